@@ -7,52 +7,79 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from zermelo.errors import RulesError, SettingError, TooLarge, Unsupported, ZermeloError
-from zermelo.rules.game import Game, game
+from zermelo.rules.decorators import game, impartial
+from zermelo.rules.game import Game
 from zermelo.rules.turn import Ending, Turn
 
 if TYPE_CHECKING:
-    from zermelo.answers.distributions.distribution import Distribution
-    from zermelo.answers.solution import Solution
-    from zermelo.answers.solve import solve
-    from zermelo.questions.break_even import break_even
-    from zermelo.questions.pattern import pattern
-    from zermelo.questions.quotient import quotient
-    from zermelo.questions.simulate import simulate
-    from zermelo.questions.smallest import smallest
-    from zermelo.questions.sweep import sweep
+    from zermelo.algebra.symbols import symbol
     from zermelo.rules.heaps import octal, subtraction
-    from zermelo.rules.impartial import Sum, impartial
-    from zermelo.rules.symbols import symbol
+    from zermelo.rules.impartial import Impartial
+    from zermelo.rules.pieces import Sum
+    from zermelo.rules.strategies import Decision, Strategy
+    from zermelo.solution.distributions.distribution import Distribution
+    from zermelo.solution.solution import Solution
+    from zermelo.solution.solve import solve
+    from zermelo.studies.break_even import break_even
+    from zermelo.studies.estimates import Estimate, Simulation
+    from zermelo.studies.losing import LosingPositions
+    from zermelo.studies.pattern import Pattern, pattern
+    from zermelo.studies.quotient import Element, Quotient, quotient
+    from zermelo.studies.simulate import simulate
+    from zermelo.studies.smallest import smallest
+    from zermelo.studies.sweep import Sweep, sweep
+    from zermelo.verify.claims import Verified
 
 # Where each name lives that is loaded on first use, so that writing rules or asking for help loads no solver.
 _LAZY = {
-    "Distribution": "answers.distributions.distribution",
-    "Solution": "answers.solution",
-    "Sum": "rules.impartial",
-    "break_even": "questions.break_even",
-    "impartial": "rules.impartial",
+    "Decision": "rules.strategies",
+    "Distribution": "solution.distributions.distribution",
+    "Element": "studies.quotient",
+    "Estimate": "studies.estimates",
+    "Impartial": "rules.impartial",
+    "LosingPositions": "studies.losing",
+    "Pattern": "studies.pattern",
+    "Quotient": "studies.quotient",
+    "Simulation": "studies.estimates",
+    "Solution": "solution.solution",
+    "Strategy": "rules.strategies",
+    "Sum": "rules.pieces",
+    "Sweep": "studies.sweep",
+    "Verified": "verify.claims",
+    "break_even": "studies.break_even",
     "octal": "rules.heaps",
-    "pattern": "questions.pattern",
-    "quotient": "questions.quotient",
-    "simulate": "questions.simulate",
-    "smallest": "questions.smallest",
-    "solve": "answers.solve",
+    "pattern": "studies.pattern",
+    "quotient": "studies.quotient",
+    "simulate": "studies.simulate",
+    "smallest": "studies.smallest",
+    "solve": "solution.solve",
     "subtraction": "rules.heaps",
-    "sweep": "questions.sweep",
-    "symbol": "rules.symbols",
+    "sweep": "studies.sweep",
+    "symbol": "algebra.symbols",
 }
 
 __all__ = [
+    "Decision",
     "Distribution",
+    "Element",
     "Ending",
+    "Estimate",
     "Game",
+    "Impartial",
+    "LosingPositions",
+    "Pattern",
+    "Quotient",
     "RulesError",
     "SettingError",
+    "Simulation",
     "Solution",
+    "Strategy",
     "Sum",
+    "Sweep",
     "TooLarge",
     "Turn",
     "Unsupported",
+    "Verified",
     "ZermeloError",
     "break_even",
     "game",

@@ -14,7 +14,9 @@ from itertools import combinations
 from numbers import Integral
 from typing import Any, NamedTuple
 
+from zermelo.algebra.number_text import short_text
 from zermelo.errors import SettingError, TooLarge, unknown
+from zermelo.support.notebook import drawn_by
 
 __all__ = ["Division", "divide"]
 
@@ -117,18 +119,11 @@ class Division:
         return _proposals(self.crew, self.coins, self.ties_pass, self.doubt)
 
     def __repr__(self) -> str:
-        from zermelo.display.numbers import short_text
-
         plans = f"{short_text(self.plan_count)} plan{'s' * (self.plan_count != 1)}"
         return f"<Division: crew {self.crew}, drowned {self.drowned}, keeps {self.keeps} of {self.coins}, {plans}>"
 
     def _repr_html_(self) -> str:
-        from zermelo.display.crew import reasoning, verdict
-        from zermelo.display.html_tables import html_table
-
-        header, rows, key = reasoning(self)
-        columns = dict(zip(header, zip(*rows, strict=True), strict=True))
-        return html_table(columns, caption=verdict(self), note=key)
+        return drawn_by("division_html", self)
 
 
 def divide(crew: int = 5, coins: int = 100, *, ties_pass: bool = True, doubt: str = "best") -> Division:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from zermelo.cli.values import parse_number
+from zermelo.cli.numbers import parse_number
 from zermelo.errors import SettingError
 
 _SIGNS = {

@@ -10,10 +10,11 @@ from typer import Argument, Option
 
 import zermelo
 from zermelo.cli.loading import load_function, load_game
+from zermelo.cli.numbers import parse_count
 from zermelo.cli.settings import parse_settings, parse_swept_settings
-from zermelo.cli.values import parse_count
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
+from zermelo.rules.impartial import Impartial
 from zermelo.rules.strategies import Strategy, at_random
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
@@ -52,7 +53,7 @@ class Named:
 
     def varied(self, game: Any) -> Game:
         """A game after --misere and --copies."""
-        if (self.misere or self.copies is not None) and not game.lists_moves:
+        if (self.misere or self.copies is not None) and not isinstance(game, Impartial):
             flag = "--misere" if self.misere else "--copies"
             raise SettingError(f"{flag} is for impartial games, and {game.name} is not declared with @impartial.")
         if self.copies is not None and self.copies < 1:

@@ -9,9 +9,9 @@ from typing import Any
 
 import sympy
 
-from zermelo.cli.values import parse_number
+from zermelo.algebra.symbols import symbol
+from zermelo.cli.numbers import parse_number
 from zermelo.errors import SettingError
-from zermelo.rules.symbols import symbol
 
 _NAME = r"[^\W\d]\w*"
 _RANGED = re.compile(rf"\?\s*(?:({_NAME})\s*:)?\s*(.+?)\s*\.{{2,3}}\s*(.+)")

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from zermelo.answers.solution import Solution
-from zermelo.cli.values import parse_number, parse_value, split_items
-from zermelo.display.points import Point, Way
-from zermelo.display.text import value_text
+from zermelo.cli.numbers import parse_number
+from zermelo.cli.values import parse_value, split_items
+from zermelo.display.content.points import Point, Way
 from zermelo.errors import SettingError
-from zermelo.rules.impartial import Sum
+from zermelo.rules.pieces import Sum
+from zermelo.solution.solution import Solution
 
 Words = tuple[Any, ...]
 
@@ -23,7 +23,7 @@ def follow(solution: Solution, texts: Iterable[str]) -> tuple[Solution, tuple[An
     events, pending = [], list(texts)
     while pending:
         text = pending.pop(0)
-        point, items = Point.of(solution), split_items(text)
+        point, items = Point(solution), split_items(text)
         options = {repr(way.option): way.option for way in _spelled(point, text)}
         if len(items) == 1 and _spelled(point, text.split()[0]):
             items = text.split()
@@ -73,15 +73,7 @@ def _spelled(point: Point, text: str) -> list[Way]:
 
 
 def _spellings(point: Point, way: Way) -> Iterator[Words]:
-    option = way.option
-    yield _words(way.label)
-    yield _words(value_text(option))
-    if point.game.lists_moves:
-        yield _words(point.game.describe_move(option))
-    if isinstance(option, bool):
-        yield ("yes",) if option else ("no",)
-    if point.game.lists_moves and len(point.position) == 1 and type(option) is type(point.position[0]) is int:
-        yield "take", point.position[0] - option
+    return map(_words, [way.label, *point.wording.spellings(point.position, way.option)])
 
 
 def _words(text: str) -> Words:

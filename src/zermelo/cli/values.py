@@ -7,37 +7,16 @@ from fractions import Fraction
 from numbers import Number
 from typing import Any
 
+from zermelo.cli.numbers import AS_ASCII, number_in, parse_number, simplest
 from zermelo.errors import SettingError, unknown
 
 MAX_RANGE = 1_000_000
 
-_DECIMAL = r"(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?"
-_NUMBER = re.compile(rf"([-+]?{_DECIMAL})(?:\s*/\s*({_DECIMAL}))?\s*(%?)")
 _COMMA_IN_NUMBER = re.compile(r"[-+]?(\d+,\d+|\d{1,3}(,\d{3})+(\.\d+)?|\d{1,3}(\.\d{3})+,\d+)\s*%?")
-_AS_ASCII = str.maketrans(
-    {"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{FRACTION SLASH}": "/", "\N{HORIZONTAL ELLIPSIS}": ".."}
-)
 _WORDS = {"true": True, "false": False, "none": None, "inf": float("inf"), "-inf": -float("inf")}
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _COLLECTIONS = (tuple, list, set, frozenset)
-
-
-def parse_number(text: str, name: str = "the value") -> int | Fraction:
-    """`12`, `0.7`, `70%`, `7/10` or `1e-9`."""
-    number = _number(text)
-    if number is None:
-        hint = " Write a point for decimals and nothing between thousands: 0.7, 1000." if "," in text else ""
-        raise SettingError(f"Give a number for {name}, such as 12, 0.7, 70% or 7/10, not {text!r}.{hint}")
-    return number
-
-
-def parse_count(text: str, name: str) -> int:
-    """A whole number, where commas can only part thousands: `10000`, `10,000` or `1e4`."""
-    number = _number(text.replace(",", "") if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text.strip()) else text)
-    if not isinstance(number, int):
-        raise SettingError(f"Give a whole number for {name}, not {text!r}.")
-    return number
 
 
 def parse_value(text: str, name: str = "the value", like: Any = None) -> Any:
@@ -61,7 +40,7 @@ def parse_value(text: str, name: str = "the value", like: Any = None) -> Any:
         return _mapping(text, name, like)
     if isinstance(like, _COLLECTIONS):
         return _collection(text, name, like)
-    if isinstance(like, Number) and _COMMA_IN_NUMBER.fullmatch(text.translate(_AS_ASCII)):
+    if isinstance(like, Number) and _COMMA_IN_NUMBER.fullmatch(text.translate(AS_ASCII)):
         raise SettingError(
             f"{name}={text} can be read in more than one way. Write a number with a point for decimals and nothing "
             f'between thousands (0.7, 1000), and a list in brackets: "{name}=({text})".'
@@ -78,7 +57,7 @@ def parse_value(text: str, name: str = "the value", like: Any = None) -> Any:
         return tuple(parse_range(text, name))
     if isinstance(like, Number):
         return parse_number(text, name)
-    return text if (number := _number(text)) is None else number
+    return text if (number := number_in(text)) is None else number
 
 
 def parse_values(text: str, name: str, like: Any = None) -> list[Any] | None:
@@ -107,7 +86,7 @@ def parse_values(text: str, name: str, like: Any = None) -> list[Any] | None:
 
 def parse_range(text: str, name: str = "the value") -> list[int | Fraction]:
     """`1..10`, or with a step `0..1/0.05` or `0..1:1/3`. Both ends are included."""
-    first, rest = re.split(r"\.{2,3}", text.translate(_AS_ASCII), maxsplit=1)
+    first, rest = re.split(r"\.{2,3}", text.translate(AS_ASCII), maxsplit=1)
     last, has_step, typed_step = rest.partition(":" if ":" in rest else "/")
     start, end = parse_number(first, name), parse_number(last, name)
     step: Any = abs(parse_number(typed_step, name)) if has_step else 1
@@ -117,7 +96,7 @@ def parse_range(text: str, name: str = "the value") -> list[int | Fraction]:
         raise SettingError(f"The step of {name}={text} is not clear. Write FIRST..LAST:STEP, as in 0..1/2:0.05.")
     if span // step >= MAX_RANGE:
         raise SettingError(f"{name}={text} has more than {MAX_RANGE:,} values.")
-    return [_simplest(start + index * (step if end > start else -step)) for index in range(span // step + 1)]
+    return [simplest(start + index * (step if end > start else -step)) for index in range(span // step + 1)]
 
 
 def split_items(text: str) -> list[str]:
@@ -170,19 +149,8 @@ def _mapping(text: str, name: str, like: Mapping[Any, Any]) -> dict[Any, Any]:
     return {parse_value(key, name, sample_key): parse_value(value, name, sample_value) for key, _, value in pairs}
 
 
-def _number(text: str) -> int | Fraction | None:
-    match = _NUMBER.fullmatch(text.translate(_AS_ASCII).strip())
-    if match is None or not (divisor := Fraction(match[2] or 1)):
-        return None
-    return _simplest(Fraction(match[1]) / divisor / (100 if match[3] else 1))
-
-
-def _simplest(number: int | Fraction) -> int | Fraction:
-    return int(number) if number.denominator == 1 else number
-
-
 def _is_range(text: str) -> bool:
-    return re.fullmatch(r"[-+]?[\d.][\d./%eE_\s-]*?\.{2,3}[-+\d./:%eE_\s]+", text.translate(_AS_ASCII)) is not None
+    return re.fullmatch(r"[-+]?[\d.][\d./%eE_\s-]*?\.{2,3}[-+\d./:%eE_\s]+", text.translate(AS_ASCII)) is not None
 
 
 def _is_quoted(text: str) -> bool:

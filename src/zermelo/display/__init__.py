@@ -1,1 +1,1 @@
-"""Answers as text, pictures, pages and files."""
+"""Answers for people, by medium."""

@@ -9,22 +9,22 @@ from zermelo.explore.limits import Limits
 from zermelo.explore.obstacles import CannotCompile
 from zermelo.explore.plain import PlainSearch
 from zermelo.explore.step import Stepper
-from zermelo.graph.graph import Graph, Key, Keys
-from zermelo.progress import Report
+from zermelo.graph.graph import Graph
+from zermelo.graph.keys import Key, Keys
+from zermelo.support.progress import Report
+from zermelo.support.tuning import Context
 
-COMPILE_AFTER_EDGES = 20_000
-WORTH_A_NOTICE_EDGES = 300_000
 _REPLAYED_WAYS = 600
 
 
 def explore(
-    stepper: Stepper, starts: list[Key], compile: bool | None, max_positions: int | None, report: Report
+    stepper: Stepper, starts: list[Key], compile: bool | None, max_positions: int | None, context: Context
 ) -> Graph:
     """The graph of every position that can be reached from `starts`, which get the first numbers."""
-    limits = Limits(stepper.game, max_positions)
+    limits, tuning, report = Limits(stepper.game, max_positions), context.tuning, context.report
     search = PlainSearch(stepper, starts, limits, report)
     randomness = random.getstate()
-    whole = search.run(0 if compile else COMPILE_AFTER_EDGES)
+    whole = search.run(0 if compile else tuning.compile_after_edges)
     _check_rules_repeat(stepper, search.keys, len(search.root), thorough=random.getstate() != randomness)
     if compile or (compile is None and not whole):
         try:
@@ -32,7 +32,7 @@ def explore(
         except CannotCompile as obstacle:
             if compile:
                 raise Unsupported(f"The rules cannot be compiled: {obstacle}") from None
-            if not search.run(WORTH_A_NOTICE_EDGES):
+            if not search.run(tuning.notice_after_edges):
                 print(f"zermelo: running as plain Python, which is slower: {obstacle}", file=sys.stderr)
     try:
         search.run()
@@ -42,7 +42,7 @@ def explore(
 
 
 def _compiled(stepper: Stepper, starts: list[Key], limits: Limits, report: Report, insist: bool) -> Graph:
-    from zermelo.explore.compiled.explorer import CompiledSearch
+    from zermelo.explore.compiled import CompiledSearch
 
     return CompiledSearch(stepper, limits, report).run(starts, insist)
 

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator, MutableSequence
 from typing import Any
 
+from zermelo.algebra.numbers import Number
 from zermelo.errors import RulesError
 from zermelo.explore.hidden import reveal
 from zermelo.explore.step import Event, Leaf, Stepper, Tree, walk
 from zermelo.graph.effects import NOTHING, Labels
-from zermelo.graph.graph import CHANCE, END, Key, Keys
+from zermelo.graph.graph import CHANCE, END
+from zermelo.graph.keys import Key, Keys
 from zermelo.rules.game import Position
-from zermelo.rules.numbers import Number
 
 
 def split(stepper: Stepper, key: Key) -> tuple[Position, int]:

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from zermelo.algebra.numbers import Number
 from zermelo.errors import RulesError
 from zermelo.explore.step import Event, Leaf, Stepper, Tree
 from zermelo.graph.graph import CHANCE
 from zermelo.rules.game import Position, brief
-from zermelo.rules.numbers import Number
 from zermelo.rules.turn import EVERYTHING
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from zermelo.errors import SettingError, TooLarge
 from zermelo.graph.effects import Label
-from zermelo.graph.graph import Keys
+from zermelo.graph.keys import Keys
 from zermelo.rules.game import Game, brief
 
 MAX_DEPTH = 1_200_000

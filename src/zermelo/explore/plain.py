@@ -1,7 +1,6 @@
 """The plain explorer: a breadth-first search that runs the rules as ordinary Python."""
 
 from array import array
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -9,40 +8,12 @@ from zermelo.explore.flatten import ends_in_payoffs, lay_out
 from zermelo.explore.limits import Limits
 from zermelo.explore.step import Stepper
 from zermelo.graph.effects import Labels
-from zermelo.graph.graph import CHANCE, Graph, Key
+from zermelo.graph.graph import CHANCE, Graph, Origin
+from zermelo.graph.keys import Key, ListedKeys
 from zermelo.graph.network import Network
-from zermelo.progress import Report
+from zermelo.support.progress import Report
 
 _EDGES_BETWEEN_CHECKS = 4_096
-
-
-class PlainKeys:
-    """Positions in a list, and a dict to find them by."""
-
-    def __init__(self) -> None:
-        self._keys: list[Key] = []
-        self._numbers: dict[Key, int] = {}
-
-    def __len__(self) -> int:
-        return len(self._keys)
-
-    def __iter__(self) -> Iterator[Key]:
-        return iter(self._keys)
-
-    def __getitem__(self, number: int) -> Key:
-        return self._keys[number]
-
-    def find(self, key: Key) -> int | None:
-        """A position's number, if it was reached."""
-        return self._numbers.get(key)
-
-    def add(self, key: Key) -> int:
-        """A position's number, adding it if it is new."""
-        count = len(self._keys)
-        number = self._numbers.setdefault(key, count)
-        if number == count:
-            self._keys.append(key)
-        return number
 
 
 class PlainSearch:
@@ -50,9 +21,7 @@ class PlainSearch:
 
     def __init__(self, stepper: Stepper, starts: list[Key], limits: Limits, report: Report) -> None:
         self.stepper, self.limits, self.report = stepper, limits, report
-        self.keys = PlainKeys()
-        for key in starts:
-            self.keys.add(key)
+        self.keys = ListedKeys(starts)
         self.labels = Labels()
         self.root, self.target, self.label = array("i"), array("i"), array("i")
         self.chooser, self.degree = array("h", [CHANCE]), array("i", [0])
@@ -84,7 +53,7 @@ class PlainSearch:
         np.cumsum(self.degree, out=first[1:])
         stepper = self.stepper
         return Graph(
-            game=stepper.game,
+            origin=Origin.of(stepper.game),
             network=Network(first, target),
             chooser=np.array(self.chooser, np.int16),
             label=np.array(self.label, np.int32),

@@ -6,12 +6,14 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from zermelo.algebra.numbers import Number
 from zermelo.errors import RulesError
 from zermelo.graph.effects import Effect, effect_of
-from zermelo.graph.graph import CHANCE, Key
+from zermelo.graph.graph import CHANCE
+from zermelo.graph.keys import Key
 from zermelo.rules.game import Game, Position
+from zermelo.rules.impartial import Impartial
 from zermelo.rules.lotteries import MAX_WAYS
-from zermelo.rules.numbers import Number
 from zermelo.rules.running import line_reached, located, representative, run_step
 from zermelo.rules.strategies import FixedStrategies, Strategy, events_seen
 from zermelo.rules.turn import EVERYTHING, MAX_EVENTS, Ending, Log, Turn, runaway, would_reveal
@@ -87,8 +89,10 @@ class Stepper(Turn):
     def tree(self, position: Position, player: int = 0, every_option: bool = False) -> Tree:
         """The step at a position; with `every_option`, also past the moves that fixed strategies never play."""
         self.hides = False
-        if self.game.lists_moves and not self.fixed.by_player:
-            return self._listed(position)
+        if isinstance(self.game, Impartial) and not self.fixed.by_player:
+            moves = self.game.moves(position)
+            self.ways = len(moves) or 1
+            return listed_step(self.game, moves)
         self._position, self._player, self._every_option = position, player, every_option
         path = self._path = []
         ways = 0
@@ -150,15 +154,6 @@ class Stepper(Turn):
                 if old != new:
                     raise self.fault(RulesError(_CHANGED), position, events)
 
-    def _listed(self, position: Position) -> Tree:
-        moves = self.game.moves(position)  # type: ignore[attr-defined]
-        self.ways = len(moves) or 1
-        if not moves:
-            return Leaf(self.game.stuck, ())  # type: ignore[attr-defined]
-        event = Event(0, tuple([name for name, _ in moves]), None, EVERYTHING, ())
-        event.children = [Leaf(Ending("again", 1, following), ()) for _, following in moves]
-        return event
-
     def _happen(self, outcomes: tuple[Any, ...], chances: tuple[Number, ...]) -> Any:
         events = self._events
         if len(events) < len(self._path):
@@ -211,6 +206,15 @@ class Stepper(Turn):
         chances, children = event.chances or (), event.children
         while not self._every_option and len(children) < len(chances) and not chances[len(children)]:
             children.append(None)
+
+
+def listed_step(game: Impartial, moves: list[tuple[Any, Position]]) -> Tree:
+    """The step of an impartial game with these moves, which takes no run of the rules for each."""
+    if not moves:
+        return Leaf(game.stuck, ())
+    event = Event(0, tuple([name for name, _ in moves]), None, EVERYTHING, ())
+    event.children = [Leaf(Ending("again", 1, following), ()) for _, following in moves]
+    return event
 
 
 def _alike(old: tuple[Any, ...], new: tuple[Any, ...]) -> bool:

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from zermelo.rules.numbers import Number
+from zermelo.algebra.numbers import Number
 from zermelo.rules.turn import Log
 
 PAYS = {"win": 1, "draw": Fraction(1, 2), "lose": 0}

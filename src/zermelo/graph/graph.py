@@ -1,38 +1,43 @@
 """The graph of a game. Each position's step is a small tree of nodes whose last edges lead to other positions."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple
 
 import numpy as np
 
 from zermelo.graph.effects import Label
+from zermelo.graph.keys import Keys
 from zermelo.graph.network import Network
-from zermelo.kernel import Array, kernel
-from zermelo.rules.game import Game, Position
+from zermelo.rules.game import Game, Position, described
+from zermelo.support.kernel import Array, kernel
 
 END = 0  # the node that every finished game leads to
 CHANCE = -1  # in place of a seat, at a node where nobody decides
 
-# A position, followed by the player on turn in a graph that tracks players.
-Key = tuple[object, ...]
 
+class Origin(NamedTuple):
+    """The game that a graph was explored from, as far as solvers and their messages need it."""
 
-class Keys(Protocol):
-    """The positions of a graph, numbered in the order that they were found."""
+    name: str
+    source: str
+    fields: tuple[str, ...]
+    players: int
 
-    def __len__(self) -> int: ...
-    def __iter__(self) -> Iterator[Key]: ...
-    def __getitem__(self, number: int) -> Key: ...
-    def find(self, key: Key) -> int | None: ...
+    @staticmethod
+    def of(game: Game) -> "Origin":
+        """A game's."""
+        return Origin(game.name, game.source, game.fields, game.players)
 
 
 @dataclass(eq=False)
 class Graph:
-    """Flat arrays whose edges index a table of labels, so that the shape does not depend on the arithmetic."""
+    """Flat arrays whose edges index a table of labels, so that the shape does not depend on the arithmetic.
 
-    game: Game
+    It is plain data: it holds no rules and no machine code, so it can be stored, sent, and read by several threads.
+    """
+
+    origin: Origin
     network: Network
     chooser: Array  # for each node, the seat that decides there, or CHANCE
     label: Array  # for each edge, its index in `labels`
@@ -47,7 +52,7 @@ class Graph:
     @property
     def players(self) -> int:
         """How many play."""
-        return self.game.players
+        return self.origin.players
 
     @cached_property
     def decides(self) -> Array:
@@ -85,6 +90,16 @@ class Graph:
         return [*sorted(names), "steps"]
 
     @cached_property
+    def results(self) -> set[str]:
+        """The results that some ending gives some seat."""
+        return {result for _, effect in self.labels for result in effect.results}
+
+    @cached_property
+    def has_scores(self) -> bool:
+        """Whether any payoff is other than 0."""
+        return any(any(effect.payoffs) for _, effect in self.labels)
+
+    @cached_property
     def can_stall(self) -> bool:
         """Whether some way of playing has a chance of going on for ever."""
         network = self.network
@@ -108,11 +123,11 @@ class Graph:
 
     def position_of(self, node: int) -> Position:
         """The position whose step holds a node."""
-        return self.keys[int(np.searchsorted(self.root, node, side="right")) - 1][: len(self.game.fields)]
+        return self.keys[int(np.searchsorted(self.root, node, side="right")) - 1][: len(self.origin.fields)]
 
     def describe(self, node: int) -> str:
         """The position whose step holds a node, for a message."""
-        return self.game.describe(self.position_of(node))
+        return described(self.origin.fields, self.position_of(node))
 
 
 @kernel()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zermelo.kernel import Array, kernel
+from zermelo.support.kernel import Array, kernel
 
 
 class Blocks(NamedTuple):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from types import CodeType
-from typing import Any, Self, overload
+from typing import Any, Self
 
 from zermelo.errors import RulesError, SettingError, unknown
 
@@ -23,8 +23,7 @@ _UNSET = inspect.Parameter.empty
 class Game:
     """Rules with their settings. Call it with settings by name to get the same game with those changed."""
 
-    # Whether `moves` lists a position's moves in one pass, as for impartial games.
-    lists_moves = False
+    lists_moves = False  # whether the game is impartial
 
     def __init__(
         self,
@@ -144,8 +143,7 @@ class Game:
 
     def describe(self, position: Position) -> str:
         """A position as `name=value` pairs."""
-        pairs = (f"{name}={brief(value)}" for name, value in zip(self.fields, position, strict=False))
-        return ", ".join(pairs) or "the start"
+        return described(self.fields, position)
 
     def picture(self, position: Position) -> str:
         """A position as text for a person: by `show`, which also gets the keyword-only parameters that it names."""
@@ -211,6 +209,11 @@ def _code_of(rules: Rules) -> list[CodeType]:
     return found
 
 
+def described(fields: tuple[str, ...], position: Position) -> str:
+    """A position as `name=value` pairs."""
+    return ", ".join(f"{name}={brief(value)}" for name, value in zip(fields, position, strict=False)) or "the start"
+
+
 def brief(value: Any) -> str:
     """A value's repr, cut short enough for a message."""
     try:
@@ -235,42 +238,3 @@ def unhashable_field(name: str, value: Any) -> str:
         f"The field {name!r} holds {brief(value)}, but a position cannot hold a list, a set or a dict. "
         "Use a tuple or a frozenset."
     )
-
-
-@overload
-def game(rules: Rules, /) -> Game: ...
-@overload
-def game(
-    *,
-    players: int | Callable[..., int] = ...,
-    maximize: str | None = ...,
-    minimize: str | None = ...,
-    start: Callable[..., Mapping[str, Any]] | None = ...,
-    canonical: Callable[..., Any] | None = ...,
-    show: Callable[..., str] | None = ...,
-) -> Callable[[Rules], Game]: ...
-def game(
-    rules: Rules | None = None,
-    /,
-    *,
-    players: int | Callable[..., int] = 1,
-    maximize: str | None = "payoff",
-    minimize: str | None = None,
-    start: Callable[..., Mapping[str, Any]] | None = None,
-    canonical: Callable[..., Any] | None = None,
-    show: Callable[..., str] | None = None,
-) -> Game | Callable[[Rules], Game]:
-    """Declare a function that plays one step as a game."""
-    if minimize is not None:
-        if maximize not in (None, "payoff"):
-            raise RulesError("Give maximize= or minimize=, not both.")
-        maximize = None
-    if rules is not None and not callable(rules):
-        raise RulesError("Name the arguments of @game, as in @game(players=2).")
-
-    def declare(rules: Rules) -> Game:
-        return Game(
-            rules, players=players, maximize=maximize, minimize=minimize, start=start, canonical=canonical, show=show
-        )
-
-    return declare if rules is None else declare(rules)

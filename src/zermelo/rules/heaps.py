@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 from zermelo.errors import SettingError
 from zermelo.rules.game import Position, Rules, brief
-from zermelo.rules.impartial import Impartial, Piece, Sum, pieces_of
+from zermelo.rules.impartial import Impartial
 from zermelo.rules.lotteries import MAX_WAYS
+from zermelo.rules.pieces import Piece, Sum, pieces_of
 
 DEFAULT_HEAP = 20
 MAX_TAKE = 1_000_000

@@ -8,8 +8,8 @@ from itertools import accumulate, combinations_with_replacement
 from numbers import Integral
 from typing import Any, NamedTuple
 
+from zermelo.algebra.numbers import Number, Symbolic, is_residue, not_simple, read_number
 from zermelo.errors import RulesError, RunawayStep
-from zermelo.rules.numbers import Number, Symbolic, is_residue, not_simple, read_number
 
 MAX_WAYS = 1_000_000
 _SUM_TOLERANCE = Fraction(1, 10**14)

@@ -3,19 +3,17 @@
 import inspect
 import os
 import re
-import site
 import sys
-import sysconfig
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 from types import FrameType, TracebackType
 from typing import Any, TypeVar
 
 from zermelo.errors import RulesError, TooLarge, ZermeloError, unknown
 from zermelo.rules.game import Game, Position, brief, is_hashable, unhashable_field
 from zermelo.rules.turn import EVERYTHING, Ending, Turn, not_returned
+from zermelo.support.files import installed_folders
 
 Error = TypeVar("Error", bound=ZermeloError)
 
@@ -106,8 +104,8 @@ def blamed(error: Exception, game: Game, position: Position, events: Sequence[An
         return located(error, game, position, events, where)
     summary = "".join(traceback.format_exception_only(error)).strip()
     refusal = located(RulesError(_misused_verb(error) or f"The rules raised {summary}"), game, position, events, where)
-    story = "".join(traceback.format_list(frames[-20:]))
-    return RulesError(f"{refusal}\nIn the rules (most recent call last):\n{story}{summary}" if frames else str(refusal))
+    calls = "".join(traceback.format_list(frames[-20:]))
+    return RulesError(f"{refusal}\nIn the rules (most recent call last):\n{calls}{summary}" if frames else str(refusal))
 
 
 def _misused_verb(error: Exception) -> str | None:
@@ -129,12 +127,6 @@ def _cause(error: Exception) -> Exception | None:
         if _is_users(frame.f_code.co_filename):
             kept = TracebackType(kept, frame, frame.f_lasti, line)
     return error.with_traceback(kept)
-
-
-@cache
-def installed_folders() -> tuple[str, ...]:
-    """Where Python's own modules and installed packages lie."""
-    return sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()
 
 
 def _is_users(filename: str) -> bool:

@@ -7,10 +7,10 @@ from fractions import Fraction
 from numbers import Integral
 from typing import Any, NamedTuple, TypeVar
 
+from zermelo.algebra.numbers import Number, Symbolic, comparable, read_number
 from zermelo.errors import RulesError, RunawayStep
 from zermelo.rules import lotteries
 from zermelo.rules.game import Game, Position, brief, is_hashable
-from zermelo.rules.numbers import Number, read_number
 
 Option = TypeVar("Option")
 # What a step has scored and counted so far: (tally, amount), or (None, a payoff for each seat).
@@ -67,7 +67,7 @@ class Turn:
     def flip(self, p: Any = Fraction(1, 2)) -> bool:
         """True with chance `p`."""
         try:
-            lottery = lotteries.coin(p)
+            lottery = lotteries.coin(p.comparable() if isinstance(p, Symbolic) else p)
         except TypeError:
             raise RulesError(f"The chance in t.flip must be a number, not {brief(p)}.") from None
         return self._draw(lottery)
@@ -103,7 +103,7 @@ class Turn:
             options = listed(options, "t.choose")
         if not options:
             raise RulesError("t.choose has no options. Say first what happens when there is no move, as by t.lose().")
-        if seeing is not EVERYTHING and not is_hashable(seeing):
+        if seeing is not EVERYTHING and not is_hashable(comparable(seeing)):
             raise RulesError(f"seeing= cannot hold a list, a set or a dict, as {brief(seeing)} does. Use a tuple.")
         return self._decide(options, 0 if by == 0 else self._seat(by), seeing)
 
@@ -209,7 +209,7 @@ def weighted(options: tuple[Any, ...], weights: Any) -> lotteries.Lottery:
     if len(weights) != len(options):
         raise RulesError(f"There are {len(options)} options but {len(weights)} weights. Give one weight for each.")
     try:
-        kept, chances, rounded = lotteries.by_weight(*weights)
+        kept, chances, rounded = lotteries.by_weight(*comparable(weights))
     except TypeError:
         raise RulesError(f"The weights must be numbers, not {brief(weights)}.") from None
     if len(kept) < len(options):

@@ -7,8 +7,8 @@ import numpy as np
 from zermelo.errors import Unsupported
 from zermelo.graph.graph import Graph
 from zermelo.graph.network import Network
-from zermelo.kernel import Array
 from zermelo.solvers.problem import collapse
+from zermelo.support.kernel import Array
 
 
 class Infinities(NamedTuple):
@@ -73,13 +73,13 @@ def refuse_meaningless(graph: Graph, found: Infinities, must_finish: bool) -> No
 def infinity_minus_infinity(graph: Graph, position: str) -> Unsupported:
     """The error for a total with no value."""
     return Unsupported(
-        f"{graph.game.source}: From {position}, endless play can both gain and lose without limit: infinity minus "
+        f"{graph.origin.source}: From {position}, endless play can both gain and lose without limit: infinity minus "
         "infinity has no value. Limit the rounds in the position, or give each step a chance of ending the game."
     )
 
 
 def _place(graph: Graph, node: int) -> str:
-    return f"{graph.game.source}: From {graph.describe(node)}"
+    return f"{graph.origin.source}: From {graph.describe(node)}"
 
 
 def refuse_endless_scoring(graph: Graph) -> None:

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from zermelo.graph.network import Network
-from zermelo.kernel import Array
 from zermelo.solvers.problem import played_edges
+from zermelo.support.kernel import Array
 
 _FLOAT_ROUNDS = 1_000  # rounding can make floats go in circles; their proof decides whether the result stands
 

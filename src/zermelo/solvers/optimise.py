@@ -1,33 +1,28 @@
 """Best play for one player, or for two opposed ones, in exact arithmetic or in floats."""
 
 import math
-from contextlib import suppress
 
 import numpy as np
 
-from zermelo.kernel import Array
-from zermelo.progress import Report
-from zermelo.solvers.budget import Budget
+from zermelo.algebra.arithmetic import Arithmetic
+from zermelo.algebra.budget import Budget
+from zermelo.solvers.bounded.approximate import Unproven
+from zermelo.solvers.bounded.values import BoundedPlay, bounded_play
 from zermelo.solvers.endless import Infinities, infinities, refuse_meaningless
-from zermelo.solvers.exact.arithmetic import RATIONALS, Arithmetic
-from zermelo.solvers.exact.layered import LayeredValues, in_layers
+from zermelo.solvers.exact.layered import LayeredValues
 from zermelo.solvers.exact.values import ExactValues
-from zermelo.solvers.floats.approximate import Unproven
-from zermelo.solvers.floats.bounded import BoundedPlay, bounded_play
 from zermelo.solvers.play import Play
 from zermelo.solvers.problem import Problem
 from zermelo.solvers.ties import break_ties, hurry, steer
-
-# Past either size, floats first rule out the options that are provably worse.
-_UNGUIDED_EDGES = 40_000
-_UNGUIDED_BLOCK = 500
+from zermelo.support.kernel import Array
+from zermelo.support.tuning import Context, Method
 
 
 class Optimiser:
     """One problem, with the work that its exact and bounded solutions share."""
 
-    def __init__(self, problem: Problem, arithmetic: Arithmetic, report: Report, hurries: bool = False) -> None:
-        self.graph, self.arithmetic, self.report = problem.graph, arithmetic, report
+    def __init__(self, problem: Problem, arithmetic: Arithmetic, context: Context, hurries: bool = False) -> None:
+        self.graph, self.arithmetic, self.context = problem.graph, arithmetic, context
         self._hurries = hurries and not self.graph.has_chance
         self._infinities = None if problem.opposed else self._find_infinities(problem)
         if self._infinities is not None:
@@ -43,40 +38,39 @@ class Optimiser:
         is_certain = self._is_certain(floats)
         return self._play(Play(floats.choice, floats.best, floats.values, is_certain=is_certain))
 
-    def exact(self, budget: Budget) -> Play:
-        """Exactly best play. Raises `OverBudget` if it takes too much."""
-        problem, graph = self.problem, self.graph
-        values: LayeredValues | ExactValues | None = None
-        if self.arithmetic is RATIONALS:
-            if not any(problem.rewards[0]):
-                return self._play(Play(break_ties(graph, problem.edge_mask()), problem.edge_mask()))
-            values = in_layers(problem, budget)
-            if values is None and (self._floats or self._wants_guidance()):
-                with suppress(Unproven):
-                    floats = self._bounded()
-                    problem = problem.restricted(floats.best)
-                    if self._is_certain(floats):
-                        return self._play(Play(floats.choice, floats.best))
-        values = values or ExactValues(problem, self.arithmetic, budget)
-        best, outlook = values.best_edges(), None
-        if problem.opposed and graph.can_stall:
+    @property
+    def has_floats(self) -> bool:
+        """Whether floats have been proven already."""
+        return self._floats is not None
+
+    def indifferent(self) -> Play:
+        """The play where nothing is ever gained, so that every option is best."""
+        return self._play(Play(break_ties(self.graph, self.problem.edge_mask()), self.problem.edge_mask()))
+
+    def guided(self, budget: Budget) -> Play:
+        """Exactly best play among the options that floats cannot prove worse. May raise `Unproven`."""
+        floats = self._bounded()
+        self.context.methods.add(Method.GUIDED)
+        if self._is_certain(floats):
+            return self._play(Play(floats.choice, floats.best))
+        return self.exact(ExactValues(self.problem.restricted(floats.best), self.arithmetic, budget))
+
+    def exact(self, values: LayeredValues | ExactValues) -> Play:
+        """Exactly best play, by exact values. Raises `OverBudget` if they take too much."""
+        graph, best, outlook = self.graph, values.best_edges(), None
+        if self.problem.opposed and graph.can_stall:
             outlook = np.zeros(graph.network.nodes, np.int8)
             for node in np.flatnonzero(self._tied(best)).tolist():
                 own = values.at(node, 0) * (1 - 2 * int(graph.chooser[node]))
                 outlook[node] = 0 if not own else 1 if own > 0 else -1
         return self._play(Play(break_ties(graph, best, outlook), best, values))
 
-    def _wants_guidance(self) -> bool:
-        network = self.graph.network
-        large = network.edges > _UNGUIDED_EDGES or np.diff(network.blocks.bounds).max() > _UNGUIDED_BLOCK
-        return bool(self.graph.deciders and large)
-
     def _bounded(self) -> BoundedPlay:
         if self._floats_failed:
             raise Unproven
         if self._floats is None:
             self._floats_failed = True
-            self._floats = bounded_play(self.problem, self.report)
+            self._floats = bounded_play(self.problem, self.context)
             self._floats_failed = False
         return self._floats
 

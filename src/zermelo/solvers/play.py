@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from zermelo.kernel import Array
 from zermelo.solvers.problem import Values
+from zermelo.support.kernel import Array
 
 
 @dataclass(eq=False)

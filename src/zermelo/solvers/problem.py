@@ -11,10 +11,10 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from zermelo.algebra.numbers import Number
 from zermelo.graph.graph import Graph
 from zermelo.graph.network import Network
-from zermelo.kernel import Array
-from zermelo.rules.numbers import Number
+from zermelo.support.kernel import Array
 
 BySeat = list[list[Number]]  # for each seat that the viewer can hold, a number for each label
 

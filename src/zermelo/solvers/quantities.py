@@ -3,9 +3,9 @@
 from fractions import Fraction
 from typing import NamedTuple
 
+from zermelo.algebra.numbers import Number
 from zermelo.graph.effects import PAYS, Effect
 from zermelo.graph.graph import Graph
-from zermelo.rules.numbers import Number
 
 
 class Quantity(NamedTuple):
@@ -48,6 +48,11 @@ class Objective(NamedTuple):
     def must_finish(self) -> bool:
         """Whether endless play costs infinity."""
         return self.minimize and self.name not in PAYS
+
+    @property
+    def plays_to_win(self) -> bool:
+        """Whether the chance of a win is named as what to maximise."""
+        return self.name == "win" and not self.minimize
 
 
 OWN_PAYOFF = Objective()

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from zermelo.algebra.arithmetic import Arithmetic
 from zermelo.graph.graph import END, Graph
-from zermelo.kernel import Array, kernel
-from zermelo.solvers.exact.arithmetic import Arithmetic
 from zermelo.solvers.problem import Problem
 from zermelo.solvers.ties import break_ties, hurry, step_lengths
+from zermelo.support.kernel import Array, kernel
 
 _GRADES = {"win": 1, "draw": 0, "lose": -1}
 

@@ -6,16 +6,15 @@ import math
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from zermelo.algebra.arithmetic import RATIONALS, Arithmetic
+from zermelo.algebra.budget import Budget
+from zermelo.algebra.numbers import Number
 from zermelo.errors import Unsupported
 from zermelo.graph.effects import Effect
 from zermelo.graph.graph import Graph
-from zermelo.progress import Report, silent
-from zermelo.rules.numbers import Number
-from zermelo.solvers.budget import RESCUE_WORK, Budget
-from zermelo.solvers.exact.arithmetic import RATIONALS, Arithmetic
+from zermelo.solvers.bounded.values import BoundedValues, bounded_chain
 from zermelo.solvers.exact.layered import in_layers
 from zermelo.solvers.exact.values import ExactValues
-from zermelo.solvers.floats.bounded import BoundedValues, bounded_chain
 from zermelo.solvers.play import Play
 from zermelo.solvers.problem import BySeat, Problem, Values
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective, Quantity, base_payoff, constant_sum
@@ -72,7 +71,7 @@ class Solved:
     def __init__(self, goal: Goal, play: Play, arithmetic: Arithmetic, exact: bool, budget: Budget) -> None:
         self.goal, self.graph, self.play = goal, goal.graph, play
         self.arithmetic, self.exact, self.budget = arithmetic, exact, budget
-        self.report: Report = silent
+        self.context = budget.context
         self._values: dict[tuple[Moment, int | None, bool], Values] = {}
 
     def worth(self, node: int, seat: int, precise: bool = False) -> Any:
@@ -118,6 +117,10 @@ class Solved:
             return self._chain(moment, None, precise), seat
         return self._chain(moment, seat, precise), 0
 
+    def allow_for_check(self) -> None:
+        """Renew the exact work that a bounded solution may do, since the checker may need ranges that floats lack."""
+        self._rescue.left = max(self._rescue.left, self.context.tuning.check_work)
+
     def _is_negated(self, seat: int) -> bool:
         return seat == 1 if self.goal.is_opposed else self.goal.objective.minimize
 
@@ -161,7 +164,7 @@ class Solved:
         if not problem.carried and not any(any(row) for row in problem.rewards):
             return _Nothing(self.arithmetic.lift(0))
         if not exactly:
-            return bounded_chain(problem, self.report)
+            return bounded_chain(problem, self.context)
         budget = self.budget if self.exact else self._rescue
         # Without chance a question follows one path, which is less than any layer.
         layered = in_layers(problem, budget) if self.arithmetic is RATIONALS and self.graph.has_chance else None
@@ -169,4 +172,4 @@ class Solved:
 
     @cached_property
     def _rescue(self) -> Budget:
-        return Budget(RESCUE_WORK)
+        return Budget(self.context, self.context.tuning.rescue_work)

@@ -1,11 +1,11 @@
-"""Pick one strategy from the best edges: the first listed among those that make progress."""
+"""Apply the tie rule to a whole graph: pick one strategy from the best edges, which makes progress on cycles."""
 
 import numpy as np
 
 from zermelo.graph.graph import END, Graph
 from zermelo.graph.network import Network
-from zermelo.kernel import Array, kernel
 from zermelo.solvers.problem import played_edges
+from zermelo.support.kernel import Array, kernel
 
 
 def break_ties(graph: Graph, best: Array, outlook: Array | None = None) -> Array:

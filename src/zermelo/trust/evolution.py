@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import SettingError, Unsupported
-from zermelo.rules.numbers import holds_symbol
+from zermelo.rules.text import counted
+from zermelo.support.notebook import drawn_by
 from zermelo.trust.cast import as_character
 from zermelo.trust.matches import Players, Scores, Who, pair_scores, roster, scores_among
 from zermelo.trust.terms import PAYOFFS, checked_count, checked_number, checked_terms
@@ -38,8 +40,6 @@ class Evolution:
         return {"generation": list(range(len(self.populations))), **counts}
 
     def __str__(self) -> str:
-        from zermelo.display.text import counted
-
         after = counted(len(self.populations) - 1, "generation")
         if self.winner is not None:
             return f"{self.winner} takes over after {after}"
@@ -50,9 +50,7 @@ class Evolution:
         return f"<Evolution: {self}>"
 
     def _repr_html_(self) -> str:
-        from zermelo.display.html_tables import html_table
-
-        return html_table(self.table(), caption=str(self))
+        return drawn_by("evolution_html", self)
 
 
 def evolve(
@@ -115,7 +113,8 @@ def fixation(
         for pair, score in pairs.items()
     }
     if holds_symbol(shares):
-        from zermelo.rules.symbols import expression_of, formula_of, space_of, symbols_in
+        from zermelo.algebra.formula import expression_of
+        from zermelo.algebra.symbols import formula_of, space_of, symbols_in
 
         space = space_of(symbols_in(shares))
         formulas = {

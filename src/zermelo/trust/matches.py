@@ -6,15 +6,16 @@ from contextlib import suppress
 from itertools import combinations_with_replacement
 from typing import Any
 
-from zermelo.answers.solve import solve
+from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import RulesError, SettingError, TooLarge
 from zermelo.explore.explore import explore
 from zermelo.explore.step import Stepper
-from zermelo.progress import silent
-from zermelo.rules.game import Game, game
-from zermelo.rules.numbers import holds_symbol
+from zermelo.rules.decorators import game
+from zermelo.rules.game import Game
 from zermelo.rules.turn import Ending, Turn
+from zermelo.solution.solve import solve
 from zermelo.solvers.exact.horizon import payoffs_within
+from zermelo.support.tuning import Context
 from zermelo.trust.cast import as_character
 from zermelo.trust.characters import CHEAT, Character, Last, Memory
 from zermelo.trust.terms import checked_count, checked_terms, paid, slipped
@@ -70,7 +71,9 @@ def match(a: Who, b: Who, *, rounds: int = 10, noise: Any = 0, **payoffs: Any) -
         # One small graph serves every round, unless a memory keeps growing or a rule fails past the last round.
         with suppress(TooLarge, RulesError):
             timeless = played(rounds=math.inf)
-            graph = explore(Stepper(timeless, None, False), [timeless.start], False, _MOST_TIMELESS_POSITIONS, silent)
+            graph = explore(
+                Stepper(timeless, None, False), [timeless.start], False, _MOST_TIMELESS_POSITIONS, Context()
+            )
             first, second = payoffs_within(graph, int(rounds))
             return (float(first), float(second)) if graph.rounded else (first, second)
     first, second = solve(played, compile=False).payoffs

@@ -8,13 +8,13 @@ from collections import defaultdict
 from fractions import Fraction
 from typing import Any
 
-from zermelo.answers.solution import Solution
-from zermelo.answers.solve import solve
+from zermelo.algebra.numbers import Number, Symbolic, read_number
 from zermelo.errors import Unsupported
 from zermelo.explore.step import Leaf, Stepper, Tree
-from zermelo.rules.game import game
-from zermelo.rules.numbers import Number, Symbolic, read_number
+from zermelo.rules.decorators import game
 from zermelo.rules.turn import Ending, Turn
+from zermelo.solution.solution import Solution
+from zermelo.solution.solve import solve
 from zermelo.trust.cast import as_character
 from zermelo.trust.characters import MOVES, Character, Last, Memory
 from zermelo.trust.terms import checked_terms, paid, slipped

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from numbers import Integral
 from typing import Any
 
+from zermelo.algebra.numbers import Symbolic, holds_symbol, read_number
 from zermelo.errors import RulesError, SettingError, TooLarge, unknown
-from zermelo.rules.numbers import holds_symbol, read_number
 from zermelo.rules.turn import Turn
 from zermelo.trust.characters import CHEAT, COOPERATE
 
@@ -46,7 +46,7 @@ def checked_count(name: str, value: Any, least: int, most: int) -> int:
 
 def slipped(t: Turn, move: str, noise: Any) -> str:
     """A move as it comes out."""
-    if noise and t.flip(noise):
+    if (isinstance(noise, Symbolic) or noise) and t.flip(noise):
         return CHEAT if move == COOPERATE else COOPERATE
     return move
 

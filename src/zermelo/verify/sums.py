@@ -10,7 +10,8 @@ from typing import Any
 
 from zermelo.errors import TooLarge
 from zermelo.rules.game import Position, brief
-from zermelo.rules.impartial import Impartial, Piece, pieces_of
+from zermelo.rules.impartial import Impartial
+from zermelo.rules.pieces import Piece, pieces_of
 from zermelo.verify.claims import Refuted, Verified
 
 MAX_WORK = 50_000_000  # moves looked at

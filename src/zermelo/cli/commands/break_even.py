@@ -5,15 +5,17 @@ from typing import Annotated, Any, NamedTuple
 import typer
 
 from zermelo.cli.interrupts import tidy_interrupt
+from zermelo.cli.numbers import parse_number
 from zermelo.cli.options import Json, Named, Solving, shared_options
 from zermelo.cli.output import say
 from zermelo.cli.settings import parse_joined_settings
-from zermelo.cli.values import parse_number
-from zermelo.display.files import PICTURES, output_path
-from zermelo.display.numbers import json_text, number_json
-from zermelo.display.text import columns, game_title, settings_text
+from zermelo.display.content.titles import game_title
+from zermelo.display.text.json import json_text, number_json
+from zermelo.display.text.layout import columns
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
+from zermelo.rules.text import settings_text
+from zermelo.support.files import PICTURES, output_path
 
 _CHANCES = ("win", "draw", "lose", "endless")
 _SIDES = {1: "first", 0: "equal", -1: "second", None: None}
@@ -53,8 +55,8 @@ def register(app: typer.Typer) -> None:
 
         Make one parameter a symbol, as in p=?. The answer also says which side is better where.
         """
-        from zermelo.questions.break_even import compared
-        from zermelo.rules.symbols import number_of, space_of, symbols_in
+        from zermelo.algebra.symbols import number_of, space_of, symbols_in
+        from zermelo.studies.break_even import compared
 
         path = output_path(plot, PICTURES) if plot else None
         game = named.game()
@@ -108,7 +110,7 @@ def _answers(sides: list[Side], ask: str, solving: Solving) -> list[Any]:
 
 def _wanted(game: Game, ask: str, solving: Solving) -> int:
     """1 if more of what is asked is better, -1 if less is, and 0 if the game does not say."""
-    from zermelo.answers.solve import objective_of
+    from zermelo.solution.solve import objective_of
 
     objective = objective_of(game, solving.maximize, solving.minimize)
     if ask in ("value", objective.name):
@@ -119,7 +121,7 @@ def _wanted(game: Game, ask: str, solving: Solving) -> int:
 def _report(
     game: Game, name: str, ask: str, sides: list[Side], answers: list[Any], parts: list[Any], wanted: int
 ) -> str:
-    from zermelo.display.formulas import formula_lines
+    from zermelo.display.text.formulas import formula_lines
 
     rows = []
     for part in parts:
@@ -141,7 +143,7 @@ def _report(
 
 
 def _document(name: str, ask: str, sides: list[Side], answers: list[Any], parts: list[Any], wanted: int) -> Any:
-    from zermelo.rules.symbols import number_of
+    from zermelo.algebra.symbols import number_of
 
     def point(where: Any) -> dict[str, Any]:
         if where.polynomial is None:

@@ -8,7 +8,7 @@ from typer import Option
 from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.options import Named, Solving, shared_options
 from zermelo.cli.output import say
-from zermelo.display.files import TABLES, output_path
+from zermelo.support.files import TABLES, output_path
 
 
 def register(app: typer.Typer) -> None:
@@ -27,7 +27,7 @@ def register(app: typer.Typer) -> None:
         ] = False,
     ) -> None:
         """Write the strategy or the graph to a file."""
-        from zermelo.display.export import check_fits, export
+        from zermelo.formats.export import check_fits, export
 
         path, game = output_path(out, (*TABLES, ".dot", ".drn")), named.game()
         check_fits(game, path, positions, bool(solving.strategy))

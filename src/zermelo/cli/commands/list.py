@@ -5,8 +5,9 @@ import typer
 from zermelo.cli.loading import catalogue
 from zermelo.cli.options import Json
 from zermelo.cli.output import say
-from zermelo.display.numbers import json_text
-from zermelo.display.text import columns, summary_line
+from zermelo.display.content.titles import summary_line
+from zermelo.display.text.json import json_text
+from zermelo.display.text.layout import columns
 
 
 def register(app: typer.Typer) -> None:

@@ -9,8 +9,8 @@ from typer import Option
 from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.options import Named, Solving, shared_options
 from zermelo.cli.output import say
-from zermelo.display.files import PICTURES, output_path
 from zermelo.errors import SettingError
+from zermelo.support.files import PICTURES, output_path
 
 
 def register(app: typer.Typer) -> None:
@@ -30,8 +30,8 @@ def register(app: typer.Typer) -> None:
 
         Name the two fields among the settings, the one that runs across first: pig mine pot theirs=30.
         """
-        from zermelo.display.drawings import draw_positions
-        from zermelo.display.grid import axes_of
+        from zermelo.display.content.grid import axes_of
+        from zermelo.display.text.drawings import draw_positions
 
         words = named.words or []
         fields = [name.strip() for word in words if "=" not in word for name in word.split(",") if name.strip()]

@@ -8,13 +8,14 @@ import typer
 from typer import Option
 
 import zermelo
+from zermelo.cli.numbers import parse_count
 from zermelo.cli.options import Json, Named, shared_options
 from zermelo.cli.output import say
-from zermelo.cli.values import parse_count
-from zermelo.display.numbers import json_text, jsonable
-from zermelo.display.text import game_title, value_text
+from zermelo.display.content.titles import game_title
+from zermelo.display.text.json import json_text, jsonable
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
+from zermelo.rules.text import value_text
 
 _MOST_LISTED = 200
 _MOST_PLOTTED = 2_000
@@ -41,8 +42,8 @@ def register(app: typer.Typer) -> None:
 
         Name the setting to count through as a bare word: `zermelo pattern rook up left=3`.
         """
-        from zermelo.display.files import PICTURES, output_path
-        from zermelo.questions.losing import LosingPositions
+        from zermelo.studies.losing import LosingPositions
+        from zermelo.support.files import PICTURES, output_path
 
         words = named.words or []
         names = [word for word in words if word.isidentifier()]
@@ -78,14 +79,15 @@ def _positions_json(found: Any) -> dict[str, Any]:
 
 
 def _positions_text(game: Game, found: Any) -> str:
-    from zermelo.display.drawings import draw_positions
+    from zermelo.display.text.drawings import draw_positions
+    from zermelo.solution.queries import facts_of
 
     pairs = [value_text(pair).replace(" ", "\0") for pair in found.losing[:_MOST_LISTED]]
     more = len(found.losing) - len(pairs)
     listed = ", ".join([*pairs, *[f"and {more:,} more (--json has them all)"] * (more > 0)]) or "none"
     listing = textwrap.fill(f"Losing ({', '.join(found.fields)}): {listed}", 100, break_on_hyphens=False)
     blocks = [str(found), listing.replace("\0", " ")]
-    if not getattr(solution := zermelo.solve(game), "_by_parts", False):
+    if facts_of(solution := zermelo.solve(game)).edges is not None:
         blocks.append(draw_positions(solution))
     return "\n\n".join(blocks)
 

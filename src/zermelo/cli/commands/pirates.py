@@ -5,11 +5,13 @@ from typing import Annotated, Any
 
 import typer
 
+from zermelo.algebra.number_text import short_text
+from zermelo.cli.numbers import parse_number
 from zermelo.cli.options import Json
 from zermelo.cli.output import say
-from zermelo.cli.values import parse_number
-from zermelo.display.numbers import json_text, number_json, short_text
-from zermelo.display.text import columns, counted
+from zermelo.display.text.json import json_text, number_json
+from zermelo.display.text.layout import columns
+from zermelo.rules.text import counted
 
 _LARGEST_CREW_IN_JSON_TABLE = 100
 
@@ -30,7 +32,7 @@ def register(app: typer.Typer) -> None:
         as_json: Json = False,
     ) -> None:
         """Divide coins among pirates who vote, and show the reasoning."""
-        from zermelo.display.crew import reasoning, verdict
+        from zermelo.display.text.pirates import reasoning, verdict
         from zermelo.pirates import divide
 
         sizes: Any = parse_number(crew, "--crew"), parse_number(coins, "--coins")

@@ -9,7 +9,7 @@ from typer import Option
 from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.options import Named, Solving, shared_options
 from zermelo.cli.output import say
-from zermelo.display.text import game_title, summary_line
+from zermelo.display.content.titles import game_title, summary_line
 from zermelo.errors import SettingError
 
 _SEATS = {"first": "0", "second": "1", "third": "2"}
@@ -29,8 +29,8 @@ def register(app: typer.Typer) -> None:
         seed: Annotated[int | None, Option(metavar="N", help="Get the same dice each time.")] = None,
     ) -> None:
         """Play against best play, with hints and undo."""
-        from zermelo.cli.sitting import Sitting
-        from zermelo.display.standing import check_is_numeric
+        from zermelo.cli.terminal_game import TerminalGame
+        from zermelo.display.content.measures import check_is_numeric
 
         game = named.game()
         check_is_numeric(game, "Play")
@@ -46,7 +46,7 @@ def register(app: typer.Typer) -> None:
         ]
         say("\n".join(filter(None, lines)))
         with tidy_interrupt():
-            Sitting(solution, you, seed).play()
+            TerminalGame(solution, you, seed).play()
 
 
 def _player(seat: str, players: int) -> int:

@@ -9,8 +9,8 @@ from typer import Option
 import zermelo
 from zermelo.cli.options import Json, Named, shared_options
 from zermelo.cli.output import say
-from zermelo.display.numbers import json_text, jsonable
-from zermelo.display.text import columns
+from zermelo.display.text.json import json_text, jsonable
+from zermelo.display.text.layout import columns
 
 _MOST_EXAMPLES = 6
 
@@ -50,7 +50,7 @@ def _json(found: Any) -> dict[str, Any]:
 
 
 def _text(found: Any, every: bool) -> str:
-    from zermelo.rules.impartial import rank
+    from zermelo.rules.pieces import rank
 
     examples: dict[Any, list[str]] = {element: [] for element in found.elements}
     for game, position, element in sorted(found._pieces(), key=lambda each: rank(each[1])):

@@ -8,7 +8,7 @@ from typer import Option
 from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.options import Named, Solving, shared_options
 from zermelo.cli.output import say
-from zermelo.display.files import output_path, replacing
+from zermelo.support.files import output_path, replacing
 
 
 def register(app: typer.Typer) -> None:
@@ -24,7 +24,7 @@ def register(app: typer.Typer) -> None:
 
         path, game = output_path(out, (".html", ".htm")), named.game()
         solution = solving.solve(game)
-        from zermelo.display.report import report_page
+        from zermelo.display.html.report import report_page
 
         page, left_out = report_page(solution, rules_text(named.spec))
         with tidy_interrupt(), replacing(path) as file:

@@ -9,10 +9,10 @@ import typer
 from zermelo.cli.loading import load_game
 from zermelo.cli.options import GameName
 from zermelo.cli.output import say
-from zermelo.display.excerpt import excerpt
-from zermelo.display.text import settings_text
+from zermelo.display.text.excerpt import excerpt
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
+from zermelo.rules.text import settings_text
 
 
 def register(app: typer.Typer) -> None:

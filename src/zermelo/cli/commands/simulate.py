@@ -9,14 +9,17 @@ import typer
 from typer import Option
 
 import zermelo
+from zermelo.algebra.number_text import decimal_text
+from zermelo.cli.numbers import parse_count
 from zermelo.cli.options import Json, Named, Solving, shared_options
 from zermelo.cli.output import say
-from zermelo.cli.values import parse_count
 from zermelo.cli.workers import Workers
-from zermelo.display.numbers import decimal_text, json_text, number_json
-from zermelo.display.text import columns, counted, game_title
+from zermelo.display.content.titles import game_title
+from zermelo.display.text.json import json_text, number_json
+from zermelo.display.text.layout import columns
 from zermelo.errors import TooLarge, Unsupported
 from zermelo.rules.game import Game
+from zermelo.rules.text import counted
 
 # A game that could be played without a solve is solved for comparison only if it is this small.
 _WORTH_COMPARING = 100_000

@@ -6,11 +6,12 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
+from zermelo.algebra.number_text import number_text
 from zermelo.cli.conditions import parse_condition
 from zermelo.cli.options import Json, Named, Solving, shared_options
 from zermelo.cli.output import say
-from zermelo.display.numbers import json_text, number_json, number_text
-from zermelo.display.text import columns
+from zermelo.display.text.json import json_text, number_json
+from zermelo.display.text.layout import columns
 from zermelo.errors import SettingError, unknown
 
 _NUMBERS = ("value", "win", "draw", "lose", "endless", "remoteness", "grundy", "positions")
@@ -35,8 +36,9 @@ def register(app: typer.Typer) -> None:
 
         Name the setting as a bare word: smallest chess-match games --until "win>=75%".
         """
-        from zermelo.questions.smallest import VALUES_TRIED, first_passing
-        from zermelo.questions.sweep import is_member, tallies_of
+        from zermelo.solution.queries import facts_of
+        from zermelo.studies.smallest import VALUES_TRIED, first_passing
+        from zermelo.studies.sweep import is_member
 
         condition = parse_condition(until)
         name, words = _searched(named.words or [])
@@ -49,7 +51,7 @@ def register(app: typer.Typer) -> None:
             try:
                 return solution.expected(asked)
             except SettingError:
-                raise unknown("answer or tally", asked, [*tallies_of(solution), "payoff", *_NUMBERS]) from None
+                raise unknown("answer or tally", asked, [*facts_of(solution).tallies, "payoff", *_NUMBERS]) from None
 
         def test(solution: Any) -> bool:
             return condition.holds(lambda asked: answer(solution, asked))

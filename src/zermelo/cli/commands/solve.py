@@ -7,18 +7,21 @@ import typer
 from typer import Option
 
 import zermelo
+from zermelo.algebra.number_text import is_formula
+from zermelo.algebra.numbers import holds_symbol
+from zermelo.cli.numbers import parse_number
 from zermelo.cli.options import Json, Named, Solving, shared_options
 from zermelo.cli.output import say
-from zermelo.cli.values import parse_number, split_items
-from zermelo.display.numbers import is_formula, json_text, number_json
-from zermelo.display.text import game_title, value_text
+from zermelo.cli.values import split_items
+from zermelo.display.content.titles import game_title
+from zermelo.display.text.json import json_text, number_json
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
-from zermelo.rules.numbers import holds_symbol
+from zermelo.rules.text import value_text
 
 
 @dataclass(frozen=True)
-class Spread:
+class AskedDistribution:
     """The distribution that is asked for, if one is."""
 
     names: Annotated[
@@ -51,7 +54,7 @@ def register(app: typer.Typer) -> None:
     def solve(
         named: Named,
         solving: Solving,
-        spread: Spread,
+        asked: AskedDistribution,
         after: Annotated[
             list[str] | None, Option(metavar="EVENTS", help="Answer after these outcomes and moves: 6,roll,4.")
         ] = None,
@@ -63,12 +66,13 @@ def register(app: typer.Typer) -> None:
         as_json: Json = False,
     ) -> None:
         """Find the chances, the averages and the best move."""
-        from zermelo.display.summary import summarise, summary_json
-        from zermelo.display.summary_text import summary_text
+        from zermelo.display.content.summary import summarise
+        from zermelo.display.text.summary import summary_text
+        from zermelo.display.text.summary_json import summary_json
 
         game = named.game()
         if plot is not None:
-            _check_plot(plot, game, spread)
+            _check_plot(plot, game, asked)
         solution = solving.solve(game)
         events: tuple[Any, ...] = ()
         if verify:
@@ -77,7 +81,7 @@ def register(app: typer.Typer) -> None:
             from zermelo.cli.typed_moves import follow
 
             solution, events = follow(solution, after)
-        distribution = spread.of(solution)
+        distribution = asked.of(solution)
         if plot is not None:
             _draw(plot, solution, game, distribution)
         if as_json:
@@ -90,11 +94,11 @@ def register(app: typer.Typer) -> None:
             say("Verified against the rules by an independent check.")
 
 
-def _check_plot(file: str, game: Game, spread: Spread) -> None:
-    from zermelo.display.files import PICTURES, output_path
+def _check_plot(file: str, game: Game, asked: AskedDistribution) -> None:
+    from zermelo.support.files import PICTURES, output_path
 
     output_path(file, PICTURES)
-    if spread.names is None and not holds_symbol(game.settings) and len(game.fields) != 2:
+    if asked.names is None and not holds_symbol(game.settings) and len(game.fields) != 2:
         raise SettingError(
             "--plot draws a distribution (--distribution NAME), a formula (p=?) or a game with two fields. "
             "To draw two of several fields, use `zermelo map`."
@@ -104,7 +108,7 @@ def _check_plot(file: str, game: Game, spread: Spread) -> None:
 def _draw(file: str, solution: "zermelo.Solution", game: Game, distribution: Any) -> None:
     from zermelo import plots
     from zermelo.cli.interrupts import tidy_interrupt
-    from zermelo.display.standing import has_no_stake, main_tally, measure_of
+    from zermelo.display.content.measures import has_no_stake, main_tally, measure_of
 
     title = game_title(game)
     if distribution is not None:
@@ -120,8 +124,8 @@ def _draw(file: str, solution: "zermelo.Solution", game: Game, distribution: Any
 
 
 def _distribution_text(distribution: Any) -> str:
-    from zermelo.display.drawings import draw_distribution
-    from zermelo.display.summary_text import answers_text
+    from zermelo.display.text.drawings import draw_distribution
+    from zermelo.display.text.summary import answers_text
 
     if any(map(is_formula, distribution.values())):
         chances = [(value_text(total), chance) for total, chance in distribution.items()]

@@ -6,16 +6,18 @@ import typer
 from typer import Option
 
 import zermelo
+from zermelo.algebra.number_text import number_text
 from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.options import Json, Named, Solving, shared_options
 from zermelo.cli.output import say
 from zermelo.cli.values import split_items
 from zermelo.cli.workers import Workers
-from zermelo.display.files import PICTURES, TABLES, output_path
-from zermelo.display.numbers import json_text, number_json, number_text
-from zermelo.display.text import columns, settings_text, value_text
+from zermelo.display.text.json import json_text, number_json
+from zermelo.display.text.layout import columns
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
+from zermelo.rules.text import settings_text, value_text
+from zermelo.support.files import PICTURES, TABLES, output_path
 
 # The members whose values are moves, counts and flags, which are shown as they are and not as answers.
 _PLAIN = ("best", "move", "remoteness", "grundy", "positions", "engine", "exact", "error_bound", "ties_matter")
@@ -42,7 +44,7 @@ def register(app: typer.Typer) -> None:
 
         Write them as cups=1..10, p=0..1/0.05 or goal=10,20,50.
         """
-        from zermelo.questions.sweep import is_member
+        from zermelo.studies.sweep import is_member
 
         game, over = named.swept()
         if not over:
@@ -77,17 +79,17 @@ def register(app: typer.Typer) -> None:
 
 def _in_place_of_value(game: Game, over: dict[str, list[Any]], solving: Solving) -> list[str]:
     """The tallies of a game in which nothing is won or scored, so that its value says nothing."""
-    from zermelo.display.standing import has_no_stake
-    from zermelo.questions.sweep import tallies_of
+    from zermelo.display.content.measures import has_no_stake
+    from zermelo.solution.queries import facts_of
 
     solution = solving.solve(game(**{name: values[-1] for name, values in over.items()}))
-    *own, steps = tallies_of(solution)
+    *own, steps = facts_of(solution).tallies
     return (own or [steps]) if has_no_stake(solution) else []
 
 
 def _save(table: Any, out: str | None, plot: str | None, title: str) -> None:
     if out is not None:
-        from zermelo.display.sheets import write_columns
+        from zermelo.formats.sheets import write_columns
 
         with tidy_interrupt():
             write_columns(table, out)

@@ -8,13 +8,16 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from zermelo.algebra.number_text import decimal_text, is_formula, short_text
 from zermelo.cli.loading import load_module, split_spec
+from zermelo.cli.numbers import parse_number
 from zermelo.cli.options import Json, shared_options
 from zermelo.cli.output import say
-from zermelo.cli.values import parse_number, parse_value
-from zermelo.display.numbers import decimal_text, is_formula, json_text, number_json, short_text
-from zermelo.display.text import columns, settings_text
+from zermelo.cli.values import parse_value
+from zermelo.display.text.json import json_text, number_json
+from zermelo.display.text.layout import columns
 from zermelo.errors import SettingError, unknown
+from zermelo.rules.text import settings_text
 
 _WHO = "copycat, cheater, cooperator, grudger, detective, copykitten, simpleton, coin-flipper or FILE.py[:NAME]"
 
@@ -94,7 +97,7 @@ def evolve(
 ) -> None:
     """Let the best scorers replace the worst."""
     from zermelo import trust
-    from zermelo.display.files import PICTURES, output_path
+    from zermelo.support.files import PICTURES, output_path
 
     plot, settings = plot and output_path(plot, PICTURES), terms.read() | {"replace": replace, "seed": seed}
     history = trust.evolve(_population(words), generations=generations, **settings)
@@ -117,7 +120,7 @@ def evolve(
 
 def _score_table(scores: Iterable[tuple[str, Any]]) -> str:
     """Each name with its score as a decimal, and then exactly where that says more."""
-    from zermelo.display.facts import answer_text
+    from zermelo.display.text.answers import answer_text
 
     rows = []
     for name, score in scores:

@@ -9,18 +9,17 @@ import math
 import numpy as np
 from flint import fmpq
 
-from zermelo.kernel import Array, kernel
-from zermelo.solvers.budget import Budget
+from zermelo.algebra.budget import Budget
 from zermelo.solvers.problem import Arena, Problem
-
-_LEAST_EDGES = 20_000
-_LEAST_EDGES_PER_LAYER = 60
+from zermelo.support.kernel import Array, kernel
+from zermelo.support.tuning import Method
 
 
 class LayeredValues:
     """The values of an acyclic problem with rational numbers, all found at once."""
 
     def __init__(self, arena: Arena, layer: Array, budget: Budget) -> None:
+        budget.context.methods.add(Method.LAYERS)
         self._arena, self._layer = arena, layer
         network = arena.network
         edges = np.flatnonzero(arena.allowed)
@@ -37,7 +36,7 @@ class LayeredValues:
         self._best = arena.allowed.copy()
         for height, each in enumerate(layers, 1):
             self._back_up(height, each)
-            budget.report(f"Solving exactly: layer {height:,} of {len(layers):,}")
+            budget.context.report(f"Solving exactly: layer {height:,} of {len(layers):,}")
 
     def at(self, node: int, seat: int) -> fmpq:
         """The value at a node for the viewer in `seat`."""
@@ -75,13 +74,13 @@ class LayeredValues:
 
 def in_layers(problem: Problem, budget: Budget) -> LayeredValues | None:
     """The values of a rational problem, if it is large, acyclic and wide enough for layers to pay."""
-    network = problem.graph.network
-    if network.edges < _LEAST_EDGES or problem.carried or not network.is_acyclic:
+    network, tuning = problem.graph.network, budget.context.tuning
+    if network.edges < tuning.layered_edges or problem.carried or not network.is_acyclic:
         return None
     arena = problem.arena()
     network = arena.network
     layer = _layers(network.blocks.order, network.first, network.target, arena.allowed)
-    return LayeredValues(arena, layer, budget) if network.edges >= _LEAST_EDGES_PER_LAYER * layer.max() else None
+    return LayeredValues(arena, layer, budget) if network.edges >= tuning.edges_per_layer * layer.max() else None
 
 
 @kernel()

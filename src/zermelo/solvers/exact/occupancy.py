@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
+from zermelo.algebra.elimination import Rows
 from zermelo.graph.network import Network
-from zermelo.kernel import Array
-from zermelo.solvers.exact.elimination import Rows
-from zermelo.solvers.floats.approximate import Factors, Unproven
+from zermelo.solvers.bounded.approximate import Factors, Unproven
+from zermelo.support.kernel import Array
+from zermelo.support.tuning import Context
 
 # Gives the one x with `x[i] = constants[i] + sum(weight * x[j] for j, weight in rows[i].items())`.
 Solve = Callable[[Rows, list[Any]], list[Any]]
@@ -58,14 +59,14 @@ def _inflows(chain: Rows, states: list[int]) -> Rows:
     return rows
 
 
-def busiest(rows: Rows) -> int:
+def busiest(rows: Rows, context: Context) -> int:
     """A state that is visited often. Counting from a rare one would make the visits too large for floats."""
-    return int(_float_solver(rows, 1 - 1e-9)(np.ones(len(rows))).argmax())
+    return int(_float_solver(rows, 1 - 1e-9, context)(np.ones(len(rows))).argmax())
 
 
-def solve_in_balls(rows: Rows, constants: list[fmpq]) -> list[arb]:
+def solve_in_balls(rows: Rows, constants: list[fmpq], context: Context) -> list[arb]:
     """Balls that hold the solution: x is within w of it if `w >= |residual of x| + rows @ w`, as is checked exactly."""
-    solve, middle = _float_solver(rows, 1.0), [fmpq()] * len(rows)
+    solve, middle = _float_solver(rows, 1.0, context), [fmpq()] * len(rows)
     residual = constants
     for _ in range(3):
         middle = [old + more for old, more in zip(middle, _exactly(solve(np.array(residual, float))), strict=True)]
@@ -87,12 +88,12 @@ def _exactly(vector: Array) -> list[fmpq]:
     return [fmpq(*each.as_integer_ratio()) for each in vector.tolist()]
 
 
-def _float_solver(rows: Rows, discount: float) -> Callable[[Array], Array]:
+def _float_solver(rows: Rows, discount: float, context: Context) -> Callable[[Array], Array]:
     size, each = len(rows), np.arange(len(rows))
     owners = np.append(np.repeat(each, [len(row) for row in rows]), each)
     columns = np.array([*(column for row in rows for column in row), *each])
     entries = np.append([-discount * float(weight) for row in rows for weight in row.values()], np.ones(size))
     try:
-        return Factors().of(size, owners, columns, entries)
+        return Factors(context).of(size, owners, columns, entries)
     except (RuntimeError, np.linalg.LinAlgError):
         raise Unproven from None

@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from zermelo.algebra.arithmetic import Arithmetic, Element
+from zermelo.algebra.budget import Budget
+from zermelo.algebra.elimination import Rows
 from zermelo.graph.network import Network
-from zermelo.kernel import Array
-from zermelo.solvers.budget import Budget
-from zermelo.solvers.exact.arithmetic import Arithmetic, Element
-from zermelo.solvers.exact.elimination import Rows
 from zermelo.solvers.improve import Block, best_values
 from zermelo.solvers.problem import Problem
+from zermelo.support.kernel import Array
+from zermelo.support.tuning import Method
 
 Move = tuple[Element, Element, int]  # an edge's weight and reward, and the state that it leads to
 
@@ -24,6 +25,7 @@ class ExactValues:
     """The values of a problem. Infinite ones may arise only where nobody decides."""
 
     def __init__(self, problem: Problem, arithmetic: Arithmetic, budget: Budget) -> None:
+        budget.context.methods.add(Method.BLOCKS)
         graph, lift = problem.graph, arithmetic.lift
         self.problem, self.arithmetic, self.budget = problem, arithmetic, budget
         self._seats = problem.seats
@@ -109,7 +111,7 @@ class ExactValues:
                     if self._seats == 2 and self.problem.opposed:
                         known[state ^ 1] = -value
                 if not len(known) & 1022:
-                    self.budget.report(f"Solving exactly: {len(known):,} values")
+                    self.budget.context.report(f"Solving exactly: {len(known):,} values")
 
     def _solve(self, block: list[tuple[int, list[Move]]]) -> list[Any]:
         state, moves = block[0]

@@ -1,0 +1,284 @@
+"""One game in the terminal, between a person and best play."""
+
+import random
+import sys
+from collections.abc import Sequence
+from textwrap import fill, indent
+from typing import Any, NamedTuple
+
+from zermelo.algebra.number_text import short_text
+from zermelo.cli.output import say
+from zermelo.cli.typed_moves import exact_moves, is_numbered, shortened_moves
+from zermelo.display.content.points import Point, Way
+from zermelo.display.text.layout import columns
+from zermelo.graph.effects import Effect
+from zermelo.rules.text import counted, side_by_side, value_text
+from zermelo.solution.solution import Solution
+
+QUIET_STEPS = 1_000  # with nothing for the person to decide, before they are asked whether to go on
+MOST_LISTED = 40
+_WIDTH = 79
+
+HELP = """\
+Type a move, enough of its start to tell it apart, or #3 for the third in the list. Also:
+  hint, ?   what each move is worth
+  undo      take back your last move; chance is drawn afresh
+  moves     list every move
+  quit      stop, and see what your mistakes cost
+If a move has the name of one of these, write /hint, /undo or /quit."""
+
+_COMMANDS = {"?": "hint", "hints": "hint", "back": "undo", "exit": "quit", "list": "moves"} | {
+    name: name for name in ("hint", "undo", "moves", "quit", "help")
+}
+_INITIALS = {"h": "hint", "u": "undo", "m": "moves", "q": "quit"}
+
+
+class Made(NamedTuple):
+    """A move of the person's, and the totals as they stood before it."""
+
+    point: Point
+    way: Way
+    totals: dict[Any, Any]
+
+
+class Left(Exception):
+    """The person quit, or their input ended."""
+
+
+class TerminalGame:
+    """Totals are kept by tally, and payoffs by player."""
+
+    def __init__(self, solution: Solution, you: int, seed: int | None) -> None:
+        self.point, self.you, self.dice = Point(solution), you, random.Random(seed)
+        self.players = self.point.game.players
+        self.made: list[Made] = []
+        self.totals: dict[Any, Any] = {}
+        self._quiet, self._on_turn = 0, self.point.player
+
+    def play(self) -> None:
+        """Play to the end, or until the person leaves."""
+        try:
+            while self._go_on():
+                pass
+        except Left:
+            say("You left the game.")
+        say(self._review(), end="")
+
+    def _go_on(self) -> bool:
+        """Play one event. False once the game is over."""
+        if self.point.chooser == self.you and self.point.is_free:
+            way = self._ask()
+            self.made.append(Made(self.point, way, self.totals))
+            self._quiet = 0
+        else:
+            way = (
+                self.point.played if self.point.is_free else self._draw([(way, way.chance) for way in self.point.ways])
+            )
+            self._tell(way)
+        ending = self.point.ending(way)
+        if ending is not None:
+            self._add(ending[1])
+        following = self.point.after(way)
+        if following is None:
+            assert ending is not None
+            self._finish(ending[1], way)
+            return False
+        self.point = following
+        self._quiet += ending is not None
+        return self._quiet < QUIET_STEPS or self._pause()
+
+    def _draw(self, weighted: Sequence[tuple[Any, Any]]) -> Any:
+        total = sum(weight for _, weight in weighted)
+        return self.dice.choices([each for each, _ in weighted], [float(weight / total) for _, weight in weighted])[0]
+
+    def _tell(self, way: Way) -> None:
+        """Say what chance or another player did, unless it is a secret."""
+        point = self.point
+        if not way.label or self.you in point.hidden_from:
+            return
+        if point.chooser is not None:
+            say(f"{self._name(point.chooser).capitalize()} {point.wording.verb} {way.label}.")
+            self._on_turn = point.player
+            return
+        whose = ""
+        if point.player != self._on_turn:
+            self._on_turn = point.player
+            whose = "Your turn. " if point.player == self.you else f"{self._name(point.player).capitalize()}'s turn. "
+        where = f" at {point.game.describe(point.position)}" if not self._decides and point.position else ""
+        say(f"{whose}Chance{where}: {way.label}")
+
+    @property
+    def _decides(self) -> bool:
+        """Whether anyone in this game ever has a choice."""
+        return bool(self.point.facts.deciders)
+
+    def _ask(self) -> Way:
+        """The person's move. An undo changes the point that it is made at."""
+        self._show_decision()
+        while True:
+            text = _read("Your move> ").strip()
+            word = text.casefold().removeprefix("/")
+            ways = exact_moves(self.point, text)
+            if not ways and word not in _COMMANDS:
+                ways = shortened_moves(self.point, text)
+            if len(ways) == 1:
+                return ways[0]
+            if ways:
+                numbered = [f"#{self.point.ways.index(way) + 1} {way.label}" for way in ways[:6]]
+                say(f"That could be {' or '.join(numbered)}{' or others' * (len(ways) > 6)}.")
+            elif command := _COMMANDS.get(word) or _INITIALS.get(word):
+                self._obey(command)
+            else:
+                say(f"{f'There is no move {text[:60]!r}. ' if text else ''}Type a move, hint, undo, quit or help.")
+
+    def _obey(self, command: str) -> None:
+        if command == "quit":
+            raise Left
+        if command == "undo":
+            self._undo()
+        else:
+            say(self._hint() if command == "hint" else self._list(None) if command == "moves" else HELP)
+
+    def _undo(self) -> None:
+        if not self.made:
+            say("There is no move to take back.")
+            return
+        point, way, self.totals = self.made.pop()
+        if (situation := point.situation) is not None:
+            # What was seen since must tell nothing, so the secret is drawn again from what the chooser knew.
+            events = self._draw([(each.events, each.chance) for each in situation.possibilities])
+            point = Point(point.start.solution.after(*events), point.start)
+        self.point = point
+        say(f"You take back {way.label}.{' What you cannot see is drawn afresh.' * (situation is not None)}")
+        self._show_decision()
+
+    def _show_decision(self) -> None:
+        self._on_turn = self.point.player
+        lines = [self._picture(), self._score(), self.point.sight, self._list(MOST_LISTED)]
+        say("", *filter(None, lines))
+
+    def _picture(self) -> str:
+        point = self.point
+        return indent(point.game.picture(point.position), "  ") if point.position or point.game.show else ""
+
+    def _list(self, most: int | None) -> str:
+        point = self.point
+        ways, heading = point.ways[:most], point.wording.heading
+        labels, drawings = [way.label for way in ways], [point.wording.drawing(way.option) for way in ways]
+        if all(drawings):
+            boards = side_by_side([f"#{number}\n{drawing}" for number, drawing in enumerate(drawings, 1)])
+            text = f"{heading}\n{indent(boards, '  ')}"
+        elif is_numbered(point) and any(len(label) > 9 or not label.isalpha() for label in labels):
+            text = f"{heading}\n{_numbered(labels)}"
+        else:
+            text = " | ".join(label.replace(" ", "\0") for label in labels).replace(" |", "\0|")  # a move stays whole
+            text = fill(
+                f"{heading} {text}", _WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+            )
+        rest = len(point.ways) - len(ways)
+        return text.replace("\0", " ") + (f"\n  and {rest:,} more: type moves to list them all" if rest else "")
+
+    def _hint(self) -> str:
+        point = self.point
+        worths = point.worths
+        ranked = sorted(point.ways, key=lambda way: (way != point.played, worths[way.number].cost))
+        is_lost = point.measure.kind == "verdict" and not worths[ranked[0].number].value
+        rows = []
+        for way in ranked[:MOST_LISTED]:
+            value, is_best, _ = worths[way.number]
+            outlook, exact = point.outlook(way), short_text(value)
+            shows_fraction = (
+                "/" in exact and len(exact) < 16 and exact not in outlook and point.measure.kind != "verdict"
+            )
+            label = f"#{point.ways.index(way) + 1} " * bool(point.wording.drawing(way.option)) + way.label
+            rows.append((label, outlook + f" ({exact})" * shows_fraction, "best" * (is_best and not is_lost)))
+        rest = len(ranked) - len(rows)
+        return columns(rows, indent=2) + (f"\n  and {rest:,} more, none of them better" if rest else "")
+
+    def _add(self, effect: Effect) -> None:
+        amounts = [*effect.counts, *enumerate(effect.payoffs)]
+        self.totals = self.totals | {key: self.totals.get(key, 0) + n for key, n in amounts if key != "steps"}
+
+    def _score(self) -> str:
+        parts = [f"{name} {value_text(total)}" for name, total in self.totals.items() if isinstance(name, str)]
+        if any(self.totals.get(player) for player in range(self.players)):
+            whose = ["payoff"] if self.players == 1 else [f"{self._name(each)}:" for each in range(self.players)]
+            parts = [f"{name} {value_text(self.totals[each])}" for each, name in enumerate(whose)] + parts
+        return f"Totals: {', '.join(parts)}." if parts else ""
+
+    def _pause(self) -> bool:
+        """After a long run with nothing to decide: whether to go on."""
+        self._quiet = 0
+        say("\n".join(filter(None, [f"{QUIET_STEPS:,} steps went by with no move of yours.", self._score()])))
+        others_only = not self.point.facts.turns and self.you not in self.point.facts.deciders
+        if others_only and self.point.solution.endless == 1:
+            say("Play never ends from here.")
+            return False
+        if _read("Press Enter to go on, or type quit> ").strip().casefold().removeprefix("/") in ("q", "quit", "exit"):
+            raise Left
+        return True
+
+    def _finish(self, effect: Effect, way: Way) -> None:
+        winners = [player for player, result in enumerate(effect.results) if result == "win"]
+        if not effect.results:
+            verdict = "The game is over."
+        elif effect.results[self.you] != "lose":
+            verdict = "You win." if winners else "The game is a draw."
+        else:
+            verdict = f"You lose: {self._name(winners[0])} wins." if winners else "You lose."
+        say("", *filter(None, [self._last_picture(way), verdict, self._score()]))
+
+    def _last_picture(self, way: Way) -> str:
+        """A step that ends the game leaves no position, so a board is drawn as it stood before that step."""
+        point = self.point
+        if not way.label:
+            return self._picture()
+        if point.game.show is None or point.chooser in (None, self.you) or self.you in point.hidden_from:
+            return ""
+        assert point.chooser is not None
+        return f"{self._picture()}\nOn this board, {self._name(point.chooser)} ended the game with {way.label}."
+
+    def _review(self) -> str:
+        """What each mistake cost."""
+        if not self.made:
+            return ""
+        lines = [
+            f"  move {number}{_place(point)}: {regret}\n"
+            for number, (point, way, _) in enumerate(self.made, 1)
+            if (regret := point.regret(way))
+        ]
+        heading = f"You made {counted(len(lines), 'mistake') if lines else 'no mistakes'} in "
+        return f"{heading}{counted(len(self.made), 'move')}{':' if lines else '.'}\n{''.join(lines)}"
+
+    def _name(self, player: int) -> str:
+        return "you" if player == self.you else "the computer" if self.players == 2 else f"player {player}"
+
+
+def _numbered(labels: list[str]) -> str:
+    """Labels after their numbers, in as many columns as fit."""
+    digits = len(str(len(labels)))
+    cells = [f"{f'#{number}':>{digits + 1}}  {label}  " for number, label in enumerate(labels, 1)]
+    across = max(1, _WIDTH // (max(map(len, cells)) + 2))
+    return columns([cells[first : first + across] for first in range(0, len(cells), across)], indent=2)
+
+
+def _place(point: Point) -> str:
+    """Where a move was made, if that takes only a few words."""
+    picture = point.game.picture(point.position) if point.position else ""
+    return f", at {picture}" if 0 < len(picture) <= 40 and "\n" not in picture else ""
+
+
+def _read(prompt: str) -> str:
+    """A line of input. What comes from a pipe is echoed, so that the output reads as a game."""
+    try:
+        say(prompt, end="")
+        text = input()
+    except (EOFError, KeyboardInterrupt):
+        say()
+        raise Left from None
+    except UnicodeDecodeError:
+        say("\nThat input is not UTF-8 text.")
+        raise Left from None
+    if not sys.stdin.isatty():
+        say("".join(filter(str.isprintable, text)))
+    return text

@@ -1,0 +1,1 @@
+"""Answers as Matplotlib figures."""

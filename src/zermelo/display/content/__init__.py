@@ -1,0 +1,1 @@
+"""What there is to show of a solution, in any medium."""

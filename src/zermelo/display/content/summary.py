@@ -1,0 +1,172 @@
+"""Ask a solution what `zermelo solve` shows of it, and no more, since each question can cost a solve."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from zermelo.algebra.number_text import is_formula
+from zermelo.errors import TooLarge, Unsupported
+from zermelo.rules.game import Game
+from zermelo.rules.impartial import Impartial
+from zermelo.rules.turn import EVERYTHING
+from zermelo.solution.queries import best_by_range, decision_in, facts_of
+from zermelo.solution.solution import Solution
+from zermelo.solvers.quantities import OWN_PAYOFF, Objective
+
+_LARGE = 100_000  # positions, past which one more mean is a wait
+_EVENTS_SEARCHED = 100  # for a first decision, where play starts with chance
+
+
+class NoAnswer(NamedTuple):
+    """One number that was refused, while the others stand."""
+
+    reason: str
+
+
+class NextDecision(NamedTuple):
+    """A decision, and the outcomes that lead to it."""
+
+    after: tuple[Any, ...]
+    seeing: Any
+    player: int
+    moves: dict[Any, Any]
+    best: tuple[Any, ...]
+    move: Any
+    objective: str = "payoff"  # what the values of the moves measure
+    is_fixed: bool = False
+    best_by_range: Sequence[tuple[str, tuple[Any, ...]]] = ()  # where `best` depends on a symbol
+
+
+@dataclass
+class Summary:
+    """The answers at one point in play. Results and payoffs are by seat, and `player` sits in seat 0."""
+
+    solution: Solution
+    game: Game
+    player: int
+    value: Any
+    objective: Objective = OWN_PAYOFF
+    has_choices: bool = True
+    has_chance: bool = False
+    has_halves: bool = False  # whether a play can be worth 1/2, so that a value is no chance of winning
+    fixed: tuple[int, ...] = ()  # the players with given strategies
+    results: dict[str, Any] = field(default_factory=dict)
+    endless: Any = 0
+    payoffs: tuple[Any, ...] = ()
+    expected: dict[str, Any] = field(default_factory=dict)
+    lacks_steps: bool = False
+    remoteness: Any = None
+    grundy: int | None = None
+    decision: NextDecision | None = None
+    lacks_moves: bool = False  # there are too many to list
+    ties_matter: bool = False
+    may_not_be_unique: bool = False
+
+
+def summarise(solution: Solution, *, in_haste: bool = False) -> Summary:
+    """The answers for a person. `in_haste`, a large game's steps are left out where it has other answers."""
+    summary = full_summary(solution, in_haste)
+    if not (solution.exact or summary.has_chance or summary.fixed):
+        _make_whole(summary)
+    return summary
+
+
+def _make_whole(summary: Summary) -> None:
+    """Without chance, a result happens or does not and steps are whole, so a float within its bound names one value."""
+    summary.results = {name: _nearest_half(chance) for name, chance in summary.results.items()}
+    if summary.remoteness is not None and "steps" in summary.expected:
+        summary.expected["steps"] = summary.remoteness
+    summary.endless = _nearest_half(summary.endless)
+    if summary.results and summary.objective == OWN_PAYOFF and not summary.payoffs and summary.decision is not None:
+        moves = {move: _nearest_half(value) for move, value in summary.decision.moves.items()}
+        summary.decision = summary.decision._replace(moves=moves)
+
+
+def _nearest_half(answer: Any) -> Any:
+    return Fraction(round(2 * answer), 2) if isinstance(answer, float) else answer
+
+
+def full_summary(solution: Solution, in_haste: bool) -> Summary:
+    """The answers just as the solution gives them."""
+    facts = facts_of(solution)
+    summary = Summary(solution, facts.game, facts.player, solution.value)
+    if isinstance(facts.game, Impartial):
+        return _of_impartial(summary)
+    summary.objective, summary.fixed = facts.objective, facts.fixed
+    summary.has_choices, summary.has_chance = bool(facts.deciders), facts.has_chance
+    summary.endless = _asked(getattr, solution, "endless") if facts.can_stall else 0
+    if not facts.has_payoffs:
+        summary.results = {name: _asked(getattr, solution, name) for name in ("win", "draw", "lose")}
+        summary.results["draw"] = summary.results["draw"] if "draw" in facts.results else 0
+        summary.has_halves = facts.has_halves
+    if facts.game.players > 2 or facts.has_scores:
+        summary.payoffs = solution.payoffs
+    tallies = facts.tallies
+    if in_haste and facts.has_chance and solution.positions > _LARGE and summary.objective.name != "steps":
+        tallies = tallies[:-1] if summary.results or summary.payoffs or len(tallies) > 1 else tallies
+    summary.lacks_steps = "steps" not in tallies
+    summary.expected = {name: _asked(solution.expected, name) for name in tallies}
+    if not facts.has_chance:
+        summary.remoteness = _or_none(solution, "remoteness")
+    if facts.is_general:
+        summary.ties_matter = _or_none(solution, "ties_matter") is not False  # None: for some values of a symbol
+        summary.may_not_be_unique = facts.may_not_be_unique
+    summary.decision = _first_decision(solution) if facts.deciders or decision_in(solution) else None
+    return summary
+
+
+def _of_impartial(summary: Summary) -> Summary:
+    """It has a Grundy value, and may have too many moves to list."""
+    solution = summary.solution
+    summary.results = {"win": solution.win, "draw": 0, "lose": solution.lose}
+    summary.endless = solution.endless
+    summary.grundy = _or_none(solution, "grundy")
+    moves = _or_none(solution, "moves")
+    summary.lacks_moves = moves is None
+    summary.remoteness = None if summary.lacks_moves else _or_none(solution, "remoteness")
+    if summary.remoteness is not None:
+        summary.expected = {"steps": summary.remoteness}
+    if moves:
+        summary.decision = NextDecision((), EVERYTHING, summary.player, moves, solution.best, solution.move)
+    return summary
+
+
+def _first_decision(solution: Solution) -> NextDecision | None:
+    """The decision that comes next, or else the nearest real one that chance can lead to."""
+    pending: deque[tuple[Solution, tuple[Any, ...]]] = deque([(solution, ())])
+    for _ in range(_EVENTS_SEARCHED):
+        if not pending:
+            break
+        before, events = pending.popleft()
+        here = before.after(events[-1]) if events else before
+        facts, point = facts_of(here), decision_in(here)
+        if point is not None and (not events or (len(point.options) > 1 and point.chances is None)):
+            chooser = (facts.player + point.seat) % facts.game.players
+            best, move = _or_none(here, "best"), _or_none(here, "move")
+            by_range = best_by_range(here) if best is None else ()
+            is_fixed = point.chances is not None
+            objective = facts.objective.name if chooser == facts.plays_for_it else "payoff"
+            return NextDecision(
+                events, point.seeing, chooser, here.moves, best or (), move, objective, is_fixed, by_range
+            )
+        following = here.outcomes or (() if point is None else point.options)
+        pending += [(here, (*events, event)) for event in following]
+    return None
+
+
+def _asked(question: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return question(*arguments)
+    except (Unsupported, TooLarge) as refusal:
+        return NoAnswer(str(refusal))
+
+
+def _or_none(solution: Solution, member: str) -> Any:
+    return None if isinstance(answer := _asked(getattr, solution, member), NoAnswer) else answer
+
+
+def is_number(answer: Any) -> bool:
+    """Whether an answer can be compared with another."""
+    return not isinstance(answer, NoAnswer) and not is_formula(answer)

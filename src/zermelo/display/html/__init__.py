@@ -1,0 +1,1 @@
+"""Answers as tables in a notebook, and as a page to play."""

@@ -1,0 +1,137 @@
+"""How each result looks in a notebook and at the prompt. Showing one starts no long work, and is never refused."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from zermelo.algebra.number_text import decimal_text, is_formula, short_text
+from zermelo.algebra.numbers import holds_symbol
+from zermelo.display.content.measures import has_no_stake, measure_of
+from zermelo.display.content.summary import Summary, summarise
+from zermelo.display.content.titles import game_title
+from zermelo.display.html.tables import html_facts, html_table
+from zermelo.display.text import pirates
+from zermelo.display.text.answers import answer_rows, answer_text, move_rows, notes
+from zermelo.display.text.verdict import verdict
+from zermelo.errors import ZermeloError
+from zermelo.rules.text import counted, value_text
+from zermelo.solution.queries import facts_of
+from zermelo.solution.solution import Solution
+from zermelo.studies.quotient import Quotient, listed_briefly
+
+if TYPE_CHECKING:
+    from zermelo.pirates import Division
+    from zermelo.solution.distributions.distribution import Distribution
+    from zermelo.studies.estimates import Simulation
+    from zermelo.studies.losing import LosingPositions
+    from zermelo.studies.pattern import Pattern
+    from zermelo.studies.sweep import Sweep
+    from zermelo.trust.evolution import Evolution
+
+# Each answer but the value costs a solve of its own, so more edges than this get only the value.
+_SMALL = 5_000
+_SMALL_WITH_SYMBOLS = 300
+_LONGEST_VALUE = 60
+
+
+def solution_repr(solution: Solution) -> str:
+    """One line: the game, the point in play, the value, and the kind of answer."""
+    facts = [counted(solution.positions, "position"), "exact" if solution.exact else "bounded"]
+    if (value := _value_at_hand(solution)) is not None:
+        text = short_text(value)
+        if len(text) > _LONGEST_VALUE or "..." in text:
+            text = "a formula" if is_formula(value) else decimal_text(value)
+        facts.insert(0, f"value {text}")
+    return f"<Solution of {_subject(solution)}: {', '.join(facts)}>"
+
+
+def solution_html(solution: Solution) -> str:
+    """A table of the answers; of a large game, only those that are known already."""
+    known = facts_of(solution)
+    if _is_small(solution):
+        with suppress(ZermeloError):
+            summary = summarise(solution)
+            rows = answer_rows(summary) + [(name.replace("first ", ""), text) for name, text in move_rows(summary)]
+            note = " ".join([verdict(summary), *notes(summary)]).strip()
+            texts = {label: answer_text(answer) for label, answer in rows}
+            return html_facts(texts, caption=_subject(solution), note=note)
+    value = _value_at_hand(solution)
+    facts = {} if value is None else {measure_of(solution).title: answer_text(value)}
+    note = " ".join(notes(Summary(solution, known.game, known.player, value)))
+    return html_facts(facts, caption=_subject(solution), note=note)
+
+
+def distribution_html(chances: Distribution) -> str:
+    """Each value's chance."""
+    note = "Exact." if chances.exact else f"Each chance is within {chances.error_bound:g}."
+    if chances._upto is not None:
+        note += f" The chance past {value_text(chances._upto)} is {short_text(chances.rest)}."
+    return html_table({"value": list(chances), "chance": list(chances.values())}, caption=chances._label, note=note)
+
+
+def sweep_html(sweep: Sweep) -> str:
+    """The rows."""
+    return html_table(sweep, caption=sweep._game)
+
+
+def simulation_html(simulation: Simulation) -> str:
+    """Each estimate with its interval."""
+    found = simulation._summary()
+    ends = {end: [f"{getattr(each, end):.6g}" for each in found.values()] for end in ("mean", "low", "high")}
+    return html_table({"": list(found), **ends}, caption=repr(simulation)[1:-1], note="Estimates, with 95% intervals.")
+
+
+def pattern_html(pattern: Pattern) -> str:
+    """The period, and how far it is known."""
+    facts = {"period": pattern.period, "preperiod": pattern.preperiod} if pattern.period else {}
+    known = "proved" if pattern.proved else "a conjecture" if pattern.period else "no period"
+    checked = f"{pattern.start:,} to {pattern.upto:,}"
+    return html_facts(facts | {"status": known, "checked": checked}, caption=str(pattern))
+
+
+def losing_html(found: LosingPositions) -> str:
+    """The losing positions."""
+    columns = {name: [pair[at] for pair in found.losing] for at, name in enumerate(found.fields)}
+    return html_table(columns, caption=str(found))
+
+
+def quotient_html(quotient: Quotient) -> str:
+    """The presentation, and the losing elements."""
+    lists = {"generators": quotient.generators, "relations": quotient.relations, "losing": quotient.losing}
+    return html_facts({name: listed_briefly(each) for name, each in lists.items()}, caption=str(quotient))
+
+
+def division_html(division: Division) -> str:
+    """The pirates' reasoning."""
+    header, rows, key = pirates.reasoning(division)
+    columns = dict(zip(header, zip(*rows, strict=True), strict=True))
+    return html_table(columns, caption=pirates.verdict(division), note=key)
+
+
+def evolution_html(evolution: Evolution) -> str:
+    """Each generation's counts."""
+    return html_table(evolution.table(), caption=str(evolution))
+
+
+def _subject(solution: Solution) -> str:
+    known = facts_of(solution)
+    subject = game_title(known.game)
+    if known.position != known.game.start:
+        subject = f"{known.game.name} at {known.game.describe(known.position)}"
+    subject += f" after {', '.join(map(value_text, known.events))}" if known.events else ""
+    return subject if len(subject) <= 200 else subject[:197] + "..."
+
+
+def _is_small(solution: Solution) -> bool:
+    facts = facts_of(solution)
+    most = _SMALL_WITH_SYMBOLS if holds_symbol(facts.game.settings) else _SMALL
+    return facts.edges is not None and facts.edges <= most
+
+
+def _value_at_hand(solution: Solution) -> Any:
+    """The value, or None if it says nothing, would take work or is refused."""
+    if (facts_of(solution).has_value or _is_small(solution)) and not has_no_stake(solution):
+        with suppress(ZermeloError):
+            return solution.value
+    return None

@@ -1,0 +1,77 @@
+"""One page that needs no server and no network: the rules, the answer, pictures, and the game to play."""
+
+import base64
+import inspect
+import io
+from fractions import Fraction
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from zermelo.algebra.number_text import decimal_text, short_text
+from zermelo.algebra.numbers import holds_symbol
+from zermelo.display.charts.figures import render
+from zermelo.display.charts.gallery import Picture, pictures_of
+from zermelo.display.content.summary import summarise
+from zermelo.display.html.play_data import play_data
+from zermelo.display.text.answers import answer_rows, answer_text, move_rows, notes
+from zermelo.display.text.verdict import verdict
+from zermelo.errors import TooLarge
+from zermelo.rules.text import settings_text
+from zermelo.solution.queries import facts_of
+from zermelo.solution.solution import Solution
+
+_SHRINK = 0.85  # a smaller figure has larger letters once it fills a phone's screen
+
+
+def report_page(solution: Solution, source: str) -> tuple[str, str]:
+    """The page, and the sentence that says why it cannot be played, if it cannot."""
+    facts, summary = facts_of(solution), summarise(solution)
+    game = facts.game
+    book, left_out = _playable(solution)
+    environment = Environment(
+        loader=PackageLoader("zermelo.display.html", "page"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    page = environment.get_template("report.html").render(
+        name=game.name.replace("_", " "),
+        paragraphs=[each for each in inspect.cleandoc(game.__doc__ or "").split("\n\n") if each],
+        settings=settings_text(game.parameters),
+        start=game.picture(facts.position) if game.fields or game.show else "",
+        is_misere=getattr(game, "is_misere", False),
+        source=source,
+        verdict=verdict(summary),
+        answers=[(label, *_in_two_parts(answer)) for label, answer in [*answer_rows(summary), *move_rows(summary)]],
+        guarantee=" ".join(notes(summary)),
+        pictures=[{"svg": _embedded(each), "caption": each.caption} for each in pictures_of(solution)],
+        book=book,
+        left_out=left_out,
+    )
+    return page, left_out
+
+
+def _playable(solution: Solution) -> tuple[dict[str, Any] | None, str]:
+    if holds_symbol(facts_of(solution).game.settings):
+        return None, "The playable game is left out, because a setting is a symbol and has no value to play with."
+    try:
+        return play_data(solution), ""
+    except TooLarge as reason:
+        return None, f"The playable game is left out, because {reason}. The command zermelo play takes larger games."
+
+
+def _in_two_parts(answer: Any) -> tuple[str, str]:
+    """A long fraction goes in small print under its decimal."""
+    if isinstance(answer, Fraction) and len(short_text(answer)) > 12:
+        return decimal_text(answer), short_text(answer)
+    return answer_text(answer), ""
+
+
+def _embedded(picture: Picture) -> str:
+    picture.figure.set_size_inches(picture.figure.get_size_inches() * _SHRINK)
+    file = io.BytesIO()
+    render(picture.figure, file, "svg")
+    return base64.b64encode(file.getvalue()).decode()

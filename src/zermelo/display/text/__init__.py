@@ -1,0 +1,1 @@
+"""Answers as plain text. Nothing in it is read as markup."""

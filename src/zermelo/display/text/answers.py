@@ -1,0 +1,93 @@
+"""A summary as labelled answers and notes, which the terminal, the page and a notebook each set out."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from zermelo.algebra.number_text import is_formula, number_text
+from zermelo.display.content.measures import has_no_stake, measure_of
+from zermelo.display.content.moves import wording_of
+from zermelo.display.content.summary import NoAnswer, Summary
+from zermelo.display.text.verdict import seat_name
+from zermelo.rules.text import counted
+
+MOST_MOVES = 12
+
+
+def outcome_rows(summary: Summary) -> Iterator[tuple[str, Any]]:
+    """The chances or payoffs. A result that is certain needs no row, since the verdict says it."""
+    players, results = summary.game.players, summary.results
+    if summary.payoffs:
+        are_chances = bool(results) and results["draw"] == 0
+        for seat, payoff in enumerate(summary.payoffs):
+            whose = "payoff" if players == 1 else f"payoff of {seat_name(summary, seat)}"
+            yield (f"{seat_name(summary, seat)} wins" if are_chances else whose), payoff
+    elif results and (summary.has_chance or float in map(type, results.values())):
+        names = ("win", "lose") if players == 1 else [f"{seat_name(summary, seat)} wins" for seat in (0, 1)]
+        yield names[0], results["win"]
+        if results["draw"] != 0:
+            yield "draw", results["draw"]
+        yield names[1], results["lose"]
+    if summary.endless != 0 and summary.has_chance:
+        yield "never ends", summary.endless
+    if summary.grundy is not None:
+        yield "Grundy value", summary.grundy
+
+
+def answer_rows(summary: Summary) -> list[tuple[str, Any]]:
+    """The chances or payoffs, then the averages."""
+    means = [(f"{'average ' * summary.has_chance}{name}", mean) for name, mean in tallies(summary).items()]
+    return [*outcome_rows(summary), *means]
+
+
+def tallies(summary: Summary) -> dict[str, Any]:
+    """The mean of each tally, without "steps" where the game has its own word for them."""
+    means = dict(summary.expected)
+    if any(mean == means.get("steps") for name, mean in means.items() if name != "steps"):
+        del means["steps"]
+    return means
+
+
+def move_rows(summary: Summary) -> list[tuple[str, str]]:
+    """The best moves, where play starts with a decision that matters."""
+    decision, game = summary.decision, summary.game
+    if decision is None or decision.after or not decision.best or has_no_stake(summary.solution):
+        return []
+    if len(decision.best) == len(decision.moves) > 1:
+        measure, value = measure_of(summary.solution), decision.moves[decision.best[0]]
+        same = f"each one {measure.text(value)}" if measure.kind == "verdict" else "they are equally good"
+        return [("first move", f"any: {same}")] if summary.solution.exact else []
+    rest = len(decision.best) - MOST_MOVES
+    text = " or ".join(
+        [wording_of(game).text(move) for move in decision.best[:MOST_MOVES]] + [f"{rest:,} others"] * (rest > 0)
+    )
+    return [("first move" if decision.is_fixed else "best first move", text)]
+
+
+def notes(summary: Summary) -> Iterator[str]:
+    """What may qualify the answer, and last which kind it is."""
+    solution = summary.solution
+    if summary.lacks_moves:
+        yield "There are too many moves here to list, so none is named."
+    if summary.ties_matter:
+        yield "Ties matter: another of someone's best moves would change another player's payoff."
+    if summary.may_not_be_unique:
+        yield "This is a checked equilibrium: nobody gains by playing otherwise. It may not be the only one."
+    size = f"{counted(solution.positions, 'position')}{', compiled' * (solution.engine == 'compiled')}"
+    if solution.exact:
+        yield f"Exact ({size})."
+    else:
+        bound = f"{solution.error_bound:.0e}".replace("e-0", "e-")
+        yield f"Bounded: each number is proven to within {bound}, relative above 1 ({size})."
+
+
+def answer_text(answer: Any) -> str:
+    """A number, a formula with a line for each piece, or why there is no answer."""
+    if isinstance(answer, NoAnswer):
+        return f"no answer: {' '.join(answer.reason.split())}"
+    if isinstance(answer, str):
+        return answer
+    if not is_formula(answer):
+        return number_text(answer)
+    from zermelo.display.text.formulas import formula_lines
+
+    return "\n".join(formula_lines(answer))

@@ -1,0 +1,123 @@
+"""A summary as the text that `zermelo solve` prints."""
+
+from collections.abc import Iterable
+from textwrap import indent
+from typing import Any
+
+from zermelo.algebra.number_text import is_formula
+from zermelo.display.content.moves import Wording, wording_of
+from zermelo.display.content.summary import NextDecision, Summary
+from zermelo.display.content.titles import game_title
+from zermelo.display.text.answers import MOST_MOVES, answer_text, notes, outcome_rows, tallies
+from zermelo.display.text.layout import columns
+from zermelo.display.text.verdict import player_name, verdict
+from zermelo.rules.text import counted, side_by_side, value_text
+from zermelo.rules.turn import EVERYTHING
+from zermelo.solution.queries import facts_of
+
+_TALLEST_PICTURE = 24
+
+
+def summary_text(summary: Summary, events: tuple[Any, ...] = (), distribution: str = "") -> str:
+    """The game, the verdict, the numbers behind it, the next decision and the kind of answer."""
+    paragraphs = [
+        _heading(summary, events),
+        verdict(summary),
+        answers_text(outcome_rows(summary)),
+        _means(summary),
+        distribution,
+        "" if summary.decision is None else _decision(summary, summary.decision, "Next" if events else "First"),
+    ]
+    answers = "\n\n".join(filter(None, paragraphs))
+    is_shortened = " digits]" in answers or " more terms]" in answers
+    hints = ["Long answers are shortened here, and whole with --json."] * is_shortened
+    hints += ["The average number of steps takes another solve: --json includes it."] * summary.lacks_steps
+    return "\n".join([answers, "", *hints, *notes(summary)])
+
+
+def _heading(summary: Summary, events: tuple[Any, ...]) -> str:
+    game, facts, wording = summary.game, facts_of(summary.solution), wording_of(summary.game)
+    title = game_title(game) + (f", after {', '.join(map(wording.text, events))}" if events else "")
+    if game.show is None and not wording.are_positions and len(events) == len(facts.events):
+        return title
+    lines = game.picture(facts.position).splitlines()
+    if len(lines) > _TALLEST_PICTURE:
+        lines = [game.describe(facts.position)]
+    if facts.events:
+        lines.append(f"and then {_joined(facts.events)}")
+    return "\n".join([title, *(f"  {line}".rstrip() for line in lines)])
+
+
+def _means(summary: Summary) -> str:
+    if wording_of(summary.game).are_positions or not summary.expected:
+        return ""
+    return f"{'On average' if summary.has_chance else 'In all'}:\n{answers_text(tallies(summary).items())}"
+
+
+def _decision(summary: Summary, decision: NextDecision, which: str) -> str:
+    players, moves = summary.game.players, decision.moves
+    chooser = player_name(decision.player, players)
+    if (wording := wording_of(summary.game)).are_positions:
+        return _impartial_moves(wording, decision, chooser)
+    when = f", for example after {_joined(decision.after)}" if decision.after else ""
+    if decision.seeing is not EVERYTHING:
+        when = ", seeing nothing" if decision.seeing is None else f", seeing {value_text(decision.seeing)}"
+    ranked = list(moves)
+    if not any(map(is_formula, moves.values())):
+        ranked.sort(key=moves.__getitem__, reverse=not summary.objective.minimize)
+    shown = sorted(ranked, key=lambda move: move not in decision.best)[:MOST_MOVES]
+    mark = (
+        "played"
+        if decision.is_fixed
+        else "best"
+        if float not in map(type, moves.values())
+        else "best, to within the bound"
+    )
+    mark = "best" if len(decision.best) == 1 and not decision.is_fixed else mark
+    rows = [
+        row
+        for move, value in moves.items()
+        if move in shown
+        for row in _rows(value_text(move), value, mark if move in decision.best else "")
+    ]
+    heading = f"{which} decision{f' of {chooser}' if players > 1 else ''}{when} ({_unit(summary, decision.objective)}):"
+    rest = f"\n  and {len(moves) - len(shown):,} more" if len(moves) > len(shown) else ""
+    ranges = "".join(f"\n  Best for {where}: {_joined(best)}" for where, best in decision.best_by_range)
+    return f"{heading}\n{columns(rows, indent=2)}{rest}{ranges}"
+
+
+def _unit(summary: Summary, name: str) -> str:
+    """What a move's value measures."""
+    if name != "payoff":
+        return f"chance to {name}" if name in ("win", "lose") else f"average {name}"
+    if not summary.results:
+        return "average payoff"
+    return "1 is a win, 1/2 a draw, 0 a loss" if summary.has_halves else "chance to win"
+
+
+def _impartial_moves(wording: Wording, decision: NextDecision, chooser: str) -> str:
+    top = max(decision.moves.values())
+    if not top:
+        return f"Each of the {counted(len(decision.moves), 'move')} loses." if len(decision.moves) > 1 else ""
+    good = sorted(decision.best, key=lambda move: move != decision.move)
+    kind = "winning move" if top == 1 else "move that avoids losing"
+    drawings = [wording.drawing(move) for move in good[:MOST_MOVES]]
+    texts = [side_by_side(drawings)] if all(drawings) else [wording.text(move) for move in good[:MOST_MOVES]]
+    lines = [indent(text, "  ") for text in texts]
+    lines += [f"  and {len(good) - MOST_MOVES:,} more"] * (len(good) > MOST_MOVES)
+    heading = f"{kind.replace('move', 'moves').replace('avoids', 'avoid') if len(good) > 1 else kind}".capitalize()
+    return "\n".join([f"{heading} for {chooser} ({len(good):,} of {len(decision.moves):,}), leaving:", *lines])
+
+
+def answers_text(answers: Iterable[tuple[str, Any]]) -> str:
+    return columns([row for name, answer in answers for row in _rows(name, answer)], indent=2)
+
+
+def _rows(name: str, answer: Any, mark: str = "") -> list[tuple[str, ...]]:
+    """One row for an answer, or one for each piece of a formula."""
+    first, *others = answer_text(answer).split("\n")
+    return [(name, first, mark), *(("", line) for line in others)]
+
+
+def _joined(events: tuple[Any, ...]) -> str:
+    return ", ".join(map(value_text, events))

@@ -1,0 +1,111 @@
+"""The one sentence that answers "who is favoured?"."""
+
+import math
+from typing import Any
+
+from zermelo.algebra.number_text import decimal_text, percent_text, short_text
+from zermelo.display.content.summary import Summary, is_number
+from zermelo.rules.text import counted
+
+
+def player_name(player: int, players: int) -> str:
+    """`you`, `the first player`, or among three or more `player 2`."""
+    if players > 2:
+        return f"player {player}"
+    return "you" if players == 1 else ("the first player", "the second player")[player]
+
+
+def seat_name(summary: Summary, seat: int) -> str:
+    """The name of whoever sits in a seat."""
+    return player_name((summary.player + seat) % summary.game.players, summary.game.players)
+
+
+def verdict(summary: Summary) -> str:
+    """The answer in words; empty where it is a formula."""
+    claim = _claim(summary)
+    if not claim:
+        return ""
+    if summary.fixed:
+        claim = f"with the given strateg{'y' if len(summary.fixed) == 1 else 'ies'}{_and_best(summary)}, {claim}"
+    elif summary.has_choices:
+        claim = f"with best play, {claim}"
+    return f"{claim[0].upper()}{claim[1:]}."
+
+
+def _and_best(summary: Summary) -> str:
+    return " and the best reply" if summary.has_choices else ""
+
+
+def _claim(summary: Summary) -> str:
+    answers = [summary.value, summary.endless, *summary.payoffs, *summary.results.values()]
+    if not all(map(is_number, answers)):
+        return ""
+    name = summary.objective.name
+    if name not in ("payoff", "win", "lose"):
+        return f"the average is {_amount(summary.value)} {name}"
+    if summary.game.players > 2 or (summary.payoffs and summary.game.players > 1):
+        return _favourite(summary)
+    if summary.payoffs:
+        return f"the average payoff is {_amount(summary.payoffs[0])}"
+    if _is_certain(summary.endless):
+        return "the game never ends"
+    if not summary.results:
+        means = {name: mean for name, mean in summary.expected.items() if name != "steps"} or summary.expected
+        totals = [f"{_amount(mean)} {name}" for name, mean in means.items() if is_number(mean)]
+        return f"a game has {_listed(totals)} on average" if totals else ""
+    return _of_results(summary)
+
+
+def _of_results(summary: Summary) -> str:
+    win, draw, lose = summary.results.values()
+    length = f" in {counted(summary.remoteness, 'step')}" if summary.remoteness not in (None, 0, math.inf) else ""
+    if _is_certain(draw):
+        return "the game is a draw"
+    if summary.game.players == 1:
+        if _is_certain(win) or _is_certain(lose):
+            return f"you {'always ' * summary.has_chance}{'win' if _is_certain(win) else 'lose'}{length}"
+        return f"you win {percent_text(win)} of games"
+    winner = seat_name(summary, 1 if lose > win else 0)
+    if _is_certain(win) or _is_certain(lose):
+        return f"{winner} wins{length}"
+    if _are_level(summary, win, lose):
+        return f"{_nobody(summary)}: each wins {percent_text(win)} of games"
+    return f"{winner} is favoured, and wins {percent_text(max(win, lose))} of games"
+
+
+def _favourite(summary: Summary) -> str:
+    top = max(summary.payoffs)
+    leaders = [seat_name(summary, seat) for seat, each in enumerate(summary.payoffs) if _are_level(summary, each, top)]
+    is_chance = bool(summary.results) and summary.results["draw"] == 0
+    if is_chance and _is_certain(top):
+        return f"{leaders[0]} wins"
+    share = f"winning {percent_text(top)} of games" if is_chance else f"with an average payoff of {_amount(top)}"
+    if len(leaders) == 1:
+        return f"{leaders[0]} is favoured, {share}"
+    if len(leaders) == len(summary.payoffs):
+        return f"{_nobody(summary)}, each {share}"
+    return f"{_listed(leaders)} {'are favoured' if summary.solution.exact else 'lead, too close to call'}, each {share}"
+
+
+def _nobody(summary: Summary) -> str:
+    return "nobody is favoured" + ("" if summary.solution.exact else " by more than the error bound")
+
+
+def _are_level(summary: Summary, one: Any, other: Any) -> bool:
+    if one == other or summary.solution.exact or math.isinf(one) or math.isinf(other):
+        return bool(one == other)
+    return bool(abs(one - other) <= 2 * summary.solution.error_bound * max(1, abs(one), abs(other)))
+
+
+def _is_certain(chance: Any) -> bool:
+    """A float is never certain: it stands for a range."""
+    return chance == 1 and not isinstance(chance, float)
+
+
+def _amount(number: Any) -> str:
+    text = short_text(number)
+    return text if len(text) <= 9 else f"about {decimal_text(number, 6).removeprefix('about ')}"
+
+
+def _listed(items: list[str]) -> str:
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"

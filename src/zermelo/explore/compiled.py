@@ -1,0 +1,173 @@
+"""Drive a compiled search, doing in Python whatever it hands back."""
+
+from typing import Any
+
+import numpy as np
+
+from zermelo.explore.compiler import verbs
+from zermelo.explore.compiler.calls import Compiler
+from zermelo.explore.compiler.values import Known, Record, Value, Word
+from zermelo.explore.flatten import ends_in_payoffs, lay_out
+from zermelo.explore.limits import Limits
+from zermelo.explore.native import layout as at
+from zermelo.explore.native import search
+from zermelo.explore.native.machine import Machine
+from zermelo.explore.native.memo import Memo
+from zermelo.explore.obstacles import CannotCompile
+from zermelo.explore.step import Stepper
+from zermelo.graph.effects import NOTHING, Labels
+from zermelo.graph.graph import Graph, Origin
+from zermelo.graph.keys import Key
+from zermelo.graph.network import Network
+from zermelo.rules.turn import EVERYTHING
+from zermelo.support.progress import Report
+
+# Past these, and past a share of the graph, handing work back to Python costs more than compiling saves.
+_FREE_ANSWERS, _EDGES_PER_ANSWER = 20_000, 3
+_FREE_REDONE_STEPS, _STEPS_PER_REDONE = 1_000, 2
+_CHECKED_STEPS, _CHECKED_EDGES = 100, 2_000
+_EDGES_WORTH_NARROW_LABELS = 5_000_000  # below it, compiling the solvers for a second type costs more than it saves
+
+
+class CompiledSearch:
+    """Builds the graph that the plain explorer would, node for node."""
+
+    def __init__(self, stepper: Stepper, limits: Limits, report: Report) -> None:
+        self.stepper, self.limits, self.report = stepper, limits, report
+        self.machine = Machine(stepper.game, stepper.tracks_players)
+        self.labels = Labels()
+        self.labels.index(1, NOTHING)
+        self.redone = 0
+        try:
+            self._compile(with_strategies=True)
+        except CannotCompile:
+            if not stepper.fixed.by_player:
+                raise
+            self._compile(with_strategies=False)
+
+    def _compile(self, with_strategies: bool) -> None:
+        game, registers = self.stepper.game, self.machine.registers
+        self.turn = turn = verbs.CompiledTurn(self.stepper, self.labels, with_strategies)
+        self.memo = Memo(registers, self.machine.heap, turn._label_of_leaf)
+        compiler = Compiler(self.machine.heap, self.memo)
+        out = compiler.out
+        out.place = game.source
+        position: list[Value] = [Word(out.load(out.offset("%position", index))) for index in range(len(game.fields))]
+        shown = {"position": Record(dict(zip(game.fields, position, strict=True))), "seeing": Known(None)}
+        shown["settings"] = Known(self.stepper.fixed.settings)
+        compiler.intrinsics[verbs.decision_for] = lambda options: Record({**shown, "options": options})  # type: ignore[dict-item]
+        compiler.intrinsics[verbs.is_everything] = lambda seeing: Known(
+            isinstance(seeing, Known) and seeing.value is EVERYTHING
+        )
+        try:
+            self._engine = out.finish(compiler.word(compiler.call(Known(turn._step), position, {})))
+        except CannotCompile:
+            raise
+        except Exception as error:  # plain Python can still answer
+            raise CannotCompile(f"{out.place}: the compiler failed here, with {error!r:.200}.") from error
+        self._places = list(out.places) or [game.source]
+        registers[at.RULES], registers[at.LISTS] = self._engine.get_function_address("rules"), turn._lists_moves
+
+    def run(self, starts: list[Key], insist: bool) -> Graph:
+        """The whole graph. Unless told to `insist`, gives up once Python is doing most of the work."""
+        machine, registers = self.machine, self.machine.registers
+        try:
+            for key in starts:
+                machine.add(key)
+            registers[at.LAYER_END] = len(machine)
+            next_check = 0
+            while (status := machine.run(search.SEARCH)) != at.DONE:
+                if status in (at.PAUSED, at.NEEDS_ROOM) or registers[at.EDGES] >= next_check:
+                    next_check = registers[at.EDGES] + 4_096
+                    self._check_limits()
+                if status == at.NEEDS_ROOM:
+                    machine.make_room()
+                elif status == at.NEEDS_ANSWER:
+                    self.memo.answer()
+                    self._fit_labels()
+                elif status == at.NEEDS_PYTHON:
+                    self._redo()
+                if not insist:
+                    self._check_worthwhile()
+        except MemoryError:
+            raise self.limits.refusal(machine, "does not fit in memory", can_raise=False) from None
+        self._check_limits()
+        self._check_against_python()
+        return self._graph()
+
+    def _check_limits(self) -> None:
+        registers = self.machine.registers
+        self.limits.check(
+            "compiled", self.machine, self.labels.table, int(registers[at.EDGES]), int(registers[at.LAYERS])
+        )
+        self.report(f"Exploring: {len(self.machine):,} positions")
+
+    def _check_worthwhile(self) -> None:
+        registers = self.machine.registers
+        if len(self.memo) > _FREE_ANSWERS + registers[at.EDGES] / _EDGES_PER_ANSWER:
+            what = "this line gives Python new strings, floats or other objects to work on at most positions"
+        elif self.redone > _FREE_REDONE_STEPS + registers[at.CURSOR] / _STEPS_PER_REDONE:
+            what = "most steps have to be redone in Python from this line"
+        else:
+            return
+        raise CannotCompile(f"{self._places[registers[at.LINE]]}: {what}.")
+
+    def _lay_out(self, number: int, number_of: Any) -> tuple[list[int], list[int], list[int], list[int]]:
+        step: Any = [], [], [], []
+        root = int(self.machine.arrays[at.ROOT][number])
+        lay_out(self.stepper, self.machine[number], self.labels, number_of, root, *step)
+        return step
+
+    def _redo(self) -> None:
+        self.redone += 1
+        self.machine.abandon_step()
+        step = self._lay_out(int(self.machine.registers[at.CURSOR]), self.machine.add)
+        self._fit_labels()
+        self.machine.append_step(*step)
+
+    def _fit_labels(self) -> None:
+        """Solvers number each label once for each seat, and that too must fit a byte."""
+        if len(self.labels.table) * self.stepper.game.players > 127:
+            self.machine.widen_labels()
+
+    def _check_against_python(self) -> None:
+        """Run a spread of steps as plain Python too, as a guard against a fault in the compiler."""
+        machine, arrays, edges = self.machine, self.machine.arrays, 0
+
+        def number_of(key: Key) -> int:
+            number = machine.find(key)
+            return len(machine) if number is None else number
+
+        for number in range(len(machine) - 1, -1, -1 - len(machine) // _CHECKED_STEPS):
+            chooser, degree, target, label = self._lay_out(number, number_of)
+            node = arrays[at.ROOT][number]
+            first = arrays[at.FIRST][node : node + len(degree) + 1]
+            held = [arrays[at.CHOOSER][node : node + len(degree)], np.diff(first)]
+            held += [arrays[register][first[0] : first[-1]] for register in (at.TARGET, at.LABEL)]
+            if [each.tolist() for each in held] != [chooser, degree, target, label]:
+                place = self.stepper.game.describe(machine[number])
+                raise CannotCompile(f"{self.stepper.game.source}: compiled and plain rules disagree at {place}.")
+            edges += len(target)
+            if edges > _CHECKED_EDGES:
+                return
+
+    def _graph(self) -> Graph:
+        machine, stepper = self.machine, self.stepper
+        arrays, (nodes, edges) = machine.arrays, machine.registers[[at.NODES, at.EDGES]]
+        machine.run(search.LINK)
+        machine.drop_table()
+        if edges < _EDGES_WORTH_NARROW_LABELS:
+            machine.widen_labels()
+        return Graph(
+            origin=Origin.of(stepper.game),
+            network=Network(arrays[at.FIRST][: nodes + 1], arrays[at.TARGET][:edges]),
+            chooser=arrays[at.CHOOSER][:nodes],
+            label=arrays[at.LABEL][:edges],
+            labels=self.labels.table,
+            keys=machine.positions(),
+            root=arrays[at.ROOT][: len(machine)],
+            tracks_players=stepper.tracks_players,
+            rounded=stepper.rounded or self.turn._reader._rounded,
+            has_payoffs=ends_in_payoffs(stepper, self.labels, machine),
+            engine="compiled",
+        )

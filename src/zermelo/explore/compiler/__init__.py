@@ -1,0 +1,1 @@
+"""Translate rules from their syntax tree to LLVM."""

@@ -1,0 +1,1 @@
+"""The machine that runs compiled rules: its memory, its search kernel and its table of positions."""

@@ -1,0 +1,121 @@
+"""The table of packed positions, which is plain data, and the scratch memory in which each thread reads it."""
+
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from zermelo.explore.native import layout as at
+from zermelo.explore.native import packing, search
+from zermelo.explore.native.heap import Heap, NoWord
+from zermelo.graph.keys import Key
+from zermelo.support.kernel import Array
+
+_SCANS_WORTH_A_TABLE = 20
+
+
+class KeyReader:
+    """Registers over a table of positions, with which the kernel packs, unpacks and finds them."""
+
+    def __init__(self, heap: Heap, arena_words: int) -> None:
+        self.heap, self.registers = heap, np.zeros(at.MACHINE_WORDS, np.int64)
+        self.arrays: dict[int, Array] = {}
+        self._address, self._command = self.registers.ctypes.data, search.command.ctypes
+        self.install(at.ARENA, np.empty(arena_words + at.UNPACKED_WORDS, np.int64))
+        self.registers[at.LIMIT] = self.registers[at.ARENA] + 8 * arena_words
+
+    def install(self, register: int, array: Array) -> None:
+        """Point a register at an array."""
+        self.arrays[register] = array
+        self.registers[register] = array.ctypes.data
+
+    def run(self, order: int, a: int = 0, b: int = 0) -> int:
+        """Have the kernel do something."""
+        return self._command(self._address, order, a, b)
+
+    def __len__(self) -> int:
+        return int(self.registers[at.COUNT])
+
+    def __iter__(self) -> Iterator[Key]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, number: int) -> Key:
+        return self.heap.decode(self.run(search.UNPACK, number))
+
+    def find(self, key: Key) -> int | None:
+        """A position's number, if it was reached."""
+        number = self._look_up(search.FIND, key)
+        if number < -1:
+            number = self._look_up(search.FIND, _with_plain_numbers(key))
+        return None if number < 0 else number
+
+    def _look_up(self, order: int, key: Key) -> int:
+        mark = self.heap.mark()
+        try:
+            return self.run(order, self.heap.encode(tuple(key)))
+        except NoWord:
+            return -1 - packing.CANNOT_PACK
+        finally:
+            self.heap.release(mark)
+
+
+class PackedKeys:
+    """A row of `words` for each position of so many `items`. `masks` marks its booleans, and `atoms` holds its texts.
+
+    Lookups scan the rows until there have been enough of them to pay for a hash table.
+    """
+
+    def __init__(self, words: Array, masks: Array | None, atoms: list[Any], items: int) -> None:
+        self.words, self.masks, self.atoms, self.items = words, masks, atoms, items
+        self._local = threading.local()
+        self._table: Array | None = None
+        self._scanned = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PackedKeys, (self.words, self.masks, self.atoms, self.items)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[Key]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, number: int) -> Key:
+        return self._reader()[number]
+
+    def find(self, key: Key) -> int | None:
+        """A position's number, if it was reached."""
+        reader = self._reader()
+        if at.TABLE not in reader.arrays and self._scanned > _SCANS_WORTH_A_TABLE * len(self):
+            table, bits = self._table, (len(self) * 4 // 3).bit_length()
+            reader.registers[at.TABLE_BITS] = bits
+            reader.install(at.TABLE, np.zeros(1 << bits, np.int64) if table is None else table)
+            if table is None:
+                reader.run(search.REINDEX)
+                self._table = reader.arrays[at.TABLE]  # other threads see it only once it is full
+        number = reader.find(key)
+        self._scanned += len(self) if number is None else number
+        return number
+
+    def _reader(self) -> KeyReader:
+        try:
+            return self._local.reader
+        except AttributeError:
+            reader = self._local.reader = KeyReader(Heap(self.atoms), 0)
+        reader.registers[[at.FIELDS, at.COUNT, at.WIDTH]] = self.items, *self.words.shape
+        reader.install(at.KEYS, self.words)
+        if self.masks is not None:
+            reader.install(at.MASKS, self.masks)
+        return reader
+
+
+def _with_plain_numbers(value: Any) -> Any:
+    """A value with each part replaced by the built-in one that it equals, such as 2 for 2.0."""
+    if isinstance(value, tuple):
+        return tuple(map(_with_plain_numbers, value))
+    try:
+        plain = str(value) if isinstance(value, str) else int(value)
+    except (TypeError, ValueError, OverflowError):
+        return value
+    return plain if plain == value else value

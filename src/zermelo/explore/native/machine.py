@@ -1,0 +1,130 @@
+"""The memory of one compiled search: its registers, its growing graph, and the positions that it has found."""
+
+import numpy as np
+
+from zermelo.explore.native import layout as at
+from zermelo.explore.native import packing, search
+from zermelo.explore.native.heap import Heap
+from zermelo.explore.native.keys import KeyReader, PackedKeys
+from zermelo.explore.obstacles import CannotCompile
+from zermelo.graph.graph import CHANCE
+from zermelo.graph.keys import Key
+from zermelo.rules.game import Game, brief
+from zermelo.rules.turn import MAX_EVENTS
+
+_ARENA_WORDS = 1 << 21
+_FULLEST_TABLE = 0.78
+# Sizes between these are skipped: the allocator would keep such arrays after they are freed.
+_SMALL_ARRAY, _LARGE_ARRAY = 100_000, 9_000_000
+_MOVED_AT_ONCE = 1 << 19
+_KINDS = {at.ROOT: np.int32, at.FIRST: np.int32, at.CHOOSER: np.int16, at.TARGET: np.int32, at.LABEL: np.int8}
+
+
+class Machine(KeyReader):
+    """It belongs to one thread."""
+
+    def __init__(self, game: Game, tracks_players: bool) -> None:
+        super().__init__(Heap(), _ARENA_WORDS)
+        self.game, registers = game, self.registers
+        self.arrays |= {register: np.zeros(0, kind) for register, kind in _KINDS.items()}
+        self.arrays |= {at.KEYS: np.zeros((0, 1), np.int64), at.TABLE: np.zeros(0, np.int64)}
+        registers[[at.FIELDS, at.PLAYERS, at.TRACKS]] = len(game.fields), game.players, tracks_players
+        registers[at.WIDTH] = registers[at.NODES] = 1
+        self.make_room()
+        self.arrays[at.CHOOSER][0] = CHANCE
+
+    def positions(self) -> PackedKeys:
+        """The positions found, as data. The hash table is left behind, for the solver's sake."""
+        count, masks = len(self), self.arrays.get(at.MASKS)
+        masks = None if masks is None else masks[:count]
+        items = int(self.registers[at.FIELDS] + self.registers[at.TRACKS])
+        return PackedKeys(self.arrays[at.KEYS][:count], masks, self.heap.atoms(), items)
+
+    def drop_table(self) -> None:
+        """Free the hash table, once the search is over."""
+        del self.arrays[at.TABLE]
+        self.registers[at.TABLE] = 0
+
+    def widen_labels(self) -> None:
+        """Give each edge's label four bytes in place of one."""
+        if not self.registers[at.WIDE_LABELS]:
+            self.registers[at.WIDE_LABELS] = 1
+            self.install(at.LABEL, self.arrays[at.LABEL].astype(np.int32))
+
+    def add(self, key: Key) -> int:
+        """A position's number, adding it if it is new."""
+        if len(self) >= self.registers[at.KEY_ROOM]:
+            self.make_room()
+        number = self._look_up(search.ADD, key)
+        if number == -1 - packing.TOO_WIDE:
+            self.make_room()
+            return self.add(key)
+        if number < 0:
+            raise CannotCompile(
+                f"{self.game.source}: a compiled position holds only whole numbers, booleans, strings, None and "
+                f"tuples of a few hundred of those, but play reaches {brief(self.game.describe(key))[1:-1]}."
+            )
+        return number
+
+    def abandon_step(self) -> None:
+        """Take back the nodes of the step that is under way."""
+        registers = self.registers
+        registers[at.NODES] = self.arrays[at.ROOT][registers[at.CURSOR]]
+        registers[at.EDGES] = self.arrays[at.FIRST][registers[at.NODES]]
+        registers[at.EVENTS : at.LOG] = registers[at.START] = registers[at.KNOWN] = 0
+
+    def append_step(self, chooser: list[int], degree: list[int], target: list[int], label: list[int]) -> None:
+        """Add the step that Python has laid out for the position at the cursor."""
+        registers, arrays = self.registers, self.arrays
+        node, edge = int(registers[at.NODES]), int(registers[at.EDGES])
+        registers[at.NODES], registers[at.EDGES] = node + len(chooser), edge + len(target)
+        self.make_room()
+        arrays[at.CHOOSER][node : node + len(chooser)] = chooser
+        arrays[at.FIRST][node + 1 : node + 1 + len(degree)] = edge + np.cumsum(degree)
+        arrays[at.TARGET][edge : edge + len(target)] = target
+        arrays[at.LABEL][edge : edge + len(label)] = label
+        registers[at.CURSOR] += 1
+
+    def make_room(self) -> None:
+        """Enlarge whatever is full, or too narrow for the last position."""
+        registers, arrays = self.registers, self.arrays
+        if (wanted := max(registers[at.EDGES], registers[at.WANTS_EDGES])) >= registers[at.EDGE_ROOM]:
+            self._grow(at.EDGE_ROOM, wanted, at.TARGET, at.LABEL)
+        if (wanted := registers[at.NODES] + MAX_EVENTS + 1) >= registers[at.NODE_ROOM]:
+            self._grow(at.NODE_ROOM, wanted, at.FIRST, at.CHOOSER)
+        if registers[at.WANTS_MASKS] and at.MASKS not in arrays:
+            self.install(at.MASKS, np.zeros(len(arrays[at.KEYS]), np.int64))
+        if registers[at.WIDTH] < registers[at.WANTS_WIDTH] <= at.MAX_WIDTH:
+            registers[at.WIDTH] = registers[at.WANTS_WIDTH]
+            self._reshape(at.KEYS, len(arrays[at.KEYS]), registers[at.WIDTH])
+        wanted = len(self) + at.BATCH_SIZE
+        if wanted >= len(arrays[at.KEYS]):
+            self._grow(at.KEY_ROOM, wanted, at.KEYS, at.ROOT, *[at.MASKS] * (at.MASKS in arrays))
+        if wanted >= len(arrays[at.TABLE]) * _FULLEST_TABLE:
+            old = arrays[at.TABLE]
+            registers[at.TABLE_BITS] = max(12, registers[at.TABLE_BITS] + 1)
+            self._new_table()
+            self.run(search.REHASH, old.ctypes.data, len(old))
+        registers[at.KEY_ROOM] = min(len(arrays[at.KEYS]) - 1, int(len(arrays[at.TABLE]) * _FULLEST_TABLE))
+
+    def _new_table(self) -> None:
+        self.install(at.TABLE, np.zeros(1 << int(self.registers[at.TABLE_BITS]), np.int64))
+
+    def _grow(self, room: int, wanted: int, *registers: int) -> None:
+        size = min(2 * int(wanted) + 4_096, 2**31 - 2)
+        if size > _SMALL_ARRAY:
+            size = max(size, _LARGE_ARRAY // int(self.registers[at.WIDTH] if room == at.KEY_ROOM else 1))
+        self.registers[room] = size
+        for register in registers:
+            self._reshape(register, size + 1, *self.arrays[register].shape[1:])
+
+    def _reshape(self, register: int, *shape: int) -> None:
+        old = self.arrays[register]
+        new = np.zeros(shape, old.dtype)  # the system supplies its pages only as they are written
+        self.install(register, new)
+        end = min(len(old), len(self)) if register == at.KEYS else len(old)
+        while end:  # from the end, shrinking the old array, so that little is held twice
+            start = max(0, end - _MOVED_AT_ONCE)
+            new[(slice(start, end), *map(slice, old.shape[1:]))] = old[start:end]
+            old.resize((start, *old.shape[1:]), refcheck=False)
+            end = start

@@ -1,0 +1,246 @@
+"""Positions packed into a few words each, and the hash table that numbers them.
+
+Each number, atom and tuple length is a six-bit header, which gives its kind and size, and then its bits after the
+leading 1. True packs as 1 does, because Python holds them equal; a separate mask records which of the zeros and ones
+were booleans when the position was first met.
+"""
+
+from zermelo.explore.native import layout as at
+from zermelo.explore.native.layout import ATOM, BOOL, TUPLE
+from zermelo.explore.native.pointers import bit_length, get, inlined, inner, mix, prefetch, put, put32, shift_right
+from zermelo.explore.native.runtime import items, length, new_sequence
+
+FITS, TOO_WIDE, CANNOT_PACK = range(3)
+# The first header of each kind. Past a kind's last header comes _LONG, then six bits of size and six of kind.
+_NATURAL, _NEGATIVE, _ATOM, _TUPLE, _LONG = 0, 37, 45, 55, 63
+_EDGE, _HASH, _MASK, _WORDS = range(4)
+
+
+@inlined
+def waiting(m: int, index: int) -> int:
+    """The address of an entry of the batch."""
+    return m + 8 * (at.BATCH + index * (_WORDS + get(m, at.WIDTH)))
+
+
+@inlined
+def _write(words: int, width: int, used: int, bits: int, size: int) -> int:
+    index, offset = used >> 6, used & 63
+    if used + size <= 64 * width and size:
+        put(words, index, get(words, index) | bits << offset)
+        if offset + size > 64:
+            put(words, index + 1, shift_right(bits, 64 - offset))
+    return used + size
+
+
+@inlined
+def _read(words: int, used: int, size: int) -> int:
+    if not size:
+        return 0
+    index, offset = used >> 6, used & 63
+    bits = shift_right(get(words, index), offset)
+    if offset + size > 64:
+        bits |= get(words, index + 1) << 64 - offset
+    return bits & shift_right(-1, 64 - size)
+
+
+@inlined
+def _hash(words: int, width: int) -> int:
+    """32 bits that do not change when keys are widened with zeros."""
+    hashed = 0
+    for index in range(width - 1, -1, -1):
+        hashed = mix(hashed, get(words, index))
+    return shift_right(hashed, 32)
+
+
+@inner
+def pack(m: int, position: int, player: int, entry: int) -> int:
+    """Pack a position, and the player if it is not negative, into an entry of the batch."""
+    width, words = get(m, at.WIDTH), entry + 8 * _WORDS
+    for index in range(width):
+        put(words, index, 0)
+    values, count = items(position), length(position)
+    used, mask, flag, depth, index = 0, 0, 1, 0, 0
+    while True:
+        if index < count:
+            value = get(values, index)
+            index += 1
+        elif depth:
+            depth -= 1
+            frame = m + 8 * (at.STACK + 3 * depth)
+            values, index, count = get(frame, 0), get(frame, 1), get(frame, 2)
+            continue
+        elif player >= 0:
+            value, player = player << 3, -1
+        else:
+            break
+        if not value & 6:
+            number = value >> 3
+            code, kind, room = (number, _NATURAL, _NEGATIVE) if number >= 0 else (~number, _NEGATIVE, _ATOM)
+            if value & 7 == BOOL and not flag:
+                return CANNOT_PACK
+            mask |= flag if value & 7 == BOOL else 0
+            flag <<= 0 <= number <= 1
+        elif value & 7 == ATOM:
+            code, kind, room = value >> 3, _ATOM, _TUPLE
+        elif value & 7 == TUPLE and depth < at.MAX_NESTING:
+            frame = m + 8 * (at.STACK + 3 * depth)
+            put(frame, 0, values)
+            put(frame, 1, index)
+            put(frame, 2, count)
+            depth, values, index, count = depth + 1, items(value), 0, length(value)
+            code, kind, room = count, _TUPLE, _LONG
+        else:
+            return CANNOT_PACK
+        size = bit_length(code)
+        code ^= 1 << size >> 1
+        if kind + size < room:
+            used = _write(words, width, used, code << 6 | kind + size, 6 + max(0, size - 1))
+        else:
+            used = _write(words, width, _write(words, width, used, kind << 12 | size << 6 | _LONG, 18), code, size - 1)
+    if used > 64 * width or (mask and not get(m, at.MASKS)):
+        put(m, at.WANTS_WIDTH, (used + 63) >> 6)
+        put(m, at.WANTS_MASKS, mask)
+        return TOO_WIDE if used <= 64 * at.MAX_WIDTH else CANNOT_PACK
+    put(entry, _HASH, _hash(words, width))
+    put(entry, _MASK, mask)
+    return FITS
+
+
+@inner
+def unpack(m: int, number: int) -> int:
+    """The key of a numbered position, as a new tuple."""
+    words = get(m, at.KEYS) + 8 * number * get(m, at.WIDTH)
+    mask = get(get(m, at.MASKS), number) if get(m, at.MASKS) else 0
+    key = new_sequence(m, TUPLE, get(m, at.FIELDS) + get(m, at.TRACKS))
+    filling, index, depth, used = key, 0, 0, 0
+    while index < length(filling) or depth:
+        if index == length(filling):
+            depth -= 1
+            filling, index = get(m, at.STACK + 2 * depth), get(m, at.STACK + 2 * depth + 1)
+            continue
+        header = _read(words, used, 6)
+        if header == _LONG:
+            size, kind, used = _read(words, used + 6, 6), _read(words, used + 12, 6), used + 18
+        else:
+            kind = (
+                _NATURAL
+                if header < _NEGATIVE
+                else _NEGATIVE
+                if header < _ATOM
+                else _ATOM
+                if header < _TUPLE
+                else _TUPLE
+            )
+            size, used = header - kind, used + 6
+        code = 1 << size >> 1 | _read(words, used, max(0, size - 1))
+        used += max(0, size - 1)
+        if kind == _NATURAL:
+            value = code << 3
+            if code <= 1:
+                value, mask = value | mask & 1, shift_right(mask, 1)
+        elif kind == _NEGATIVE:
+            value = ~code << 3
+        else:
+            value = code << 3 | ATOM if kind == _ATOM else new_sequence(m, TUPLE, code)
+        put(items(filling), index, value)
+        index += 1
+        if value & 7 == TUPLE:
+            put(m, at.STACK + 2 * depth, filling)
+            put(m, at.STACK + 2 * depth + 1, index)
+            filling, index, depth = value, 0, depth + 1
+    return key
+
+
+@inlined
+def _home(m: int, entry: int) -> int:
+    return get(entry, _HASH) >> 32 - get(m, at.TABLE_BITS)
+
+
+@inlined
+def _matches(m: int, number: int, entry: int) -> bool:
+    width, difference = get(m, at.WIDTH), 0
+    for index in range(width):
+        difference |= get(get(m, at.KEYS), number * width + index) ^ get(entry, _WORDS + index)
+    return not difference
+
+
+@inner
+def scan(m: int, entry: int) -> int:
+    """The number of a packed position, or -1, without the table."""
+    for number in range(get(m, at.COUNT)):
+        if _matches(m, number, entry):
+            return number
+    return -1
+
+
+@inlined
+def number_of(m: int, entry: int, adds: bool) -> int:
+    """The number of a packed position, or -1 if it is new and not to be added.
+
+    A slot holds 32 bits of hash above the number plus 1, so the table can grow without reading a key.
+    """
+    table, last, width = get(m, at.TABLE), (1 << get(m, at.TABLE_BITS)) - 1, get(m, at.WIDTH)
+    slot, hashed = _home(m, entry), get(entry, _HASH)
+    while get(table, slot):
+        held = get(table, slot)
+        if shift_right(held, 32) == hashed:
+            number = (held & 0xFFFFFFFF) - 1
+            if _matches(m, number, entry):
+                return number
+        slot = (slot + 1) & last
+    if not adds:
+        return -1
+    number = get(m, at.COUNT)
+    for index in range(width):
+        put(get(m, at.KEYS), number * width + index, get(entry, _WORDS + index))
+    if get(entry, _MASK):
+        put(get(m, at.MASKS), number, get(entry, _MASK))
+    put(table, slot, hashed << 32 | number + 1)
+    put(m, at.COUNT, number + 1)
+    return number
+
+
+@inlined
+def enqueue(m: int, entry: int, edge: int) -> None:
+    """Leave a packed position to be looked up for an edge, and start fetching its slot meanwhile."""
+    put(entry, _EDGE, edge)
+    prefetch(get(m, at.TABLE), _home(m, entry))
+    put(m, at.WAITING, get(m, at.WAITING) + 1)
+
+
+@inner
+def flush(m: int) -> None:
+    """Look up the waiting positions, in order, and point their edges at them."""
+    for index in range(get(m, at.WAITING)):
+        held = get(get(m, at.TABLE), _home(m, waiting(m, index)))
+        if shift_right(held, 32) == get(waiting(m, index), _HASH):
+            prefetch(get(m, at.KEYS), ((held & 0xFFFFFFFF) - 1) * get(m, at.WIDTH))
+    for index in range(get(m, at.WAITING)):
+        entry = waiting(m, index)
+        put32(get(m, at.TARGET), get(entry, _EDGE), ~number_of(m, entry, True))
+    put(m, at.WAITING, 0)
+
+
+@inlined
+def _insert(m: int, held: int) -> None:
+    table, bits = get(m, at.TABLE), get(m, at.TABLE_BITS)
+    slot = shift_right(held, 64 - bits)
+    while get(table, slot):
+        slot = (slot + 1) & ((1 << bits) - 1)
+    put(table, slot, held)
+
+
+@inner
+def rehash(m: int, old: int, slots: int) -> None:
+    """Fill an empty table from an old one."""
+    for index in range(slots):
+        if get(old, index):
+            _insert(m, get(old, index))
+
+
+@inner
+def reindex(m: int) -> None:
+    """Fill an empty table from the keys."""
+    width = get(m, at.WIDTH)
+    for number in range(get(m, at.COUNT)):
+        _insert(m, _hash(get(m, at.KEYS) + 8 * number * width, width) << 32 | number + 1)

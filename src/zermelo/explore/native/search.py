@@ -1,0 +1,181 @@
+"""The search kernel: the plain explorer's breadth-first search, over compiled rules.
+
+It knows nothing of any game, so Numba compiles it once and keeps it on disk. It returns to Python for whatever it
+cannot do, with all of its state in the machine, and goes on from there when it is called again.
+"""
+
+from zermelo.explore.native import layout as at
+from zermelo.explore.native import packing
+from zermelo.explore.native.layout import TRAP
+from zermelo.explore.native.pointers import call, get, get32, inlined, inner, put, put8, put16, put32
+from zermelo.explore.native.runtime import ask, items, length
+from zermelo.explore.step import WAYS_BEFORE_ESTIMATE
+from zermelo.support.numba_cache import c_function
+
+SEARCH, FIND, ADD, UNPACK, REHASH, REINDEX, LINK = range(7)
+_WORK_BETWEEN_PAUSES = 30_000_000
+
+
+@inlined
+def _event(m: int, depth: int) -> int:
+    return m + 8 * (at.EVENTS + at.EVENT_WORDS * depth)
+
+
+@inlined
+def _inner_label(event: int) -> int:
+    """The label of the way that an event takes, where the step goes on after it. Label 0 has weight 1."""
+    return 0 if get(event, at.SEAT) >= 0 else get(items(get(event, at.LABELS)), get(event, at.TAKEN)) >> 3
+
+
+@inlined
+def _add_node(m: int, seat: int, arity: int) -> int:
+    """Append a node and return its first edge."""
+    node, edge = get(m, at.NODES), get(m, at.EDGES)
+    seat = seat + get(m, at.PLAYER) if seat >= 0 else -1
+    put16(get(m, at.CHOOSER), node, seat - get(m, at.PLAYERS) if seat >= get(m, at.PLAYERS) else seat)
+    put32(get(m, at.FIRST), node + 1, edge + arity)
+    put(m, at.NODES, node + 1)
+    put(m, at.EDGES, edge + arity)
+    return edge
+
+
+@inlined
+def _set_label(m: int, edge: int, label: int) -> None:
+    if get(m, at.WIDE_LABELS):
+        put32(get(m, at.LABEL), edge, label)
+    else:
+        put8(get(m, at.LABEL), edge, label)
+
+
+@inlined
+def _leaf_label(m: int, depth: int) -> int:
+    put(m, at.LOG, (_inner_label(_event(m, depth - 1)) if depth else 0) << 3)
+    put(m, at.LOG + 1, (get(m, at.PLAYER) << 20 | get(m, at.ENDING) << 1 | (depth > 0)) << 3)
+    return ask(m, at.LABEL_OF_LEAF, m + 8 * at.LOG, 2 + get(m, at.LOGGED))
+
+
+@inlined
+def _one_way(m: int) -> int:
+    """Run the rules along the current way and add what is new to the graph. Changes nothing unless it is DONE."""
+    if not (get(m, at.LISTS) and get(m, at.WAYS)):
+        put(m, at.TOP, get(m, at.AFTER_START))
+        put(m, at.DEPTH, 0)
+        put(m, at.LOGGED, 0)
+        put(m, at.ENDING, -1)
+        if call(get(m, at.RULES), m, items(get(m, at.START))) != at.ENDED:
+            return at.NEEDS_PYTHON
+    depth, known, ending = get(m, at.DEPTH), get(m, at.KNOWN), get(m, at.ENDING)
+    label = _leaf_label(m, depth)
+    if label == TRAP or get(m, at.WAYS) + 1 == WAYS_BEFORE_ESTIMATE:
+        return at.NEEDS_PYTHON
+    edges = get(m, at.EDGES) + 1
+    for level in range(known, depth):
+        edges += get(_event(m, level), at.ARITY)
+    if edges > get(m, at.EDGE_ROOM) or get(m, at.NODES) + depth + 1 > get(m, at.NODE_ROOM):
+        put(m, at.WANTS_EDGES, edges)
+        return at.NEEDS_ROOM
+    entry = packing.waiting(m, get(m, at.WAITING))
+    if not ending & 7:
+        position = get(m, at.POSITION)
+        if get(m, at.LISTS):
+            position = get(items(position), get(_event(m, 0), at.TAKEN))
+        if length(position) != get(m, at.FIELDS):
+            return at.NEEDS_PYTHON
+        player = (get(m, at.PLAYER) + (ending >> 3)) % get(m, at.PLAYERS) if get(m, at.TRACKS) else -1
+        packed = packing.pack(m, position, player, entry)
+        if packed == packing.CANNOT_PACK:
+            return at.NEEDS_PYTHON
+        if packed == packing.TOO_WIDE or get(m, at.COUNT) + get(m, at.WAITING) >= get(m, at.KEY_ROOM):
+            return at.NEEDS_ROOM
+    edge = -1 if depth else _add_node(m, -1, 1)
+    for level in range(max(0, known - 1), depth):
+        event = _event(m, level)
+        if level >= known:
+            if level:
+                put32(get(m, at.TARGET), edge, get(m, at.NODES))
+                _set_label(m, edge, _inner_label(_event(m, level - 1)))
+            put(event, at.EDGE, _add_node(m, get(event, at.SEAT), get(event, at.ARITY)))
+        edge = get(event, at.EDGE) + get(event, at.TAKEN)
+    _set_label(m, edge, label >> 3)
+    if ending & 7:
+        put32(get(m, at.TARGET), edge, 0)
+    else:
+        packing.enqueue(m, entry, edge)
+    put(m, at.WAYS, get(m, at.WAYS) + 1)
+    return at.DONE
+
+
+@inlined
+def _next_way(m: int) -> bool:
+    """Move on to the step's next way, if it has one."""
+    depth = get(m, at.DEPTH)
+    while depth and get(_event(m, depth - 1), at.TAKEN) + 1 == get(_event(m, depth - 1), at.ARITY):
+        put(_event(m, depth - 1), at.TAKEN, 0)
+        depth -= 1
+    if depth:
+        put(_event(m, depth - 1), at.TAKEN, get(_event(m, depth - 1), at.TAKEN) + 1)
+    put(m, at.KNOWN, depth)
+    return depth > 0
+
+
+@inner
+def _search(m: int) -> int:
+    put(m, at.WORK, 0)
+    while get(m, at.WORK) < _WORK_BETWEEN_PAUSES:
+        cursor = get(m, at.CURSOR)
+        if not get(m, at.START):
+            if cursor == get(m, at.LAYER_END):
+                packing.flush(m)
+                if cursor == get(m, at.COUNT):
+                    return at.DONE
+                put(m, at.LAYERS, get(m, at.LAYERS) + 1)
+                put(m, at.LAYER_END, get(m, at.COUNT))
+            put(m, at.TOP, get(m, at.ARENA))
+            start = packing.unpack(m, cursor)
+            put(m, at.START, start)
+            put(m, at.AFTER_START, get(m, at.TOP))
+            put(m, at.PLAYER, get(items(start), get(m, at.FIELDS)) >> 3 if get(m, at.TRACKS) else 0)
+            put(m, at.WAYS, 0)
+            put32(get(m, at.ROOT), cursor, get(m, at.NODES))
+        status = _one_way(m)
+        if status != at.DONE:
+            return at.NEEDS_ANSWER if get(m, at.MISSED) else status
+        put(m, at.WORK, get(m, at.WORK) + 20)
+        if get(m, at.WAITING) == at.BATCH_SIZE:
+            packing.flush(m)
+        if not _next_way(m):
+            put(m, at.START, 0)
+            put(m, at.CURSOR, cursor + 1)
+    return at.PAUSED
+
+
+@c_function("layout", "pointers", "packing", "runtime")
+def command(m: int, order: int, a: int, b: int) -> int:
+    """All that Python asks of the machine, as one entry point, because each one takes time to load."""
+    if order == SEARCH:
+        status = _search(m)
+        packing.flush(m)
+        return status
+    if order == UNPACK:
+        put(m, at.TOP, get(m, at.LIMIT))  # past what a step under way can be using
+        put(m, at.LIMIT, get(m, at.TOP) + 8 * at.UNPACKED_WORDS)
+        key = packing.unpack(m, a)
+        put(m, at.LIMIT, get(m, at.LIMIT) - 8 * at.UNPACKED_WORDS)
+        return key
+    if order == REHASH:
+        packing.rehash(m, a, b)
+    elif order == REINDEX:
+        packing.reindex(m)
+    elif order == LINK:
+        for edge in range(get(m, at.EDGES)):
+            target = get32(get(m, at.TARGET), edge)
+            if target < 0:
+                put32(get(m, at.TARGET), edge, get32(get(m, at.ROOT), ~target))
+    else:  # FIND or ADD the key `a`. Gives -1 if it is not there, and less if it does not pack.
+        packed = packing.pack(m, a, -1, packing.waiting(m, 0))
+        if packed != packing.FITS:
+            return -1 - packed
+        if not get(m, at.TABLE):
+            return packing.scan(m, packing.waiting(m, 0))
+        return packing.number_of(m, packing.waiting(m, 0), order == ADD)
+    return 0

@@ -1,0 +1,76 @@
+"""Write a solution to a file of the kind that its extension names."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import TypeVar
+
+from zermelo.algebra.numbers import holds_symbol
+from zermelo.display.content.measures import check_is_numeric
+from zermelo.errors import SettingError
+from zermelo.formats.dot import dot_lines
+from zermelo.formats.drn import ROUNDED, drn_lines, several_decide
+from zermelo.formats.sheets import write_columns, write_rows
+from zermelo.rules.game import Game
+from zermelo.rules.impartial import Impartial
+from zermelo.rules.text import counted
+from zermelo.solution.queries import diagram_of, rows_of
+from zermelo.solution.solution import Solution
+from zermelo.support.files import TABLES, replacing
+from zermelo.support.progress import Report, reporting
+
+Item = TypeVar("Item")
+
+_ANSWERS = ("value", "win", "draw", "lose")
+
+
+def check_fits(game: Game, path: Path, by_position: bool, has_strategies: bool) -> None:
+    """Refuse, before any solving, what the format is sure not to hold."""
+    suffix = path.suffix.lower()
+    if suffix in TABLES:
+        return
+    if by_position:
+        raise SettingError("--positions chooses the rows of a .csv or .json file.")
+    check_is_numeric(game, f"A {suffix} file")
+    if suffix == ".drn" and isinstance(game, Impartial) and not has_strategies:
+        raise several_decide(game.name)
+
+
+def export(solution: Solution, path: Path, by_position: bool = False) -> str:
+    """Write the file, and say what it holds."""
+    suffix = path.suffix.lower()
+    with reporting(None) as report:
+        if suffix in TABLES:
+            return _write_table(solution, path, by_position, report)
+        lines = dot_lines(solution) if suffix == ".dot" else drn_lines(solution)
+        with replacing(path) as file:
+            file.writelines(line + "\n" for line in _counting(lines, report, "lines"))
+    graph = diagram_of(solution).graph
+    note = f" {ROUNDED}" if graph.rounded else ""
+    return f"the graph of {counted(len(graph.keys), 'position')}.{note}"
+
+
+def _write_table(solution: Solution, path: Path, by_position: bool, report: Report) -> str:
+    """The strategy; or each position's value, if that is asked for or nobody ever decides."""
+    diagram = diagram_of(solution)
+    by_position = by_position or not diagram.graph.decides.any()
+    if holds_symbol(diagram.game.settings):
+        columns = solution.table() if by_position else solution.policy()
+        write_columns(columns, path)
+        count = len(columns["value"])
+    else:
+        rows = rows_of(solution, by_position)
+        first = next(rows)
+        answers = [name for name in _ANSWERS if name in first]
+        every = _counting(chain([first], rows), report, "rows")
+        count = write_rows(list(first), every, path, exact=answers if solution.exact else (), answers=answers)
+    return (
+        f"the values of {counted(count, 'position')}." if by_position else f"the moves at {counted(count, 'decision')}."
+    )
+
+
+def _counting(items: Iterable[Item], report: Report, noun: str) -> Iterator[Item]:
+    for count, item in enumerate(items):
+        if count % 1_000 == 0:
+            report(f"Writing: {count:,} {noun}")
+        yield item

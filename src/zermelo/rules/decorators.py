@@ -1,0 +1,77 @@
+"""`@game` and `@impartial`."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any, overload
+
+from zermelo.errors import RulesError
+from zermelo.rules.game import Game, Rules
+from zermelo.rules.impartial import Impartial
+
+
+@overload
+def game(rules: Rules, /) -> Game: ...
+@overload
+def game(
+    *,
+    players: int | Callable[..., int] = ...,
+    maximize: str | None = ...,
+    minimize: str | None = ...,
+    start: Callable[..., Mapping[str, Any]] | None = ...,
+    canonical: Callable[..., Any] | None = ...,
+    show: Callable[..., str] | None = ...,
+) -> Callable[[Rules], Game]: ...
+def game(
+    rules: Rules | None = None,
+    /,
+    *,
+    players: int | Callable[..., int] = 1,
+    maximize: str | None = "payoff",
+    minimize: str | None = None,
+    start: Callable[..., Mapping[str, Any]] | None = None,
+    canonical: Callable[..., Any] | None = None,
+    show: Callable[..., str] | None = None,
+) -> Game | Callable[[Rules], Game]:
+    """Declare a function that plays one step as a game."""
+    if minimize is not None:
+        if maximize not in (None, "payoff"):
+            raise RulesError("Give maximize= or minimize=, not both.")
+        maximize = None
+    if rules is not None and not callable(rules):
+        raise RulesError("Name the arguments of @game, as in @game(players=2).")
+
+    def declare(rules: Rules) -> Game:
+        return Game(
+            rules, players=players, maximize=maximize, minimize=minimize, start=start, canonical=canonical, show=show
+        )
+
+    return declare if rules is None else declare(rules)
+
+
+@overload
+def impartial(rules: Rules, /) -> Impartial: ...
+@overload
+def impartial(
+    *,
+    start: Callable[..., Mapping[str, Any]] | None = ...,
+    canonical: Callable[..., Any] | None = ...,
+    show: Callable[..., str] | None = ...,
+    misere: bool = ...,
+) -> Callable[[Rules], Impartial]: ...
+def impartial(
+    rules: Rules | None = None,
+    /,
+    *,
+    start: Callable[..., Mapping[str, Any]] | None = None,
+    canonical: Callable[..., Any] | None = None,
+    show: Callable[..., str] | None = None,
+    misere: bool = False,
+) -> Impartial | Callable[[Rules], Impartial]:
+    """Declare a generator of the positions one move away as a game. With `misere`, whoever cannot move wins."""
+    if rules is not None and not inspect.isfunction(inspect.unwrap(rules)):
+        raise RulesError("Put @impartial above a function, and name its arguments, as in @impartial(misere=True).")
+
+    def declare(rules: Rules) -> Impartial:
+        return Impartial(rules, misere=misere, start=start, canonical=canonical, show=show)
+
+    return declare if rules is None else declare(rules)

@@ -1,0 +1,152 @@
+"""What a `Solution` asks of the way that its game was solved. Each kind of solution is one `Backend`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from zermelo.explore.hidden import Situation
+from zermelo.explore.step import Tree
+from zermelo.rules.game import Game, Position
+from zermelo.solution.graphs.view import View
+from zermelo.solvers.quantities import OWN_PAYOFF, Objective, Quantity
+from zermelo.support.tuning import Method
+
+if TYPE_CHECKING:
+    from zermelo.solution.distributions.distribution import Distribution, Subject
+    from zermelo.verify import Verified
+
+Columns = dict[str, list[Any]]
+# The index of the option that is played: at a position, with a player on turn, after the ways that its step has taken.
+Policy = Callable[[Position, int, tuple[int, ...]], int]
+
+
+class Facts(NamedTuple):
+    """What is known of a solution without more work. The defaults are those of two players with no chance."""
+
+    game: Game
+    position: Position
+    player: int  # who is on turn, by their seat at the start
+    exact: bool
+    positions: int
+    engine: str
+    events: tuple[Any, ...] = ()  # of this step, so far
+    edges: int | None = None  # of the graph; None where the game was solved without one
+    objective: Objective = OWN_PAYOFF
+    plays_for_it: int = 0  # the player whose objective that is, if it is not everyone's own payoff
+    fixed: tuple[int, ...] = ()  # the players with given strategies
+    deciders: Sequence[int] = (0,)  # the seats that ever have more than one option
+    tallies: Sequence[str] = ("steps",)  # "steps" last
+    known_tallies: Collection[str] = ("steps",)  # with those that only other starts lead to
+    results: Collection[str] = ("win", "lose")  # that some ending gives some seat
+    has_payoffs: bool = False  # whether the game ends in payoffs, not results
+    has_scores: bool = False  # whether any of them is other than 0
+    has_chance: bool = False
+    has_cycles: bool = False
+    can_stall: bool = False
+    turns: bool = True  # whether the seats ever turn
+    rounded: bool = False  # whether a number stands in for a float that is no simple fraction
+    is_general: bool = False  # several players with no constant sum
+    may_not_be_unique: bool = False
+    is_certain: bool = True  # whether the moves are exactly best, and not only to within the bound
+    has_value: bool = True  # whether `value` takes no further solve
+    methods: Collection[Method] = ()  # that have run so far
+
+    @property
+    def has_halves(self) -> bool:
+        """Whether a play can be worth 1/2, so that a value is no chance of winning."""
+        return "draw" in self.results or (self.game.players == 2 and self.can_stall)
+
+
+class Backend(Protocol):
+    """A solved game, seen from one point in play by whoever is in seat 0. `Solution` has checked the arguments."""
+
+    def facts(self) -> Facts:
+        """What is known without more work."""
+
+    # Means.
+
+    def value(self) -> Any:
+        """The objective."""
+
+    def payoff(self, seat: int) -> Any:
+        """A seat's expected payoff."""
+
+    def chance(self, result: str | None) -> Any:
+        """The chance of a result, or with None that of endless play."""
+
+    def mean(self, quantity: Quantity, given: str | None) -> Any:
+        """The mean of a total."""
+
+    def variance(self, quantity: Quantity, given: str | None) -> Any:
+        """The variance of a total."""
+
+    def distribution(self, subject: Subject, limits: tuple[Any, ...]) -> Distribution:
+        """The chance of each value of some totals."""
+
+    def long_run(self, field: str) -> dict[Any, Any]:
+        """The share of steps at each value of a field."""
+
+    def remoteness(self) -> int | float:
+        """The steps to the end, in a game without chance."""
+
+    def grundy(self) -> int:
+        """The Grundy value."""
+
+    # The point in play.
+
+    def point(self) -> Tree:
+        """The event that comes next, or the end of the step."""
+
+    def situation(self) -> Situation | None:
+        """The next decision as its chooser sees it, in a step with secrets."""
+
+    def outcomes(self) -> dict[Any, Any]:
+        """Each outcome's chance."""
+
+    def moves(self) -> dict[Any, Any]:
+        """Each option's value to the chooser."""
+
+    def move_value(self, index: int) -> Any:
+        """One option's value to the chooser."""
+
+    def best(self) -> tuple[Any, ...]:
+        """The best options."""
+
+    def best_by_range(self) -> list[tuple[str, tuple[Any, ...]]]:
+        """The best options, after the range of a symbol for which they are so; that is "" if they always are."""
+        return [("", self.best())]
+
+    def move(self) -> Any:
+        """The option that is played."""
+
+    def ties_matter(self) -> bool:
+        """Whether another of someone's best options would change someone else's payoff."""
+
+    # Other points.
+
+    def follow(self, index: int) -> Backend:
+        """After the next event goes the way numbered `index`, or after a step that has no events."""
+
+    def after(self, event: Any) -> Backend:
+        """After an outcome or a move, by name."""
+
+    def at(self, changes: Mapping[str, Any]) -> Backend:
+        """At another position."""
+
+    # The whole game.
+
+    def table(self) -> Columns:
+        """A row for each position."""
+
+    def policy(self) -> Columns:
+        """A row for each decision."""
+
+    def player(self) -> Policy:
+        """The strategy, as a function that is quick to ask many times."""
+
+    def whole(self) -> View:
+        """The view onto a graph of the whole game. It is explored and solved now if there is none yet."""
+
+    def verify(self) -> Verified:
+        """Check against the plain rules."""

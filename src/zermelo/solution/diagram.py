@@ -1,0 +1,58 @@
+"""A solved graph for writing out. It stores no options or outcomes, so each step is run again to name its edges."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from zermelo.explore.hidden import reveal
+from zermelo.explore.step import Event
+from zermelo.graph.graph import CHANCE
+from zermelo.rules.turn import EVERYTHING
+from zermelo.solution.graphs.placing import possible
+from zermelo.solution.graphs.tables import views
+from zermelo.solution.graphs.view import View
+
+
+class NamedNode(NamedTuple):
+    """A node, what its chooser sees, and each edge's option or outcome: None for beliefs and for a certain step."""
+
+    node: int
+    seeing: Any
+    options: list[Any] | None
+
+
+class DrawnStep:
+    """The step at one position of the graph, whose first node is `node`."""
+
+    def __init__(self, view: View) -> None:
+        self._view, self.position, self.player, self.node = view, view.position, view.player, view.node
+
+    def value(self) -> Any:
+        """The objective there."""
+        return self._view.expectations.value()
+
+    def nodes(self) -> Iterator[NamedNode]:
+        """Each node of the step."""
+        graph, graphs = self._view.solved.graph, self._view.graphs
+        real, hides = graphs.tree(self.position, self.player)
+        tree = reveal(graphs.stepper, self.position, real).tree if hides else real
+        if not isinstance(tree, Event):
+            yield NamedNode(self.node, EVERYTHING, None)
+            return
+        pending = [(tree, self.node)]
+        for event, node in pending:
+            options = [each for at, each in enumerate(event.options) if event.chances is None or event.chances[at]]
+            yield NamedNode(node, event.seeing, None if tree is not real and event.seat == CHANCE else options)
+            targets = graph.network.target[list(graph.edges(node))].tolist()
+            pending += [pair for pair in zip(possible(event), targets, strict=True) if isinstance(pair[0], Event)]
+
+
+class Diagram:
+    """The graph, a mask of its `best` edges, and the node at which the solution stands."""
+
+    def __init__(self, view: View) -> None:
+        self._view, self.game, self.start = view, view.game, view.node
+        self.graph, self.best = view.solved.graph, view.solved.play.best
+
+    def steps(self) -> Iterator[DrawnStep]:
+        """The step at each position, in order."""
+        return map(DrawnStep, views(self._view))

@@ -1,0 +1,1 @@
+"""Views from real positions onto solved graphs, and all that can be read from them."""

@@ -1,0 +1,129 @@
+"""Hand a solution to the independent checker, with the ranges that prove its floats."""
+
+import math
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from zermelo.algebra.budget import OverBudget
+from zermelo.errors import Unsupported
+from zermelo.graph.effects import PAYS
+from zermelo.rules.game import Position
+from zermelo.solution.graphs.view import View
+from zermelo.solvers.bounded.approximate import Unproven
+from zermelo.solvers.bounded.proof import ERROR_BOUND
+from zermelo.solvers.plan import unprovable
+from zermelo.solvers.quantities import ENDING, OWN_PAYOFF, PAYOFF, Quantity
+from zermelo.support.progress import reporting
+from zermelo.verify import Claims, Figure, Refuted, Replay, Verified, check
+
+
+def verify(view: View) -> Verified:
+    """Check a solution from its position on. Where the ranges from floats prove too little, exact ones are offered."""
+    claims = claims_of(view)
+    view.solved.allow_for_check()
+    with reporting(view.graphs.request.progress) as report:
+        replay = Replay(claims, report)
+        try:
+            return check(claims, replay, report)
+        except Refuted as refusal:
+            if view.solved.exact:
+                raise
+            precise = _Witness(view, precise=True)
+            try:
+                return check(replace(claims, figure=precise.figure, value=precise.value), replay, report)
+            except OverBudget:
+                raise refusal from None
+        except OverBudget:
+            raise unprovable() from None
+
+
+def claims_of(view: View) -> Claims:
+    """All that a view says of the positions ahead of it."""
+    graph, request, witness = view.solved.graph, view.graphs.request, _Witness(view, precise=False)
+    objective = request.objective
+    return Claims(
+        game=view.game,
+        start=view.position,
+        player=view.player,
+        positions=len(graph.keys),
+        move=witness.move,
+        figure=witness.figure,
+        totals=["payoff", *(() if graph.has_payoffs else PAYS), "endless", *graph.tallies],
+        value=witness.value,
+        objective=objective.name,
+        minimize=objective.minimize,
+        plays_for_it=None if objective == OWN_PAYOFF else view.solved.goal.seat,
+        strategies=request.strategies,
+        error_bound=0.0 if view.solved.exact else ERROR_BOUND,
+    )
+
+
+def _compare_with_representative(view: View) -> None:
+    """A step that is no mirror image of its representative's is solved afresh. Stop at once if that shows a fault."""
+    own = View(view.graphs, view.step.solved, view.step.node, view.position, view.player).expectations.value()
+    shared, bound = view.expectations.value(), 0 if view.solved.exact else 2 * ERROR_BOUND
+    if own != shared and not abs(own - shared) <= bound * max(1, min(abs(own), abs(shared))):
+        raise Refuted(
+            f"The solution fails its check at {view.game.describe(view.position)}: canonical= merges it with "
+            f"{view.solved.graph.describe(view.node)}, but they have different values."
+        )
+
+
+class _Witness:
+    """Reads each number as a user would. Ranges come from floats, or if `precise` from exact arithmetic."""
+
+    def __init__(self, view: View, precise: bool) -> None:
+        self.start, self.precise = view, precise
+        self.view = lru_cache(maxsize=1)(self._view)
+
+    def _view(self, position: Position, player: int) -> View:
+        graphs = self.start.graphs
+        return View(graphs, *graphs.find(position, player, self.start.solved), position, player)
+
+    def move(self, position: Position, player: int, path: tuple[int, ...]) -> int:
+        view = self.view(position, player)
+        step = view.step
+        if not path and step.solved is not view.solved:
+            _compare_with_representative(view)
+        return step.played(step.event_after(path))
+
+    def figure(self, position: Position, player: int, seat: int, name: str) -> Figure:
+        view = self.view(position, player)
+        seat = (view.seat + seat) % view.game.players
+        expectations, solved = view.expectations.for_seat(seat), view.solved
+        try:
+            if name in PAYS or name == "endless":
+                reported = expectations.chance(name if name in PAYS else None)
+            else:
+                reported = expectations.expected(Quantity(name), None)
+        except Unsupported as refusal:
+            if "infinity minus infinity" not in str(refusal):
+                raise
+            reported = math.nan
+        if solved.exact or not math.isfinite(reported):
+            return Figure(reported, reported, reported)
+        quantity = ENDING if name == "endless" else Quantity(name)
+        try:
+            low, high = solved.range_under_play(quantity, view.node, seat, self.precise)
+        except Unproven:
+            low, high = solved.range_under_play(quantity, view.node, seat, True)
+        return (
+            Figure(reported, 1 - high, 1 - low)
+            if name == "endless"
+            else self._based(view, quantity, reported, low, high)
+        )
+
+    def value(self, position: Position, player: int, seat: int) -> Figure:
+        view = self.view(position, player)
+        reported, solved = view.expectations.value(seat), view.solved
+        if solved.exact or not math.isfinite(reported):
+            return Figure(reported, reported, reported)
+        low, high = solved.range_of_best(view.node, (view.seat + seat) % view.game.players, self.precise)
+        return self._based(view, solved.goal.quantity, reported, low, high)
+
+    @staticmethod
+    def _based(view: View, quantity: Quantity, reported: float, low: Any, high: Any) -> Figure:
+        """Solvers count payoffs from a base."""
+        base = view.solved.arithmetic.lift(view.solved.goal.base if quantity == PAYOFF else 0)
+        return Figure(reported, low + base, high + base)

@@ -1,0 +1,174 @@
+"""What lies ahead of a point in play, as a mixture of solved nodes, and the numbers that follow from it."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from flint import arb
+
+from zermelo.algebra.numbers import Number
+from zermelo.errors import Unsupported
+from zermelo.graph.effects import Effect
+from zermelo.solvers.bounded.approximate import Unproven
+from zermelo.solvers.bounded.proof import ERROR_BOUND
+from zermelo.solvers.endless import infinity_minus_infinity
+from zermelo.solvers.plan import floats_first
+from zermelo.solvers.quantities import ENDING, OWN_PAYOFF, PAYOFF, Quantity
+from zermelo.solvers.solved import Moment, Solved
+
+
+class Branch(NamedTuple):
+    """With this chance the step does this much more, and play goes on from that node."""
+
+    chance: Number
+    effect: Effect
+    solved: Solved
+    node: int
+
+
+class Expectations:
+    """Answers for the viewer in `seat`, counted in the seats of the branches' effects."""
+
+    def __init__(self, solved: Solved, branches: list[Branch], seat: int, place: Callable[[], str]) -> None:
+        self.solved, self.branches, self.seat, self._place = solved, branches, seat, place
+        self.players = solved.graph.players
+        self._as_played = False  # whether the objective's mean is that of the strategy, and not of best play
+
+    def for_seat(self, seat: int) -> "Expectations":
+        """The same, for the viewer in another seat."""
+        return Expectations(self.solved, self.branches, seat, self._place)
+
+    def value(self, seat: int | None = None) -> Any:
+        """The objective. Given a seat, counted from the viewer's, what that seat plays for."""
+        goal = self.solved.goal
+        plays_for_it = seat is None or (self.seat + seat) % self.players == goal.seat
+        if goal.objective == OWN_PAYOFF or not plays_for_it:
+            return self.payoff(seat or 0)
+        return self._answer(lambda precise: self._sum(lambda branch: self._worth(branch, precise)))
+
+    def payoff(self, seat: int) -> Any:
+        """The expected payoff of a seat, counted from the viewer's."""
+        return self._answer(lambda precise: self._moment(Moment(PAYOFF), precise, seat))
+
+    def chance(self, result: str | None) -> Any:
+        """The chance of a result, or with None that of endless play."""
+        graph = self.solved.graph
+        always_ends = not any(branch.solved.graph.can_stall for branch in self.branches)
+        if result is None:
+            answer = self._answer(
+                lambda precise: self._zero if always_ends else 1 - self._moment(Moment(ENDING), precise)
+            )
+        elif result != "draw" and graph.players == 2 and always_ends and not self._can_draw():
+            answer = self.payoff(0 if result == "win" else 1)
+        else:
+            answer = self._answer(lambda precise: self._moment(Moment(Quantity(result)), precise))
+        return min(1.0, max(0.0, answer)) if isinstance(answer, float) else answer
+
+    def expected(self, quantity: Quantity, given: str | None) -> Any:
+        """The mean of a total."""
+        return self._answer(lambda precise: self._conditional(Moment(quantity, 1, given), precise))
+
+    def variance(self, quantity: Quantity, given: str | None) -> Any:
+        """The variance of a total; infinite where its mean is."""
+        played = self.for_seat(self.seat)
+        played._as_played = not self.solved.play.is_certain
+
+        def compute(precise: bool) -> Any:
+            mean = played._conditional(Moment(quantity, 1, given), precise)
+            if type(mean) is float:
+                return abs(mean)
+            return played._conditional(Moment(quantity, 2, given), precise) - mean * mean
+
+        answer = self._answer(compute)
+        return max(0.0, answer) if isinstance(answer, float) else answer
+
+    @property
+    def _zero(self) -> Any:
+        return self.solved.arithmetic.lift(0)
+
+    def _can_draw(self) -> bool:
+        return any("draw" in each.effect.results or "draw" in each.solved.graph.results for each in self.branches)
+
+    def _conditional(self, moment: Moment, precise: bool) -> Any:
+        if moment.given is None:
+            return self._moment(moment, precise)
+        chance = self._moment(moment.lower(0), precise)
+        if not isinstance(chance, arb) and not chance:
+            raise Unsupported(f"There is no chance of a {moment.given} from here, so nothing can be given it.")
+        return self._moment(moment, precise) / chance
+
+    def _moment(self, moment: Moment, precise: bool, seat: int = 0) -> Any:
+        return self._sum(lambda branch: self._branch_moment(branch, moment, precise, (self.seat + seat) % self.players))
+
+    def _branch_moment(self, branch: Branch, moment: Moment, precise: bool, seat: int) -> Any:
+        """Expand (amount + rest)**power, where the amount is known and the rest is the node's."""
+        quantity, power, given = moment
+        _, effect, solved, node = branch
+        amount = self._amount(branch, quantity, seat)
+        onward = (seat - effect.turn) % self.players
+        total = self._zero
+        for lower in range(power, -1, -1):
+            if lower < power and not amount:
+                break
+            if given is None and not lower:
+                rest = 1
+            elif effect.ends:
+                rest = 0 if lower else solved.goal.amount(Quantity(given), effect, seat)
+            else:
+                mean = solved.under_play if self._as_played else solved.mean
+                rest = mean(moment.lower(lower), node, onward, precise)
+            if type(rest) is float:
+                return rest
+            total = total + (rest if lower == power else math.comb(power, lower) * amount ** (power - lower) * rest)
+        return total
+
+    def _worth(self, branch: Branch, precise: bool) -> Any:
+        goal = self.solved.goal
+        rest = self._zero if branch.effect.ends else branch.solved.worth(branch.node, goal.seat, precise)
+        return rest if type(rest) is float else rest + self._amount(branch, goal.quantity, goal.seat)
+
+    def _amount(self, branch: Branch, quantity: Quantity, seat: int) -> Any:
+        """What a branch adds before its node, with the base that the node's payoffs are counted from."""
+        goal = branch.solved.goal
+        amount = goal.amount(quantity, branch.effect, seat)
+        return self.solved.arithmetic.lift(amount + goal.base if quantity == PAYOFF else amount)
+
+    def _sum(self, term: Callable[[Branch], Any]) -> Any:
+        terms = [term(branch) for branch in self.branches]
+        if infinite := [each for each in terms if type(each) is float]:
+            return sum(infinite)
+        if len(terms) == 1:
+            return terms[0]
+        lift = self.solved.arithmetic.lift
+        return sum((lift(branch.chance) * each for branch, each in zip(self.branches, terms, strict=True)), self._zero)
+
+    def _answer(self, compute: Callable[[bool], Any]) -> Any:
+        """The number for a user: exact, or a float within the bound, worked out exactly if floats fall short."""
+
+        def in_floats() -> Any:
+            number = compute(False)
+            if isinstance(number, arb) and not is_narrow(number):
+                raise Unproven
+            return number
+
+        number = floats_first(self.solved, in_floats, lambda _: compute(True))
+        if type(number) is float:
+            if math.isnan(number):
+                raise infinity_minus_infinity(self.solved.graph, self._place())
+            return number
+        if isinstance(number, arb):
+            return float(number.mid()) + 0.0
+        return present(self.solved, self.solved.arithmetic.lower(number))
+
+
+def is_narrow(ball: arb) -> bool:
+    """Whether a ball's middle is within the error bound of all that it holds."""
+    return ball.is_finite() and float(ball.rad()) <= 0.99 * ERROR_BOUND * max(1.0, abs(float(ball.mid())))
+
+
+def present(solved: Solved, number: Any) -> Any:
+    """An exact number as the kind of answer that a solution gives."""
+    try:
+        return number if solved.exact else float(number)
+    except OverflowError:
+        raise Unsupported("The answer is too large for a float. Solve with exact=True (--exact).") from None

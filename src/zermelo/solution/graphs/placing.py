@@ -1,0 +1,186 @@
+"""Match the real step at a position to the nodes of a graph, which store no options or outcomes.
+
+Under `canonical` the graph may hold only a mirror image of the step, with its options in another order.
+"""
+
+from collections import Counter
+from typing import Any
+
+from zermelo.explore.hidden import Situation, reveal
+from zermelo.explore.step import Event, Leaf, Tree, walk
+from zermelo.graph.effects import NOTHING
+from zermelo.graph.graph import CHANCE, END
+from zermelo.rules.game import Position, is_hashable
+from zermelo.rules.turn import EVERYTHING
+from zermelo.solution.graphs.solved_graphs import SolvedGraphs
+from zermelo.solvers.quantities import ENDING, PAYOFF, Quantity
+from zermelo.solvers.solved import Moment, Solved
+
+
+class Step:
+    """The step at a real position, and how its decisions are played."""
+
+    def __init__(self, graphs: SolvedGraphs, solved: Solved, node: int, position: Position, player: int) -> None:
+        self.graphs, self.solved, self.position = graphs, solved, position
+        self.player = player if graphs.stepper.tracks_players else 0
+        self.tree, hides = graphs.tree(position, player)
+        self.situations: dict[int, Situation] = {}
+        self.off_path: dict[int, tuple[int, list[int]]] = {}  # by a decision's id: the option played, and the best
+        shape = self.tree
+        if hides:
+            revealed = reveal(graphs.stepper, position, self.tree)
+            shape, self.situations = revealed.tree, revealed.situations
+            if graphs.request.strategies:
+                _add_unreached(self.tree, self.situations)
+        self._places: dict[int, tuple[int, list[int]]] = {}  # by a decision's id: its node, and each option's edge
+        self._is_mirrored = graphs.stepper.uses_symmetry and solved.graph.position_of(node) != position
+        if self._is_mirrored and _has_decision(shape) and not _Mirror(self).place(shape, node, self._places):
+            self.solved, node = graphs.find_itself(position, player, solved)
+            self._is_mirrored = False
+        if not self._is_mirrored:
+            self._place(shape, node)
+        self.node = node
+
+    def holds(self, event: Event) -> bool:
+        """Whether the graph has this event. It lacks those past a move that a fixed strategy never plays."""
+        if event.chances is not None and (self.situations or self._is_mirrored):
+            return True  # such a step has only its free decisions placed
+        return id(event) in self.situations or id(event) in self._places
+
+    def event_after(self, ways: tuple[int, ...]) -> Event:
+        """The event that the step comes to once its first events have gone these ways."""
+        point: Any = self.tree
+        for way in ways:
+            point = point.children[way]
+        return point
+
+    def played(self, decision: Event) -> int:
+        """The index of the option that is played at a free decision."""
+        node, edges = self._place_of(decision)
+        choice, solved = int(self.solved.play.choice[node]), self.solved
+        if self._is_mirrored and not solved.graph.has_chance:
+            # An earlier option of the real position may stand in, if no answer can tell the two apart.
+            totals_ahead = self._totals(choice)
+            for index, edge in enumerate(edges):
+                if totals_ahead is not None and solved.play.best[edge] and self._totals(edge) == totals_ahead:
+                    return index
+        return edges.index(choice)
+
+    def best(self, decision: Event) -> list[int]:
+        """The indices of the best options at a free decision."""
+        return [index for index, edge in enumerate(self._place_of(decision)[1]) if self.solved.play.best[edge]]
+
+    def ties_matter(self, point: Tree) -> bool:
+        """Whether ties change payoffs from a point of the step on; from its start, for chance among secrets."""
+        situation, matter = self.situations.get(id(point)), self.solved.play.ties_matter
+        place = self._places.get(id(point if situation is None else situation.decision))
+        return matter is not None and matter(self.node if place is None else place[0])
+
+    def _place_of(self, decision: Event) -> tuple[int, list[int]]:
+        situation = self.situations.get(id(decision))
+        return self._places[id(decision if situation is None else situation.decision)]
+
+    def _place(self, shape: Tree, node: int) -> None:
+        graph = self.solved.graph
+        pending = [(shape, node)]
+        while pending:
+            point, node = pending.pop()
+            if isinstance(point, Event):
+                edges = list(graph.edges(node))
+                self._places[id(point)] = node, edges
+                pending += zip(possible(point), graph.network.target[edges].tolist(), strict=True)
+
+    def _totals(self, edge: int) -> list[Any] | None:
+        """Every total of the one play that follows an edge, or None if it never ends."""
+        solved, graph = self.solved, self.solved.graph
+        effect, target = graph.labels[graph.label[edge]].effect, int(graph.network.target[edge])
+        seats = range(graph.players)
+        totals = [(ENDING, 0), *((PAYOFF, seat) for seat in seats)]
+        totals += [(Quantity(name, mover), 0) for name in graph.tallies for mover in seats]
+        totals_ahead = []
+        for quantity, seat in totals:
+            rest = solved.mean(Moment(quantity), target, (seat - effect.turn) % graph.players, precise=True)
+            totals_ahead.append(rest + solved.arithmetic.lift(solved.goal.amount(quantity, effect, seat)))
+            if not totals_ahead[0]:
+                return None
+        return totals_ahead
+
+
+def _add_unreached(tree: Tree, situations: dict[int, Situation]) -> None:
+    """A chooser who cannot see that a fixed strategy has strayed believes and plays as if it had not."""
+    known = {(each.decision.seat, each.seen): each for each in situations.values() if is_hashable(each.seen)}
+    pending: list[tuple[Any, tuple[Any, ...], tuple[Any, ...]]] = [(tree, (), ())]
+    while pending:
+        point, events, seen = pending.pop()
+        if not isinstance(point, Event):
+            continue
+        if is_free := point.chances is None:
+            seen = events if point.seeing is EVERYTHING else (*seen, point.seeing)
+            alike = known.get((point.seat, seen)) if point.seeing is not EVERYTHING and is_hashable(seen) else None
+            if alike and alike.decision.options == point.options:
+                situations.setdefault(id(point), alike)
+        for option, child in zip(point.options, point.children, strict=True):
+            pending.append((child, (*events, option), (*seen, option) if is_free else seen))
+
+
+def _has_decision(tree: Tree) -> bool:
+    return any(isinstance(point, Event) and point.chances is None for point, _ in walk(tree))
+
+
+def possible(event: Event) -> list[Any]:
+    """The children of an event that can happen."""
+    if event.chances is None:
+        return event.children
+    return [child for child, chance in zip(event.children, event.chances, strict=True) if chance]
+
+
+class _Mirror:
+    """Gives two parts of a step the same number when they differ only in the order of their branches."""
+
+    def __init__(self, step: Step) -> None:
+        self.step, self.graph = step, step.solved.graph
+        self.numbers: dict[Any, int] = {}
+
+    def place(self, point: Tree, node: int, places: dict[int, tuple[int, list[int]]]) -> bool:
+        """Fill in `places` and return True, if the step is a mirror image of the node's."""
+        if isinstance(point, Leaf):
+            return True
+        if self._of_point(point) != self._of_node(node):
+            return False
+        choice = int(self.step.solved.play.choice[node])
+        by_number = {self._of_edge(edge): edge for edge in (*self.graph.edges(node), choice)}
+        edges = [by_number[self._of_point(child)] for child in possible(point)]
+        places[id(point)] = node, edges
+        targets = self.graph.network.target[edges].tolist()
+        return all(self.place(child, target, places) for child, target in zip(possible(point), targets, strict=True))
+
+    def _of_point(self, point: Tree) -> int:
+        stepper, player = self.step.graphs.stepper, self.step.player
+        if isinstance(point, Leaf):
+            key = stepper.key(point.ending, player)
+            number = None if key is None else self.graph.keys.find(key)
+            target = END if key is None else None if number is None else int(self.graph.root[number])
+            return self._number((stepper.effect(point, player, True), target))
+        if point.chances is None:
+            seat = (point.seat + player) % self.graph.players
+            return self._branching(seat, [(1, self._of_point(child)) for child in possible(point)])
+        chances = [chance for chance in point.chances if chance]
+        return self._branching(CHANCE, list(zip(chances, map(self._of_point, possible(point)), strict=True)))
+
+    def _of_node(self, node: int) -> int:
+        graph = self.graph
+        branches = [(graph.labels[graph.label[edge]].weight, self._of_edge(edge)) for edge in graph.edges(node)]
+        return self._branching(int(graph.chooser[node]), branches)
+
+    def _of_edge(self, edge: int) -> int:
+        effect, target = self.graph.labels[self.graph.label[edge]].effect, int(self.graph.network.target[edge])
+        return self._of_node(target) if effect == NOTHING else self._number((effect, target))
+
+    def _branching(self, seat: int, branches: list[tuple[Any, int]]) -> int:
+        weights: Any = Counter()
+        for weight, number in branches:
+            weights[number] = weights[number] + weight if seat == CHANCE else 1
+        return self._number((seat, frozenset(weights.items())))
+
+    def _number(self, description: Any) -> int:
+        return self.numbers.setdefault(description, len(self.numbers))

@@ -1,0 +1,101 @@
+"""The solved graphs behind one call of `solve`. A position that none of them holds is solved on demand."""
+
+from dataclasses import replace
+from threading import RLock
+
+from zermelo.errors import SettingError, unknown
+from zermelo.explore.explore import explore
+from zermelo.explore.step import Tree
+from zermelo.graph.effects import PAYS
+from zermelo.graph.graph import Graph
+from zermelo.rules.game import Position, mentions_only_payoffs, mentions_tally
+from zermelo.rules.running import representative
+from zermelo.solution.request import Request
+from zermelo.solvers.plan import solve_graph
+from zermelo.solvers.quantities import OWN_PAYOFF
+from zermelo.solvers.solved import Solved
+from zermelo.support.progress import Report, reporting
+from zermelo.support.tuning import Context
+
+
+class SolvedGraphs:
+    """Graphs of one game, the first of them from its start."""
+
+    def __init__(self, request: Request) -> None:
+        self.request, self.game = request, request.game
+        self.stepper = request.stepper()
+        free = [player for player in range(self.game.players) if player not in self.stepper.fixed.by_player]
+        self._name_player(free[0] if free else 0)
+        self.solved: list[Solved] = []
+        self.tallies: dict[str, None] = {}  # of them all
+        self.most_starts = 0  # in any one graph, where they have the first numbers
+        self._lock = RLock()
+
+    def add(self, starts: list[tuple[Position, int]], exact: bool | None) -> Solved:
+        """Explore and solve from some positions, each with its player on turn."""
+        with reporting(self.request.progress) as report:
+            solved = self.solve(self.explore(starts, report), exact, report)
+        self.solved.append(solved)
+        self.tallies.update(dict.fromkeys(solved.graph.tallies))
+        self.most_starts = max(self.most_starts, len(starts))
+        self._name_player(self.solved[0].goal.seat)
+        return solved
+
+    def explore(self, starts: list[tuple[Position, int]], report: Report) -> Graph:
+        """The graph from some positions, checked against the objective."""
+        request, stepper = self.request, self.request.stepper()
+        keys = [(*position, player) if stepper.tracks_players else position for position, player in starts]
+        graph = explore(stepper, keys, request.compile, request.max_positions, Context(request.tuning, report))
+        if not graph.has_payoffs and not graph.results:
+            graph.has_payoffs = self.solved[0].graph.has_payoffs if self.solved else mentions_only_payoffs(self.game)
+        if not self.solved:
+            self._check_objective(graph)
+        if request.objective != OWN_PAYOFF and len(graph.deciders) > 1:
+            raise SettingError(
+                f"maximize= and minimize= need a game in which one player decides, but in {self.game.name} "
+                f"{len(graph.deciders)} do. Fix the others' play with strategies=."
+            )
+        return graph
+
+    def solve(self, graph: Graph, exact: bool | None, report: Report) -> Solved:
+        """Best play on a graph."""
+        return solve_graph(graph, self.request.objective, exact, Context(self.request.tuning, report))
+
+    def find(self, position: Position, player: int, like: Solved | None = None) -> tuple[Solved, int]:
+        """The graph and node that hold a position or its representative; as exact as `like`, if that is given."""
+        alike = representative(self.game, position) if self.stepper.uses_symmetry else position
+        # A graph may hold its start as well as the start's representative, but its edges lead only to the latter.
+        return self._find((alike, position), player, like)
+
+    def find_itself(self, position: Position, player: int, like: Solved) -> tuple[Solved, int]:
+        """The graph and node that hold a position itself."""
+        return self._find((position,), player, like)
+
+    def _find(self, candidates: tuple[Position, ...], player: int, like: Solved | None) -> tuple[Solved, int]:
+        known = self.solved if like is None else [like, *(each for each in self.solved if each.exact == like.exact)]
+        for solved in known:
+            for candidate in candidates:
+                if (node := solved.graph.node_of(candidate, player)) is not None:
+                    return solved, node
+        solved = self.add([(candidates[-1], player)], self.request.exact if like is None else like.exact)
+        return solved, int(solved.graph.root[0])
+
+    def tree(self, position: Position, player: int) -> tuple[Tree, bool]:
+        """The real step at a position, with the moves that fixed strategies never play, and whether it has secrets."""
+        with self._lock:
+            tree = self.stepper.tree(position, player if self.stepper.tracks_players else 0, every_option=True)
+            return tree, self.stepper.hides
+
+    def _name_player(self, player: int) -> None:
+        """Keep a named objective with one player, also at positions from which they have no choice left."""
+        if self.request.objective != OWN_PAYOFF:
+            self.request = replace(self.request, objective=self.request.objective._replace(player=player))
+
+    def _check_objective(self, graph: Graph) -> None:
+        name = self.request.objective.name
+        if name in PAYS and graph.has_payoffs:
+            raise SettingError(f"{self.game.name} ends in payoffs, so there is no {name!r} to play for.")
+        if name not in PAYS and name != "payoff" and name not in graph.tallies and not mentions_tally(self.game, name):
+            raise unknown(
+                "objective", name, ["payoff", *([] if graph.has_payoffs else ["win", "lose"]), *graph.tallies]
+            )

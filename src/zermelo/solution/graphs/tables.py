@@ -1,0 +1,148 @@
+"""A row for each position, or for each decision, of a solved graph."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from zermelo.algebra.numbers import comparable
+from zermelo.explore.flatten import split
+from zermelo.explore.step import Event
+from zermelo.graph.effects import PAYS
+from zermelo.rules.running import Opening
+from zermelo.solution.graphs.columns import Columns
+from zermelo.solution.graphs.view import View
+from zermelo.solvers.quantities import OWN_PAYOFF, STEPS
+
+Row = dict[str, Any]
+
+_DECISION_COLUMNS = ("seen", "move", "value")
+_OWN_COLUMNS = (*PAYS, "remoteness", "player", *_DECISION_COLUMNS)
+
+
+def views(view: View) -> Iterator[View]:
+    """The view from each position of a view's graph."""
+    return (_view_of(view, number) for number in range(len(view.solved.graph.keys)))
+
+
+def table(view: View) -> dict[str, list[Any]]:
+    """Each position's fields and value; its results' chances where there is chance, and else its remoteness."""
+    graph = view.solved.graph
+    columns, quick = _positions(view)
+    columns["value"] = _completed(view, quick.value(), lambda each: each.expectations.value())
+    if not graph.has_chance:
+        columns["remoteness"] = _completed(view, quick.remoteness(), remoteness)
+    elif not graph.has_payoffs:
+        for result in PAYS:
+            columns[result] = _completed(view, quick.chance(result), partial(_chance, result))
+    return columns
+
+
+def policy(view: View) -> dict[str, list[Any]]:
+    """Each decision of a free player: the position's fields, what was seen, the move and its value."""
+    positions, quick = _positions(view)
+    decisions = list(_decisions(view, quick))
+    numbers, *rest = zip(*decisions, strict=True) if decisions else ((),) * 4
+    columns = {name: [cells[number] for number in numbers] for name, cells in positions.items()}
+    return columns | dict(zip(_DECISION_COLUMNS, map(list, rest), strict=True))
+
+
+def decision_rows(view: View) -> Iterator[Row]:
+    """A row for each decision of a free player in a position's step, as its chooser sees it."""
+    pending, listed = [view], set()
+    while pending:
+        here = pending.pop()
+        point = here.point
+        if not isinstance(point, Event):
+            continue
+        situation = here.step.situations.get(id(point))
+        if point.chances is None and id(situation or point) not in listed:
+            listed.add(id(situation or point))
+            index = here.step.played(point)
+            seen = here.events if situation is None else situation.seen
+            yield _fields(here) | {"seen": seen, "move": point.options[index], "value": here.move_value(index)}
+        for index in reversed(range(len(point.options))):
+            if isinstance(point.children[index], Event) and (point.chances is None or point.chances[index]):
+                pending.append(here.into(point, index))
+
+
+def table_rows(view: View) -> Iterator[Row]:
+    """The rows of `Solution.table`, one at a time."""
+    columns = table(view)
+    return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+
+
+def policy_rows(view: View) -> Iterator[Row]:
+    """The rows of `Solution.policy`, one at a time."""
+    positions, quick = _positions(view)
+    for number, *rest in _decisions(view, quick):
+        yield {name: cells[number] for name, cells in positions.items()} | dict(
+            zip(_DECISION_COLUMNS, rest, strict=True)
+        )
+
+
+def remoteness(view: View) -> int | float:
+    """The steps to the end of a game without chance; infinite if play never ends."""
+    steps = view.expectations.expected(STEPS, None)
+    return steps if steps == float("inf") else round(steps)
+
+
+def _positions(view: View) -> tuple[dict[str, list[Any]], Columns]:
+    """The columns that tell the positions apart, and what reads whole columns of answers."""
+    graph = view.solved.graph
+    keys = list(graph.keys)
+    columns = {name: list(map(itemgetter(index), keys)) for index, name in enumerate(_fields(view))}
+    seats = np.array(columns["player"]) if graph.tracks_players else np.zeros(len(keys), np.int8)
+    return columns, Columns(view.solved, seats)
+
+
+def _view_of(view: View, number: int) -> View:
+    graph = view.solved.graph
+    place = split(view.graphs.stepper, graph.keys[number])
+    if number < _maybe_mirrored(view):
+        return View(view.graphs, *view.graphs.find(*place, view.solved), *place)
+    return View(view.graphs, view.solved, int(graph.root[number]), *place)
+
+
+def _maybe_mirrored(view: View) -> int:
+    """How many of the first positions are starts that may be played as their representatives are."""
+    return view.graphs.most_starts if view.graphs.stepper.uses_symmetry else 0
+
+
+def _completed(view: View, cells: list[Any], ask: Callable[[View], Any]) -> list[Any]:
+    starts = _maybe_mirrored(view)
+    return [ask(_view_of(view, row)) if cell is None or row < starts else cell for row, cell in enumerate(cells)]
+
+
+def _chance(result: str, view: View) -> Any:
+    return view.expectations.chance(result)
+
+
+def _decisions(view: View, quick: Columns) -> Iterator[tuple[Any, ...]]:
+    """Each decision's position number, what was seen, the move and its value.
+
+    A step whose one decision comes first, as most do, is run only far enough to learn its options.
+    """
+    graph, play, game = view.solved.graph, view.solved.play, view.game
+    counts = np.add.reduceat(graph.decides, graph.root, dtype=np.int32)
+    opens = (counts == 1) & (graph.chooser[graph.root] == quick.seats)
+    opens &= game.players == 1 or view.solved.goal.objective == OWN_PAYOFF
+    opens[: _maybe_mirrored(view)] = False
+    played = (play.choice[graph.root] - graph.network.first[graph.root]).tolist()
+    values, opening = quick.value(), Opening(game)
+    for number, (key, count, is_first) in enumerate(zip(graph.keys, counts.tolist(), opens.tolist(), strict=True)):
+        if is_first and (options := opening.options(key[: len(game.fields)])):
+            value = _view_of(view, number).expectations.value() if values[number] is None else values[number]
+            yield number, (), comparable(options[played[number]]), value
+        elif count:
+            for row in decision_rows(_view_of(view, number)):
+                yield number, *(row[name] for name in _DECISION_COLUMNS)
+
+
+def _fields(view: View) -> Row:
+    """A field that shares its name with one of our columns gets a trailing underscore."""
+    names = [name + "_" if name in _OWN_COLUMNS else name for name in view.game.fields]
+    row = dict(zip(names, view.position, strict=True))
+    return row | {"player": view.player} if view.solved.graph.tracks_players else row

@@ -1,0 +1,254 @@
+"""A point in play: a real position, who is on turn, and the events of the step so far."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+from zermelo.algebra.numbers import Number, meant_by, read_number
+from zermelo.errors import SettingError, unknown
+from zermelo.explore.hidden import look_alikes
+from zermelo.explore.step import Event, Leaf, Tree
+from zermelo.graph.effects import NOTHING, Effect
+from zermelo.graph.graph import CHANCE, END
+from zermelo.rules.game import Position, brief, is_hashable
+from zermelo.rules.lotteries import sorted_dice
+from zermelo.rules.turn import EVERYTHING, Ending
+from zermelo.solution.graphs.expectations import Branch, Expectations, present
+from zermelo.solution.graphs.off_path import decide_off_path, no_belief, payoffs_differ
+from zermelo.solution.graphs.placing import Step
+from zermelo.solution.graphs.solved_graphs import SolvedGraphs
+from zermelo.solvers.solved import Solved
+
+# A point of the real step, its chance, and how many entries of the step's log lie behind the view.
+Start = tuple[Any, Number, int]
+
+_LONGEST_RUN_WITHOUT_EVENTS = 100_000
+
+
+class View:
+    """What solved graphs say of one point in play, in one arithmetic."""
+
+    def __init__(self, graphs: SolvedGraphs, solved: Solved, node: int, position: Position, player: int) -> None:
+        self.graphs, self.game, self.solved, self.node = graphs, graphs.game, solved, node
+        self.position, self.player = position, player
+        self.events: tuple[Any, ...] = ()
+        self._before: Event | None = None  # the last event of this step that has happened
+
+    @cached_property
+    def step(self) -> Step:
+        """The real step at this position."""
+        return Step(self.graphs, self.solved, self.node, self.position, self.player)
+
+    @cached_property
+    def point(self) -> Tree:
+        """Where in the step play stands."""
+        return self.step.tree
+
+    @property
+    def seat(self) -> int:
+        """The viewer's seat in the graph."""
+        return self.player if self.solved.graph.tracks_players else 0
+
+    @property
+    def decision(self) -> Event | None:
+        """The decision that comes next, if one does."""
+        return self.point if isinstance(self.point, Event) and self.point.seat != CHANCE else None
+
+    @cached_property
+    def expectations(self) -> Expectations:
+        """What lies ahead. At a decision with secrets it is what the chooser should expect."""
+        if not self.events:
+            return Expectations(self.solved, [Branch(1, NOTHING, self.solved, self.node)], self.seat, self._describe)
+        return self._expectations(self._starts())
+
+    def moves(self) -> dict[Any, Any]:
+        """Each option's value to the chooser."""
+        if self.decision is None:
+            return {}
+        return {_as_key(option): self.move_value(index) for index, option in enumerate(self.decision.options)}
+
+    def move_value(self, index: int) -> Any:
+        """One option's value to the chooser."""
+        assert self.decision is not None
+        following = [(point.children[index], chance, behind) for point, chance, behind in self._starts()]
+        return self._expectations(following).value(self.decision.seat)
+
+    def best(self) -> tuple[Any, ...]:
+        """The best options; for a fixed strategy, those that it plays."""
+        decision = self.decision
+        if decision is None:
+            return ()
+        if decision.chances is None:
+            options = [decision.options[index] for index in self._best_of(decision)]
+        else:
+            options = [option for option, chance in zip(decision.options, decision.chances, strict=True) if chance]
+        return tuple({_as_key(option): option for option in options}.values())
+
+    def move(self) -> Any:
+        """The option that is played; None where nobody decides or a fixed strategy draws lots."""
+        decision = self.decision
+        if decision is not None and decision.chances is None:
+            return decision.options[self._played(decision)]
+        played = self.best()
+        return played[0] if len(played) == 1 else None
+
+    def outcomes(self) -> dict[Any, Any]:
+        """Each outcome's chance, at a chance event or a fixed strategy's decision."""
+        point = self.point
+        totals: dict[Any, Number] = {}
+        if isinstance(point, Event) and point.chances is not None:
+            for option, chance in zip(map(_as_key, point.options), point.chances, strict=True):
+                totals[option] = totals[option] + chance if option in totals else chance
+        arithmetic = self.solved.arithmetic
+        return {key: present(self.solved, arithmetic.lower(arithmetic.lift(p))) for key, p in totals.items() if p}
+
+    def ties_matter(self) -> bool:
+        """Whether, from here on, another of someone's best options would change someone else's payoff."""
+        if self.events and isinstance(self.point, Event) and not self.step.holds(self.point):
+            return self._ties_matter_off_path(self.point)
+        if self.solved.play.ties_matter is None or (self.events and isinstance(self.point, Leaf)):
+            return False
+        return self.step.ties_matter(self.point) if self.events else self.solved.play.ties_matter(self.node)
+
+    def ways(self) -> dict[tuple[Ending, Effect], Number]:
+        """The chance of each way that the rest of this step can go under best play."""
+        return self._ways(self._starts())
+
+    def at(self, changes: Mapping[str, Any]) -> View:
+        """The view from the start of the step at another position."""
+        return self._from(self.game.moved(self.position, changes), self.player)
+
+    def after(self, event: Any) -> View:
+        """The view after one more outcome or move."""
+        view = self
+        for _ in range(_LONGEST_RUN_WITHOUT_EVENTS):
+            if isinstance(view.point, Event):
+                return view.into(view.point, _index_of(event, view.point))
+            if view.point.ending.position is None:
+                raise SettingError(f"The game is over before {brief(event)} can happen.")
+            view = view.onward(view.point)
+        raise SettingError(f"Play goes on with no chance or choice, so {brief(event)} cannot happen.")
+
+    def follow(self, index: int) -> View:
+        """The view after the next event goes the way numbered `index`, or after a step that has no events."""
+        return self.onward(self.point) if isinstance(self.point, Leaf) else self.into(self.point, index)
+
+    def into(self, event: Event, index: int) -> View:
+        """The view after this point's event goes the way numbered `index`."""
+        child = event.children[index]
+        if isinstance(child, Leaf) and child.ending.position is not None:
+            return self.onward(child)
+        view = View(self.graphs, self.solved, self.node, self.position, self.player)
+        view.step, view.point, view._before = self.step, child, event  # type: ignore[assignment]
+        view.events = (*self.events, event.options[index])
+        return view
+
+    def onward(self, leaf: Leaf) -> View:
+        """The view from the position that a way through this step leads to."""
+        _, seat, position = leaf.ending
+        assert position is not None
+        return self._from(position, (self.player + seat) % self.game.players)
+
+    def _from(self, position: Position, player: int) -> View:
+        return View(self.graphs, *self.graphs.find(position, player), position, player)
+
+    def _describe(self) -> str:
+        return self.game.describe(self.position)
+
+    def _played(self, decision: Event) -> int:
+        return self.step.played(decision) if self.step.holds(decision) else self._off_path(decision)[0]
+
+    def _best_of(self, decision: Event) -> list[int]:
+        return self.step.best(decision) if self.step.holds(decision) else self._off_path(decision)[1]
+
+    def _off_path(self, decision: Event) -> tuple[int, list[int]]:
+        off_path = self.step.off_path
+        if id(decision) not in off_path:
+            off_path[id(decision)] = decide_off_path(decision, lambda index: self._past(decision, index))
+        return off_path[id(decision)]
+
+    def _ties_matter_off_path(self, event: Event) -> bool:
+        ways = [at for at, chance in enumerate(event.chances) if chance] if event.chances else self._best_of(event)
+        if event.chances is None and payoffs_differ([self._past(event, at) for at in ways], event.seat):
+            return True
+        return any(self.into(event, at).ties_matter() for at in ways)
+
+    def _past(self, decision: Event, index: int) -> Expectations:
+        return self._expectations([(decision.children[index], 1, len(decision.log))])
+
+    def _starts(self) -> list[Start]:
+        """The points that play may be at, for all that the chooser knows."""
+        decision, situation = self.decision, self.step.situations.get(id(self.point))
+        possibilities = situation.possibilities if situation else []
+        if decision is not None and decision.seeing is not EVERYTHING:
+            if decision.chances is not None:
+                possibilities = look_alikes(self.step.tree, decision, self._played)
+            elif situation is None:
+                raise no_belief()
+        if not possibilities or (len(possibilities) == 1 and possibilities[0].point is self.point):
+            return [(self.point, 1, len(self._before.log) if self._before else 0)]
+        total = sum(each.chance for each in possibilities)
+        return [(each.point, each.chance / total, each.behind) for each in possibilities]
+
+    def _ways(self, starts: list[Start]) -> dict[tuple[Ending, Effect], Number]:
+        """Play out the rest of the step from each start."""
+        step, stepper = self.step, self.graphs.stepper
+        is_over = isinstance(self.point, Leaf)
+        chances: dict[Any, Number] = {}
+        pending = list(starts)
+        while pending:
+            point, chance, behind = pending.pop()
+            if isinstance(point, Leaf):
+                way = point.ending, stepper.effect(Leaf(point.ending, point.log[behind:]), step.player, not is_over)
+                chances[way] = chances[way] + chance if way in chances else chance
+            elif point.chances is None:
+                pending.append((point.children[self._played(point)], chance, behind))
+            else:
+                pending += [
+                    (child, chance * p, behind) for child, p in zip(point.children, point.chances, strict=True) if p
+                ]
+        return chances
+
+    def _expectations(self, starts: list[Start]) -> Expectations:
+        step, branches = self.step, []
+        for ((_, seat, position), effect), chance in self._ways(starts).items():
+            following = (self.player + seat) % self.game.players
+            place = (step.solved, END) if position is None else self.graphs.find(position, following, step.solved)
+            branches.append(Branch(chance, effect, *place))
+        return Expectations(step.solved, branches, self.seat, self._describe)
+
+
+def _as_key(option: Any) -> Any:
+    """An option that can be a dict's key: lists become tuples."""
+    if is_hashable(option):
+        return option
+    return tuple(map(_as_key, option)) if isinstance(option, list | tuple) else repr(option)
+
+
+def _readings(wanted: Any, event: Event) -> Iterator[Any]:
+    """An event as given, and then as it may be meant: a float as its fraction, and dice in their order."""
+    yield wanted
+    if isinstance(wanted, float) and math.isfinite(wanted):
+        yield (meant := read_number(wanted, "An event")[0])
+        floats = (each for each in event.options if isinstance(each, float) and math.isfinite(each))
+        yield from (each for each in floats if meant_by(float(each)) == meant)
+    if _are_dice(wanted) and wanted and _are_dice(highest := event.options[-1]) and len(highest) == len(wanted):
+        count, sides = len(wanted), highest[0]
+        is_throw = event.seat == CHANCE and sides > 0 and len(event.options) == math.comb(count + sides - 1, count)
+        if is_throw and event.options == sorted_dice(count, sides).outcomes:
+            yield tuple(sorted(wanted))
+
+
+def _are_dice(value: Any) -> bool:
+    return type(value) is tuple and all(type(each) is int for each in value)
+
+
+def _index_of(wanted: Any, event: Event) -> int:
+    keys = [_as_key(option) for option in event.options]
+    for candidate in _readings(_as_key(wanted), event):
+        if candidate in keys:
+            return keys.index(candidate)
+    raise unknown("outcome" if event.seat == CHANCE else "move", wanted, map(repr, dict.fromkeys(keys)))

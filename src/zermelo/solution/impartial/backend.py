@@ -1,0 +1,83 @@
+"""Solve impartial games: one that never splits on its graph, and a sum from its parts."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from zermelo.explore.limits import Limits
+from zermelo.rules.game import Position
+from zermelo.rules.heaps import HeapGame
+from zermelo.rules.impartial import GameSum, Impartial, Splits
+from zermelo.rules.pieces import Sum
+from zermelo.solution.backend import Backend
+from zermelo.solution.graph_backend import GraphBackend, on_one_graph
+from zermelo.solution.impartial.parts import PartsBackend, check_normal_play
+from zermelo.solution.request import Request
+from zermelo.solvers.quantities import OWN_PAYOFF
+from zermelo.sums.grundy import grundy_at
+from zermelo.sums.theory import Options, Theory
+
+MAX_HEAP_ON_A_GRAPH = 1_000_000  # a larger one is answered from its period
+
+
+def solve_impartial(request: Request, starts: list[Position]) -> Sequence[Backend]:
+    """The solution from each of several positions, which share their work."""
+    game = request.game
+    assert isinstance(game, Impartial)
+    Limits(game, request.max_positions)
+    if not _is_plain(request):
+        whole = game._with(_may_split=True) if request.strategies else game._as_one_graph()
+        return [ImpartialBackend(each) for each in on_one_graph(replace(request, game=whole), starts)]
+    if all(_suits_a_graph(game, start) for start in starts):
+        with suppress(Splits):
+            unsplit = replace(request, game=game._with(_may_split=False))
+            return [ImpartialBackend(each) for each in on_one_graph(unsplit, starts)]
+    return _by_parts(request, starts, 0)
+
+
+def _is_plain(request: Request) -> bool:
+    """Whether both players are free, and play to win."""
+    return not request.strategies and request.objective == OWN_PAYOFF
+
+
+def _suits_a_graph(game: Impartial, position: Position) -> bool:
+    if isinstance(game, GameSum) or Sum in map(type, position):
+        return False
+    if isinstance(game, HeapGame):
+        heap, takes = position[0], game._takes
+        return not takes.two_heaps and heap <= MAX_HEAP_ON_A_GRAPH and heap * len(takes.one_heap) <= 10_000_000
+    return True
+
+
+def _by_parts(request: Request, starts: list[Position], player: int) -> list[PartsBackend]:
+    assert isinstance(request.game, Impartial)
+    options = Options(request.compile, request.max_positions, request.progress, request.tuning)
+    theory = Theory(request.game._with(_may_split=True), options)
+    valuation = theory.valuation(starts)
+    return [PartsBackend(request, theory, valuation, start, player) for start in starts]
+
+
+class ImpartialBackend(GraphBackend):
+    """A graph that also knows Grundy values, and that leaves a position which splits to its parts."""
+
+    @property
+    def _game(self) -> Impartial:
+        assert isinstance(self.view.game, Impartial)
+        return self.view.game
+
+    def at(self, changes: Mapping[str, Any]) -> Backend:
+        request, moved = self.view.graphs.request, self._game.moved(self.view.position, changes)
+        if not _is_plain(request) or _suits_a_graph(self._game, moved):
+            with suppress(Splits):
+                return super().at(changes)
+        return _by_parts(request, [moved], self.view.player)[0]
+
+    def grundy(self) -> int:
+        view, game = self.view, self._game
+        check_normal_play(game)
+        if not _is_plain(view.graphs.request):
+            return _by_parts(Request(game._with(canonical=None)), [view.position], 0)[0].grundy()
+        return grundy_at(game, view.solved.graph, view.node)

@@ -1,0 +1,69 @@
+"""What the rest of Zermelo may ask of a solution beyond its public members. Nothing else reads a backend."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from zermelo.explore.hidden import Situation
+from zermelo.explore.step import Event, Tree
+from zermelo.graph.graph import CHANCE
+from zermelo.graph.keys import Keys
+from zermelo.solution.backend import Facts, Policy
+from zermelo.solution.diagram import Diagram
+from zermelo.solution.graphs import tables
+from zermelo.solution.solution import Solution
+
+
+def facts_of(solution: Solution) -> Facts:
+    """What is known of a solution without more work."""
+    return solution._backend.facts()
+
+
+def point_in(solution: Solution) -> Tree:
+    """The event that comes next, or the end of the step."""
+    return solution._backend.point()
+
+
+def decision_in(solution: Solution) -> Event | None:
+    """The decision that comes next, if one does."""
+    point = point_in(solution)
+    return point if isinstance(point, Event) and point.seat != CHANCE else None
+
+
+def situation_in(solution: Solution) -> Situation | None:
+    """The next decision as its chooser sees it, in a step with secrets."""
+    return solution._backend.situation()
+
+
+def following(solution: Solution, index: int) -> Solution:
+    """The view after the next event goes the way numbered `index`, or after a step that has no events."""
+    return Solution(solution._backend.follow(index))
+
+
+def move_value(solution: Solution, index: int) -> Any:
+    """One option's value to the chooser."""
+    return solution._backend.move_value(index)
+
+
+def best_by_range(solution: Solution) -> list[tuple[str, tuple[Any, ...]]]:
+    """The best options, after the range of a symbol for which they are so."""
+    return solution._backend.best_by_range()
+
+
+def policy_of(solution: Solution) -> Policy:
+    """The strategy, as a function that is quick to ask many times."""
+    return solution._backend.player()
+
+
+def keys_of(solution: Solution) -> Keys:
+    """Every position that play can reach. A sum is solved whole for this."""
+    return solution._backend.whole().solved.graph.keys
+
+
+def rows_of(solution: Solution, by_position: bool) -> Iterator[dict[str, Any]]:
+    """The rows of `table()` or else of `policy()`, one at a time, in a game without symbols."""
+    return (tables.table_rows if by_position else tables.policy_rows)(solution._backend.whole())
+
+
+def diagram_of(solution: Solution) -> Diagram:
+    """The solved graph, with the options and outcomes that name its edges. A sum is solved whole for this."""
+    return Diagram(solution._backend.whole())

@@ -1,0 +1,37 @@
+"""What `solve` was asked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from zermelo.errors import SettingError
+from zermelo.explore.step import Stepper
+from zermelo.rules.game import Game
+from zermelo.rules.strategies import Strategy
+from zermelo.solvers.quantities import OWN_PAYOFF, Objective
+from zermelo.support.progress import Report
+from zermelo.support.tuning import Tuning
+
+
+@dataclass(frozen=True)
+class Request:
+    """A game, and the arguments that it is to be solved with."""
+
+    game: Game
+    objective: Objective = OWN_PAYOFF
+    strategies: Mapping[int, Strategy] | None = None
+    exact: bool | None = None
+    compile: bool | None = None
+    max_positions: int | None = None
+    progress: bool | Report | None = None
+    tuning: Tuning = field(default_factory=Tuning)
+
+    def __post_init__(self) -> None:
+        for name in ("exact", "compile"):
+            if (setting := getattr(self, name)) not in (True, False, None):
+                raise SettingError(f"{name}= must be True, False or None, not {setting!r}.")
+            object.__setattr__(self, name, None if setting is None else bool(setting))
+
+    def stepper(self) -> Stepper:
+        """A new runner of the rules. Players are tracked where they do not all play alike."""
+        tracks_players = self.game.players > 1 and (bool(self.strategies) or self.objective != OWN_PAYOFF)
+        return Stepper(self.game, self.strategies, tracks_players)

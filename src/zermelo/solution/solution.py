@@ -1,0 +1,202 @@
+"""The view of a solved game that users hold."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any, NoReturn
+
+from zermelo.errors import SettingError, Unsupported, unknown
+from zermelo.graph.effects import PAYS
+from zermelo.rules.game import mentions_tally
+from zermelo.solution.backend import Backend
+from zermelo.solvers.bounded.proof import ERROR_BOUND
+from zermelo.solvers.quantities import Quantity
+from zermelo.support.notebook import drawn_by
+
+
+class Solution:
+    """An immutable view of best play from one point on, for whoever is in seat 0. Made by `solve`.
+
+    Each number is exact, or a float within `error_bound * max(1, abs(number))` of the truth.
+    """
+
+    __slots__ = ("_backend",)
+    _backend: Backend
+
+    def __init__(self, backend: Backend) -> None:
+        object.__setattr__(self, "_backend", backend)
+
+    def __setattr__(self, name: str, value: Any) -> NoReturn:
+        raise AttributeError("A Solution cannot be changed. Use at() or after() for another view.")
+
+    def __copy__(self) -> Solution:
+        return self
+
+    def __deepcopy__(self, memo: Any) -> Solution:
+        return self
+
+    def __repr__(self) -> str:
+        return drawn_by("solution_repr", self)
+
+    def _repr_html_(self) -> str:
+        return drawn_by("solution_html", self)
+
+    @property
+    def value(self) -> Any:
+        """The objective under best play."""
+        return self._backend.value()
+
+    @property
+    def payoffs(self) -> tuple[Any, ...]:
+        """Each seat's expected payoff."""
+        return tuple(map(self._backend.payoff, range(self._backend.facts().game.players)))
+
+    @property
+    def win(self) -> Any:
+        """The chance that seat 0 wins."""
+        return self._chance("win")
+
+    @property
+    def draw(self) -> Any:
+        """The chance that the game ends in a draw."""
+        return self._chance("draw")
+
+    @property
+    def lose(self) -> Any:
+        """The chance that seat 0 loses."""
+        return self._chance("lose")
+
+    @property
+    def endless(self) -> Any:
+        """The chance that play never ends."""
+        return self._backend.chance(None)
+
+    def expected(self, name: str, *, given: str | None = None, player: int | None = None) -> Any:
+        """The mean of a tally or "payoff": `given` a result, and over the steps with `player` on turn."""
+        return self._backend.mean(self._quantity(name, given, player), given)
+
+    def variance(self, name: str, *, given: str | None = None, player: int | None = None) -> Any:
+        """The variance of a tally or "payoff", with the arguments of `expected`."""
+        return self._backend.variance(self._quantity(name, given, player), given)
+
+    def distribution(self, name: str | tuple[str, ...], *, given: str | None = None, upto: Any = None) -> Any:
+        """The chance of each total of a tally or "payoff"; a tuple of names gives the joint one."""
+        from zermelo.solution.distributions.distribution import Subject, limits_of
+
+        is_joint = isinstance(name, tuple | list)
+        names: tuple[Any, ...] = tuple(name) if is_joint else (name,)
+        if not names or not all(isinstance(each, str) for each in names):
+            raise SettingError(
+                f'distribution takes the name of a tally or "payoff", or a tuple of names, not {name!r}.'
+            )
+        for each in names:
+            self._quantity(each, given, None)
+        subject = Subject(names, is_joint, given, partial(self.expected, given=given))
+        return self._backend.distribution(subject, limits_of(upto, len(names)))
+
+    def long_run(self, field: str) -> dict[Any, Any]:
+        """In a game that never ends, the share of steps at each value of a position field."""
+        return self._backend.long_run(field)
+
+    @property
+    def moves(self) -> dict[Any, Any]:
+        """At a decision, each option's value to the chooser. Empty elsewhere."""
+        return self._backend.moves()
+
+    @property
+    def best(self) -> tuple[Any, ...]:
+        """At a decision, all the best options. Empty elsewhere."""
+        return self._backend.best()
+
+    @property
+    def move(self) -> Any:
+        """At a decision, the option that is played. None elsewhere."""
+        return self._backend.move()
+
+    @property
+    def outcomes(self) -> dict[Any, Any]:
+        """At a chance event, each outcome's chance. Empty elsewhere."""
+        return self._backend.outcomes()
+
+    def at(self, /, **position: Any) -> Solution:
+        """The view from another position, solved on demand. Fields that are not named keep their values."""
+        return Solution(self._backend.at(position))
+
+    def after(self, *events: Any) -> Solution:
+        """The view after these outcomes and moves."""
+        backend = self._backend
+        for event in events:
+            backend = backend.after(event)
+        return Solution(backend)
+
+    @property
+    def remoteness(self) -> int | float:
+        """In a game without chance, the steps to the end; infinite if play never ends."""
+        if self._backend.facts().has_chance:
+            raise Unsupported('Remoteness is for games without chance. Ask for expected("steps").')
+        return self._backend.remoteness()
+
+    @property
+    def grundy(self) -> int:
+        """In an impartial game under normal play, the Grundy value."""
+        return self._backend.grundy()
+
+    def table(self) -> dict[str, list[Any]]:
+        """A dict of columns with a row for each position: its fields, `value` and more."""
+        return self._backend.table()
+
+    def policy(self) -> dict[str, list[Any]]:
+        """A dict of columns with a row for each decision: the position's fields, `seen`, `move` and `value`."""
+        return self._backend.policy()
+
+    @property
+    def positions(self) -> int:
+        """How many positions were reached."""
+        return self._backend.facts().positions
+
+    @property
+    def engine(self) -> str:
+        """How the rules were run: "plain" or "compiled"."""
+        return self._backend.facts().engine
+
+    @property
+    def exact(self) -> bool:
+        """Whether the answers are exact, and not floats within a bound."""
+        return self._backend.facts().exact
+
+    @property
+    def error_bound(self) -> float:
+        """Each answer is proven to lie within this times `max(1, abs(answer))` of the truth; 0 when exact."""
+        return 0.0 if self.exact else ERROR_BOUND
+
+    @property
+    def ties_matter(self) -> bool:
+        """Whether another of someone's best options would change someone else's payoff."""
+        return self._backend.ties_matter()
+
+    def verify(self) -> Any:
+        """Check this solution against the plain rules, by code that shares nothing with the solvers."""
+        return self._backend.verify()
+
+    def _chance(self, result: str) -> Any:
+        self._check_has_results(result)
+        return self._backend.chance(result)
+
+    def _check_has_results(self, result: str) -> None:
+        if (facts := self._backend.facts()).has_payoffs:
+            raise Unsupported(f"{facts.game.name} ends in payoffs, so it has no {result!r}. Ask for value or payoffs.")
+
+    def _quantity(self, name: str, given: str | None, player: int | None) -> Quantity:
+        facts = self._backend.facts()
+        if not isinstance(name, str):
+            raise SettingError(f'Name one tally, as in "steps", not {name!r}.')
+        if name != "payoff" and name not in facts.known_tallies and not mentions_tally(facts.game, name):
+            raise unknown("tally", name, [*facts.known_tallies, "payoff"])
+        if given is not None:
+            if given not in PAYS:
+                raise unknown("result", given, PAYS)
+            self._check_has_results(given)
+        if player is None:
+            return Quantity(name)
+        facts.game._check_player(player)
+        return Quantity(name, (player - facts.player) % facts.game.players)

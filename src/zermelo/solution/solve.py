@@ -1,0 +1,79 @@
+"""The way in: from a game to its solution."""
+
+from collections.abc import Mapping, Sequence
+
+from zermelo.algebra.numbers import holds_symbol
+from zermelo.errors import SettingError, ZermeloError
+from zermelo.rules.game import Game, Position
+from zermelo.rules.impartial import Impartial
+from zermelo.rules.strategies import Strategy
+from zermelo.solution.backend import Backend
+from zermelo.solution.graph_backend import GraphBackend, on_one_graph
+from zermelo.solution.request import Request
+from zermelo.solution.solution import Solution
+from zermelo.solvers.quantities import Objective
+from zermelo.support.progress import Report
+
+
+def solve(
+    game: Game,
+    *,
+    exact: bool | None = None,
+    strategies: Mapping[int, Strategy] | None = None,
+    maximize: str | None = None,
+    minimize: str | None = None,
+    compile: bool | None = None,
+    max_positions: int | None = None,
+    progress: bool | Report | None = None,
+) -> Solution:
+    """Find best play, and return the view from the start.
+
+    exact: True for fractions, False for floats with a proven bound, None for fractions within a budget of work.
+    strategies: a function of a decision for each player whose play is fixed; the others respond best.
+    maximize, minimize: "payoff", "win", "lose" or a tally, where one player is free to decide.
+    compile: True insists on compiling the rules, False forbids it, None compiles once the game turns out large.
+    max_positions: refuse a game with more; by default, as many as the memory holds.
+    progress: whether to show progress on standard error (by default, on a terminal), or a function to hand it to.
+    """
+    objective = objective_of(game, maximize, minimize)
+    request = Request(game, objective, strategies, exact, compile, max_positions, progress)
+    try:
+        return solve_from(request, [game.start])[0]
+    except ZermeloError as refusal:
+        # The message says where the rules are at fault; the frames on the way there are of no use to their author.
+        raise refusal.with_traceback(None) from refusal.__cause__
+
+
+def solve_from(request: Request, starts: list[Position]) -> list[Solution]:
+    """The solution from each of several positions, which share one graph and one solve."""
+    return list(map(Solution, _backends(request, starts)))
+
+
+def solve_on_graph(request: Request) -> Solution:
+    """The solution from a graph of the whole game, whatever kind of game it is."""
+    return Solution(GraphBackend(on_one_graph(request, [request.game.start])[0]))
+
+
+def _backends(request: Request, starts: list[Position]) -> Sequence[Backend]:
+    if holds_symbol(request.game.settings):
+        from zermelo.solution.formulas.backend import solve_with_symbols
+
+        return solve_with_symbols(request, starts)
+    if isinstance(request.game, Impartial):
+        from zermelo.solution.impartial.backend import solve_impartial
+
+        return solve_impartial(request, starts)
+    return list(map(GraphBackend, on_one_graph(request, starts)))
+
+
+def objective_of(game: Game, maximize: str | None = None, minimize: str | None = None) -> Objective:
+    """What is played for: what the caller names, or else what the game does."""
+    if not isinstance(game, Game):
+        raise SettingError(f"{game!r} is not a game. Put @game above the function that holds the rules.")
+    if maximize is not None and minimize is not None:
+        raise SettingError("Give maximize= or minimize=, not both.")
+    if maximize is None and minimize is None:
+        maximize, minimize = game.maximize, game.minimize
+    if not isinstance(name := maximize if minimize is None else minimize, str | None):
+        raise SettingError(f'maximize= and minimize= take a name, such as "steps", not {name!r}.')
+    return Objective(maximize or "payoff") if minimize is None else Objective(minimize, minimize=True)

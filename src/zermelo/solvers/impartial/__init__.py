@@ -1,1 +1,0 @@
-"""The theory of sums of impartial games: Grundy values, periods and misère quotients."""

@@ -1,0 +1,192 @@
+"""Play the plain rules with random outcomes, and keep count of how the games go."""
+
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from random import Random
+from typing import Any, NamedTuple
+
+from zermelo.algebra.numbers import Number
+from zermelo.errors import TooLarge, ZermeloError
+from zermelo.rules.game import Position
+from zermelo.rules.running import run_step
+from zermelo.rules.strategies import FixedStrategies, events_seen
+from zermelo.rules.turn import EVERYTHING, MAX_EVENTS, Turn, runaway, would_reveal
+from zermelo.solution.backend import Policy
+from zermelo.solution.queries import policy_of
+from zermelo.solution.request import Request
+from zermelo.solution.solution import Solution
+from zermelo.solution.solve import solve_from
+
+_MOST_LONG_GAMES = 30  # in one batch, before a limit that the user did not choose is given up on
+_REMEMBERED = 1 << 18
+
+Finish = tuple[str, int, int]  # the verb that ended a game or "cut", the player that it names, and the one on turn
+CUT: Finish = ("cut", 0, 0)
+Total = tuple[str, int, int | None]  # a tally and 0, or "payoff" and its player; then who was on turn, or None for all
+
+
+class Batch(NamedTuple):
+    """Some games, and the seed of their stream of random numbers."""
+
+    seed: str
+    games: int
+
+
+@dataclass
+class Record:
+    """Exact counts, which add up to the same in any order."""
+
+    endings: Counter[Finish] = field(default_factory=Counter)
+    totals: Counter[tuple[Total, Finish, Number]] = field(default_factory=Counter)  # games without a total had 0
+    deciders: set[int] = field(default_factory=set)  # the players who had a free choice
+    has_chance: bool = False
+
+    def add(self, other: "Record") -> None:
+        """Count another record's games too."""
+        self.endings.update(other.endings)
+        self.totals.update(other.totals)
+        self.deciders |= other.deciders
+        self.has_chance |= other.has_chance
+
+
+class Playouts:
+    """Plays batches. Each process that needs the solution finds it once, and all find the same."""
+
+    def __init__(self, request: Request, max_steps: int, is_default_limit: bool) -> None:
+        self.request, self.max_steps, self.is_default_limit = request, max_steps, is_default_limit
+        self.solution: Solution | None = None
+        self._moves: dict[Any, int] = {}
+
+    def __call__(self, batch: Batch) -> Record:
+        player = _Player(self.request, self._move, Random(batch.seed).random)
+        for _ in range(batch.games):
+            player.play(self.max_steps)
+            if self.is_default_limit and player.long_games > _MOST_LONG_GAMES:
+                raise TooLarge(
+                    f"Game after game of {self.request.game.name} runs past {self.max_steps:,} steps. "
+                    "Say where to cut them off with max_steps= (--max-steps)."
+                )
+        return player.record
+
+    def _move(self, position: Position, player: int, ways: tuple[int, ...]) -> int:
+        """The index of the option that the solution plays, at a position and after some ways through its step."""
+        key = position, player, ways
+        if (index := self._moves.get(key)) is None:
+            if len(self._moves) > _REMEMBERED:
+                self._moves.clear()
+            try:
+                index = self._moves[key] = self._policy(position, player, ways)
+            except ZermeloError as error:
+                raise _SolveFailed(error) from None
+        return index
+
+    @cached_property
+    def _policy(self) -> Policy:
+        self.solution = solve_from(self.request, [self.request.game.start])[0]
+        return policy_of(self.solution)
+
+
+class _SolveFailed(BaseException):
+    """Carries the solver's refusal out through the rules, which are not to blame for it where they stand."""
+
+
+class _Player(Turn):
+    """The `t` that the rules see in a simulation."""
+
+    def __init__(self, request: Request, best: Policy, random: Callable[[], float]) -> None:
+        super().__init__(request.game)
+        self.fixed = FixedStrategies(request.game, request.strategies)
+        self.best, self.random, self.record = best, random, Record()
+        self.long_games = self.draws = self.mover = 0
+        self.position: Position = ()
+        self.ways: list[int] = []  # which way each event of this step went
+        self.decisions: list[tuple[int, int, Any]] = []
+        self.thresholds: dict[int, tuple[Any, list[float]]] = {}
+
+    def play(self, max_steps: int) -> None:
+        """Play one game, and record it."""
+        players, steps = self._players, [0] * self._players
+        totals: dict[Any, Number] = defaultdict(int)
+        self.position, self.mover = self._game.start, 0
+        finish, landmark = CUT, None
+        for taken in range(max_steps + 1):
+            # Coming back with no chance on the way means going round for ever, which need not be waited for.
+            here = self.draws, self.position, self.mover
+            if here == landmark:
+                break
+            if not taken & (taken - 1):
+                landmark = here
+            self.ways, self.decisions = [], []
+            try:
+                verb, seat, following = run_step(self, self.position)
+            except _SolveFailed as failure:
+                raise failure.args[0] from failure.args[0].__cause__
+            if self.ways or following is not None:
+                if taken == max_steps:
+                    self.long_games += 1
+                    break
+                steps[self.mover] += 1
+            for name, amount in self._log:
+                if name is not None:
+                    totals[name, 0, self.mover] += amount
+                    continue
+                for offset, payoff in enumerate(amount):
+                    totals["payoff", (offset + self.mover) % players, self.mover] += payoff
+            if following is None:
+                finish = verb, (seat + self.mover) % players, self.mover
+                break
+            self.position, self.mover = following, (seat + self.mover) % players
+        totals.update({("steps", 0, mover): count for mover, count in enumerate(steps)})
+        self._note_game(finish, totals)
+
+    def _note_game(self, finish: Finish, totals: dict[Any, Number]) -> None:
+        record = self.record
+        whole: dict[Any, Number] = defaultdict(int)
+        record.endings[finish] += 1
+        record.has_chance |= self.draws > 0
+        for (name, player, mover), amount in totals.items():
+            whole[name, player, None] += amount
+            if self._players > 1:
+                record.totals[(name, player, mover), finish, amount] += 1
+        for total, amount in whole.items():
+            record.totals[total, finish, amount] += 1
+
+    def _happen(self, outcomes: tuple[Any, ...], chances: tuple[Number, ...]) -> Any:
+        return self._go(outcomes, self._pick(chances))
+
+    def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
+        if seeing is EVERYTHING and any(saw is not EVERYTHING for _, _, saw in self.decisions):
+            raise would_reveal()
+        player, way = (self.mover + seat) % self._players, 0
+        if player in self.fixed.by_player:
+            seen = events_seen(self._events, self.decisions, seat, seeing)
+            ways, chances, _ = self.fixed.ask(player, self.position, options, seen, seeing)
+            way = ways[self._pick(chances)]
+        elif len(options) > 1:
+            self.record.deciders.add(player)
+            way = self.best(self.position, self.mover, tuple(self.ways))
+        self.decisions.append((len(self.ways), seat, seeing))
+        return self._go(options, way)
+
+    def _pick(self, chances: tuple[Number, ...]) -> int:
+        if len(chances) == 1:
+            return 0
+        # Lotteries are cached, so most are known by identity. Holding one keeps its id from being reused.
+        known = self.thresholds.get(id(chances))
+        if known is None:
+            if len(self.thresholds) > _REMEMBERED:
+                self.thresholds.clear()
+            known = self.thresholds[id(chances)] = chances, [float(total) for total in accumulate(chances[:-1])]
+        self.draws += 1
+        return bisect(known[1], self.random())
+
+    def _go(self, options: tuple[Any, ...], way: int) -> Any:
+        if len(self.ways) >= MAX_EVENTS:
+            raise runaway(f"has more than {MAX_EVENTS:,} chances and choices in a row")
+        self.ways.append(way)
+        self._events.append(options[way])
+        return options[way]

@@ -1,0 +1,49 @@
+"""Solve a game at many settings, on one graph where only the start differs."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from zermelo.errors import ZermeloError, unknown
+from zermelo.rules.game import Game, brief
+from zermelo.solution.request import Request
+from zermelo.solution.solution import Solution
+from zermelo.solution.solve import objective_of, solve_from
+
+Settings = Mapping[str, Any]
+
+# The members of a solution that speak of its whole graph, and so would count the other starts of a shared one.
+OF_THE_GRAPH = ("positions", "engine", "ties_matter", "table", "policy", "verify", "exact", "error_bound")
+
+_OPTIONS = ("strategies", "exact", "compile", "max_positions", "progress")
+
+
+def request_for(game: Game, options: dict[str, Any]) -> Request:
+    """What `solve(game, **options)` would be asked."""
+    for name in options:
+        if name not in (*_OPTIONS, "maximize", "minimize"):
+            raise unknown("option", name, (*_OPTIONS, "maximize", "minimize"))
+    objective = objective_of(game, options.get("maximize"), options.get("minimize"))
+    return Request(game, objective, **{name: options[name] for name in _OPTIONS if name in options})
+
+
+def moves_only_the_start(request: Request, name: str) -> bool:
+    """Whether a setting's values can share a graph. A fixed strategy may read the start, so it shares none."""
+    return name in request.game.fields and not request.strategies
+
+
+def solve_together(request: Request, rows: list[Settings]) -> list[Solution]:
+    """The solution for each row of settings, which differ only in the start."""
+    games = [request.game(**row) for row in rows]
+    return solve_from(replace(request, game=games[0]), [game.start for game in games])
+
+
+def with_settings(error: ZermeloError, row: Settings) -> ZermeloError:
+    """The same error, saying which settings it arose at."""
+    if row:
+        error.args = (f"With {', '.join(f'{name}={_shown(value)}' for name, value in row.items())}: {error}",)
+    return error
+
+
+def _shown(value: Any) -> str:
+    return str(value) if hasattr(value, "denominator") else brief(value)

@@ -1,0 +1,70 @@
+"""Estimate a game's answers by playing it."""
+
+import secrets
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any
+
+from zermelo.algebra.numbers import holds_symbol
+from zermelo.errors import SettingError, Unsupported
+from zermelo.rules.game import Game
+from zermelo.rules.strategies import FixedStrategies, Strategy
+from zermelo.studies.estimates import Simulation
+from zermelo.studies.playouts import Batch, Playouts, Record
+from zermelo.studies.settings import request_for
+from zermelo.support.executors import run_jobs
+from zermelo.support.progress import reporting
+
+MAX_STEPS = 100_000
+
+_SMALLEST_BATCH = 100
+_MOST_BATCHES = 256
+
+
+def simulate(
+    game: Game,
+    n: int,
+    *,
+    seed: int | None = None,
+    strategies: Mapping[int, Strategy] | None = None,
+    executor: Any = None,
+    max_steps: int | None = None,
+    **options: Any,
+) -> Simulation:
+    """Play the plain rules `n` times. The game is solved only if a player without a strategy has a choice to make.
+
+    seed: the same seed gives the same result, with any executor or none.
+    executor: a `concurrent.futures.Executor` or a Dask `Client` to share out the games.
+    max_steps: a game is cut off, and reported, after this many steps; by default 100,000.
+    options: as for `solve`.
+    """
+    request = request_for(game, options | {"strategies": strategies})
+    n = _count(n, "The number of games")
+    if not isinstance(seed, Integral | None):
+        raise SettingError(f"The seed is a whole number, not {seed!r}.")
+    if holds_symbol(game.settings):
+        raise Unsupported("A game with a symbol cannot be played. Give a number in its place.")
+    FixedStrategies(game, strategies)  # refuses bad ones before any worker starts
+    seed = secrets.randbits(32) if seed is None else int(seed)
+    limit = MAX_STEPS if max_steps is None else _count(max_steps, "max_steps")
+    # The batches depend on n alone, and each has a stream of its own, so it does not matter who plays which.
+    size = max(_SMALLEST_BATCH, -(-n // _MOST_BATCHES))
+    batches = [Batch(f"{seed}/{first}", min(size, n - first)) for first in range(0, n, size)]
+    work = Playouts(request if executor is None else replace(request, progress=False), limit, max_steps is None)
+    record = Record()
+    with reporting(request.progress) as report:
+        for part in run_jobs(executor, work, batches):
+            record.add(part)
+            report(f"Playing: {record.endings.total():,} of {n:,} games")
+    simulation = Simulation(request, record, seed, limit, work.solution)
+    if simulation.cut_off:
+        warnings.warn(f"{simulation.cut_off:,} of {n:,} games were cut off after {limit:,} steps.", stacklevel=2)
+    return simulation
+
+
+def _count(value: Any, what: str) -> int:
+    if not isinstance(value, Real) or not 1 <= value < float("inf") or value % 1:  # type: ignore[operator]
+        raise SettingError(f"{what} must be a whole number, at least 1, not {value!r}.")
+    return int(value)  # type: ignore[call-overload]

@@ -1,0 +1,1 @@
+"""The theory of impartial games, which solves a sum from its parts."""

@@ -1,0 +1,98 @@
+"""Run jobs here, or on an executor whose workers may never have seen the game's code."""
+
+import functools
+import io
+import pickle
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from types import ModuleType
+from typing import Any
+
+import cloudpickle
+
+from zermelo.errors import SettingError, Unsupported, ZermeloError
+from zermelo.support.files import installed_folders
+
+_pickling = threading.Lock()  # cloudpickle's list of modules to send whole is shared by all threads
+_worker = threading.local()
+
+
+def run_jobs(executor: Any, work: Callable[[Any], Any], jobs: Sequence[Any]) -> Iterator[Any]:
+    """What `work` makes of each job, in order. Each worker keeps its copy of `work` from one job to the next."""
+    if executor is None:
+        yield from map(work, jobs)
+        return
+    if hasattr(executor, "get_executor"):
+        executor = executor.get_executor(pure=False)
+    if not hasattr(executor, "submit"):
+        raise SettingError(f"executor= takes a concurrent.futures.Executor or a Dask Client, not {executor!r}.")
+    packed, *parcels = _packed([work, *jobs])
+    futures: list[Any] = []
+    try:
+        futures.extend(executor.submit(_run, packed, parcel) for parcel in parcels)
+        for future in futures:
+            yield pickle.loads(future.result())
+    except BrokenExecutor as error:
+        raise ZermeloError(
+            "A worker died, as happens when the memory runs out, and took its pool with it. "
+            "Try fewer workers or smaller settings."
+        ) from error
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _run(packed: bytes, parcel: bytes) -> bytes:
+    if getattr(_worker, "packed", None) != packed:
+        _worker.work, _worker.packed = pickle.loads(packed), packed
+    return cloudpickle.dumps(_worker.work(pickle.loads(parcel)))
+
+
+class _Pickler(cloudpickle.Pickler):
+    """Also sends a user's cached function whole. By itself it would go by a name that a worker cannot look up."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, functools._lru_cache_wrapper) and _is_own(sys.modules.get(value.__module__)):
+            return _cached, (value.__wrapped__, dict(value.cache_parameters()))
+        return super().reducer_override(value)
+
+
+def _cached(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    return functools.lru_cache(**options)(function)
+
+
+def _packed(values: Iterable[Any]) -> list[bytes]:
+    """Pickles that hold the user's own code, and only name what is installed."""
+    with _pickling:
+        registered = cloudpickle.list_registry_pickle_by_value()
+        own = [
+            module
+            for name, module in list(sys.modules.items())
+            if isinstance(module, ModuleType) and name == module.__name__ and name not in registered and _is_own(module)
+        ]
+        for module in own:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            return list(map(_pickled, values))
+        except (pickle.PicklingError, TypeError) as error:
+            raise Unsupported(f"The game cannot be sent to a worker: {error}. Run it without executor=.") from error
+        finally:
+            for module in own:
+                cloudpickle.unregister_pickle_by_value(module)
+
+
+def _pickled(value: Any) -> bytes:
+    file = io.BytesIO()
+    _Pickler(file).dump(value)
+    return file.getvalue()
+
+
+def _is_own(module: ModuleType | None) -> bool:
+    """Whether a module is the user's, and not one that workers have installed."""
+    if module is None or module.__name__ == "__main__":
+        return True
+    path = vars(module).get("__file__") or ""
+    is_installed = module.__name__.split(".")[0] == "zermelo" or path.startswith(installed_folders())
+    return path.endswith(".py") and not is_installed

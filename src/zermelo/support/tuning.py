@@ -1,0 +1,60 @@
+"""The sizes at which one method gives way to another, and the record of the methods that a solve used."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from zermelo.support.progress import Report, silent
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """Each is a count, never a time, so that one call takes the same path on every machine."""
+
+    compile_after_edges: int = 20_000
+    notice_after_edges: int = 300_000  # past which rules that cannot compile are remarked on
+
+    # Exact work, whose unit is roughly a microsecond.
+    exact_work: float = 4_000_000  # what exact=None may spend before it turns to floats
+    rescue_work: float = 120_000_000  # what may be spent where floats cannot prove their bound
+    check_work: float = 120_000_000  # what `verify` may spend on exact ranges for a bounded solution
+    formula_work: float = 8_000_000  # what one question about a formula may spend, unless exact=True
+
+    cyclic_edges: int = 500_000  # a game of chance with cycles and more edges is tried exactly only if that is asked
+    unguided_edges: int = 40_000  # past this, or past a block of the next size, floats first rule out worse options
+    unguided_block: int = 500
+    unscreened_edges: int = 20_000  # the same for an equilibrium
+    layered_edges: int = 20_000  # the fewest for which an acyclic game is solved a layer at a time
+    edges_per_layer: int = 60
+    most_fill: float = 1  # an unknown that adds more entries than this is left to the core of an exact system
+    dense_unknowns: int = 200  # a larger core is refined from floats
+    dense_states: int = 150  # a larger system in floats is factorised as a sparse one
+    float_column_positions: int = 20_000  # from which a table's remoteness is read from floats
+
+    small_sum_moves: int = 400_000  # a sum whose search needs no more is played by the tie rule
+    sum_search_moves: int = 5_000_000
+    quotient_order: int = 500
+
+
+class Method(Enum):
+    """A way of solving. docs/architecture.md says what each is for."""
+
+    RETROGRADE = auto()
+    BLOCKS = auto()
+    LAYERS = auto()
+    GUIDED = auto()
+    REFINED = auto()
+    FLOATS = auto()
+    SPARSE = auto()
+    INDUCTION = auto()
+    SCREENED = auto()
+    CLOSE_CALLS = auto()
+    RESCUE = auto()
+
+
+@dataclass(eq=False)
+class Context:
+    """What one solve hands down to each method: its tuning, where progress goes, and the record to add itself to."""
+
+    tuning: Tuning = field(default_factory=Tuning)
+    report: Report = silent
+    methods: set[Method] = field(default_factory=set)

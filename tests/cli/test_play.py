@@ -1,0 +1,188 @@
+"""`zermelo play`, fed as a person or a pipe would feed it."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from command_line import zermelo
+
+AWKWARD = Path(__file__).parents[1] / "helpers" / "awkward_games.py"
+
+
+def play(line, *typed, game=None):
+    words = [f"{AWKWARD}:{game}"] if game else []
+    ran = zermelo(f"play {line}", *words, stdin="".join(f"{each}\n" for each in typed))
+    assert (ran.status, ran.err) == (0, "")
+    return ran.out
+
+
+def test_coins_are_played_to_a_win_through_a_real_pipe():
+    command = [sys.executable, "-c", "from zermelo.cli import main; main()", "play", "coins", "pile=9"]
+    ran = subprocess.run(command, input="8\r\npile=4\r\n 0 ", capture_output=True, text=True, timeout=120)
+    assert (ran.returncode, ran.stderr) == (0, "")
+    assert ran.stdout.endswith("You win.\nYou made no mistakes in 3 moves.\n")
+
+
+def test_a_mistake_is_punished_and_named():
+    out = play("coins pile=6", "take 1", "take 1", "take 1")
+    assert "The computer moves to pile=4." in out
+    assert "You lose: the computer wins." in out
+    assert "You made 1 mistake in 2 moves:\n  move 1: pile=5 loses, but pile=4 wins\n" in out
+
+
+def test_a_hint_gives_each_value_and_remoteness():
+    hint = play("queen", "hint")
+    assert re.search(r"up=2, left=1 +wins in 3 steps +best", hint)
+    assert re.search(r"up=7, left=0 +loses in 2 steps\n", hint)
+
+
+def test_a_mistake_under_chance_costs_its_difference():
+    out = play("monty-hall --seed 1", "1", "?", "stay")
+    assert re.search(r"switch +66.67% to win \(2/3\) +best", out)
+    assert "move 2: stay cost 33.33% (chance to win: 33.33%, against 66.67% for switch)" in out
+
+
+def test_undo_takes_back_the_move_the_reply_and_the_mistake():
+    out = play("coins pile=6", "undo", "5", "undo", "4", "0")
+    assert "There is no move to take back." in out
+    assert out.endswith("You win.\nYou made no mistakes in 2 moves.\n")
+
+
+def test_payoffs_go_to_the_player_whatever_the_seat():
+    out = play("--seat second --seed 0", "take", game="stakes")
+    assert "The computer plays toss." in out
+    gained = 4 * ("Chance: True" in out)
+    assert f"Totals: the computer: {gained - 1}, you: {1 - gained}." in out
+    assert "take cost 1 (average payoff: 1, against 2 for toss)" in out
+
+
+def test_a_seed_fixes_the_dice():
+    games = [play(f"pig goal=8 --seed {seed}", *["r"] * 40) for seed in (1, 1, 2, 3, 4)]
+    assert games[0] == games[1]
+    assert len(set(games)) > 2
+    assert all(re.search(r"You (win|lose)", each) for each in games)
+
+
+def test_the_dice_are_fair():
+    wins = sum("You win." in play(f"craps point=4 --seed {seed}") for seed in range(150))
+    assert 32 <= wins <= 68  # a third of 150, within three standard deviations
+
+
+@pytest.mark.parametrize(
+    ("game", "typed", "played"),
+    [
+        ("queen", "7,4", "up=7, left=4"),
+        ("queen", " ( 7 4 ) ", "up=7, left=4"),
+        ("queen", "UP=7, Left=4", "up=7, left=4"),
+        ("calendar", "20 jan", "20 January"),
+        ("calendar", "\ufeff1, 20", "20 January"),
+        ("nim", "5 1 4", "1 + 4 + 5"),
+        ("nim", "1+4+5", "1 + 4 + 5"),
+        ("coins", "take 3", "pile=22"),
+        ("coins", "#3", "pile=22"),
+        ("coins --copies 2", "1 23", "part 1: pile=23"),
+        ("notakto", "....x....", "[.../.X./...]"),
+        ("notakto --copies 2", "1 .X./.../...", "part 1: [.X./.../...]"),
+        ("notakto --copies 2", "10", "part 1: [X../.../...]"),
+        ("nim --copies 2", "part 1: 1+4+5", "part 1: 1 + 4 + 5"),
+        ("tic-tac-toe", "4.0", "4"),
+        ("monty-hall", "\uff12", "2"),
+    ],
+)
+def test_moves_are_read_as_people_type_them(game, typed, played):
+    assert f"You take back {played}." in play(game, typed, "undo")
+
+
+def test_a_wrong_or_doubtful_move_is_asked_again():
+    out = play("monty-hall", "", "4", "[red]", "1", "s", "sw")
+    assert "There is no move '4'." in out
+    assert "That could be #1 stay or #2 switch." in out
+    assert out.endswith("You made no mistakes in 2 moves.\n")
+
+
+def test_a_move_goes_before_the_command_of_its_name():
+    out = play("", "/hint", "hint", game="wordy")
+    assert re.search(r"hint +wins in 1 step +best", out)
+    assert "You win." in out
+
+
+def test_the_end_of_input_leaves_with_the_review():
+    out = play("coins pile=10", "9")
+    assert out.endswith("You left the game.\nYou made 1 mistake in 1 move:\n  move 1: pile=9 loses, but pile=8 wins\n")
+
+
+def test_nothing_before_the_end_depends_on_the_secret():
+    games = [
+        play(f"--seed {seed}", "?", "left", "?", "undo", "right", "?", "stripes", game="blind") for seed in range(16)
+    ]
+    assert {"You win." in each for each in games} == {True, False}
+    assert len({re.split("You (win|lose)", each)[0] for each in games}) == 1
+    assert not any("ZEBRA" in each or "YAK" in each for each in games)
+
+
+def test_undo_cannot_be_used_to_peek():
+    """With the secret kept, a player who tries, looks and takes it back would always win."""
+    wins = 0
+    for seed in range(60):
+        was_right = "You see: right." in play(f"--seed {seed}", "stripes", game="guess")
+        wins += "You win." in play(
+            f"--seed {seed}", "stripes", "u", "stripes" if was_right else "fur", "f", game="guess"
+        )
+    assert 18 <= wins <= 42
+
+
+def test_another_players_secret_move_is_not_told():
+    out = play("--strategy 1=random", "?", "up", game="bluff")
+    assert re.search("You (win|lose)", out)
+    assert "NORTH" not in out and "SOUTH" not in out
+
+
+def test_small_boards_are_offered_as_drawings():
+    assert "  #1   #2    #3\n  X    X #   X #\n  #          #\n" in play("chomp rows=2 columns=2")
+    assert re.search(r"#3 bar=\(2, 1\) +wins", play("chomp rows=2 columns=2", "hint"))
+
+
+def test_the_last_board_shows_how_the_game_ended():
+    assert "  X X X\n  O O 5\n  6 7 8\nYou win." in play("tic-tac-toe board=XX.OO....", "2")
+    out = play("connect-four width=4 height=2", "0", "0", "1", "1", "2", "2", "3", "3")
+    assert "The game is a draw." in out and "ended the game" not in out
+    out = play("connect-four width=4 height=1 mine=21 filled=21 --seat 1")
+    assert "0 1 2 3\nOn this board, the computer ended the game with 3.\nYou lose" in out
+
+
+def test_bounded_whole_numbers_read_like_other_bounded_numbers():
+    out = play(f"'{AWKWARD}:stakes' rounds=1 --bounded", "take")
+    assert "take cost 1.0000 (average payoff: 1.0000, against 2.0000 for toss)" in out
+
+
+def test_endless_play_stops():
+    assert play("", game="spin").endswith("Play never ends from here.\n")
+
+
+def test_three_players():
+    out = play("truel --seat 2 --seed 1", "1", "0")
+    assert "Player 0 plays air.\nPlayer 1 plays 2." in out
+
+
+def test_a_sum_too_large_for_a_graph():
+    out = play("nim heaps=300,400,500", "hint", "300 400 499", "quit")
+    assert re.search(r"188 \+ 300 \+ 400 +wins +best", out)
+    assert "300 + 400 + 499 loses" in out
+    heaps = [int(each) for each in re.search(r"The computer moves to (.*)\.", out)[1].split(" + ")]
+    assert heaps[0] ^ heaps[1] ^ heaps[2] == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "reason"),
+    [
+        ("coins --seat 2", 2, "There is no seat '2'"),
+        ("pig --strategy 0=random", 2, "that seat is taken"),
+        ("code-set p=?", 1, "is a symbol"),
+    ],
+)
+def test_refusals(line, status, reason):
+    ran = zermelo(f"play {line}")
+    assert ran.status == status
+    assert reason in ran.err

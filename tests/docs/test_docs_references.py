@@ -1,0 +1,64 @@
+"""The reference pages list what the code has: no more and no less."""
+
+import re
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from zermelo import Solution, Turn
+from zermelo.cli.app import build
+from zermelo.cli.loading import catalogue
+from zermelo.rules.text import settings_text
+
+ROOT = Path(__file__).parents[2]
+COMMANDS = get_command(build()).commands
+
+
+def page(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def section(title):
+    return page("docs/commands.md").split(f"\n## {title}\n")[1].split("\n## ")[0]
+
+
+def options_in(text):
+    return set(re.findall(r"`(--[a-z-]+)", text))
+
+
+def options_of(command):
+    own = {name for each in command.params for name in (*each.opts, *each.secondary_opts) if name.startswith("--")}
+    return own.union(*map(options_of, getattr(command, "commands", {}).values()))
+
+
+def test_each_command_has_a_section():
+    assert set(re.findall(r"^## `(.+)`$", page("docs/commands.md"), re.MULTILINE)) == set(COMMANDS)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_section_lists_its_options(name):
+    listed, solving = options_in(section(f"`{name}`")), section("Options for solving")
+    if f"`{name}`" in solving.split("take these")[0]:
+        listed |= options_in(solving)
+    if any(each.name == "words" for each in COMMANDS[name].params):
+        listed |= options_in(section("Naming a game"))
+    assert listed == options_of(COMMANDS[name])
+
+
+def test_the_catalogue_lists_each_game_with_its_settings_and_source():
+    rows = re.findall(r"^\| `(.+?)` \| .+ \| `?(.+?)`? \| `?(.+?)`? \| .+ \|$", page("docs/catalogue.md"), re.MULTILINE)
+    assert sorted(rows) == [
+        (name, ", ".join(game.fields) or "none", settings_text(game.parameters) or "none")
+        for name, game in sorted(catalogue().items())
+    ]
+
+
+@pytest.mark.parametrize(("kind", "name"), [(Turn, "docs/rules.md"), (Solution, "docs/answers.md")])
+def test_each_public_member_is_described(kind, name):
+    described = re.findall(r"`(?:return )?(?:t\.)?(\w+)[`(]", page(name))
+    assert [member for member in dir(kind) if not member.startswith("_") and member not in described] == []
+
+
+def test_the_readme_leads_to_every_page():
+    assert [each.name for each in (ROOT / "docs").glob("*.md") if f"(docs/{each.name})" not in page("README.md")] == []

@@ -1,0 +1,60 @@
+"""A graph is plain data: it can be written, sent, and read by several threads."""
+
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+from enum import Enum
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from insides import view_of
+
+from zermelo import Unsupported, game, solve
+from zermelo.formats.arrays import from_arrays, to_arrays
+from zermelo.games import craps, pig
+from zermelo.solvers.plan import solve_graph
+from zermelo.solvers.quantities import OWN_PAYOFF
+from zermelo.support.tuning import Context
+
+
+@game
+def mixed(t, word="", seen=(True, None), big=-(2**40)):
+    if len(word) == 6:
+        return t.end(word.count("a"))
+    return t.again(word + t.chance("ab"), (t.flip(), None), big + 1)
+
+
+def graph_of(rules, compile):
+    return view_of(solve(rules, compile=compile)).solved.graph
+
+
+def through_disk(graph, folder):
+    np.savez(folder / "graph.npz", **to_arrays(graph))
+    with np.load(folder / "graph.npz", allow_pickle=False) as arrays:
+        return from_arrays(arrays)
+
+
+@pytest.mark.parametrize("compile", [False, True])
+@pytest.mark.parametrize("send", [through_disk, lambda graph, _: pickle.loads(pickle.dumps(graph))])
+@pytest.mark.parametrize(("rules", "value"), [(pig(goal=10), "7776/10961"), (craps, "244/495"), (mixed, "3")])
+def test_a_graph_is_solved_after_it_is_read_back(rules, value, send, compile, tmp_path):
+    graph = graph_of(rules, compile)
+    back = send(graph, tmp_path)
+    assert repr(list(back.keys)) == repr(list(graph.keys))
+    assert [back.keys.find(key) for key in graph.keys] == list(range(len(graph.keys)))
+    solved = solve_graph(back, OWN_PAYOFF, True, Context())
+    worth = solved.arithmetic.lower(solved.worth(back.node_of(rules.start, 0), 0))
+    assert worth + solved.goal.base == Fraction(value)
+
+
+def test_threads_share_the_positions_of_a_compiled_graph():
+    keys = graph_of(pig(goal=20), True).keys
+    with ThreadPoolExecutor(4) as pool:
+        found = pool.map(lambda _: [keys.find(key) for key in keys], range(8))
+    assert list(found) == [list(range(len(keys)))] * 8
+
+
+def test_a_position_that_is_no_data_is_refused():
+    sky = Enum("Sky", "SUN").SUN
+    with pytest.raises(Unsupported, match="SUN"):
+        to_arrays(graph_of(game(lambda t, sky=sky: t.end()), False))

@@ -1,0 +1,55 @@
+"""Run both explorers on a game, and make games from source text."""
+
+import itertools
+import linecache
+from textwrap import dedent
+
+from zermelo import ZermeloError
+from zermelo.explore.compiled import CompiledSearch
+from zermelo.explore.limits import Limits
+from zermelo.explore.plain import PlainSearch
+from zermelo.solution.request import Request
+from zermelo.support.progress import silent
+
+_files = itertools.count()
+PRELUDE = """\
+import enum, functools, itertools, math
+from collections import Counter
+from fractions import Fraction
+from zermelo import *
+"""
+
+
+def game_from(source, name="rules"):
+    """The game in some text, whose source can be found as that of a notebook's cell can."""
+    text, filename = PRELUDE + dedent(source), f"<game {next(_files)}>"
+    linecache.cache[filename] = len(text), None, text.splitlines(keepends=True), filename
+    namespace = {"__name__": "written"}
+    exec(compile(text, filename, "exec"), namespace)
+    return namespace[name]
+
+
+def _contents(explore):
+    """All that a graph holds, with the types in its positions; or the message that refuses it."""
+    try:
+        graph = explore()
+    except ZermeloError as error:
+        return type(error), str(error)
+    arrays = graph.network.first, graph.network.target, graph.chooser, graph.root
+    labels = [graph.labels[label] for label in graph.label]
+    return [array.tolist() for array in arrays], labels, repr(list(graph.keys)), graph.rounded, graph.has_payoffs
+
+
+def steps_redone_for_equal_graphs(game, strategies=None):
+    """Assert that both explorers give the same, and return how many steps the compiled one left to Python."""
+    request = Request(game, strategies=strategies)
+    starts = [(*game.start, 0) if request.stepper().tracks_players else game.start]
+
+    def plainly():
+        search = PlainSearch(request.stepper(), starts, Limits(game, None), silent)
+        search.run()
+        return search.graph()
+
+    compiled = CompiledSearch(request.stepper(), Limits(game, None), silent)
+    assert _contents(lambda: compiled.run(starts, insist=True)) == _contents(plainly)
+    return compiled.redone

@@ -1,0 +1,51 @@
+"""Small random games against brute force, along every path through the solvers.
+
+ZERMELO_RANDOM_GAMES sets how many are tried. One in twenty is also compiled.
+"""
+
+import os
+from collections import Counter
+
+import pytest
+from comparison import PATHS, compare
+
+from zermelo.support import kernel
+
+GAMES = int(os.environ.get("ZERMELO_RANDOM_GAMES", "200"))
+BATCH = 50
+
+
+@pytest.mark.parametrize("first", range(0, GAMES, BATCH))
+def test_every_path_agrees_with_brute_force(first):
+    counts = Counter()
+    for seed in range(first, min(first + BATCH, GAMES)):
+        counts += compare(seed, PATHS)
+    assert counts["exact"] > counts["refused"] / len(PATHS)
+    assert counts["unproven"] <= 0.1 * counts["exact"]
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_each_tuning_leads_to_the_methods_that_it_is_for(path):
+    counts = sum((compare(seed, [path]) for seed in range(BATCH)), Counter())
+    assert [method for method in PATHS[path][2] if not counts[path, method]] == []
+
+
+def test_a_variance_is_that_of_the_strategy_played_where_floats_chose_it():
+    assert compare(10_360, ["sparse floats"])["sparse floats"] == 1
+
+
+@pytest.mark.parametrize("seed", range(0, GAMES, 20))
+def test_compiled_rules_agree_with_brute_force(seed):
+    assert compare(seed, ["exact", "bounded"], compile=True)
+
+
+def test_compiled_kernels_agree_with_brute_force(monkeypatch):
+    run = kernel.Kernel.__call__
+
+    def compiled(self, *arguments):
+        monkeypatch.setattr(self, "small", -1)
+        return run(self, *arguments)
+
+    monkeypatch.setattr(kernel.Kernel, "__call__", compiled)
+    for seed in range(GAMES, GAMES + GAMES // 6):
+        assert compare(seed, PATHS)

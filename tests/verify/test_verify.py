@@ -1,0 +1,225 @@
+"""The checker accepts true solutions and rejects damaged ones."""
+
+import math
+from dataclasses import replace
+from fractions import Fraction as F
+
+import pytest
+from brute_force import BruteForce
+from hard_games import (
+    hub,
+    pass_back,
+    rarely_ends,
+    resign_or_wait,
+    shortcut,
+    stay_or_try,
+    stop_or_score,
+    wait_or_go,
+)
+from insides import view_of
+from random_games import sample
+
+import zermelo.verify
+from zermelo import ZermeloError, game, solve
+from zermelo.games import beer_pong_aim, code_set, coins, craps, monty_hall, pig, truel
+from zermelo.solution.graphs.claims import claims_of
+from zermelo.verify import Figure, Refuted, Replay, check
+
+in_both_kinds = pytest.mark.parametrize("exact", [True, False])
+
+
+def checked(solution, **lies):
+    """Check what a solution claims, with some of it changed."""
+    claims = replace(claims_of(view_of(solution)), **lies)
+    return check(claims, Replay(claims, lambda _: None), lambda _: None)
+
+
+def playing(rules, strategy, **request):
+    """Check a strategy with all its own true numbers, as if it had been found best."""
+    followed = solve(rules, strategies=dict.fromkeys(range(rules.players), strategy), **request)
+
+    def move(position, player, path):
+        point = view_of(followed).graphs.tree(position, player)[0]
+        for index in path:
+            point = point.children[index]
+        return point.chances.index(1)
+
+    return checked(followed, strategies=None, move=move)
+
+
+@in_both_kinds
+@pytest.mark.parametrize(
+    "rules", [pig(goal=6), craps, monty_hall, code_set(level=2), beer_pong_aim(cups=3), truel, coins], ids=repr
+)
+def test_true_solutions_pass(rules, exact):
+    verdict = solve(rules, exact=exact).verify()
+    assert verdict
+    assert str(verdict).startswith("Checked ")
+
+
+def test_the_sentence_says_what_was_checked():
+    assert str(solve(craps, exact=False).verify()) == (
+        "Checked against the rules at 7 positions: the strategy gives the reported payoff, win, draw, lose, endless, "
+        "rolls and steps to within 1e-9, and no free player can do better."
+    )
+
+
+def test_a_damaged_value():
+    solution = solve(pig(goal=6))
+    view_of(solution).solved.play.values._known[2 * view_of(solution.at(pot=3)).node] *= 2
+    with pytest.raises(ZermeloError, match="fails its check at mine=0, theirs=0"):
+        solution.verify()
+
+
+def test_a_damaged_float():
+    solution = solve(pig(goal=6), exact=False)
+    view_of(solution).solved.play.values.middle[view_of(solution.at(pot=3)).node] += 3e-9
+    with pytest.raises(Refuted):
+        solution.verify()
+
+
+@in_both_kinds
+@pytest.mark.parametrize(("rules", "at"), [(pig(goal=6), {"pot": 3}), (wait_or_go, {}), (stop_or_score(order=-1), {})])
+def test_a_damaged_move(rules, at, exact):
+    solution = solve(rules, exact=exact)
+    solved, node = view_of(solution).solved, view_of(solution.at(**at)).node
+    solved.play.choice[node] = sum(solved.graph.edges(node)) - solved.play.choice[node]
+    with pytest.raises(Refuted):
+        solution.verify()
+
+
+@in_both_kinds
+@pytest.mark.parametrize("name", ["win", "draw", "endless", "rolls", "steps"])
+def test_a_damaged_chance_or_tally(name, exact):
+    solution = solve(craps, exact=exact)
+    true = claims_of(view_of(solution)).figure
+
+    def figure(position, player, seat, total):
+        reported, low, high = true(position, player, seat, total)
+        wrong = reported + F(1, 10**7) * (total == name and position == (9,))
+        return Figure(wrong, wrong, wrong) if exact else Figure(wrong, low, high)
+
+    with pytest.raises(Refuted, match=repr(name)):
+        checked(solution, figure=figure)
+
+
+def test_a_small_residual_is_no_proof():
+    """On this chain a value that is off by a thousand misses its equation by 1e-15 of itself."""
+    solution = solve(rarely_ends, exact=False)
+    wrong = Figure(1e9 + 1e3, 1e9 + 1e3 - 0.5, 1e9 + 1e3 + 0.5)
+    with pytest.raises(Refuted, match="comes to"):
+        checked(solution, totals=["payoff"], figure=lambda *_: wrong, value=lambda *_: wrong)
+
+
+@pytest.mark.parametrize(("rules", "value"), [(wait_or_go, F(9, 10)), (pass_back, F(1, 2)), (wait_or_go, math.inf)])
+def test_a_wrong_fixed_point(rules, value):
+    """Waiting makes any high value fit the one-step equations."""
+
+    def figure(position, player, seat, *_):
+        return Figure(*[-value if seat else value] * 3)
+
+    with pytest.raises(Refuted, match="in endless play"):
+        checked(solve(rules), totals=["payoff"], figure=figure, value=figure, move=lambda *_: 0)
+
+
+@game(minimize="steps")
+def dawdle_or_try(t, tried=False):
+    if tried:
+        return t.end() if t.flip() else t.again(False)
+    return t.again(t.choose((False, True)))
+
+
+@game(players=2)
+def entry_game(t):
+    if t.choose(("out", "in")) == "out":
+        return t.end(1, 1)
+    return t.end(2, 1) if t.choose(("share", "fight"), by=1) == "share" else t.end(0, 0)
+
+
+@in_both_kinds
+@pytest.mark.parametrize(
+    ("rules", "moves", "fault"),
+    [
+        (resign_or_wait, ("resign",), "stalling for ever"),
+        (wait_or_go, ("wait",), "another move"),
+        (stay_or_try, ("stay",), "kept finite"),
+        (dawdle_or_try, (False,), "kept finite"),
+        (shortcut, ("shortcut",), "another move"),
+        (stop_or_score, ("stop",), "another move"),
+        (hub(offer=True), ("take",), "another move"),
+        (monty_hall, (1, "stay"), "another move"),
+        (entry_game, ("out", "fight"), "not best"),
+    ],
+    ids=lambda value: getattr(value, "name", ""),
+)
+def test_a_strategy_that_is_true_to_its_numbers_but_not_best(rules, moves, fault, exact):
+    def strategy(decision):
+        return next((move for move in moves if move in decision.options), decision.options[0])
+
+    with pytest.raises(Refuted, match=fault):
+        playing(rules, strategy, exact=exact)
+
+
+def test_three_players_of_whom_one_could_do_better():
+    with pytest.raises(Refuted, match=r"another move|not best"):
+        playing(truel, lambda decision: decision.options[0])
+
+
+def test_a_strategy_that_peeks():
+    always = Figure(1, 1, 1)
+    with pytest.raises(Refuted, match="look alike"):
+        checked(
+            solve(monty_hall),
+            totals=["payoff"],
+            figure=lambda *_: always,
+            value=lambda *_: always,
+            move=lambda position, player, path: path[0] if len(path) == 1 else 0,
+        )
+
+
+def test_the_checker_accepts_just_the_strategies_that_brute_force_finds_best():
+    verdicts = []
+    for seed in range(250):
+        drawn = sample(seed)
+        if drawn.players > 1 or (truth := BruteForce(drawn)).refused:
+            continue
+        pair = list(truth.chains)[seed % len(truth.chains)]
+        options = {truth.path[state]: index for state, index in zip(truth.own[0], pair[0], strict=True)}
+        request = drawn.request
+        del request["strategies"]
+        try:
+            passed = bool(playing(drawn.game, lambda d, o=options: o[d.position.at, d.events], **request))
+        except Refuted:
+            passed = False
+        except zermelo.Unsupported:
+            continue
+        assert passed == (truth.shortfall(pair) == 0), seed
+        verdicts.append(passed)
+    assert min(verdicts.count(True), verdicts.count(False)) > 20
+
+
+def race(t, a=2, b=3):
+    """Take one or two from either pile. The last to take wins."""
+    if a == b == 0:
+        return t.lose()
+    left = t.choose([(a - k, b) for k in (1, 2) if k <= a] + [(a, b - k) for k in (1, 2) if k <= b])
+    return t.pass_turn(*left)
+
+
+@in_both_kinds
+def test_canonical_is_tested(exact):
+    true = solve(game(players=2, canonical=lambda a, b: (min(a, b), max(a, b)))(race), exact=exact)
+    assert "canonical= holds" in str(true.verify())
+    false = solve(game(players=2, canonical=lambda a, b: (0, a + b))(race), exact=exact)
+    with pytest.raises(Refuted, match="canonical="):
+        false.verify()
+
+
+def test_canonical_may_stand_for_endlessly_many_positions():
+    @game(canonical=lambda mine, theirs: (mine - min(mine, theirs), theirs - min(mine, theirs)))
+    def lead_by_two(t, mine=0, theirs=0):
+        if abs(mine - theirs) == 2:
+            return t.win() if mine > theirs else t.lose()
+        return t.again(mine + 1, theirs) if t.flip(0.6) else t.again(mine, theirs + 1)
+
+    assert "further images" in str(solve(lead_by_two).verify())
