@@ -1,5 +1,6 @@
 """Drive a compiled search, doing in Python whatever it hands back."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,11 @@ _EDGES_WORTH_NARROW_LABELS = 5_000_000  # below it, compiling the solvers for a 
 
 
 class CompiledSearch:
-    """Builds the graph that the plain explorer would, node for node."""
+    """Builds the graph that the plain explorer would, node for node.
+
+    `questions` and `redone_at` count the work that went to Python, by place ("file, line 7"). Where the rules cannot
+    be compiled, making or running the search raises `CannotCompile`, whose text is the obstacle.
+    """
 
     def __init__(self, stepper: Stepper, limits: Limits, report: Report) -> None:
         self.stepper, self.limits, self.report = stepper, limits, report
@@ -38,6 +43,8 @@ class CompiledSearch:
         self.labels = Labels()
         self.labels.index(1, NOTHING)
         self.redone = 0
+        self.questions: Counter[str] = Counter()
+        self.redone_at: Counter[str] = Counter()
         try:
             self._compile(with_strategies=True)
         except CannotCompile:
@@ -83,6 +90,7 @@ class CompiledSearch:
                 if status == at.NEEDS_ROOM:
                     machine.make_room()
                 elif status == at.NEEDS_ANSWER:
+                    self.questions[self._place()] += 1
                     self.memo.answer()
                     self._fit_labels()
                 elif status == at.NEEDS_PYTHON:
@@ -110,7 +118,10 @@ class CompiledSearch:
             what = "most steps have to be redone in Python from this line"
         else:
             return
-        raise CannotCompile(f"{self._places[registers[at.LINE]]}: {what}.")
+        raise CannotCompile(f"{self._place()}: {what}.")
+
+    def _place(self) -> str:
+        return self._places[self.machine.registers[at.LINE]]
 
     def _lay_out(self, number: int, number_of: Any) -> tuple[list[int], list[int], list[int], list[int]]:
         step: Any = [], [], [], []
@@ -120,6 +131,7 @@ class CompiledSearch:
 
     def _redo(self) -> None:
         self.redone += 1
+        self.redone_at[self._place()] += 1
         self.machine.abandon_step()
         step = self._lay_out(int(self.machine.registers[at.CURSOR]), self.machine.add)
         self._fit_labels()
