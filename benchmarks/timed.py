@@ -5,7 +5,7 @@ import time
 from importlib import import_module
 
 # What Zermelo would import on first use.
-LAZY_IMPORTS = ["scipy.sparse.linalg", "sympy", "zermelo.numba_cache"]
+LAZY_IMPORTS = ["scipy.sparse.linalg", "sympy", "zermelo.support.numba_cache"]
 
 if __name__ == "__main__":
     module, name = sys.argv[1:]

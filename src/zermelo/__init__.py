@@ -6,7 +6,7 @@ The names in `__all__`, with the modules `games`, `pirates`, `plots` and `trust`
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from zermelo.errors import RulesError, SettingError, TooLarge, Unsupported, ZermeloError
+from zermelo.errors import RulesError, SettingError, TooLarge, Unsupported, ZermeloError, ZermeloWarning
 from zermelo.rules.decorators import game, impartial
 from zermelo.rules.game import Game
 from zermelo.rules.turn import Ending, Turn
@@ -81,6 +81,7 @@ __all__ = [
     "Unsupported",
     "Verified",
     "ZermeloError",
+    "ZermeloWarning",
     "break_even",
     "game",
     "impartial",

@@ -1,4 +1,4 @@
-"""The ways in which Zermelo refuses to answer."""
+"""The ways in which Zermelo refuses to answer, or doubts an answer."""
 
 from collections.abc import Iterable
 
@@ -21,6 +21,10 @@ class TooLarge(ZermeloError):
 
 class Unsupported(ZermeloError):
     """The question has no answer that Zermelo can stand behind."""
+
+
+class ZermeloWarning(UserWarning):
+    """A note on an answer: the rules may not say what their author meant."""
 
 
 class RunawayStep(RulesError, TooLarge):

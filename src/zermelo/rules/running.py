@@ -1,7 +1,6 @@
 """Run the rules once, and say where and why when they go wrong."""
 
 import inspect
-import os
 import re
 import sys
 import traceback
@@ -14,11 +13,10 @@ from zermelo.errors import RulesError, TooLarge, ZermeloError, unknown
 from zermelo.rules.game import Game, Position, brief, is_hashable, unhashable_field
 from zermelo.rules.turn import EVERYTHING, Ending, Turn, not_returned
 from zermelo.support.files import installed_folders
+from zermelo.support.notes import is_users
 
 Error = TypeVar("Error", bound=ZermeloError)
 
-_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
-_CATALOGUE = _PACKAGE + "games" + os.sep
 _USAGE = {
     "flip": "t.flip() or t.flip(0.3)",
     "roll": "t.roll(6), or t.roll(6, dice=2) for the sum of two",
@@ -95,7 +93,7 @@ def located(error: Error, game: Game, position: Position, events: Sequence[Any],
 
 def blamed(error: Exception, game: Game, position: Position, events: Sequence[Any]) -> ZermeloError:
     """What to raise for an exception that came out of a user's function."""
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_users(frame.filename)]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users(frame.filename)]
     own = [frame for frame in frames if not frame.filename.startswith(installed_folders())] or frames
     where = f"{own[-1].filename}, line {own[-1].lineno}" if own else None
     if isinstance(error, MemoryError):
@@ -124,13 +122,9 @@ def _cause(error: Exception) -> Exception | None:
         return None
     kept = None
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if _is_users(frame.f_code.co_filename):
+        if is_users(frame.f_code.co_filename):
             kept = TracebackType(kept, frame, frame.f_lasti, line)
     return error.with_traceback(kept)
-
-
-def _is_users(filename: str) -> bool:
-    return not filename.startswith(_PACKAGE) or filename.startswith(_CATALOGUE)
 
 
 def _bad_ending(game: Game, returned: Any, made: Ending | None) -> RulesError:
@@ -186,7 +180,7 @@ class _Script(Turn):
         self.where: str | None = None
 
     def _note_line(self) -> None:
-        frame = next(frame for frame in reversed(traceback.extract_stack()) if _is_users(frame.filename))
+        frame = next(frame for frame in reversed(traceback.extract_stack()) if is_users(frame.filename))
         self.where = self.where or f"{frame.filename}, line {frame.lineno}"
 
     def _happen(self, *_: Any) -> Any:

@@ -62,6 +62,7 @@ class FromViews(Backend):
             may_not_be_unique=solved.play.may_not_be_unique,
             is_certain=solved.play.is_certain,
             has_value=solved.play.values is not None,
+            notes=view.graphs.notes,
             methods=solved.context.methods,
         )
 

@@ -12,6 +12,7 @@ from zermelo.solution.graph_backend import GraphBackend, on_one_graph
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
 from zermelo.solvers.quantities import Objective
+from zermelo.support.notes import warn_of
 from zermelo.support.progress import Report
 
 
@@ -46,7 +47,9 @@ def solve(
 
 def solve_from(request: Request, starts: list[Position]) -> list[Solution]:
     """The solution from each of several positions, which share one graph and one solve."""
-    return list(map(Solution, _backends(request, starts)))
+    backends = _backends(request, starts)
+    warn_of(backends[0].facts().notes)
+    return list(map(Solution, backends))
 
 
 def solve_on_graph(request: Request) -> Solution:

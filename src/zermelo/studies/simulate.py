@@ -15,6 +15,7 @@ from zermelo.studies.estimates import Simulation
 from zermelo.studies.playouts import Batch, Playouts, Record
 from zermelo.studies.settings import request_for
 from zermelo.support.executors import run_jobs
+from zermelo.support.notes import gathering, warn_of
 from zermelo.support.progress import reporting
 
 MAX_STEPS = 100_000
@@ -54,10 +55,12 @@ def simulate(
     batches = [Batch(f"{seed}/{first}", min(size, n - first)) for first in range(0, n, size)]
     work = Playouts(request if executor is None else replace(request, progress=False), limit, max_steps is None)
     record = Record()
-    with reporting(request.progress) as report:
+    notes: list[str] = []
+    with reporting(request.progress) as report, gathering(notes, game.source):
         for part in run_jobs(executor, work, batches):
             record.add(part)
             report(f"Playing: {record.endings.total():,} of {n:,} games")
+    warn_of(notes)
     simulation = Simulation(request, record, seed, limit, work.solution)
     if simulation.cut_off:
         warnings.warn(f"{simulation.cut_off:,} of {n:,} games were cut off after {limit:,} steps.", stacklevel=2)

@@ -7,10 +7,10 @@ import typer
 from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.numbers import parse_number
 from zermelo.cli.options import Json, Named, Solving, shared_options
-from zermelo.cli.output import say
+from zermelo.cli.output import say, say_json
 from zermelo.cli.settings import parse_joined_settings
 from zermelo.display.content.titles import game_title
-from zermelo.display.text.json import json_text, number_json
+from zermelo.display.text.json import number_json
 from zermelo.display.text.layout import columns
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
@@ -69,7 +69,7 @@ def register(app: typer.Typer) -> None:
         points = [number_of(part.low) for part in parts if part.sign == 0]
         wanted = _wanted(game, ask, solving)
         if as_json:
-            say(json_text(_document(str(symbols[0]), ask, sides, answers, parts, wanted)))
+            say_json(_document(str(symbols[0]), ask, sides, answers, parts, wanted))
         else:
             say(_report(game, str(symbols[0]), ask, sides, answers, parts, wanted))
         if path:

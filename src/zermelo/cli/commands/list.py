@@ -4,9 +4,8 @@ import typer
 
 from zermelo.cli.loading import catalogue
 from zermelo.cli.options import Json
-from zermelo.cli.output import say
+from zermelo.cli.output import say, say_json
 from zermelo.display.content.titles import summary_line
-from zermelo.display.text.json import json_text
 from zermelo.display.text.layout import columns
 
 
@@ -22,7 +21,7 @@ def register(app: typer.Typer) -> None:
                 {"name": name, "about": summary_line(game), "players": game.players, "settings": game.settings}
                 for name, game in games.items()
             ]
-            say(json_text({"games": described}))
+            say_json({"games": described})
         else:
             say(columns((name, summary_line(game)) for name, game in games.items()))
             say("\nSolve one with `zermelo solve GAME`; read its rules and settings with `zermelo show GAME`.")

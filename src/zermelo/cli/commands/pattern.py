@@ -10,9 +10,9 @@ from typer import Option
 import zermelo
 from zermelo.cli.numbers import parse_count
 from zermelo.cli.options import Json, Named, shared_options
-from zermelo.cli.output import say
+from zermelo.cli.output import say, say_json
 from zermelo.display.content.titles import game_title
-from zermelo.display.text.json import json_text, jsonable
+from zermelo.display.text.json import jsonable
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
 from zermelo.rules.text import value_text
@@ -60,7 +60,7 @@ def register(app: typer.Typer) -> None:
             _draw(plot, game, found, has_two_fields)
         if as_json:
             facts = _positions_json(found) if has_two_fields else _sequence_json(found)
-            say(json_text({"game": game.name, **facts, "proved": found.proved, "sentence": str(found)}))
+            say_json({"game": game.name, **facts, "proved": found.proved, "sentence": str(found)})
         else:
             say(_positions_text(game, found) if has_two_fields else found)
 

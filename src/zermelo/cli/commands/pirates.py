@@ -8,8 +8,8 @@ import typer
 from zermelo.algebra.number_text import short_text
 from zermelo.cli.numbers import parse_number
 from zermelo.cli.options import Json
-from zermelo.cli.output import say
-from zermelo.display.text.json import json_text, number_json
+from zermelo.cli.output import say, say_json
+from zermelo.display.text.json import number_json
 from zermelo.display.text.layout import columns
 from zermelo.rules.text import counted
 
@@ -43,7 +43,7 @@ def register(app: typer.Typer) -> None:
             rules = {name: getattr(division, name) for name in ("crew", "coins", "ties_pass", "doubt")}
             answers = {name: number_json(getattr(division, name)) for name in ("drowned", "keeps", "plan_count")}
             table = division.table() if division.crew <= _LARGEST_CREW_IN_JSON_TABLE else None
-            say(json_text(rules | answers | {"plans": listed, "table": table}))
+            say_json(rules | answers | {"plans": listed, "table": table})
             return
         header, rows, key = reasoning(division)
         say(columns(rows, header), key, "", verdict(division))

@@ -12,10 +12,10 @@ import zermelo
 from zermelo.algebra.number_text import decimal_text
 from zermelo.cli.numbers import parse_count
 from zermelo.cli.options import Json, Named, Solving, shared_options
-from zermelo.cli.output import say
+from zermelo.cli.output import say, say_json
 from zermelo.cli.workers import Workers
 from zermelo.display.content.titles import game_title
-from zermelo.display.text.json import json_text, number_json
+from zermelo.display.text.json import number_json
 from zermelo.display.text.layout import columns
 from zermelo.errors import TooLarge, Unsupported
 from zermelo.rules.game import Game
@@ -53,11 +53,10 @@ def register(app: typer.Typer) -> None:
             simulation = zermelo.simulate(game, count, seed=seed, executor=executor, max_steps=limit, **options)
         estimates = simulation._summary()
         solved = _solved(game, simulation, options, list(estimates)) if compare else {}
-        say(
-            json_text(_json(game, simulation, estimates, solved))
-            if as_json
-            else _text(game, simulation, estimates, solved)
-        )
+        if as_json:
+            say_json(_json(game, simulation, estimates, solved))
+        else:
+            say(_text(game, simulation, estimates, solved))
 
 
 def _solved(game: Game, simulation: Any, options: dict[str, Any], names: list[str]) -> dict[str, Any]:

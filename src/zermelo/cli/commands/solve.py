@@ -11,10 +11,10 @@ from zermelo.algebra.number_text import is_formula
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.cli.numbers import parse_number
 from zermelo.cli.options import Json, Named, Solving, shared_options
-from zermelo.cli.output import say
+from zermelo.cli.output import say, say_json
 from zermelo.cli.values import split_items
 from zermelo.display.content.titles import game_title
-from zermelo.display.text.json import json_text, number_json
+from zermelo.display.text.json import number_json
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
 from zermelo.rules.text import value_text
@@ -86,7 +86,7 @@ def register(app: typer.Typer) -> None:
             _draw(plot, solution, game, distribution)
         if as_json:
             more = {} if distribution is None else {"distribution": _distribution_json(distribution)}
-            say(json_text(summary_json(solution) | {"after": events, "verified": verify} | more))
+            say_json(summary_json(solution) | {"after": events, "verified": verify} | more)
             return
         summary = summarise(solution, in_haste=True)
         say(summary_text(summary, events, "" if distribution is None else _distribution_text(distribution)))

@@ -12,9 +12,9 @@ from zermelo.algebra.number_text import decimal_text, is_formula, short_text
 from zermelo.cli.loading import load_module, split_spec
 from zermelo.cli.numbers import parse_number
 from zermelo.cli.options import Json, shared_options
-from zermelo.cli.output import say
+from zermelo.cli.output import say, say_json
 from zermelo.cli.values import parse_value
-from zermelo.display.text.json import json_text, number_json
+from zermelo.display.text.json import number_json
 from zermelo.display.text.layout import columns
 from zermelo.errors import SettingError, unknown
 from zermelo.rules.text import settings_text
@@ -63,7 +63,7 @@ def match(
     pair, settings = [_only_character(a), _only_character(b)], terms.read()
     names, scores = [each.name for each in pair], trust.match(*pair, **settings)
     if as_json:
-        say(json_text({"settings": settings, "characters": names, "scores": list(map(number_json, scores))}))
+        say_json({"settings": settings, "characters": names, "scores": list(map(number_json, scores))})
     else:
         say(settings_text(settings), _score_table(zip(names, scores, strict=True)))
 
@@ -81,7 +81,7 @@ def tournament(
     settings = terms.read()
     scores = trust.tournament(_population(words or ["all"]), **settings)
     if as_json:
-        say(json_text({"settings": settings, "scores": {name: number_json(each) for name, each in scores.items()}}))
+        say_json({"settings": settings, "scores": {name: number_json(each) for name, each in scores.items()}})
     else:
         say(settings_text(settings), _score_table(scores.items()))
 
@@ -108,7 +108,7 @@ def evolve(
     if as_json:
         scores = [{name: number_json(score) for name, score in each.items()} for each in history.scores]
         answers = {"winner": history.winner, "populations": history.populations, "scores": scores}
-        say(json_text({"settings": settings} | answers))
+        say_json({"settings": settings} | answers)
         return
     rows = [
         [str(number), *(f"{count} ({decimal_text(own[name], 6)})" if count else "0" for name, count in counts.items())]

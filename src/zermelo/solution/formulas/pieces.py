@@ -84,7 +84,7 @@ class CellGraphs(SolvedGraphs):
 
     def __init__(self, partition: "Partition", cell: Cell) -> None:
         super().__init__(partition.request)
-        self.partition, self.cell = partition, cell
+        self.partition, self.cell, self.notes = partition, cell, partition.notes
 
     def tree(self, position: Position, player: int) -> tuple[Tree, bool]:
         """All pieces share one, so that their options are the same objects."""
@@ -140,6 +140,7 @@ class Partition:
         self.graphs: dict[Starts, Graph] = {}
         self.trees: dict[tuple[Position, int], tuple[Tree, bool]] = {}
         self.pieces: list[CellGraphs] = []
+        self.notes: list[str] = []
         self.report: Report = silent
         self._explored: list[Starts] = [tuple((start, 0) for start in starts)]
         self._work = Work(space, math.inf if request.exact else request.tuning.formula_work)

@@ -14,6 +14,7 @@ from zermelo.solution.request import Request
 from zermelo.solvers.plan import solve_graph
 from zermelo.solvers.quantities import OWN_PAYOFF
 from zermelo.solvers.solved import Solved
+from zermelo.support.notes import gathering
 from zermelo.support.progress import Report, reporting
 from zermelo.support.tuning import Context
 
@@ -28,12 +29,13 @@ class SolvedGraphs:
         self._name_player(free[0] if free else 0)
         self.solved: list[Solved] = []
         self.tallies: dict[str, None] = {}  # of them all
+        self.notes: list[str] = []
         self.most_starts = 0  # in any one graph, where they have the first numbers
         self._lock = RLock()
 
     def add(self, starts: list[tuple[Position, int]], exact: bool | None) -> Solved:
         """Explore and solve from some positions, each with its player on turn."""
-        with reporting(self.request.progress) as report:
+        with reporting(self.request.progress) as report, gathering(self.notes, self.game.source):
             solved = self.solve(self.explore(starts, report), exact, report)
         self.solved.append(solved)
         self.tallies.update(dict.fromkeys(solved.graph.tallies))
