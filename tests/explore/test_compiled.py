@@ -187,8 +187,8 @@ UNCOMPILABLE = """
 def test_insisting_names_the_line_in_the_way():
     with pytest.raises(Unsupported, match=r"line 8: `try:`"):
         solve(game_from(UNCOMPILABLE), compile=True)
-    with pytest.raises(Unsupported, match="frozenset"):
-        solve(game_from("@game\ndef rules(t, seen=frozenset()):\n    return t.win()"), compile=True)
+    with pytest.raises(Unsupported, match="seen=1j"):
+        solve(game_from("@game\ndef rules(t, seen=1j):\n    return t.win()"), compile=True)
 
 
 def test_a_large_game_that_cannot_compile_carries_on_with_one_line(capsys):

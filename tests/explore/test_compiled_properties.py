@@ -2,15 +2,18 @@
 
 import os
 import random
+import re
 
 import pytest
 from both_explorers import game_from, steps_redone_for_equal_graphs
-from hypothesis import given, settings
-from hypothesis import strategies as st
+
+from zermelo.explore import compiled
 
 EXAMPLES = int(os.environ.get("ZERMELO_RANDOM_RULES", 40))
+FIRST_SEED = int(os.environ.get("ZERMELO_RANDOM_SEED", 0))
 
-# In a template, each capital stands for an expression of one kind: Number, Boolean, Tuple, List or Word.
+# In a template, each capital stands for an expression of one kind: Number, Boolean, Tuple, List, Word, Set,
+# Dict, Quantity (a fraction or a float) or Record.
 TEMPLATES = {
     "N": [
         *("a", "b", "a", "b", "k", "0", "1", "-1", "3", "-7", "True", "2**59", "(-2**60)"),
@@ -52,8 +55,93 @@ TEMPLATES = {
     ],
     "W": ["word", "word", "''", "'x'", "(W + 'y')", "W.upper()", "W[:N]", "f'{a:02}'", "(W if B else W)"],
 }
+TEMPLATES["N"] += [
+    *("len(S)", "sum(S)", "max(S, default=N)", "[*S, N][0]", "D.get(N, N)", "len(D)", "sum(D.values())", "R.x", "R.y"),
+    *("Counter(T)[N]", "R.moved(N).x", "R.size", "int(Q)", "W.count('x')", "W.find(W)", "ways(N % 5, T)", "worth(T)"),
+    *("min(S | {9}, key=lambda v: v % 2)", "Counter(L).total()", "len(str(S))"),
+]
+TEMPLATES["B"] += [
+    *(
+        "(N in S)",
+        "(S <= S)",
+        "(S == S)",
+        "(S > S)",
+        "(N in D)",
+        "(D == D)",
+        "(R == R)",
+        "(Q < Q)",
+        "(Q == N)",
+        "bool(S)",
+    ),
+    *("S.isdisjoint(T)", "S.issubset(L)", "(N in D.values())", "W.startswith(W)", "W.endswith('y')", "(R == (N, N))"),
+    *("isinstance(R, tuple)", "(type(S) is set)", "((N, W) in {(N, W), (0, 'x')})", "(Q in S)", "(R in {R, R})"),
+]
+TEMPLATES["T"] += [
+    *("tuple(S)", "tuple(sorted(S))", "tuple(D)", "tuple(v + w for v, w in D.items())", "tuple(Counter(T).elements())"),
+    *("tuple(map(sum, itertools.combinations(T[:4], N % 3)))", "tuple(v for v, _ in Counter(L).most_common(N % 3))"),
+]
+TEMPLATES["W"] += [
+    "W[::-1]",
+    "(W * (N % 3))",
+    "W.replace('x', W)",
+    "W.join(sorted(W))",
+    "f'{word}x'",
+    "(W + 'x')[N % 2 - 1]",
+]
+TEMPLATES |= {
+    "S": [
+        *(
+            "held",
+            "held",
+            "BASE",
+            "set()",
+            "{N, 8, 16}",
+            "set(T)",
+            "frozenset(L)",
+            "{v * 8 for v in T}",
+            "{*S, N}",
+            "set(D)",
+        ),
+        *("(S | S)", "(S - S)", "(S & S)", "(S ^ S)", "S.union(T)", "S.difference(S)", "S.copy()", "frozenset(S)"),
+    ],
+    "D": [
+        *(
+            "{}",
+            "PRICES",
+            "{N: N, N: N}",
+            "{v: v * N for v in T}",
+            "Counter(T)",
+            "dict(zip(T, L))",
+            "dict(D)",
+            "D.copy()",
+        ),
+        *("{**D, N: N}", "(Counter(T) - Counter(L))", "dict.fromkeys(S, 1)"),
+    ],
+    "Q": [
+        "share",
+        "share",
+        "0.5",
+        "-0.0",
+        "(N % 9 / 4)",
+        "Fraction(N % 9, N % 5 - 2 or 3)",
+        "(Q + Q)",
+        "(Q * N)",
+        "(1 - Q)",
+    ],
+    "R": ["spot", "spot", "Spot(N, N)", "Spot(y=N, x=N)", "Pair(N)", "Pair(N, N)._replace(x=N)", "R.moved(N)"],
+}
 STATEMENTS = [
-    *("a = N", "b += N", "a, b = N, N", "flag = B", "row = T[:6]", "word = W[:2]", "a, *_ = (N, *T)"),
+    *("held = frozenset(v % 40 for v in S)", "held ^= {N % 5 * 8}", "share = Q", "spot = R", "a = N // N", "b = T[N]"),
+    *("assert B or B", "if B and B:\n    raise ValueError(N)", "a = D[N]", "for v in S:\n    b = b * 3 + v"),
+    "work = set(S)\nother = work\nwork.add(N)\nother |= S\nwork.discard(N)\nwork.update(T)\nrow = tuple(other)",
+    "work = {N, *T}\nkept = work | S\nwork.remove(max(work))\nwork -= S\nwork ^= S\nrow = (*kept, *work)",
+    "work = dict(D)\nview = work.values()\nwork[N] = N\na = work.pop(N, N) + work.setdefault(N, N)\nrow = tuple(view)",
+    "work = Counter(T)\nwork[N] += N\nwork.update(L)\nwork.subtract(D)\ndel work[N]\nrow = (*work, *work.values())",
+    "work = dict(D)\nfor v in work:\n    work[v if B else N] = N\nfor v, w in work.items():\n    work[a] = b = w",
+    "seen = set()\ndef visit(v):\n    if v not in seen:\n        seen.add(v)\n        visit((v * 5 + a) % 24)\n"
+    "visit(N % 24)\nrow = tuple(seen)",
+    "work = L\nb = worth(work)\nwork.append(N)\na = worth(work) + grown(work) + grown(work)",
+    *("a = N", "b += N", "a, b = N, N", "flag = B", "row = T[:6]", "word = W[:4]", "a, *_ = (N, *T)"),
     *("work = L\nwork.append(N)\nwork[N % len(work)] -= N\nrow = tuple(work)", "t.count('c', N % 5)"),
     "work = L + [N]\nother = work\nother += T\nb = work.pop(N % 2 - 1)\nwork.insert(N % 5 - 2, N)\nrow = tuple(other)",
     "work = [N, *L]\nwork.remove(work[-1])\nwork.extend(T)\nwork.sort()\nwork.reverse()\nrow = tuple(work.copy())",
@@ -64,9 +152,21 @@ STATEMENTS = [
     *("if B:\n    a = N\nelif B:\n    return t.end(N % 7)", "if B:\n    t.score(N % 4 / 2)"),
 ]
 EVENTS = [
+    *(
+        "a = t.choose(S | {0})",
+        "b = t.chance(S | {N})",
+        "a = t.chance(Counter((N, *T[:3])))",
+        "word = t.choose({W, W})",
+    ),
+    *("a = t.choose(range(N % 3, 4, N % 2 + 1))", "b = t.chance(range(3, N % 3, -1))", "flag = t.flip(N % 4 / 3)"),
+    *(
+        "a = t.chance((N, N, N), (N % 3, 1, N % 2))",
+        "b = t.chance((1, 2), (Fraction(a % 4, 3), 1 - Fraction(a % 4, 3)))",
+    ),
     *("a = t.roll(N % 3 + 1)", "flag = t.flip(Fraction(N % 4, 3))", "b = t.choose((N, *T[:2]), by=B)"),
     *("a = t.chance({N: 1, N: 2, N: N % 2})", "a, b = t.dice(2, sides=2)", "word = t.chance([W, 'z'], (0.25, 0.75))"),
 ]
+CAPITAL = re.compile(rf"\b[{''.join(TEMPLATES)}]\b")
 SOURCE = """
 def twice(x):
     return x + x
@@ -76,29 +176,55 @@ def halves(values):
         if value % 2 == 0:
             yield value // 2
 
+def ways(n, steps):
+    return 1 if n <= 0 else sum(ways(n - 1 - step % 2, steps[1:]) for step in steps[:2])
+
+def worth(dice):
+    return sum(face * n * n for face, n in Counter(dice).items())
+
+def grown(values):
+    values += [v for v in values if v > 0][:1]
+    return len(values)
+
+BASE, PRICES = {24, 16, 8, 32, 40}, {0: 2, 1: -1, 3: 8}
+
+@dataclasses.dataclass(frozen=True)
+class Spot:
+    x: int
+    y: int
+    size = property(lambda self: abs(self.x) + abs(self.y))
+
+    def moved(self, by):
+        return dataclasses.replace(self, x=self.x + by)
+
+class Pair(typing.NamedTuple):
+    x: int
+    y: int = 2
+    size = property(lambda self: len(self))
+
+    def moved(self, by):
+        return Pair(*self[::-1])._replace(y=by)
+
 @game(players=2)
-def rules(t, left=3, a=1, b=-2, flag=False, row=(0, 2, -1), word="ab", *, k=5):
+def rules(
+    t, left=3, a=1, b=-2, flag=False, row=(0, 2, -1), word="ab", held=frozenset([16, 8, 1]), share=1, spot=Spot(0, 1), *, k=5
+):
     if not left:
         return t.end()
 {body}
-    return t.pass_turn(left - 1, a % 1009 - 500, b % 13 if B else B, flag, tuple(v % 7 - 1 for v in row[:6]), word[:2])
+    row = tuple(v % 7 - 1 for v in row[:6])
+    return t.pass_turn(left - 1, a % 1009 - 500, b % 13 if B else B, flag, row, word[:3], held, share, spot)
 """
 
 
 def filled(template, choose, depth):
     """A template with a random expression for each capital that stands alone."""
-    text = ""
-    for index, letter in enumerate(template):
-        neighbours = template[index - 1 : index] + template[index + 1 : index + 2]
-        if letter in TEMPLATES and not any(each.isalpha() for each in neighbours):
-            options = [each for each in TEMPLATES[letter] if depth or filled_in(each)]
-            letter = filled(choose(options), choose, depth - 1)
-        text += letter
-    return text
 
+    def expression(capital):
+        options = [each for each in TEMPLATES[capital[0]] if depth or not CAPITAL.search(each)]
+        return filled(choose(options), choose, depth - 1)
 
-def filled_in(template):
-    return template in ("True", "False") or not set(template) & TEMPLATES.keys()
+    return CAPITAL.sub(expression, template)
 
 
 def random_rules(seed):
@@ -109,13 +235,13 @@ def random_rules(seed):
 
 
 @pytest.mark.filterwarnings("ignore::SyntaxWarning", "ignore::DeprecationWarning")
-def test_the_two_explorers_build_equal_graphs():
+def test_the_two_explorers_build_equal_graphs(monkeypatch):
     redone = []
-
-    @settings(max_examples=EXAMPLES, deadline=None, derandomize=True)
-    @given(st.integers(0, 2**32))
-    def check(seed):
-        redone.append(steps_redone_for_equal_graphs(game_from(random_rules(seed))))
-
-    check()
-    assert redone.count(0) > len(redone) / 2, "most rules should run wholly compiled, or this shows little"
+    for seed in range(FIRST_SEED, FIRST_SEED + EXAMPLES):
+        monkeypatch.setattr(compiled, "_FREE_LOTTERIES", -(seed % 2) or 500)  # so that the kernels read weights too
+        try:
+            redone.append(steps_redone_for_equal_graphs(game_from(random_rules(seed))))
+        except Exception as error:
+            error.add_note(f"Seed {seed}:\n{random_rules(seed)}")
+            raise
+    assert redone.count(0) > len(redone) / 3, "many rules should run wholly compiled, or this shows little"

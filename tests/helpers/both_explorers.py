@@ -1,5 +1,6 @@
 """Run both explorers on a game, and make games from source text."""
 
+import dataclasses
 import itertools
 import linecache
 from textwrap import dedent
@@ -13,8 +14,8 @@ from zermelo.support.progress import silent
 
 _files = itertools.count()
 PRELUDE = """\
-import enum, functools, itertools, math
-from collections import Counter
+import dataclasses, enum, functools, itertools, math, typing
+from collections import Counter, namedtuple
 from fractions import Fraction
 from zermelo import *
 """
@@ -29,6 +30,16 @@ def game_from(source, name="rules"):
     return namespace[name]
 
 
+def _typed(value):
+    """A value with the type of each part, but without the order of its sets."""
+    if isinstance(value, frozenset):
+        return "{" + ", ".join(sorted(map(_typed, value))) + "}"
+    parts = list(vars(value).values()) if dataclasses.is_dataclass(value) else value
+    if isinstance(parts, tuple | list):
+        return f"{type(value).__name__}({', '.join(map(_typed, parts))})"
+    return repr(value)
+
+
 def _contents(explore):
     """All that a graph holds, with the types in its positions; or the message that refuses it."""
     try:
@@ -37,7 +48,7 @@ def _contents(explore):
         return type(error), str(error)
     arrays = graph.network.first, graph.network.target, graph.chooser, graph.root
     labels = [graph.labels[label] for label in graph.label]
-    return [array.tolist() for array in arrays], labels, repr(list(graph.keys)), graph.rounded, graph.has_payoffs
+    return [array.tolist() for array in arrays], labels, list(map(_typed, graph.keys)), graph.rounded, graph.has_payoffs
 
 
 def steps_redone_for_equal_graphs(game, strategies=None):

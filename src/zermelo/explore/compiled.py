@@ -1,7 +1,9 @@
 """Drive a compiled search, doing in Python whatever it hands back."""
 
 from collections import Counter
-from typing import Any
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,13 +14,16 @@ from zermelo.explore.flatten import ends_in_payoffs, lay_out
 from zermelo.explore.limits import Limits
 from zermelo.explore.native import layout as at
 from zermelo.explore.native import search
+from zermelo.explore.native.keys import PackedKeys
 from zermelo.explore.native.machine import Machine
 from zermelo.explore.native.memo import Memo
 from zermelo.explore.obstacles import CannotCompile
+from zermelo.explore.replay import Replay
 from zermelo.explore.step import Stepper
-from zermelo.graph.effects import NOTHING, Labels
+from zermelo.explore.twins import without_twins
+from zermelo.graph.effects import NOTHING, Label, Labels
 from zermelo.graph.graph import Graph, Origin
-from zermelo.graph.keys import Key
+from zermelo.graph.keys import Key, ListedKeys
 from zermelo.graph.network import Network
 from zermelo.rules.turn import EVERYTHING
 from zermelo.support.progress import Report
@@ -26,6 +31,7 @@ from zermelo.support.progress import Report
 # Past these, and past a share of the graph, handing work back to Python costs more than compiling saves.
 _FREE_ANSWERS, _EDGES_PER_ANSWER = 20_000, 3
 _FREE_REDONE_STEPS, _STEPS_PER_REDONE = 1_000, 2
+_FREE_LOTTERIES, _EDGES_PER_LOTTERY = 500, 300  # past these, the kernels read the weights that they can
 _CHECKED_STEPS, _CHECKED_EDGES = 100, 2_000
 _EDGES_WORTH_NARROW_LABELS = 5_000_000  # below it, compiling the solvers for a second type costs more than it saves
 
@@ -59,6 +65,7 @@ class CompiledSearch:
         compiler = Compiler(self.machine.heap, self.memo)
         out = compiler.out
         out.place = game.source
+        compiler.word(Known(game.start))  # so that the classes of its records are known
         position: list[Value] = [Word(out.load(out.offset("%position", index))) for index in range(len(game.fields))]
         shown = {"position": Record(dict(zip(game.fields, position, strict=True))), "seeing": Known(None)}
         shown["settings"] = Known(self.stepper.fixed.settings)
@@ -79,9 +86,11 @@ class CompiledSearch:
         """The whole graph. Unless told to `insist`, gives up once Python is doing most of the work."""
         machine, registers = self.machine, self.machine.registers
         try:
-            for key in starts:
+            for key in (starts := list(dict.fromkeys(starts))):
                 machine.add(key)
             registers[at.LAYER_END] = len(machine)
+            machine.heap.close_vocabulary()
+            self._replay = Replay(self.stepper, machine, starts)
             next_check = 0
             while (status := machine.run(search.SEARCH)) != at.DONE:
                 if status in (at.PAUSED, at.NEEDS_ROOM) or registers[at.EDGES] >= next_check:
@@ -91,7 +100,9 @@ class CompiledSearch:
                     machine.make_room()
                 elif status == at.NEEDS_ANSWER:
                     self.questions[self._place()] += 1
-                    self.memo.answer()
+                    self.memo.answer(self._replay.field_set)
+                    if self.turn._reader.lotteries > _FREE_LOTTERIES + registers[at.EDGES] / _EDGES_PER_LOTTERY:
+                        machine.work_out_chances()
                     self._fit_labels()
                 elif status == at.NEEDS_PYTHON:
                     self._redo()
@@ -100,6 +111,7 @@ class CompiledSearch:
         except MemoryError:
             raise self.limits.refusal(machine, "does not fit in memory", can_raise=False) from None
         self._check_limits()
+        self._label_chances()
         self._check_against_python()
         return self._graph()
 
@@ -123,19 +135,40 @@ class CompiledSearch:
     def _place(self) -> str:
         return self._places[self.machine.registers[at.LINE]]
 
-    def _lay_out(self, number: int, number_of: Any) -> tuple[list[int], list[int], list[int], list[int]]:
+    def _lay_out(self, number: int, key: Key, labels: Labels, number_of: Any) -> tuple[list[int], ...]:
         step: Any = [], [], [], []
-        root = int(self.machine.arrays[at.ROOT][number])
-        lay_out(self.stepper, self.machine[number], self.labels, number_of, root, *step)
+        lay_out(self.stepper, key, labels, number_of, int(self.machine.arrays[at.ROOT][number]), *step)
         return step
 
     def _redo(self) -> None:
         self.redone += 1
         self.redone_at[self._place()] += 1
         self.machine.abandon_step()
-        step = self._lay_out(int(self.machine.registers[at.CURSOR]), self.machine.add)
+        number = int(self.machine.registers[at.CURSOR])
+        step = self._lay_out(number, self._replay.key(number), self.labels, self.machine.add)
         self._fit_labels()
         self.machine.append_step(*step)
+
+    def _label_chances(self) -> None:
+        """Give labels to the edges whose chances the kernels worked out. It ends the use of `labels.index`."""
+        machine, table = self.machine, self.labels.table
+        if at.WEIGHTS not in machine.arrays:
+            return
+        machine.widen_labels()
+        weights, label = machine.arrays.pop(at.WEIGHTS)[: machine.registers[at.EDGES]], machine.arrays[at.LABEL]
+        edges = np.flatnonzero(weights)
+        terms, which = np.unique(weights[edges], return_inverse=True)
+        chances = list(map(Fraction, (terms >> 30).tolist(), (terms & at.LARGEST_TERM).tolist()))
+        pairs, which = np.unique(which << 32 | label[edges], return_inverse=True)
+        known = {each: index for index, each in enumerate(table)}
+        denominators = {getattr(each.weight, "denominator", None) for each in table}
+        numbers = []
+        for chance, old in zip((pairs >> 32).tolist(), (pairs & 0xFFFFFFFF).tolist(), strict=True):
+            new = Label(chances[chance], table[old].effect)
+            numbers.append(known.get(new, len(table)) if chances[chance].denominator in denominators else len(table))
+            if numbers[-1] == len(table):
+                table.append(new)
+        label[edges] = np.array(numbers, np.int32)[which]
 
     def _fit_labels(self) -> None:
         """Solvers number each label once for each seat, and that too must fit a byte."""
@@ -145,19 +178,26 @@ class CompiledSearch:
     def _check_against_python(self) -> None:
         """Run a spread of steps as plain Python too, as a guard against a fault in the compiler."""
         machine, arrays, edges = self.machine, self.machine.arrays, 0
+        labels, following = Labels(), list[Key]()
 
         def number_of(key: Key) -> int:
-            number = machine.find(key)
-            return len(machine) if number is None else number
+            following.append(key)
+            return len(following) - 1
 
         for number in range(len(machine) - 1, -1, -1 - len(machine) // _CHECKED_STEPS):
-            chooser, degree, target, label = self._lay_out(number, number_of)
+            key = self._replay.key(number) if self._replay.is_needed else machine[number]
+            chooser, degree, target, label = self._lay_out(number, key, labels, number_of)
             node = arrays[at.ROOT][number]
             first = arrays[at.FIRST][node : node + len(degree) + 1]
-            held = [arrays[at.CHOOSER][node : node + len(degree)], np.diff(first)]
-            held += [arrays[register][first[0] : first[-1]] for register in (at.TARGET, at.LABEL)]
-            if [each.tolist() for each in held] != [chooser, degree, target, label]:
-                place = self.stepper.game.describe(machine[number])
+            span = slice(first[0], first[-1])
+            if (
+                arrays[at.CHOOSER][node : node + len(degree)].tolist() != chooser
+                or np.diff(first).tolist() != degree
+                or [self.labels.table[each] for each in arrays[at.LABEL][span]] != [labels.table[i] for i in label]
+                or [machine[~each] if each < 0 else each for each in arrays[at.TARGET][span].tolist()]
+                != [following[~each] if each < 0 else each for each in target]
+            ):
+                place = self.stepper.game.describe(key)
                 raise CannotCompile(f"{self.stepper.game.source}: compiled and plain rules disagree at {place}.")
             edges += len(target)
             if edges > _CHECKED_EDGES:
@@ -166,20 +206,45 @@ class CompiledSearch:
     def _graph(self) -> Graph:
         machine, stepper = self.machine, self.stepper
         arrays, (nodes, edges) = machine.arrays, machine.registers[[at.NODES, at.EDGES]]
+        listed = None
+        if self._replay.is_needed or machine.registers[at.HOLDS_OBJECTS]:
+            listed = list(map(self._replay.key, range(len(machine))) if self._replay.is_needed else machine)
         machine.run(search.LINK)
         machine.drop_table()
         if edges < _EDGES_WORTH_NARROW_LABELS:
             machine.widen_labels()
-        return Graph(
+        packed = machine.positions()
+        graph = Graph(
             origin=Origin.of(stepper.game),
             network=Network(arrays[at.FIRST][: nodes + 1], arrays[at.TARGET][:edges]),
             chooser=arrays[at.CHOOSER][:nodes],
             label=arrays[at.LABEL][:edges],
             labels=self.labels.table,
-            keys=machine.positions(),
+            keys=packed,
             root=arrays[at.ROOT][: len(machine)],
             tracks_players=stepper.tracks_players,
             rounded=stepper.rounded or self.turn._reader._rounded,
-            has_payoffs=ends_in_payoffs(stepper, self.labels, machine),
+            has_payoffs=ends_in_payoffs(stepper, self.labels, cast(Any, listed or machine)),
             engine="compiled",
         )
+        if listed is not None:
+            return _with_listed_keys(graph, listed)
+        return _without_packed_twins(graph, packed) if machine.registers[at.TWINS] else graph
+
+
+def _with_listed_keys(graph: Graph, listed: list[Key]) -> Graph:
+    """For positions that only Python can tell to be equal, or whose frozensets must keep their order."""
+    keys = ListedKeys(listed)
+    if len(keys) == len(listed):
+        return replace(graph, keys=keys)
+    first_met: dict[Key, int] = {}
+    numbers = [first_met.setdefault(key, number) for number, key in enumerate(listed)]
+    return without_twins(graph, listed, np.array(numbers), keys)
+
+
+def _without_packed_twins(graph: Graph, keys: PackedKeys) -> Graph:
+    rows = np.ascontiguousarray(keys.words).view(f"V{8 * keys.words.shape[1]}").ravel()
+    _, firsts, which = np.unique(rows, return_index=True, return_inverse=True)
+    kept = np.sort(firsts)
+    masks = None if keys.masks is None else keys.masks[kept]
+    return without_twins(graph, keys, firsts[which], PackedKeys(keys.words[kept], masks, keys.atoms, keys.items))

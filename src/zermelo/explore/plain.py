@@ -7,6 +7,7 @@ import numpy as np
 from zermelo.explore.flatten import ends_in_payoffs, lay_out
 from zermelo.explore.limits import Limits
 from zermelo.explore.step import Stepper
+from zermelo.explore.twins import without_twins
 from zermelo.graph.effects import Labels
 from zermelo.graph.graph import CHANCE, Graph, Origin
 from zermelo.graph.keys import Key, ListedKeys
@@ -52,7 +53,7 @@ class PlainSearch:
         first = np.zeros(len(self.degree) + 1, np.int32)
         np.cumsum(self.degree, out=first[1:])
         stepper = self.stepper
-        return Graph(
+        graph = Graph(
             origin=Origin.of(stepper.game),
             network=Network(first, target),
             chooser=np.array(self.chooser, np.int16),
@@ -65,3 +66,7 @@ class PlainSearch:
             has_payoffs=ends_in_payoffs(stepper, self.labels, self.keys),
             engine="plain",
         )
+        if not (twins := self.keys.twins()):
+            return graph
+        first_met = np.array([twins.get(number, number) for number in range(len(root))])
+        return without_twins(graph, self.keys, first_met, ListedKeys(self.keys))

@@ -1,7 +1,11 @@
 """The positions of a graph, by number."""
 
+import dataclasses
+import marshal
 from collections.abc import Iterable, Iterator
-from typing import Protocol
+from decimal import Decimal
+from operator import is_
+from typing import Any, Protocol
 
 # A position, followed by the player on turn in a graph that tracks players.
 Key = tuple[object, ...]
@@ -22,6 +26,7 @@ class ListedKeys:
     def __init__(self, keys: Iterable[Key]) -> None:
         self._keys = list(dict.fromkeys(keys))
         self._numbers = {key: number for number, key in enumerate(self._keys)}
+        self._twins: dict[tuple[int, Any], int] = {}
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -37,9 +42,36 @@ class ListedKeys:
         return self._numbers.get(key)
 
     def add(self, key: Key) -> int:
-        """A position's number, adding it if it is new."""
+        """A position's number, adding it if it is new. One that only equals another, as False does 0, is new."""
         count = len(self._keys)
         number = self._numbers.setdefault(key, count)
+        old = key if number == count else self._keys[number]
+        if not all(map(is_, key, old)) and (form := signature(key)) != signature(old):
+            number = self._twins.setdefault((number, form), count)
         if number == count:
             self._keys.append(key)
         return number
+
+    def twins(self) -> dict[int, int]:
+        """For each position that equals an earlier one, the number of the first such."""
+        return {twin: first for (first, _), twin in self._twins.items()}
+
+
+def signature(value: Any) -> Any:
+    """What differs between equal values of different types, or with parts of different types, and for 0.0 and -0.0."""
+    try:
+        return marshal.dumps(value, 2)  # quick, for values that are built in throughout
+    except ValueError:
+        kind = type(value)
+    if kind.__eq__ is tuple.__eq__:
+        return kind, *map(signature, value)
+    if kind.__eq__ is frozenset.__eq__:
+        return kind, frozenset((each, signature(each)) for each in value)
+    if is_generated(kind.__eq__):
+        return kind, *(signature(getattr(value, each.name)) for each in dataclasses.fields(value) if each.compare)
+    return repr(value) if kind is Decimal else kind
+
+
+def is_generated(method: Any) -> bool:
+    """Whether a method is one that `@dataclass` wrote."""
+    return hasattr(method, "__code__") and method.__code__.co_qualname.startswith("__create_fn__")

@@ -7,9 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from numba import njit, types
+from numba import njit
 from numba.core.caching import FunctionCache
-from numba.core.ccallback import CFunc
 from numba.core.runtime import rtsys
 
 
@@ -49,17 +48,3 @@ def jitted(function: Callable[..., Any], helpers: tuple[Callable[..., Any], ...]
     dispatcher: Any = njit(nogil=True, error_model="numpy")(function)
     dispatcher._cache = _QuickCache(function)
     return dispatcher
-
-
-def c_function(*modules: str) -> Callable[[Callable[..., int]], Any]:
-    """Compile a function of words for machine code to call. It may use kernels from these modules beside it."""
-
-    def declare(function: Callable[..., int]) -> Any:
-        signature = (types.int64,) * function.__code__.co_argcount, types.int64
-        compiled: Any = CFunc(function, signature, {}, {"_nrt": False, "error_model": "numpy"})
-        here = Path(function.__code__.co_filename)
-        compiled._cache = _QuickCache(function, tuple(here.with_stem(module) for module in modules))
-        compiled.compile()
-        return compiled
-
-    return declare

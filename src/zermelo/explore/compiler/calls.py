@@ -2,33 +2,46 @@
 
 import ast
 import builtins
+import dataclasses
 import os
 import sys
 from collections import ChainMap
 from collections.abc import Callable
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
 
-from zermelo.explore.compiler import library, purity
+from zermelo.explore.compiler import containers, library, purity
 from zermelo.explore.compiler.operations import Body
+from zermelo.explore.compiler.records import Records
 from zermelo.explore.compiler.source import Definition, bindings, definition_of, kinds_in
-from zermelo.explore.compiler.statements import Statements
-from zermelo.explore.compiler.values import Closure, Flag, Known, Record, Scope, Span, Stream, Value, Word
+from zermelo.explore.compiler.values import (
+    Closure,
+    Flag,
+    Keywords,
+    Known,
+    Record,
+    Scope,
+    Span,
+    Starred,
+    Stream,
+    Value,
+    Word,
+)
 from zermelo.explore.native import layout as at
+from zermelo.explore.native import records
 from zermelo.explore.native.heap import Heap
 from zermelo.explore.native.memo import Memo
 from zermelo.rules.turn import Turn
 
-Keywords = dict[str, Value]
+_FUNCTIONS = library.FUNCTIONS | containers.FUNCTIONS
+_METHODS = library.METHODS | containers.METHODS
+_VERBS = (at.EVENT, at.NOTE, at.FINISH, at.WHO)
 
 
-class Starred(Word):
-    """The last arguments of a call, as a tuple whose length is not known."""
-
-
-class Compiler(Statements):
+class Compiler(Records):
     """The whole compiler."""
 
     def __init__(self, heap: Heap, memo: Memo) -> None:
@@ -39,9 +52,11 @@ class Compiler(Statements):
             range: self._range,
             isinstance: self._isinstance,
             library.redo: self.trap,
-            library.serve: lambda operation, *operands: Word(
-                self.out.serve(operation.value, *map(self.word, operands))
-            ),
+            library.serve: self._serve,
+            library.kind_of: self._kind_of,
+            library.is_constant: lambda value: Known(isinstance(value, Known)),
+            type: lambda value: self.fold(type, [value]) or self._serve(Known(at.TYPE_OF), value),
+            Fraction: lambda a, b: self.fold(Fraction, [a, b]) or self._serve(Known(at.MAKE_FRACTION), a, b),
             library.is_sequence: self._is_sequence,
             library.is_iterator: lambda value: Known(isinstance(value, Stream)),
             library.span_bounds: lambda value: self.pack(value.bounds) if isinstance(value, Span) else Known(None),
@@ -49,6 +64,8 @@ class Compiler(Statements):
         }
 
     def on_Call(self, node: ast.Call, scope: Scope) -> Value:
+        if scope.filename and isinstance(node.func, ast.Name) and ast.GeneratorExp in map(type, node.args):
+            return self.remembered([], lambda: self.call(self.visit(node.func, scope), *self._arguments(node, scope)))
         if not isinstance(node.func, ast.Attribute):
             return self.call(self.visit(node.func, scope), *self._arguments(node, scope))
         owner, name = self.visit(node.func.value, scope), node.func.attr
@@ -59,9 +76,14 @@ class Compiler(Statements):
                     return self.call(self.attribute(owner, "_chance_of_pairs"), [self.pairs(display, scope)], {})
                 case [ast.Set() as display]:
                     return self.call(self.attribute(owner, name), [self.unordered(display, scope)], {})
-        if held is not None and not purity.is_built_in_value(held):
+        is_tuples = isinstance(held, tuple) and name in ("count", "index", "_replace")
+        if held is not None and not purity.is_built_in_value(held) and not is_tuples:
             return self.call(self.attribute(owner, name), *self._arguments(node, scope))
-        return self._method(owner, name, *self._arguments(node, scope))
+        arguments, keywords = self._arguments(node, scope)
+        is_built_in = name == "append" or name in _METHODS or name in purity.METHOD_NAMES
+        return self.method(
+            owner, name, arguments, keywords, lambda: self._method(owner, name, arguments, keywords), is_built_in
+        )
 
     def _arguments(self, node: ast.Call, scope: Scope) -> tuple[list[Value], Keywords]:
         arguments: list[Value] = []
@@ -86,7 +108,7 @@ class Compiler(Statements):
             self.out.require(self.out.has_bits(values, 7, at.LIST))
             self.out.append(values, self.word(arguments[0]))
             return Known(None)
-        if name in library.METHODS and (found := self._inline(library.METHODS[name], [owner, *arguments], keywords)):
+        if name in _METHODS and (found := self._inline(_METHODS[name], [owner, *arguments], keywords)):
             return found
         if name not in purity.METHOD_NAMES:
             self.refuse(f"the method {name} is not among what compiles")
@@ -105,6 +127,10 @@ class Compiler(Statements):
             return self.call(Known(held.func), [*map(Known, held.args), *arguments], given | keywords)
         if isinstance(held, BuiltinMethodType) and purity.is_built_in_value(held.__self__):
             return self._method(Known(held.__self__), held.__name__, arguments, keywords)
+        if held is dataclasses.replace and len(arguments) == 1 and not isinstance(arguments[0], Starred):
+            return self.replaced(arguments[0], keywords)
+        if isinstance(held, type) and records.fields_of(held) is not None:
+            return self.construct(held, arguments, keywords)
         if isinstance(held, FunctionType | MethodType) and _is_pythons_own(held):
             return self._call_in_python(held, arguments, keywords)
         if isinstance(held, MethodType) and held.__func__ in library.REMEMBERED:
@@ -118,9 +144,9 @@ class Compiler(Statements):
                 return self.intrinsics[held](*arguments)
         if isinstance(held, FunctionType):
             return self._inline(held, arguments, keywords) or self.trap()
-        if held in library.FUNCTIONS:
+        if held in _FUNCTIONS:
             folded = None if keywords or held in (next, map, filter) else self.fold(held, arguments)
-            if found := folded or self._inline(library.FUNCTIONS[held], arguments, keywords):
+            if found := folded or self._inline(_FUNCTIONS[held], arguments, keywords):
                 return found
         return self._call_in_python(held, arguments, keywords)
 
@@ -158,11 +184,13 @@ class Compiler(Statements):
             except ValueError:
                 self.refuse(f"{name} has no value yet")
         is_ours = function.__module__.startswith(str(__package__)) if function.__module__ else False
+        if not is_ours:
+            self.meet_classes([*cells.values(), *function.__globals__.values()])
         outside = ChainMap(cells, function.__globals__, vars(builtins))
         names = code.co_varnames[: code.co_argcount]
         defaults = dict(zip(names[::-1], (function.__defaults__ or ())[::-1], strict=False))
         known: Keywords = {name: Known(value) for name, value in (defaults | (function.__kwdefaults__ or {})).items()}
-        scope = Scope(None, outside, None if is_ours else code.co_filename)
+        scope = Scope(None, outside, None if is_ours else code.co_filename, function=function)
         return self._enter(Closure(definition_of(function), scope, known), arguments, keywords)
 
     def _enter(self, function: Closure, arguments: list[Value], keywords: Keywords) -> Value | None:
@@ -174,7 +202,14 @@ class Compiler(Statements):
             return None
         if kinds & {ast.Yield, ast.YieldFrom}:
             return Stream(lambda body: self._run(function, bound, body))
-        return self._run(function, bound, None)
+        if function.scope.filename is None:
+            return self._run(function, bound, None)
+        if node in self._calling:
+            return self.out_of_line(function, bound, self._call)
+        return self._call(function, bound)
+
+    def _call(self, function: Closure, bound: Keywords) -> Value:
+        return self.remembered([function, *bound.values()], lambda: self._run(function, bound, None))
 
     def _matched(self, function: Closure, arguments: list[Value], keywords: Keywords) -> Keywords | None:
         """Each parameter's value, or None where the arguments do not fit."""
@@ -207,8 +242,8 @@ class Compiler(Statements):
 
     def _run(self, function: Closure, bound: Keywords, on_yield: Body | None) -> Value:
         node, outer = function.node, function.scope
-        if self._calling.count(node) > (8 if outer.filename is None or on_yield else 3):
-            self.refuse("a function that calls itself compiles only under functools.cache")
+        if self._calling.count(node) > 8:
+            self.refuse("a generator that calls itself is not among what compiles")
         names, statements = bindings(node), node.body if isinstance(node, ast.FunctionDef) else []
         scope = Scope(outer, outer.outside, outer.filename, {*names, *bound}, on_yield=on_yield)
         # A name needs no slot if one statement binds it that every later one comes after.
@@ -231,6 +266,16 @@ class Compiler(Statements):
         self.out.require(self.truth(bounds[2]))
         return Span(bounds)
 
+    def _serve(self, operation: Any, *operands: Value) -> Value:
+        self.effects += operation.value in _VERBS
+        return Word(self.out.serve(operation.value, *map(self.word, operands)))
+
+    def _kind_of(self, value: Value) -> Value:
+        if isinstance(value, Word):
+            return Word(self.out.op(f"shl i64 {self.out.box_word(value.register, at.KIND, -1)}, 3"))
+        is_set = isinstance(value, Known) and isinstance(value.value, set | frozenset | tuple)
+        return Known(self.heap.kind_of(int(self.word(value))) if is_set else -1)
+
     def _is_sequence(self, value: Value) -> Value:
         if isinstance(value, Word):
             return Flag(self.out.is_sequence(value.register))
@@ -239,6 +284,8 @@ class Compiler(Statements):
     def _isinstance(self, value: Value, kinds: Value, /) -> Value:
         if isinstance(value, Known | Record) or not isinstance(kinds, Known):
             return self.pure(isinstance, [value, kinds])
+        if isinstance(value, Stream | Span):
+            return self.pure(isinstance, [Known(iter(()) if isinstance(value, Stream) else range(0)), kinds])
         out, word = self.out, self.word(value)
         samples = {at.INT: 0, at.BOOL: False, at.TUPLE: (), at.LIST: []}
         matching = sum(isinstance(sample, kinds.value) << tag for tag, sample in samples.items())
@@ -246,9 +293,10 @@ class Compiler(Statements):
         def by_tag() -> str:
             return out.boxed(out.has_bits(out.op(f"lshr i64 {matching}, {out.op(f'and i64 {word}, 7')}"), 1, 1))
 
-        found = out.either(
-            out.has_bits(word, 2, 0), by_tag, lambda: self.word(self.ask(isinstance, [Word(word), kinds]))
-        )
+        def by_class() -> str:
+            return self.word(self.ask(issubclass, [Word(out.serve(at.TYPE_OF, word)), kinds]))
+
+        found = out.either(out.has_bits(word, 2, 0), by_tag, by_class)
         return Flag(out.op(f"icmp eq i64 {found}, {at.TRUE}"))
 
 

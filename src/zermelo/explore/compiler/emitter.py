@@ -1,18 +1,20 @@
-"""Write one function in LLVM's text form, on tagged words, and turn it into machine code.
+"""Write functions in LLVM's text form, on tagged words, and turn them into machine code.
 
 Each operation does the common case in line, checked for overflow, and calls the runtime for the rest.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import binding
 
 from zermelo.explore.native import layout as at
-from zermelo.explore.native.runtime import service
+from zermelo.explore.native.loading import kernels
 
 Register = str  # an LLVM operand: a name or a number
 
 _MAX_LOOPS = 20_000_000  # in one run; a step that needs more is left to Python, where Ctrl-C can stop it
+_MAX_CALLS = 150  # inside each other; deeper ones are left to Python, which has a limit of its own
 _LIST_ROOM = 13
 
 # Each computes %.r from the numbers %.x and %.y, both times 8, and whether that is right as %.ok.
@@ -63,19 +65,20 @@ _ON_NUMBERS = {
 }
 _PREDICATES = {at.EQ: "eq", at.NE: "ne", at.LT: "slt", at.LE: "sle", at.GT: "sgt", at.GE: "sge"}
 
-_MODULE = """
-define i64 @rules(ptr %m, ptr %position) nounwind {{
+_FUNCTION = """
+define i64 @{name}(ptr %m{parameters}) nounwind {{
 entry:
 {slots}
 br label %start
 start:
 {body}
-}}
-declare {{i64, i1}} @llvm.sadd.with.overflow.i64(i64, i64)
-declare {{i64, i1}} @llvm.ssub.with.overflow.i64(i64, i64)
-declare {{i64, i1}} @llvm.smul.with.overflow.i64(i64, i64)
+}}"""
+_DECLARATIONS = """
+declare {i64, i1} @llvm.sadd.with.overflow.i64(i64, i64)
+declare {i64, i1} @llvm.ssub.with.overflow.i64(i64, i64)
+declare {i64, i1} @llvm.smul.with.overflow.i64(i64, i64)
 declare i64 @llvm.umin.i64(i64, i64)
-!0 = !{{!"branch_weights", i32 1000, i32 1}}
+!0 = !{!"branch_weights", i32 1000, i32 1}
 """
 
 
@@ -83,15 +86,19 @@ class Emitter:
     """The function's text so far. Nothing is written where no jump can lead."""
 
     def __init__(self) -> None:
-        self.lines: list[str] = []
-        self.is_reachable = True
         self.places: dict[str, int] = {}  # each line of the user's code, numbered as a trap reports it
         self.place = ""
+        self.loops_written = 0
+        self._names, self._service, self._functions = 0, kernels().service, list[str]()
+        self._open("0")
+
+    def _open(self, loops: Register) -> None:
+        self.lines: list[str] = []
+        self.is_reachable = True
         self._slots: list[str] = []
-        self._names = 0
         self._jumped_to: set[str] = set()
-        self._loops = self.slot()
-        self.store(self._loops, "0")
+        self.loops = self.slot()  # how many rounds of loops the run has made
+        self.store(self.loops, loops)
 
     def name(self) -> str:
         """A new name for a label."""
@@ -128,6 +135,11 @@ class Emitter:
         self.is_reachable = label in self._jumped_to
         self.do(f"{label}:")
 
+    def begin_early(self, label: str) -> None:
+        """Start a block that only later text jumps to."""
+        self._jumped_to.add(label)
+        self.begin(label)
+
     def _leave(self, instruction: str, *labels: str) -> None:
         if self.is_reachable:
             self._jumped_to.update(labels)
@@ -147,8 +159,9 @@ class Emitter:
 
     def count_loop(self) -> None:
         """Count one round of a loop."""
-        loops = self.op(f"add i64 {self.load(self._loops)}, 1")
-        self.store(self._loops, loops)
+        self.loops_written += 1
+        loops = self.op(f"add i64 {self.load(self.loops)}, 1")
+        self.store(self.loops, loops)
         self.require(self.op(f"icmp ult i64 {loops}, {_MAX_LOOPS}"))
 
     def slot(self) -> Register:
@@ -178,8 +191,12 @@ class Emitter:
 
     def serve(self, operation: int, a: Register, b: Register = str(at.NONE), c: Register = str(at.NONE)) -> Register:
         """What the runtime makes of an operation."""
+        return self.checked(self.try_to_serve(operation, a, b, c))
+
+    def try_to_serve(self, operation: int, a: Register, b: Register, c: Register = str(at.NONE)) -> Register:
+        """The same, but perhaps TRAP."""
         arguments = f"ptr %m, i64 {operation}, i64 {a}, i64 {b}, i64 {c}"
-        return self.checked(self.op(f"call i64 inttoptr (i64 {service.address} to ptr)({arguments})"))
+        return self.op(f"call i64 inttoptr (i64 {self._service} to ptr)({arguments})")
 
     def either(self, flag: Register, quick: Any, otherwise: Any) -> Register:
         """The word that `quick` writes if a flag holds, which is likely, and else the one that `otherwise` does."""
@@ -241,6 +258,11 @@ class Emitter:
         """Whether a value is a tuple or a list."""
         return self.has_bits(word, 6, at.TUPLE)
 
+    def box_word(self, word: Register, index: int, otherwise: int) -> Register:
+        """One of a box's words, or `otherwise` for any other value."""
+        is_box = self.has_bits(word, 7, at.BOX)
+        return self.either(is_box, lambda: self.load(self.header(word, index)), lambda: str(otherwise))
+
     def header(self, sequence: Register, index: int) -> Register:
         """A pointer to a sequence's length (0), the address of its items (1) or its room (2)."""
         return self.word_at(self.op(f"and i64 {sequence}, -8"), index)
@@ -277,17 +299,47 @@ class Emitter:
         self.store(self.element(values, size), word)
         self.store(self.header(values, 0), longer)
 
-    def finish(self, result: Register) -> Any:
-        """Return a word, and give the engine that holds the function `rules`."""
-        work = self.offset("%m", at.WORK)
-        self.store(work, self.op(f"add i64 {self.load(work)}, {self.load(self._loops)}"))
+    def define(self, name: str, parameters: list[Register], write: Callable[[], Register]) -> None:
+        """Write another function, which `write` fills and gives the result of, and then go on with this one."""
+        outer = self.lines, self.is_reachable, self._slots, self._jumped_to, self.loops
+        self._open("0")
+        self.store(self.loops, self.load(self.offset("%m", at.LOOPS)))
+        self.count_loop()
+        self.require(self.op(f"icmp slt i64 {self._add_to(at.CALLS, '1')}, {_MAX_CALLS}"))
+        result = write()
+        self._add_to(at.CALLS, "-1")
+        self.store(self.offset("%m", at.LOOPS), self.load(self.loops))
+        self._close(name, "".join(f", i64 {each}" for each in parameters), result)
+        self.lines, self.is_reachable, self._slots, self._jumped_to, self.loops = outer
+
+    def call(self, name: str, arguments: list[Register]) -> Register:
+        """The result of a function from `define`."""
+        self.count_loop()
+        self.store(self.offset("%m", at.LOOPS), self.load(self.loops))
+        result = self.checked(self.op(f"call i64 @{name}(ptr %m{''.join(f', i64 {each}' for each in arguments)})"))
+        self.store(self.loops, self.load(self.offset("%m", at.LOOPS)))
+        return result
+
+    def _add_to(self, register: int, amount: Register) -> Register:
+        total = self.op(f"add i64 {self.load(self.offset('%m', register))}, {amount}")
+        self.store(self.offset("%m", register), total)
+        return total
+
+    def _close(self, name: str, parameters: str, result: Register) -> None:
         self._leave(f"ret i64 {result}")
         for number in self.places.values():
             self.begin(f"trap{number}")
             self.store(self.offset("%m", at.LINE), str(number))
             self._leave(f"ret i64 {at.TRAP}")
         slots = "\n".join(f"{slot} = alloca i64" for slot in self._slots)
-        module = binding.parse_assembly(_MODULE.format(slots=slots, body="\n".join(self.lines)))
+        body = "\n".join(self.lines)
+        self._functions.append(_FUNCTION.format(name=name, parameters=parameters, slots=slots, body=body))
+
+    def finish(self, result: Register) -> Any:
+        """Return a word, and give the engine that holds the function `rules`."""
+        self._add_to(at.WORK, self.load(self.loops))
+        self._close("rules", ", ptr %position", result)
+        module = binding.parse_assembly("".join(self._functions) + _DECLARATIONS)
         module.verify()
         target = binding.Target.from_default_triple().create_target_machine(opt=1, jit=True)
         builder = binding.create_pass_builder(target, binding.create_pipeline_tuning_options(speed_level=1))

@@ -4,9 +4,10 @@ import ast
 import operator
 from collections.abc import Callable
 from enum import Enum
+from itertools import takewhile
 from typing import Any
 
-from zermelo.explore.compiler import library, purity
+from zermelo.explore.compiler import containers, library
 from zermelo.explore.compiler.operations import Body, Operations
 from zermelo.explore.compiler.values import Closure, Flag, Known, Record, Scope, Stream, Value, Word
 from zermelo.explore.native import layout as at
@@ -19,6 +20,8 @@ ARITHMETIC = {
 }
 _COMPARISONS = {ast.Eq: at.EQ, ast.NotEq: at.NE, ast.Lt: at.LT, ast.LtE: at.LE, ast.Gt: at.GT, ast.GtE: at.GE}
 _UNARY: dict[type, tuple[Any, int]] = {ast.USub: (operator.neg, 0), ast.Invert: (operator.invert, -1)}
+WRITTEN = ":="  # in place of a name among the reads
+_UNIQUE = bool | type | Enum | None
 _MAX_INSTRUCTIONS = 60_000
 
 
@@ -71,6 +74,7 @@ class Expressions(Operations):
             owner = owner.outer
         if owner is None:
             return Known(scope.outside[node.id]) if node.id in scope.outside else self.trap()
+        self.reads.append((owner, node.id, owner.fixed.get(node.id)))
         if node.id in owner.slots:
             word = self.out.load(owner.slots[node.id])
             return Word(word if node.id in owner.certain else self.out.checked(word))
@@ -87,7 +91,7 @@ class Expressions(Operations):
             return owner.attributes.get(name) or self.refuse(f"a decision's {name} is not among what compiles")
         if isinstance(owner, Known):
             return self.fold(lambda: getattr(owner.value, name), [], makes_list=False) or self.trap()
-        return self.ask(getattr, [owner, Known(name)])
+        return Word(self.out.serve(at.ATTRIBUTE, self.word(owner), self.word(Known(name))))
 
     def on_Tuple(self, node: ast.Tuple, scope: Scope) -> Value:
         if any(isinstance(element, ast.Starred) for element in node.elts):
@@ -109,35 +113,46 @@ class Expressions(Operations):
         return self.collect(map(piece, elements), tag)
 
     def on_Dict(self, node: ast.Dict, scope: Scope) -> Value:
-        return self.pure(dict, [self.pairs(node, scope)])
+        return self.call(Known(containers.dict_of), [self.pairs(node, scope)], {})
 
     def pairs(self, node: ast.Dict, scope: Scope) -> Value:
         """The keys and values of a dict display, as a tuple of pairs."""
 
         def piece(key: ast.expr | None, value: ast.expr) -> tuple[Value, bool]:
             if key is None:
-                return self.pure(purity.call_method, [self.visit(value, scope), Known("items")]), True
+                return self.call(Known(containers.METHODS["items"]), [self.visit(value, scope)], {}), True
             return self.pack([self.visit(key, scope), self.visit(value, scope)]), False
 
         pieces = map(piece, node.keys, node.values)
         return self.pack([pair for pair, _ in pieces]) if all(node.keys) else Word(self.collect(pieces, at.TUPLE))
 
     def on_Set(self, node: ast.Set, scope: Scope) -> Value:
-        if not any(isinstance(each, ast.Name) for each in ast.walk(node)):
-            self.refuse("a set of constants compiles only in a comparison or as options, where its order is not seen")
-        return self.unordered(node, scope)
+        out = self.out
+        leading = list(takewhile(lambda each: not isinstance(each, ast.Starred), node.elts))
+        made = self.call(Known(containers.set_of), [self.on_Tuple(ast.Tuple(leading), scope)], {})
+        for element in node.elts[len(leading) :]:
+            name, operand = ("update", element.value) if isinstance(element, ast.Starred) else ("add", element)
+            self.call(Known(containers.METHODS[name]), [made, self.visit(operand, scope)], {})
+        if len(node.elts) > 1 and _is_constant(node):  # Python builds it from a constant whose order is its own
+            out.require(out.has_bits(word := self.word(made), 7, at.BOX))
+            made = Word(out.serve(at.COPY, word))
+            out.store(out.header(made.register, at.EXTRA), str(at.NONE))
+        return made
 
     def unordered(self, node: ast.expr, scope: Scope) -> Value:
-        """An expression in a place where the order of a set cannot matter."""
-        if not isinstance(node, ast.Set):
+        """An expression in a place where a set cannot be changed, nor its order matter."""
+        if not isinstance(node, ast.Set) or not _is_constant(node):
             return self.visit(node, scope)
-        return self.pure(set, [self.on_Tuple(ast.Tuple(node.elts), scope)])
+        return self.pure(frozenset, [self.on_Tuple(ast.Tuple(node.elts), scope)])
 
     def on_JoinedStr(self, node: ast.JoinedStr, scope: Scope) -> Value:
-        return self.pure(library.joined, [self.visit(part, scope) for part in node.values])
+        parts = self.pack([self.visit(part, scope) for part in node.values])
+        return self.fold("".join, [parts]) or Word(self.out.serve(at.JOIN, self.word(Known("")), self.word(parts)))
 
     def on_FormattedValue(self, node: ast.FormattedValue, scope: Scope) -> Value:
         value = self.visit(node.value, scope)
+        if node.format_spec is None and node.conversion < 0:
+            return self.call(Known(containers.in_f_string), [value], {})
         style = Known("") if node.format_spec is None else self.visit(node.format_spec, scope)
         return self.pure(library.formatted, [value, Known(node.conversion), style])
 
@@ -208,8 +223,8 @@ class Expressions(Operations):
 
     def identical(self, left: Value, right: Value) -> str:
         """`left is right`, as a flag."""
-        if not any(isinstance(each, Known) and isinstance(each.value, bool | Enum | None) for each in (left, right)):
-            self.refuse("`is` compiles only against None, True, False or a member of an Enum")
+        if not any(isinstance(each, Known) and isinstance(each.value, _UNIQUE) for each in (left, right)):
+            self.refuse("`is` compiles only against None, True, False, a class or a member of an Enum")
         if isinstance(left, Known) and isinstance(right, Known):
             return "true" if left.value is right.value else "false"
         if not all(isinstance(each, Known | Word | Flag) for each in (left, right)):
@@ -232,6 +247,7 @@ class Expressions(Operations):
         value = self.visit(node.value, scope)
         while scope.is_comprehension and scope.outer is not None:
             scope = scope.outer
+        self.reads.append((scope, WRITTEN, None))
         self.out.store(scope.slots[node.target.id], self.word(value))
         return value
 
@@ -247,11 +263,11 @@ class Expressions(Operations):
     def on_GeneratorExp(self, node: ast.GeneratorExp | ast.ListComp | ast.SetComp, scope: Scope) -> Value:
         return self._comprehension(node.generators, scope, lambda inner: self.visit(node.elt, inner))
 
-    def on_ListComp(self, node: ast.ListComp | ast.SetComp, scope: Scope) -> Value:
+    def on_ListComp(self, node: ast.ListComp, scope: Scope) -> Value:
         return Word(self.collect([(self.on_GeneratorExp(node, scope), True)], at.LIST))
 
     def on_SetComp(self, node: ast.SetComp, scope: Scope) -> Value:
-        return self.ask(set, [self.on_ListComp(node, scope)])
+        return self.call(Known(containers.set_of), [self.on_GeneratorExp(node, scope)], {})
 
     def on_DictComp(self, node: ast.DictComp, scope: Scope) -> Value:
         pairs = self._comprehension(
@@ -259,7 +275,7 @@ class Expressions(Operations):
             scope,
             lambda inner: self.pack([self.visit(node.key, inner), self.visit(node.value, inner)]),
         )
-        return self.ask(dict, [Word(self.sequence(pairs))])
+        return self.call(Known(containers.dict_of), [pairs], {})
 
     def _comprehension(
         self, clauses: list[ast.comprehension], scope: Scope, element: Callable[[Scope], Value]
@@ -295,3 +311,7 @@ class Expressions(Operations):
             loop(0, body)
 
         return Stream(run)
+
+
+def _is_constant(node: ast.expr) -> bool:
+    return not any(isinstance(each, ast.Name) for each in ast.walk(node))

@@ -6,9 +6,10 @@ The compiler writes these out in place of the originals; they never run as they 
 in the same order, or else `redo`.
 """
 
-import operator
+from collections import Counter
 from collections.abc import Callable, Iterator
 from enum import Enum
+from itertools import combinations
 from typing import Any
 
 from zermelo.explore.compiler.purity import call_method
@@ -47,9 +48,12 @@ def in_python(function: Callable[..., Any], *arguments: Any) -> Any:
     """Python's own result for a function that changes nothing."""
 
 
-def joined(*parts: str) -> str:
-    """The text of an f-string. Runs in Python."""
-    return "".join(parts)
+def kind_of(value: Any) -> int:
+    """A value's kind of box, or -1."""
+
+
+def is_constant(value: Any) -> bool:
+    """Whether the compiler knows a value."""
 
 
 def formatted(value: Any, conversion: int, style: str) -> str:
@@ -61,12 +65,39 @@ def _backwards(items: Any) -> tuple[Any, ...]:
     return tuple(reversed(items))
 
 
+def is_set(value: Any) -> bool:
+    """Whether a value is a set or frozenset that the machine holds."""
+    return at.FROZENSET <= kind_of(value) <= at.SET
+
+
+def is_dict(value: Any) -> bool:
+    """Whether a value is a dict or Counter that the machine holds."""
+    return at.DICT <= kind_of(value) <= at.COUNTER
+
+
+def is_text(value: Any) -> bool:
+    """Whether a value is exactly a string."""
+    return not is_iterator(value) and serve(at.SPELLED, value) is not None
+
+
+def _in_any_order(items: Any) -> Any:
+    """For a use that the order cannot change, spare Python the work of finding a set's."""
+    return serve(at.LISTED, items) or items if is_set(items) else items
+
+
+def _searched(items: Any, wanted: Any) -> Any:
+    """The sequence in which `count` and `index` look for one item, or None."""
+    if is_sequence(items):
+        return items
+    return serve(at.SPELLED, items) if is_text(wanted) and len(wanted) == 1 else None
+
+
 def contains(items: Any, wanted: Any) -> bool:
     bounds = span_bounds(items)
     if bounds is not None and isinstance(wanted, int) and bounds[2] == 1:
         return bounds[0] <= wanted < bounds[1]
     if not (is_iterator(items) or is_sequence(items)):
-        return in_python(operator.contains, items, wanted)
+        return serve(at.CONTAINS, items, wanted)
     for item in items:
         if item == wanted:
             return True
@@ -96,7 +127,8 @@ def _tuple(items: Any = (), /) -> tuple[Any, ...]:
 
 
 def _sum(items: Any, /, start: Any = 0) -> Any:
-    values = items if is_sequence(items) else [*items]
+    source = _in_any_order(items) if is_constant(start) and isinstance(start, int) else items
+    values = source if is_sequence(source) else [*source]
     if not isinstance(start, int):
         return in_python(sum, values, start)
     total = start
@@ -114,7 +146,8 @@ def _extreme(arguments: Any, key: Any, fallback: Any, wants_most: bool) -> Any:
     if len(arguments) != 1 and fallback:
         redo()
     found, best, best_key = False, None, None
-    for item in arguments[0] if len(arguments) == 1 else arguments:
+    items = arguments[0] if len(arguments) == 1 else arguments
+    for item in _in_any_order(items) if key is None else items:
         item_key = item if key is None else key(item)
         if not found or (item_key > best_key if wants_most else item_key < best_key):
             found, best, best_key = True, item, item_key
@@ -141,7 +174,7 @@ def _next(items: Any, default: Any = _NO_DEFAULT, /) -> Any:
 
 
 def _sorted(items: Any, /, *, key: Any = None, reverse: Any = False) -> list[Any]:
-    values = [*items]
+    values = [*(_in_any_order(items) if key is None else items)]
     keys = values if key is None else [key(value) for value in values]
     if not isinstance(reverse, int):
         redo()
@@ -178,7 +211,9 @@ def _enumerate(items: Any, /, start: int = 0) -> Iterator[Any]:
 
 
 def _reversed(items: Any, /) -> Iterator[Any]:
-    values = items if is_sequence(items) else in_python(_backwards, items)[::-1]
+    if kind_of(items) >= at.DICT:
+        redo()
+    values = items if is_sequence(items) else serve(at.SPELLED, items) or in_python(_backwards, items)[::-1]
     for index in range(len(values) - 1, -1, -1):
         yield values[index]
 
@@ -186,16 +221,16 @@ def _reversed(items: Any, /) -> Iterator[Any]:
 def _zip(first: Any, second: Any, /, *, strict: bool = False) -> Iterator[Any]:
     if is_iterator(second):
         len(second)  # refuses to compile: two iterators cannot take turns
-    others = second if is_sequence(second) else (*second,)
+    others = second if is_sequence(second) else serve(at.SEQUENCE, second)
     index = 0
     for item in first:
         if index >= len(others):
-            if strict:
+            if strict or len(others) < 0:  # a set or dict has changed
                 redo()
             return
         yield item, others[index]
         index += 1
-    if strict and index < len(others):
+    if strict and index != len(others):
         redo()
 
 
@@ -210,27 +245,55 @@ def _filter(function: Any, items: Any, /) -> Iterator[Any]:
             yield item
 
 
+def _combinations(items: Any, size: Any, /) -> Iterator[Any]:
+    if not isinstance(size, int) or size < 0:
+        redo()
+    return _subsequences((*items,), 0 + size)
+
+
+def _subsequences(pool: Any, size: int) -> Iterator[Any]:
+    places, chosen, spare = [*range(size)], [*pool[:size]], len(pool) - size
+    while spare >= 0:
+        yield serve(at.TUPLE_OF, chosen)
+        last = size - 1
+        while last >= 0 and places[last] == last + spare:
+            last -= 1
+        if last < 0:
+            return
+        shift = places[last] + 1 - last
+        for index in range(last, size):
+            places[index], chosen[index] = index + shift, pool[index + shift]
+
+
 def _count(items: Any, wanted: Any, /) -> int:
-    if not is_sequence(items):
+    values = _searched(items, wanted)
+    if not is_sequence(values):
         return in_python(call_method, items, "count", wanted)
     found = 0
-    for item in items:
+    for item in values:
         if item == wanted:
             found += 1
     return found
 
 
 def _index(items: Any, wanted: Any, /) -> int:
-    if not is_sequence(items):
+    values = _searched(items, wanted)
+    if not is_sequence(values):
         return in_python(call_method, items, "index", wanted)
-    for index, item in enumerate(items):
+    for index, item in enumerate(values):
         if item == wanted:
             return index
     return redo()
 
 
 def _copy(items: Any, /) -> Any:
-    return items[:] if is_sequence(items) and isinstance(items, list) else in_python(call_method, items, "copy")
+    if kind_of(items) == at.SET:
+        return set(items)
+    if is_dict(items) or (is_sequence(items) and isinstance(items, list)):
+        return serve(at.COPY, items)
+    if type(items) is dict or type(items) is Counter:
+        return dict(items) if type(items) is dict else Counter(items)
+    return in_python(call_method, items, "copy")
 
 
 def _extend(items: Any, more: Any, /) -> None:
@@ -239,7 +302,17 @@ def _extend(items: Any, more: Any, /) -> None:
         items.append(item)
 
 
-def _pop(items: Any, index: int = -1, /) -> Any:
+def _pop(items: Any, index: Any = _NO_DEFAULT, default: Any = _NO_DEFAULT, /) -> Any:
+    if not is_dict(items):
+        return _pop_at(items, -1 if index is _NO_DEFAULT else index) if default is _NO_DEFAULT else redo()
+    value = serve(at.GET, items, redo() if index is _NO_DEFAULT else index, _NO_DEFAULT)
+    if value is _NO_DEFAULT:
+        return redo() if default is _NO_DEFAULT else default
+    serve(at.DELETE_ITEM, items, index)
+    return value
+
+
+def _pop_at(items: Any, index: int) -> Any:
     serve(at.ENLARGE, items, 0)
     item = items[index]
     for place in range(index % len(items), len(items) - 1):
@@ -249,7 +322,12 @@ def _pop(items: Any, index: int = -1, /) -> Any:
 
 
 def _remove(items: Any, unwanted: Any, /) -> None:
-    items.pop(items.index(unwanted))
+    if not is_set(items):
+        _pop_at(items, items.index(unwanted))
+    elif serve(at.CONTAINS, items, unwanted):
+        serve(at.CHANGE_SET, items, at.DISCARDED, unwanted)
+    else:
+        redo()
 
 
 def _overwrite(items: Any, values: Any) -> None:
@@ -283,7 +361,7 @@ def _bit_length(number: int, /) -> int:
 FUNCTIONS = {
     **{any: _any, all: _all, list: _list, tuple: _tuple, sum: _sum, max: _max, min: _min, next: _next},
     **{sorted: _sorted, abs: _abs, int: _int, bool: _bool, divmod: _divmod},
-    **{enumerate: _enumerate, reversed: _reversed, zip: _zip, map: _map, filter: _filter},
+    **{enumerate: _enumerate, reversed: _reversed, zip: _zip, map: _map, filter: _filter, combinations: _combinations},
 }
 METHODS = {
     **{"count": _count, "index": _index, "copy": _copy, "extend": _extend, "pop": _pop, "remove": _remove},

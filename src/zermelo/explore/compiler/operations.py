@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 from zermelo.explore.compiler.emitter import Emitter, Register
-from zermelo.explore.compiler.values import Closure, Flag, Known, Pack, Record, Span, Stream, Value, Word
+from zermelo.explore.compiler.values import Closure, Flag, Known, Pack, Record, Scope, Span, Stream, Value, Word
 from zermelo.explore.native import layout as at
 from zermelo.explore.native.heap import Heap, NoWord
 from zermelo.explore.native.memo import OPERATIONS, Memo
@@ -23,6 +23,8 @@ class Operations:
         self.heap, self.memo, self.out = heap, memo, Emitter()
         self._constants: dict[int, tuple[Any, int]] = {}
         self._is_unrolling = False
+        self.effects = 0  # how many verbs have been written
+        self.reads: list[tuple[Scope, str, Value | None]] = []  # each use of a variable, with any fixed value
 
     def refuse(self, what: str) -> NoReturn:
         """Give up on compiling, at the line in hand."""
@@ -71,7 +73,7 @@ class Operations:
         return value.items if isinstance(value, Pack) else None
 
     def fold(self, function: Callable[..., Any], arguments: list[Value], makes_list: bool = True) -> Value | None:
-        """A function's result now, if its arguments are known. A new list is not constant, as it may be changed."""
+        """A function's result now, if its arguments are known. A new list, set or dict may change, so is not known."""
         known = constants(arguments)
         if known is None:
             return None
@@ -79,7 +81,11 @@ class Operations:
             result = function(*known)
         except Exception:
             return self.trap()
-        return None if isinstance(result, Iterator) or (makes_list and type(result) is list) else Known(result)
+        return (
+            None
+            if isinstance(result, Iterator) or (makes_list and isinstance(result, list | set | dict))
+            else Known(result)
+        )
 
     def ask(self, function: Callable[..., Any], arguments: list[Value], key: Any = None) -> Value:
         """Python's result for a function that changes nothing, asked when a run first needs it."""
@@ -141,11 +147,16 @@ class Operations:
         return Word(found)
 
     def set_item(self, container: Value, index: Value, value: Value) -> None:
-        """`container[index] = value`, for a list that this run has made."""
+        """`container[index] = value`, for a list or dict that this run has made."""
         out, values, place, word = self.out, self.word(container), self.word(index), self.word(value)
-        out.require(out.op(f"and i1 {out.has_bits(values, 7, at.LIST)}, {out.has_bits(place, 6, 0)}"))
-        out.require(out.op(f"icmp sge i64 {out.load(out.header(values, 2))}, 0"))
-        out.store(out.indexed(values, place), word)
+
+        def in_list() -> Register:
+            out.require(out.has_bits(place, 6, 0))
+            out.require(out.op(f"icmp sge i64 {out.load(out.header(values, at.ROOM))}, 0"))
+            out.store(out.indexed(values, place), word)
+            return word
+
+        out.either(out.has_bits(values, 7, at.LIST), in_list, lambda: out.serve(at.SET_ITEM, values, place, word))
 
     def length(self, value: Value) -> Value:
         """`len(value)`."""
@@ -212,6 +223,7 @@ class Operations:
                 return out.op(f"icmp slt i64 {index}, {out.load(out.header(values, 0))}")
 
             self._count("0", "1", has_more, lambda index: body(Word(out.load(out.element(values, index)))))
+            out.require(has_more("-1"))  # a set or dict that changes makes its readers' length negative
 
     def _count(
         self, start: Register, step: Register, goes_on: Callable[[Register], Register], body: Callable[[Register], None]

@@ -5,7 +5,7 @@ import itertools
 import math
 import operator
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, MappingView
 from decimal import Decimal
 from enum import EnumType
 from fractions import Fraction
@@ -17,7 +17,7 @@ from zermelo.explore.native.memo import OnlyInPython
 # Each of these reads all of any iterable that it is given, at once.
 _FUNCTIONS = (
     *(abs, bin, chr, dict, divmod, float, format, frozenset, hex, int, isinstance, len, max, min, ord, pow, range),
-    *(round, set, sorted, sum, tuple, Counter, Decimal, Fraction, dict.fromkeys),
+    *(repr, round, set, str, sorted, sum, tuple, Counter, Decimal, Fraction, dict.fromkeys),
     *(function for name, function in vars(math).items() if callable(function) and not name.startswith("_")),
     *(getattr(operator, name) for name in ("add", "sub", "mul", "neg", "xor", "and_", "or_")),
 )
@@ -34,6 +34,7 @@ _READING = {
 }
 METHOD_NAMES = _READING | {name for kind in _IMMUTABLE for name in dir(kind) if not name.startswith("_")}
 _CACHED = type(functools.cache(len))
+_CHANGING = list | set | dict | MappingView
 _MAX_ITEMS = 1 << 20
 
 
@@ -63,8 +64,8 @@ def _among(function: Any, functions: tuple[Any, ...]) -> bool:
 
 def all_items(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> tuple[Any, ...]:
     """All that a function's iterator gives."""
-    if is_lazy(function) and any(isinstance(each, list) for each in arguments):
-        raise OnlyInPython  # the list might change while the rules go through the iterator
+    if is_lazy(function) and any(isinstance(each, _CHANGING) for each in arguments):
+        raise OnlyInPython  # it might change while the rules go through the iterator
     items = tuple(itertools.islice(function(*arguments, **keywords), _MAX_ITEMS))
     if len(items) == _MAX_ITEMS:
         raise OnlyInPython
@@ -73,6 +74,7 @@ def all_items(function: Callable[..., Any], /, *arguments: Any, **keywords: Any)
 
 def call_method(owner: Any, name: str, /, *arguments: Any, **keywords: Any) -> Any:
     """The result of a built-in type's method that changes nothing."""
-    if type(owner) not in _IMMUTABLE and not (type(owner) in _CONTAINERS and name in _READING):
+    is_named = isinstance(owner, tuple) and getattr(type(owner), name) is getattr(tuple, name, None)
+    if not is_named and type(owner) not in _IMMUTABLE and not (type(owner) in _CONTAINERS and name in _READING):
         raise OnlyInPython
     return getattr(owner, name)(*arguments, **keywords)

@@ -2,6 +2,7 @@
 
 import ast
 
+from zermelo.explore.compiler import containers
 from zermelo.explore.compiler.expressions import ARITHMETIC, Expressions
 from zermelo.explore.compiler.values import Known, Scope, Stream, Value, Word
 from zermelo.explore.native import layout as at
@@ -74,6 +75,12 @@ class Statements(Expressions):
         else:
             self.refuse(f"`{ast.unparse(node)}` is not among what compiles")
 
+    def on_Delete(self, node: ast.Delete, scope: Scope) -> None:
+        for target in node.targets:
+            if not isinstance(target, ast.Subscript) or isinstance(target.slice, ast.Slice):
+                self.refuse(f"`{ast.unparse(node)}` is not among what compiles")
+            self.call(Known(containers.delete), [self.visit(target.value, scope), self.visit(target.slice, scope)], {})
+
     def on_FunctionDef(self, node: ast.FunctionDef, scope: Scope) -> None:
         if node.decorator_list:
             self.refuse("a decorated function inside the rules is not among what compiles")
@@ -145,7 +152,8 @@ class Statements(Expressions):
                     out.begin(onward)
                 out.jump(no)
             case ast.MatchSequence(parts):
-                word, sized, fits = self.word(subject), out.name(), out.name()
+                word = self.word(self.call(Known(containers.as_matched), [subject], {}))
+                sized, fits = out.name(), out.name()
                 out.require(out.op(f"icmp ne i64 {out.op(f'and i64 {word}, 7')}, {at.OBJECT}"))
                 out.branch(out.is_sequence(word), sized, no)
                 out.begin(sized)

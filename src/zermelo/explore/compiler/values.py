@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 from zermelo.explore.compiler.emitter import Register
@@ -22,6 +23,10 @@ class Word:
     """A value in a register."""
 
     register: Register
+
+
+class Starred(Word):
+    """The last arguments of a call, as a tuple whose length is not known."""
 
 
 @dataclass
@@ -69,9 +74,13 @@ class Closure:
 
 
 Value = Known | Word | Flag | Pack | Record | Span | Stream | Closure
+Keywords = dict[str, Value]
 
 
-@dataclass
+serials = count()  # a scope that is made later has a higher one
+
+
+@dataclass(eq=False)
 class Scope:
     """The variables of one call or comprehension."""
 
@@ -86,3 +95,5 @@ class Scope:
     returns: list[tuple[str, Value]] = field(default_factory=list)
     on_yield: Callable[[Value], None] | None = None
     is_comprehension: bool = False
+    function: Any = None  # in an outermost scope, the function whose globals these are
+    serial: int = field(default_factory=serials.__next__)

@@ -9,12 +9,23 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from zermelo.explore.compiler.library import is_iterator, is_sequence, redo, remembered, serve, span_bounds
+from zermelo.explore.compiler.library import (
+    is_constant,
+    is_dict,
+    is_iterator,
+    is_sequence,
+    is_set,
+    redo,
+    remembered,
+    serve,
+    span_bounds,
+)
 from zermelo.explore.native import layout as at
 from zermelo.explore.step import Leaf, Stepper
 from zermelo.graph.effects import NOTHING, Labels
 from zermelo.graph.graph import CHANCE
 from zermelo.rules.impartial import Impartial
+from zermelo.rules.lotteries import MAX_WAYS
 from zermelo.rules.strategies import FixedStrategies
 from zermelo.rules.turn import EVERYTHING, Ending, Turn, listed
 
@@ -34,9 +45,10 @@ class _Reader(Turn):
 
     def __init__(self, stepper: Stepper, labels: Labels) -> None:
         super().__init__(stepper.game)
-        self.labels = labels
+        self.labels, self.lotteries = labels, 0
 
     def _happen(self, outcomes: tuple[Any, ...], chances: tuple[Any, ...]) -> Any:
+        self.lotteries += 1
         return outcomes, tuple(self.labels.index(chance, NOTHING) for chance in chances)
 
 
@@ -74,10 +86,12 @@ class CompiledTurn(Turn):
         """The position's representative. Where its form leaves any doubt, Python decides."""
         if self._canonical is None:
             return position
-        if len(position) != self._fields or not serve(at.IS_PLAIN, position):
+        if len(position) != self._fields or not (serve(at.IS_PLAIN, position) or serve(at.HASHES, position)):
             redo()
         chosen = self._canonical(*position)
         if self._fields == 1:
+            if not is_sequence(chosen) and isinstance(chosen, tuple) and len(chosen) == 1:
+                redo()
             if not is_sequence(chosen) or len(chosen) != 1:
                 return (chosen,)
             if not isinstance(chosen, tuple) or isinstance(position[0], tuple):
@@ -94,7 +108,8 @@ class CompiledTurn(Turn):
         return chosen
 
     def flip(self, p: Any = Fraction(1, 2)) -> Any:
-        return self._draw(self._read("flip", p))
+        lottery = None if is_constant(p) else serve(at.CHANCES, (p,), 1)
+        return self._draw(lottery or self._read_flip(p)) == 0
 
     def roll(self, sides: Any = 6, *, dice: Any = 1) -> Any:
         return self._draw(self._read_roll(sides, dice))
@@ -103,27 +118,52 @@ class CompiledTurn(Turn):
         return self._draw(self._read_dice(n, sides))
 
     def chance(self, options: Any, weights: Any = None) -> Any:
+        if is_constant(options) and is_constant(weights):
+            return self._draw(self._read("chance", options, weights))
+        if span_bounds(options) is not None and weights is None:
+            return self._among(options, self._draw(self._read_indices(self._width(options), None)))
         values = (*options,) if is_iterator(options) or span_bounds(options) is not None else options
         shares = (*weights,) if is_iterator(weights) else weights
+        if weights is None and is_dict(values):
+            values, shares = (*values,), (*values.values(),)
+        elif weights is None and is_set(values):
+            values = self._members(values)
         if not is_sequence(values):
             return self._draw(self._read("chance", values, shares))
-        return values[self._draw(self._read_indices(len(values), shares))]
+        is_new = not is_constant(weights) or weights is None
+        lottery = is_new and is_sequence(shares) and len(shares) == len(values) and serve(at.CHANCES, shares, 0)
+        return values[self._draw(lottery or self._read_indices(len(values), shares))]
 
     def _chance_of_pairs(self, pairs: Any) -> Any:
-        options = (*(option for option, _ in pairs),)
-        if not serve(at.IS_PLAIN, options) or any(options.count(option) > 1 for option in options):
-            return self.chance(dict(pairs))
-        return self.chance(options, (*(weight for _, weight in pairs),))
+        return self._draw(self._read_pairs(pairs)) if is_constant(pairs) else self.chance(dict(pairs))
 
     def choose(self, options: Any, *, by: Any = 0, seeing: Any = EVERYTHING) -> Any:
+        if not is_everything(seeing):
+            redo()
+        if span_bounds(options) is not None and not self._fixed:
+            return self._among(options, serve(at.EVENT, self._width(options), self._seat(by)))
         if is_iterator(options) or span_bounds(options) is not None:
             values = (*options,)
+        elif is_sequence(options):
+            values = options
         else:
-            values = options if is_sequence(options) else self._listed(options)
-        if not len(values) or not is_everything(seeing):
+            values = self._members(options) if not is_constant(options) and is_set(options) else self._listed(options)
+        if not len(values):
             redo()
         seat = self._seat(by)
         return self._ask_strategies(values, seat, 0)
+
+    def _members(self, options: Any) -> Any:
+        return serve(at.LISTED, options) or self._listed(options)
+
+    def _width(self, span: Any) -> int:
+        start, stop, step = span_bounds(span)
+        width = -((start - stop) // step)
+        return width if 0 < width <= MAX_WAYS else redo()
+
+    def _among(self, span: Any, index: int) -> int:
+        start, _, step = span_bounds(span)
+        return start + index * step
 
     def _ask_strategies(self, values: Any, seat: int, index: int) -> Any:
         if index == len(self._fixed):
@@ -175,6 +215,15 @@ class CompiledTurn(Turn):
     @remembered
     def _read(self, verb: str, *arguments: Any) -> Any:
         return getattr(self._reader, verb)(*arguments)
+
+    @remembered
+    def _read_flip(self, p: Any) -> Any:
+        outcomes, labels = self._reader.flip(p)
+        return tuple(0 if outcome else 1 for outcome in outcomes), labels
+
+    @remembered
+    def _read_pairs(self, pairs: Any) -> Any:
+        return self._reader.chance(dict(pairs))
 
     @remembered
     def _read_roll(self, sides: Any, dice: Any) -> Any:

@@ -1,18 +1,25 @@
 """Python's values as the machine's words, and back."""
 
 import ctypes
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
-from zermelo.explore.native.layout import ATOM, BOOL, INT, LARGEST, LIST, OBJECT, TUPLE
+from zermelo.explore.native import layout as at
+from zermelo.explore.native import records, search
+from zermelo.explore.native.layout import ATOM, BOOL, BOX, INT, LARGEST, LIST, NONE, OBJECT, TUPLE
+from zermelo.explore.native.loading import kernels
+from zermelo.explore.native.texts import with_character
 from zermelo.support.kernel import Array
 
 _CHUNK_WORDS = 1 << 16
+_MOST_MEMBERS = 2_000  # a larger set stays an object
+_NAMES_FROM_A_DICT = 200
 
 
 class NoWord(Exception):
@@ -22,14 +29,33 @@ class NoWord(Exception):
 class Heap:
     """Constants, in memory that never moves, and the objects that words refer to by index."""
 
-    def __init__(self, atoms: Sequence[Any] = (None,)) -> None:
-        self._objects = list(atoms)
+    def __init__(self, registers: Array, atoms: Sequence[Any] = (None, None)) -> None:
+        self.classes: dict[type, int] = {}  # the word of each class of record
+        self._registers, self._objects = registers, list(atoms)
         self._words = {_identity(atom): _atom_word(index, atom) for index, atom in reversed([*enumerate(atoms)])}
         self._chunks: list[Array] = []
         self._address = self._used = 0
+        self._spellings, self._spelled = np.zeros(0, np.int64), list[Array]()
+        self._vocabulary: Array | None = None
+        for index, atom in enumerate(atoms):
+            self._spell(index, atom)
+
+    def close_vocabulary(self) -> None:
+        """From now on a new string is a box, unless it is one character."""
+        self.encode("")
+        longer = [each for each in self._objects if type(each) is str and len(each) != 1]
+        self._vocabulary = table = np.zeros(4 << len(longer).bit_length(), np.int64)
+        for text in longer:
+            slot = 0
+            for character in text:
+                slot = with_character(slot, self.encode(character))
+            while table[slot % len(table)]:
+                slot += 1
+            table[slot % len(table)] = self.encode(text)
+        self._registers[[at.VOCABULARY, at.VOCABULARY_MASK]] = table.ctypes.data, len(table) - 1
 
     def atoms(self) -> list[Any]:
-        """The objects that a position can hold, at their indices, with None for each of the others."""
+        """The objects that are atoms, at their indices, with None for each of the others."""
         return [each if _is_atom(each) else None for each in self._objects]
 
     def place(self, words: Sequence[int]) -> int:
@@ -46,51 +72,84 @@ class Heap:
         """Reuse the memory taken since `mark`."""
         self._used = mark[1] if mark[0] == len(self._chunks) else 0
 
-    def encode(self, value: Any) -> int:
-        """A value's word. A list becomes one that cannot change."""
+    def encode(self, value: Any, as_key: bool = False) -> int:
+        """A value's word. A list or a set becomes one that cannot change. The sets in a key get no recipe."""
         kind = type(value)
         if kind is int and -LARGEST - 1 <= value <= LARGEST:
             return value << 3
         if kind is bool:
             return value << 3 | BOOL
         if kind is tuple or kind is list:
-            items = [self.encode(item) for item in value]
-            address = self._reserve(3 + len(items))
-            self._chunks[-1][self._used - 3 - len(items) : self._used] = [len(items), address + 24, -1, *items]
-            return address | (TUPLE if kind is tuple else LIST)
-        key = _identity(value)
-        if key not in self._words:
-            index = len(self._objects)
-            self._objects.append(value)
-            self._words[key] = _atom_word(index, value) if _is_atom(value) else index << 3 | OBJECT
-        return self._words[key]
+            return self._sequence([self.encode(item, as_key) for item in value], TUPLE if kind is tuple else LIST)
+        if kind is str:
+            if len(value) == 1 or self._vocabulary is None or (kind, value) in self._words:
+                return self._object(value)
+            return self._sequence([*map(self._object, value)], BOX, at.TEXT, NONE, 0, 0)
+        if kind is Fraction and max(abs(value.numerator), value.denominator) <= at.LARGEST_TERM:
+            return self._sequence([value.numerator << 3, value.denominator << 3], BOX, at.FRACTION, NONE, 0, 0)
+        if kind in (set, frozenset) and len(value) <= _MOST_MEMBERS:
+            members = kernels().command(self._registers.ctypes.data, search.MEMBERS, self.encode((*value,), as_key), 0)
+            if members & 7 == LIST:
+                recipe = NONE if as_key else self._object(value)
+                return self._sequence(_items(members), BOX, at.SET if kind is set else at.FROZENSET, recipe, 0, 0)
+        elif (parts := records.parts_of(value)) is not None:
+            form = at.NAMED if isinstance(value, tuple) else at.RECORD
+            return self._sequence([self.encode(part, as_key) for part in parts], BOX, form, self.class_word(kind), 0, 0)
+        elif isinstance(value, dict) and self._vocabulary is None:
+            for name in islice(chain.from_iterable(value.items()), _NAMES_FROM_A_DICT):
+                if type(name) is str:
+                    self._object(name)
+        return self._object(value)
+
+    def class_word(self, kind: type) -> int:
+        """The word of a class of record, which is known from then on."""
+        return self.classes.setdefault(kind, self._object(kind))
 
     def decode(self, word: int) -> Any:
-        """A word's value."""
+        """The value of a word that is no sequence, or of one in a position."""
         tag = word & 7
         if tag == INT:
             return word >> 3
-        if tag == ATOM:
-            return self._objects[word >> 4]
-        if tag in (TUPLE, LIST):
-            count, address = (ctypes.c_int64 * 2).from_address(word & -8)
-            items = [self.decode(item) for item in (ctypes.c_int64 * count).from_address(address)[:]]
-            return tuple(items) if tag == TUPLE else items
         if tag == BOOL:
             return bool(word >> 3)
-        if tag == OBJECT:
-            return self._objects[word >> 3]
-        raise NoWord
+        if tag == at.TRAP or word == at.ENDED:
+            raise NoWord
+        if tag <= OBJECT:
+            return self._objects[word >> 4]
+        items = [self.decode(item) for item in _items(word)]
+        if tag != BOX:
+            return tuple(items) if tag == TUPLE else items
+        kind, extra = (ctypes.c_int64 * at.BOX_WORDS).from_address(word & -8)[at.KIND : at.EXTRA + 1]
+        return frozenset(items) if kind == at.FROZENSET else unboxed(kind, items, self.decode(extra))
 
-    def decode_flat(self, word: int, following: Iterator[int], lists: list[list[Any]]) -> Any:
-        """A value from a question, where a sequence is its length and then its items. Its lists go into `lists`."""
-        if word & 7 not in (TUPLE, LIST):
-            return self.decode(word)
-        items = [self.decode_flat(next(following), following, lists) for _ in range(word >> 3)]
-        if word & 7 == TUPLE:
-            return tuple(items)
-        lists.append(items)
-        return items
+    def kind_of(self, word: int) -> int:
+        """A constant's kind of box, or -1."""
+        return ctypes.c_int64.from_address((word & -8) + 8 * at.KIND).value if word & 7 == BOX else -1
+
+    def _object(self, value: Any) -> int:
+        key = _identity(value)
+        if key not in self._words:
+            index, can_be_field = len(self._objects), type(key) is tuple or isinstance(value, Enum)
+            self._objects.append(value)
+            self._words[key] = _atom_word(index, value) if _is_atom(value) else index << 4 | can_be_field << 3 | OBJECT
+            self._spell(index, value)
+        return self._words[key]
+
+    def _spell(self, index: int, value: Any) -> None:
+        if index >= len(self._spellings):
+            self._spellings = np.concatenate([self._spellings, np.zeros(index + 256, np.int64)])
+            self._registers[at.SPELLINGS] = self._spellings.ctypes.data
+        if type(value) is str:  # in memory of its own, which `release` leaves alone
+            self._spelled.append(words := np.array([len(value), 0, -1, *map(self._object, value)], np.int64))
+            words[1] = words.ctypes.data + 24
+            self._spellings[index] = words.ctypes.data | TUPLE
+
+    def _sequence(self, items: list[int], tag: int, *more: int) -> int:
+        size = 3 + len(more) + len(items)
+        address = self._reserve(size)
+        header = len(items), address + 8 * (size - len(items)), -1, *more
+        self._chunks[-1][self._used - size : self._used] = [*header, *items]
+        return address | tag
 
     def _reserve(self, count: int) -> int:
         if not self._chunks or self._used + count > len(self._chunks[-1]):
@@ -98,6 +157,20 @@ class Heap:
             self._address, self._used = self._chunks[-1].ctypes.data, 0
         self._used += count
         return self._address + 8 * (self._used - count)
+
+
+def unboxed(kind: int, items: list[Any], extra: Any) -> Any:
+    """The string, number or record that a box holds."""
+    if kind == at.TEXT:
+        return "".join(items)
+    if kind in (at.FRACTION, at.QUOTIENT):
+        return Fraction(*items) if kind == at.FRACTION else items[0] / items[1]
+    return records.record(extra, items)
+
+
+def _items(sequence: int) -> list[int]:
+    count, address = (ctypes.c_int64 * 2).from_address(sequence & -8)
+    return (ctypes.c_int64 * count).from_address(address)[:]
 
 
 def _atom_word(index: int, atom: Any) -> int:
@@ -117,4 +190,4 @@ def _identity(value: Any) -> Any:
         if value != value:
             raise NoWord  # NaN equals itself only inside a container, and there only by identity
         return kind, repr(value)
-    return (kind, value) if kind in (str, int, Fraction) else id(value)
+    return (kind, value) if kind in (str, int, Fraction, bytes) else id(value)

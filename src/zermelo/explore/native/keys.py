@@ -1,7 +1,7 @@
 """The table of packed positions, which is plain data, and the scratch memory in which each thread reads it."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from zermelo.explore.native import layout as at
 from zermelo.explore.native import packing, search
 from zermelo.explore.native.heap import Heap, NoWord
+from zermelo.explore.native.loading import kernels
 from zermelo.graph.keys import Key
 from zermelo.support.kernel import Array
 
@@ -18,10 +19,11 @@ _SCANS_WORTH_A_TABLE = 20
 class KeyReader:
     """Registers over a table of positions, with which the kernel packs, unpacks and finds them."""
 
-    def __init__(self, heap: Heap, arena_words: int) -> None:
-        self.heap, self.registers = heap, np.zeros(at.MACHINE_WORDS, np.int64)
+    def __init__(self, atoms: Sequence[Any], arena_words: int) -> None:
+        self.registers = np.zeros(at.MACHINE_WORDS, np.int64)
+        self.heap = Heap(self.registers, atoms)
         self.arrays: dict[int, Array] = {}
-        self._address, self._command = self.registers.ctypes.data, search.command.ctypes
+        self._address, self._command = self.registers.ctypes.data, kernels().command
         self.install(at.ARENA, np.empty(arena_words + at.UNPACKED_WORDS, np.int64))
         self.registers[at.LIMIT] = self.registers[at.ARENA] + 8 * arena_words
 
@@ -53,7 +55,7 @@ class KeyReader:
     def _look_up(self, order: int, key: Key) -> int:
         mark = self.heap.mark()
         try:
-            return self.run(order, self.heap.encode(tuple(key)))
+            return self.run(order, self.heap.encode(tuple(key), as_key=True))
         except NoWord:
             return -1 - packing.CANNOT_PACK
         finally:
@@ -102,7 +104,8 @@ class PackedKeys:
         try:
             return self._local.reader
         except AttributeError:
-            reader = self._local.reader = KeyReader(Heap(self.atoms), 0)
+            reader = self._local.reader = KeyReader(self.atoms, 0)
+        reader.heap.close_vocabulary()
         reader.registers[[at.FIELDS, at.COUNT, at.WIDTH]] = self.items, *self.words.shape
         reader.install(at.KEYS, self.words)
         if self.masks is not None:
@@ -114,6 +117,8 @@ def _with_plain_numbers(value: Any) -> Any:
     """A value with each part replaced by the built-in one that it equals, such as 2 for 2.0."""
     if isinstance(value, tuple):
         return tuple(map(_with_plain_numbers, value))
+    if isinstance(value, frozenset):
+        return frozenset(map(_with_plain_numbers, value))
     try:
         plain = str(value) if isinstance(value, str) else int(value)
     except (TypeError, ValueError, OverflowError):

@@ -6,21 +6,38 @@ from zermelo.rules.turn import MAX_EVENTS
 INT = 0  # the other 61 bits are the number
 BOOL = 1  # as INT, so that clearing the tag gives its number
 ATOM = 2  # None, a string or the like, equal only to itself: its index among the objects, then one bit of truth
-OBJECT = 3  # anything else, on which only Python can operate: its index among the objects
+OBJECT = 3  # what only Python can operate on: its index among the objects, then a bit for whether a field may hold it
 TUPLE = 4  # the address of [length, address of the items]
 LIST = 5  # the address of [length, address of the items, room]; a constant's room is -1, and it cannot change
-ENDED = 6  # what t.win() and the like return
+BOX = 6  # the address of a list's three words, and then of those below
 TRAP = 7  # no value: an unset variable, or the result of what only Python can do
 
 FALSE, TRUE = BOOL, 8 | BOOL
 NONE = ATOM  # the first object
+ENDED = 1 << 4 | OBJECT  # the second: what t.win() and the like return
 LARGEST = 2**60 - 1
 
-# What the compiled rules can ask of the runtime. Those up to ASK are also the first functions of the memo.
+# A box's words. The readers are the loops that are going through it, which a change must stop.
+(ROOM, KIND, EXTRA, KEY_READERS, VALUE_READERS, BOX_WORDS) = range(2, 8)
+TEXT = 0  # the characters, as atoms, of a string that is not an atom itself
+FRACTION, QUOTIENT = 1, 2  # a numerator and denominator in lowest terms, for a Fraction and for the nearest float
+NAMED, RECORD = 3, 4  # the fields of a named tuple or a frozen dataclass; the extra word is its class
+FROZENSET, SET = 5, 6  # the members, sorted; the extra word is a recipe from which Python can build the very same set
+DICT, COUNTER = 7, 8  # the keys; the extra word is a list of the values
+KEYS_VIEW, VALUES_VIEW, ITEMS_VIEW = 9, 10, 11  # no items; the extra word is the dict
+LARGEST_TERM = 2**30 - 1
+
+# A recipe is the set itself as an object; or NONE, if it is lost; or one of these, or an operator, with two operands.
+(BUILT, ADDED, DISCARDED, UPDATED, FROM_FIELD) = range(24, 29)
+
+# What the compiled rules can ask of the runtime. Those before ASK are also the first functions of the memo.
 (ADD, SUB, MUL, FLOORDIV, MOD, AND, OR, XOR, LSHIFT, RSHIFT, POW, TRUEDIV) = range(12)
 IN_PLACE = 12  # added to one of the above
 (EQ, NE, LT, LE, GT, GE, SORTS_BEFORE, GETITEM, SLICE, LENGTH, TRUTH, SEQUENCE, BIT_COUNT, BIT_LENGTH) = range(24, 38)
-(LABEL_OF_LEAF, ASK, EVENT, NOTE, FINISH, WHO, ENLARGE, DROP_LAST, SORT, IS_PLAIN) = range(38, 48)
+(CONTAINS, HASHES, ATTRIBUTE, FIELD_INDEX, TYPE_OF, TYPE_OF_KIND, MAKE_FRACTION, MAKE_SET) = range(38, 46)
+(LABEL_OF_LEAF, ASK, EVENT, NOTE, FINISH, WHO, ENLARGE, DROP_LAST, SORT, IS_PLAIN) = range(46, 56)
+(NEW_BOX, SET_ITEM, DELETE_ITEM, GET, CHANGE_SET, COPY, LISTED) = range(56, 63)
+(SPELLED, JOIN, FIND_TEXT, CHANCES, RECALL, KEEP, TUPLE_OF) = range(63, 70)
 
 VERBS = ("again", "win", "lose", "draw", "end")
 
@@ -32,21 +49,28 @@ VERBS = ("again", "win", "lose", "draw", "end")
 (ROOT, FIRST, CHOOSER, NODES, NODE_ROOM, TARGET, LABEL, EDGES, EDGE_ROOM, WANTS_EDGES) = range(26, 36)
 (CURSOR, LAYERS, LAYER_END, WAYS, START, AFTER_START) = range(36, 42)
 (RULES, FIELDS, PLAYERS, TRACKS, LISTS, WIDE_LABELS) = range(42, 48)
+(SPELLINGS, VOCABULARY, VOCABULARY_MASK) = range(48, 51)  # each atom's characters, and a table of the longer strings
+(HOLDS_SETS, HOLDS_OBJECTS, TWINS) = range(51, 54)  # what the positions so far have had in them
+(ALIKE, CAN_CHANGE, HASHED) = range(54, 57)  # what the last comparison and the last question came across
+(RESULTS, STORE, STORE_TOP, WEIGHTS, LOOPS, CALLS) = range(57, 63)
 
 # Then come areas of fixed size.
 MAX_WORDS = 8_192  # in a question to Python, and in a step's log
 MAX_NESTING = 64
 MAX_WIDTH = 128  # words in a packed position
-UNPACKED_WORDS = 64 * MAX_WIDTH
+UNPACKED_WORDS = 128 * MAX_WIDTH
 BATCH_SIZE = 96
 (TAKEN, ARITY, SEAT, LABELS, EDGE), EVENT_WORDS = range(5), 5
-EVENTS = 48
+EVENTS = 64
 LOG = EVENTS + EVENT_WORDS * (MAX_EVENTS + 1)  # two words for the kernel, then the entries
 QUESTION = LOG + 2 + MAX_WORDS
 STACK = QUESTION + MAX_WORDS + 1
 PAIR = STACK + 4 * MAX_NESTING  # the operands of an operation, as a question's arguments
 BATCH = PAIR + 2  # positions waiting to be looked up: the edge, the hash, the mask of booleans and the packed words
 MACHINE_WORDS = BATCH + (BATCH_SIZE + 1) * (3 + MAX_WIDTH)
+
+# The table of remembered results, and the memory that holds them.
+RESULT_BITS, STORE_WORDS = 16, 1 << 22
 
 # Why the search returns to Python.
 (DONE, PAUSED, NEEDS_ANSWER, NEEDS_ROOM, NEEDS_PYTHON) = range(5)

@@ -4,7 +4,6 @@ import numpy as np
 
 from zermelo.explore.native import layout as at
 from zermelo.explore.native import packing, search
-from zermelo.explore.native.heap import Heap
 from zermelo.explore.native.keys import KeyReader, PackedKeys
 from zermelo.explore.obstacles import CannotCompile
 from zermelo.graph.graph import CHANCE
@@ -24,11 +23,14 @@ class Machine(KeyReader):
     """It belongs to one thread."""
 
     def __init__(self, game: Game, tracks_players: bool) -> None:
-        super().__init__(Heap(), _ARENA_WORDS)
+        super().__init__((None, None), _ARENA_WORDS)
         self.game, registers = game, self.registers
         self.arrays |= {register: np.zeros(0, kind) for register, kind in _KINDS.items()}
         self.arrays |= {at.KEYS: np.zeros((0, 1), np.int64), at.TABLE: np.zeros(0, np.int64)}
         registers[[at.FIELDS, at.PLAYERS, at.TRACKS]] = len(game.fields), game.players, tracks_players
+        self.install(at.RESULTS, np.zeros(1 << at.RESULT_BITS, np.int64))
+        self.install(at.STORE, np.empty(at.STORE_WORDS, np.int64))
+        registers[at.STORE_TOP] = registers[at.STORE]
         registers[at.WIDTH] = registers[at.NODES] = 1
         self.make_room()
         self.arrays[at.CHOOSER][0] = CHANCE
@@ -42,7 +44,7 @@ class Machine(KeyReader):
 
     def drop_table(self) -> None:
         """Free the hash table, once the search is over."""
-        del self.arrays[at.TABLE]
+        del self.arrays[at.TABLE], self.arrays[at.STORE]
         self.registers[at.TABLE] = 0
 
     def widen_labels(self) -> None:
@@ -50,6 +52,11 @@ class Machine(KeyReader):
         if not self.registers[at.WIDE_LABELS]:
             self.registers[at.WIDE_LABELS] = 1
             self.install(at.LABEL, self.arrays[at.LABEL].astype(np.int32))
+
+    def work_out_chances(self) -> None:
+        """Have the kernels read simple weights themselves from now on, and keep the chance beside each edge."""
+        if at.WEIGHTS not in self.arrays:
+            self.install(at.WEIGHTS, np.zeros(len(self.arrays[at.LABEL]), np.int64))
 
     def add(self, key: Key) -> int:
         """A position's number, adding it if it is new."""
@@ -61,8 +68,9 @@ class Machine(KeyReader):
             return self.add(key)
         if number < 0:
             raise CannotCompile(
-                f"{self.game.source}: a compiled position holds only whole numbers, booleans, strings, None and "
-                f"tuples of a few hundred of those, but play reaches {brief(self.game.describe(key))[1:-1]}."
+                f"{self.game.source}: a compiled position holds a few hundred numbers, strings, None and members of "
+                "enums, in tuples, frozensets, named tuples and frozen dataclasses, "
+                f"but play reaches {brief(self.game.describe(key))[1:-1]}."
             )
         return number
 
@@ -83,13 +91,15 @@ class Machine(KeyReader):
         arrays[at.FIRST][node + 1 : node + 1 + len(degree)] = edge + np.cumsum(degree)
         arrays[at.TARGET][edge : edge + len(target)] = target
         arrays[at.LABEL][edge : edge + len(label)] = label
+        if at.WEIGHTS in arrays:
+            arrays[at.WEIGHTS][edge : edge + len(label)] = 0
         registers[at.CURSOR] += 1
 
     def make_room(self) -> None:
         """Enlarge whatever is full, or too narrow for the last position."""
         registers, arrays = self.registers, self.arrays
         if (wanted := max(registers[at.EDGES], registers[at.WANTS_EDGES])) >= registers[at.EDGE_ROOM]:
-            self._grow(at.EDGE_ROOM, wanted, at.TARGET, at.LABEL)
+            self._grow(at.EDGE_ROOM, wanted, at.TARGET, at.LABEL, *[at.WEIGHTS] * (at.WEIGHTS in arrays))
         if (wanted := registers[at.NODES] + MAX_EVENTS + 1) >= registers[at.NODE_ROOM]:
             self._grow(at.NODE_ROOM, wanted, at.FIRST, at.CHOOSER)
         if registers[at.WANTS_MASKS] and at.MASKS not in arrays:

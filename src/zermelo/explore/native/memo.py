@@ -1,9 +1,10 @@
 """Python's answers to what the machine cannot work out itself, remembered by their arguments.
 
-Floats, fractions, strings and dicts thus behave exactly as they do in Python, because Python computes with them.
+Floats and other objects thus behave exactly as they do in Python, because Python computes with them.
 """
 
 import operator
+from collections import Counter
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
@@ -12,7 +13,9 @@ from typing import Any
 import numpy as np
 
 from zermelo.explore.native import layout as at
+from zermelo.explore.native import recipes, records
 from zermelo.explore.native.heap import Heap
+from zermelo.graph.keys import is_generated
 from zermelo.support.kernel import Array
 
 _ARITHMETIC = ("add", "sub", "mul", "floordiv", "mod", "and_", "or_", "xor", "lshift", "rshift", "pow", "truediv")
@@ -24,7 +27,8 @@ class OnlyInPython(Exception):
 
 def _in_place(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     def apply(a: Any, b: Any) -> Any:
-        if not isinstance(a, int | float | str | tuple | frozenset | Fraction | Decimal):
+        is_record = records.fields_of(type(a)) and not hasattr(a, f"__i{function.__name__.strip('_')}__")
+        if not (is_record or isinstance(a, int | float | str | tuple | frozenset | Fraction | Decimal)):
             raise OnlyInPython
         return function(a, b)
 
@@ -32,7 +36,8 @@ def _in_place(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
 
 
 def _sorts_before(a: Any, b: Any) -> bool:
-    if _holds(a, lambda each: not isinstance(each, int | float | str | tuple | list | Fraction | Decimal)):
+    kinds = int | float | str | tuple | list | Fraction | Decimal
+    if _holds(a, lambda each: not (isinstance(each, kinds) or is_generated(type(each).__lt__))):
         raise OnlyInPython  # without a total order, the result would depend on the algorithm
     return a < b
 
@@ -43,6 +48,14 @@ def _as_sequence(value: Any, _: Any) -> tuple[Any, ...]:
     return tuple(value)
 
 
+def _field_index(kind: type, name: str) -> int | None:
+    names = records.fields_of(kind) or ()
+    return names.index(name) if name in names else None
+
+
+_TYPES = {at.INT: int, at.BOOL: bool, at.TUPLE: tuple, at.LIST: list}
+_VIEWS = type({}.keys()), type({}.values()), type({}.items())
+_KINDS = str, Fraction, float, None, None, frozenset, set, dict, Counter, *_VIEWS
 _PLAIN = [getattr(operator, name) for name in _ARITHMETIC]
 # In the order of `layout`.
 OPERATIONS: list[Callable[..., Any]] = [
@@ -55,6 +68,14 @@ OPERATIONS: list[Callable[..., Any]] = [
     _as_sequence,
     lambda value, _: value.bit_count(),
     lambda value, _: value.bit_length(),
+    operator.contains,
+    lambda value, _: hash(value) is not None,
+    getattr,
+    _field_index,
+    lambda value, _: type(value),
+    lambda tag, kind: _KINDS[kind] if tag == at.BOX else _TYPES[tag],
+    Fraction,
+    lambda source, kind: _KINDS[kind](source),
 ]
 
 
@@ -78,25 +99,25 @@ class Memo:
             self._functions.append(function)
         return self._numbers[key]
 
-    def answer(self) -> None:
+    def answer(self, field_set: recipes.FieldSet) -> None:
         """Answer the question that the machine has left."""
         registers = self._registers
         words = registers[at.QUESTION : at.QUESTION + registers[at.MISSED_LENGTH]].tolist()
-        entry = int(registers[at.MISSED_HASH]), self._heap.place([self._result(words), len(words), *words])
+        entry = int(registers[at.MISSED_HASH]), self._heap.place([self._result(words, field_set), len(words), *words])
         self._entries.append(entry)
         self._insert(*entry)
         if 2 * len(self._entries) > len(self._table):
             self._rebuild(4 * len(self._table))
         registers[at.MISSED] = 0
 
-    def _result(self, words: list[int]) -> int:
-        lists: list[list[Any]] = []
-        following = iter(words[1:])
+    def _result(self, words: list[int], field_set: recipes.FieldSet) -> int:
+        copies: list[Any] = []
         try:
-            result = self._functions[words[0]](*[self._heap.decode_flat(word, following, lists) for word in following])
-            # A copy of a list that the rules hold would not follow its changes.
+            result = self._functions[words[0]](*recipes.read(iter(words[1:]), self._heap, field_set, copies))
+            # A copy of a list, set or dict that the rules hold would not follow its changes.
+            held = set(map(id, copies))
             if isinstance(result, Iterator) or (
-                lists and _holds(result, lambda each: any(each is one for one in lists))
+                held and _holds(result, lambda each: id(each) in held or isinstance(each, _VIEWS))
             ):
                 return at.TRAP
             return self._heap.encode(result)
@@ -117,5 +138,8 @@ class Memo:
 
 def _holds(value: Any, test: Callable[[Any], bool]) -> bool:
     """Whether a value, or anything in it, passes a test."""
-    parts = value.values() if isinstance(value, dict) else value if isinstance(value, tuple | list) else ()
+    if isinstance(value, int | float | str):
+        return test(value)
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, tuple | list) else None
+    parts = records.parts_of(value) or () if parts is None else parts
     return test(value) or any(_holds(part, test) for part in parts)

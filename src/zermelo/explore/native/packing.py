@@ -2,17 +2,18 @@
 
 Each number, atom and tuple length is a six-bit header, which gives its kind and size, and then its bits after the
 leading 1. True packs as 1 does, because Python holds them equal; a separate mask records which of the zeros and ones
-were booleans when the position was first met.
+are booleans. Positions that differ only in their masks are twins, and each has its own number.
 """
 
 from zermelo.explore.native import layout as at
-from zermelo.explore.native.layout import ATOM, BOOL, TUPLE
-from zermelo.explore.native.pointers import bit_length, get, inlined, inner, mix, prefetch, put, put32, shift_right
-from zermelo.explore.native.runtime import items, length, new_sequence
+from zermelo.explore.native.layout import ATOM, BOOL, NONE, OBJECT, TUPLE
+from zermelo.explore.native.pointers import bit_length, get, inlined, mix, prefetch, put, put32, shift_right
+from zermelo.explore.native.sequences import extra, items, kind_of, length, new_box, new_sequence, new_tuple
 
 FITS, TOO_WIDE, CANNOT_PACK = range(3)
 # The first header of each kind. Past a kind's last header comes _LONG, then six bits of size and six of kind.
 _NATURAL, _NEGATIVE, _ATOM, _TUPLE, _LONG = 0, 37, 45, 55, 63
+_OBJECT, _BOX = 1, 2  # these kinds are always long
 _EDGE, _HASH, _MASK, _WORDS = range(4)
 
 
@@ -52,7 +53,23 @@ def _hash(words: int, width: int) -> int:
     return shift_right(hashed, 32)
 
 
-@inner
+@inlined
+def _has_class(kind: int) -> bool:
+    return at.NAMED <= kind <= at.RECORD
+
+
+@inlined
+def _is_field(m: int, value: int) -> bool:
+    """Whether a value is a box that a position can hold. Notes the kinds that need more care."""
+    kind = kind_of(value)
+    if at.FRACTION <= kind <= at.RECORD:
+        put(m, at.HOLDS_OBJECTS, 1)
+        return get(m, at.ROOT) != 0
+    if kind == at.FROZENSET:
+        put(m, at.HOLDS_SETS, 1)
+    return 0 <= kind <= at.FROZENSET
+
+
 def pack(m: int, position: int, player: int, entry: int) -> int:
     """Pack a position, and the player if it is not negative, into an entry of the batch."""
     width, words = get(m, at.WIDTH), entry + 8 * _WORDS
@@ -82,13 +99,19 @@ def pack(m: int, position: int, player: int, entry: int) -> int:
             flag <<= 0 <= number <= 1
         elif value & 7 == ATOM:
             code, kind, room = value >> 3, _ATOM, _TUPLE
-        elif value & 7 == TUPLE and depth < at.MAX_NESTING:
+        elif value & 15 == 8 | OBJECT and get(m, at.ROOT):  # once the search is over, no position has one
+            code, kind, room = value >> 4, _OBJECT, 0
+            put(m, at.HOLDS_OBJECTS, 1)
+        elif (value & 7 == TUPLE or _is_field(m, value)) and depth < at.MAX_NESTING:
             frame = m + 8 * (at.STACK + 3 * depth)
             put(frame, 0, values)
             put(frame, 1, index)
             put(frame, 2, count)
             depth, values, index, count = depth + 1, items(value), 0, length(value)
             code, kind, room = count, _TUPLE, _LONG
+            if value & 7 != TUPLE:
+                code, kind, room = (extra(value) >> 4 << 16 if _has_class(kind_of(value)) else 0) | count << 3, _BOX, 0
+                code |= kind_of(value)
         else:
             return CANNOT_PACK
         size = bit_length(code)
@@ -106,7 +129,6 @@ def pack(m: int, position: int, player: int, entry: int) -> int:
     return FITS
 
 
-@inner
 def unpack(m: int, number: int) -> int:
     """The key of a numbered position, as a new tuple."""
     words = get(m, at.KEYS) + 8 * number * get(m, at.WIDTH)
@@ -140,11 +162,19 @@ def unpack(m: int, number: int) -> int:
                 value, mask = value | mask & 1, shift_right(mask, 1)
         elif kind == _NEGATIVE:
             value = ~code << 3
+        elif kind == _BOX:
+            value = new_sequence(m, TUPLE, code >> 3 & 0x1FFF)
+            more = code >> 16 << 4 | OBJECT if _has_class(code & 7) else NONE
+            if code & 7 == at.FROZENSET:
+                more = new_tuple(m, 3, at.FROM_FIELD << 3, number << 3, value)
+            value = new_box(m, code & 7, value, more)
+        elif kind == _OBJECT:
+            value = code << 4 | 8 | OBJECT
         else:
             value = code << 3 | ATOM if kind == _ATOM else new_sequence(m, TUPLE, code)
         put(items(filling), index, value)
         index += 1
-        if value & 7 == TUPLE:
+        if value & 7 >= TUPLE:
             put(m, at.STACK + 2 * depth, filling)
             put(m, at.STACK + 2 * depth + 1, index)
             filling, index, depth = value, 0, depth + 1
@@ -164,7 +194,6 @@ def _matches(m: int, number: int, entry: int) -> bool:
     return not difference
 
 
-@inner
 def scan(m: int, entry: int) -> int:
     """The number of a packed position, or -1, without the table."""
     for number in range(get(m, at.COUNT)):
@@ -175,21 +204,25 @@ def scan(m: int, entry: int) -> int:
 
 @inlined
 def number_of(m: int, entry: int, adds: bool) -> int:
-    """The number of a packed position, or -1 if it is new and not to be added.
+    """The number of a packed position, or if it is new and not to be added, that of its first twin or -1.
 
     A slot holds 32 bits of hash above the number plus 1, so the table can grow without reading a key.
     """
     table, last, width = get(m, at.TABLE), (1 << get(m, at.TABLE_BITS)) - 1, get(m, at.WIDTH)
-    slot, hashed = _home(m, entry), get(entry, _HASH)
+    slot, hashed, twin = _home(m, entry), get(entry, _HASH), -1
     while get(table, slot):
         held = get(table, slot)
         if shift_right(held, 32) == hashed:
             number = (held & 0xFFFFFFFF) - 1
             if _matches(m, number, entry):
-                return number
+                if not get(m, at.MASKS) or get(get(m, at.MASKS), number) == get(entry, _MASK):
+                    return number
+                twin = number if twin < 0 else min(twin, number)
         slot = (slot + 1) & last
     if not adds:
-        return -1
+        return twin
+    if twin >= 0:
+        put(m, at.TWINS, get(m, at.TWINS) + 1)
     number = get(m, at.COUNT)
     for index in range(width):
         put(get(m, at.KEYS), number * width + index, get(entry, _WORDS + index))
@@ -208,7 +241,6 @@ def enqueue(m: int, entry: int, edge: int) -> None:
     put(m, at.WAITING, get(m, at.WAITING) + 1)
 
 
-@inner
 def flush(m: int) -> None:
     """Look up the waiting positions, in order, and point their edges at them."""
     for index in range(get(m, at.WAITING)):
@@ -230,7 +262,6 @@ def _insert(m: int, held: int) -> None:
     put(table, slot, held)
 
 
-@inner
 def rehash(m: int, old: int, slots: int) -> None:
     """Fill an empty table from an old one."""
     for index in range(slots):
@@ -238,7 +269,6 @@ def rehash(m: int, old: int, slots: int) -> None:
             _insert(m, get(old, index))
 
 
-@inner
 def reindex(m: int) -> None:
     """Fill an empty table from the keys."""
     width = get(m, at.WIDTH)

@@ -1,68 +1,50 @@
 """Raw memory and single instructions for the kernels. An address is a plain integer."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, register_jitable
-
-_WORD = ir.IntType(64)
-
-# A kernel that is only called by other kernels.
-inner = register_jitable(_nrt=False, error_model="numpy")
-inlined = register_jitable(_nrt=False, error_model="numpy", forceinline=True)
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _instruction(arity: int, build: Callable[..., Any]) -> Any:
-    """A function of `arity` words that `build` writes out in LLVM."""
-
-    def typed() -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            result = build(builder, *arguments)
-            return _WORD(0) if result is None else result
-
-        return types.int64(*[types.int64] * arity), generate
-
-    return intrinsic({1: lambda _, a: typed(), 2: lambda _, a, b: typed(), 3: lambda _, a, b, c: typed()}[arity])
+def inlined(function: Function) -> Function:
+    """Mark a kernel that is written out at each call."""
+    function.is_inlined = True  # type: ignore[attr-defined]
+    return function
 
 
-def _element(builder: Any, address: Any, index: Any, bits: int) -> Any:
-    return builder.gep(builder.inttoptr(address, ir.IntType(bits).as_pointer()), [index])
+def _instruction(*lines: str) -> Any:
+    """LLVM's text for a function of the words {0}, {1} and so on. Its own names begin `%.`, and its result is %.r."""
+    return "\n".join(lines)
 
 
-def _storing(bits: int) -> Any:
-    def store(builder: Any, address: Any, index: Any, value: Any) -> None:
-        builder.store(builder.trunc(value, ir.IntType(bits)), _element(builder, address, index, bits))
-
-    return _instruction(3, store)
+def _element(kind: str) -> str:
+    return f"%.base = inttoptr i64 {{0}} to ptr\n%.at = getelementptr {kind}, ptr %.base, i64 {{1}}"
 
 
-def _prefetch(builder: Any, address: Any, index: Any) -> None:
-    pointer, flag = _element(builder, address, index, 64), ir.IntType(32)
-    kind = ir.FunctionType(ir.VoidType(), [pointer.type, flag, flag, flag])
-    builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), [pointer, flag(0), flag(3), flag(1)])
+def _storing(kind: str) -> Any:
+    return _instruction(_element(kind), f"%.cut = trunc i64 {{2}} to {kind}", f"store {kind} %.cut, ptr %.at")
 
 
-def _call(builder: Any, function: Any, *arguments: Any) -> Any:
-    return builder.call(builder.inttoptr(function, ir.FunctionType(_WORD, [_WORD, _WORD]).as_pointer()), arguments)
-
-
-get = _instruction(2, lambda builder, address, index: builder.load(_element(builder, address, index, 64)))
-get32 = _instruction(
-    2, lambda builder, base, index: builder.sext(builder.load(_element(builder, base, index, 32)), _WORD)
-)
-put, put32, put16, put8 = _storing(64), _storing(32), _storing(16), _storing(8)
-prefetch = _instruction(2, _prefetch)
-call = _instruction(3, _call)
-shift_right = _instruction(2, lambda builder, word, bits: builder.lshr(word, bits))
-times = _instruction(2, lambda builder, a, b: builder.mul(a, b))  # wraps round, as a hash wants
-count_bits = _instruction(1, lambda builder, word: builder.ctpop(word))
-bit_length = _instruction(1, lambda builder, word: builder.sub(_WORD(64), builder.ctlz(word, ir.IntType(1)(0))))
+get = _instruction(_element("i64"), "%.r = load i64, ptr %.at")
+get32 = _instruction(_element("i32"), "%.narrow = load i32, ptr %.at", "%.r = sext i32 %.narrow to i64")
+put = _instruction(_element("i64"), "store i64 {2}, ptr %.at")
+put32, put16, put8 = _storing("i32"), _storing("i16"), _storing("i8")
+prefetch = _instruction(_element("i64"), "call void @llvm.prefetch.p0(ptr %.at, i32 0, i32 3, i32 1)")
+call = _instruction("%.code = inttoptr i64 {0} to ptr", "%.r = call i64 %.code(i64 {1}, i64 {2})")
+shift_right = _instruction("%.r = lshr i64 {0}, {1}")
+count_bits = _instruction("%.r = call i64 @llvm.ctpop.i64(i64 {0})")
+bit_length = _instruction("%.zeros = call i64 @llvm.ctlz.i64(i64 {0}, i1 false)", "%.r = sub i64 64, %.zeros")
 
 
 @inlined
 def mix(seed: int, word: int) -> int:
     """A hash of a word and of those before it. Its high bits are the best."""
-    mixed = times(seed ^ word, -0x61C8864680B583EB)
-    return times(mixed ^ shift_right(mixed, 32), -0x40A7B892E31B1A47)
+    mixed = (seed ^ word) * -0x61C8864680B583EB
+    return (mixed ^ shift_right(mixed, 32)) * -0x40A7B892E31B1A47
+
+
+@inlined
+def copy(source: int, destination: int, count: int) -> None:
+    """Copy words, first to last."""
+    for index in range(count):
+        put(destination, index, get(source, index))

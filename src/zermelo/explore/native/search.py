@@ -1,18 +1,18 @@
 """The search kernel: the plain explorer's breadth-first search, over compiled rules.
 
-It knows nothing of any game, so Numba compiles it once and keeps it on disk. It returns to Python for whatever it
+It knows nothing of any game, so it is compiled once and kept on disk. It returns to Python for whatever it
 cannot do, with all of its state in the machine, and goes on from there when it is called again.
 """
 
 from zermelo.explore.native import layout as at
-from zermelo.explore.native import packing
+from zermelo.explore.native import packing, sets
 from zermelo.explore.native.layout import TRAP
-from zermelo.explore.native.pointers import call, get, get32, inlined, inner, put, put8, put16, put32
-from zermelo.explore.native.runtime import ask, items, length
+from zermelo.explore.native.pointers import call, get, get32, inlined, put, put8, put16, put32
+from zermelo.explore.native.questions import ask, forget_if_full
+from zermelo.explore.native.sequences import items, length
 from zermelo.explore.step import WAYS_BEFORE_ESTIMATE
-from zermelo.support.numba_cache import c_function
 
-SEARCH, FIND, ADD, UNPACK, REHASH, REINDEX, LINK = range(7)
+SEARCH, FIND, ADD, UNPACK, REHASH, REINDEX, LINK, MEMBERS = range(8)
 _WORK_BETWEEN_PAUSES = 30_000_000
 
 
@@ -23,7 +23,7 @@ def _event(m: int, depth: int) -> int:
 
 @inlined
 def _inner_label(event: int) -> int:
-    """The label of the way that an event takes, where the step goes on after it. Label 0 has weight 1."""
+    """The label of the way that an event takes, or a chance in place of one. Label 0 has weight 1."""
     return 0 if get(event, at.SEAT) >= 0 else get(items(get(event, at.LABELS)), get(event, at.TAKEN)) >> 3
 
 
@@ -40,7 +40,10 @@ def _add_node(m: int, seat: int, arity: int) -> int:
 
 
 @inlined
-def _set_label(m: int, edge: int, label: int) -> None:
+def _set_label(m: int, edge: int, label: int, inner: int) -> None:
+    """Label an edge. Where the kernels have worked out its chance, that goes beside a label of weight 1."""
+    if get(m, at.WEIGHTS):
+        put(get(m, at.WEIGHTS), edge, max(0, -inner))
     if get(m, at.WIDE_LABELS):
         put32(get(m, at.LABEL), edge, label)
     else:
@@ -48,8 +51,8 @@ def _set_label(m: int, edge: int, label: int) -> None:
 
 
 @inlined
-def _leaf_label(m: int, depth: int) -> int:
-    put(m, at.LOG, (_inner_label(_event(m, depth - 1)) if depth else 0) << 3)
+def _leaf_label(m: int, depth: int, inner: int) -> int:
+    put(m, at.LOG, max(0, inner) << 3)
     put(m, at.LOG + 1, (get(m, at.PLAYER) << 20 | get(m, at.ENDING) << 1 | (depth > 0)) << 3)
     return ask(m, at.LABEL_OF_LEAF, m + 8 * at.LOG, 2 + get(m, at.LOGGED))
 
@@ -62,10 +65,12 @@ def _one_way(m: int) -> int:
         put(m, at.DEPTH, 0)
         put(m, at.LOGGED, 0)
         put(m, at.ENDING, -1)
+        put(m, at.CALLS, 0)
         if call(get(m, at.RULES), m, items(get(m, at.START))) != at.ENDED:
             return at.NEEDS_PYTHON
     depth, known, ending = get(m, at.DEPTH), get(m, at.KNOWN), get(m, at.ENDING)
-    label = _leaf_label(m, depth)
+    last = _inner_label(_event(m, depth - 1)) if depth else 0
+    label = _leaf_label(m, depth, last)
     if label == TRAP or get(m, at.WAYS) + 1 == WAYS_BEFORE_ESTIMATE:
         return at.NEEDS_PYTHON
     edges = get(m, at.EDGES) + 1
@@ -93,10 +98,11 @@ def _one_way(m: int) -> int:
         if level >= known:
             if level:
                 put32(get(m, at.TARGET), edge, get(m, at.NODES))
-                _set_label(m, edge, _inner_label(_event(m, level - 1)))
+                inner = _inner_label(_event(m, level - 1))
+                _set_label(m, edge, max(0, inner), inner)
             put(event, at.EDGE, _add_node(m, get(event, at.SEAT), get(event, at.ARITY)))
         edge = get(event, at.EDGE) + get(event, at.TAKEN)
-    _set_label(m, edge, label >> 3)
+    _set_label(m, edge, label >> 3, last)
     if ending & 7:
         put32(get(m, at.TARGET), edge, 0)
     else:
@@ -118,7 +124,6 @@ def _next_way(m: int) -> bool:
     return depth > 0
 
 
-@inner
 def _search(m: int) -> int:
     put(m, at.WORK, 0)
     while get(m, at.WORK) < _WORK_BETWEEN_PAUSES:
@@ -131,6 +136,7 @@ def _search(m: int) -> int:
                 put(m, at.LAYERS, get(m, at.LAYERS) + 1)
                 put(m, at.LAYER_END, get(m, at.COUNT))
             put(m, at.TOP, get(m, at.ARENA))
+            forget_if_full(m)
             start = packing.unpack(m, cursor)
             put(m, at.START, start)
             put(m, at.AFTER_START, get(m, at.TOP))
@@ -149,17 +155,16 @@ def _search(m: int) -> int:
     return at.PAUSED
 
 
-@c_function("layout", "pointers", "packing", "runtime")
 def command(m: int, order: int, a: int, b: int) -> int:
     """All that Python asks of the machine, as one entry point, because each one takes time to load."""
     if order == SEARCH:
         status = _search(m)
         packing.flush(m)
         return status
-    if order == UNPACK:
+    if order == UNPACK or order == MEMBERS:  # noqa: SIM109
         put(m, at.TOP, get(m, at.LIMIT))  # past what a step under way can be using
         put(m, at.LIMIT, get(m, at.TOP) + 8 * at.UNPACKED_WORDS)
-        key = packing.unpack(m, a)
+        key = packing.unpack(m, a) if order == UNPACK else sets.sorted_members(m, a)
         put(m, at.LIMIT, get(m, at.LIMIT) - 8 * at.UNPACKED_WORDS)
         return key
     if order == REHASH:
