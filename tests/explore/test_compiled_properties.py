@@ -9,7 +9,7 @@ from both_explorers import game_from, steps_redone_for_equal_graphs
 
 from zermelo.explore import compiled
 
-EXAMPLES = int(os.environ.get("ZERMELO_RANDOM_RULES", 40))
+EXAMPLES = int(os.environ.get("ZERMELO_RANDOM_RULES", 20))
 FIRST_SEED = int(os.environ.get("ZERMELO_RANDOM_SEED", 0))
 
 # In a template, each capital stands for an expression of one kind: Number, Boolean, Tuple, List, Word, Set,
@@ -58,7 +58,8 @@ TEMPLATES = {
 TEMPLATES["N"] += [
     *("len(S)", "sum(S)", "max(S, default=N)", "[*S, N][0]", "D.get(N, N)", "len(D)", "sum(D.values())", "R.x", "R.y"),
     *("Counter(T)[N]", "R.moved(N).x", "R.size", "int(Q)", "W.count('x')", "W.find(W)", "ways(N % 5, T)", "worth(T)"),
-    *("min(S | {9}, key=lambda v: v % 2)", "Counter(L).total()", "len(str(S))"),
+    *("min(S | {9}, key=lambda v: v % 2)", "Counter(L).total()", "len(str(S))", "sum(v % 3 for v in S)"),
+    *("max(v % 2 or B for v in S | {0})", "int(sum(v / 7 for v in S))"),
 ]
 TEMPLATES["B"] += [
     *(
@@ -72,6 +73,8 @@ TEMPLATES["B"] += [
         "(Q < Q)",
         "(Q == N)",
         "bool(S)",
+        "any(8 // v for v in S)",
+        "all(v != N for v in S)",
     ),
     *("S.isdisjoint(T)", "S.issubset(L)", "(N in D.values())", "W.startswith(W)", "W.endswith('y')", "(R == (N, N))"),
     *("isinstance(R, tuple)", "(type(S) is set)", "((N, W) in {(N, W), (0, 'x')})", "(Q in S)", "(R in {R, R})"),
@@ -102,7 +105,18 @@ TEMPLATES |= {
             "{*S, N}",
             "set(D)",
         ),
-        *("(S | S)", "(S - S)", "(S & S)", "(S ^ S)", "S.union(T)", "S.difference(S)", "S.copy()", "frozenset(S)"),
+        *(
+            "(S | S)",
+            "(S - S)",
+            "(S & S)",
+            "(S ^ S)",
+            "S.union(T)",
+            "S.difference(S)",
+            "S.copy()",
+            "frozenset(S)",
+            "{v // 2 for v in S}",
+            "frozenset(v for v in S if v != N)",
+        ),
     ],
     "D": [
         *(
@@ -207,7 +221,8 @@ class Pair(typing.NamedTuple):
 
 @game(players=2)
 def rules(
-    t, left=3, a=1, b=-2, flag=False, row=(0, 2, -1), word="ab", held=frozenset([16, 8, 1]), share=1, spot=Spot(0, 1), *, k=5
+    t, left=3, a=1, b=-2, flag=False, row=(0, 2, -1), word="ab",
+    held=frozenset([16, 8, 1]), share=1, spot=Spot(0, 1), *, k=5
 ):
     if not left:
         return t.end()

@@ -34,7 +34,7 @@ def _typed(value):
     """A value with the type of each part, but without the order of its sets."""
     if isinstance(value, frozenset):
         return "{" + ", ".join(sorted(map(_typed, value))) + "}"
-    parts = list(vars(value).values()) if dataclasses.is_dataclass(value) else value
+    parts = [getattr(value, name) for name in value.__match_args__] if dataclasses.is_dataclass(value) else value
     if isinstance(parts, tuple | list):
         return f"{type(value).__name__}({', '.join(map(_typed, parts))})"
     return repr(value)

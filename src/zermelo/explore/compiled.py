@@ -13,7 +13,7 @@ from zermelo.explore.compiler.values import Known, Record, Value, Word
 from zermelo.explore.flatten import ends_in_payoffs, lay_out
 from zermelo.explore.limits import Limits
 from zermelo.explore.native import layout as at
-from zermelo.explore.native import search
+from zermelo.explore.native import records, search
 from zermelo.explore.native.keys import PackedKeys
 from zermelo.explore.native.machine import Machine
 from zermelo.explore.native.memo import Memo
@@ -66,6 +66,7 @@ class CompiledSearch:
         out = compiler.out
         out.place = game.source
         compiler.word(Known(game.start))  # so that the classes of its records are known
+        compiler.has_set_fields = any(map(_holds_a_set, game.start))
         position: list[Value] = [Word(out.load(out.offset("%position", index))) for index in range(len(game.fields))]
         shown = {"position": Record(dict(zip(game.fields, position, strict=True))), "seeing": Known(None)}
         shown["settings"] = Known(self.stepper.fixed.settings)
@@ -230,6 +231,11 @@ class CompiledSearch:
         if listed is not None:
             return _with_listed_keys(graph, listed)
         return _without_packed_twins(graph, packed) if machine.registers[at.TWINS] else graph
+
+
+def _holds_a_set(value: Any) -> bool:
+    parts = value if isinstance(value, tuple) else records.parts_of(value) or ()
+    return isinstance(value, frozenset) or any(map(_holds_a_set, parts))
 
 
 def _with_listed_keys(graph: Graph, listed: list[Key]) -> Graph:

@@ -68,7 +68,7 @@ class Replay:
 
     def field_set(self, number: int, members: tuple[Any, ...]) -> frozenset[Any]:
         """The frozenset with these members in a position."""
-        wanted, found, pending = frozenset(members), {}, [self.key(number)]
+        wanted, found, pending = frozenset(members), dict[int, Any](), list[Any]([self.key(number)])
         for value in pending:
             if isinstance(value, frozenset) and value == wanted:
                 found[id(value)] = value

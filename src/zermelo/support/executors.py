@@ -2,18 +2,20 @@
 
 import functools
 import io
+import marshal
 import pickle
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
 
 from zermelo.errors import SettingError, Unsupported, ZermeloError
 from zermelo.support.files import installed_folders
+from zermelo.support.sources import receive, texts_of
 
 _pickling = threading.Lock()  # cloudpickle's list of modules to send whole is shared by all threads
 _worker = threading.local()
@@ -39,6 +41,11 @@ def run_jobs(executor: Any, work: Callable[[Any], Any], jobs: Sequence[Any]) -> 
             "A worker died, as happens when the memory runs out, and took its pool with it. "
             "Try fewer workers or smaller settings."
         ) from error
+    except getattr(sys.modules.get("distributed"), "KilledWorker", ()) as error:
+        raise ZermeloError(
+            "A job killed each Dask worker that took it, as happens when the memory runs out. "
+            "Give the workers more memory, or try smaller settings."
+        ) from error
     finally:
         for future in futures:
             future.cancel()
@@ -47,16 +54,28 @@ def run_jobs(executor: Any, work: Callable[[Any], Any], jobs: Sequence[Any]) -> 
 def _run(packed: bytes, parcel: bytes) -> bytes:
     if getattr(_worker, "packed", None) != packed:
         _worker.work, _worker.packed = pickle.loads(packed), packed
-    return cloudpickle.dumps(_worker.work(pickle.loads(parcel)))
+    return _pickled(_worker.work(pickle.loads(parcel)))
 
 
 class _Pickler(cloudpickle.Pickler):
-    """Also sends a user's cached function whole. By itself it would go by a name that a worker cannot look up."""
+    """Sends code with its file's name and text, which errors and compiling need, and a user's cached function whole."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self._texts = functools.cache(lambda filename: list(texts_of(filename)))
 
     def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, CodeType):
+            return _code, (marshal.dumps(value), self._texts(value.co_filename))
         if isinstance(value, functools._lru_cache_wrapper) and _is_own(sys.modules.get(value.__module__)):
             return _cached, (value.__wrapped__, dict(value.cache_parameters()))
         return super().reducer_override(value)
+
+
+def _code(marshalled: bytes, texts: list[str]) -> CodeType:
+    code: CodeType = marshal.loads(marshalled)
+    receive(code.co_filename, texts)
+    return code
 
 
 def _cached(function: Callable[..., Any], options: dict[str, Any]) -> Any:

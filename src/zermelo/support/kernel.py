@@ -1,10 +1,6 @@
 """Loops over flat arrays that run as Python while they are small and under Numba once they are large."""
 
-import os
-import sys
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -42,20 +38,6 @@ class Kernel:
 def kernel(small: int = 50_000, helpers: Helpers = ()) -> Callable[[Callable[..., Any]], Kernel]:
     """Declare a kernel. It may call only its `helpers`, which lie in its own file and make no arrays."""
     return lambda function: Kernel(function, small, helpers)
-
-
-def cache_folders(source: Path) -> list[Path]:
-    """Where the machine code for the kernels in a folder may be kept, in the order that Numba tries."""
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    chosen = os.environ.get("NUMBA_CACHE_DIR")
-    return [Path(chosen, "zermelo")] if chosen else [source / "__pycache__", Path(home, "zermelo")]
-
-
-@cache
-def explain_the_wait() -> None:
-    """Say once, on a terminal, that kernels are being compiled."""
-    if sys.stderr is not None and sys.stderr.isatty():
-        print("zermelo: compiling its own kernels, which happens once after installing", file=sys.stderr)
 
 
 def _longest(argument: Any) -> int:

@@ -1,42 +1,51 @@
-"""Compile with Numba once, and load from its cache quickly ever after."""
+"""Compile with Numba once, and load from the cache quickly ever after."""
 
-import hashlib
-import sys
+import pickle
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
-from numba import njit
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+import numba
+
+from zermelo.support.kernel_cache import CachedCode
 
 
-class _QuickCache(FunctionCache):
-    """Numba's cache, keyed also by the files of whatever the function calls.
+class _QuickCache:
+    """Stands in for Numba's cache, which trusts its files and first loads all that it would need to compile.
 
-    Numba's own first loads all that it would need to compile, SciPy included, which takes longer than many solves.
+    It uses private parts of Numba. Should those change, nothing is loaded or saved, and Numba just compiles.
     """
 
-    def __init__(self, function: Callable[..., Any], depends_on: tuple[Path, ...] = ()) -> None:
-        super().__init__(function)
-        self._sources = hashlib.sha256(b"".join(path.read_bytes() for path in depends_on)).hexdigest()
+    cache_path = None
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        loaded = self._load_overload(signature, context)
-        if loaded is None:
-            _explain_the_wait()
-        return loaded
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
 
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        return *super()._index_key(signature, codegen), self._sources
+    def __getattr__(self, name: str) -> Any:
+        return lambda *arguments, **keywords: None
 
+    def _file(self, signature: Any, codegen: Any) -> CachedCode:
+        kinds = [(str(each), getattr(each, "fields", None)) for each in signature]
+        return CachedCode([self._function], (numba.__version__, codegen.magic_tuple(), kinds))
 
-@cache
-def _explain_the_wait() -> None:
-    if sys.stderr.isatty():
-        print("zermelo: compiling its own kernels, which happens once after installing", file=sys.stderr)
+    def load_overload(self, *arguments: Any) -> Any:
+        with suppress(Exception):
+            from numba.core.compiler import CompileResult
+            from numba.core.runtime import rtsys
+
+            signature, context = arguments
+            if code := self._file(signature, context.codegen()).read():
+                rtsys.initialize(context)
+                return CompileResult._rebuild(context, *pickle.loads(code))
+        return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):
+            from numba.core.serialize import dumps
+
+            signature, compiled = arguments
+            if not compiled.library.has_dynamic_globals:
+                self._file(signature, compiled.codegen).write(dumps(compiled._reduce()))
 
 
 def jitted(function: Callable[..., Any], helpers: tuple[Callable[..., Any], ...]) -> Callable[..., Any]:
@@ -45,6 +54,6 @@ def jitted(function: Callable[..., Any], helpers: tuple[Callable[..., Any], ...]
         from numba.extending import register_jitable
 
         register_jitable(_nrt=False, error_model="numpy", forceinline=True)(helper)
-    dispatcher: Any = njit(nogil=True, error_model="numpy")(function)
+    dispatcher: Any = numba.njit(nogil=True, error_model="numpy")(function)
     dispatcher._cache = _QuickCache(function)
     return dispatcher

@@ -65,7 +65,7 @@ class Compiler(Records):
 
     def on_Call(self, node: ast.Call, scope: Scope) -> Value:
         if scope.filename and isinstance(node.func, ast.Name) and ast.GeneratorExp in map(type, node.args):
-            return self.remembered([], lambda: self.call(self.visit(node.func, scope), *self._arguments(node, scope)))
+            return self.remembered([], partial(self._consumed, node.func, node, scope))
         if not isinstance(node.func, ast.Attribute):
             return self.call(self.visit(node.func, scope), *self._arguments(node, scope))
         owner, name = self.visit(node.func.value, scope), node.func.attr
@@ -81,9 +81,14 @@ class Compiler(Records):
             return self.call(self.attribute(owner, name), *self._arguments(node, scope))
         arguments, keywords = self._arguments(node, scope)
         is_built_in = name == "append" or name in _METHODS or name in purity.METHOD_NAMES
+        is_built_in &= not any(isinstance(each, Known) and isinstance(each.value, Turn) for each in arguments)
         return self.method(
             owner, name, arguments, keywords, lambda: self._method(owner, name, arguments, keywords), is_built_in
         )
+
+    def _consumed(self, function: ast.Name, node: ast.Call, scope: Scope) -> Value:
+        found = None if node.args[1:] or node.keywords else self.in_any_order(function.id, node.args[0], scope)
+        return found or self.call(self.visit(function, scope), *self._arguments(node, scope))
 
     def _arguments(self, node: ast.Call, scope: Scope) -> tuple[list[Value], Keywords]:
         arguments: list[Value] = []

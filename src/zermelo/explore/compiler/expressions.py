@@ -1,15 +1,16 @@
 """Compile expressions."""
 
 import ast
+import builtins
 import operator
 from collections.abc import Callable
 from enum import Enum
 from itertools import takewhile
 from typing import Any
 
-from zermelo.explore.compiler import containers, library
+from zermelo.explore.compiler import any_order, containers, library
 from zermelo.explore.compiler.operations import Body, Operations
-from zermelo.explore.compiler.values import Closure, Flag, Known, Record, Scope, Stream, Value, Word
+from zermelo.explore.compiler.values import Closure, Flag, Known, Record, Scope, Stream, Value, Word, owner_of
 from zermelo.explore.native import layout as at
 from zermelo.explore.native.memo import OPERATIONS
 
@@ -69,10 +70,7 @@ class Expressions(Operations):
         return Known(node.value)
 
     def on_Name(self, node: ast.Name, scope: Scope) -> Value:
-        owner: Scope | None = scope
-        while owner is not None and node.id not in owner.local:
-            owner = owner.outer
-        if owner is None:
+        if (owner := owner_of(node.id, scope)) is None:
             return Known(scope.outside[node.id]) if node.id in scope.outside else self.trap()
         self.reads.append((owner, node.id, owner.fixed.get(node.id)))
         if node.id in owner.slots:
@@ -127,16 +125,13 @@ class Expressions(Operations):
         return self.pack([pair for pair, _ in pieces]) if all(node.keys) else Word(self.collect(pieces, at.TUPLE))
 
     def on_Set(self, node: ast.Set, scope: Scope) -> Value:
-        out = self.out
         leading = list(takewhile(lambda each: not isinstance(each, ast.Starred), node.elts))
         made = self.call(Known(containers.set_of), [self.on_Tuple(ast.Tuple(leading), scope)], {})
         for element in node.elts[len(leading) :]:
             name, operand = ("update", element.value) if isinstance(element, ast.Starred) else ("add", element)
             self.call(Known(containers.METHODS[name]), [made, self.visit(operand, scope)], {})
         if len(node.elts) > 1 and _is_constant(node):  # Python builds it from a constant whose order is its own
-            out.require(out.has_bits(word := self.word(made), 7, at.BOX))
-            made = Word(out.serve(at.COPY, word))
-            out.store(out.header(made.register, at.EXTRA), str(at.NONE))
+            return Word(self.out.serve(at.LOSE_RECIPE, self.word(made)))
         return made
 
     def unordered(self, node: ast.expr, scope: Scope) -> Value:
@@ -267,7 +262,26 @@ class Expressions(Operations):
         return Word(self.collect([(self.on_GeneratorExp(node, scope), True)], at.LIST))
 
     def on_SetComp(self, node: ast.SetComp, scope: Scope) -> Value:
-        return self.call(Known(containers.set_of), [self.on_GeneratorExp(node, scope)], {})
+        return self.in_any_order("set", node, scope) or self.call(
+            Known(containers.set_of), [self.on_GeneratorExp(node, scope)], {}
+        )
+
+    def in_any_order(self, name: str, node: ast.expr, scope: Scope) -> Value | None:
+        """A built-in function of a comprehension, if it may be one over a frozenset whose order does not matter."""
+
+        def is_built_in(name: str) -> bool:
+            return owner_of(name, scope) is None and scope.outside.get(name) is getattr(builtins, name)
+
+        if not (self.has_set_fields and scope.filename and isinstance(node, ast.GeneratorExp | ast.SetComp)):
+            return None
+        if name not in any_order.CONSUMERS or not is_built_in(name) or not any_order.is_harmless(node, is_built_in):
+            return None
+        outermost: Value = self.visit(node.generators[0].iter, scope)
+        is_unordered: Value = Known(False)
+        if isinstance(outermost, Word):
+            outermost, is_unordered = self.unpack(self.call(Known(any_order.source), [outermost], {}), 2)
+        items = self._comprehension(node.generators, scope, lambda inner: self.visit(node.elt, inner), outermost)
+        return self.call(Known(any_order.consume), [Known(name), items, is_unordered], {})
 
     def on_DictComp(self, node: ast.DictComp, scope: Scope) -> Value:
         pairs = self._comprehension(
@@ -278,9 +292,13 @@ class Expressions(Operations):
         return self.call(Known(containers.dict_of), [pairs], {})
 
     def _comprehension(
-        self, clauses: list[ast.comprehension], scope: Scope, element: Callable[[Scope], Value]
+        self,
+        clauses: list[ast.comprehension],
+        scope: Scope,
+        element: Callable[[Scope], Value],
+        first: Value | None = None,
     ) -> Stream:
-        outermost = self.visit(clauses[0].iter, scope)
+        outermost = first or self.visit(clauses[0].iter, scope)
         names = [each.id for clause in clauses for each in ast.walk(clause.target) if isinstance(each, ast.Name)]
         inner = Scope(scope, scope.outside, scope.filename, set(names), is_comprehension=True)
         inner.slots = {name: self.out.slot() for name in names if names.count(name) > 1}

@@ -23,6 +23,7 @@ class Operations:
         self.heap, self.memo, self.out = heap, memo, Emitter()
         self._constants: dict[int, tuple[Any, int]] = {}
         self._is_unrolling = False
+        self.has_set_fields = False
         self.effects = 0  # how many verbs have been written
         self.reads: list[tuple[Scope, str, Value | None]] = []  # each use of a variable, with any fixed value
 

@@ -14,7 +14,19 @@ from typing import Any
 from zermelo.explore.compiler.emitter import Register
 from zermelo.explore.compiler.expressions import WRITTEN
 from zermelo.explore.compiler.statements import Statements
-from zermelo.explore.compiler.values import Closure, Flag, Keywords, Known, Pack, Scope, Span, Value, Word, serials
+from zermelo.explore.compiler.values import (
+    Closure,
+    Flag,
+    Keywords,
+    Known,
+    Pack,
+    Scope,
+    Span,
+    Value,
+    Word,
+    owner_of,
+    serials,
+)
 from zermelo.explore.native import layout as at
 from zermelo.explore.native.heap import Heap
 from zermelo.explore.native.memo import Memo
@@ -150,9 +162,7 @@ class _Carrier:
         self.shape.append(function.node)
         scope = self._scope(function.scope)
         for name in sorted({each.id for each in ast.walk(function.node) if isinstance(each, ast.Name)}):
-            owner: Scope | None = function.scope
-            while owner is not None and name not in owner.local:
-                owner = owner.outer
+            owner = owner_of(name, function.scope)
             if owner is not None and (owner, name) not in self._carried:
                 self._variable(owner, name)
         return Closure(function.node, scope, {name: self.value(each) for name, each in function.defaults.items()})

@@ -4,8 +4,6 @@ import __future__
 
 import ast
 import dis
-import linecache
-import sys
 import warnings
 from collections import Counter
 from collections.abc import Iterator
@@ -13,6 +11,7 @@ from functools import lru_cache
 from types import CodeType, FunctionType
 
 from zermelo.explore.obstacles import CannotCompile
+from zermelo.support.sources import texts_of
 
 Definition = ast.FunctionDef | ast.Lambda
 
@@ -20,16 +19,13 @@ Definition = ast.FunctionDef | ast.Lambda
 def definition_of(function: FunctionType) -> Definition:
     """The function's syntax tree. Its file may have changed since it was run, so the tree is compiled and compared."""
     code = function.__code__
-    linecache.checkcache(code.co_filename)
-    text = "".join(linecache.getlines(code.co_filename, function.__globals__))
-    if not text and code.co_filename == "<string>" and "-c" in sys.orig_argv[:-1]:
-        text = sys.orig_argv[sys.orig_argv.index("-c") + 1]
-    if (found := _definitions(text, code)) is None:
-        raise CannotCompile(
-            f"{code.co_filename}, line {code.co_firstlineno}: the source of {code.co_name} is not in a file, "
-            "or has changed since it was run."
-        )
-    return found
+    for text in texts_of(code.co_filename, function.__globals__):
+        if (found := _definitions(text, code)) is not None:
+            return found
+    raise CannotCompile(
+        f"{code.co_filename}, line {code.co_firstlineno}: the source of {code.co_name} is not in a file, "
+        "or has changed since it was run."
+    )
 
 
 @lru_cache(maxsize=256)
@@ -57,8 +53,8 @@ def _parsed(text: str, flags: int) -> tuple[ast.Module, list[CodeType]]:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text)
-            codes = [compile(tree, "", "exec", flags, dont_inherit=True)]
-    except SyntaxError:
+            codes = [compile(tree, "", "exec", flags | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)]
+    except (SyntaxError, ValueError):
         return ast.Module([], []), []
     for code in codes:
         codes += [each for each in code.co_consts if isinstance(each, CodeType)]

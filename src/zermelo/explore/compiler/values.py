@@ -97,3 +97,10 @@ class Scope:
     is_comprehension: bool = False
     function: Any = None  # in an outermost scope, the function whose globals these are
     serial: int = field(default_factory=serials.__next__)
+
+
+def owner_of(name: str, scope: Scope | None) -> Scope | None:
+    """The scope whose variable a name is, or None for a global."""
+    while scope is not None and name not in scope.local:
+        scope = scope.outer
+    return scope

@@ -95,6 +95,8 @@ def compare(m: int, operation: int, a: int, b: int, depth: int) -> int:
     """A comparison, which for sequences is that of their first items to differ."""
     if not (a | b) & 6:
         return _holds(operation, (a >> 3) - (b >> 3))
+    if operation <= at.NE and (kind_of(a) == at.TEXT or kind_of(b) == at.TEXT) and (a & 7 <= ATOM or b & 7 <= ATOM):
+        return _holds(operation, 1)
     x, y = as_tuple(a) if kind_of(a) == at.NAMED else a, as_tuple(b) if kind_of(b) == at.NAMED else b
     if (kind_of(a) == at.TEXT or kind_of(b) == at.TEXT) and spelled(m, a) and spelled(m, b):
         x, y = spelled(m, a), spelled(m, b)

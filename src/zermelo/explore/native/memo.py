@@ -54,8 +54,8 @@ def _field_index(kind: type, name: str) -> int | None:
 
 
 _TYPES = {at.INT: int, at.BOOL: bool, at.TUPLE: tuple, at.LIST: list}
-_VIEWS = type({}.keys()), type({}.values()), type({}.items())
-_KINDS = str, Fraction, float, None, None, frozenset, set, dict, Counter, *_VIEWS
+_VIEWS: Any = type({}.keys()), type({}.values()), type({}.items())
+_KINDS: Any = str, Fraction, float, None, None, frozenset, set, dict, Counter, *_VIEWS
 _PLAIN = [getattr(operator, name) for name in _ARITHMETIC]
 # In the order of `layout`.
 OPERATIONS: list[Callable[..., Any]] = [

@@ -27,7 +27,7 @@ def read(words: Iterator[int], heap: Heap, field_set: FieldSet, copies: list[Any
         items = [value(next(words)) for _ in range(word >> 7)]
         if tag == at.TUPLE:
             return tuple(items)
-        extra = value(next(words)) if tag == at.BOX and kind >= at.NAMED else None
+        extra: Any = value(next(words)) if tag == at.BOX and kind >= at.NAMED else None
         if tag == at.LIST:
             made: Any = items
         elif kind < at.FROZENSET:

@@ -9,12 +9,16 @@ from typing import Any
 from zermelo.graph.keys import is_generated
 
 _AS_TUPLE = ("eq", "ne", "lt", "le", "gt", "ge", "hash", "len", "iter", "getitem", "contains", "getattribute", "init")
-_FIELD = type(namedtuple("Sample", "field").field)  # type: ignore[attr-defined, name-match]
+_FIELD = type(namedtuple("Sample", "field").field)  # type: ignore[attr-defined]
+
+
+def fields_of(kind: Any) -> tuple[str, ...] | None:
+    """The names of such a class's fields, or None for any other class."""
+    return _fields_of(kind) if type(kind) is type else None
 
 
 @lru_cache(maxsize=256)
-def fields_of(kind: Any) -> tuple[str, ...] | None:
-    """The names of such a class's fields, or None for any other class."""
+def _fields_of(kind: Any) -> tuple[str, ...] | None:
     if issubclass(kind, tuple):
         is_plain = (
             str(getattr(kind.__new__, "__module__", "")).startswith("namedtuple_")
@@ -23,7 +27,7 @@ def fields_of(kind: Any) -> tuple[str, ...] | None:
             and all(type(getattr(kind, name)) is _FIELD for name in kind._fields)
         )
         return kind._fields if is_plain else None
-    if not dataclasses.is_dataclass(kind) or type(kind) is not type or kind.__new__ is not object.__new__:
+    if not dataclasses.is_dataclass(kind) or kind.__new__ is not object.__new__:
         return None
     fields = dataclasses.fields(kind)
     names = tuple(field.name for field in fields)
@@ -34,7 +38,7 @@ def fields_of(kind: Any) -> tuple[str, ...] | None:
         and all(field.compare and field.hash is None for field in fields)
         and not any(isinstance(getattr(kind, name, None), property) for name in names)
         and set(inspect.signature(kind).parameters) == set(names)
-        and next(each for each in kind.__mro__ if "__dataclass_fields__" in vars(each)).__dataclass_params__.eq
+        and getattr(kind, "__dataclass_params__").eq  # noqa: B009
     )
     return names if is_plain else None
 

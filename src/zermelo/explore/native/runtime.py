@@ -32,8 +32,6 @@ def _arithmetic(m: int, operation: int, a: int, b: int) -> int:
         return a
     if plain == at.ADD and is_sequence(a) and a & 7 == b & 7:
         return sequences.joined(m, a & 7, a, b)
-    if plain == at.ADD and spelled(m, a) and spelled(m, b):
-        return text_of(m, sequences.joined(m, TUPLE, spelled(m, a), spelled(m, b)))
     if plain == at.MUL and not (a & 6 and b & 6):
         values, times = b if b & 6 else a, (a if b & 6 else b) >> 3
         if is_sequence(values):
@@ -106,8 +104,6 @@ def _read(m: int, operation: int, a: int, b: int) -> int:
 def _other(m: int, operation: int, a: int, b: int, c: int) -> int:
     if operation == at.ASK:
         return questions.ask(m, a >> 3, items(b), length(b))
-    if operation == at.TUPLE_OF:
-        return sequences.copied(m, TUPLE, a)
     if operation == at.RECALL:
         return questions.recall(m, a, b)
     if operation == at.KEEP:
@@ -139,6 +135,12 @@ def _other(m: int, operation: int, a: int, b: int, c: int) -> int:
         values = sequences.copied(m, TUPLE, a)
         values = TRAP if values == TRAP else comparing.sort(m, values, values)
         return NONE if values == TRAP and not get(m, at.MISSED) else values
+    if operation == at.ARE_DISTINCT:  # plain, sorted by a total order if at all, and none only equal to another
+        put(m, at.ALIKE, 0)
+        is_sorted = sets.sorted_members(m, a) & 7 == LIST and not comparing.holds_a_set(a)
+        return TRUE if is_sorted and not get(m, at.ALIKE) else FALSE
+    if operation == at.LOSE_RECIPE:  # of a new set
+        return sequences.new_box(m, kind_of(a), a, NONE) if is_set(a) and get(a & -8, at.ROOM) >= 0 else TRAP
     if operation == at.SPELLED:
         return spelled(m, a) or NONE
     if operation == at.JOIN:
@@ -160,6 +162,10 @@ def service(m: int, operation: int, a: int, b: int, c: int) -> int:
         put(event, at.LABELS, c)
         put(m, at.DEPTH, depth + 1)
         return get(event, at.TAKEN) << 3
+    if operation == at.GETITEM and kind_of(a) == at.TEXT and not b & 6 and 0 <= b >> 3 < length(a):
+        return item(a, b >> 3)
+    if operation == at.TUPLE_OF:
+        return sequences.copied(m, TUPLE, a)
     if operation == at.FINISH:  # by verb `a` for seat `b`, at position `c`
         if get(m, at.ENDING) >= 0:
             return TRAP
@@ -184,6 +190,8 @@ def service(m: int, operation: int, a: int, b: int, c: int) -> int:
         return count_bits(abs(a >> 3)) << 3
     if operation == at.BIT_LENGTH and not a & 6:
         return bit_length(abs(a >> 3)) << 3
+    if (operation == at.ADD or operation == at.IN_PLACE + at.ADD) and spelled(m, a) and spelled(m, b):
+        return texts.concatenated(m, spelled(m, a), spelled(m, b))
     if operation < at.EQ:
         return _arithmetic(m, operation, a, b)
     if operation <= at.SORTS_BEFORE:

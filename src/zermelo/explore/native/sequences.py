@@ -86,6 +86,7 @@ def copied(m: int, tag: int, values: int) -> int:
     return made
 
 
+@inlined
 def new_box(m: int, kind: int, values: int, more: int) -> int:
     """A box that takes over the items of a sequence."""
     made = new_sequence(m, BOX, at.BOX_WORDS - 3)
@@ -140,6 +141,7 @@ def take_out(values: int, place: int) -> None:
     put(values & -8, 0, length(values) - 1)
 
 
+@inlined
 def joined(m: int, tag: int, a: int, b: int) -> int:
     """The items of one sequence and then another's."""
     made = new_sequence(m, tag, length(a) + length(b))

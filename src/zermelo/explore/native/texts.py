@@ -5,9 +5,19 @@ box of characters. So each has just one form.
 """
 
 from zermelo.explore.native import layout as at
-from zermelo.explore.native.layout import ATOM, LIST, NONE, TRAP
+from zermelo.explore.native.layout import ATOM, LIST, NONE, TRAP, TUPLE
 from zermelo.explore.native.pointers import copy, get, inlined, put
-from zermelo.explore.native.sequences import as_tuple, enlarge, item, items, kind_of, length, new_box, new_sequence
+from zermelo.explore.native.sequences import (
+    as_tuple,
+    enlarge,
+    item,
+    items,
+    joined,
+    kind_of,
+    length,
+    new_box,
+    new_sequence,
+)
 
 
 @inlined
@@ -24,6 +34,7 @@ def with_character(hashed: int, character: int) -> int:
     return (hashed * 8_191 + (character >> 4) + 1) & 0xFFFFFFF
 
 
+@inlined
 def occurs_at(whole: int, part: int, start: int) -> bool:
     """Whether one tuple of characters goes on with another, for which it has room."""
     same = 0
@@ -47,6 +58,11 @@ def text_of(m: int, characters: int) -> int:
             return atom
         slot += 1
     return new_box(m, at.TEXT, characters, NONE)
+
+
+def concatenated(m: int, a: int, b: int) -> int:
+    """The string with the characters of two tuples."""
+    return text_of(m, joined(m, TUPLE, a, b))
 
 
 def find(whole: int, part: int, start: int) -> int:

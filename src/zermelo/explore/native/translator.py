@@ -181,9 +181,9 @@ class _Translator:
                 self.jump(after, after)
                 return self.load(result)
             case ast.IfExp(test, yes, no):
-                result = ast.Name(self.name())
-                self.statement(ast.If(test, [ast.Assign([result], yes)], [ast.Assign([result], no)]))
-                return self.load(result.id)
+                picked = ast.Name(self.name())
+                self.statement(ast.If(test, [ast.Assign([picked], yes)], [ast.Assign([picked], no)]))
+                return self.load(picked.id)
             case ast.Call(function, arguments, []):
                 callee = _BUILT_IN.get(getattr(function, "id", "")) or self.known(function)
                 words = [*map(self.word, arguments)]

@@ -1,0 +1,57 @@
+"""Values that Python holds equal, such as 0 and False, are one position unless the rules tell them apart."""
+
+from fractions import Fraction
+
+import pytest
+from both_explorers import game_from, steps_redone_for_equal_graphs
+
+from zermelo import RulesError, solve
+
+LATER = """
+    Spot = namedtuple("Spot", "x")
+    Cell = dataclasses.make_dataclass("Cell", ["x"], frozen=True)
+    @game
+    def rules(t, n=0, x=None):
+        if n == 0:
+            return t.again(1, {} if t.flip() else {})
+        return t.again(n + t.flip(), x) if n < 4 else t.end({})
+"""
+PAIRS = [
+    ("0", "False", "x is False"),
+    ("True", "1", "type(x) is int"),
+    ("1", "1.0", "len(str(x))"),
+    ("Fraction(1, 2)", "0.5", "isinstance(x, float)"),
+    ("0.0", "-0.0", "math.copysign(1, x)"),
+    ("(2, (1,))", "(2, (True,))", "len(repr(x))"),
+    ("frozenset({0})", "frozenset({False})", "max(x) is False"),
+    ("(1,)", "Spot(1)", "type(x) is tuple"),
+    ("Cell(1)", "Cell(True)", "x.x is True"),
+]
+
+
+@pytest.mark.parametrize("compile", [False, True])
+@pytest.mark.parametrize("case", PAIRS)
+def test_rules_that_tell_them_apart_are_refused(case, compile):
+    with pytest.raises(RulesError, match=r"tell apart x=.* and x=.*\n.*n=4"):
+        solve(game_from(LATER.format(*case)), compile=compile)
+
+
+@pytest.mark.parametrize("case", PAIRS)
+def test_other_rules_have_one_position_as_first_met(case):
+    game = game_from(LATER.format(*case[:2], "n"))
+    assert steps_redone_for_equal_graphs(game) == 0
+    first, second = (eval(each, game.rules.__globals__) for each in case[:2])
+    for compile in (False, True):
+        solution = solve(game, compile=compile)
+        assert (solution.positions, solution.expected("steps")) == (5, 7)
+        assert repr(solution.table()["x"][1]) == repr(first)
+        assert solution.at(n=2, x=second).positions == 5
+
+
+def test_floats_and_fractions_in_fields_are_found_by_equality():
+    source = "@game\ndef rules(t, n=0, x=1):\n    return t.again(n + 1, x / t.roll(2)) if n < 4 else t.end(x)"
+    game = game_from(source)
+    assert steps_redone_for_equal_graphs(game) == 0
+    solution = solve(game, compile=True)
+    assert solution.value == Fraction(3, 4) ** 4
+    assert solution.at(n=2, x=Fraction(1, 2)).positions == solution.positions == 15
