@@ -1,6 +1,14 @@
 """Settings for every test."""
 
+import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """No catalogue game, and no example in the docs, draws a note."""
+    for item in items:
+        if item.path.parent.name in ("docs", "games") or item.path.stem in ("test_slips", "test_reading_numbers"):
+            item.add_marker(pytest.mark.filterwarnings("error::zermelo.ZermeloWarning"))

@@ -27,6 +27,14 @@ class ZermeloWarning(UserWarning):
     """A note on an answer: the rules may not say what their author meant."""
 
 
+class StrategyFault(RulesError):
+    """A fixed strategy gave an answer that cannot be played."""
+
+
+class UnfitSetting(SettingError, RulesError):
+    """A ready game's rules go wrong with the settings that it was given."""
+
+
 class RunawayStep(RulesError, TooLarge):
     """One step is past its limits, most often because it holds a loop that should be `t.again`."""
 

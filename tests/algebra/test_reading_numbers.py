@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from zermelo import RulesError, game, solve
+from zermelo import RulesError, ZermeloWarning, game, solve
 from zermelo.algebra.numbers import meant_by
 
 
@@ -31,7 +31,7 @@ def first_of(t, *, weights=()):
         (1 - 0.9999, "1/10000"),
         (1 / 292201338, "1/292201338"),
         (0.1 + 0.2, "3/10"),
-        (1 - 0.7 - 0.3, "0"),
+        (1 - 0.9 - 0.1, "0"),
         (1e-9, "1/1000000000"),
         (1 - 1e-12, "999999999999/1000000000000"),
         (0.5**200, f"1/{2**200}"),
@@ -106,7 +106,6 @@ def test_an_irrational_chance_gives_a_bounded_answer():
         ((0.1,) * 10, "1/10"),
         ((0.06, 0.94), "3/50"),
         ((1 / 3,) * 3, "1/3"),
-        ((0.7, 0.3, 1 - 0.7 - 0.3), "7/10"),
         ((0.9, 0.1, 1 - 0.9 - 0.1), "9/10"),
         ((2, 0, 3), "2/5"),
         (np.array([2, 3]), "2/5"),
@@ -144,3 +143,56 @@ def test_a_long_list_of_computed_chances_may_miss_1_by_more_rounding(tries):
 def test_no_kind_of_mapping_has_its_keys_taken_for_weights():
     with pytest.raises(RulesError, match="sequence of numbers"):
         solve(game(lambda t: t.end(t.chance((1, 2), UserDict({1: 0.8, 2: 0.2})))))
+
+
+@pytest.mark.parametrize("bits", range(50, 58))
+@pytest.mark.parametrize("compile", [False, True])
+def test_a_tiny_chance_is_kept_and_its_other_reading_is_named(bits, compile):
+    @game
+    def jackpot(t):
+        return t.end(2**bits) if t.flip(0.5**bits) else t.end(0)
+
+    line = jackpot.rules.__code__.co_firstlineno + 2
+    with pytest.warns(ZermeloWarning, match=rf"line {line}: .* may mean 1/2\*\*{bits}, or 0 with a rounding") as caught:
+        assert solve(jackpot, compile=compile).value == 1
+    assert [each.filename for each in caught] == [__file__]
+
+
+@pytest.mark.parametrize(
+    ("rules", "win", "taken"),
+    [
+        (first_of(weights=(0.7, 0.3, 1 - 0.7 - 0.3)), Fraction(7, 10), "0"),
+        (first_of(weights=(0.5**52, 1 - 0.5**52)), Fraction(1, 2**52), r"1/2\*\*52"),
+        (toss(p=0.7 + 0.2 + 0.1), 1, "1"),
+    ],
+)
+def test_a_float_with_two_readings_gets_a_note(rules, win, taken):
+    with pytest.warns(ZermeloWarning, match=rf"It was taken as {taken}\."):
+        assert solve(rules).win == win
+
+
+def test_tiny_weights_that_make_up_the_whole_need_no_note():
+    halves = (*(0.5**k for k in range(1, 56)), 0.5**55)
+    assert solve(first_of(weights=halves[::-1])).win == Fraction(1, 2**55)
+
+
+@pytest.mark.parametrize("base", [0.75, 0.9, 5 / 6, 0.99, 0.6])
+def test_a_chance_near_1_is_not_taken_for_a_short_decimal(base):
+    near = [1 - base**power for power in range(1, 4_000) if 2e-15 < base**power < 1e-9]
+    assert near
+    assert [value for value in near if meant_by(value) is not None] == []
+
+
+def test_going_again_almost_surely_is_not_marked_exact():
+    solution = solve(game(lambda t: t.again() if t.flip(1 - 0.75**85) else t.end()))
+    assert not solution.exact
+    assert solution.expected("steps") == pytest.approx(41_667_036_369.17, rel=1e-5)
+
+
+def test_a_series_is_said_to_be_taken_for_its_values():
+    import pandas
+
+    odds = pandas.Series({1: 0.25, 2: 0.75})
+    with pytest.warns(ZermeloWarning, match="values of a pandas Series"):
+        assert solve(game(lambda t: t.end(t.chance(odds)))).value == Fraction(1, 2)
+    assert solve(game(lambda t: t.end(t.chance(odds.to_dict())))).value == Fraction(7, 4)

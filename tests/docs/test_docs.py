@@ -36,6 +36,7 @@ def run_command(line):
     saved = words[-2:-1] == [">"]
     status, out, err = zermelo("", *words[1 : -2 if saved else None], stdin=stdin)
     assert bool(status) == ("Error: " in err), f"$ {line}\nexit status {status}\n{err}"
+    assert "Note: " not in out, f"$ {line}\n{out}"
     if saved:
         Path(words[-1]).write_text(out, encoding="utf-8")
     return err if saved else out + err

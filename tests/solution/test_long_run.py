@@ -99,3 +99,13 @@ def test_refusals():
     counter = game(canonical=lambda n: 0)(lambda t, n=0: t.again(n + 1))
     with pytest.raises(TooLarge, match="canonical="):
         solve(counter, max_positions=100).long_run("n")
+
+
+def test_a_chain_too_long_to_list_is_refused_at_once():
+    @game
+    def lazy(t, x=0, y=0):
+        east, north = t.chance(((0, 0), (1, 0), (0, 1)))
+        return t.again((x + east) % 600, (y + north) % 600)
+
+    with pytest.raises(TooLarge, match=r"play comes to 360,000 of them.*max_positions"):
+        solve(lazy).long_run("x")

@@ -4,7 +4,7 @@ import math
 from fractions import Fraction as F
 
 import pytest
-from insides import NO_EXACT_WORK, methods_of, tuned
+from insides import NO_EXACT_WORK, methods_of, tuned, view_of
 
 from zermelo import Unsupported, game, solve
 from zermelo.games import grid_walk, pig
@@ -84,3 +84,34 @@ def test_what_floats_cannot_prove_is_found_exactly_or_refused():
     assert "RESCUE" in methods_of(rescued)
     with pytest.raises(Unsupported, match="exact=True"):
         tuned(leaky_loop, Tuning(rescue_work=0), exact=False).expected("payoff")
+
+
+@pytest.mark.parametrize("players", [1, 2])
+def test_long_values_that_were_let_go_are_worked_out_again(players, monkeypatch):
+    monkeypatch.setattr("zermelo.solvers.exact.long_values._SPARE_BITS", 50_000)
+    keep = F(10**400 - 1, 10**400)
+
+    @game(players=players)
+    def chain(t, left=60):
+        if left <= 0 or not t.flip(keep):
+            return t.win() if left <= 0 else t.draw()
+        return t.pass_turn(left - t.choose((2, 4)), to=players - 1)
+
+    solution = solve(chain, exact=True)
+    assert len(view_of(solution).solved.play.values._known) < view_of(solution).solved.graph.network.nodes * players
+    assert solution.verify()
+    assert players == 2 or solution.at(left=40).win == keep**10
+
+
+def test_the_variance_of_nested_dice():
+    """Project Euler 389, with one die in each step."""
+
+    @game
+    def nested(t, stage=0, left=1, total=0):
+        die = t.roll((4, 6, 8, 12, 20)[stage])
+        if stage == 4:
+            t.score(die)
+            return t.again(4, left - 1, 0) if left > 1 else t.end()
+        return t.again(stage, left - 1, total + die) if left > 1 else t.again(stage + 1, total + die, 0)
+
+    assert solve(nested, exact=False).variance("payoff") == pytest.approx(2406376.3623, abs=1e-3)

@@ -223,3 +223,18 @@ def test_canonical_may_stand_for_endlessly_many_positions():
         return t.again(mine + 1, theirs) if t.flip(0.6) else t.again(mine, theirs + 1)
 
     assert "further images" in str(solve(lead_by_two).verify())
+
+
+def test_a_strategy_that_is_best_only_to_within_the_bound_passes():
+    @game
+    def faint(t, place=0):
+        t.count("distance", math.pi)
+        if place == 0 and t.choose(("go", "stay")) == "go":
+            return t.again(1)
+        rare = F(3, 10**13) if place == 0 else F(2, 10**14)
+        way = t.chance(range(3), (1 - 2 * rare, rare, rare))
+        if way == 2:
+            return t.end(F(2, 10**20))
+        return t.again(way) if place == 0 or way == 0 else t.end(0)
+
+    assert solve(faint).verify()

@@ -9,7 +9,10 @@ from flint import fmpq
 from zermelo.algebra.budget import Budget, cost_of_arithmetic
 from zermelo.algebra.elimination import Rows
 from zermelo.algebra.linear import solve_rational
+from zermelo.algebra.number_text import exact_text
 from zermelo.algebra.numbers import Number
+
+_BITS_THAT_PRINT = 14_285
 
 Element = Any  # has + - * /, comparisons with its own kind and with ints, and is false when it is zero
 
@@ -38,6 +41,18 @@ class _Reduced(NamedTuple):
     denominator: int
 
 
+class _LongFraction(Fraction):
+    """Prints in full, where Python's own would refuse to write a number of more than 4,300 digits."""
+
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        return exact_text(self)
+
+    def __repr__(self) -> str:
+        return f"Fraction({exact_text(self.numerator)}, {exact_text(self.denominator)})"
+
+
 class Rationals:
     """Fractions, on FLINT."""
 
@@ -45,7 +60,8 @@ class Rationals:
         return fmpq(number.numerator, number.denominator)
 
     def lower(self, element: fmpq) -> Fraction:
-        return Fraction(_Reduced(int(element.p), int(element.q)))  # type: ignore[call-overload]
+        kind = Fraction if element.height_bits() < _BITS_THAT_PRINT else _LongFraction
+        return kind(_Reduced(int(element.p), int(element.q)))  # type: ignore[call-overload]
 
     def cost(self, element: fmpq) -> float:
         return cost_of_arithmetic(element.height_bits())

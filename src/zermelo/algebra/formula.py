@@ -6,17 +6,18 @@ import math
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
-from functools import cmp_to_key
+from functools import cmp_to_key, partial
 from numbers import Real
 from typing import Any
 
 import sympy
 from flint import fmpq, fmpq_mpoly
 
-from zermelo.algebra.numbers import Symbolic, is_residue, not_simple, read_number
+from zermelo.algebra.numbers import Symbolic, is_residue, not_simple, read_number, two_readings
 from zermelo.algebra.roots import as_fmpq
 from zermelo.algebra.space import Space, sign_in
 from zermelo.errors import RulesError, TooLarge, Unsupported
+from zermelo.support.notes import remark
 
 Pair = tuple[fmpq_mpoly, fmpq_mpoly]
 
@@ -130,7 +131,10 @@ class Quotient:
         if type(other) is not int and type(other) is not fmpq:
             if not isinstance(other, Real | Decimal):
                 return None
-            number, rounded = (0, False) if is_residue(other) else read_number(other, "What a symbol is combined with")
+            number, rounded = read_number(other, "What a symbol is combined with")
+            if is_residue(other):
+                number, rounded = (0, False) if rounded or other < 0 else (number, False)
+                remark(other, partial(two_readings, other, number))
             if rounded:
                 raise not_simple(other)
             other = as_fmpq(number)

@@ -11,6 +11,12 @@ _LONGEST_FRACTION = 60
 _KEPT_AT_EACH_END = 6
 
 
+class Relative(float):
+    """A bounded answer whose bound is relative to its own size, so that its digits can be shown however small it is."""
+
+    __slots__ = ()
+
+
 def number_text(number: Any) -> str:
     """An answer for a person: `244/495 (0.4929292929)`, `0.5305927253`, `3`, `infinite`, or a formula."""
     number = plain_number(number)
@@ -69,6 +75,8 @@ def percent_text(chance: Any, places: int = 2) -> str:
     if isinstance(chance, Fraction) and chance in (0, 1):
         return f"{100 * chance}%"
     percent, least = round(100 * float(chance), places), 10.0**-places
+    if isinstance(chance, Relative):
+        return f"{100 * chance:.{places}e}%"
     if percent <= 0:
         return f"<{least:.{places}f}%"
     return f">{100 - least:.{places}f}%" if percent >= 100 else f"{percent:.{places}f}%"
@@ -82,7 +90,7 @@ def is_formula(number: Any) -> bool:
 def plain_number(number: Any) -> Any:
     """A Fraction for any rational number, and a float for any infinity."""
     if isinstance(number, Rational):
-        return Fraction(int(number.numerator), int(number.denominator)) if type(number) is not Fraction else number
+        return Fraction(int(number.numerator), int(number.denominator)) if not isinstance(number, Fraction) else number
     if isinstance(number, Decimal):
         return Fraction(number)
     return float(number) if getattr(number, "is_infinite", False) and not is_formula(number) else number
@@ -92,6 +100,8 @@ def _bounded_text(number: float, digits: int) -> str:
     """Only the places that the bound speaks for, trailing zeros included."""
     if math.isinf(number):
         return "infinite" if number > 0 else "-infinite"
+    if isinstance(number, Relative):
+        return f"{number:.{digits - 1}e}"
     text = f"{number:.{digits}f}" if abs(number) < 1 else f"{number:#.{digits}g}".rstrip(".")
     return f"about {round(number)}" if abs(float(text)) in (0, 1) else text
 

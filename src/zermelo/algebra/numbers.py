@@ -23,6 +23,7 @@ _COMPUTED_PLACES = 9
 _SHORT_PLACES = 4
 _COMPUTED_TERMS = 10**9
 _CANCELLED_DENOMINATOR = 20_000
+_FINEST_DIFFERENCE = Fraction(1, 10**12)
 
 
 class Symbolic:
@@ -109,9 +110,26 @@ def not_simple(value: Any) -> Unsupported:
     )
 
 
+def two_readings(value: Any, taken: Number) -> str:
+    """The note on a float within rounding of 0 or 1, which may have been meant either as that or as it is stored."""
+    whole = round(value)
+    gap = abs(Fraction(value) - whole)
+    stored = f"{'1 - ' * whole}{'-' * (value < 0)}{gap.numerator}/2**{gap.denominator.bit_length() - 1}"
+    rounding = f"{whole} with a rounding error, as in {'0.7 + 0.2 + 0.1' if whole else '1 - 0.7 - 0.3'}"
+    return (
+        f"The float {value!r} may mean {stored}, or {rounding}. It was taken as {whole if taken == whole else stored}. "
+        "Write it with Fraction to say which."
+    )
+
+
+def is_nearly_one(value: Any) -> bool:
+    """Whether a float is short of 1 by no more than rounding could have lost."""
+    return isinstance(value, float) and 0 < 1 - value <= 4 * _ULP
+
+
 def is_residue(value: Any) -> bool:
-    """Whether a float is what rounding leaves of a difference that should be 0, such as `1 - 0.7 - 0.3`."""
-    return isinstance(value, float) and abs(value) <= 4 * _ULP and _is_difference(value)
+    """Whether a float may be what rounding leaves of a difference that should be 0, such as `1 - 0.7 - 0.3`."""
+    return isinstance(value, float) and 0 < abs(value) <= 4 * _ULP and _is_difference(value)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -152,8 +170,11 @@ def _computed_from(value: float) -> Iterator[tuple[Ratio, float]]:
     if value < 1 and _is_difference(value):  # such as 1 - 0.9999, whose error is that of its larger terms
         yield _to_places(value, _COMPUTED_PLACES), _ULP
         yield _convergent(value, _CANCELLED_DENOMINATOR), _ULP
-        if min(value, 1 - value) < 10**-_COMPUTED_PLACES:
-            yield _to_places(value, 12), _ULP
+        # So few digits are left this near to 0 or 1 that only a difference of one digit can be told from luck.
+        if (gap := min(value, 1 - value)) < 10**-_COMPUTED_PLACES:
+            meant = Fraction(f"{gap:.0e}")
+            if meant >= _FINEST_DIFFERENCE and 1 - float(1 - meant) == gap:
+                yield (meant if gap == value else 1 - meant).as_integer_ratio(), _ULP
 
 
 def _is_within(ratio: Ratio, value: float, error: float) -> bool:

@@ -1,9 +1,11 @@
 """Gather the commands, run one, and turn a refusal into a message and an exit status."""
 
+import errno
 import os
 import pkgutil
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated
 
@@ -14,6 +16,7 @@ from zermelo.cli.output import answering
 from zermelo.errors import SettingError, ZermeloError
 
 REFUSED, WRONG_CALL = 1, 2
+_CANNOT_WRITE = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
 def build(only: str | None = None) -> typer.Typer:
@@ -63,14 +66,25 @@ def run(arguments: Sequence[str]) -> int:
         except SystemExit as stop:
             status = int(stop.code or 0)
         finally:
-            sys.stdout.flush()
+            if sys.stdout is not None:
+                sys.stdout.flush()
     except ZermeloError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        _complain(error)
         return WRONG_CALL if isinstance(error, SettingError) else REFUSED
     except MemoryError:
-        print("Error: The memory is full. Try smaller settings, or --bounded.", file=sys.stderr)
+        _complain("The memory is full. Try smaller settings, or --bounded.")
         return REFUSED
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in _CANNOT_WRITE:
+            raise
+        if error.errno != errno.EPIPE:
+            _complain(f"Cannot write the answer: {error.strerror}.")
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would complain as it exits
         return REFUSED
     return status
+
+
+def _complain(fault: object) -> None:
+    if sys.stderr is not None:
+        with suppress(OSError):
+            print(f"Error: {fault}", file=sys.stderr, flush=True)

@@ -13,6 +13,7 @@ from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.errors import SettingError, Unsupported, ZermeloError
 
 _MOST_JOBS = 1_024
+_MOST_PROCESSES = {"win32": 61}  # ProcessPoolExecutor refuses more
 _CONNECT_SECONDS = 5
 
 
@@ -45,7 +46,11 @@ class Workers:
 
             with (
                 tidy_interrupt(),
-                ProcessPoolExecutor(self.jobs, get_context("spawn"), _start_worker) as pool,
+                ProcessPoolExecutor(
+                    min(self.jobs or 1, _MOST_PROCESSES.get(sys.platform, _MOST_JOBS)),
+                    get_context("spawn"),
+                    _start_worker,
+                ) as pool,
             ):
                 yield pool
 

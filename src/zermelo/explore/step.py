@@ -190,7 +190,7 @@ class Stepper(Turn):
         if player in self.fixed.by_player:
             earlier = [(index, each.seat, each.seeing) for index, each in enumerate(self._path)]
             seen = events_seen(self._events, earlier, seat, seeing)
-            played, chances, rounded = self.fixed.ask(player, self._position, options, seen, seeing)
+            played, chances, rounded, _ = self.fixed.ask(player, self._position, options, seen, seeing)
             self._rounded |= rounded
             by_index = dict(zip(played, chances, strict=True))
             event.chances = tuple([by_index.get(index, 0) for index in range(len(options))])

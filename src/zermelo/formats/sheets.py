@@ -3,9 +3,12 @@
 import csv
 import json
 import math
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from numbers import Integral
+from shutil import copyfileobj
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 from zermelo.algebra.number_text import decimal_text, exact_text
@@ -17,6 +20,13 @@ Row = Mapping[str, Any]
 
 # With the full-width forms, which some spreadsheets read alike.
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+_MONTH = r"(?:0?[1-9]|1[0-2]|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)"
+_DAY_OR_YEAR = r"(?:\d\d?|(?:19|[2-9]\d)\d\d)"
+_DATE = re.compile(
+    rf"(?:{_DAY_OR_YEAR}[-/ ])?{_MONTH}[-/ ]{_DAY_OR_YEAR}(?:[-/ ]{_DAY_OR_YEAR})?"
+    rf"|{_DAY_OR_YEAR}[-/ ]{_MONTH}|\d+:\d\d?",
+    re.IGNORECASE,
+)
 
 
 def write_columns(columns: Mapping[str, Sequence[Any]], path: PathLike) -> None:
@@ -42,8 +52,19 @@ def write_rows(
     path = output_path(path, TABLES)
     with replacing(path) as file:
         if path.suffix.lower() == ".csv":
-            return _write_csv(file, names, rows, exact)
+            return _write_for_excel(file, names, rows, exact)
         return _write_json(file, names, rows, answers)
+
+
+def _write_for_excel(file: IO[str], names: Sequence[str], rows: Iterable[Row], exact: Collection[str]) -> int:
+    """Excel takes a file for UTF-8 only after a byte-order mark, which other readers are spared where all is ASCII."""
+    with TemporaryFile("w+", encoding="utf-8", errors="replace", newline="") as draft:
+        count = _write_csv(draft, names, rows, exact)
+        draft.seek(0)
+        file.write("" if all(line.isascii() for line in draft) else "\ufeff")
+        draft.seek(0)
+        copyfileobj(draft, file)
+    return count
 
 
 def _write_csv(file: IO[str], names: Sequence[str], rows: Iterable[Row], exact: Collection[str]) -> int:
@@ -59,7 +80,7 @@ def _write_csv(file: IO[str], names: Sequence[str], rows: Iterable[Row], exact: 
             cell = row[name]
             cells.append(_csv_cell(cell, name in exact))
             if name in exact:
-                cells.append(exact_text(cell) if isinstance(cell, Fraction | int) else "")
+                cells.append(_no_date(exact_text(cell)) if isinstance(cell, Fraction | int) else "")
         writer.writerow(cells)
         count += 1
     return count
@@ -105,7 +126,16 @@ def _in_full(cell: Any) -> str:
 
 def _as_text(text: str) -> str:
     """A leading apostrophe tells a spreadsheet that a cell is text."""
-    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r", "\n")) else text
+    return (
+        "'" + text
+        if text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r", "\n"))
+        else _no_date(text)
+    )
+
+
+def _no_date(text: str) -> str:
+    """A spreadsheet reads 1/3 as a date, but not after a space, which `Fraction` and `float` pass over."""
+    return " " + text if _DATE.fullmatch(text) else text
 
 
 def _unused(name: str, taken: Collection[str]) -> str:

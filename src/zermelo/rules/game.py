@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import copy
 import inspect
-import re
 from collections import namedtuple
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import cached_property
-from types import CodeType
 from typing import Any, Self
 
 from zermelo.errors import RulesError, SettingError, unknown
@@ -126,6 +123,10 @@ class Game:
         """Turns a position into a tuple whose fields can be read by name."""
         return namedtuple("Position", self.fields, rename=True)._make  # type: ignore[attr-defined]
 
+    def _functions(self) -> list[Any]:
+        """The user's code that exploring runs."""
+        return [self.rules, self.canonical]
+
     def _check_player(self, player: Any) -> None:
         if player not in range(self.players):
             raise SettingError(f"There is no player {player!r}: {self.name} has {self.players}, counted from 0.")
@@ -178,35 +179,6 @@ class Game:
             raise
         except Exception as error:
             raise RulesError(f"{self.source}: {role}= failed for {wanted}: {error!r}") from error
-
-
-def mentions_tally(game: Game, name: str) -> bool:
-    """Whether the text of the rules counts this tally, though play may never come to it."""
-    for code in _code_of(game.rules):
-        with suppress(OSError):
-            if re.search(rf"""\.count\(\s*["']{re.escape(str(name))}["']""", inspect.getsource(code)):
-                return True
-    return False
-
-
-def mentions_only_payoffs(game: Game) -> bool:
-    """Whether the rules are written with payoffs and no results. Play that never ends or scores does not show it."""
-    names = {name for code in _code_of(game.rules) for name in code.co_names}
-    return bool(names & {"end", "score"}) and not names & {"win", "lose", "draw"}
-
-
-def _code_of(rules: Rules) -> list[CodeType]:
-    """The code of the rules, and of the functions of their module that they use."""
-    function = inspect.unwrap(rules)
-    found = [function.__code__]
-    enclosed = inspect.getclosurevars(function).nonlocals.values()
-    for code in found:
-        for each in (*code.co_consts, *enclosed, *map(function.__globals__.get, code.co_names)):
-            if inspect.isfunction(each) and each.__globals__ is function.__globals__:
-                each = each.__code__
-            if isinstance(each, CodeType) and each not in found:
-                found.append(each)
-    return found
 
 
 def described(fields: tuple[str, ...], position: Position) -> str:

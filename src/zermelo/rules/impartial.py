@@ -299,6 +299,9 @@ class GameSum(Impartial):
     def _move_name(self, part: int, move: Any) -> Any:
         return part, move
 
+    def _functions(self) -> list[Any]:
+        return list(self._games)
+
     def _replaced(self, position: Position, part: int, own: Position) -> Position:
         return position[: self._offsets[part]] + own + position[self._offsets[part + 1] :]
 

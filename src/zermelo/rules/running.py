@@ -9,17 +9,18 @@ from contextlib import suppress
 from types import FrameType, TracebackType
 from typing import Any, TypeVar
 
-from zermelo.errors import RulesError, TooLarge, ZermeloError, unknown
+from zermelo.errors import RulesError, SettingError, TooLarge, UnfitSetting, ZermeloError, unknown
 from zermelo.rules.game import Game, Position, brief, is_hashable, unhashable_field
+from zermelo.rules.text import settings_text
 from zermelo.rules.turn import EVERYTHING, Ending, Turn, not_returned
 from zermelo.support.files import installed_folders
-from zermelo.support.notes import is_users
+from zermelo.support.notes import is_catalogue, is_users
 
 Error = TypeVar("Error", bound=ZermeloError)
 
 _USAGE = {
     "flip": "t.flip() or t.flip(0.3)",
-    "roll": "t.roll(6), or t.roll(6, dice=2) for the sum of two",
+    "roll": "t.roll(6) for one die from 1 to 6, t.roll(6, dice=2) for a sum, or t.chance(range(low, high + 1))",
     "dice": "t.dice(5) or t.dice(5, sides=8)",
     "chance": "t.chance((a, b)) or t.chance((a, b), weights), with the options in one sequence",
     "choose": "t.choose((a, b)) or t.choose((a, b), by=1), with the options in one sequence",
@@ -84,11 +85,20 @@ def _depth(value: Any) -> int:
 def located(error: Error, game: Game, position: Position, events: Sequence[Any], where: str | None = None) -> Error:
     """The same error, with the place in the rules, the position and the step's events so far."""
     shown = [brief(event) for event in events[:12]] + ["..."] * (len(events) > 12)
-    return type(error)(
+    kind: Any = type(error)
+    if kind is RulesError and game._changed and is_catalogue(where or game.source):
+        # The ready games are sound, so it is what was changed that is at fault.
+        return UnfitSetting(f"{game.name} cannot be played with {settings_text(game._changed)}. {error}{_others(game)}")  # type: ignore[return-value]
+    return kind(
         f"{where or game.source}: {error}\n"
         f"  position: {game.describe(position)}\n"
         f"  events so far in this step: {', '.join(shown) or 'none'}"
     )
+
+
+def _others(game: Game) -> str:
+    others = {name: value for name, value in game.parameters.items() if name not in game._changed}
+    return f" Its other parameters are {settings_text(others)}." if others else ""
 
 
 def blamed(error: Exception, game: Game, position: Position, events: Sequence[Any]) -> ZermeloError:
@@ -101,9 +111,13 @@ def blamed(error: Exception, game: Game, position: Position, events: Sequence[An
     if isinstance(error, ZermeloError):
         return located(error, game, position, events, where)
     summary = "".join(traceback.format_exception_only(error)).strip()
-    refusal = located(RulesError(_misused_verb(error) or f"The rules raised {summary}"), game, position, events, where)
+    if mend := _misused_verb(error):
+        return located(RulesError(mend), game, position, events, where)
+    refusal = located(RulesError(f"The rules raised {summary}"), game, position, events, where)
     calls = "".join(traceback.format_list(frames[-20:]))
-    return RulesError(f"{refusal}\nIn the rules (most recent call last):\n{calls}{summary}" if frames else str(refusal))
+    if not frames or isinstance(refusal, SettingError):
+        return refusal
+    return RulesError(f"{refusal}\nIn the rules (most recent call last):\n{calls}{summary}")
 
 
 def _misused_verb(error: Exception) -> str | None:
@@ -143,10 +157,19 @@ def _bad_ending(game: Game, returned: Any, made: Ending | None) -> RulesError:
     if len(made.position) != len(game.fields):
         return RulesError(
             f"The next position has {len(made.position)} field(s), {brief(made.position)}, but the game has "
-            f"{len(game.fields)}: ({', '.join(game.fields)}). Pass each field, in that order."
+            f"{len(game.fields)}: ({', '.join(game.fields)}). Pass each field, in that order.{_star_hint(game, made)}"
         )
     pairs = zip(game.fields, made.position, strict=True)
     return RulesError(next(unhashable_field(name, value) for name, value in pairs if not is_hashable(value)))
+
+
+def _star_hint(game: Game, made: Ending) -> str:
+    left_out = game.fields[len(made.position or ()) :]
+    if not left_out:
+        return ""
+    heading = ", ".join(["t", *game.fields[: -len(left_out)], "*", *left_out])
+    never = f"{left_out[0]} never changes" if len(left_out) == 1 else f"{', '.join(left_out)} never change"
+    return f" If {never}, put * before the parameters: def {game.name}({heading})."
 
 
 class _Stopped(BaseException):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from zermelo.errors import RulesError, SettingError
+from zermelo.errors import RulesError, SettingError, StrategyFault
 from zermelo.rules.game import Game, Position, brief
 from zermelo.rules.lotteries import Lottery, evenly
 from zermelo.rules.turn import EVERYTHING, weighted
@@ -55,7 +55,7 @@ class FixedStrategies:
         mixed = isinstance(answer, dict | Mapping)
         for option in answer if mixed else (answer,):
             if option not in options and not (mixed and not answer[option]):
-                raise RulesError(
+                raise StrategyFault(
                     f"Player {player}'s strategy played {brief(option)}, but the options are {brief(options)}."
                 )
         if not mixed:
@@ -64,7 +64,7 @@ class FixedStrategies:
         try:
             return weighted(tuple(index for index, _ in played), [weight for _, weight in played])
         except RulesError as fault:
-            raise RulesError(f"Player {player}'s strategy returned {brief(answer)}. {fault}") from None
+            raise StrategyFault(f"Player {player}'s strategy returned {brief(answer)}. {fault}") from None
 
 
 def events_seen(events: list[Any], decisions: list[tuple[int, int, Any]], seat: int, seeing: Any) -> tuple[Any, ...]:

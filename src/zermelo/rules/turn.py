@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Mapping, Set
 from fractions import Fraction
+from functools import partial
+from itertools import islice
 from numbers import Integral
 from typing import Any, NamedTuple, TypeVar
 
-from zermelo.algebra.numbers import Number, Symbolic, comparable, read_number
+from zermelo.algebra.numbers import Number, Symbolic, comparable, is_residue, read_number, two_readings
 from zermelo.errors import RulesError, RunawayStep
 from zermelo.rules import lotteries
 from zermelo.rules.game import Game, Position, brief, is_hashable
+from zermelo.support.notes import remark
 
 Option = TypeVar("Option")
 # What a step has scored and counted so far: (tally, amount), or (None, a payoff for each seat).
@@ -18,6 +22,12 @@ Log = tuple[tuple[str | None, Any], ...]
 
 MAX_EVENTS = 1_000
 RESERVED = ("steps", "payoff", "win", "draw", "lose", "endless")
+
+_MOST_BYTES_OF_OPTIONS = 400_000_000
+_SERIES = (
+    "t.chance took the values of a pandas Series as equally likely outcomes. If they are the weights of its index, "
+    "write t.chance(series.to_dict()); if they are the outcomes, write t.chance(list(series))."
+)
 
 
 class _Everything:
@@ -74,8 +84,8 @@ class Turn:
 
     def roll(self, sides: int = 6, *, dice: int = 1) -> int:
         """The sum of fair dice."""
-        outcomes, chances, _ = lotteries.total_of(sides, dice)
-        return self._happen(outcomes, chances)
+        lottery = lotteries.total_of(sides, dice)
+        return self._happen(lottery.outcomes, lottery.chances)
 
     def dice(self, n: int, *, sides: int = 6) -> tuple[int, ...]:
         """`n` fair dice, sorted low to high."""
@@ -90,6 +100,8 @@ class Turn:
                 weights = options.values()
             elif weights is not None and isinstance(options, Set):
                 raise RulesError("A set has no order to match the weights to. Give t.chance a list or a dict.")
+            elif weights is None and type(options) is not list and hasattr(options, "to_dict"):
+                remark("series", lambda: _SERIES)
             options = listed(options, "t.chance")
         if not options:
             raise RulesError("t.chance has no outcomes. End the game, or go on, before it comes to this.")
@@ -153,11 +165,15 @@ class Turn:
     def _draw(self, lottery: lotteries.Lottery) -> Any:
         if lottery.rounded:
             self._rounded = True
+        for value, taken in lottery.doubts:
+            remark(value, partial(two_readings, value, taken))
         return self._happen(lottery.outcomes, lottery.chances)
 
     def _number(self, value: Any, what: str) -> Number:
         number, rounded = read_number(value, what)
         self._rounded |= rounded
+        if is_residue(value):
+            remark(value, partial(two_readings, value, number))
         return number
 
     def _note(self, name: str | None, amount: Any) -> None:
@@ -182,16 +198,33 @@ class Turn:
 
 def listed(options: Any, verb: str) -> tuple[Any, ...]:
     """Options as a tuple. A set is sorted, because its own order can change from one run to the next."""
-    if type(options) is range and len(options) > lotteries.MAX_WAYS:
-        raise runaway(f"has more than {lotteries.MAX_WAYS:,} ways through it")
+    if type(options) is list:
+        return tuple(options)
+    if type(options) is range:
+        if options[lotteries.MAX_WAYS :]:
+            raise _too_many_options(verb, lotteries.MAX_WAYS)
+        return tuple(options)
     if isinstance(options, set | frozenset):
         try:
             return tuple(sorted(options, key=_in_order))
         except TypeError:
             return tuple(sorted(options, key=repr))
-    if type(options) is not list and not isinstance(options, Iterable):
+    if not isinstance(options, Iterable):
         raise RulesError(f"{verb} takes a sequence of options, such as (1, 2), not {brief(options)}.")
-    return tuple(options)
+    source = iter(options)
+    found = list(islice(source, 1_000))
+    most = min(lotteries.MAX_WAYS, _MOST_BYTES_OF_OPTIONS // sys.getsizeof(found[-1])) if found else 0
+    found += islice(source, max(0, most + 1 - len(found)) if len(found) == 1_000 else 0)
+    if len(found) > max(most, 999):
+        raise _too_many_options(verb, most)
+    return tuple(found)
+
+
+def _too_many_options(verb: str, most: int) -> RunawayStep:
+    return RunawayStep(
+        f"{verb} was given more than {most:,} options, so the step has too many ways through it. List only those that "
+        "can matter, and draw one card or digit at a time, when it is needed, instead of a whole order at once."
+    )
 
 
 def _in_order(option: Any) -> Any:
@@ -209,12 +242,12 @@ def weighted(options: tuple[Any, ...], weights: Any) -> lotteries.Lottery:
     if len(weights) != len(options):
         raise RulesError(f"There are {len(options)} options but {len(weights)} weights. Give one weight for each.")
     try:
-        kept, chances, rounded = lotteries.by_weight(*comparable(weights))
+        kept, chances, rounded, doubts = lotteries.by_weight(*comparable(weights))
     except TypeError:
         raise RulesError(f"The weights must be numbers, not {brief(weights)}.") from None
     if len(kept) < len(options):
         options = tuple(options[index] for index in kept)
-    return lotteries.Lottery(options, chances, rounded)
+    return lotteries.Lottery(options, chances, rounded, doubts)
 
 
 def runaway(what: str) -> RunawayStep:

@@ -50,6 +50,7 @@ class Facts(NamedTuple):
     may_not_be_unique: bool = False
     is_certain: bool = True  # whether the moves are exactly best, and not only to within the bound
     has_value: bool = True  # whether `value` takes no further solve
+    has_digits: Callable[[float], bool] = lambda _: False  # whether a small answer so far has a relative bound
     notes: Sequence[str] = ()  # on likely slips in the rules
     methods: Collection[Method] = ()  # that have run so far
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from zermelo.algebra.number_text import Relative
 from zermelo.explore.hidden import Situation
 from zermelo.explore.step import Event, Tree
 from zermelo.graph.graph import CHANCE
@@ -16,6 +17,15 @@ from zermelo.solution.solution import Solution
 def facts_of(solution: Solution) -> Facts:
     """What is known of a solution without more work."""
     return solution._backend.facts()
+
+
+def for_showing(solution: Solution, answer: Any) -> Any:
+    """An answer that a solution has given, marked as `Relative` if it is small and its digits are proven."""
+    if type(answer) is dict:
+        return {key: for_showing(solution, each) for key, each in answer.items()}
+    if type(answer) is tuple:
+        return tuple(for_showing(solution, each) for each in answer)
+    return Relative(answer) if type(answer) is float and facts_of(solution).has_digits(answer) else answer
 
 
 def point_in(solution: Solution) -> Tree:

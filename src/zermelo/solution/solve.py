@@ -8,8 +8,9 @@ from zermelo.rules.game import Game, Position
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.strategies import Strategy
 from zermelo.solution.backend import Backend
-from zermelo.solution.graph_backend import GraphBackend, on_one_graph
+from zermelo.solution.graph_backend import FromViews, GraphBackend, on_one_graph
 from zermelo.solution.request import Request
+from zermelo.solution.slips import slips_in
 from zermelo.solution.solution import Solution
 from zermelo.solvers.quantities import Objective
 from zermelo.support.notes import warn_of
@@ -48,7 +49,10 @@ def solve(
 def solve_from(request: Request, starts: list[Position]) -> list[Solution]:
     """The solution from each of several positions, which share one graph and one solve."""
     backends = _backends(request, starts)
-    warn_of(backends[0].facts().notes)
+    if isinstance(first := backends[0], FromViews) and first.facts().edges is not None:
+        view = first.whole()
+        view.graphs.notes += slips_in(view)
+    warn_of(first.facts().notes)
     return list(map(Solution, backends))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from zermelo.algebra.arithmetic import Arithmetic
 from zermelo.algebra.budget import Budget
 from zermelo.solvers.bounded.approximate import Unproven
+from zermelo.solvers.bounded.long_shots import tell_apart
 from zermelo.solvers.bounded.values import BoundedPlay, bounded_play
 from zermelo.solvers.endless import Infinities, infinities, refuse_meaningless
 from zermelo.solvers.exact.layered import LayeredValues
@@ -36,7 +37,10 @@ class Optimiser:
         """Best play to within the error bound. Raises `Unproven` if floats cannot show it."""
         floats = self._bounded()
         is_certain = self._is_certain(floats)
-        return self._play(Play(floats.choice, floats.best, floats.values, is_certain=is_certain))
+        play = Play(floats.choice, floats.best, floats.values, is_certain=is_certain)
+        if not is_certain:
+            play.is_sharp = tell_apart(self.problem, play, self._tied(play.best), self.context)
+        return self._play(play)
 
     @property
     def has_floats(self) -> bool:

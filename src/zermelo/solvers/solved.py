@@ -12,6 +12,7 @@ from zermelo.algebra.numbers import Number
 from zermelo.errors import Unsupported
 from zermelo.graph.effects import Effect
 from zermelo.graph.graph import Graph
+from zermelo.solvers.bounded.approximate import FINEST
 from zermelo.solvers.bounded.values import BoundedValues, bounded_chain
 from zermelo.solvers.exact.layered import in_layers
 from zermelo.solvers.exact.values import ExactValues
@@ -72,6 +73,8 @@ class Solved:
         self.goal, self.graph, self.play = goal, goal.graph, play
         self.arithmetic, self.exact, self.budget = arithmetic, exact, budget
         self.context = budget.context
+        self.with_digits: set[float] = set()  # the small answers so far whose bound is relative
+        self._fine: dict[tuple[Moment, int | None], Values] = {}
         self._values: dict[tuple[Moment, int | None, bool], Values] = {}
 
     def worth(self, node: int, seat: int, precise: bool = False) -> Any:
@@ -102,7 +105,8 @@ class Solved:
     def range_of_best(self, node: int, seat: int, precise: bool) -> tuple[Any, Any]:
         """Fractions below and above a finite value, which no step of the seat that plays for it can beat."""
         values = self.play.values
-        if precise or not isinstance(values, BoundedValues):
+        # The exact values of a strategy that is best only to within the bound are no ceiling on the others.
+        if (precise and self.play.is_certain) or not isinstance(values, BoundedValues):
             return self.range_under_play(self.goal.quantity, node, seat, precise or values is not None)
         if self.graph.turns:
             return values.range(node, seat)
@@ -111,11 +115,20 @@ class Solved:
 
     def chain_for(self, moment: Moment, seat: int, precise: bool) -> tuple[Values, int]:
         """The values that hold a moment for the viewer in `seat`, and the seat to read them with."""
+        viewer, own = self._viewer(moment, seat)
+        return self._chain(moment, viewer, precise), own
+
+    def finely(self, moment: Moment, node: int, seat: int, precise: bool) -> Any:
+        """A mean under play as a ball whose radius is relative to it, however small, if its terms have one sign."""
+        viewer, own = self._viewer(moment, seat)
+        if (moment, viewer) not in self._fine:
+            self._fine[moment, viewer] = self._solve(self._problem(moment, viewer, precise), False, FINEST)
+        return self._fine[moment, viewer].at(node, own)
+
+    def _viewer(self, moment: Moment, seat: int) -> tuple[int | None, int]:
         if not moment.quantity.depends_on_seat and moment.given is None:
-            return self._chain(moment, 0, precise), 0
-        if self.graph.turns:
-            return self._chain(moment, None, precise), seat
-        return self._chain(moment, seat, precise), 0
+            return 0, 0
+        return (None, seat) if self.graph.turns else (seat, 0)
 
     def allow_for_check(self) -> None:
         """Renew the exact work that a bounded solution may do, since the checker may need ranges that floats lack."""
@@ -160,11 +173,11 @@ class Solved:
                 carried.append((powers(power - lower, math.comb(power, lower)), values))
         return Problem(self.graph, rewards, choice=self.play.choice, carried=tuple(carried))
 
-    def _solve(self, problem: Problem, exactly: bool) -> Values:
+    def _solve(self, problem: Problem, exactly: bool, least: float = 1.0) -> Values:
         if not problem.carried and not any(any(row) for row in problem.rewards):
             return _Nothing(self.arithmetic.lift(0))
         if not exactly:
-            return bounded_chain(problem, self.context)
+            return bounded_chain(problem, self.context, least)
         budget = self.budget if self.exact else self._rescue
         # Without chance a question follows one path, which is less than any layer.
         layered = in_layers(problem, budget) if self.arithmetic is RATIONALS and self.graph.has_chance else None

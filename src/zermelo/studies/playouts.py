@@ -164,7 +164,7 @@ class _Player(Turn):
         player, way = (self.mover + seat) % self._players, 0
         if player in self.fixed.by_player:
             seen = events_seen(self._events, self.decisions, seat, seeing)
-            ways, chances, _ = self.fixed.ask(player, self.position, options, seen, seeing)
+            ways, chances, *_ = self.fixed.ask(player, self.position, options, seen, seeing)
             way = ways[self._pick(chances)]
         elif len(options) > 1:
             self.record.deciders.add(player)

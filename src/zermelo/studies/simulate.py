@@ -9,6 +9,7 @@ from typing import Any
 
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import SettingError, Unsupported
+from zermelo.explore.watchdog import watching_loops
 from zermelo.rules.game import Game
 from zermelo.rules.strategies import FixedStrategies, Strategy
 from zermelo.studies.estimates import Simulation
@@ -56,7 +57,11 @@ def simulate(
     work = Playouts(request if executor is None else replace(request, progress=False), limit, max_steps is None)
     record = Record()
     notes: list[str] = []
-    with reporting(request.progress) as report, gathering(notes, game.source):
+    with (
+        reporting(request.progress) as report,
+        gathering(notes, game.source),
+        watching_loops(game, request.max_positions),
+    ):
         for part in run_jobs(executor, work, batches):
             record.add(part)
             report(f"Playing: {record.endings.total():,} of {n:,} games")

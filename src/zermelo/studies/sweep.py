@@ -9,7 +9,8 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from zermelo.errors import SettingError, TooLarge, ZermeloError, unknown
-from zermelo.rules.game import Game, mentions_tally
+from zermelo.explore.verb_calls import mentions_tally
+from zermelo.rules.game import Game
 from zermelo.solution.queries import facts_of
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution

@@ -1,7 +1,7 @@
 """Who wins a sum, told from a value for each of its pieces: by the cheapest theory that is sound for it."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import reduce
 from operator import xor
@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 from zermelo.errors import TooLarge, Unsupported
 from zermelo.explore.explore import explore
 from zermelo.explore.step import Stepper
+from zermelo.explore.watchdog import watching_loops
 from zermelo.graph.graph import Graph
 from zermelo.rules.game import Position
 from zermelo.rules.heaps import HeapGame
 from zermelo.rules.impartial import Impartial, Splits
+from zermelo.rules.inputs import Inputs
 from zermelo.rules.pieces import Piece
 from zermelo.rules.running import representative
 from zermelo.sums import grundy
@@ -60,7 +62,7 @@ class Theory:
     """What has been worked out about the pieces of one game. Parts that play alike share it."""
 
     def __init__(self, game: Impartial, options: Options) -> None:
-        self.game, self.options = game, options
+        self.game, self.options, self.inputs = game, options, Inputs(game)
         self.families: list[Impartial] = []
         self.family_of: list[int] = []
         for part, _ in self.game._parts(()):
@@ -76,6 +78,16 @@ class Theory:
         """How the rules were run."""
         return "compiled" if any(table.compiled for table in self._grundy) else "plain"
 
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Run the rules meanwhile, unless what they read has changed since the values so far were found."""
+        if changed := self.inputs.changed():
+            raise self.inputs.refusal(changed)
+        try:
+            yield
+        finally:
+            self.inputs.excuse()
+
     def pieces(self, position: Position) -> list[Held]:
         """All that lies on the table."""
         parts = zip(self.family_of, self.game._parts(position), strict=True)
@@ -84,7 +96,11 @@ class Theory:
     def valuation(self, positions: Sequence[Position]) -> Valuation:
         """A valuation for these positions."""
         sums = [self.pieces(position) for position in positions]
-        with reporting(self.options.progress) as report:
+        with (
+            self.running(),
+            reporting(self.options.progress) as report,
+            watching_loops(self.game, self.options.max_positions),
+        ):
             return self._misere(sums, report) if self.game.is_misere else self._normal(sums, report)
 
     def small_search(self, sums: list[list[Held]]) -> Valuation | None:

@@ -1,6 +1,7 @@
 """Where files lie, and how to write one so that a failure or an interruption leaves the old one whole."""
 
 import os
+import secrets
 import shutil
 import site
 import sysconfig
@@ -8,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from zermelo.errors import SettingError, ZermeloError
@@ -40,18 +40,20 @@ def output_path(name: PathLike, suffixes: Sequence[str]) -> Path:
 def replacing(path: PathLike, *, binary: bool = False) -> Iterator[IO[Any]]:
     """A new file, which takes the place of `path` only once the block has ended without an error."""
     target = Path(os.path.realpath(path))
+    # A draft beside the target is on the same disk, and gets the folder's usual permissions, on Windows too.
+    draft = target.with_name(f".zermelo-{secrets.token_hex(8)}")
+    text: dict[str, Any] = {} if binary else {"encoding": "utf-8", "errors": "replace", "newline": ""}
     try:
-        # A folder beside the target keeps the rename on one disk, and gives the file the usual permissions.
-        with TemporaryDirectory(prefix=".zermelo-", dir=target.parent) as folder:
-            draft = Path(folder, target.name)
-            text: dict[str, Any] = {} if binary else {"encoding": "utf-8", "errors": "replace", "newline": ""}
-            with open(draft, "wb" if binary else "w", **text) as file:
+        try:
+            with open(draft, "xb" if binary else "x", **text) as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         raise ZermeloError(f"Cannot write {path}: {error.strerror or error}.") from error
 

@@ -21,7 +21,7 @@ def reporting(progress: bool | Report | None) -> Iterator[Report]:
     if callable(progress):
         yield progress
         return
-    if not (sys.stderr.isatty() if progress is None else progress):
+    if sys.stderr is None or not (sys.stderr.isatty() if progress is None else progress):
         yield silent
         return
     due = time.monotonic() + _QUIET_SECONDS

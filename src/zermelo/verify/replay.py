@@ -83,7 +83,7 @@ class _Player(Turn):
             if chooser in self.fixed.by_player:
                 earlier = [(at, fork.seat, fork.seeing) for at, (fork, _) in enumerate(self.forks)]
                 seen = events_seen(self._events, earlier, seat, seeing)
-                indices, chances, _ = self.fixed.ask(chooser, self.position, options, seen, seeing)
+                indices, chances, *_ = self.fixed.ask(chooser, self.position, options, seen, seeing)
                 self.forks.append((Fork([*map(rational, chances)], seat, seeing, 0), indices))
             else:
                 path = tuple(indices[len(fork.branches)] for fork, indices in self.forks)

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from typing import Any, NamedTuple
 
 from zermelo.algebra.number_text import is_formula
@@ -11,7 +12,7 @@ from zermelo.errors import TooLarge, Unsupported
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.turn import EVERYTHING
-from zermelo.solution.queries import best_by_range, decision_in, facts_of
+from zermelo.solution.queries import best_by_range, decision_in, facts_of, for_showing
 from zermelo.solution.solution import Solution
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective
 
@@ -70,7 +71,17 @@ def summarise(solution: Solution, *, in_haste: bool = False) -> Summary:
     summary = full_summary(solution, in_haste)
     if not (solution.exact or summary.has_chance or summary.fixed):
         _make_whole(summary)
+    if not solution.exact:
+        _mark_digits(summary)
     return summary
+
+
+def _mark_digits(summary: Summary) -> None:
+    marked = partial(for_showing, summary.solution)
+    summary.value, summary.payoffs = marked(summary.value), marked(summary.payoffs)
+    summary.results, summary.expected = marked(summary.results), marked(summary.expected)
+    if summary.decision is not None:
+        summary.decision = summary.decision._replace(moves=marked(summary.decision.moves))
 
 
 def _make_whole(summary: Summary) -> None:

@@ -16,7 +16,7 @@ from zermelo.display.text.answers import answer_rows, answer_text, move_rows, no
 from zermelo.display.text.verdict import verdict
 from zermelo.errors import ZermeloError
 from zermelo.rules.text import counted, value_text
-from zermelo.solution.queries import facts_of
+from zermelo.solution.queries import facts_of, for_showing
 from zermelo.solution.solution import Solution
 from zermelo.studies.quotient import Quotient, listed_briefly
 
@@ -133,5 +133,5 @@ def _value_at_hand(solution: Solution) -> Any:
     """The value, or None if it says nothing, would take work or is refused."""
     if (facts_of(solution).has_value or _is_small(solution)) and not has_no_stake(solution):
         with suppress(ZermeloError):
-            return solution.value
+            return for_showing(solution, solution.value)
     return None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from zermelo.algebra.number_text import is_formula, number_text
+from zermelo.algebra.number_text import Relative, is_formula, number_text
 from zermelo.display.content.measures import has_no_stake, measure_of
 from zermelo.display.content.moves import wording_of
 from zermelo.display.content.summary import NoAnswer, Summary
@@ -21,7 +21,7 @@ def outcome_rows(summary: Summary) -> Iterator[tuple[str, Any]]:
         for seat, payoff in enumerate(summary.payoffs):
             whose = "payoff" if players == 1 else f"payoff of {seat_name(summary, seat)}"
             yield (f"{seat_name(summary, seat)} wins" if are_chances else whose), payoff
-    elif results and (summary.has_chance or float in map(type, results.values())):
+    elif results and (summary.has_chance or any(isinstance(each, float) for each in results.values())):
         names = ("win", "lose") if players == 1 else [f"{seat_name(summary, seat)} wins" for seat in (0, 1)]
         yield names[0], results["win"]
         if results["draw"] != 0:
@@ -76,8 +76,10 @@ def notes(summary: Summary) -> Iterator[str]:
     if solution.exact:
         yield f"Exact ({size})."
     else:
+        small = Relative in map(type, [*summary.results.values(), *summary.payoffs, *summary.expected.values()])
         bound = f"{solution.error_bound:.0e}".replace("e-0", "e-")
-        yield f"Bounded: each number is proven to within {bound}, relative above 1 ({size})."
+        where = "above 1 or with an exponent" if small else "above 1"
+        yield f"Bounded: each number is proven to within {bound}, relative {where} ({size})."
 
 
 def answer_text(answer: Any) -> str:

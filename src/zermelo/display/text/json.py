@@ -9,6 +9,8 @@ from typing import Any
 
 from zermelo.algebra.number_text import exact_text, is_formula, plain_number
 
+_LARGEST_SAFE = 2**53 - 1  # JavaScript, and so most readers of JSON, would round a larger whole number
+
 
 def number_json(number: Any) -> dict[str, Any]:
     """`{"exact": "685/12", "float": 57.08...}`. "exact" is null when bounded, and "float" when no float is near."""
@@ -23,10 +25,10 @@ def number_json(number: Any) -> dict[str, Any]:
 
 
 def jsonable(value: Any) -> Any:
-    """Any value as JSON holds it: whole numbers stay, fractions and formulas go by `number_json`, tuples are lists."""
+    """Any value as JSON holds it: small whole numbers stay, other exact ones go by `number_json`, tuples are lists."""
     if value is None or isinstance(value, bool | str) or (isinstance(value, float) and math.isfinite(value)):
         return value
-    if isinstance(value, Integral) and int(value).bit_length() < 4_000:
+    if isinstance(value, Integral) and abs(int(value)) <= _LARGEST_SAFE:
         return int(value)
     if isinstance(value, Rational | float | Decimal) or hasattr(value, "free_symbols"):
         return number_json(value)

@@ -70,7 +70,7 @@ def _decision(summary: Summary, decision: NextDecision, which: str) -> str:
         "played"
         if decision.is_fixed
         else "best"
-        if float not in map(type, moves.values())
+        if not any(isinstance(value, float) for value in moves.values())
         else "best, to within the bound"
     )
     mark = "best" if len(decision.best) == 1 and not decision.is_fixed else mark

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq, fmpz
 
+from zermelo.algebra.arithmetic import RATIONALS
 from zermelo.algebra.number_text import short_text
 from zermelo.algebra.numbers import read_number
 from zermelo.errors import RulesError, SettingError, Unsupported, ZermeloError
@@ -317,17 +318,8 @@ def as_number(value: Any, what: str) -> Any:
         raise SettingError(str(error)) from None
 
 
-@numbers.Rational.register
-class _Reduced(NamedTuple):
-    """Fraction takes another rational's terms as they are, which spares a slow search for a common factor."""
-
-    numerator: int
-    denominator: int
-
-
 def _fraction(numerator: Any, denominator: Any) -> Fraction:
-    reduced = fmpq(numerator, denominator)
-    return Fraction(_Reduced(int(reduced.p), int(reduced.q)))  # type: ignore[call-overload]
+    return RATIONALS.lower(fmpq(numerator, denominator))
 
 
 def _is_infinite(value: Any) -> bool:

@@ -17,6 +17,7 @@ from zermelo.errors import RulesError, Unsupported
 from zermelo.explore.step import Stepper, Tree
 from zermelo.graph.graph import Graph
 from zermelo.rules.game import Position
+from zermelo.rules.inputs import Inputs
 from zermelo.rules.strategies import Decision, Strategy, at_random
 from zermelo.rules.turn import Ending
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
@@ -83,7 +84,7 @@ class CellGraphs(SolvedGraphs):
     """The game solved over one cell."""
 
     def __init__(self, partition: "Partition", cell: Cell) -> None:
-        super().__init__(partition.request)
+        super().__init__(partition.request, partition.inputs)
         self.partition, self.cell, self.notes = partition, cell, partition.notes
 
     def tree(self, position: Position, player: int) -> tuple[Tree, bool]:
@@ -92,6 +93,10 @@ class CellGraphs(SolvedGraphs):
         if (position, player) not in trees:
             trees[position, player] = super().tree(position, player)
         return trees[position, player]
+
+    def check_unchanged(self) -> None:
+        """A new cell has no graph of its own yet, so the first cell's stand for it."""
+        SolvedGraphs.check_unchanged(self.partition.pieces[0] if self.partition.pieces else self)
 
     def explore(self, starts: list[tuple[Position, int]], report: Report) -> Graph:
         graphs = self.partition.graphs
@@ -141,6 +146,7 @@ class Partition:
         self.trees: dict[tuple[Position, int], tuple[Tree, bool]] = {}
         self.pieces: list[CellGraphs] = []
         self.notes: list[str] = []
+        self.inputs = Inputs(request.game, request.strategies)
         self.report: Report = silent
         self._explored: list[Starts] = [tuple((start, 0) for start in starts)]
         self._work = Work(space, math.inf if request.exact else request.tuning.formula_work)

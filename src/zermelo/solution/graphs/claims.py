@@ -40,6 +40,7 @@ def verify(view: View) -> Verified:
 
 def claims_of(view: View) -> Claims:
     """All that a view says of the positions ahead of it."""
+    view.graphs.check_unchanged()
     graph, request, witness = view.solved.graph, view.graphs.request, _Witness(view, precise=False)
     objective = request.objective
     return Claims(

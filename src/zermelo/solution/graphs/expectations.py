@@ -16,6 +16,8 @@ from zermelo.solvers.plan import floats_first
 from zermelo.solvers.quantities import ENDING, OWN_PAYOFF, PAYOFF, Quantity
 from zermelo.solvers.solved import Moment, Solved
 
+_SMALL = 1e-5  # below which an absolute bound leaves a number few of its digits
+
 
 class Branch(NamedTuple):
     """With this chance the step does this much more, and play goes on from that node."""
@@ -32,7 +34,7 @@ class Expectations:
     def __init__(self, solved: Solved, branches: list[Branch], seat: int, place: Callable[[], str]) -> None:
         self.solved, self.branches, self.seat, self._place = solved, branches, seat, place
         self.players = solved.graph.players
-        self._as_played = False  # whether the objective's mean is that of the strategy, and not of best play
+        self._mean: Callable[..., Any] = Solved.mean  # which takes the objective's from best play
 
     def for_seat(self, seat: int) -> "Expectations":
         """The same, for the viewer in another seat."""
@@ -44,11 +46,14 @@ class Expectations:
         plays_for_it = seat is None or (self.seat + seat) % self.players == goal.seat
         if goal.objective == OWN_PAYOFF or not plays_for_it:
             return self.payoff(seat or 0)
-        return self._answer(lambda precise: self._sum(lambda branch: self._worth(branch, precise)))
+        answer = self._answer(lambda precise: self._sum(lambda branch: self._worth(branch, precise)))
+        return self._with_digits(answer, goal.quantity, goal.seat - self.seat)
 
     def payoff(self, seat: int) -> Any:
         """The expected payoff of a seat, counted from the viewer's."""
-        return self._answer(lambda precise: self._moment(Moment(PAYOFF), precise, seat))
+        return self._with_digits(
+            self._answer(lambda precise: self._moment(Moment(PAYOFF), precise, seat)), PAYOFF, seat
+        )
 
     def chance(self, result: str | None) -> Any:
         """The chance of a result, or with None that of endless play."""
@@ -62,16 +67,18 @@ class Expectations:
             answer = self.payoff(0 if result == "win" else 1)
         else:
             answer = self._answer(lambda precise: self._moment(Moment(Quantity(result)), precise))
+            answer = self._with_digits(answer, Quantity(result))
         return min(1.0, max(0.0, answer)) if isinstance(answer, float) else answer
 
     def expected(self, quantity: Quantity, given: str | None) -> Any:
         """The mean of a total."""
-        return self._answer(lambda precise: self._conditional(Moment(quantity, 1, given), precise))
+        answer = self._answer(lambda precise: self._conditional(Moment(quantity, 1, given), precise))
+        return answer if given else self._with_digits(answer, quantity)
 
     def variance(self, quantity: Quantity, given: str | None) -> Any:
         """The variance of a total; infinite where its mean is."""
         played = self.for_seat(self.seat)
-        played._as_played = not self.solved.play.is_certain
+        played._mean = Solved.mean if self.solved.play.is_certain else Solved.under_play
 
         def compute(precise: bool) -> Any:
             mean = played._conditional(Moment(quantity, 1, given), precise)
@@ -85,6 +92,30 @@ class Expectations:
     @property
     def _zero(self) -> Any:
         return self.solved.arithmetic.lift(0)
+
+    def _with_digits(self, answer: Any, quantity: Quantity, seat: int = 0) -> Any:
+        """A small bounded mean, worked out again with a relative bound if one can be proved."""
+        if type(answer) is not float or not abs(answer) < _SMALL:
+            return answer
+        solveds = [self.solved, *(branch.solved for branch in self.branches)]
+        if not all(each.play.is_certain or each.play.is_sharp for each in solveds):
+            return answer
+        parts: list[tuple[Quantity, Any]] = [(quantity, 1)]
+        if quantity == PAYOFF and self.solved.goal.base and not self.solved.graph.has_payoffs:
+            if any(each.graph.can_stall for each in solveds):
+                return answer
+            parts = [(Quantity("win"), 1), (Quantity("draw"), 0.5)]  # these are not counted from a half
+        fine = self.for_seat((self.seat + seat) % self.players)
+        fine._mean = Solved.finely
+        try:
+            ball = sum(arb(fine._moment(Moment(part), False)) * share for part, share in parts) + arb(0)
+        except Unproven:
+            return answer
+        middle = float(ball.mid())
+        if not float(ball.rad()) < ERROR_BOUND / 2 * abs(middle):
+            return answer
+        self.solved.with_digits.add(middle)
+        return middle
 
     def _can_draw(self) -> bool:
         return any("draw" in each.effect.results or "draw" in each.solved.graph.results for each in self.branches)
@@ -115,8 +146,7 @@ class Expectations:
             elif effect.ends:
                 rest = 0 if lower else solved.goal.amount(Quantity(given), effect, seat)
             else:
-                mean = solved.under_play if self._as_played else solved.mean
-                rest = mean(moment.lower(lower), node, onward, precise)
+                rest = self._mean(solved, moment.lower(lower), node, onward, precise)
             if type(rest) is float:
                 return rest
             total = total + (rest if lower == power else math.comb(power, lower) * amount ** (power - lower) * rest)

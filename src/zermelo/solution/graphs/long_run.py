@@ -16,9 +16,11 @@ from zermelo.solution.graphs.view import View
 from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.exact.occupancy import busiest, shares, solve_in_balls
 from zermelo.solvers.plan import floats_first
+from zermelo.solvers.problem import played_edges
 
 # Fields are those of the real positions, and canonical= may stand one position in for any number of them.
 _MOST_IMAGES = 100
+_MOST_POSITIONS = 300_000
 
 
 def long_run(view: View, field: str) -> dict[Any, Any]:
@@ -26,6 +28,7 @@ def long_run(view: View, field: str) -> dict[Any, Any]:
     if field not in view.game.fields:
         raise unknown("field", field, view.game.fields)
     solved, column = view.solved, view.game.fields.index(field)
+    _check_size(view)
     positions, chain = _chain(view)
     zero = solved.arithmetic.lift(0)
 
@@ -50,6 +53,27 @@ def long_run(view: View, field: str) -> dict[Any, Any]:
         return {value: present(solved, solved.arithmetic.lower(share)) for value, share in totals.items()}
 
     return floats_first(solved, in_floats, exactly)
+
+
+def _check_size(view: View) -> None:
+    """Refuse at once a chain that would take minutes to list, as told by the positions that play comes to."""
+    graph = view.solved.graph
+    if view.graphs.request.max_positions or len(graph.keys) <= _MOST_POSITIONS:
+        return
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import breadth_first_order
+
+    network = graph.network
+    played = played_edges(network, graph.decides, view.solved.play.choice)
+    first = np.append(0, np.cumsum(played, dtype=np.int32))[network.first]
+    moves = csr_array((np.ones(first[-1], np.bool_), network.target[played], first), (network.nodes,) * 2)
+    count = np.isin(graph.root, breadth_first_order(moves, view.node, return_predecessors=False)).sum()
+    if count > _MOST_POSITIONS:
+        raise TooLarge(
+            f"long_run solves for the share of each position, and play comes to {count:,} of them, past its limit of "
+            f"{_MOST_POSITIONS:,}. Try smaller settings, leave out of the position what the field does not depend on, "
+            "or give max_positions= (--max-positions) to wait for it."
+        )
 
 
 def _chain(view: View) -> tuple[list[Position], Rows]:

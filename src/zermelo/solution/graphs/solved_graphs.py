@@ -1,33 +1,41 @@
 """The solved graphs behind one call of `solve`. A position that none of them holds is solved on demand."""
 
+import operator
 from dataclasses import replace
 from threading import RLock
 
-from zermelo.errors import SettingError, unknown
+import numpy as np
+
+from zermelo.errors import SettingError, ZermeloError, unknown
 from zermelo.explore.explore import explore
 from zermelo.explore.step import Tree
+from zermelo.explore.verb_calls import mentions_only_payoffs, mentions_tally
+from zermelo.explore.watchdog import watching_loops
 from zermelo.graph.effects import PAYS
 from zermelo.graph.graph import Graph
-from zermelo.rules.game import Position, mentions_only_payoffs, mentions_tally
+from zermelo.rules.game import Position
+from zermelo.rules.inputs import Inputs
 from zermelo.rules.running import representative
 from zermelo.solution.request import Request
 from zermelo.solvers.plan import solve_graph
 from zermelo.solvers.quantities import OWN_PAYOFF
 from zermelo.solvers.solved import Solved
 from zermelo.support.notes import gathering
-from zermelo.support.progress import Report, reporting
+from zermelo.support.progress import Report, reporting, silent
 from zermelo.support.tuning import Context
 
 
 class SolvedGraphs:
     """Graphs of one game, the first of them from its start."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, inputs: Inputs | None = None) -> None:
         self.request, self.game = request, request.game
         self.stepper = request.stepper()
         free = [player for player in range(self.game.players) if player not in self.stepper.fixed.by_player]
         self._name_player(free[0] if free else 0)
+        self.inputs = inputs or Inputs(self.game, request.strategies)
         self.solved: list[Solved] = []
+        self._starts: list[list[tuple[Position, int]]] = []  # of each
         self.tallies: dict[str, None] = {}  # of them all
         self.notes: list[str] = []
         self.most_starts = 0  # in any one graph, where they have the first numbers
@@ -35,8 +43,13 @@ class SolvedGraphs:
 
     def add(self, starts: list[tuple[Position, int]], exact: bool | None) -> Solved:
         """Explore and solve from some positions, each with its player on turn."""
+        self.check_unchanged()
         with reporting(self.request.progress) as report, gathering(self.notes, self.game.source):
-            solved = self.solve(self.explore(starts, report), exact, report)
+            with watching_loops(self.game, self.request.max_positions):
+                graph = self.explore(starts, report)
+            self.inputs.excuse()
+            solved = self.solve(graph, exact, report)
+        self._starts.append(starts)
         self.solved.append(solved)
         self.tallies.update(dict.fromkeys(solved.graph.tallies))
         self.most_starts = max(self.most_starts, len(starts))
@@ -85,8 +98,29 @@ class SolvedGraphs:
     def tree(self, position: Position, player: int) -> tuple[Tree, bool]:
         """The real step at a position, with the moves that fixed strategies never play, and whether it has secrets."""
         with self._lock:
+            self.check_unchanged()
             tree = self.stepper.tree(position, player if self.stepper.tracks_players else 0, every_option=True)
             return tree, self.stepper.hides
+
+    def check_unchanged(self) -> None:
+        """Refuse to run the rules again if what they read has changed, unless they still give the same graphs."""
+        if changed := self.inputs.changed():
+            if not all(map(self._explores_alike, self._starts, self.solved)):
+                raise self.inputs.refusal(changed)
+            self.inputs.record()
+
+    def _explores_alike(self, starts: list[tuple[Position, int]], solved: Solved) -> bool:
+        old = solved.graph
+        again = SolvedGraphs(replace(self.request, max_positions=old.network.nodes + len(starts)), self.inputs)
+        try:
+            new = again.explore(starts, silent)
+        except ZermeloError:
+            return False
+        shapes = [(each.network.first, each.network.target, each.chooser) for each in (old, new)]
+        if not all(map(np.array_equal, *shapes)) or any(map(operator.ne, old.keys, new.keys)):
+            return False
+        pairs = np.unique(old.label.astype(np.int64) << 32 | new.label).tolist()
+        return all(old.labels[pair >> 32] == new.labels[pair & 0xFFFFFFFF] for pair in pairs)
 
     def _name_player(self, player: int) -> None:
         """Keep a named objective with one player, also at positions from which they have no choice left."""

@@ -131,6 +131,7 @@ def _decisions(view: View, quick: Columns) -> Iterator[tuple[Any, ...]]:
     opens &= game.players == 1 or view.solved.goal.objective == OWN_PAYOFF
     opens[: _maybe_mirrored(view)] = False
     played = (play.choice[graph.root] - graph.network.first[graph.root]).tolist()
+    view.graphs.check_unchanged()
     values, opening = quick.value(), Opening(game)
     for number, (key, count, is_first) in enumerate(zip(graph.keys, counts.tolist(), opens.tolist(), strict=True)):
         if is_first and (options := opening.options(key[: len(game.fields)])):

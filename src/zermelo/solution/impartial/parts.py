@@ -143,7 +143,8 @@ class PartsBackend(FromViews):
             request = replace(self.request, game=self.game._as_one_graph(), compile=False, max_positions=limit)
             graphs = SolvedGraphs(request)
             try:
-                self._whole = View(graphs, *graphs.find(self.position, self.mover), self.position, self.mover)
+                with self.theory.running():
+                    self._whole = View(graphs, *graphs.find(self.position, self.mover), self.position, self.mover)
             except TooLarge:
                 raise refusal from None
         return self._whole
@@ -163,7 +164,8 @@ class PartsBackend(FromViews):
             products=monoid.table.tolist() if monoid else [],
             losing=monoid.losing if monoid else [],
         )
-        return sums.check_sum(claims)
+        with self.theory.running():
+            return sums.check_sum(claims)
 
     def _from(self, position: Position) -> PartsBackend:
         return PartsBackend(self.request, self.theory, self.theory.valuation([position]), position, self.mover)
@@ -195,17 +197,19 @@ class PartsBackend(FromViews):
 
     @cached_property
     def _search(self) -> Valuation | None:
-        return (
-            self.valuation if self.valuation.search else self.theory.small_search([self.theory.pieces(self.position)])
-        )
+        if self.valuation.search:
+            return self.valuation
+        with self.theory.running():
+            return self.theory.small_search([self.theory.pieces(self.position)])
 
     @cached_property
     def _options(self) -> list[_Option]:
         options = []
-        for part, (game, own) in enumerate(self.game._parts(self.position)):
-            for piece, others in each_apart(game._pieces(own)):
-                rest = others if type(own[0]) is Sum else None
-                options += [_Option(part, game, rest, yielded) for yielded, _ in game.moves(game._position(piece))]
+        with self.theory.running():
+            for part, (game, own) in enumerate(self.game._parts(self.position)):
+                for piece, others in each_apart(game._pieces(own)):
+                    rest = others if type(own[0]) is Sum else None
+                    options += [_Option(part, game, rest, each) for each, _ in game.moves(game._position(piece))]
         return options
 
     @cached_property

@@ -18,6 +18,7 @@ from zermelo.support.kernel import Array
 from zermelo.support.tuning import Context, Method
 
 _REFINEMENTS = 5
+FINEST = 1e-260  # as `least`, it leaves room for rounding above the numbers that underflow
 
 
 class Unproven(Exception):
@@ -66,6 +67,7 @@ class FloatArena:
     context: Context
     must_finish: bool
     factors: Factors
+    least: float = 1.0  # errors are relative to values of at least this size
 
     @property
     def arrays(self) -> tuple[Array, ...]:
@@ -109,7 +111,9 @@ def approximate(
     arena.factors.slow_blocks = arena.blocks, []
     block = 0
     while block < len(swept):
-        block, is_slow = sweep(order, bounds, swept, block, *arena.arrays, roughly, not may_stall, place, value)
+        block, is_slow = sweep(
+            order, bounds, swept, block, *arena.arrays, roughly, 1e-30 * arena.least, not may_stall, place, value
+        )
         arena.context.report(f"Solving: {bounds[block] / len(order):.0%}")
         if is_slow:
             arena.factors.slow_blocks[1].append(block)
@@ -153,7 +157,7 @@ def _solve_directly(arena: FloatArena, states: Array, value: Array) -> Array:
         for _ in range(_REFINEMENTS):
             correction = solve(np.bincount(rows, chances * (gains + (values[columns] - values[rows])), size))
             values[:-1] += correction
-            if abs(correction).max() <= 1e-11 * abs(values).max():
+            if (abs(correction) <= 1e-11 * (abs(values).max() if arena.least == 1 else abs(values[:-1]))).all():
                 break
         return values
 

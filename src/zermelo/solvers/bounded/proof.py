@@ -72,7 +72,7 @@ def _errors(
     advantage = advantages(arena, value, choice)
     if doubt is not None:
         advantage += doubt[network.source]
-    close = nearly_best(arena, value, advantage, near)
+    close = nearly_best(arena, value, advantage, near, arena.least)
     residual = _largest(network.first, close, advantage)
     search = replace(
         arena,
@@ -80,7 +80,7 @@ def _errors(
         allowed=close,
         reward=np.zeros_like(arena.reward),
         sign=np.ones_like(arena.sign),
-        bonus=np.where(network.any_edge(arena.allowed), 1.5 * residual + 3e-17 * abs(value) + 1e-24, 0),
+        bonus=np.where(network.any_edge(arena.allowed), 1.5 * residual + 3e-17 * abs(value) + 1e-24 * arena.least, 0),
         must_finish=True,
     )
     if region is None:

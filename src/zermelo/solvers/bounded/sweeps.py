@@ -25,6 +25,7 @@ def sweep(
     sign: Array,
     bonus: Array,
     roughly: float,
+    negligible: float,
     leaps: bool,
     place: Array,
     value: Array,
@@ -65,7 +66,7 @@ def sweep(
         enough, edges = np.inf, 0
         for index in range(size):
             node = order[low + index]
-            enough = min(enough, roughly * bonus[node] + 1e-30)
+            enough = min(enough, roughly * bonus[node] + negligible)
             total, leaving, best = bonus[node], 0.0, -np.inf
             for edge in range(first[node], first[node + 1]):
                 if not allowed[edge]:

@@ -1,5 +1,6 @@
 """Values in floats, each with a proven bound, and the strategy that attains them."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -107,13 +108,13 @@ def _proven_play(problem: Problem, arena: Arena, floats: FloatArena, value: Arra
             continue
         # Half the bound is left for what is worked out from these values.
         if (error <= proof.ERROR_BOUND / 2 * np.maximum(1, abs(value))).all():
-            best = _not_worse(network.first, network.target, arena.allowed, advantage, error)[:edges]
+            best = not_worse(network.first, network.target, arena.allowed, advantage, error)[:edges]
             return BoundedPlay(BoundedValues(arena, value, error, limits), choice, best)
     raise Unproven
 
 
-def bounded_chain(problem: Problem, context: Context) -> BoundedValues:
-    """The values of a problem whose choices are all made. Some may be too wide to use."""
+def bounded_chain(problem: Problem, context: Context, least: float = 1.0) -> BoundedValues:
+    """The values of a problem whose choices are all made, with errors relative above `least`. Some may be too wide."""
     arena = problem.arena()
     network = arena.network
     limit = None
@@ -123,10 +124,10 @@ def bounded_chain(problem: Problem, context: Context) -> BoundedValues:
         limit = found.value
         arena.allowed = arena.allowed & ~found.resting & (limit == 0)[network.source]
     blocks = network.blocks if network.is_acyclic else network.blocks_of(arena.allowed)
-    floats = rounded(arena, blocks, False, context)
+    floats = replace(rounded(arena, blocks, False, context), least=least)
     doubt = _carry(problem, arena, floats) if problem.carried else None
     value = approximate(floats)
-    error = proof.errors(floats, value, network.first_edge(arena.allowed), 1.0, doubt)
+    error = proof.errors(floats, value, network.first_edge(arena.allowed), 1 / least, doubt)
     return BoundedValues(arena, value if limit is None else value + limit, error)
 
 
@@ -147,7 +148,8 @@ def _carry(problem: Problem, arena: Arena, floats: FloatArena) -> Array:
 
 
 @kernel()
-def _not_worse(first: Array, target: Array, allowed: Array, advantage: Array, error: Array) -> Array:
+def not_worse(first: Array, target: Array, allowed: Array, advantage: Array, error: Array) -> Array:
+    """The allowed edges that are not provably worse than their state's value."""
     best = np.zeros(len(target), np.bool_)
     for node in range(len(error)):
         for edge in range(first[node], first[node + 1]):

@@ -31,7 +31,8 @@ class LayeredValues:
         for each in layers:
             used = np.flatnonzero(np.bincount(arena.label[each]))
             self._denominators.append(self._denominators[-1] * math.lcm(*denominators[used]))
-            budget.spend(100 + len(each) * (0.2 + self._denominators[-1].bit_length() / 6_000))
+            bits = self._denominators[-1].bit_length()  # each edge costs a product, and each label a long division
+            budget.spend(100 + len(each) * (0.2 + bits / 6_000) + len(used) * (bits / 3_000) ** 2)
         self._numerators = np.zeros(network.nodes, object)
         self._best = arena.allowed.copy()
         for height, each in enumerate(layers, 1):

@@ -8,11 +8,13 @@ import math
 from typing import Any
 
 import numpy as np
+from flint import fmpq
 
 from zermelo.algebra.arithmetic import Arithmetic, Element
 from zermelo.algebra.budget import Budget
 from zermelo.algebra.elimination import Rows
 from zermelo.graph.network import Network
+from zermelo.solvers.exact.long_values import LONG_BITS, LongValues
 from zermelo.solvers.improve import Block, best_values
 from zermelo.solvers.problem import Problem
 from zermelo.support.kernel import Array
@@ -39,6 +41,7 @@ class ExactValues:
         self._zero = lift(0)
         self._known: dict[int, Any] = {}
         self._has_infinities = False
+        self._long = LongValues(problem, self._known)
 
     def at(self, node: int, seat: int) -> Any:
         """The value at a node for the viewer in `seat`."""
@@ -110,6 +113,8 @@ class ExactValues:
                     del place[state]
                     if self._seats == 2 and self.problem.opposed:
                         known[state ^ 1] = -value
+                if self._long.is_in_use or (type(value) is fmpq and value.height_bits() > LONG_BITS):
+                    self._long.settle([(state, [move[2] for move in moves]) for state, moves in block])
                 if not len(known) & 1022:
                     self.budget.context.report(f"Solving exactly: {len(known):,} values")
 
