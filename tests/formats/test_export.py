@@ -25,7 +25,7 @@ def export(line, path, game=None):
 
 
 def read_csv(path):
-    with open(path, newline="", encoding="utf-8") as file:
+    with open(path, newline="", encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 
 

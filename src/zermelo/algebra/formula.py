@@ -64,11 +64,11 @@ def _quotient(a: fmpq_mpoly, b: fmpq_mpoly, c: fmpq_mpoly, d: fmpq_mpoly) -> Pai
 
 def _operators(operation: Callable[..., Pair]) -> tuple[Callable[[Any, Any], Any], Callable[[Any, Any], Any]]:
     def forward(self: Quotient, other: Any) -> Any:
-        pair = self._pair(other)
+        pair = self._pair(other, operation in (_sum, _difference))
         return NotImplemented if pair is None else self._like(*operation(self.above, self.below, *pair))
 
     def backward(self: Quotient, other: Any) -> Any:
-        pair = self._pair(other)
+        pair = self._pair(other, operation in (_sum, _difference))
         return NotImplemented if pair is None else self._like(*operation(*pair, self.above, self.below))
 
     return forward, backward
@@ -123,7 +123,7 @@ class Quotient:
     def _like(self, above: fmpq_mpoly, below: fmpq_mpoly) -> Any:
         return Quotient(above, below, self.space)
 
-    def _pair(self, other: Any) -> Pair | None:
+    def _pair(self, other: Any, is_term: bool) -> Pair | None:
         if isinstance(other, Quotient):
             if other.space is not self.space:
                 raise RulesError("The rules kept a symbol from another call of solve. They must have no memory.")
@@ -132,8 +132,8 @@ class Quotient:
             if not isinstance(other, Real | Decimal):
                 return None
             number, rounded = read_number(other, "What a symbol is combined with")
-            if is_residue(other):
-                number, rounded = (0, False) if rounded or other < 0 else (number, False)
+            if is_residue(other):  # as a factor it is more likely meant than as a term
+                number, rounded = (0, False) if is_term or rounded or other < 0 else (number, False)
                 remark(other, partial(two_readings, other, number))
             if rounded:
                 raise not_simple(other)

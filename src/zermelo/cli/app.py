@@ -13,7 +13,7 @@ import typer
 
 from zermelo.cli import commands
 from zermelo.cli.output import answering
-from zermelo.errors import SettingError, ZermeloError
+from zermelo.errors import RulesError, SettingError, ZermeloError
 
 REFUSED, WRONG_CALL = 1, 2
 _CANNOT_WRITE = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
@@ -70,7 +70,7 @@ def run(arguments: Sequence[str]) -> int:
                 sys.stdout.flush()
     except ZermeloError as error:
         _complain(error)
-        return WRONG_CALL if isinstance(error, SettingError) else REFUSED
+        return WRONG_CALL if isinstance(error, SettingError) and not isinstance(error, RulesError) else REFUSED
     except MemoryError:
         _complain("The memory is full. Try smaller settings, or --bounded.")
         return REFUSED

@@ -4,11 +4,11 @@ import csv
 import json
 import math
 import re
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from numbers import Integral
 from shutil import copyfileobj
-from tempfile import TemporaryFile
 from typing import IO, Any
 
 from zermelo.algebra.number_text import decimal_text, exact_text
@@ -51,20 +51,21 @@ def write_rows(
     """
     path = output_path(path, TABLES)
     with replacing(path) as file:
-        if path.suffix.lower() == ".csv":
-            return _write_for_excel(file, names, rows, exact)
-        return _write_json(file, names, rows, answers)
-
-
-def _write_for_excel(file: IO[str], names: Sequence[str], rows: Iterable[Row], exact: Collection[str]) -> int:
-    """Excel takes a file for UTF-8 only after a byte-order mark, which other readers are spared where all is ASCII."""
-    with TemporaryFile("w+", encoding="utf-8", errors="replace", newline="") as draft:
-        count = _write_csv(draft, names, rows, exact)
-        draft.seek(0)
-        file.write("" if all(line.isascii() for line in draft) else "\ufeff")
-        draft.seek(0)
-        copyfileobj(draft, file)
+        if path.suffix.lower() != ".csv":
+            return _write_json(file, names, rows, answers)
+        count = _write_csv(file, names, rows, exact)
+    _mark_for_excel(path)
     return count
+
+
+def _mark_for_excel(path: PathLike) -> None:
+    """Excel takes a file for UTF-8 only after a byte-order mark, which other readers are spared where all is ASCII."""
+    with open(path, "rb") as plain:
+        if all(line.isascii() for line in plain):
+            return
+    with replacing(path, binary=True) as marked, open(path, "rb") as plain:
+        marked.write(BOM_UTF8)
+        copyfileobj(plain, marked)
 
 
 def _write_csv(file: IO[str], names: Sequence[str], rows: Iterable[Row], exact: Collection[str]) -> int:

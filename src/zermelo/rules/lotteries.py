@@ -131,16 +131,15 @@ def _by_chance(weights: tuple[Any, ...]) -> Lottery:
     tolerance = _SUM_TOLERANCE * math.ceil(len(weights) / _WEIGHTS_PER_TOLERANCE)
     if symbolic or not has_floats or abs(total - 1) > tolerance:
         shown = float(total) if vague else total
-        listed = ", ".join(map(value_text, weights[:6])) + ", ..." * (len(weights) > 6)
         if symbolic:
+            listed = ", ".join(map(value_text, weights[:6])) + ", ..." * (len(weights) > 6)
             raise RulesError(
                 f"The weights {listed} hold a symbol, so they are read as chances, but they sum to {shown}, not 1. "
                 "A symbol can stand for a chance or a score, not for a whole number that counts things: to vary one "
                 "of those, use sweep."
             )
         raise RulesError(
-            f"The chances sum to {shown}, not 1. Mend them, or give whole numbers, which are read as counts. "
-            f"They are {listed}."
+            f"The chances sum to {shown}, not 1. Mend them, or give whole numbers, which are read as counts."
         )
     if len(vague) == 1 and abs(total - 1) <= chances[vague[0]] * _SUM_TOLERANCE:
         # The one unreadable float is what the others leave, as in (p, 1 - p).

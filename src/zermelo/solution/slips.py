@@ -13,7 +13,7 @@ from zermelo.rules.game import brief
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.running import line_reached
 from zermelo.solution.graphs.view import View
-from zermelo.support.notes import is_users
+from zermelo.support.notes import is_catalogue, is_users
 
 _EDGES_SEARCHED = 3_000  # of the graph, for a choice that changes nothing
 _WAYS_REPLAYED = 20_000
@@ -22,7 +22,7 @@ _WAYS_REPLAYED = 20_000
 def slips_in(view: View) -> list[str]:
     """The notes on a game that has just been solved."""
     game = view.game
-    if isinstance(game, Impartial) or not is_users(game.source):
+    if isinstance(game, Impartial) or is_catalogue(game.source) or not is_users(game.source):
         return []
     return [*_idle_players(view), *_idle_choices(view)]
 

@@ -8,7 +8,7 @@ from typer import Option
 
 import zermelo
 from zermelo.cli.options import Json, Named, shared_options
-from zermelo.cli.output import say_json
+from zermelo.cli.output import say, say_json
 from zermelo.display.text.json import jsonable
 from zermelo.display.text.layout import columns
 
@@ -31,7 +31,10 @@ def register(app: typer.Typer) -> None:
         """Find who wins every misère sum of an impartial game."""
         game = named.game()
         found = zermelo.quotient(game) if max_order is None else zermelo.quotient(game, max_order=max_order)
-        say_json({"game": game.name, **_json(found)}) if as_json else _text(found, every)
+        if as_json:
+            say_json({"game": game.name, **_json(found)})
+        else:
+            say(_text(found, every))
 
 
 def _json(found: Any) -> dict[str, Any]:
