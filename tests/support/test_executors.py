@@ -1,6 +1,7 @@
 """Sweeps and simulations on threads, processes and a Dask cluster, with games that no worker can import."""
 
 import importlib
+import os
 import subprocess
 import sys
 import threading
@@ -9,8 +10,9 @@ from multiprocessing import get_context
 
 import pytest
 
-from zermelo import RulesError, Unsupported, ZermeloError, game, simulate, sweep
+from zermelo import RulesError, Unsupported, ZermeloError, game, simulate, solve, sweep
 from zermelo.games import pig
+from zermelo.support.executors import run_jobs
 
 FILE = '''
 import os
@@ -59,8 +61,9 @@ def check(executor, darts):
         simulate(pig(goal=8), 750, seed=3, strategies=strategies, executor=each) for each in (None, executor)
     )
     assert (here.win, here.expected("steps")) == (there.win, there.expected("steps"))
-    with pytest.raises(RulesError, match="With sides=0: "):
+    with pytest.raises(RulesError, match=r"With sides=0: .*my_darts.py, line 24"):
         sweep(darts, "value", {"sides": [1, 0]}, executor=executor)
+    assert list(run_jobs(executor, lambda rules: solve(rules, compile=True).value, [darts])) == [2]
 
 
 def test_threads(darts):
@@ -92,6 +95,9 @@ def test_a_dask_cluster_carries_on_without_a_lost_worker(darts, tmp_path):
             "sweep", tmp_path / "my_darts.py", "sides=1..8", "--json", "--scheduler", cluster.scheduler_address
         )
         assert [row["value"]["float"] for row in ran.json["rows"]] == pytest.approx(MEANS)
+        cluster.scheduler.allowed_failures = 0
+        with pytest.raises(ZermeloError, match="killed each Dask worker"):
+            list(run_jobs(client, os._exit, [1]))
 
 
 def test_a_game_typed_at_the_prompt():
@@ -100,7 +106,7 @@ def test_a_game_typed_at_the_prompt():
         "from multiprocessing import get_context\n"
         "from zermelo import sweep\n"
         "with ProcessPoolExecutor(1, get_context('spawn')) as pool:\n"
-        "    print(*sweep(darts, 'value', {'sides': [1, 2]}, executor=pool)['value'])\n"
+        "    print(*sweep(darts, 'value', {'sides': [1, 2]}, compile=True, executor=pool)['value'])\n"
     )
     ran = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120)
     assert ran.stdout == "1 2\n", ran.stderr

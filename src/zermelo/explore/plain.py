@@ -28,12 +28,17 @@ class PlainSearch:
         self.chooser, self.degree = array("h", [CHANCE]), array("i", [0])
         self.depth, self.layer_end = 0, len(self.keys)
 
-    def run(self, edges: float = float("inf")) -> bool:
-        """Explore until the graph is whole, which returns True, or has more than `edges` edges."""
+    def run(self, edges: float = float("inf"), looks_ahead: bool = False) -> bool:
+        """Explore until the graph is whole, which returns True, or has more than `edges` edges.
+
+        If it `looks_ahead`, it also stops once the positions already found are on course to have twice as many.
+        """
         keys, root, target = self.keys, self.root, self.target
         arrays = self.chooser, self.degree, target, self.label
         next_check = 0
         while len(root) < len(keys) and len(target) <= edges:
+            if looks_ahead and len(root) > 8 and 10 * len(target) > edges < len(target) * len(keys) / len(root) / 2:
+                break
             if len(root) == self.layer_end:
                 self.depth, self.layer_end = self.depth + 1, len(keys)
             root.append(len(self.chooser))
