@@ -57,7 +57,17 @@ TEMPLATES = {
 }
 TEMPLATES["N"] += [
     *("len(S)", "sum(S)", "max(S, default=N)", "[*S, N][0]", "D.get(N, N)", "len(D)", "sum(D.values())", "R.x", "R.y"),
-    *("Counter(T)[N]", "R.moved(N).x", "R.size", "int(Q)", "W.count('x')", "W.find(W)", "ways(N % 5, T)", "worth(T)"),
+    *(
+        "Counter(T)[N]",
+        "R.moved(N).x",
+        "R.size",
+        "int(Q)",
+        "W.count('x')",
+        "W.find(W)",
+        "W.count(W)",
+        "ways(N % 5, T)",
+        "worth(T)",
+    ),
     *("min(S | {9}, key=lambda v: v % 2)", "Counter(L).total()", "len(str(S))", "sum(v % 3 for v in S)"),
     *("max(v % 2 or B for v in S | {0})", "int(sum(v / 7 for v in S))"),
 ]
@@ -76,7 +86,15 @@ TEMPLATES["B"] += [
         "any(8 // v for v in S)",
         "all(v != N for v in S)",
     ),
-    *("S.isdisjoint(T)", "S.issubset(L)", "(N in D.values())", "W.startswith(W)", "W.endswith('y')", "(R == (N, N))"),
+    *(
+        "S.isdisjoint(T)",
+        "S.issubset(L)",
+        "(N in D.values())",
+        "W.startswith(W)",
+        "W.startswith(W, N)",
+        "W.endswith('y')",
+        "(R == (N, N))",
+    ),
     *("isinstance(R, tuple)", "(type(S) is set)", "((N, W) in {(N, W), (0, 'x')})", "(Q in S)", "(R in {R, R})"),
 ]
 TEMPLATES["T"] += [
@@ -111,6 +129,8 @@ TEMPLATES |= {
             "(S & S)",
             "(S ^ S)",
             "S.union(T)",
+            "S.difference(L)",
+            "S.intersection(T)",
             "S.difference(S)",
             "S.copy()",
             "frozenset(S)",
@@ -129,7 +149,7 @@ TEMPLATES |= {
             "dict(D)",
             "D.copy()",
         ),
-        *("{**D, N: N}", "(Counter(T) - Counter(L))", "dict.fromkeys(S, 1)"),
+        *("{**D, N: N}", "(Counter(T) - Counter(L))", "dict.fromkeys(S, 1)", "(Counter(D) + Counter(T))"),
     ],
     "Q": [
         "share",
@@ -145,6 +165,12 @@ TEMPLATES |= {
     "R": ["spot", "spot", "Spot(N, N)", "Spot(y=N, x=N)", "Pair(N)", "Pair(N, N)._replace(x=N)", "R.moved(N)"],
 }
 STATEMENTS = [
+    "work = L\nwork.sort(key=lambda v: v % 3 + len(work), reverse=B)\nrow = tuple(work)",
+    "work = list(T) if B else set(T) if B else dict(D)\nkept = work.copy()\nwork.clear()\nrow = (*work, *kept)",
+    "work = Counter(D)\nother = work\nwork -= Counter(T)\nwork += Counter(L)\nrow = (*other, *other.values())",
+    "work = defaultdict(list)\nfor v in T:\n    work[v % 2].append(v)\nrow = (*work[N], *work, defaultdict(int)[N])",
+    "for _ in range(3):\n    work, seen = [v for v in row], {v * 8 for v in row}\n    a += sum(work) + len(seen)\n"
+    "    B and work.reverse()\n    work[N % 2] = N\n    seen.discard(N % 2 * 16)",
     *("held = frozenset(v % 40 for v in S)", "held ^= {N % 5 * 8}", "share = Q", "spot = R", "a = N // N", "b = T[N]"),
     *("assert B or B", "if B and B:\n    raise ValueError(N)", "a = D[N]", "for v in S:\n    b = b * 3 + v"),
     "work = set(S)\nother = work\nwork.add(N)\nother |= S\nwork.discard(N)\nwork.update(T)\nrow = tuple(other)",

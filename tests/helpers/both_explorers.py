@@ -15,7 +15,7 @@ from zermelo.support.progress import silent
 _files = itertools.count()
 PRELUDE = """\
 import dataclasses, enum, functools, itertools, math, typing
-from collections import Counter, namedtuple
+from collections import Counter, defaultdict, namedtuple
 from fractions import Fraction
 from zermelo import *
 """

@@ -66,7 +66,7 @@ class CompiledSearch:
         out = compiler.out
         out.place = game.source
         compiler.word(Known(game.start))  # so that the classes of its records are known
-        compiler.has_set_fields = any(map(_holds_a_set, game.start))
+        compiler.field_types = records.types_in(game.start)
         position: list[Value] = [Word(out.load(out.offset("%position", index))) for index in range(len(game.fields))]
         shown = {"position": Record(dict(zip(game.fields, position, strict=True))), "seeing": Known(None)}
         shown["settings"] = Known(self.stepper.fixed.settings)
@@ -90,7 +90,6 @@ class CompiledSearch:
             for key in (starts := list(dict.fromkeys(starts))):
                 machine.add(key)
             registers[at.LAYER_END] = len(machine)
-            machine.heap.close_vocabulary()
             self._replay = Replay(self.stepper, machine, starts)
             next_check = 0
             while (status := machine.run(search.SEARCH)) != at.DONE:
@@ -186,7 +185,7 @@ class CompiledSearch:
             return len(following) - 1
 
         for number in range(len(machine) - 1, -1, -1 - len(machine) // _CHECKED_STEPS):
-            key = self._replay.key(number) if self._replay.is_needed else machine[number]
+            key = self._replay.seen.get(number) or machine[number]
             chooser, degree, target, label = self._lay_out(number, key, labels, number_of)
             node = arrays[at.ROOT][number]
             first = arrays[at.FIRST][node : node + len(degree) + 1]
@@ -208,8 +207,8 @@ class CompiledSearch:
         machine, stepper = self.machine, self.stepper
         arrays, (nodes, edges) = machine.arrays, machine.registers[[at.NODES, at.EDGES]]
         listed = None
-        if self._replay.is_needed or machine.registers[at.HOLDS_OBJECTS]:
-            listed = list(map(self._replay.key, range(len(machine))) if self._replay.is_needed else machine)
+        if (seen := self._replay.seen) or machine.registers[at.HOLDS_OBJECTS]:
+            listed = [seen.get(number) or machine[number] for number in range(len(machine))]
         machine.run(search.LINK)
         machine.drop_table()
         if edges < _EDGES_WORTH_NARROW_LABELS:
@@ -231,11 +230,6 @@ class CompiledSearch:
         if listed is not None:
             return _with_listed_keys(graph, listed)
         return _without_packed_twins(graph, packed) if machine.registers[at.TWINS] else graph
-
-
-def _holds_a_set(value: Any) -> bool:
-    parts = value if isinstance(value, tuple) else records.parts_of(value) or ()
-    return isinstance(value, frozenset) or any(map(_holds_a_set, parts))
 
 
 def _with_listed_keys(graph: Graph, listed: list[Key]) -> Graph:

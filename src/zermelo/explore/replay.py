@@ -50,13 +50,13 @@ class Replay:
         self._keys = dict(enumerate(starts))
         self._highest = [len(starts) - 1]  # each new highest number among the edges' targets, and its edge
         self._edges, self._scanned = [-1], 0
-        self.is_needed = False  # whether the graph so far may depend on the order of a field's frozenset
+        self.seen: dict[int, Key] = {}  # the positions whose steps may depend on the order of a frozenset in them
 
     def key(self, number: int) -> Key:
         """A position, for rules that may look at it in any way."""
-        if not self._machine.registers[at.HOLDS_SETS]:
-            return self._machine[number]
-        self.is_needed, line = True, []
+        if frozenset not in records.types_in(unpacked := self._machine[number]):
+            return unpacked
+        line = []
         while number not in self._keys:
             edge = self._first_edge(number)
             parent = self._position_of(edge)
@@ -64,7 +64,7 @@ class Replay:
             number = parent
         for number, parent, edge in reversed(line):
             self._keys[number] = self._follow(parent, edge)
-        return self._keys[number]
+        return self.seen.setdefault(number, self._keys[number])
 
     def field_set(self, number: int, members: tuple[Any, ...]) -> frozenset[Any]:
         """The frozenset with these members in a position."""

@@ -80,6 +80,8 @@ class Compiler(Records):
         if held is not None and not purity.is_built_in_value(held) and not is_tuples:
             return self.call(self.attribute(owner, name), *self._arguments(node, scope))
         arguments, keywords = self._arguments(node, scope)
+        if scope.filename is None:
+            return self._method(owner, name, arguments, keywords)
         is_built_in = name == "append" or name in _METHODS or name in purity.METHOD_NAMES
         is_built_in &= not any(isinstance(each, Known) and isinstance(each.value, Turn) for each in arguments)
         return self.method(
@@ -289,8 +291,8 @@ class Compiler(Records):
     def _isinstance(self, value: Value, kinds: Value, /) -> Value:
         if isinstance(value, Known | Record) or not isinstance(kinds, Known):
             return self.pure(isinstance, [value, kinds])
-        if isinstance(value, Stream | Span):
-            return self.pure(isinstance, [Known(iter(()) if isinstance(value, Stream) else range(0)), kinds])
+        if isinstance(value, Span):
+            return self.pure(isinstance, [Known(range(0)), kinds])
         out, word = self.out, self.word(value)
         samples = {at.INT: 0, at.BOOL: False, at.TUPLE: (), at.LIST: []}
         matching = sum(isinstance(sample, kinds.value) << tag for tag, sample in samples.items())

@@ -1,7 +1,7 @@
 # mypy: ignore-errors
 """Python's sets, dicts, Counters and strings, written in the Python that compiles, as `library` is."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -19,6 +19,7 @@ from zermelo.explore.compiler.library import (
 )
 from zermelo.explore.compiler.purity import call_method
 from zermelo.explore.native import layout as at
+from zermelo.explore.native.recipes import FACTORIES
 
 
 def _spread(items: Any) -> Any:
@@ -44,16 +45,21 @@ def _discard(members: Any, value: Any, /) -> None:
     serve(at.CHANGE_SET, members, at.DISCARDED, value)
 
 
+def _combined(a: Any, b: Any, operation: int, name: str) -> Any:
+    made = serve(at.COMBINE, a, b, operation)
+    return in_python(call_method, a, name, b) if made is None else made
+
+
 def _union(a: Any, b: Any, /) -> Any:
-    return a | b if is_set(a) and is_set(b) else in_python(call_method, a, "union", _spread(b))
+    return _combined(a, _spread(b), at.OR, "union")
 
 
 def _intersection(a: Any, b: Any, /) -> Any:
-    return a & b if is_set(a) and is_set(b) else in_python(call_method, a, "intersection", _whole(b))
+    return _combined(a, _whole(b), at.AND, "intersection")
 
 
 def _difference(a: Any, b: Any, /) -> Any:
-    return a - b if is_set(a) and is_set(b) else in_python(call_method, a, "difference", _spread(b))
+    return _combined(a, _spread(b), at.SUB, "difference")
 
 
 def _issubset(a: Any, b: Any, /) -> bool:
@@ -89,6 +95,10 @@ def _put_all(mapping: Any, source: Any) -> None:
         mapping[key] = value
 
 
+def _defaultdict(factory: Any, /) -> Any:
+    return serve(at.NEW_BOX, FACTORIES[factory], [], [])
+
+
 def _counter(source: Any = (), /) -> Any:
     made = serve(at.NEW_BOX, at.COUNTER, [], [])
     _count_all(made, source)
@@ -108,7 +118,7 @@ def _count_all(counts: Any, source: Any) -> None:
 def _update(target: Any, source: Any, /) -> None:
     if kind_of(target) == at.COUNTER:
         _count_all(target, source)
-    elif kind_of(target) == at.DICT:
+    elif is_dict(target):
         _put_all(target, source)
     elif is_iterator(source):
         if kind_of(target) != at.SET:
@@ -217,10 +227,10 @@ def _replace(text: Any, old: Any, new: Any, most: Any = -1, /) -> str:
     return serve(at.JOIN, new, pieces)
 
 
-def _startswith(text: Any, part: Any, /) -> bool:
-    if is_text(text) and is_text(part):
-        return text[: len(part)] == part
-    return in_python(call_method, text, "startswith", part)
+def _startswith(text: Any, part: Any, start: Any = 0, /) -> bool:
+    if is_text(text) and is_text(part) and part and isinstance(start, int):
+        return text[start:][: len(part)] == part
+    return in_python(call_method, text, "startswith", part, start)
 
 
 def _endswith(text: Any, part: Any, /) -> bool:
@@ -229,7 +239,7 @@ def _endswith(text: Any, part: Any, /) -> bool:
     return in_python(call_method, text, "endswith", part)
 
 
-FUNCTIONS = {set: set_of, frozenset: _frozenset, dict: dict_of, Counter: _counter}
+FUNCTIONS = {set: set_of, frozenset: _frozenset, dict: dict_of, Counter: _counter, defaultdict: _defaultdict}
 METHODS = {
     function.__name__[1:]: function
     for function in (

@@ -261,7 +261,8 @@ class Emitter:
     def box_word(self, word: Register, index: int, otherwise: int) -> Register:
         """One of a box's words, or `otherwise` for any other value."""
         is_box = self.has_bits(word, 7, at.BOX)
-        return self.either(is_box, lambda: self.load(self.header(word, index)), lambda: str(otherwise))
+        held = self.load(self.op(f"select i1 {is_box}, ptr {self.header(word, index)}, ptr %m"))
+        return self.op(f"select i1 {is_box}, i64 {held}, i64 {otherwise}")
 
     def header(self, sequence: Register, index: int) -> Register:
         """A pointer to a sequence's length (0), the address of its items (1) or its room (2)."""

@@ -272,7 +272,7 @@ class Expressions(Operations):
         def is_built_in(name: str) -> bool:
             return owner_of(name, scope) is None and scope.outside.get(name) is getattr(builtins, name)
 
-        if not (self.has_set_fields and scope.filename and isinstance(node, ast.GeneratorExp | ast.SetComp)):
+        if not (frozenset in self.field_types and scope.filename and isinstance(node, ast.GeneratorExp | ast.SetComp)):
             return None
         if name not in any_order.CONSUMERS or not is_built_in(name) or not any_order.is_harmless(node, is_built_in):
             return None

@@ -71,13 +71,13 @@ def is_set(value: Any) -> bool:
 
 
 def is_dict(value: Any) -> bool:
-    """Whether a value is a dict or Counter that the machine holds."""
-    return at.DICT <= kind_of(value) <= at.COUNTER
+    """Whether a value is a dict, Counter or defaultdict that the machine holds."""
+    return at.DICT <= kind_of(value) < at.KEYS_VIEW
 
 
 def is_text(value: Any) -> bool:
     """Whether a value is exactly a string."""
-    return not is_iterator(value) and serve(at.SPELLED, value) is not None
+    return type(value) is str if is_constant(value) else not is_iterator(value) and serve(at.SPELLED, value) is not None
 
 
 def _in_any_order(items: Any) -> Any:
@@ -268,11 +268,20 @@ def _subsequences(pool: Any, size: int) -> Iterator[Any]:
 def _count(items: Any, wanted: Any, /) -> int:
     values = _searched(items, wanted)
     if not is_sequence(values):
-        return in_python(call_method, items, "count", wanted)
+        return _count_parts(items, wanted)
     found = 0
     for item in values:
         if item == wanted:
             found += 1
+    return found
+
+
+def _count_parts(text: Any, part: Any) -> int:
+    if not (is_text(part) and part and is_text(text)):
+        return in_python(call_method, text, "count", part)
+    found = start = 0
+    while (place := serve(at.FIND_TEXT, text, part, start)) >= 0:
+        found, start = found + 1, place + len(part)
     return found
 
 
@@ -346,8 +355,30 @@ def _reverse(items: Any, /) -> None:
     _overwrite(items, items[::-1])
 
 
-def _sort(items: Any, /, *, reverse: Any = False) -> None:
-    _overwrite(items, sorted(items, reverse=reverse))
+def _sort(items: Any, /, *, key: Any = None, reverse: Any = False) -> None:
+    if key is None:
+        _overwrite(items, sorted(items, reverse=reverse))
+        return
+    values = [*items]
+    _empty(items)  # as the key would find it in Python
+    values = sorted(values, key=key, reverse=reverse)
+    _extend(redo() if items else items, values)
+
+
+def _empty(items: Any) -> None:
+    serve(at.ENLARGE, items, 0)
+    while items:
+        serve(at.DROP_LAST, items)
+
+
+def _clear(items: Any, /) -> None:
+    if kind_of(items) == at.SET:
+        items &= set()
+    elif is_dict(items):
+        for key in (*items,):
+            serve(at.DELETE_ITEM, items, key)
+    else:
+        _empty(items)
 
 
 def _bit_count(number: int, /) -> int:
@@ -366,4 +397,5 @@ FUNCTIONS = {
 METHODS = {
     **{"count": _count, "index": _index, "copy": _copy, "extend": _extend, "pop": _pop, "remove": _remove},
     **{"insert": _insert, "reverse": _reverse, "sort": _sort, "bit_count": _bit_count, "bit_length": _bit_length},
+    "clear": _clear,
 }

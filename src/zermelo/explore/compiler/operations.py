@@ -23,7 +23,7 @@ class Operations:
         self.heap, self.memo, self.out = heap, memo, Emitter()
         self._constants: dict[int, tuple[Any, int]] = {}
         self._is_unrolling = False
-        self.has_set_fields = False
+        self.field_types: set[type] = set()  # those in the start position, which are worth more code
         self.effects = 0  # how many verbs have been written
         self.reads: list[tuple[Scope, str, Value | None]] = []  # each use of a variable, with any fixed value
 
@@ -141,7 +141,11 @@ class Operations:
             inside = -len(container.items) <= index.value < len(container.items)
             return container.items[index.value] if inside else self.trap()
         out, values, place = self.out, self.word(container), self.word(index)
-        direct = out.op(f"and i1 {out.is_sequence(values)}, {out.has_bits(place, 6, 0)}")
+        has_items = out.is_sequence(values)
+        if str in self.field_types:
+            is_text = out.op(f"icmp eq i64 {out.box_word(values, at.KIND, -1)}, {at.TEXT}")
+            has_items = out.op(f"or i1 {has_items}, {is_text}")
+        direct = out.op(f"and i1 {has_items}, {out.has_bits(place, 6, 0)}")
         found = out.either(
             direct, lambda: out.load(out.indexed(values, place)), lambda: out.serve(at.GETITEM, values, place)
         )
@@ -153,7 +157,8 @@ class Operations:
 
         def in_list() -> Register:
             out.require(out.has_bits(place, 6, 0))
-            out.require(out.op(f"icmp sge i64 {out.load(out.header(values, at.ROOM))}, 0"))
+            is_own = out.op(f"icmp sge i64 {out.load(out.header(values, at.ROOM))}, 0")
+            out.either(is_own, lambda: values, lambda: out.serve(at.ENLARGE, values, "0"))
             out.store(out.indexed(values, place), word)
             return word
 

@@ -17,7 +17,7 @@ from zermelo.explore.native.memo import OnlyInPython
 # Each of these reads all of any iterable that it is given, at once.
 _FUNCTIONS = (
     *(abs, bin, chr, dict, divmod, float, format, frozenset, hex, int, isinstance, len, max, min, ord, pow, range),
-    *(repr, round, set, str, sorted, sum, tuple, Counter, Decimal, Fraction, dict.fromkeys),
+    *(repr, round, set, str, sorted, sum, tuple, Counter, Decimal, Fraction, dict.fromkeys, str.maketrans),
     *(function for name, function in vars(math).items() if callable(function) and not name.startswith("_")),
     *(getattr(operator, name) for name in ("add", "sub", "mul", "neg", "xor", "and_", "or_")),
 )

@@ -30,7 +30,7 @@ from zermelo.explore.compiler.values import (
 from zermelo.explore.native import layout as at
 from zermelo.explore.native.heap import Heap
 from zermelo.explore.native.memo import Memo
-from zermelo.explore.native.questions import FIRST_CREDIT
+from zermelo.explore.native.questions import FIRST_CREDIT, PER_LOOP, PER_SERVICE
 from zermelo.rules.turn import Turn
 
 _MAX_FUNCTIONS = 30
@@ -45,7 +45,8 @@ class Remembering(Statements):
         self._functions: dict[tuple[Any, ...], tuple[str, Any]] = {}
 
     def on_ListComp(self, node: ast.ListComp, scope: Scope) -> Value:
-        return self.remembered([], partial(super().on_ListComp, node, scope))
+        write = partial(super().on_ListComp, node, scope)
+        return self.remembered([], write) if scope.filename else write()
 
     def on_SetComp(self, node: ast.SetComp, scope: Scope) -> Value:
         return self.remembered([], partial(super().on_SetComp, node, scope))
@@ -97,7 +98,7 @@ class Remembering(Statements):
         out.branch(out.op(f"icmp eq i64 {found}, {at.ENDED}"), missed, hit)
         out.begin(missed)
         out.store(call, packed)
-        out.store(before, out.load(out.loops))
+        out.store(before, self._work_so_far())
         out.jump(work)
         out.begin(hit)
         is_flag = isinstance(result, Flag)
@@ -106,11 +107,17 @@ class Remembering(Statements):
         word = self.word(result)
         out.branch(out.op(f"icmp ne i64 {out.load(call)}, 0"), keep, done)
         out.begin(keep)
-        loops = out.op(f"shl i64 {out.op(f'sub i64 {out.load(out.loops)}, {out.load(before)}')}, 3")
-        out.serve(at.KEEP, credit, out.new_sequence(at.TUPLE, [out.load(call), loops]), word)
+        spent = out.op(f"shl i64 {out.op(f'sub i64 {self._work_so_far()}, {out.load(before)}')}, 3")
+        out.serve(at.KEEP, credit, out.new_sequence(at.TUPLE, [out.load(call), spent]), word)
         out.begin(done)
         self.leave_with(result if is_flag else Word(word), exits)
         return self.join(exits)
+
+    def _work_so_far(self) -> Register:
+        out = self.out
+        looped = out.op(f"mul i64 {out.load(out.loops)}, {PER_LOOP}")
+        served = out.op(f"mul i64 {out.load(out.offset('%m', at.SERVED))}, {PER_SERVICE}")
+        return out.op(f"add i64 {looped}, {served}")
 
     def out_of_line(self, function: Closure, bound: Keywords, write: Callable[[Closure, Keywords], Value]) -> Value:
         """Call a copy of a function that is written once. The variables around it become further arguments."""

@@ -1,9 +1,9 @@
-"""Kernels for the dicts and Counters that rules make. They are small, so a key is found by going through them."""
+"""Kernels for the dicts, Counters and defaultdicts that rules make. A key is found by going through them all."""
 
 from zermelo.explore.native import layout as at
 from zermelo.explore.native.comparing import index_of, is_plain
-from zermelo.explore.native.layout import NONE, TRAP, TRUE, TUPLE
-from zermelo.explore.native.pointers import inlined, put
+from zermelo.explore.native.layout import LIST, NONE, TRAP, TRUE, TUPLE
+from zermelo.explore.native.pointers import copy, inlined, put
 from zermelo.explore.native.questions import ask_pair
 from zermelo.explore.native.sequences import (
     add_reader,
@@ -15,16 +15,19 @@ from zermelo.explore.native.sequences import (
     items,
     kind_of,
     length,
+    new_box,
+    new_sequence,
     new_tuple,
     stop_readers,
     take_out,
 )
+from zermelo.explore.native.sets import built
 
 
 @inlined
 def is_dict(value: int) -> bool:
-    """Whether a value is a dict or a Counter."""
-    return at.DICT <= kind_of(value) <= at.COUNTER
+    """Whether a value is any of those."""
+    return at.DICT <= kind_of(value) < at.KEYS_VIEW
 
 
 def can_be_hashed(m: int, value: int) -> bool:
@@ -56,6 +59,37 @@ def set_item(m: int, mapping: int, key: int, value: int) -> int:
     if insert(m, extra(mapping), length(mapping), value) == TRAP:
         return TRAP
     return insert(m, mapping, length(mapping), key)
+
+
+def get_item(m: int, mapping: int, key: int) -> int:
+    """`mapping[key]`."""
+    kind = kind_of(mapping)
+    if kind <= at.COUNTER or place_of(m, mapping, key) != -1:
+        return look_up(m, mapping, key, 0 if kind == at.COUNTER else TRAP)
+    value = 0 if kind == at.DEFAULT_INT else new_sequence(m, LIST, 0)
+    value = built(m, at.SET, value) if kind == at.DEFAULT_SET and value != TRAP else value
+    return TRAP if value == TRAP or set_item(m, mapping, key, value) == TRAP else value
+
+
+def combined(m: int, operation: int, a: int, b: int) -> int:
+    """The sum or difference of two Counters, perhaps in place; or NONE unless the counts are small whole numbers."""
+    sign = 1 if operation % at.IN_PLACE == at.ADD else -1
+    made = new_box(m, at.COUNTER, new_sequence(m, LIST, 0), new_sequence(m, LIST, 0))
+    for index in range(length(a) + length(b) if made != TRAP else 0):
+        key = item(a, index) if index < length(a) else item(b, index - length(a))
+        left, right = look_up(m, a, key, 0), look_up(m, b, key, 0)
+        if (left | right) & 7 or max(abs(left), abs(right)) >> 60:
+            return TRAP if left == TRAP or right == TRAP else NONE
+        if left + sign * right > 0 and set_item(m, made, key, left + sign * right) == TRAP:
+            return TRAP
+    if operation < at.IN_PLACE or made == TRAP:
+        return made
+    if not can_change(a):
+        return TRAP
+    stop_readers(a, at.KEY_READERS)
+    stop_readers(a, at.VALUE_READERS)
+    copy(made & -8, a & -8, at.BOX_WORDS)
+    return a
 
 
 def delete_item(m: int, mapping: int, key: int) -> int:

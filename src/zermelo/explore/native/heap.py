@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
-from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,6 @@ from zermelo.support.kernel import Array
 
 _CHUNK_WORDS = 1 << 16
 _MOST_MEMBERS = 2_000  # a larger set stays an object
-_NAMES_FROM_A_DICT = 200
 
 
 class NoWord(Exception):
@@ -95,10 +93,6 @@ class Heap:
         elif (parts := records.parts_of(value)) is not None:
             form = at.NAMED if isinstance(value, tuple) else at.RECORD
             return self._sequence([self.encode(part, as_key) for part in parts], BOX, form, self.class_word(kind), 0, 0)
-        elif isinstance(value, dict) and self._vocabulary is None:
-            for name in islice(chain.from_iterable(value.items()), _NAMES_FROM_A_DICT):
-                if type(name) is str:
-                    self._object(name)
         return self._object(value)
 
     def class_word(self, kind: type) -> int:

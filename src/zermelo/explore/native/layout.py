@@ -24,20 +24,24 @@ FRACTION, QUOTIENT = 1, 2  # a numerator and denominator in lowest terms, for a 
 NAMED, RECORD = 3, 4  # the fields of a named tuple or a frozen dataclass; the extra word is its class
 FROZENSET, SET = 5, 6  # the members, sorted; the extra word is a recipe from which Python can build the very same set
 DICT, COUNTER = 7, 8  # the keys; the extra word is a list of the values
-KEYS_VIEW, VALUES_VIEW, ITEMS_VIEW = 9, 10, 11  # no items; the extra word is the dict
+DEFAULT_INT, DEFAULT_LIST, DEFAULT_SET = 9, 10, 11  # the same, for a defaultdict
+KEYS_VIEW, VALUES_VIEW, ITEMS_VIEW = 12, 13, 14  # no items; the extra word is the dict
+SHARED = -2  # the room of a list or set whose items must be copied before they are changed
 LARGEST_TERM = 2**30 - 1
 
 # A recipe is the set itself as an object; or NONE, if it is lost; or one of these, or an operator, with two operands.
 (BUILT, ADDED, DISCARDED, UPDATED, FROM_FIELD) = range(24, 29)
+BY_METHOD = 32  # added to an operator, as for `union`
 
 # What the compiled rules can ask of the runtime. Those before ASK are also the first functions of the memo.
 (ADD, SUB, MUL, FLOORDIV, MOD, AND, OR, XOR, LSHIFT, RSHIFT, POW, TRUEDIV) = range(12)
 IN_PLACE = 12  # added to one of the above
 (EQ, NE, LT, LE, GT, GE, SORTS_BEFORE, GETITEM, SLICE, LENGTH, TRUTH, SEQUENCE, BIT_COUNT, BIT_LENGTH) = range(24, 38)
 (CONTAINS, HASHES, ATTRIBUTE, FIELD_INDEX, TYPE_OF, TYPE_OF_KIND, MAKE_FRACTION, MAKE_SET) = range(38, 46)
-(LABEL_OF_LEAF, ASK, EVENT, NOTE, FINISH, WHO, ENLARGE, DROP_LAST, SORT, IS_PLAIN) = range(46, 56)
-(NEW_BOX, SET_ITEM, DELETE_ITEM, GET, CHANGE_SET, COPY, LISTED) = range(56, 63)
-(SPELLED, JOIN, FIND_TEXT, CHANCES, RECALL, KEEP, TUPLE_OF, ARE_DISTINCT, LOSE_RECIPE) = range(63, 72)
+CLOSE_VOCABULARY = 46
+(LABEL_OF_LEAF, ASK, EVENT, NOTE, FINISH, WHO, ENLARGE, DROP_LAST, SORT, IS_PLAIN) = range(47, 57)
+(NEW_BOX, SET_ITEM, DELETE_ITEM, GET, CHANGE_SET, COPY, LISTED, COMBINE) = range(57, 65)
+(SPELLED, JOIN, FIND_TEXT, CHANCES, RECALL, KEEP, TUPLE_OF, ARE_DISTINCT, LOSE_RECIPE) = range(65, 74)
 
 VERBS = ("again", "win", "lose", "draw", "end")
 
@@ -50,9 +54,9 @@ VERBS = ("again", "win", "lose", "draw", "end")
 (CURSOR, LAYERS, LAYER_END, WAYS, START, AFTER_START) = range(36, 42)
 (RULES, FIELDS, PLAYERS, TRACKS, LISTS, WIDE_LABELS) = range(42, 48)
 (SPELLINGS, VOCABULARY, VOCABULARY_MASK) = range(48, 51)  # each atom's characters, and a table of the longer strings
-(HOLDS_SETS, HOLDS_OBJECTS, TWINS) = range(51, 54)  # what the positions so far have had in them
+(HOLDS_OBJECTS, TWINS, PARTS_TWINS) = range(51, 54)  # what positions have had; whether twins are kept apart
 (ALIKE, CAN_CHANGE, HASHED) = range(54, 57)  # what the last comparison and the last question came across
-(RESULTS, STORE, STORE_TOP, WEIGHTS, LOOPS, CALLS) = range(57, 63)
+(RESULTS, STORE, STORE_TOP, WEIGHTS, LOOPS, CALLS, SERVED, SORTED_AT) = range(57, 65)
 
 # Then come areas of fixed size.
 MAX_WORDS = 8_192  # in a question to Python, and in a step's log
@@ -61,7 +65,7 @@ MAX_WIDTH = 128  # words in a packed position
 UNPACKED_WORDS = 128 * MAX_WIDTH
 BATCH_SIZE = 96
 (TAKEN, ARITY, SEAT, LABELS, EDGE), EVENT_WORDS = range(5), 5
-EVENTS = 64
+EVENTS = 72
 LOG = EVENTS + EVENT_WORDS * (MAX_EVENTS + 1)  # two words for the kernel, then the entries
 QUESTION = LOG + 2 + MAX_WORDS
 STACK = QUESTION + MAX_WORDS + 1

@@ -4,7 +4,7 @@ Floats and other objects thus behave exactly as they do in Python, because Pytho
 """
 
 import operator
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
@@ -55,7 +55,7 @@ def _field_index(kind: type, name: str) -> int | None:
 
 _TYPES = {at.INT: int, at.BOOL: bool, at.TUPLE: tuple, at.LIST: list}
 _VIEWS: Any = type({}.keys()), type({}.values()), type({}.items())
-_KINDS: Any = str, Fraction, float, None, None, frozenset, set, dict, Counter, *_VIEWS
+_KINDS: Any = str, Fraction, float, None, None, frozenset, set, dict, Counter, *[defaultdict] * 3, *_VIEWS
 _PLAIN = [getattr(operator, name) for name in _ARITHMETIC]
 # In the order of `layout`.
 OPERATIONS: list[Callable[..., Any]] = [
@@ -84,7 +84,7 @@ class Memo:
 
     def __init__(self, registers: Array, heap: Heap, label_of_leaf: Callable[..., int]) -> None:
         self._registers, self._heap = registers, heap
-        self._functions = [*OPERATIONS, label_of_leaf]
+        self._functions = [*OPERATIONS, lambda *_: heap.close_vocabulary(), label_of_leaf]
         self._numbers: dict[Any, int] = {}
         self._entries: list[tuple[int, int]] = []
         self._rebuild(1 << 10)

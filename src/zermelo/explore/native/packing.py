@@ -60,13 +60,11 @@ def _has_class(kind: int) -> bool:
 
 @inlined
 def _is_field(m: int, value: int) -> bool:
-    """Whether a value is a box that a position can hold. Notes the kinds that need more care."""
+    """Whether a value is a box that a position can hold. Notes the kinds that only Python can compare."""
     kind = kind_of(value)
     if at.FRACTION <= kind <= at.RECORD:
         put(m, at.HOLDS_OBJECTS, 1)
         return get(m, at.ROOT) != 0
-    if kind == at.FROZENSET:
-        put(m, at.HOLDS_SETS, 1)
     return 0 <= kind <= at.FROZENSET
 
 

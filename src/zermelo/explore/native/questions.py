@@ -7,8 +7,8 @@ from zermelo.explore.native.sequences import can_change, duplicate, item, items,
 
 # Remembering goes on at a place in the rules while it has credit, which counts roughly in nanoseconds.
 FIRST_CREDIT = 3_000_000
-_PER_LOOP, _PER_LOOKUP, _PER_WORD = 5, 40, 4
-_RESULT, _CAN_CHANGE, _LOOPS, _SIZE, _WORDS = range(5)
+PER_LOOP, PER_SERVICE, _PER_LOOKUP, _PER_WORD = 3, 12, 40, 4
+_RESULT, _CAN_CHANGE, _WORTH, _SIZE, _WORDS = range(5)
 
 
 def _flatten(m: int, values: int, count: int, size: int, depth: int) -> int:
@@ -96,7 +96,7 @@ def recall(m: int, credit: int, inputs: int) -> int:
     entry = get(_slot(m), 0)
     if not entry or get(entry, _SIZE) != size or not _is_posed(m, entry + 8 * _WORDS, size):
         return at.ENDED
-    put(credit, 0, min(FIRST_CREDIT, get(credit, 0) + _PER_LOOP * get(entry, _LOOPS)))
+    put(credit, 0, min(FIRST_CREDIT, get(credit, 0) + get(entry, _WORTH)))
     put(m, at.WORK, get(m, at.WORK) + 1)
     return duplicate(m, get(entry, _RESULT)) if get(entry, _CAN_CHANGE) else get(entry, _RESULT)
 
@@ -134,7 +134,7 @@ def _stored(m: int, value: int, depth: int) -> int:
 
 
 def keep(m: int, credit: int, call: int, result: int) -> int:
-    """Remember a result. `call` pairs the inputs with the number of loops that it took."""
+    """Remember a result. `call` pairs the inputs with the work that it took."""
     top = get(m, at.STORE_TOP)
     size = _pose(m, credit, items(item(call, 0)), length(item(call, 0)))
     kept, entry = _stored(m, result, 0), _reserve(m, _WORDS + size)
@@ -142,7 +142,7 @@ def keep(m: int, credit: int, call: int, result: int) -> int:
     if kept != TRAP and entry:
         put(entry, _RESULT, kept)
         put(entry, _CAN_CHANGE, can_change(result))
-        put(entry, _LOOPS, item(call, 1) >> 3)
+        put(entry, _WORTH, item(call, 1) >> 3)
         put(entry, _SIZE, size)
         copy(m + 8 * at.QUESTION, entry + 8 * _WORDS, size)
         put(_slot(m), 0, entry)
@@ -154,5 +154,6 @@ def forget_if_full(m: int) -> None:
     """Empty the store of results. Only between steps is none of them in use."""
     if get(m, at.STORE_TOP) >= get(m, at.STORE) + 7 * at.STORE_WORDS:
         put(m, at.STORE_TOP, get(m, at.STORE))
+        put(m, at.SORTED_AT, 0)
         for index in range(1 << at.RESULT_BITS):
             put(get(m, at.RESULTS), index, 0)

@@ -1,7 +1,8 @@
 """Read the values in a question. A set is built as the rules built it, so that its order is the one they would see."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from zermelo.explore.native import layout as at
@@ -11,6 +12,11 @@ _CHANGES = {at.ADDED: "add", at.DISCARDED: "discard", at.UPDATED: "update"}
 _CHANGES |= {at.IN_PLACE + at.SUB: "__isub__", at.IN_PLACE + at.AND: "__iand__"}
 _CHANGES |= {at.IN_PLACE + at.OR: "__ior__", at.IN_PLACE + at.XOR: "__ixor__"}
 _OPERATORS = {at.SUB: "__sub__", at.AND: "__and__", at.OR: "__or__", at.XOR: "__xor__"}
+_OPERATORS |= {at.BY_METHOD + at.SUB: "difference", at.BY_METHOD + at.AND: "intersection"}
+_OPERATORS |= {at.BY_METHOD + at.OR: "union"}
+FACTORIES = {int: at.DEFAULT_INT, list: at.DEFAULT_LIST, set: at.DEFAULT_SET}
+_DICTS: dict[int, Any] = {at.DICT: dict, at.COUNTER: Counter}
+_DICTS |= {kind: partial(defaultdict, factory) for factory, kind in FACTORIES.items()}
 _VIEWS = {at.KEYS_VIEW: "keys", at.VALUES_VIEW: "values", at.ITEMS_VIEW: "items"}
 
 # The frozenset that a numbered position holds with these members.
@@ -39,7 +45,7 @@ def read(words: Iterator[int], heap: Heap, field_set: FieldSet, copies: list[Any
         elif kind in _VIEWS:
             made = getattr(extra, _VIEWS[kind])()
         else:
-            made = (dict if kind == at.DICT else Counter)(dict(zip(items, extra, strict=True)))
+            made = _DICTS[kind](dict(zip(items, extra, strict=True)))
         copies.append(made)
         return made
 
@@ -57,6 +63,6 @@ def _followed(recipe: Any, field_set: FieldSet) -> Any:
     if how == at.FROM_FIELD:
         return field_set(a, b)
     if how in _OPERATORS or type(a) is frozenset:
-        return getattr(a, _OPERATORS[how % at.IN_PLACE])(b)
+        return getattr(a, _OPERATORS.get(how) or _OPERATORS[how - at.IN_PLACE])(b)
     getattr(a, _CHANGES[how])(b)
     return a

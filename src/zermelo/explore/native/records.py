@@ -51,6 +51,12 @@ def parts_of(value: Any) -> list[Any] | None:
     return [getattr(value, name) for name in names]
 
 
+def types_in(value: Any) -> set[type]:
+    """The type of a value, and of all in the tuples and records in it."""
+    parts = value if isinstance(value, tuple) else parts_of(value) or ()
+    return {type(value)}.union(*map(types_in, parts))
+
+
 def record(kind: Any, parts: list[Any]) -> Any:
     """The record with these fields, made without running any of its class's code."""
     if issubclass(kind, tuple):

@@ -46,6 +46,8 @@ def _arithmetic(m: int, operation: int, a: int, b: int) -> int:
             power *= a >> 3
         return power
     result = ratios.arithmetic(m, plain, a, b) if ratios.is_ratio(a) and ratios.is_ratio(b) else NONE
+    if kind_of(a) == at.COUNTER == kind_of(b) and plain <= at.SUB:
+        result = dicts.combined(m, operation, a, b)
     return ask_pair(m, operation, a, b) if result == NONE else result
 
 
@@ -70,7 +72,7 @@ def _read(m: int, operation: int, a: int, b: int) -> int:
         index = (b >> 3) + length(values) if b < 0 else b >> 3
         return item(values, index) if 0 <= index < length(values) else TRAP
     if operation == at.GETITEM and is_dict(a):
-        return dicts.look_up(m, a, b, 0 if kind == at.COUNTER else TRAP)
+        return dicts.get_item(m, a, b)
     if operation == at.CONTAINS:
         return _contains(m, a, b)
     if (operation == at.LENGTH or operation == at.TRUTH) and (values or kind >= at.FROZENSET):
@@ -129,12 +131,10 @@ def _other(m: int, operation: int, a: int, b: int, c: int) -> int:
         return sets.change(m, a, b >> 3, c)
     if operation == at.COPY:
         return sequences.duplicate(m, a)
-    if operation == at.LISTED:  # a set's members as Python sorts them, or NONE if it cannot
-        if comparing.holds_a_set(a):
-            return NONE
-        values = sequences.copied(m, TUPLE, a)
-        values = TRAP if values == TRAP else comparing.sort(m, values, values)
-        return NONE if values == TRAP and not get(m, at.MISSED) else values
+    if operation == at.LISTED:
+        return sets.listed(m, a)
+    if operation == at.COMBINE:
+        return sets.combined(m, c >> 3, a, b) if is_set(a) and is_set(b) else sets.combined_by_method(m, c >> 3, a, b)
     if operation == at.ARE_DISTINCT:  # plain, sorted by a total order if at all, and none only equal to another
         put(m, at.ALIKE, 0)
         is_sorted = sets.sorted_members(m, a) & 7 == LIST and not comparing.holds_a_set(a)
@@ -162,8 +162,7 @@ def service(m: int, operation: int, a: int, b: int, c: int) -> int:
         put(event, at.LABELS, c)
         put(m, at.DEPTH, depth + 1)
         return get(event, at.TAKEN) << 3
-    if operation == at.GETITEM and kind_of(a) == at.TEXT and not b & 6 and 0 <= b >> 3 < length(a):
-        return item(a, b >> 3)
+    put(m, at.SERVED, get(m, at.SERVED) + 1)
     if operation == at.TUPLE_OF:
         return sequences.copied(m, TUPLE, a)
     if operation == at.FINISH:  # by verb `a` for seat `b`, at position `c`

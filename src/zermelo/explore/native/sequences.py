@@ -50,7 +50,7 @@ def as_tuple(value: int) -> int:
 @inlined
 def can_change(value: int) -> bool:
     """Whether a value is a list, set or dict that this run has made."""
-    return (value & 7 == LIST or kind_of(value) >= at.SET) and get(value & -8, at.ROOM) >= 0
+    return (value & 7 == LIST or kind_of(value) >= at.SET) and get(value & -8, at.ROOM) != -1
 
 
 @inlined
@@ -104,6 +104,12 @@ def new_box(m: int, kind: int, values: int, more: int) -> int:
 
 def duplicate(m: int, value: int) -> int:
     """A list, set or dict like another, that may change."""
+    if get(value & -8, at.ROOM) < 0 and kind_of(value) < at.DICT:  # its items stay as they are, so can be shared
+        made = new_box(m, at.SET, value, extra(value) if value & 7 == BOX else NONE)
+        if made == TRAP:
+            return TRAP
+        put(made & -8, at.ROOM, at.SHARED)
+        return made & -8 | value & 7
     if value & 7 == LIST:
         return copied(m, LIST, value)
     more = copied(m, LIST, extra(value)) if kind_of(value) >= at.DICT else extra(value)
@@ -115,6 +121,7 @@ def enlarge(m: int, values: int, room: int) -> int:
     if not can_change(values):
         return TRAP
     if room > get(values & -8, at.ROOM):
+        room = max(room, length(values))
         larger = new_sequence(m, LIST, 2 * room + 2)
         if larger == TRAP:
             return TRAP

@@ -5,14 +5,16 @@ operations that made it. Wherever the order could matter, Python follows the rec
 """
 
 from zermelo.explore.native import layout as at
-from zermelo.explore.native.comparing import is_plain, is_set, order, place_in
-from zermelo.explore.native.layout import LIST, NONE, TRAP, TUPLE
+from zermelo.explore.native.comparing import compare, holds_a_set, is_plain, is_set, order, place_in, sort
+from zermelo.explore.native.layout import FALSE, LIST, NONE, TRAP, TRUE, TUPLE
 from zermelo.explore.native.pointers import get, put
 from zermelo.explore.native.sequences import (
     add_reader,
+    as_tuple,
     can_change,
     copied,
     duplicate,
+    enlarge,
     extra,
     insert,
     item,
@@ -25,6 +27,8 @@ from zermelo.explore.native.sequences import (
     stop_readers,
     take_out,
 )
+
+_MOST_SORTED = 60  # Python is asked about each pair of strings, so it sorts more at once
 
 
 def _as_now(m: int, value: int) -> int:
@@ -108,13 +112,40 @@ def combined(m: int, operation: int, a: int, b: int) -> int:
     return new_box(m, kind_of(a), members, recipe)
 
 
+def combined_by_method(m: int, operation: int, a: int, b: int) -> int:
+    """The same for a set and a sequence, or NONE for other operands."""
+    more = sorted_members(m, b) if is_set(a) and TUPLE <= b & 7 <= LIST else NONE
+    if more & 7 != LIST:
+        return more
+    return new_box(m, kind_of(a), _merged(m, operation, a, more), _recipe(m, at.BY_METHOD + operation, a, b))
+
+
+def listed(m: int, members: int) -> int:
+    """A set's members as Python sorts them, to be used at once; or NONE if that is left to Python."""
+    count = length(members)
+    if not count or not item(members, count - 1) & 6 or items(members) == get(m, at.SORTED_AT):
+        return as_tuple(members)
+    if holds_a_set(members):
+        return NONE
+    done, before = 1, TRUE
+    while done < count and before == TRUE:
+        done, before = done + 1, compare(m, at.SORTS_BEFORE, item(members, done - 1), item(members, done), 0)
+    if before == TRUE:
+        if get(m, at.STORE) <= items(members) < get(m, at.STORE_TOP):  # the step's next way will ask again
+            put(m, at.SORTED_AT, items(members))
+        return as_tuple(members)
+    values = copied(m, TUPLE, members) if before == FALSE and count <= _MOST_SORTED else TRAP
+    values = TRAP if values == TRAP else sort(m, values, values)
+    return NONE if values == TRAP and not get(m, at.MISSED) else values
+
+
 def change(m: int, members: int, how: int, value: int) -> int:
     """Add a value, discard it, or add all the items of a sequence, set or dict."""
     if kind_of(members) != at.SET or not can_change(members):
         return TRAP
     recipe = _recipe(m, how, members, value) if members != value else NONE
     if how == at.UPDATED:
-        if not (TUPLE <= value & 7 <= LIST or at.FROZENSET <= kind_of(value) <= at.COUNTER):
+        if not (TUPLE <= value & 7 <= LIST or at.FROZENSET <= kind_of(value) < at.KEYS_VIEW):
             return TRAP
         more = sorted_members(m, value)
         return TRAP if more & 7 != LIST else _become(members, _merged(m, at.OR, members, more), recipe)
@@ -126,6 +157,8 @@ def change(m: int, members: int, how: int, value: int) -> int:
     stop_readers(members, at.KEY_READERS)
     put(members & -8, at.EXTRA, recipe)
     if place >= 0:
+        if enlarge(m, members, 0) == TRAP:
+            return TRAP
         take_out(members, place)
     return TRAP if recipe == TRAP or (place < 0 and insert(m, members, ~place, value) == TRAP) else members
 

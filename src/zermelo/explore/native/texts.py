@@ -1,12 +1,13 @@
 """Kernels for strings.
 
-Single characters, and the strings that were known when the rules were compiled, are atoms. Every other string is a
+Single characters, and the strings that were known before a kernel first made one, are atoms. Every other string is a
 box of characters. So each has just one form.
 """
 
 from zermelo.explore.native import layout as at
 from zermelo.explore.native.layout import ATOM, LIST, NONE, TRAP, TUPLE
 from zermelo.explore.native.pointers import copy, get, inlined, put
+from zermelo.explore.native.questions import ask_pair
 from zermelo.explore.native.sequences import (
     as_tuple,
     enlarge,
@@ -49,6 +50,8 @@ def text_of(m: int, characters: int) -> int:
         return TRAP
     if length(characters) == 1:
         return item(characters, 0)
+    if not get(m, at.VOCABULARY):
+        return ask_pair(m, at.CLOSE_VOCABULARY, NONE, NONE)
     slot = 0
     for index in range(length(characters)):
         slot = with_character(slot, item(characters, index))
