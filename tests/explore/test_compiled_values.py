@@ -9,6 +9,7 @@ from zermelo import Unsupported, solve
 from zermelo.algebra.numbers import read_number
 from zermelo.explore.compiled import CompiledSearch
 from zermelo.explore.limits import Limits
+from zermelo.explore.native import layout as at
 from zermelo.explore.native.ratios import READ_EXACTLY
 from zermelo.solution.request import Request
 from zermelo.support.progress import silent
@@ -239,3 +240,13 @@ def test_the_lines_that_went_to_python_are_counted():
     search, _ = searched(game_from(source))
     (asked, count), ((redone, steps),) = search.questions.most_common(1)[0], search.redone_at.items()
     assert (asked[-6:], redone[-6:], steps) == ("line 7", "line 8", 2) and count >= 5
+
+
+def test_a_wide_event_costs_work_in_proportion_to_its_width():
+    for event in (
+        "chance(range(n, 1_900))",
+        "choose([k for k in range(1_900) if k != n])",
+        "choose({k + n for k in range(1_900)})",
+    ):
+        search, graph = searched(game_from(f"@game\ndef rules(t, n=0):\n    return t.end(t.{event} > 5)"))
+        assert search.machine.registers[at.WORK] < 50 * len(graph.label)

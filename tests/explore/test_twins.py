@@ -55,3 +55,13 @@ def test_floats_and_fractions_in_fields_are_found_by_equality():
     solution = solve(game, compile=True)
     assert solution.value == Fraction(3, 4) ** 4
     assert solution.at(n=2, x=Fraction(1, 2)).positions == solution.positions == 15
+
+
+def test_twins_cost_nothing_where_compiled_rules_cannot_see_them():
+    source = """
+        @game
+        def rules(t, cells=(0,) * 14):
+            i = t.roll(len(cells)) - 1
+            return t.end() if all(cells) else t.again((*cells[:i], cells[i] or t.flip(), *cells[i + 1 :]))
+    """
+    assert solve(game_from(source), compile=True, max_positions=2**14, exact=False).positions == 2**14

@@ -12,6 +12,7 @@ from insides import view_of
 from zermelo import Unsupported, game, solve
 from zermelo.formats.arrays import from_arrays, to_arrays
 from zermelo.games import craps, pig
+from zermelo.graph.keys import signature
 from zermelo.solvers.plan import solve_graph
 from zermelo.solvers.quantities import OWN_PAYOFF
 from zermelo.support.tuning import Context
@@ -22,6 +23,16 @@ def mixed(t, word="", seen=(True, None), big=-(2**40)):
     if len(word) == 6:
         return t.end(word.count("a"))
     return t.again(word + t.chance("ab"), (t.flip(), None), big + 1)
+
+
+@game
+def sets_and_shares(t, left=frozenset("abc"), share=Fraction(1)):
+    return t.again(left - {t.chance(left)}, share / 2) if left else t.end(share)
+
+
+@game
+def sets(t, left=frozenset({1, 2, 3})):
+    return t.again(left - {t.chance(left)}) if left else t.end(1)
 
 
 def graph_of(rules, compile):
@@ -36,11 +47,14 @@ def through_disk(graph, folder):
 
 @pytest.mark.parametrize("compile", [False, True])
 @pytest.mark.parametrize("send", [through_disk, lambda graph, _: pickle.loads(pickle.dumps(graph))])
-@pytest.mark.parametrize(("rules", "value"), [(pig(goal=10), "7776/10961"), (craps, "244/495"), (mixed, "3")])
+@pytest.mark.parametrize(
+    ("rules", "value"),
+    [(pig(goal=10), "7776/10961"), (craps, "244/495"), (mixed, "3"), (sets_and_shares, "1/8"), (sets, "1")],
+)
 def test_a_graph_is_solved_after_it_is_read_back(rules, value, send, compile, tmp_path):
     graph = graph_of(rules, compile)
     back = send(graph, tmp_path)
-    assert repr(list(back.keys)) == repr(list(graph.keys))
+    assert [(key, signature(key)) for key in back.keys] == [(key, signature(key)) for key in graph.keys]
     assert [back.keys.find(key) for key in graph.keys] == list(range(len(graph.keys)))
     solved = solve_graph(back, OWN_PAYOFF, True, Context())
     worth = solved.arithmetic.lower(solved.worth(back.node_of(rules.start, 0), 0))

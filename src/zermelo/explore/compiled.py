@@ -25,6 +25,7 @@ from zermelo.graph.effects import NOTHING, Label, Labels
 from zermelo.graph.graph import Graph, Origin
 from zermelo.graph.keys import Key, ListedKeys
 from zermelo.graph.network import Network
+from zermelo.rules.game import Game
 from zermelo.rules.turn import EVERYTHING
 from zermelo.support.progress import Report
 
@@ -45,16 +46,19 @@ class CompiledSearch:
 
     def __init__(self, stepper: Stepper, limits: Limits, report: Report) -> None:
         self.stepper, self.limits, self.report = stepper, limits, report
-        self.machine = Machine(stepper.game, stepper.tracks_players)
-        self.labels = Labels()
-        self.labels.index(1, NOTHING)
         self.redone = 0
         self.questions: Counter[str] = Counter()
         self.redone_at: Counter[str] = Counter()
+        self._begin()
+
+    def _begin(self) -> None:
+        self.machine = Machine(self.stepper.game, self.stepper.tracks_players)
+        self.labels = Labels()
+        self.labels.index(1, NOTHING)
         try:
             self._compile(with_strategies=True)
         except CannotCompile:
-            if not stepper.fixed.by_player:
+            if not self.stepper.fixed.by_player:
                 raise
             self._compile(with_strategies=False)
 
@@ -80,6 +84,7 @@ class CompiledSearch:
             raise
         except Exception as error:  # plain Python can still answer
             raise CannotCompile(f"{out.place}: the compiler failed here, with {error!r:.200}.") from error
+        registers[at.PARTS_TWINS] = compiler.sees_booleans
         self._places = list(out.places) or [game.source]
         registers[at.RULES], registers[at.LISTS] = self._engine.get_function_address("rules"), turn._lists_moves
 
@@ -96,6 +101,12 @@ class CompiledSearch:
                 if status in (at.PAUSED, at.NEEDS_ROOM) or registers[at.EDGES] >= next_check:
                     next_check = registers[at.EDGES] + 4_096
                     self._check_limits()
+                if not registers[at.PARTS_TWINS] and (status == at.NEEDS_PYTHON or self.memo.may_see_booleans()):
+                    if registers[at.TWINS]:  # 0 and False have been merged, though Python may tell them apart
+                        self._begin()
+                        self.machine.registers[at.PARTS_TWINS] = 1
+                        return self.run(starts, insist)
+                    registers[at.PARTS_TWINS] = 1
                 if status == at.NEEDS_ROOM:
                     machine.make_room()
                 elif status == at.NEEDS_ANSWER:
@@ -228,23 +239,27 @@ class CompiledSearch:
             engine="compiled",
         )
         if listed is not None:
-            return _with_listed_keys(graph, listed)
-        return _without_packed_twins(graph, packed) if machine.registers[at.TWINS] else graph
+            return _with_listed_keys(graph, stepper.game, listed)
+        return (
+            _without_packed_twins(graph, stepper.game, packed)
+            if machine.registers[[at.TWINS, at.PARTS_TWINS]].all()
+            else graph
+        )
 
 
-def _with_listed_keys(graph: Graph, listed: list[Key]) -> Graph:
+def _with_listed_keys(graph: Graph, game: Game, listed: list[Key]) -> Graph:
     """For positions that only Python can tell to be equal, or whose frozensets must keep their order."""
     keys = ListedKeys(listed)
     if len(keys) == len(listed):
         return replace(graph, keys=keys)
     first_met: dict[Key, int] = {}
     numbers = [first_met.setdefault(key, number) for number, key in enumerate(listed)]
-    return without_twins(graph, listed, np.array(numbers), keys)
+    return without_twins(graph, game, listed, np.array(numbers), keys)
 
 
-def _without_packed_twins(graph: Graph, keys: PackedKeys) -> Graph:
+def _without_packed_twins(graph: Graph, game: Game, keys: PackedKeys) -> Graph:
     rows = np.ascontiguousarray(keys.words).view(f"V{8 * keys.words.shape[1]}").ravel()
     _, firsts, which = np.unique(rows, return_index=True, return_inverse=True)
     kept = np.sort(firsts)
     masks = None if keys.masks is None else keys.masks[kept]
-    return without_twins(graph, keys, firsts[which], PackedKeys(keys.words[kept], masks, keys.atoms, keys.items))
+    return without_twins(graph, game, keys, firsts[which], PackedKeys(keys.words[kept], masks, keys.atoms, keys.items))

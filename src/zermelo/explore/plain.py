@@ -74,4 +74,4 @@ class PlainSearch:
         if not (twins := self.keys.twins()):
             return graph
         first_met = np.array([twins.get(number, number) for number in range(len(root))])
-        return without_twins(graph, self.keys, first_met, ListedKeys(self.keys))
+        return without_twins(graph, stepper.game, self.keys, first_met, ListedKeys(self.keys))

@@ -12,32 +12,66 @@ from zermelo.errors import RulesError
 from zermelo.graph.graph import Graph, Origin
 from zermelo.graph.keys import Key, Keys, signature
 from zermelo.graph.network import Network
-from zermelo.rules.game import brief, described
+from zermelo.rules.game import Game, brief, described
 from zermelo.support.kernel import Array
 
 
-def without_twins(graph: Graph, found: Keys | list[Key], first_met: Array, keys: Keys) -> Graph:
+def without_twins(graph: Graph, game: Game, found: Keys | list[Key], first_met: Array, keys: Keys) -> Graph:
     """The graph with each position `found` merged into the one that `first_met` names, which leaves `keys`."""
+    _check_alike(graph, game, found, first_met)
     first, target, root = graph.network.first, graph.network.target, graph.root
-    degree, size = np.diff(first), np.diff(root, append=np.int32(len(graph.chooser)))
-    owner = np.repeat(np.arange(len(root), dtype=np.int32), size)
-    like = np.arange(len(graph.chooser), dtype=np.int32)  # for each node, its counterpart in the first twin's step
-    is_kept = np.append(True, first_met[owner] == owner)
-    like[1:] += (root[first_met] - root)[owner]
-    differs = size != size[first_met]
-    differs[owner[((degree != degree[like]) | (graph.chooser != graph.chooser[like]))[1:]]] = True
-    source = np.repeat(np.arange(len(like), dtype=np.int32), degree)
-    edges = np.flatnonzero(np.append(False, ~differs[owner] & ~is_kept[1:])[source])
-    others = edges + (first[like] - first[:-1])[source[edges]]
-    unlike = (graph.label[edges] != graph.label[others]) | (like[target[edges]] != like[target[others]])
-    differs[owner[source[edges[unlike]] - 1]] = True
-    if differs.any():
-        twin = int(differs.argmax())
-        raise _told_apart(graph.origin, found[int(first_met[twin])], found[twin])
+    degree, stays = np.diff(first), first_met == np.arange(len(root))
+    is_kept = np.append(True, np.repeat(stays, np.diff(root, append=len(degree))))
     number = np.cumsum(is_kept, dtype=np.int32) - 1
-    network = Network(np.append(0, np.cumsum(degree[is_kept])).astype(np.int32), number[like[target[is_kept[source]]]])
-    root, label = number[root[is_kept[root]]], graph.label[is_kept[source]]
-    return replace(graph, network=network, chooser=graph.chooser[is_kept], label=label, root=root, keys=keys)
+    number[root] = number[root[first_met]]
+    edges = np.repeat(is_kept, degree)
+    network = Network(np.append(0, np.cumsum(degree[is_kept])).astype(np.int32), number[target[edges]])
+    chooser, label = graph.chooser[is_kept], graph.label[edges]
+    return replace(graph, network=network, chooser=chooser, label=label, root=number[root[stays]], keys=keys)
+
+
+def _check_alike(graph: Graph, game: Game, found: Keys | list[Key], first_met: Array) -> None:
+    """Twins' steps must lead to equal positions; or, in a game that was taken apart, to points that are alike too."""
+    fields = len(getattr(game, "real", game).fields)
+    causes = b = np.flatnonzero(first_met != np.arange(len(first_met)))
+    a, compared = first_met[b], set[tuple[int, int]]()
+    while len(a):
+        differs, pair, next_a, next_b = _compared(graph, a, b)
+        next_a, next_b, onward = first_met[next_a], first_met[next_b], []
+        for index in np.flatnonzero(next_a != next_b).tolist():
+            numbers = int(next_a[index]), int(next_b[index])
+            if len(game.fields) == fields or any(found[number][fields] is None for number in numbers):
+                differs[pair[index]] = True
+            elif numbers not in compared:
+                compared.add(numbers)
+                onward.append(index)
+        if differs.any():
+            twin = int(causes[differs].min())
+            raise _told_apart(Origin.of(getattr(game, "real", game)), found[int(first_met[twin])], found[twin])
+        a, b, causes = next_a[onward], next_b[onward], causes[pair[onward]]
+
+
+def _compared(graph: Graph, a: Array, b: Array) -> tuple[Array, Array, Array, Array]:
+    """Which pairs of steps differ in themselves. Then, for the others, each pair of positions that they lead to."""
+    first, target, root = graph.network.first, graph.network.target, graph.root
+    end = np.append(root[1:], len(graph.chooser))
+    differs = end[a] - root[a] != end[b] - root[b]
+    pair, x, y = _side_by_side(root[a], root[b], (end[a] - root[a]) * ~differs)
+    differs[pair[(graph.chooser[x] != graph.chooser[y]) | (first[x + 1] - first[x] != first[y + 1] - first[y])]] = True
+    pair, x, y = _side_by_side(first[root[a]], first[root[b]], (first[end[a]] - first[root[a]]) * ~differs)
+    next_a, next_b = (np.searchsorted(root, target[edges], side="right") - 1 for edges in (x, y))
+    # How far into a position's step each edge leads; at the end of the game, less than nothing.
+    offset_a, offset_b = (np.where(each < 0, -1, target[e] - root[each]) for each, e in ((next_a, x), (next_b, y)))
+    differs[pair[(graph.label[x] != graph.label[y]) | (offset_a != offset_b)]] = True
+    leaves = (offset_a == 0) & ~differs[pair]
+    return differs, pair[leaves], next_a[leaves], next_b[leaves]
+
+
+def _side_by_side(a: Array, b: Array, counts: Array) -> tuple[Array, Array, Array]:
+    """For runs of so many numbers from each of `a` and of `b`: which run, and the two numbers."""
+    pair = np.repeat(np.arange(len(a)), counts)
+    step = np.arange(len(pair)) - (np.cumsum(counts) - counts)[pair]
+    return pair, a[pair] + step, b[pair] + step
 
 
 def _told_apart(origin: Origin, first: Key, twin: Key) -> RulesError:

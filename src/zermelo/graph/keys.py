@@ -72,6 +72,15 @@ def signature(value: Any) -> Any:
     return repr(value) if kind is Decimal else kind
 
 
+def is_reordered(a: Any, b: Any) -> bool:
+    """Whether two equal values hold a frozenset that Python goes through in different orders."""
+    if is_generated(type(a).__eq__) and type(a) is type(b):
+        a, b = (tuple(getattr(value, each.name) for each in dataclasses.fields(value)) for value in (a, b))
+    if a is b or not (isinstance(a, tuple | frozenset) and isinstance(b, tuple | frozenset)):
+        return False
+    return (isinstance(a, frozenset) and list(a) != list(b)) or any(map(is_reordered, a, b))
+
+
 def is_generated(method: Any) -> bool:
     """Whether a method is one that `@dataclass` wrote."""
     return hasattr(method, "__code__") and method.__code__.co_qualname.startswith("__create_fn__")

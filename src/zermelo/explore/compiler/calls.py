@@ -55,7 +55,7 @@ class Compiler(Records):
             library.serve: self._serve,
             library.kind_of: self._kind_of,
             library.is_constant: lambda value: Known(isinstance(value, Known)),
-            type: lambda value: self.fold(type, [value]) or self._serve(Known(at.TYPE_OF), value),
+            type: self._type,
             Fraction: lambda a, b: self.fold(Fraction, [a, b]) or self._serve(Known(at.MAKE_FRACTION), a, b),
             library.is_sequence: self._is_sequence,
             library.is_iterator: lambda value: Known(isinstance(value, Stream)),
@@ -141,6 +141,7 @@ class Compiler(Records):
         if isinstance(held, FunctionType | MethodType) and _is_pythons_own(held):
             return self._call_in_python(held, arguments, keywords)
         if isinstance(held, MethodType) and held.__func__ in library.REMEMBERED:
+            self.memo.blind.add(self.memo.number(held, held))
             return self.ask(held, arguments)
         if isinstance(held, MethodType):
             return self.call(Known(held.__func__), [Known(held.__self__), *arguments], keywords)
@@ -277,6 +278,10 @@ class Compiler(Records):
         self.effects += operation.value in _VERBS
         return Word(self.out.serve(operation.value, *map(self.word, operands)))
 
+    def _type(self, value: Value, /) -> Value:
+        self.sees_booleans |= not isinstance(value, Known)
+        return self.fold(type, [value]) or self._serve(Known(at.TYPE_OF), value)
+
     def _kind_of(self, value: Value) -> Value:
         if isinstance(value, Word):
             return Word(self.out.op(f"shl i64 {self.out.box_word(value.register, at.KIND, -1)}, 3"))
@@ -296,6 +301,8 @@ class Compiler(Records):
         out, word = self.out, self.word(value)
         samples = {at.INT: 0, at.BOOL: False, at.TUPLE: (), at.LIST: []}
         matching = sum(isinstance(sample, kinds.value) << tag for tag, sample in samples.items())
+
+        self.sees_booleans |= isinstance(0, kinds.value) != isinstance(False, kinds.value)
 
         def by_tag() -> str:
             return out.boxed(out.has_bits(out.op(f"lshr i64 {matching}, {out.op(f'and i64 {word}, 7')}"), 1, 1))

@@ -224,6 +224,7 @@ class Expressions(Operations):
             return "true" if left.value is right.value else "false"
         if not all(isinstance(each, Known | Word | Flag) for each in (left, right)):
             return "false"
+        self.sees_booleans |= any(isinstance(each, Known) and type(each.value) is bool for each in (left, right))
         return self.out.op(f"icmp eq i64 {self.word(left)}, {self.word(right)}")
 
     def on_Subscript(self, node: ast.Subscript, scope: Scope) -> Value:

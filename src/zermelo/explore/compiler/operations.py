@@ -24,6 +24,7 @@ class Operations:
         self._constants: dict[int, tuple[Any, int]] = {}
         self._is_unrolling = False
         self.field_types: set[type] = set()  # those in the start position, which are worth more code
+        self.sees_booleans = False  # whether the code so far can tell True from 1
         self.effects = 0  # how many verbs have been written
         self.reads: list[tuple[Scope, str, Value | None]] = []  # each use of a variable, with any fixed value
 

@@ -86,6 +86,7 @@ class Memo:
         self._registers, self._heap = registers, heap
         self._functions = [*OPERATIONS, lambda *_: heap.close_vocabulary(), label_of_leaf]
         self._numbers: dict[Any, int] = {}
+        self.blind = {at.LABEL_OF_LEAF, at.TYPE_OF_KIND, at.HASHES}  # the functions that treat True just as they do 1
         self._entries: list[tuple[int, int]] = []
         self._rebuild(1 << 10)
 
@@ -98,6 +99,14 @@ class Memo:
             self._numbers[key] = len(self._functions)
             self._functions.append(function)
         return self._numbers[key]
+
+    def may_see_booleans(self) -> bool:
+        """Whether a question is waiting whose answer could differ between 0 and False, or 1 and True."""
+        registers = self._registers
+        number, *words = registers[at.QUESTION : at.QUESTION + registers[at.MISSED_LENGTH] + 1].tolist()
+        if not registers[at.MISSED] or number in self.blind:
+            return False
+        return any(word | 1 in (at.FALSE, at.TRUE) for word in words[:-1])
 
     def answer(self, field_set: recipes.FieldSet) -> None:
         """Answer the question that the machine has left."""

@@ -2,7 +2,8 @@
 
 Each number, atom and tuple length is a six-bit header, which gives its kind and size, and then its bits after the
 leading 1. True packs as 1 does, because Python holds them equal; a separate mask records which of the zeros and ones
-are booleans. Positions that differ only in their masks are twins, and each has its own number.
+are booleans. Positions that differ only in their masks are twins, and each has its own number if the rules could tell
+them apart.
 """
 
 from zermelo.explore.native import layout as at
@@ -215,12 +216,15 @@ def number_of(m: int, entry: int, adds: bool) -> int:
             if _matches(m, number, entry):
                 if not get(m, at.MASKS) or get(get(m, at.MASKS), number) == get(entry, _MASK):
                     return number
+                if adds and not get(m, at.PARTS_TWINS):
+                    put(m, at.TWINS, 1)
+                    return number
                 twin = number if twin < 0 else min(twin, number)
         slot = (slot + 1) & last
     if not adds:
         return twin
     if twin >= 0:
-        put(m, at.TWINS, get(m, at.TWINS) + 1)
+        put(m, at.TWINS, 1)
     number = get(m, at.COUNT)
     for index in range(width):
         put(get(m, at.KEYS), number * width + index, get(entry, _WORDS + index))
