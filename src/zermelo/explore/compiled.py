@@ -9,6 +9,7 @@ import numpy as np
 
 from zermelo.explore.compiler import verbs
 from zermelo.explore.compiler.calls import Compiler
+from zermelo.explore.compiler.emitter import engine_for
 from zermelo.explore.compiler.values import Known, Record, Value, Word
 from zermelo.explore.flatten import ends_in_payoffs, lay_out
 from zermelo.explore.limits import Limits
@@ -33,6 +34,7 @@ from zermelo.support.progress import Report
 _FREE_ANSWERS, _EDGES_PER_ANSWER = 20_000, 3
 _FREE_REDONE_STEPS, _STEPS_PER_REDONE = 1_000, 2
 _FREE_LOTTERIES, _EDGES_PER_LOTTERY = 500, 300  # past these, the kernels read the weights that they can
+_WORK_PER_LINE = 500  # the rules are optimised once they have done this much for each line of their LLVM
 _CHECKED_STEPS, _CHECKED_EDGES = 100, 2_000
 _EDGES_WORTH_NARROW_LABELS = 5_000_000  # below it, compiling the solvers for a second type costs more than it saves
 
@@ -79,14 +81,20 @@ class CompiledSearch:
             isinstance(seeing, Known) and seeing.value is EVERYTHING
         )
         try:
-            self._engine = out.finish(compiler.word(compiler.call(Known(turn._step), position, {})))
+            self._text = out.finish(compiler.word(compiler.call(Known(turn._step), position, {})))
+            self._work_left = _WORK_PER_LINE * self._text.count("\n")
+            self._install()
         except CannotCompile:
             raise
         except Exception as error:  # plain Python can still answer
             raise CannotCompile(f"{out.place}: the compiler failed here, with {error!r:.200}.") from error
         registers[at.PARTS_TWINS] = compiler.sees_booleans
         self._places = list(out.places) or [game.source]
-        registers[at.RULES], registers[at.LISTS] = self._engine.get_function_address("rules"), turn._lists_moves
+        registers[at.LISTS] = turn._lists_moves
+
+    def _install(self) -> None:
+        self._engine = engine_for(self._text, optimised=self._work_left <= 0)
+        self.machine.registers[at.RULES] = self._engine.get_function_address("rules")
 
     def run(self, starts: list[Key], insist: bool) -> Graph:
         """The whole graph. Unless told to `insist`, gives up once Python is doing most of the work."""
@@ -98,6 +106,10 @@ class CompiledSearch:
             self._replay = Replay(self.stepper, machine, starts)
             next_check = 0
             while (status := machine.run(search.SEARCH)) != at.DONE:
+                if self._work_left > 0:
+                    self._work_left -= int(registers[at.WORK])
+                    if self._work_left <= 0:
+                        self._install()
                 if status in (at.PAUSED, at.NEEDS_ROOM) or registers[at.EDGES] >= next_check:
                     next_check = registers[at.EDGES] + 4_096
                     self._check_limits()

@@ -336,15 +336,21 @@ class Emitter:
         body = "\n".join(self.lines)
         self._functions.append(_FUNCTION.format(name=name, parameters=parameters, slots=slots, body=body))
 
-    def finish(self, result: Register) -> Any:
-        """Return a word, and give the engine that holds the function `rules`."""
+    def finish(self, result: Register) -> str:
+        """Return a word, and give the text of the module that holds the function `rules`."""
         self._add_to(at.WORK, self.load(self.loops))
         self._close("rules", ", ptr %position", result)
-        module = binding.parse_assembly("".join(self._functions) + _DECLARATIONS)
-        module.verify()
-        target = binding.Target.from_default_triple().create_target_machine(opt=1, jit=True)
+        return "".join(self._functions) + _DECLARATIONS
+
+
+def engine_for(text: str, optimised: bool) -> Any:
+    """A module as machine code. Optimising it takes ten times as long."""
+    module = binding.parse_assembly(text)
+    module.verify()
+    target = binding.Target.from_default_triple().create_target_machine(opt=int(optimised), jit=True)
+    if optimised:
         builder = binding.create_pass_builder(target, binding.create_pipeline_tuning_options(speed_level=1))
         builder.getModulePassManager().run(module, builder)
-        engine = binding.create_mcjit_compiler(module, target)
-        engine.finalize_object()
-        return engine
+    engine = binding.create_mcjit_compiler(module, target)
+    engine.finalize_object()
+    return engine

@@ -13,7 +13,7 @@ from zermelo.explore.native.sequences import items, length
 from zermelo.explore.step import WAYS_BEFORE_ESTIMATE
 
 SEARCH, FIND, ADD, UNPACK, REHASH, REINDEX, LINK, MEMBERS = range(8)
-_WORK_BETWEEN_PAUSES = 30_000_000
+_WORK_BETWEEN_PAUSES = 3_000_000
 
 
 @inlined
