@@ -227,7 +227,7 @@ def test_verify_reports_the_check(solve_rules):
         ("solve craps --max-positions 2.5", 2, "a whole number"),
         ("solve coins take=1 2", 2, "commas"),
         ("solve tic-tac-toe board=xo.......", 2, "nine squares"),
-        ("solve tennis-game p=1.5", 1, "tennis.py, line"),
+        ("solve tennis-game p=1.5", 1, "cannot be played with p=1.5"),
     ],
 )
 def test_a_refusal_has_a_message_and_a_status(call, status, message):

@@ -77,7 +77,7 @@ def test_numbers_past_the_range_of_floats_are_whole(tmp_path):
 def test_a_broken_write_leaves_the_old_file(tmp_path, failure):
     def rows():
         yield from [{"n": 1}] * 10_000
-        assert any(each.stat().st_size for each in tmp_path.glob("*/a.csv")), "rows are written as they come"
+        assert any(each.stat().st_size for each in tmp_path.glob(".zermelo-*")), "rows are written as they come"
         raise failure
 
     (tmp_path / "a.csv").write_text("old")
