@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import replace
-from fractions import Fraction
 from typing import Any, cast
 
 import numpy as np
@@ -15,6 +14,7 @@ from zermelo.explore.flatten import ends_in_payoffs, lay_out
 from zermelo.explore.limits import Limits
 from zermelo.explore.native import layout as at
 from zermelo.explore.native import records, search
+from zermelo.explore.native.chances import label_chances
 from zermelo.explore.native.keys import PackedKeys
 from zermelo.explore.native.machine import Machine
 from zermelo.explore.native.memo import Memo
@@ -22,7 +22,7 @@ from zermelo.explore.obstacles import CannotCompile
 from zermelo.explore.replay import Replay
 from zermelo.explore.step import Stepper
 from zermelo.explore.twins import without_twins
-from zermelo.graph.effects import NOTHING, Label, Labels
+from zermelo.graph.effects import NOTHING, Labels
 from zermelo.graph.graph import Graph, Origin
 from zermelo.graph.keys import Key, ListedKeys
 from zermelo.graph.network import Network
@@ -134,7 +134,7 @@ class CompiledSearch:
         except MemoryError:
             raise self.limits.refusal(machine, "does not fit in memory", can_raise=False) from None
         self._check_limits()
-        self._label_chances()
+        label_chances(machine, self.labels.table)
         self._check_against_python()
         return self._graph()
 
@@ -171,27 +171,6 @@ class CompiledSearch:
         step = self._lay_out(number, self._replay.key(number), self.labels, self.machine.add)
         self._fit_labels()
         self.machine.append_step(*step)
-
-    def _label_chances(self) -> None:
-        """Give labels to the edges whose chances the kernels worked out. It ends the use of `labels.index`."""
-        machine, table = self.machine, self.labels.table
-        if at.WEIGHTS not in machine.arrays:
-            return
-        machine.widen_labels()
-        weights, label = machine.arrays.pop(at.WEIGHTS)[: machine.registers[at.EDGES]], machine.arrays[at.LABEL]
-        edges = np.flatnonzero(weights)
-        terms, which = np.unique(weights[edges], return_inverse=True)
-        chances = list(map(Fraction, (terms >> 30).tolist(), (terms & at.LARGEST_TERM).tolist()))
-        pairs, which = np.unique(which << 32 | label[edges], return_inverse=True)
-        known = {each: index for index, each in enumerate(table)}
-        denominators = {getattr(each.weight, "denominator", None) for each in table}
-        numbers = []
-        for chance, old in zip((pairs >> 32).tolist(), (pairs & 0xFFFFFFFF).tolist(), strict=True):
-            new = Label(chances[chance], table[old].effect)
-            numbers.append(known.get(new, len(table)) if chances[chance].denominator in denominators else len(table))
-            if numbers[-1] == len(table):
-                table.append(new)
-        label[edges] = np.array(numbers, np.int32)[which]
 
     def _fit_labels(self) -> None:
         """Solvers number each label once for each seat, and that too must fit a byte."""

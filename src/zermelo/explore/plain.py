@@ -31,13 +31,13 @@ class PlainSearch:
     def run(self, edges: float = float("inf"), looks_ahead: bool = False) -> bool:
         """Explore until the graph is whole, which returns True, or has more than `edges` edges.
 
-        If it `looks_ahead`, it also stops once the positions already found are on course to have twice as many.
+        If it `looks_ahead`, it also stops once the positions already found are on course to have that many.
         """
         keys, root, target = self.keys, self.root, self.target
         arrays = self.chooser, self.degree, target, self.label
         next_check = 0
         while len(root) < len(keys) and len(target) <= edges:
-            if looks_ahead and len(root) > 8 and 10 * len(target) > edges < len(target) * len(keys) / len(root) / 2:
+            if looks_ahead and len(root) > 2 and 50 * len(target) > edges < len(target) * len(keys) / len(root):
                 break
             if len(root) == self.layer_end:
                 self.depth, self.layer_end = self.depth + 1, len(keys)
