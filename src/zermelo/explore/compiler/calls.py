@@ -53,6 +53,9 @@ class Compiler(Records):
             isinstance: self._isinstance,
             library.redo: self.trap,
             library.serve: self._serve,
+            library.remember: lambda function, *given: self.remembered(
+                [*given], lambda: self.call(function, [*given], {})
+            ),
             library.kind_of: self._kind_of,
             library.is_constant: lambda value: Known(isinstance(value, Known)),
             type: self._type,

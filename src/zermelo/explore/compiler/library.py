@@ -48,6 +48,10 @@ def in_python(function: Callable[..., Any], *arguments: Any) -> Any:
     """Python's own result for a function that changes nothing."""
 
 
+def remember(function: Callable[..., Any], *arguments: Any) -> Any:
+    """The result of a function here, which is remembered where that pays."""
+
+
 def kind_of(value: Any) -> int:
     """A value's kind of box, or -1."""
 
@@ -248,7 +252,11 @@ def _filter(function: Any, items: Any, /) -> Iterator[Any]:
 def _combinations(items: Any, size: Any, /) -> Iterator[Any]:
     if not isinstance(size, int) or size < 0:
         redo()
-    return _subsequences((*items,), 0 + size)
+    return (chosen for chosen in remember(_all_subsequences, (*items,), 0 + size))
+
+
+def _all_subsequences(pool: Any, size: int) -> Any:
+    return (*_subsequences(pool, size),)
 
 
 def _subsequences(pool: Any, size: int) -> Iterator[Any]:
