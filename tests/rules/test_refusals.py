@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import sys
 import traceback
+from contextlib import suppress
 
 import pytest
 
@@ -63,8 +64,9 @@ def holds_a_list(t, hand=()):
 
 def loops(t, n=0):
     while n:
-        if t.roll(6) == 6:  # here
-            return t.win()
+        with suppress(KeyError):
+            if t.roll(6) == 6:  # here
+                return t.win()
     return t.again(1)
 
 

@@ -1,7 +1,11 @@
 """Explore a game: in plain Python while it is small, and compiled once it turns out large."""
 
 import random
+import re
 import sys
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any
 
 from zermelo.errors import RulesError, Unsupported
 from zermelo.explore.flatten import split
@@ -21,15 +25,41 @@ def explore(
     stepper: Stepper, starts: list[Key], compile: bool | None, max_positions: int | None, context: Context
 ) -> Graph:
     """The graph of every position that can be reached from `starts`, which get the first numbers."""
-    limits, tuning, report = Limits(stepper.game, max_positions), context.tuning, context.report
+    return explore_within(Limits(stepper.game, max_positions), stepper, starts, compile, context)
+
+
+def explore_within(
+    limits: Limits,
+    stepper: Stepper,
+    starts: list[Key],
+    compile: bool | None,
+    context: Context,
+    compiler: Callable[[Stepper, Limits, Report], Any] | None = None,
+) -> Graph:
+    """The same, within given limits, and with another way to make the compiled search."""
+    stepper.on_slow, began = limits.check_growth, perf_counter()
+    graph = _search(limits, stepper, starts, compile, context, compiler or _compiled)
+    graph.effort = limits.effort
+    graph.effort.seconds = perf_counter() - began
+    return graph
+
+
+def _search(
+    limits: Limits, stepper: Stepper, starts: list[Key], compile: bool | None, context: Context, compiler: Any
+) -> Graph:
+    tuning, report = context.tuning, context.report
     search = PlainSearch(stepper, starts, limits, report)
     randomness = random.getstate()
     whole = search.run(0 if compile else tuning.compile_after_edges)
     _check_rules_repeat(stepper, search.keys, len(search.root), thorough=random.getstate() != randomness)
     if compile or (compile is None and not whole):
         try:
-            return _compiled(stepper, starts, limits, report, insist=bool(compile))
-        except CannotCompile as obstacle:
+            compiled = compiler(stepper, limits, report)
+            limits.effort.questions, limits.effort.redone = compiled.questions, compiled.redone_at
+            return compiled.run(starts, insist=bool(compile))
+        except CannotCompile as error:
+            obstacle = limits.effort.not_compiled = re.sub(r"(?<=\w)[#@]\d*", "", str(error))  # renamed variables
+            limits.on_obstacle()
             if compile:
                 raise Unsupported(f"The rules cannot be compiled: {obstacle}") from None
             if not search.run(tuning.notice_after_edges):
@@ -41,10 +71,10 @@ def explore(
     return search.graph()
 
 
-def _compiled(stepper: Stepper, starts: list[Key], limits: Limits, report: Report, insist: bool) -> Graph:
+def _compiled(stepper: Stepper, limits: Limits, report: Report) -> Any:
     from zermelo.explore.compiled import CompiledSearch
 
-    return CompiledSearch(stepper, limits, report).run(starts, insist)
+    return CompiledSearch(stepper, limits, report)
 
 
 def _check_rules_repeat(stepper: Stepper, keys: Keys, explored: int, thorough: bool) -> None:

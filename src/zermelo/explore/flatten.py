@@ -1,6 +1,7 @@
 """Lay the tree of a step out as nodes and edges."""
 
 from collections.abc import Callable, Iterator, MutableSequence
+from time import perf_counter
 from typing import Any
 
 from zermelo.algebra.numbers import Number
@@ -11,6 +12,8 @@ from zermelo.graph.effects import NOTHING, Labels
 from zermelo.graph.graph import CHANCE, END
 from zermelo.graph.keys import Key, Keys
 from zermelo.rules.game import Position
+
+SLOW_SECONDS = 0.01  # a field that doubles at each step shows first as a slow step, long before there are many
 
 
 def split(stepper: Stepper, key: Key) -> tuple[Position, int]:
@@ -34,7 +37,10 @@ def lay_out(
     An edge to position number n gets the target ~n, because that position's node is not yet known.
     """
     position, player = split(stepper, key)
+    began = perf_counter()
     tree = stepper.tree(position, player)
+    if perf_counter() - began > SLOW_SECONDS:
+        stepper.on_slow(position)
     after_events = isinstance(tree, Event)
     if stepper.hides:
         tree = reveal(stepper, position, tree).tree

@@ -1,20 +1,21 @@
 """How large a game may be, and what to say when it is larger."""
 
 import math
-from collections.abc import Sized
+from collections.abc import Sequence
 from contextlib import suppress
-from fractions import Fraction
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from zermelo.errors import SettingError, TooLarge
+from zermelo.explore.explain import explanation
+from zermelo.explore.growth import MAX_GROWTH_IN_DIGITS, MAX_GROWTH_IN_ITEMS, bulk, size, still_growing
 from zermelo.graph.effects import Label
-from zermelo.graph.keys import Keys
-from zermelo.rules.game import Game, brief
+from zermelo.graph.graph import Effort
+from zermelo.graph.keys import Key, Keys
+from zermelo.rules.game import Game, Position, brief
 
 MAX_DEPTH = 1_200_000
-MAX_GROWTH_IN_ITEMS, MAX_GROWTH_IN_DIGITS = 5_000, 15_000  # of one field, beyond its size at the start
 MAX_DIGITS_IN_ALL = 100_000_000  # of the different chances and scores, were all as long as the latest
 MAX_PLAIN_POSITIONS = 10_000_000
 MAX_EDGES = 2**31 - 2**24  # edges are numbered in 32 bits
@@ -23,50 +24,77 @@ MAX_EDGES = 2**31 - 2**24  # edges are numbered in 32 bits
 _BYTES_PER_POSITION = {"plain": 1_000, "compiled": 200}
 _BYTES_PER_EDGE = 50
 _ALWAYS_FITS = 50_000
+_LEEWAY = 200  # how many times more a field may grow where the user has set the limit
 
 
 class Limits:
     """The limits on one exploration. A `max_positions` from the user replaces those that go by memory and depth."""
+
+    part, holder, places = "field", "position", "positions"  # the words for what is counted
 
     def __init__(self, game: Game, max_positions: int | None) -> None:
         if max_positions is not None and not (isinstance(max_positions, int | float) and max_positions >= 1):
             raise SettingError(f"max_positions must be a number, at least 1, not {max_positions!r}.")
         self.game = game
         self.max_positions = max_positions
+        self.effort = Effort()
 
     def check(self, engine: str, keys: Keys, labels: list[Label], edges: int, depth: int) -> None:
         """Refuse a game that has passed a limit."""
         found = len(keys)
+        self.check_growth(keys[found - 1])
         if edges > MAX_EDGES:
             raise self.refusal(keys, f"has more than {MAX_EDGES:,} moves and outcomes", can_raise=False)
         if self.max_positions is not None:
             if found > self.max_positions:
-                raise self.refusal(keys, f"has more than {int(self.max_positions):,} positions")
+                raise self.refusal(keys, f"has more than {int(self.max_positions):,} {self.places}")
         elif depth > MAX_DEPTH:
-            raise self.refusal(keys, f"has positions more than {MAX_DEPTH:,} steps from the start")
-        elif any(_bulk(new) > _bulk(old) + 1 for old, new in zip(keys[0], keys[found - 1], strict=True)):
-            sizes = f"{MAX_GROWTH_IN_ITEMS:,} items or {MAX_GROWTH_IN_DIGITS:,} digits"
-            raise self.refusal(keys, f"has a field that has grown by more than {sizes}")
+            raise self.refusal(keys, f"has {self.places} more than {MAX_DEPTH:,} steps from the start")
         elif len(labels) * max(map(_digits, labels[-4:]), default=0) > MAX_DIGITS_IN_ALL:
             raise self.refusal(keys, "has chances or scores that keep getting longer")
         elif found + edges > _ALWAYS_FITS:
             most = self._memory // _BYTES_PER_POSITION[engine]
             most = min(most, MAX_PLAIN_POSITIONS) if engine == "plain" else most
             if found > most:
-                raise self.refusal(keys, f"has more than {most:,} positions")
+                raise self.refusal(keys, f"has more than {most:,} {self.places}")
             if edges > self._memory // _BYTES_PER_EDGE or self._resident() - self._resident_before > self._memory // 2:
-                raise self.refusal(keys, f"is filling the memory after {found:,} positions")
+                raise self.refusal(keys, f"is filling the memory after {found:,} {self.places}")
+
+    def check_growth(self, position: Position) -> None:
+        """Refuse a game in which a field has grown too large to work with."""
+        most, start = 1 if self.max_positions is None else _LEEWAY, self.values_of(self.game.start)
+        grown = [name for name, value in self.values_of(position).items() if bulk(value) > bulk(start.get(name)) + most]
+        if grown:
+            sizes = f"{most * MAX_GROWTH_IN_ITEMS:,} items or {most * MAX_GROWTH_IN_DIGITS:,} digits"
+            raise self._refusal(
+                f"has a {self.part} that has grown by more than {sizes}", self.bounding(grown, position), most == 1
+            )
+
+    def on_obstacle(self) -> None:
+        """Told that the rules cannot be compiled, before plain Python carries on."""
+
+    def values_of(self, key: Key) -> dict[str, Any]:
+        """What a key holds, by the user's names."""
+        return dict(zip(self.game.fields, key, strict=False))
+
+    def bounding(self, names: list[str], key: Key) -> str:
+        """The advice for fields that may grow for ever."""
+        values = self.values_of(key)
+        growing = ", ".join(f"{name} (now {brief(values[name])})" if name in values else name for name in names)
+        return (
+            f"Still growing: {growing}. If that has no end, bound it: keep only a difference, "
+            f"cap it, or move it from the {self.holder} to a tally with t.count. Otherwise try smaller settings"
+        )
 
     def refusal(self, keys: Keys, reason: str, can_raise: bool = True) -> TooLarge:
-        """The error for a game that is too large, naming the fields that were still growing."""
-        advice = "Try smaller settings"
-        if growing := _growing_fields(self.game, keys):
-            advice = (
-                f"Still growing: {', '.join(growing)}. If that has no end, bound it: keep only a difference, "
-                "cap it, or move it from the position to a tally with t.count. Otherwise try smaller settings"
-            )
+        """The error for a game that is too large, with what made it so."""
+        growing, key = still_growing(self.game, keys, self.values_of)
+        advice = self.bounding(growing, key) if growing else "Try smaller settings"
+        return self._refusal(reason, advice, can_raise, explanation(self.effort, keys, self.values_of))
+
+    def _refusal(self, reason: str, advice: str, can_raise: bool, details: Sequence[str] = ()) -> TooLarge:
         flag = ", or raise the limit with max_positions= (--max-positions)" if can_raise else ""
-        return TooLarge(f"{self.game.source}: {self.game.name} {reason}. {advice}{flag}.")
+        return TooLarge("\n".join([f"{self.game.source}: {self.game.name} {reason}. {advice}{flag}.", *details]))
 
     @cached_property
     def _memory(self) -> int:
@@ -74,9 +102,7 @@ class Limits:
         import psutil
 
         process = psutil.Process()
-        caps = [psutil.virtual_memory().total]
-        with suppress(OSError, ValueError):
-            caps.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+        caps = [psutil.virtual_memory().total, *cgroup_caps(Path("/"))]
         if hasattr(psutil, "RLIMIT_AS") and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
             caps.append(cap - process.memory_info().vms)
         self._resident_before = self._resident()
@@ -89,34 +115,28 @@ class Limits:
         return psutil.Process().memory_info().rss
 
 
-def _growing_fields(game: Game, keys: Keys) -> list[str]:
-    """The fields that are larger among the newest positions than anywhere in a sample of the older half."""
-    count = len(keys)
-    older = [keys[number] for number in range(0, count // 2 + 1, max(1, count // 2_000))]
-    newer = [keys[number] for number in range(count - 1, count // 2, -max(1, count // 2_000))]
-    growing = []
-    for index, name in enumerate(game.fields):
-        largest = max([key[index] for key in newer] or [None], key=_size)
-        if all(_size(largest) > _size(key[index]) for key in older):
-            growing.append(f"{name} (now {brief(largest)})")
-    return growing
-
-
 def _digits(label: Label) -> float:
     numbers = label.weight, *label.effect.payoffs, *(amount for _, amount in label.effect.counts)
-    return math.log10(max(map(_size, numbers)) or 1)
+    return math.log10(max(map(size, numbers)) or 1)
 
 
-def _bulk(value: Any) -> float:
-    """How much memory a field takes, as a share of the most that it may grow by."""
-    if isinstance(value, Sized):
-        return len(value) / MAX_GROWTH_IN_ITEMS
-    return math.log10(_size(value) or 1) / MAX_GROWTH_IN_DIGITS
-
-
-def _size(value: Any) -> float:
-    if isinstance(value, Fraction) or (isinstance(value, float) and math.isfinite(value)):
-        return max(abs(term) for term in value.as_integer_ratio())
-    if isinstance(value, tuple):
-        return len(value) + sum(abs(each) for each in value if isinstance(each, int))
-    return len(value) if isinstance(value, Sized) else abs(value) if isinstance(value, int) else 0
+def cgroup_caps(root: Path) -> list[int]:
+    """The caps on memory of this process's control group and of each above it, under either version of cgroups."""
+    try:
+        lines = (root / "proc/self/cgroup").read_text().splitlines()
+    except OSError:
+        lines = []
+    groups = [("", "/", "memory.max")]
+    for _, controllers, group in (line.split(":", 2) for line in lines if line.count(":") >= 2):
+        if not controllers:
+            groups += [(mount, group, "memory.max") for mount in ("", "unified")]
+        elif "memory" in controllers.split(","):
+            groups += [(mount, group, "memory.limit_in_bytes") for mount in ("memory", controllers)]
+    caps = []
+    for mount, group, name in groups:
+        # In a container the mount's root is the container's own group, and the path that is listed may not be there.
+        inside = PurePosixPath(group.lstrip("/"))
+        for folder in (inside, *inside.parents):
+            with suppress(OSError, ValueError):  # "max" is no cap
+                caps.append(int((root / "sys/fs/cgroup" / mount / folder / name).read_text()))
+    return caps

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from zermelo.algebra.numbers import Number
+from zermelo.algebra.numbers import Number, holds_symbol
 from zermelo.errors import RulesError
 from zermelo.graph.effects import Effect, effect_of
 from zermelo.graph.graph import CHANCE
@@ -20,6 +20,7 @@ from zermelo.rules.turn import EVERYTHING, MAX_EVENTS, Ending, Log, Turn, runawa
 
 # At this many ways, a step whose events multiply out to ten times the limit is refused without going on to it.
 WAYS_BEFORE_ESTIMATE = 100_000
+_WIDE = 100
 
 _CHANGED = (
     "The rules did something else when they were run again with the same events. They must have no randomness "
@@ -37,7 +38,8 @@ class Leaf(NamedTuple):
 class Event:
     """A point at which a step branches."""
 
-    __slots__ = ("chances", "children", "log", "options", "seat", "seeing")
+    __slots__ = ("chances", "children", "is_sorted", "log", "options", "seat", "seeing")
+    is_point = False  # whether several ways through the step may come to it, so that what follows is no tree
 
     def __init__(
         self, seat: int, options: tuple[Any, ...], chances: tuple[Number, ...] | None, seeing: Any, log: Log
@@ -46,6 +48,7 @@ class Event:
         self.options = options
         self.chances = chances  # None where a player decides freely; a fixed strategy's may hold zeros
         self.seeing = seeing
+        self.is_sorted = False  # whether its outcomes are hands, which may be named in any order
         self.log = log  # what was scored and counted before it
         self.children: list[Tree | None] = []  # None for an option that a fixed strategy never plays
 
@@ -53,15 +56,28 @@ class Event:
 Tree = Event | Leaf
 
 
+class _Wide(NamedTuple):
+    """An event with many ways, and the arguments that it was made from."""
+
+    event: Event
+    given: Any
+    weights: Any
+
+
+def is_point(tree: Any) -> bool:
+    """Whether ways through a step are merged here."""
+    return isinstance(tree, Event) and tree.is_point
+
+
 def walk(tree: Tree) -> Iterator[tuple[Tree, tuple[Any, ...]]]:
-    """Every point of a step, in order, with the events that lead to it."""
+    """Every part of a step's tree, in order, with the events that lead to it. It stops short of merged points."""
     pending: list[tuple[Tree, tuple[Any, ...]]] = [(tree, ())]
     while pending:
         point, events = pending.pop()
         yield point, events
         if isinstance(point, Event):
             branches = zip(reversed(point.options), reversed(point.children), strict=True)
-            pending += [(child, (*events, option)) for option, child in branches if child is not None]
+            pending += [(child, (*events, option)) for option, child in branches if child and not is_point(child)]
 
 
 class Stepper(Turn):
@@ -75,8 +91,14 @@ class Stepper(Turn):
         self.uses_symmetry = game.canonical is not None and not strategies
         self.ways = 0  # through the last step
         self.hides = False  # whether the last step used seeing=
+        # Told of a step that has come to so many ways, or to so many events in a row. It may raise them, or an error.
+        self.on_crowded: Callable[[Position, int], None] = lambda *_: None
+        self.crowded_ways: float = math.inf
+        self.crowded_events: float = math.inf
+        self.on_slow: Callable[[Position], None] = lambda _: None  # told of a position whose step took long
         self._effects: dict[Any, Effect] = {}
         self._path: list[Event] = []
+        self._wide: dict[int, _Wide] = {}  # by depth
         self._position: Position = ()
         self._player = 0
         self._every_option = False
@@ -104,6 +126,8 @@ class Stepper(Turn):
             if not path:
                 self.ways = 1
                 return leaf
+            if ways >= self.crowded_ways:
+                self.on_crowded(position, player)
             if ways > MAX_WAYS:
                 raise self.fault(runaway(f"has more than {MAX_WAYS:,} ways through it"), position, self._events)
             if ways == WAYS_BEFORE_ESTIMATE and math.prod(len(each.options) for each in path) > 10 * MAX_WAYS:
@@ -154,11 +178,42 @@ class Stepper(Turn):
                 if old != new:
                     raise self.fault(RulesError(_CHANGED), position, events)
 
+    def deal(self, cards: Iterable[Any], n: int) -> tuple[Any, ...]:
+        hand = super().deal(cards, n)
+        self._path[len(self._events) - 1].is_sorted = True
+        return hand
+
+    def _wide_chance(self, options: Iterable[Any], weights: Iterable[Any] | None = None) -> Any:
+        if event := self._repeated(options, weights):
+            return self._happen(event.options, event.chances)  # type: ignore[arg-type]
+        return self._kept_if_wide(Turn.chance(self, options, weights), options, weights)
+
+    def _wide_choose(self, options: Iterable[Any], *, by: int = 0, seeing: Any = EVERYTHING) -> Any:
+        if event := self._repeated(options, None):
+            return Turn.choose(self, event.options, by=by, seeing=seeing)
+        return self._kept_if_wide(Turn.choose(self, options, by=by, seeing=seeing), options, None)
+
+    def _kept_if_wide(self, picked: Any, given: Any, weights: Any) -> Any:
+        event = self._path[depth := len(self._events) - 1]
+        if len(event.options) > _WIDE and len(event.children) < 2 and not holds_symbol(event.options):
+            self._wide[depth] = _Wide(event, given, weights)
+        return picked
+
+    def _repeated(self, given: Any, weights: Any) -> Event | None:
+        """The event, if it is wide and is given what it was on the last run, so that it need not be listed again."""
+        wide = self._wide.get(depth := len(self._events))
+        if wide is None or depth >= len(self._path) or self._path[depth] is not wide.event:
+            return None
+        pairs = (given, wide.given), (weights, wide.weights)
+        is_same = all(new is old or (type(new) is type(old) is range and new == old) for new, old in pairs)
+        return wide.event if is_same else None
+
     def _happen(self, outcomes: tuple[Any, ...], chances: tuple[Number, ...]) -> Any:
         events = self._events
         if len(events) < len(self._path):
             event = self._path[len(events)]
-            if event.seat != CHANCE or event.chances != chances or not _alike(event.options, outcomes):
+            is_same = event.chances is chances or event.chances == chances
+            if event.seat != CHANCE or not is_same or not _alike(event.options, outcomes):
                 raise RulesError(_CHANGED)
             outcome = outcomes[len(event.children)]
         else:
@@ -198,8 +253,12 @@ class Stepper(Turn):
         return event
 
     def _branch(self, event: Event) -> None:
+        if len(self._path) >= self.crowded_events:
+            self.on_crowded(self._position, self._player)
         if len(self._path) >= MAX_EVENTS:
             raise runaway(f"has more than {MAX_EVENTS:,} chances and choices in a row")
+        if len(event.options) > _WIDE:  # other games are spared the look at each call
+            self.chance, self.choose = self._wide_chance, self._wide_choose  # type: ignore[method-assign]
         self._path.append(event)
 
     def _skip_unplayed(self, event: Event) -> None:

@@ -1,13 +1,13 @@
 """The graph of a game. Each position's step is a small tree of nodes whose last edges lead to other positions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from zermelo.graph.effects import Label
-from zermelo.graph.keys import Keys
+from zermelo.graph.keys import Key, Keys
 from zermelo.graph.network import Network
 from zermelo.rules.game import Game, Position, described
 from zermelo.support.kernel import Array, kernel
@@ -30,6 +30,28 @@ class Origin(NamedTuple):
         return Origin(game.name, game.source, game.fields, game.players)
 
 
+class Points(Protocol):
+    """The places within steps at which ways were merged."""
+
+    keys: Keys  # of the points and the positions together
+    count: int
+
+    def node_of(self, key: Key) -> int | None:
+        """A point's node, if it was reached."""
+
+
+@dataclass
+class Effort:
+    """How a graph was explored, for a user who asks why it took long. Places are given as "file, line 7"."""
+
+    seconds: float = 0
+    solving_seconds: float = 0
+    not_compiled: str = ""  # why
+    not_merged: str = ""
+    questions: dict[str, int] = field(default_factory=dict)  # that compiled rules put to Python, by place
+    redone: dict[str, int] = field(default_factory=dict)  # steps that they left to it
+
+
 @dataclass(eq=False)
 class Graph:
     """Flat arrays whose edges index a table of labels, so that the shape does not depend on the arithmetic.
@@ -48,6 +70,8 @@ class Graph:
     rounded: bool  # whether a number stands in for a float that is no simple fraction
     has_payoffs: bool  # whether the game ends in payoffs, not results
     engine: str
+    points: Points | None = None  # with them, a step's nodes lie anywhere, and steps may share nodes and go round
+    effort: Effort = field(default_factory=Effort)
 
     @property
     def players(self) -> int:
@@ -123,7 +147,18 @@ class Graph:
 
     def position_of(self, node: int) -> Position:
         """The position whose step holds a node."""
+        if self.points is not None:
+            node = self._root_before(node)
         return self.keys[int(np.searchsorted(self.root, node, side="right")) - 1][: len(self.origin.fields)]
+
+    def _root_before(self, node: int) -> int:
+        (first, edges), roots, found, seen = self.network.incoming, set(self.root.tolist()), [node], {node}
+        for each in found:
+            if each in roots:
+                return each
+            found += (new := set(self.network.source[edges[first[each] : first[each + 1]]].tolist()) - seen)
+            seen |= new
+        return int(self.root[0])
 
     def describe(self, node: int) -> str:
         """The position whose step holds a node, for a message."""

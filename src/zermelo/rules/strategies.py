@@ -8,16 +8,31 @@ from zermelo.errors import RulesError, SettingError, StrategyFault
 from zermelo.rules.game import Game, Position, brief
 from zermelo.rules.lotteries import Lottery, evenly
 from zermelo.rules.turn import EVERYTHING, weighted
+from zermelo.rules.variables import LiveNames, Reader, Variables
 
 
-class Decision(NamedTuple):
-    """All that a chooser knows."""
-
+class _Shown(NamedTuple):
     options: tuple[Any, ...]
     position: Any  # its fields by attribute name
     settings: Any  # likewise
     events: tuple[Any, ...]  # what the chooser has seen and played earlier in this step
     seeing: Any  # what the rules passed as seeing=, or None
+
+
+class Decision(_Shown):
+    """All that a chooser knows."""
+
+    _read: Callable[[], Variables] = Variables
+
+    @property
+    def variables(self) -> Variables:
+        """The variables of the rules that can still be read, by name. Under `seeing=` there are none."""
+        return self._read()
+
+    def _replace(self, /, **changes: Any) -> "Decision":
+        changed = super()._replace(**changes)
+        changed._read = self._read
+        return changed
 
 
 Strategy = Callable[[Decision], Any]
@@ -41,17 +56,17 @@ class FixedStrategies:
                 raise SettingError(f"Player {player}'s strategy must be a function of a decision, not {strategy!r}.")
         self.game = game
         self.settings = SimpleNamespace(**game.settings)
+        self.live: LiveNames = lambda _: None  # without it, a strategy is shown every variable
 
     def ask(
         self, player: int, position: Position, options: tuple[Any, ...], events: tuple[Any, ...], seeing: Any
     ) -> Lottery:
         """The indices of the options that `player` may play, with their chances."""
-        shown = None if seeing is EVERYTHING else seeing
         strategy = self.by_player[player]
         if strategy is at_random:  # Its options need not be hashable.
             distinct = tuple([index for index, option in enumerate(options) if options.index(option) == index])
             return Lottery(distinct, evenly(len(distinct)))
-        answer = strategy(Decision(options, self.game.named(position), self.settings, events, shown))
+        answer = self._answer(strategy, position, options, events, seeing)
         mixed = isinstance(answer, dict | Mapping)
         for option in answer if mixed else (answer,):
             if option not in options and not (mixed and not answer[option]):
@@ -65,6 +80,18 @@ class FixedStrategies:
             return weighted(tuple(index for index, _ in played), [weight for _, weight in played])
         except RulesError as fault:
             raise StrategyFault(f"Player {player}'s strategy returned {brief(answer)}. {fault}") from None
+
+    def _answer(
+        self, strategy: Strategy, position: Position, options: tuple[Any, ...], events: tuple[Any, ...], seeing: Any
+    ) -> Any:
+        if seeing is not EVERYTHING:
+            return strategy(Decision(options, self.game.named(position), self.settings, events, seeing))
+        decision = Decision(options, self.game.named(position), self.settings, events, None)
+        reader = decision._read = Reader(self.game, position, events, self.live)
+        try:
+            return strategy(decision)
+        finally:
+            reader.is_running = False
 
 
 def events_seen(events: list[Any], decisions: list[tuple[int, int, Any]], seat: int, seeing: Any) -> tuple[Any, ...]:

@@ -8,6 +8,7 @@ from zermelo.explore.step import Event
 from zermelo.graph.graph import CHANCE
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.graphs.placing import possible
+from zermelo.solution.graphs.points import events_of
 from zermelo.solution.graphs.tables import views
 from zermelo.solution.graphs.view import View
 
@@ -23,7 +24,8 @@ class NamedNode(NamedTuple):
 class DrawnStep:
     """The step at one position of the graph, whose first node is `node`."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, named: list[NamedNode] | None = None) -> None:
+        self._named = named  # where ways are merged: the nodes from this position's to the next one's
         self._view, self.position, self.player, self.node = view, view.position, view.player, view.node
 
     def value(self) -> Any:
@@ -32,6 +34,9 @@ class DrawnStep:
 
     def nodes(self) -> Iterator[NamedNode]:
         """Each node of the step."""
+        if self._named is not None:
+            yield from self._named
+            return
         graph, graphs = self._view.solved.graph, self._view.graphs
         real, hides = graphs.tree(self.position, self.player)
         tree = reveal(graphs.stepper, self.position, real).tree if hides else real
@@ -40,8 +45,7 @@ class DrawnStep:
             return
         pending = [(tree, self.node)]
         for event, node in pending:
-            options = [each for at, each in enumerate(event.options) if event.chances is None or event.chances[at]]
-            yield NamedNode(node, event.seeing, None if tree is not real and event.seat == CHANCE else options)
+            yield NamedNode(node, event.seeing, None if tree is not real and event.seat == CHANCE else _possible(event))
             targets = graph.network.target[list(graph.edges(node))].tolist()
             pending += [pair for pair in zip(possible(event), targets, strict=True) if isinstance(pair[0], Event)]
 
@@ -55,4 +59,16 @@ class Diagram:
 
     def steps(self) -> Iterator[DrawnStep]:
         """The step at each position, in order."""
-        return map(DrawnStep, views(self._view))
+        if self.graph.points is None:
+            return map(DrawnStep, views(self._view))
+        seen: set[int] = set()
+        options = {each.node: _possible(each.event) for view in views(self._view) for each in events_of(view, seen)}
+        stops = [*self.graph.root[1:].tolist(), self.graph.network.nodes]
+        return (
+            DrawnStep(view, [NamedNode(node, EVERYTHING, options.get(node)) for node in range(view.node, stop)])
+            for view, stop in zip(views(self._view), stops, strict=True)
+        )
+
+
+def _possible(event: Event) -> list[Any]:
+    return [each for at, each in enumerate(event.options) if event.chances is None or event.chances[at]]

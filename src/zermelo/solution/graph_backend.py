@@ -12,7 +12,9 @@ from zermelo.explore.step import Tree
 from zermelo.rules.game import Position
 from zermelo.solution.backend import Backend, Columns, Facts, Policy
 from zermelo.solution.graphs import tables
+from zermelo.solution.graphs.explanation import explanation_of
 from zermelo.solution.graphs.placing import Step
+from zermelo.solution.graphs.points import PointPolicy
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
 from zermelo.solution.graphs.view import View
 from zermelo.solution.request import Request
@@ -132,12 +134,18 @@ class FromViews(Backend):
     def player(self) -> Policy:
         graphs = self.whole().graphs
         step_at = lru_cache(_REMEMBERED_STEPS)(lambda *place: Step(graphs, *graphs.find(*place), *place))
+        merged = PointPolicy(graphs)
 
         def played(position: Position, player: int, ways: tuple[int, ...]) -> int:
+            if merged.holds(position, player):
+                return merged.played(position, player, ways)
             step = step_at(position, player)
             return step.played(step.event_after(ways))
 
         return played
+
+    def explain(self) -> str:
+        return explanation_of(self.whole().solved, self.whole().graphs.merger)
 
     def verify(self) -> Verified:
         from zermelo.solution.graphs.claims import verify

@@ -28,7 +28,7 @@ def check(claims: Claims, replay: Replay, report: Callable[[str], None]) -> Veri
         _check_figures(claims, total, figures, set(range(len(figures))))
     report("Checking: best replies")
     _check_best_play(claims, replay)
-    return Verified(_sentence(claims, replay), len(replay.states))
+    return Verified(_sentence(claims, replay), replay.positions)
 
 
 def _total(claims: Claims, replay: Replay, name: str) -> Total:
@@ -119,12 +119,19 @@ def _explained(total: Total, figures: list[Figure]) -> Iterator[None]:
 
 
 def _sentence(claims: Claims, replay: Replay) -> str:
-    count = len(replay.states)
+    count = replay.positions
     how = f"to within {claims.error_bound:g}".replace("e-0", "e-") if claims.error_bound else "exactly"
     symmetry = ""
     if replay.uses_symmetry:
         symmetry = ", and canonical= holds" + (" there (it has further images)" if replay.skipped_images else "")
+    merged = ""
+    if replay.merges:
+        merged = (
+            f" It takes {replay.merges:,} ways through a step to play like earlier ones to the same point; "
+            f"that was tested on {replay.trials:,} seeded replays, and not proved."
+        )
     return (
         f"Checked against the rules at {count:,} position{'s' * (count != 1)}: the strategy gives the reported "
         f"{', '.join(claims.totals[:-1])} and {claims.totals[-1]} {how}, and no free player can do better{symmetry}."
+        f"{merged}"
     )

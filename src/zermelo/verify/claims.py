@@ -1,12 +1,13 @@
 """What a solution tells the checker, and what the checker answers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from zermelo.errors import ZermeloError
 from zermelo.rules.game import Game, Position
 from zermelo.rules.strategies import Strategy
+from zermelo.rules.variables import LiveNames
 
 
 class Figure(NamedTuple):
@@ -15,6 +16,29 @@ class Figure(NamedTuple):
     reported: Any
     low: Any
     high: Any
+
+
+class Within(tuple[Any, ...]):
+    """A position, and one way from it to a point of its step. All that the solution gives one `name` are equal."""
+
+    name: Hashable
+    path: tuple[int, ...]  # the indices of the events
+
+    @staticmethod
+    def of(position: Position, path: tuple[int, ...], name: Hashable) -> "Within":
+        """One way to a point."""
+        within = Within(position)
+        within.name, within.path = name, path
+        return within
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Within) and self.name == other.name
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
 
 @dataclass(frozen=True)
@@ -37,6 +61,10 @@ class Claims:
     plays_for_it: int | None = None  # the one player who does, unless each is after their own payoff
     strategies: Mapping[int, Strategy] | None = None
     error_bound: float = 0.0
+    # Where the solution merges ways through a step: its name for the point that these events lead to, if they do.
+    # Every function here then takes a `Within` as a position too, and counts events from there.
+    point: Callable[[Position, int, tuple[int, ...]], Hashable | None] | None = None
+    live: LiveNames | None = None  # the variables that fixed strategies are shown
 
 
 class Refuted(ZermeloError):

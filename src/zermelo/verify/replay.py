@@ -9,14 +9,13 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from zermelo.rules.game import Position
-from zermelo.rules.running import representative, run_step
-from zermelo.rules.strategies import FixedStrategies, events_seen
-from zermelo.rules.turn import EVERYTHING, Log, Turn
-from zermelo.verify.claims import Claims, Refuted
+from zermelo.rules.running import representative
+from zermelo.rules.turn import EVERYTHING, Log
+from zermelo.verify.claims import Claims, Refuted, Within
+from zermelo.verify.merges import NOBODY, Scripted, check_merges
 
 # Symmetry can make an endless set of positions finite, so only so many images of each are followed further.
 _IMAGES_FOLLOWED = 16
-_NOBODY = -1
 SURELY = fmpq(1)
 
 
@@ -48,21 +47,24 @@ def rational(number: Any) -> Any:
         return number
 
 
-class _Player(Turn):
+class _AtPoint(BaseException):
+    """Leaves the rules where the solution says that ways are merged. Its argument is the way there."""
+
+
+class _Player(Scripted):
     """Follows a script of branches, takes the first branch past its end, and notes every fork on the way."""
 
-    def __init__(self, claims: Claims) -> None:
-        super().__init__(claims.game)
-        self.claims, self.fixed = claims, FixedStrategies(claims.game, claims.strategies)
-
     def step(self, position: Position, player: int, number_of: Callable[[Position, int], int]) -> Fork | Way:
-        """The tree of a step. A fork is left once it has all its branches."""
-        self.position, self.player = position, player
+        """The tree of a step, as far as any merged points. A fork is left once it has all its branches."""
         self.forks: list[tuple[Fork, Any]] = []  # each with the indices of the events that can happen there
+        begins = not isinstance(position, Within)
         while True:
-            verb, seat, following = run_step(self, position)
+            try:
+                verb, seat, following = self.run(position, player)
+            except _AtPoint as stop:
+                verb, seat, following = "again", 0, stop.args[0]
             state = None if following is None else number_of(following, player + seat)
-            done: Fork | Way = Way(state, verb, seat, self._log, bool(self.forks) or state is not None)
+            done: Fork | Way = Way(state, verb, seat, self.log(), begins and (bool(self.forks) or state is not None))
             while self.forks:
                 fork, indices = self.forks[-1]
                 fork.branches.append(done)
@@ -72,51 +74,53 @@ class _Player(Turn):
             else:
                 return done
 
-    def _happen(self, outcomes: tuple[Any, ...], chances: tuple[Any, ...]) -> Any:
-        if len(self._events) == len(self.forks):
-            self.forks.append((Fork([*map(rational, chances)], _NOBODY, EVERYTHING, 0), range(len(outcomes))))
-        return self._take(outcomes)
+    def _pick(self, depth: int, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> int:
+        if depth == len(self.forks):
+            self.forks.append(self._fork(options, chances, seat, seeing))
+        fork, indices = self.forks[depth]
+        return indices[len(fork.branches)]
 
-    def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
-        if len(self._events) == len(self.forks):
-            chooser = (self.player + seat) % self._players
-            if chooser in self.fixed.by_player:
-                earlier = [(at, fork.seat, fork.seeing) for at, (fork, _) in enumerate(self.forks)]
-                seen = events_seen(self._events, earlier, seat, seeing)
-                indices, chances, *_ = self.fixed.ask(chooser, self.position, options, seen, seeing)
-                self.forks.append((Fork([*map(rational, chances)], seat, seeing, 0), indices))
-            else:
-                path = tuple(indices[len(fork.branches)] for fork, indices in self.forks)
-                played = self.claims.move(self.position, self.player, path)
-                if played not in range(len(options)):
-                    raise Refuted(f"At {self._game.describe(self.position)}, the move played is not an option.")
-                self.forks.append((Fork(None, seat, seeing, played), range(len(options))))
-        return self._take(options)
-
-    def _take(self, options: tuple[Any, ...]) -> Any:
-        fork, indices = self.forks[len(self._events)]
-        self._events.append(options[indices[len(fork.branches)]])
-        return self._events[-1]
+    def _fork(self, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> tuple[Fork, Any]:
+        claims, path = self.claims, ()
+        if claims.point or chances is None:
+            path = tuple(indices[len(fork.branches)] for fork, indices in self.forks)
+        is_past_start = path or not isinstance(self.place, Within)
+        if claims.point and is_past_start and (name := claims.point(self.place, self.player, path)) is not None:
+            raise _AtPoint(Within.of(self.position, self.script + path, name))
+        if chances is not None:
+            return Fork([*map(rational, chances)], NOBODY, EVERYTHING, 0), range(len(options))
+        if lottery := self.fixed_play(options, seat, seeing):
+            return Fork([*map(rational, lottery.chances)], seat, seeing, 0), lottery.outcomes
+        played = claims.move(self.place, self.player, path)
+        if played not in range(len(options)):
+            raise Refuted(f"At {self._game.describe(self.position)}, the move played is not an option.")
+        return Fork(None, seat, seeing, played), range(len(options))
 
 
 class Replay:
-    """Every state with its step. A state is a position and, where players do not all play alike, who is on turn."""
+    """Every state with its step. A state is a position and, where players do not all play alike, who is on turn.
+
+    Where the solution merges ways through a step, each point is a state too, with the first way that was found to it.
+    """
 
     def __init__(self, claims: Claims, report: Callable[[str], None]) -> None:
         self.game, self.players = claims.game, claims.game.players
         self._tells_players_apart = bool(claims.strategies) or claims.plays_for_it is not None
-        self.uses_symmetry = self.game.canonical is not None and not claims.strategies
+        self.uses_symmetry = self.game.canonical is not None and not claims.strategies and not claims.point
         self._most_images = _IMAGES_FOLLOWED * claims.positions + 1_000
         self.skipped_images = False
         self.states: list[tuple[Position, int]] = []
         self.steps: list[Fork | Way] = []
         self._numbers: dict[tuple[Position, int], int] = {}
+        self._merges: list[tuple[Within, Within, int]] = []
         self._number(claims.start, claims.player)
         player = _Player(claims)
         for state in self.states:
             self.steps.append(player.step(*state, self._number))
             if not len(self.steps) % 1_000:
                 report(f"Checking: {len(self.steps):,} positions replayed")
+        self.positions = sum(not isinstance(position, Within) for position, _ in self.states)
+        self.merges, self.trials = len(self._merges), check_merges(claims, self._merges, report)
 
     @cached_property
     def played(self) -> list[list[tuple[fmpq, Way]]]:
@@ -153,6 +157,8 @@ class Replay:
         number = self._numbers.setdefault((position, player), len(self.states))
         if number == len(self.states):
             self.states.append((position, player))
+        elif isinstance(position, Within):
+            self._merges.append((self.states[number][0], position, player))  # type: ignore[arg-type]
         return number
 
 

@@ -7,15 +7,17 @@ from typing import Any
 
 from zermelo.algebra.budget import OverBudget
 from zermelo.errors import Unsupported
+from zermelo.explore.step import is_point
 from zermelo.graph.effects import PAYS
 from zermelo.rules.game import Position
+from zermelo.solution.graphs.placing import Step
 from zermelo.solution.graphs.view import View
 from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.plan import unprovable
 from zermelo.solvers.quantities import ENDING, OWN_PAYOFF, PAYOFF, Quantity
 from zermelo.support.progress import reporting
-from zermelo.verify import Claims, Figure, Refuted, Replay, Verified, check
+from zermelo.verify import Claims, Figure, Refuted, Replay, Verified, Within, check
 
 
 def verify(view: View) -> Verified:
@@ -56,6 +58,8 @@ def claims_of(view: View) -> Claims:
         minimize=objective.minimize,
         plays_for_it=None if objective == OWN_PAYOFF else view.solved.goal.seat,
         strategies=request.strategies,
+        point=witness.point if view.graphs.merger.merges else None,
+        live=view.graphs.merger.live_names,
         error_bound=0.0 if view.solved.exact else ERROR_BOUND,
     )
 
@@ -80,6 +84,12 @@ class _Witness:
 
     def _view(self, position: Position, player: int) -> View:
         graphs = self.start.graphs
+        if isinstance(position, Within):
+            place, position = position.name, tuple(position)
+            solved, node = graphs.find_point(place, position, player, self.start.solved)
+            view = View(graphs, solved, node, position, player)
+            view.step = Step(graphs, solved, node, position, player, graphs.merged_tree(position, player, place))
+            return view
         return View(graphs, *graphs.find(position, player, self.start.solved), position, player)
 
     def move(self, position: Position, player: int, path: tuple[int, ...]) -> int:
@@ -88,6 +98,15 @@ class _Witness:
         if not path and step.solved is not view.solved:
             _compare_with_representative(view)
         return step.played(step.event_after(path))
+
+    def point(self, position: Position, player: int, path: tuple[int, ...]) -> Any:
+        try:
+            event: Any = self.view(position, player).step.event_after(path)
+        except (AttributeError, IndexError):
+            raise Refuted(
+                f"At {self.start.game.describe(position)}, the rules have events that the solution lacks."
+            ) from None
+        return event.place if is_point(event) else None
 
     def figure(self, position: Position, player: int, seat: int, name: str) -> Figure:
         view = self.view(position, player)

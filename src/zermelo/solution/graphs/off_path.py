@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from zermelo.algebra.arithmetic import RATIONALS
 from zermelo.errors import Unsupported
 from zermelo.explore.step import Event
 from zermelo.rules.turn import EVERYTHING
@@ -25,9 +26,7 @@ def decide_off_path(decision: Event, expectations_of: Callable[[int], Expectatio
     ahead = [expectations_of(index) for index in range(len(decision.options))]
     solved, seat = ahead[0].solved, decision.seat
     goal, graph = solved.goal, solved.graph
-    minimizes = goal.objective.minimize and (ahead[0].seat + seat) % graph.players == goal.seat
-    values = [-each.value(seat) if minimizes else each.value(seat) for each in ahead]
-    best = _highest(values, 0 if solved.exact else 2 * ERROR_BOUND)
+    values, best = compared(ahead, seat)
     if goal.is_general and not solved.exact and len(best) > 1:
         raise _not_solved("floats cannot tell its options apart. Solve with exact=True")
     tied = _highest(values, 0 if solved.exact else _TIED)
@@ -41,6 +40,23 @@ def decide_off_path(decision: Event, expectations_of: Callable[[int], Expectatio
         return each.expected(STEPS, None) if haste(result) else math.inf if each.chance(None) == 1 else 0
 
     return preferred({index: length(ahead[index]) for index in tied}, result), best
+
+
+def compared(ahead: list[Expectations], seat: int) -> tuple[list[Any], list[int]]:
+    """What a seat's options are worth, with more as better, and the indices of the best."""
+    solved = ahead[0].solved
+    minimizes = solved.goal.objective.minimize and (ahead[0].seat + seat) % solved.graph.players == solved.goal.seat
+    if solved.arithmetic is not RATIONALS:
+        ahead = [_Unlowered(each.solved, each.branches, each.seat, each._place) for each in ahead]
+    values = [-each.value(seat) if minimizes else each.value(seat) for each in ahead]
+    return values, _highest(values, 0 if solved.exact else 2 * ERROR_BOUND)
+
+
+class _Unlowered(Expectations):
+    """Answers as elements of a cell's field, which can be compared, as finished formulas cannot."""
+
+    def _answer(self, compute: Callable[[bool], Any]) -> Any:
+        return compute(True)
 
 
 def payoffs_differ(ahead: list[Expectations], chooser: int) -> bool:

@@ -7,7 +7,7 @@ from collections import Counter
 from typing import Any
 
 from zermelo.explore.hidden import Situation, reveal
-from zermelo.explore.step import Event, Leaf, Tree, walk
+from zermelo.explore.step import Event, Leaf, Tree, is_point, walk
 from zermelo.graph.effects import NOTHING
 from zermelo.graph.graph import CHANCE, END
 from zermelo.rules.game import Position, is_hashable
@@ -20,10 +20,24 @@ from zermelo.solvers.solved import Moment, Solved
 class Step:
     """The step at a real position, and how its decisions are played."""
 
-    def __init__(self, graphs: SolvedGraphs, solved: Solved, node: int, position: Position, player: int) -> None:
+    def __init__(
+        self,
+        graphs: SolvedGraphs,
+        solved: Solved,
+        node: int,
+        position: Position,
+        player: int,
+        point: Tree | None = None,
+    ) -> None:
+        """Given a `point` at which ways are merged, and its node, it is only the part from there to the next ones."""
         self.graphs, self.solved, self.position = graphs, solved, position
         self.player = player if graphs.stepper.tracks_players else 0
-        self.tree, hides = graphs.tree(position, player)
+        is_merged = solved.graph.points is not None
+        self.tree, hides = (
+            (point or graphs.merged_tree(position, player), False) if is_merged else graphs.tree(position, player)
+        )
+        if point is None and is_point(self.tree):
+            node = int(solved.graph.network.target[solved.graph.network.first[node]])
         self.situations: dict[int, Situation] = {}
         self.off_path: dict[int, tuple[int, list[int]]] = {}  # by a decision's id: the option played, and the best
         shape = self.tree
@@ -33,10 +47,15 @@ class Step:
             if graphs.request.strategies:
                 _add_unreached(self.tree, self.situations)
         self._places: dict[int, tuple[int, list[int]]] = {}  # by a decision's id: its node, and each option's edge
-        self._is_mirrored = graphs.stepper.uses_symmetry and solved.graph.position_of(node) != position
+        self._is_mirrored = (
+            graphs.stepper.uses_symmetry and not is_merged and solved.graph.position_of(node) != position
+        )
         if self._is_mirrored and _has_decision(shape) and not _Mirror(self).place(shape, node, self._places):
             self.solved, node = graphs.find_itself(position, player, solved)
             self._is_mirrored = False
+            if self.solved.graph.points is not None:
+                self.__init__(graphs, self.solved, node, position, player)  # type: ignore[misc]
+                return
         if not self._is_mirrored:
             self._place(shape, node)
         self.node = node
@@ -85,7 +104,7 @@ class Step:
         pending = [(shape, node)]
         while pending:
             point, node = pending.pop()
-            if isinstance(point, Event):
+            if isinstance(point, Event) and (point is shape or not point.is_point):
                 edges = list(graph.edges(node))
                 self._places[id(point)] = node, edges
                 pending += zip(possible(point), graph.network.target[edges].tolist(), strict=True)

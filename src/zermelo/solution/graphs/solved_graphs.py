@@ -2,13 +2,17 @@
 
 import operator
 from dataclasses import replace
+from functools import cached_property, lru_cache, partial
 from threading import RLock
+from time import perf_counter
+from typing import Any
 
 import numpy as np
 
-from zermelo.errors import SettingError, ZermeloError, unknown
-from zermelo.explore.explore import explore
-from zermelo.explore.step import Tree
+from zermelo.errors import SettingError, Unsupported, ZermeloError, unknown
+from zermelo.explore.merging.merger import Merger
+from zermelo.explore.points.obstacles import CannotMerge
+from zermelo.explore.step import Stepper, Tree
 from zermelo.explore.verb_calls import mentions_only_payoffs, mentions_tally
 from zermelo.explore.watchdog import watching_loops
 from zermelo.graph.effects import PAYS
@@ -16,6 +20,7 @@ from zermelo.graph.graph import Graph
 from zermelo.rules.game import Position
 from zermelo.rules.inputs import Inputs
 from zermelo.rules.running import representative
+from zermelo.solution.graphs.explanation import offer
 from zermelo.solution.request import Request
 from zermelo.solvers.plan import solve_graph
 from zermelo.solvers.quantities import OWN_PAYOFF
@@ -24,13 +29,16 @@ from zermelo.support.notes import gathering
 from zermelo.support.progress import Report, reporting, silent
 from zermelo.support.tuning import Context
 
+_REMEMBERED_POINTS = 1 << 12
+
 
 class SolvedGraphs:
     """Graphs of one game, the first of them from its start."""
 
     def __init__(self, request: Request, inputs: Inputs | None = None) -> None:
         self.request, self.game = request, request.game
-        self.stepper = request.stepper()
+        self.merger = Merger(request.stepper, request.compile, request.max_positions)
+        self.stepper = self.merger.stepper()
         free = [player for player in range(self.game.players) if player not in self.stepper.fixed.by_player]
         self._name_player(free[0] if free else 0)
         self.inputs = inputs or Inputs(self.game, request.strategies)
@@ -40,17 +48,21 @@ class SolvedGraphs:
         self.notes: list[str] = []
         self.most_starts = 0  # in any one graph, where they have the first numbers
         self._lock = RLock()
+        self.tree_at = lru_cache(_REMEMBERED_POINTS)(self._tree_at)
 
-    def add(self, starts: list[tuple[Position, int]], exact: bool | None) -> Solved:
-        """Explore and solve from some positions, each with its player on turn."""
+    def add(self, starts: list[tuple[Position, int]], exact: bool | None, point: Any = None) -> Solved:
+        """Explore and solve from some positions, each with its player on turn, and from a point of the first."""
         self.check_unchanged()
         with reporting(self.request.progress) as report, gathering(self.notes, self.game.source):
             with watching_loops(self.game, self.request.max_positions):
-                graph = self.explore(starts, report)
+                graph = self.explore(starts, report) if point is None else self._explore(starts, report, point)
             self.inputs.excuse()
+            began = perf_counter()
             solved = self.solve(graph, exact, report)
+            graph.effort.solving_seconds = perf_counter() - began
         self._starts.append(starts)
         self.solved.append(solved)
+        offer(solved, self.merger)
         self.tallies.update(dict.fromkeys(solved.graph.tallies))
         self.most_starts = max(self.most_starts, len(starts))
         self._name_player(self.solved[0].goal.seat)
@@ -58,9 +70,11 @@ class SolvedGraphs:
 
     def explore(self, starts: list[tuple[Position, int]], report: Report) -> Graph:
         """The graph from some positions, checked against the objective."""
-        request, stepper = self.request, self.request.stepper()
-        keys = [(*position, player) if stepper.tracks_players else position for position, player in starts]
-        graph = explore(stepper, keys, request.compile, request.max_positions, Context(request.tuning, report))
+        return self._explore(starts, report, None)
+
+    def _explore(self, starts: list[tuple[Position, int]], report: Report, point: Any) -> Graph:
+        request = self.request
+        graph = self.merger.explore(starts, Context(request.tuning, report), point)
         if not graph.has_payoffs and not graph.results:
             graph.has_payoffs = self.solved[0].graph.has_payoffs if self.solved else mentions_only_payoffs(self.game)
         if not self.solved:
@@ -78,9 +92,23 @@ class SolvedGraphs:
 
     def find(self, position: Position, player: int, like: Solved | None = None) -> tuple[Solved, int]:
         """The graph and node that hold a position or its representative; as exact as `like`, if that is given."""
-        alike = representative(self.game, position) if self.stepper.uses_symmetry else position
+        alike = representative(self.game, position) if self.uses_symmetry else position
         # A graph may hold its start as well as the start's representative, but its edges lead only to the latter.
         return self._find((alike, position), player, like)
+
+    @property
+    def uses_symmetry(self) -> bool:
+        """Whether positions stand for their mirror images, as they do not where ways are merged."""
+        return self.stepper.uses_symmetry and not self.merger.merges
+
+    def find_point(self, place: Any, position: Position, player: int, like: Solved) -> tuple[Solved, int]:
+        """The graph and node that hold a point of the step at a position."""
+        key = (*place, player) if self.stepper.tracks_players else place
+        for solved in (like, *(each for each in self.solved if each.exact == like.exact)):
+            if solved.graph.points is not None and (node := solved.graph.points.node_of(key)) is not None:
+                return solved, node
+        self.add([(position, player)], like.exact, place)
+        return self.find_point(place, position, player, like)
 
     def find_itself(self, position: Position, player: int, like: Solved) -> tuple[Solved, int]:
         """The graph and node that hold a position itself."""
@@ -101,6 +129,25 @@ class SolvedGraphs:
             self.check_unchanged()
             tree = self.stepper.tree(position, player if self.stepper.tracks_players else 0, every_option=True)
             return tree, self.stepper.hides
+
+    def merged_tree(self, position: Position, player: int, point: Any = None) -> Tree:
+        """The same where ways are merged; or the rest of it from a point."""
+        from zermelo.explore.merging.unfolding import PointEvent, unfolded
+
+        tree_at = partial(self.tree_at, player if self.stepper.tracks_players else 0)
+        return PointEvent(point, (), tree_at) if point else unfolded(tree_at((*position, None)), tree_at)
+
+    @cached_property
+    def _point_stepper(self) -> Stepper:
+        return self.merger.point_stepper()
+
+    def _tree_at(self, player: int, place: Any) -> Tree:
+        """The ways from a position or a point to the next."""
+        with self._lock:
+            try:
+                return self._point_stepper.tree(place, player, every_option=True)
+            except CannotMerge as obstacle:
+                raise Unsupported(f"Play cannot be followed past a move that is never played: {obstacle}.") from None
 
     def check_unchanged(self) -> None:
         """Refuse to run the rules again if what they read has changed, unless they still give the same graphs."""

@@ -1,6 +1,7 @@
 """A row for each position, or for each decision, of a solved graph."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from operator import itemgetter
 from typing import Any
@@ -13,6 +14,7 @@ from zermelo.explore.step import Event
 from zermelo.graph.effects import PAYS
 from zermelo.rules.running import Opening
 from zermelo.solution.graphs.columns import Columns
+from zermelo.solution.graphs.points import decisions_by_events, events_of, lists_points, variables_at
 from zermelo.solution.graphs.view import View
 from zermelo.solvers.quantities import OWN_PAYOFF, STEPS
 
@@ -33,7 +35,8 @@ def table(view: View) -> dict[str, list[Any]]:
     columns, quick = _positions(view)
     columns["value"] = _completed(view, quick.value(), lambda each: each.expectations.value())
     if not graph.has_chance:
-        columns["remoteness"] = _completed(view, quick.remoteness(), remoteness)
+        known = quick.remoteness() if graph.points is None or not graph.can_stall else [None] * len(graph.keys)
+        columns["remoteness"] = _completed(view, known, remoteness)
     elif not graph.has_payoffs:
         for result in PAYS:
             columns[result] = _completed(view, quick.chance(result), partial(_chance, result))
@@ -42,6 +45,8 @@ def table(view: View) -> dict[str, list[Any]]:
 
 def policy(view: View) -> dict[str, list[Any]]:
     """Each decision of a free player: the position's fields, what was seen, the move and its value."""
+    if lists_points(view.solved.graph):
+        return _point_columns(view)
     positions, quick = _positions(view)
     decisions = list(_decisions(view, quick))
     numbers, *rest = zip(*decisions, strict=True) if decisions else ((),) * 4
@@ -76,6 +81,10 @@ def table_rows(view: View) -> Iterator[Row]:
 
 def policy_rows(view: View) -> Iterator[Row]:
     """The rows of `Solution.policy`, one at a time."""
+    if lists_points(view.solved.graph):
+        columns = _point_columns(view)
+        yield from (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+        return
     positions, quick = _positions(view)
     for number, *rest in _decisions(view, quick):
         yield {name: cells[number] for name, cells in positions.items()} | dict(
@@ -85,6 +94,8 @@ def policy_rows(view: View) -> Iterator[Row]:
 
 def remoteness(view: View) -> int | float:
     """The steps to the end of a game without chance; infinite if play never ends."""
+    if view.solved.graph.points is not None and view.expectations.chance(None) > 0.5:
+        return float("inf")  # perhaps within one step
     steps = view.expectations.expected(STEPS, None)
     return steps if steps == float("inf") else round(steps)
 
@@ -108,7 +119,7 @@ def _view_of(view: View, number: int) -> View:
 
 def _maybe_mirrored(view: View) -> int:
     """How many of the first positions are starts that may be played as their representatives are."""
-    return view.graphs.most_starts if view.graphs.stepper.uses_symmetry else 0
+    return view.graphs.most_starts if view.graphs.stepper.uses_symmetry and view.solved.graph.points is None else 0
 
 
 def _completed(view: View, cells: list[Any], ask: Callable[[View], Any]) -> list[Any]:
@@ -126,7 +137,10 @@ def _decisions(view: View, quick: Columns) -> Iterator[tuple[Any, ...]]:
     A step whose one decision comes first, as most do, is run only far enough to learn its options.
     """
     graph, play, game = view.solved.graph, view.solved.play, view.game
-    counts = np.add.reduceat(graph.decides, graph.root, dtype=np.int32)
+    if graph.points is None:
+        counts = np.add.reduceat(graph.decides, graph.root, dtype=np.int32)
+    else:
+        counts = np.array(decisions_by_events(graph))
     opens = (counts == 1) & (graph.chooser[graph.root] == quick.seats)
     opens &= game.players == 1 or view.solved.goal.objective == OWN_PAYOFF
     opens[: _maybe_mirrored(view)] = False
@@ -140,6 +154,38 @@ def _decisions(view: View, quick: Columns) -> Iterator[tuple[Any, ...]]:
         elif count:
             for row in decision_rows(_view_of(view, number)):
                 yield number, *(row[name] for name in _DECISION_COLUMNS)
+
+
+def _point_columns(view: View) -> dict[str, list[Any]]:
+    """A row for each point of each step at which a free player decides. `seen` is a shortest way to it."""
+    graph, game, goal = view.solved.graph, view.game, view.solved.goal
+    found = [
+        (here, each._replace(event=Event(0, each.event.options, None, None, ())))  # without the tree that follows
+        for here in views(view)
+        for each in events_of(here)
+        if each.event.chances is None
+    ]
+    nodes = np.array([each.node for _, each in found], np.int32)
+    values: list[Any] = [None] * len(found)
+    if not view.solved.exact and (
+        goal.objective == OWN_PAYOFF or (game.players == 1 and goal.objective.name != "steps")
+    ):
+        quick = Columns(view.solved, graph.chooser[nodes])
+        quick.graph = replace(graph, root=nodes)
+        values = quick.value()
+    rows = []
+    for (here, each), value in zip(found, values, strict=True):
+        index = int(view.solved.play.choice[each.node] - graph.network.first[each.node])
+        if value is None or each.ways or each.place[-1] is None:
+            there = here if each.place[-1] is None else here.at_point(each.place)
+            for way in each.ways:
+                there = there.follow(way)
+            value = there.move_value(index)
+        row, variables = _fields(here), variables_at(here, each.place)
+        row |= {name + "_" * (name in _DECISION_COLUMNS or name in row): cell for name, cell in variables.items()}
+        rows.append(row | {"seen": each.events, "move": each.event.options[index], "value": value})
+    names = dict.fromkeys(name for row in rows for name in row if name not in _DECISION_COLUMNS) or _fields(view)
+    return {name: [row.get(name) for row in rows] for name in (*names, *_DECISION_COLUMNS)}
 
 
 def _fields(view: View) -> Row:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
@@ -10,15 +11,16 @@ from typing import Any
 from zermelo.algebra.numbers import Number, meant_by, read_number
 from zermelo.errors import SettingError, unknown
 from zermelo.explore.hidden import look_alikes
-from zermelo.explore.step import Event, Leaf, Tree
+from zermelo.explore.step import Event, Leaf, Tree, is_point
 from zermelo.graph.effects import NOTHING, Effect
 from zermelo.graph.graph import CHANCE, END
 from zermelo.rules.game import Position, brief, is_hashable
 from zermelo.rules.lotteries import sorted_dice
 from zermelo.rules.turn import EVERYTHING, Ending
 from zermelo.solution.graphs.expectations import Branch, Expectations, present
-from zermelo.solution.graphs.off_path import decide_off_path, no_belief, payoffs_differ
+from zermelo.solution.graphs.off_path import compared, decide_off_path, no_belief, payoffs_differ
 from zermelo.solution.graphs.placing import Step
+from zermelo.solution.graphs.points import AT_POINT, decision_with, names_a_variable, through_points
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
 from zermelo.solvers.solved import Solved
 
@@ -35,12 +37,17 @@ class View:
         self.graphs, self.game, self.solved, self.node = graphs, graphs.game, solved, node
         self.position, self.player = position, player
         self.events: tuple[Any, ...] = ()
-        self._before: Event | None = None  # the last event of this step that has happened
+        self.has_begun = False  # whether play is inside the step
+        self._behind = 0  # how many entries of the step's log were written before the last event
+        self._merged_at: Any = None  # the point at which play stands, if ways are merged there
 
     @cached_property
     def step(self) -> Step:
         """The real step at this position."""
-        return Step(self.graphs, self.solved, self.node, self.position, self.player)
+        if (point := self._merged_at) is None:
+            return Step(self.graphs, self.solved, self.node, self.position, self.player)
+        solved, node = self.graphs.find_point(point.place, self.position, self.player, self.solved)
+        return Step(self.graphs, solved, node, self.position, self.player, point)
 
     @cached_property
     def point(self) -> Tree:
@@ -60,7 +67,7 @@ class View:
     @cached_property
     def expectations(self) -> Expectations:
         """What lies ahead. At a decision with secrets it is what the chooser should expect."""
-        if not self.events:
+        if not self.has_begun:
             return Expectations(self.solved, [Branch(1, NOTHING, self.solved, self.node)], self.seat, self._describe)
         return self._expectations(self._starts())
 
@@ -73,26 +80,30 @@ class View:
     def move_value(self, index: int) -> Any:
         """One option's value to the chooser."""
         assert self.decision is not None
-        following = [(point.children[index], chance, behind) for point, chance, behind in self._starts()]
-        return self._expectations(following).value(self.decision.seat)
+        return self._after_move(index).value(self.decision.seat)
+
+    def _after_move(self, index: int) -> Expectations:
+        return self._expectations([(point.children[index], chance, behind) for point, chance, behind in self._starts()])
 
     def best(self) -> tuple[Any, ...]:
-        """The best options; for a fixed strategy, those that it plays."""
+        """The best options, which a fixed strategy may not play."""
         decision = self.decision
         if decision is None:
             return ()
         if decision.chances is None:
-            options = [decision.options[index] for index in self._best_of(decision)]
-        else:
-            options = [option for option, chance in zip(decision.options, decision.chances, strict=True) if chance]
-        return tuple({_as_key(option): option for option in options}.values())
+            return _distinct(decision, self._best_of(decision))
+        return _distinct(
+            decision, compared(list(map(self._after_move, range(len(decision.options)))), decision.seat)[1]
+        )
 
     def move(self) -> Any:
         """The option that is played; None where nobody decides or a fixed strategy draws lots."""
         decision = self.decision
         if decision is not None and decision.chances is None:
             return decision.options[self._played(decision)]
-        played = self.best()
+        played = (
+            () if decision is None else _distinct(decision, [at for at, p in enumerate(decision.chances or ()) if p])
+        )
         return played[0] if len(played) == 1 else None
 
     def outcomes(self) -> dict[Any, Any]:
@@ -107,19 +118,40 @@ class View:
 
     def ties_matter(self) -> bool:
         """Whether, from here on, another of someone's best options would change someone else's payoff."""
-        if self.events and isinstance(self.point, Event) and not self.step.holds(self.point):
+        if self.has_begun and isinstance(self.point, Event) and not self.step.holds(self.point):
             return self._ties_matter_off_path(self.point)
-        if self.solved.play.ties_matter is None or (self.events and isinstance(self.point, Leaf)):
+        if self.solved.play.ties_matter is None or (self.has_begun and isinstance(self.point, Leaf)):
             return False
-        return self.step.ties_matter(self.point) if self.events else self.solved.play.ties_matter(self.node)
+        return self.step.ties_matter(self.point) if self.has_begun else self.solved.play.ties_matter(self.node)
 
     def ways(self) -> dict[tuple[Ending, Effect], Number]:
         """The chance of each way that the rest of this step can go under best play."""
-        return self._ways(self._starts())
+        return through_points(self._ways(self._starts()), self._ways_from)
+
+    def _ways_from(self, place: Any) -> dict[tuple[Ending, Effect], Number]:
+        view = self.at_point(place)
+        return view._ways([(view.point, 1, 0)], is_inside=True)
 
     def at(self, changes: Mapping[str, Any]) -> View:
-        """The view from the start of the step at another position."""
-        return self._from(self.game.moved(self.position, changes), self.player)
+        """The view from the start of the step at another position, or from the decision in it with these variables."""
+        variables = {name: value for name, value in changes.items() if name not in self.game.settings}
+        if not variables or not names_a_variable(self.graphs, variables):
+            return self._from(self.game.moved(self.position, changes), self.player)
+        view = self.at({name: value for name, value in changes.items() if name not in variables})
+        place, ways = decision_with(view, variables)
+        if ways is None:
+            return view.at_point(place)
+        for way in ways:
+            view = view.follow(way)
+        view._behind, view.has_begun = len(view.point.log), True
+        return view
+
+    def at_point(self, place: Any) -> View:
+        """The view from a point of this position's step, with all that was scored on the way to it left behind."""
+        view = View(self.graphs, self.solved, self.node, self.position, self.player)
+        view._merged_at = view.point = self.graphs.merged_tree(self.position, self.player, place)
+        view.has_begun = True
+        return view
 
     def after(self, event: Any) -> View:
         """The view after one more outcome or move."""
@@ -142,8 +174,12 @@ class View:
         if isinstance(child, Leaf) and child.ending.position is not None:
             return self.onward(child)
         view = View(self.graphs, self.solved, self.node, self.position, self.player)
-        view.step, view.point, view._before = self.step, child, event  # type: ignore[assignment]
-        view.events = (*self.events, event.options[index])
+        if is_point(child):
+            view._merged_at = child
+        else:
+            view.step = self.step
+        view.point, view._behind = child, len(event.log)  # type: ignore[assignment]
+        view.events, view.has_begun = (*self.events, event.options[index]), True
         return view
 
     def onward(self, leaf: Leaf) -> View:
@@ -189,19 +225,23 @@ class View:
             elif situation is None:
                 raise no_belief()
         if not possibilities or (len(possibilities) == 1 and possibilities[0].point is self.point):
-            return [(self.point, 1, len(self._before.log) if self._before else 0)]
+            return [(self.point, 1, self._behind)]
         total = sum(each.chance for each in possibilities)
         return [(each.point, each.chance / total, each.behind) for each in possibilities]
 
-    def _ways(self, starts: list[Start]) -> dict[tuple[Ending, Effect], Number]:
-        """Play out the rest of the step from each start."""
+    def _ways(self, starts: list[Start], is_inside: bool = False) -> dict[tuple[Ending, Effect], Number]:
+        """Play out the step from each start to its end or to a merged point; past this one, if it `is_inside`."""
         step, stepper = self.step, self.graphs.stepper
         is_over = isinstance(self.point, Leaf)
         chances: dict[Any, Number] = {}
         pending = list(starts)
         while pending:
             point, chance, behind = pending.pop()
-            if isinstance(point, Leaf):
+            if is_point(point) and not (is_inside and point is self.point):
+                effect = stepper.effect(Leaf(Ending("again"), point.before[behind:]), step.player, True)
+                way = Ending(AT_POINT, 0, point.place), effect
+                chances[way] = chances[way] + chance if way in chances else chance
+            elif isinstance(point, Leaf):
                 way = point.ending, stepper.effect(Leaf(point.ending, point.log[behind:]), step.player, not is_over)
                 chances[way] = chances[way] + chance if way in chances else chance
             elif point.chances is None:
@@ -214,11 +254,20 @@ class View:
 
     def _expectations(self, starts: list[Start]) -> Expectations:
         step, branches = self.step, []
-        for ((_, seat, position), effect), chance in self._ways(starts).items():
+        for ((verb, seat, position), effect), chance in self._ways(starts).items():
             following = (self.player + seat) % self.game.players
-            place = (step.solved, END) if position is None else self.graphs.find(position, following, step.solved)
+            if position is None:
+                place = step.solved, END
+            elif verb == AT_POINT:
+                place = self.graphs.find_point(position, self.position, following, step.solved)
+            else:
+                place = self.graphs.find(position, following, step.solved)
             branches.append(Branch(chance, effect, *place))
         return Expectations(step.solved, branches, self.seat, self._describe)
+
+
+def _distinct(decision: Event, indices: list[int]) -> tuple[Any, ...]:
+    return tuple({_as_key(decision.options[index]): decision.options[index] for index in indices}.values())
 
 
 def _as_key(option: Any) -> Any:
@@ -229,21 +278,26 @@ def _as_key(option: Any) -> Any:
 
 
 def _readings(wanted: Any, event: Event) -> Iterator[Any]:
-    """An event as given, and then as it may be meant: a float as its fraction, and dice in their order."""
+    """An event as given, and then as it may be meant: a float as its fraction, and dice and cards in their order."""
     yield wanted
     if isinstance(wanted, float) and math.isfinite(wanted):
         yield (meant := read_number(wanted, "An event")[0])
         floats = (each for each in event.options if isinstance(each, float) and math.isfinite(each))
         yield from (each for each in floats if meant_by(float(each)) == meant)
-    if _are_dice(wanted) and wanted and _are_dice(highest := event.options[-1]) and len(highest) == len(wanted):
-        count, sides = len(wanted), highest[0]
-        is_throw = event.seat == CHANCE and sides > 0 and len(event.options) == math.comb(count + sides - 1, count)
-        if is_throw and event.options == sorted_dice(count, sides).outcomes:
-            yield tuple(sorted(wanted))
+    if type(wanted) is tuple and (event.is_sorted or _is_throw(event)):
+        yield from (each for each in event.options if Counter(each) == Counter(wanted))
 
 
-def _are_dice(value: Any) -> bool:
-    return type(value) is tuple and all(type(each) is int for each in value)
+def _is_throw(event: Event) -> bool:
+    """Whether an event's outcomes are all the throws of some dice, each sorted."""
+    highest = event.options[-1]
+    if event.seat != CHANCE or type(highest) is not tuple or {*map(type, highest)} != {int} or highest[0] < 1:
+        return False
+    count, sides = len(highest), highest[0]
+    return (
+        len(event.options) == math.comb(count + sides - 1, count)
+        and event.options == sorted_dice(count, sides).outcomes
+    )
 
 
 def _index_of(wanted: Any, event: Event) -> int:
@@ -251,4 +305,8 @@ def _index_of(wanted: Any, event: Event) -> int:
     for candidate in _readings(_as_key(wanted), event):
         if candidate in keys:
             return keys.index(candidate)
-    raise unknown("outcome" if event.seat == CHANCE else "move", wanted, map(repr, dict.fromkeys(keys)))
+    kind, key = "outcome" if event.seat == CHANCE else "move", _as_key(wanted)
+    for each in keys:
+        if type(each) is type(key) is tuple and Counter(each) == Counter(key):
+            raise SettingError(f"There is no {kind} {brief(wanted)}. Did you mean {brief(each)}, in that order?")
+    raise unknown(kind, wanted, map(repr, dict.fromkeys(keys)))

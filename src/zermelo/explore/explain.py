@@ -1,0 +1,52 @@
+"""Say where the time and memory of exploring went, in the terms of the rules."""
+
+from collections import defaultdict
+from random import Random
+
+from zermelo.explore.growth import ValuesOf
+from zermelo.graph.graph import Effort
+from zermelo.graph.keys import Keys
+
+_SAMPLED, _LISTED = 4_000, 5
+_MANY_KEYS, _MANY_QUESTIONS, _MANY_REDONE = 20_000, 5_000, 200
+
+
+def explanation(effort: Effort, keys: Keys, values_of: ValuesOf) -> list[str]:
+    """Lines on what takes the most values, on what went to Python, and on what to try."""
+    lines, tries = [], []
+    if counts := _value_counts(keys, values_of):
+        sample = f" (in a sample of {_SAMPLED:,})" if len(keys) > _SAMPLED else ""
+        lines.append(f"Most values{sample}: {', '.join(f'{name} {count:,}' for name, count in counts)}.")
+    if counts and len(keys) > _MANY_KEYS:
+        tries.append(
+            f"Keep less in {counts[0][0]}: only what the future depends on, sorted if its order does not matter. "
+            "What is only counted belongs in a tally, with t.count."
+        )
+    if effort.not_merged:
+        lines.append(f"Ways through a step were not merged: {effort.not_merged}.")
+        tries.append("Split the step with t.again, or use t.dice, t.flips or t.deal for many chances at once.")
+    if effort.not_compiled:
+        lines.append(f"The rules ran as plain Python: {effort.not_compiled}")
+        tries.append("Rewrite that line, or move it into a helper under functools.cache, so that the rules compile.")
+    for counted, what, many in (
+        (effort.questions, "calls went to Python", _MANY_QUESTIONS),
+        (effort.redone, "steps were run again in Python", _MANY_REDONE),
+    ):
+        worst = sorted(counted.items(), key=lambda pair: -pair[1])[:_LISTED]
+        lines += [f"{place}: {count:,} {what}." for place, count in worst if count > 1 and count * 20 >= worst[0][1]]
+        if worst and worst[0][1] > many:
+            tries.append(f"Use whole numbers, tuples and lists at {worst[0][0]}, which need no Python.")
+    return lines + [f"Try: {each}" for each in tries[::-1]]
+
+
+def _value_counts(keys: Keys, values_of: ValuesOf) -> list[tuple[str, int]]:
+    numbers = Random(0).sample(range(len(keys)), min(len(keys), _SAMPLED))
+    found: dict[str, set[str]] = defaultdict(set)
+    for number in sorted(numbers):
+        for name, value in values_of(keys[number]).items():
+            try:
+                found[name].add(value)
+            except TypeError:
+                found[name].add(repr(value))
+    counts = [(name, len(values)) for name, values in found.items() if len(values) > 1]
+    return sorted(counts, key=lambda pair: -pair[1])[:_LISTED]

@@ -1,0 +1,94 @@
+"""How large a value is, and which fields of a game show no sign of a bound."""
+
+import heapq
+import math
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from dataclasses import fields, is_dataclass
+from fractions import Fraction
+from typing import Any
+
+from zermelo.errors import ZermeloError
+from zermelo.explore.step import Leaf, Stepper, walk
+from zermelo.graph.keys import Key, Keys
+from zermelo.rules.game import Game
+
+MAX_GROWTH_IN_ITEMS, MAX_GROWTH_IN_DIGITS = 5_000, 15_000  # of one field, beyond its size at the start
+ValuesOf = Callable[[Key], dict[str, Any]]
+
+_MOST_PARTS = 2_000_000
+_PROBED_STEPS, _PROBED_WAYS, _SAMPLED = 1_000, 40_000, 1_000
+
+
+def bulk(value: Any) -> float:
+    """How much memory a value takes, as a share of the most that a field may grow by."""
+    items, longest = _measured(value, max)
+    return max(items / MAX_GROWTH_IN_ITEMS, math.log10(longest or 1) / MAX_GROWTH_IN_DIGITS)
+
+
+def size(value: Any) -> float:
+    """A number that rises as a value grows, in length or in the numbers that it holds."""
+    return sum(_measured(value, int.__add__))
+
+
+def _measured(value: Any, combined: Callable[[int, int], int]) -> tuple[int, int]:
+    """The items in a value, at any depth, and its numbers combined."""
+    parts, letters, total, opened = [value], 0, 0, set()
+    for part in parts:
+        if isinstance(part, int):
+            total = combined(total, abs(part))
+        elif isinstance(part, Fraction) or (isinstance(part, float) and math.isfinite(part)):
+            total = combined(total, max(map(abs, part.as_integer_ratio())))
+        elif isinstance(part, str | bytes):
+            letters += len(part) if part is value or len(part) > 100 else 0
+        elif len(parts) > _MOST_PARTS:
+            break
+        elif id(part) in opened:
+            continue
+        elif isinstance(part, Collection) and getattr(part, "ndim", True) and not isinstance(part, range | type):
+            opened |= set() if isinstance(part, tuple | frozenset) else {id(part)}  # it may hold itself
+            parts += part.values() if isinstance(part, Mapping) else part
+        elif is_dataclass(part) and not isinstance(part, type):
+            opened.add(id(part))
+            parts += [getattr(part, each.name, None) for each in fields(part)]
+    return len(parts) - 1 + letters, total
+
+
+def still_growing(game: Game, keys: Keys, values_of: ValuesOf) -> tuple[list[str], Key]:
+    """The fields that go on growing when play is steered towards larger positions, and the largest that was met.
+
+    The newest positions alone cannot show that: a bounded field is often at its largest among them.
+    """
+    count = len(keys)
+    newest = [keys[number][: len(game.fields)] for number in range(count - 1, count // 2 - 1, -1 - count // _SAMPLED)]
+    records: dict[str, tuple[float, float]] = {}  # each field's largest size, and how far into the search that was met
+    pending: list[tuple[float, int, Key]] = []
+    seen: set[Key] = set()
+
+    def meet(key: Key, when: float) -> None:
+        if key not in seen:
+            seen.add(key)
+            sizes = {name: size(value) for name, value in values_of(key).items()}
+            records.update({name: (each, when) for name, each in sizes.items() if each > records.get(name, (-1,))[0]})
+            heapq.heappush(pending, (-sum(sizes.values()), -len(seen), key))
+
+    for key in newest:
+        meet(key, 0)
+    start, stepper, steps, ways, done = pending[0][2], Stepper(game, None, False), 0, 0, 0.0
+    stepper.crowded_ways, stepper.on_crowded = _PROBED_WAYS, _stop
+    with suppress(ZermeloError):
+        while pending and done < 1:
+            key = heapq.heappop(pending)[2]
+            if grown := [name for name, value in values_of(key).items() if bulk(value) > 1]:
+                return grown, start
+            tree = stepper.tree(key)
+            steps, ways = steps + 1, ways + stepper.ways
+            done = max(steps / _PROBED_STEPS, ways / _PROBED_WAYS)
+            for leaf, _ in walk(tree):
+                if isinstance(leaf, Leaf) and leaf.ending.position is not None:
+                    meet(leaf.ending.position, done if steps > 3 else 0)
+    return [name for name, (_, when) in records.items() if when > 0.6 and pending], start
+
+
+def _stop(*_: Any) -> None:
+    raise ZermeloError

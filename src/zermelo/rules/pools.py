@@ -1,0 +1,144 @@
+"""The outcomes of many coins, of a hand of cards, and of the best or worst few dice, without listing every order."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import cache, lru_cache
+from itertools import combinations_with_replacement
+from typing import Any
+
+from zermelo.algebra.numbers import Symbolic
+from zermelo.errors import RulesError, RunawayStep
+from zermelo.rules.game import brief, is_hashable
+from zermelo.rules.lotteries import MAX_WAYS, Lottery, _check_ways, _whole, coin
+
+_MOST_BITS = 1 << 28  # in all the chances of one event
+
+
+def flips(n: Any, p: Any) -> Lottery:
+    """How many of `n` flips are true."""
+    p = p.comparable() if isinstance(p, Symbolic) else p
+    if not is_hashable(p):
+        raise RulesError(f"The chance in t.flips must be a number, not {brief(p)}.")
+    return _flips(_whole(n, "flips", 0), p)
+
+
+@lru_cache(maxsize=1 << 10, typed=True)
+def _flips(n: int, p: Any) -> Lottery:
+    try:
+        outcomes, chances, rounded, doubts = coin(p)
+    except RulesError as error:
+        raise RulesError(str(error).replace("t.flip", "t.flips")) from None
+    if len(outcomes) == 1 or not n:
+        return Lottery((n * outcomes[0],), (1,), rounded, doubts)
+    _check_size(n + 1, n * getattr(chances[0], "denominator", 2).bit_length())
+    true, false = chances
+    terms: list[Any] = [false**n]
+    for count in range(n):
+        terms.append(terms[-1] * (true / false * Fraction(n - count, count + 1)))
+    return Lottery(tuple(range(n + 1)), tuple(terms), rounded, doubts)
+
+
+def kept_dice(dice: Any, sides: Any, highest: Any, lowest: Any) -> Lottery:
+    """The highest or the lowest few of some fair dice, low to high. Fewer dice than that are all kept."""
+    if highest is not None and lowest is not None:
+        raise RulesError("t.dice takes highest= or lowest=, not both.")
+    kept = _whole(lowest if highest is None else highest, "dice to keep", 0)
+    dice = _whole(dice, "dice", 0)
+    return _kept_dice(dice, _whole(sides, "sides", 1), min(kept, dice), highest is not None)
+
+
+@lru_cache(maxsize=1 << 8)
+def _kept_dice(dice: int, sides: int, kept: int, is_highest: bool) -> Lottery:
+    if not kept:
+        return Lottery(((),), (1,))
+    _check_size(math.comb(kept + sides - 1, kept), dice * sides.bit_length())
+
+    @cache
+    def at_least(count: int, left: int, worse: int) -> int:
+        """The ways for `left` dice to show the last kept face `count` times or more, and otherwise a `worse` face."""
+        return (worse + 1) ** left - sum(math.comb(left, fewer) * worse ** (left - fewer) for fewer in range(count))
+
+    throws, chances, total = tuple(combinations_with_replacement(range(1, sides + 1), kept)), [], sides**dice
+    for throw in throws:
+        last, ways, left = throw[0 if is_highest else -1], 1, dice
+        for face, count in Counter(throw).items():
+            if face != last:
+                ways, left = ways * math.comb(left, count), left - count
+        chances.append(
+            Fraction(ways * at_least(throw.count(last), left, last - 1 if is_highest else sides - last), total)
+        )
+    return Lottery(throws, tuple(chances))
+
+
+def hands(cards: Mapping[Any, Any] | tuple[Any, ...], n: Any) -> Lottery:
+    """`n` cards drawn without replacement, sorted."""
+    pairs = tuple(cards.items()) if isinstance(cards, Mapping) else cards
+    if not is_hashable(pairs):
+        raise RulesError(f"t.deal takes cards that are numbers, text or tuples, and whole counts, not {brief(cards)}.")
+    # Equal cards of other types, as 1 and 1.0, must not be answered from each other's entry.
+    return _hands(pairs, isinstance(cards, Mapping), _whole(n, "cards to deal", 0), repr(pairs))
+
+
+@lru_cache(maxsize=1 << 12)
+def _hands(cards: tuple[Any, ...], is_counted: bool, n: int, _: str) -> Lottery:
+    counts = (
+        {card: _whole(count, f"cards like {brief(card)}", 0) for card, count in cards} if is_counted else Counter(cards)
+    )
+    if (size := sum(counts.values())) < n:
+        raise RulesError(
+            f"t.deal cannot draw {n} from {size} card(s). End the game, or deal fewer, before it comes to this."
+        )
+    kinds = _sorted([card for card, count in counts.items() if count])
+    _check_ways(_count_hands([counts[card] for card in kinds], n))
+    later = [size]  # for each kind, the cards of that and later kinds
+    for card in kinds:
+        later.append(later[-1] - counts[card])
+    found, total = [], math.comb(size, n)
+    pending: list[tuple[tuple[Any, ...], int, int]] = [((), 1, 0)]  # a hand so far, its ways, and the next kind
+    while pending:
+        hand, ways, start = pending.pop()
+        if not (wanted := n - len(hand)):
+            found.append((hand, Fraction(ways, total)))
+        onward = []
+        for index in range(start, len(kinds) if wanted else 0):
+            if later[index] < wanted:
+                break
+            count = counts[kinds[index]]
+            for taken in range(min(count, wanted), max(0, wanted - later[index + 1] - 1), -1):
+                onward.append((hand + (kinds[index],) * taken, ways * math.comb(count, taken), index + 1))
+        pending += reversed(onward)
+    return Lottery(*zip(*found, strict=True))
+
+
+def _count_hands(counts: list[int], n: int) -> int:
+    """How many different hands there are, or some number past the limit."""
+    n = min(n, sum(counts) - n)
+    _check_size(1, n * 1_000)
+    ways = [1] + [0] * n
+    for count in counts:
+        window, before = 0, list(ways)
+        for size in range(n + 1):
+            window += before[size] - (before[size - count - 1] if size > count else 0)
+            ways[size] = window
+        if max(ways) > MAX_WAYS:  # they only rise on the way to the middle
+            return max(ways)
+    return ways[n]
+
+
+def _sorted(cards: list[Any]) -> list[Any]:
+    """Cards that cannot be compared, such as 10 and "J", go by their types and then by their text."""
+    for key in (lambda card: card, lambda card: (type(card).__name__, card)):
+        try:
+            if not any(isinstance(card, frozenset) for card in cards):
+                return sorted(cards, key=key)
+        except TypeError:
+            continue
+    return sorted(cards, key=repr)
+
+
+def _check_size(outcomes: int, bits_each: int) -> None:
+    _check_ways(outcomes)
+    if outcomes * bits_each > _MOST_BITS:
+        raise RunawayStep("The exact chances of this event are too long to hold. Use fewer coins, dice or cards.")

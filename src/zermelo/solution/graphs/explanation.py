@@ -1,0 +1,59 @@
+"""Say where the time and memory of a solve went."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from zermelo.explore.explain import explanation
+from zermelo.explore.merging.merger import Merger
+from zermelo.rules.text import counted
+from zermelo.solvers.solved import Solved
+
+_largest: ContextVar[list[tuple[Solved, Merger]] | None] = ContextVar("largest", default=None)
+
+
+class Explanation(str):
+    """Text that shows itself without quotes."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+@contextmanager
+def explaining() -> Iterator[Callable[[], str]]:
+    """Gives a function that explains the largest graph that is solved meanwhile."""
+    largest: list[tuple[Solved, Merger]] = []
+    token = _largest.set(largest)
+    try:
+        yield lambda: explanation_of(*largest[0]) if largest else "No graph of a game was solved in this process."
+    finally:
+        _largest.reset(token)
+
+
+def offer(solved: Solved, merger: Merger) -> None:
+    """Tell `explaining` of a solved graph."""
+    if (largest := _largest.get()) is not None:
+        largest[:] = [max([*largest, (solved, merger)], key=lambda each: each[0].graph.network.edges)]
+
+
+def explanation_of(solved: Solved, merger: Merger) -> Explanation:
+    """The size of a graph, the time that it took, what made it so, and what to try."""
+    graph = solved.graph
+    effort, keys = graph.effort, graph.keys if graph.points is None else graph.points.keys
+    sizes = [counted(len(graph.keys), "position")]
+    if graph.points is not None:
+        sizes.append(f"{counted(graph.points.count, 'point')} at which ways through a step are merged")
+    arrays = graph.network.first, graph.network.target, graph.label, graph.chooser, graph.root
+    megabytes = sum(each.nbytes for each in arrays) / 1e6
+    lines = [
+        f"{graph.origin.name}: {', '.join(sizes)}, "
+        f"and {graph.network.edges:,} moves and outcomes, which take {megabytes:,.1f} MB.",
+        f"Exploring took {effort.seconds:.2f} s, {'compiled' if graph.engine == 'compiled' else 'in plain Python'}. "
+        f"Solving took {effort.solving_seconds:.2f} s, {'exactly' if solved.exact else 'in floats'}.",
+        *explanation(effort, keys, merger.values_of(graph)),
+    ]
+    if solved.exact and effort.solving_seconds > max(1, effort.seconds):
+        lines.append("Try: exact=False (--bounded), for floats within a proven bound.")
+    return Explanation("\n".join(lines))
