@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from time import perf_counter
 from typing import Any, cast
 
 import numpy as np
@@ -10,7 +11,7 @@ from zermelo.explore.compiler import verbs
 from zermelo.explore.compiler.calls import Compiler
 from zermelo.explore.compiler.emitter import engine_for
 from zermelo.explore.compiler.values import Known, Record, Value, Word
-from zermelo.explore.flatten import ends_in_payoffs, lay_out
+from zermelo.explore.flatten import SLOW_SECONDS, ends_in_payoffs, lay_out
 from zermelo.explore.limits import Limits
 from zermelo.explore.native import layout as at
 from zermelo.explore.native import records, search
@@ -46,6 +47,8 @@ class CompiledSearch:
     be compiled, making or running the search raises `CannotCompile`, whose text is the obstacle.
     """
 
+    turn_class = verbs.CompiledTurn
+
     def __init__(self, stepper: Stepper, limits: Limits, report: Report) -> None:
         self.stepper, self.limits, self.report = stepper, limits, report
         self.redone = 0
@@ -66,7 +69,7 @@ class CompiledSearch:
 
     def _compile(self, with_strategies: bool) -> None:
         game, registers = self.stepper.game, self.machine.registers
-        self.turn = turn = verbs.CompiledTurn(self.stepper, self.labels, with_strategies)
+        self.turn = turn = self.turn_class(self.stepper, self.labels, with_strategies)
         self.memo = Memo(registers, self.machine.heap, turn._label_of_leaf)
         compiler = Compiler(self.machine.heap, self.memo)
         out = compiler.out
@@ -80,6 +83,7 @@ class CompiledSearch:
         compiler.intrinsics[verbs.is_everything] = lambda seeing: Known(
             isinstance(seeing, Known) and seeing.value is EVERYTHING
         )
+        self._prepare(compiler)
         try:
             self._text = out.finish(compiler.word(compiler.call(Known(turn._step), position, {})))
             self._work_left = _WORK_PER_LINE * self._text.count("\n")
@@ -95,6 +99,9 @@ class CompiledSearch:
     def _install(self) -> None:
         self._engine = engine_for(self._text, optimised=self._work_left <= 0)
         self.machine.registers[at.RULES] = self._engine.get_function_address("rules")
+
+    def _prepare(self, compiler: Compiler) -> None:
+        """Tell the compiler what else another `turn_class` needs."""
 
     def run(self, starts: list[Key], insist: bool) -> Graph:
         """The whole graph. Unless told to `insist`, gives up once Python is doing most of the work."""
@@ -123,7 +130,10 @@ class CompiledSearch:
                     machine.make_room()
                 elif status == at.NEEDS_ANSWER:
                     self.questions[self._place()] += 1
+                    began = perf_counter()
                     self.memo.answer(self._replay.field_set)
+                    if perf_counter() - began > SLOW_SECONDS:
+                        self._check_limits()
                     if self.turn._reader.lotteries > _FREE_LOTTERIES + registers[at.EDGES] / _EDGES_PER_LOTTERY:
                         machine.work_out_chances()
                     self._fit_labels()

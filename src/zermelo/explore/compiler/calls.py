@@ -194,7 +194,7 @@ class Compiler(Records):
                 cells[name] = cell.cell_contents
             except ValueError:
                 self.refuse(f"{name} has no value yet")
-        is_ours = function.__module__.startswith(str(__package__)) if function.__module__ else False
+        is_ours = function.__module__.startswith("zermelo.explore.") if function.__module__ else False
         if not is_ours:
             self.meet_classes([*cells.values(), *function.__globals__.values()])
         outside = ChainMap(cells, function.__globals__, vars(builtins))

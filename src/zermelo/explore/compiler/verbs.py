@@ -114,8 +114,14 @@ class CompiledTurn(Turn):
     def roll(self, sides: Any = 6, *, dice: Any = 1) -> Any:
         return self._draw(self._read_roll(sides, dice))
 
-    def dice(self, n: Any, *, sides: Any = 6) -> Any:
-        return self._draw(self._read_dice(n, sides))
+    def dice(self, n: Any, *, sides: Any = 6, highest: Any = None, lowest: Any = None) -> Any:
+        return self._draw(self._read_dice(n, sides, highest, lowest))
+
+    def flips(self, n: Any, p: Any = Fraction(1, 2)) -> Any:
+        return self._draw(self._read("flips", n, p))
+
+    def deal(self, cards: Any, n: Any) -> Any:
+        return self._draw(self._read("deal", (*cards,) if is_iterator(cards) else cards, n))
 
     def chance(self, options: Any, weights: Any = None) -> Any:
         if is_constant(options) and is_constant(weights):
@@ -230,8 +236,8 @@ class CompiledTurn(Turn):
         return self._reader.roll(sides, dice=dice)
 
     @remembered
-    def _read_dice(self, n: Any, sides: Any) -> Any:
-        return self._reader.dice(n, sides=sides)
+    def _read_dice(self, n: Any, sides: Any, highest: Any, lowest: Any) -> Any:
+        return self._reader.dice(n, sides=sides, highest=highest, lowest=lowest)
 
     @remembered
     def _read_indices(self, count: int, weights: Any) -> Any:

@@ -14,6 +14,8 @@ from zermelo.solvers.problem import Arena, Problem
 from zermelo.support.kernel import Array, kernel
 from zermelo.support.tuning import Method
 
+_LEAST_WORK_AN_EDGE = 0.2
+
 
 class LayeredValues:
     """The values of an acyclic problem with rational numbers, all found at once."""
@@ -32,7 +34,7 @@ class LayeredValues:
             used = np.flatnonzero(np.bincount(arena.label[each]))
             self._denominators.append(self._denominators[-1] * math.lcm(*denominators[used]))
             bits = self._denominators[-1].bit_length()  # each edge costs a product, and each label a long division
-            budget.spend(100 + len(each) * (0.2 + bits / 6_000) + len(used) * (bits / 3_000) ** 2)
+            budget.spend(100 + len(each) * (_LEAST_WORK_AN_EDGE + bits / 6_000) + len(used) * (bits / 3_000) ** 2)
         self._numerators = np.zeros(network.nodes, object)
         self._best = arena.allowed.copy()
         for height, each in enumerate(layers, 1):
@@ -78,6 +80,8 @@ def in_layers(problem: Problem, budget: Budget) -> LayeredValues | None:
     network, tuning = problem.graph.network, budget.context.tuning
     if network.edges < tuning.layered_edges or problem.carried or not network.is_acyclic:
         return None
+    if network.edges * _LEAST_WORK_AN_EDGE > budget.left and problem.allowed is None and problem.choice is None:
+        budget.spend(network.edges)  # which sorting the edges would only come to later
     arena = problem.arena()
     network = arena.network
     layer = _layers(network.blocks.order, network.first, network.target, arena.allowed)
