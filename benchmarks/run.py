@@ -5,6 +5,7 @@ python benchmarks/run.py pig connect     the rows with one of these words in the
 """
 
 import argparse
+import json
 import os
 import statistics
 import sys
@@ -13,6 +14,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from measure import Program, Run, command, function, process, script
+from simulations import COMMANDS
 
 
 class Row(NamedTuple):
@@ -27,6 +29,17 @@ class Row(NamedTuple):
 
 def ours(name: str) -> Program:
     return function("workloads", name)
+
+
+def simulated(name: str) -> Program:
+    """A whole command, and the answer that `simulations.py` reads from its JSON."""
+
+    def run() -> Run:
+        spec, read = COMMANDS[name]
+        whole = process("-m", "zermelo", "solve", spec, "--json")
+        return whole._replace(answer=read(json.loads(whole.answer)))
+
+    return run
 
 
 def storm(name: str) -> Program:
@@ -84,6 +97,23 @@ ROWS = [
     Row("Trust: round robin of 8, 200 rounds, 5% noise", ours("round_robin"), "2 s", expected="8"),
     Row("500 pirates", ours("pirates_500"), "1 s", expected="44"),
     Row("5,000 pirates", ours("pirates_5000"), "10 s", expected="704"),
+    *(
+        Row(f"As simulated: {name}", simulated(name), target, expected=answer)
+        for name, target, answer in (
+            ("beer_pong", "5 s", "685/12"),
+            ("thresholds", "5 s", "29595290/1002001"),
+            ("last_coin", "5 s", "6.3551758451"),
+            ("fight", "5 s", "0.7085957667"),
+            ("farkle", "10 s", "0.6023896817"),
+            ("shut_the_box", "5 s", "466473281/6530347008"),
+            ("yahtzee_top_half", "15 s", "71.95152973"),
+        )
+    ),
+    Row("As simulated: pig", command("as_simulated.py:pig"), "1/3x", "the catalogue's", command("pig"), tolerance=1e-8),
+    *(
+        Row(f"Dice: {name}", function("simulations", name), "", "icepool", function("peers.dice_problems", name))
+        for name in ("highest_three", "two_thresholds", "coins_left", "poker_pairs")
+    ),
 ]
 
 

@@ -123,7 +123,7 @@ def test_arithmetic_and_errors_are_pythons(payoff):
         "return t.again(n + t.choose(range(1, 4 - n)))",
         "return t.again(n + t.chance((1, 1), (0.5, 0.25 if n == 3 else 0.5)))",
         "return t.win(seat=n) if t.flip() else t.again(n + 1)",
-        "while n == 2 and t.flip():\n        pass\n    return t.again(n + 1)",
+        "while n == 2 and all(map(lambda _: t.flip(), 'a')):\n        pass\n    return t.again(n + 1)",
     ],
 )
 def test_faulty_rules_get_the_same_message(body):
@@ -241,7 +241,9 @@ def test_scores_that_swell_are_refused():
 
 
 def test_a_step_on_course_for_too_many_ways_is_refused_early():
-    source = "@game\ndef rules(t, n=0):\n    return t.end(sum(t.roll(99) for _ in range(4))) if n else t.again(1)"
+    source = (
+        "@game\ndef rules(t, n=0):\n    return t.end(hash(tuple(t.roll(99) for _ in range(4)))) if n else t.again(1)"
+    )
     with pytest.raises(TooLarge, match="on course"):
         solve(game_from(source), compile=True)
 

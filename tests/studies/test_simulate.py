@@ -177,8 +177,8 @@ def test_wrong_rules_are_refused():
 
     with pytest.raises(RulesError, match="mixes results"):
         simulate(mixed, 100, seed=1)
-    with pytest.raises(RulesError, match=r"t\.again"):
-        simulate(spinning, 1)
+    with pytest.warns(UserWarning, match="cut off"):
+        simulate(spinning, 1, max_steps=2_000)
 
 
 @pytest.mark.parametrize(

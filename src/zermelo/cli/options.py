@@ -11,6 +11,7 @@ from typer import Argument, Option
 import zermelo
 from zermelo.cli.loading import load_function, load_game
 from zermelo.cli.numbers import parse_count
+from zermelo.cli.output import say
 from zermelo.cli.settings import parse_settings, parse_swept_settings
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
@@ -87,6 +88,7 @@ class Solving:
         bool | None,
         Option("--compile/--no-compile", help="Insist on compiling the rules, or forbid it.", show_default=False),
     ] = None
+    explain: Annotated[bool, Option("--explain", help="Say where the time and memory went, and what to try.")] = False
 
     def strategies(self) -> dict[int, Strategy] | None:
         """The fixed strategies, by player."""
@@ -131,7 +133,14 @@ def shared_options(command: Callable[..., None]) -> Callable[..., None]:
             name: group(**{field.name: given.pop(field.name) for field in dataclasses.fields(group)})
             for name, group in groups.items()
         }
-        command(**given, **made)
+        if not any(isinstance(each, Solving) and each.explain for each in made.values()):
+            command(**given, **made)
+            return
+        from zermelo.solution.queries import explaining
+
+        with explaining() as explanation:
+            command(**given, **made)
+        (print if given.get("as_json") else say)(f"\n{explanation()}")  # `print` goes to standard error
 
     parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in flat]
     regrouped.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -84,7 +84,7 @@ class TerminalGame:
             self._finish(ending[1], way)
             return False
         self.point = following
-        self._quiet += ending is not None
+        self._quiet += ending is not None or following.is_merged
         return self._quiet < QUIET_STEPS or self._pause()
 
     def _draw(self, weighted: Sequence[tuple[Any, Any]]) -> Any:
@@ -158,8 +158,7 @@ class TerminalGame:
         say("", *filter(None, lines))
 
     def _picture(self) -> str:
-        point = self.point
-        return indent(point.game.picture(point.position), "  ") if point.position or point.game.show else ""
+        return indent(self.point.picture, "  ")
 
     def _list(self, most: int | None) -> str:
         point = self.point

@@ -21,7 +21,9 @@ Error = TypeVar("Error", bound=ZermeloError)
 _USAGE = {
     "flip": "t.flip() or t.flip(0.3)",
     "roll": "t.roll(6) for one die from 1 to 6, t.roll(6, dice=2) for a sum, or t.chance(range(low, high + 1))",
-    "dice": "t.dice(5) or t.dice(5, sides=8)",
+    "dice": "t.dice(5), t.dice(5, sides=8) or t.dice(4, highest=3)",
+    "flips": "t.flips(10) or t.flips(10, 0.3)",
+    "deal": "t.deal(cards, 2), with the cards in one sequence or in a mapping from card to count",
     "chance": "t.chance((a, b)) or t.chance((a, b), weights), with the options in one sequence",
     "choose": "t.choose((a, b)) or t.choose((a, b), by=1), with the options in one sequence",
     "count": 't.count("name") or t.count("name", 2)',

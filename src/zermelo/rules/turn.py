@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from zermelo.algebra.numbers import Number, Symbolic, comparable, is_residue, read_number, two_readings
 from zermelo.errors import RulesError, RunawayStep
-from zermelo.rules import lotteries
+from zermelo.rules import lotteries, pools
 from zermelo.rules.game import Game, Position, brief, is_hashable
 from zermelo.support.notes import remark
 
@@ -87,9 +87,19 @@ class Turn:
         lottery = lotteries.total_of(sides, dice)
         return self._happen(lottery.outcomes, lottery.chances)
 
-    def dice(self, n: int, *, sides: int = 6) -> tuple[int, ...]:
-        """`n` fair dice, sorted low to high."""
-        return self._draw(lotteries.sorted_dice(n, sides))
+    def dice(self, n: int, *, sides: int = 6, highest: int | None = None, lowest: int | None = None) -> tuple[int, ...]:
+        """`n` fair dice, sorted low to high; or only so many of the `highest` or `lowest` of them."""
+        if highest is None and lowest is None:
+            return self._draw(lotteries.sorted_dice(n, sides))
+        return self._draw(pools.kept_dice(n, sides, highest, lowest))
+
+    def flips(self, n: int, p: Any = Fraction(1, 2)) -> int:
+        """How many of `n` flips are true, each with chance `p`."""
+        return self._draw(pools.flips(n, p))
+
+    def deal(self, cards: Iterable[Option], n: int) -> tuple[Option, ...]:
+        """`n` cards drawn without replacement, sorted, from a sequence or a mapping from card to count."""
+        return self._draw(pools.hands(cards if isinstance(cards, Mapping) else listed(cards, "t.deal"), n))
 
     def chance(self, options: Iterable[Option], weights: Iterable[Any] | None = None) -> Option:
         """One of a sequence, or of a mapping from option to weight. Whole weights are counts; others sum to 1."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 from zermelo.explore.hidden import Situation
 from zermelo.explore.step import Tree
 from zermelo.rules.game import Game, Position
+from zermelo.solution.graphs.explanation import Explanation
 from zermelo.solution.graphs.view import View
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective, Quantity
 from zermelo.support.tuning import Method
@@ -149,6 +150,12 @@ class Backend(Protocol):
 
     def whole(self) -> View:
         """The view onto a graph of the whole game. It is explored and solved now if there is none yet."""
+
+    def explain(self) -> str:
+        """Where the time and memory went."""
+        return Explanation(
+            f"{self.facts().game.name} was solved from the values of its pieces, with no graph of the whole game."
+        )
 
     def verify(self) -> Verified:
         """Check against the plain rules."""

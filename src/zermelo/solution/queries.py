@@ -5,13 +5,16 @@ from typing import Any
 
 from zermelo.algebra.number_text import Relative
 from zermelo.explore.hidden import Situation
-from zermelo.explore.step import Event, Tree
+from zermelo.explore.step import Event, Tree, is_point
 from zermelo.graph.graph import CHANCE
 from zermelo.graph.keys import Keys
 from zermelo.solution.backend import Facts, Policy
 from zermelo.solution.diagram import Diagram
-from zermelo.solution.graphs import tables
+from zermelo.solution.graphs import explanation, tables
+from zermelo.solution.graphs.points import variables_at
 from zermelo.solution.solution import Solution
+
+explaining = explanation.explaining
 
 
 def facts_of(solution: Solution) -> Facts:
@@ -42,6 +45,12 @@ def decision_in(solution: Solution) -> Event | None:
 def situation_in(solution: Solution) -> Situation | None:
     """The next decision as its chooser sees it, in a step with secrets."""
     return solution._backend.situation()
+
+
+def variables_in(solution: Solution) -> dict[str, Any]:
+    """The live variables, where play stands at a point at which ways through a step are merged."""
+    point: Any = point_in(solution)
+    return variables_at(solution._backend.whole(), point.place) if is_point(point) else {}
 
 
 def following(solution: Solution, index: int) -> Solution:

@@ -12,6 +12,7 @@ from zermelo.graph.graph import CHANCE, Graph
 from zermelo.rules.game import brief
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.running import line_reached
+from zermelo.solution.graphs.points import idle_lines
 from zermelo.solution.graphs.view import View
 from zermelo.support.notes import is_catalogue, is_users
 
@@ -34,7 +35,7 @@ def _idle_players(view: View) -> Iterator[str]:
     if game.players == 1 or graph.turns or any(effect.mover for effect in effects) or graph.chooser.max() > 0:
         return
     is_one_sided = graph.deciders or ("win" in graph.results and not any("win" in each.results[1:] for each in effects))
-    if not is_one_sided or len(graph.keys) == 1:
+    if not is_one_sided or (len(graph.keys) == 1 and graph.points is None):
         return
     if not any(call.verb == "pass_turn" or "by" in call.keywords for call in verb_calls(game)):
         who = "The second player never moves" if game.players == 2 else "Only the first player ever moves"
@@ -47,6 +48,9 @@ def _idle_players(view: View) -> Iterator[str]:
 def _idle_choices(view: View) -> Iterator[str]:
     """Each line at which, wherever it is met, all the options lead on alike."""
     graph, game = view.solved.graph, view.game
+    if graph.points is not None:
+        yield from (_idle(line, " at any point that was checked", options) for line, options in idle_lines(view))
+        return
     suspects = _suspects(graph)
     if not suspects:
         return
@@ -70,10 +74,14 @@ def _idle_choices(view: View) -> Iterator[str]:
     where = "" if checked == len(graph.keys) else f" at any of the {checked:,} positions that were checked"
     for line, options in idle.items():
         if line not in matter:
-            yield (
-                f"{line or game.source}: This choice never changes anything{where}: each of {brief(options)} leads on "
-                "alike. Check the spelling of what it is compared with, and that it is used."
-            )
+            yield _idle(line or game.source, where, options)
+
+
+def _idle(line: str, where: str, options: tuple[Any, ...]) -> str:
+    return (
+        f"{line}: This choice never changes anything{where}: each of {brief(options)} leads on "
+        "alike. Check the spelling of what it is compared with, and that it is used."
+    )
 
 
 def _suspects(graph: Graph) -> list[int]:

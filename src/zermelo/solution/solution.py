@@ -178,6 +178,10 @@ class Solution:
         """Check this solution against the plain rules, by code that shares nothing with the solvers."""
         return self._backend.verify()
 
+    def explain(self) -> str:
+        """Where the time and memory went, in the terms of the rules, and what to try."""
+        return self._backend.explain()
+
     def _chance(self, result: str) -> Any:
         self._check_has_results(result)
         return self._backend.chance(result)

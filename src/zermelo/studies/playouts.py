@@ -11,10 +11,12 @@ from typing import Any, NamedTuple
 
 from zermelo.algebra.numbers import Number
 from zermelo.errors import TooLarge, ZermeloError
+from zermelo.explore.merging.merger import Merger
+from zermelo.graph.effects import added_up
 from zermelo.rules.game import Position
 from zermelo.rules.running import run_step
 from zermelo.rules.strategies import FixedStrategies, events_seen
-from zermelo.rules.turn import EVERYTHING, MAX_EVENTS, Turn, runaway, would_reveal
+from zermelo.rules.turn import EVERYTHING, MAX_EVENTS, Turn, would_reveal
 from zermelo.solution.backend import Policy
 from zermelo.solution.queries import policy_of
 from zermelo.solution.request import Request
@@ -23,6 +25,7 @@ from zermelo.solution.solve import solve_from
 
 _MOST_LONG_GAMES = 30  # in one batch, before a limit that the user did not choose is given up on
 _REMEMBERED = 1 << 18
+_LONGEST_LOG, _LONGEST_REMEMBERED = 200, 12
 
 Finish = tuple[str, int, int]  # the verb that ended a game or "cut", the player that it names, and the one on turn
 CUT: Finish = ("cut", 0, 0)
@@ -75,6 +78,8 @@ class Playouts:
     def _move(self, position: Position, player: int, ways: tuple[int, ...]) -> int:
         """The index of the option that the solution plays, at a position and after some ways through its step."""
         key = position, player, ways
+        if len(ways) > _LONGEST_REMEMBERED and self.solution is not None:
+            return self._policy(*key)
         if (index := self._moves.get(key)) is None:
             if len(self._moves) > _REMEMBERED:
                 self._moves.clear()
@@ -94,12 +99,17 @@ class _SolveFailed(BaseException):
     """Carries the solver's refusal out through the rules, which are not to blame for it where they stand."""
 
 
+class _LongStep(BaseException):
+    """Cuts off a game within a step, which may hold a loop."""
+
+
 class _Player(Turn):
     """The `t` that the rules see in a simulation."""
 
     def __init__(self, request: Request, best: Policy, random: Callable[[], float]) -> None:
         super().__init__(request.game)
         self.fixed = FixedStrategies(request.game, request.strategies)
+        self.fixed.live = Merger(request.stepper, None, None).live_names
         self.best, self.random, self.record = best, random, Record()
         self.long_games = self.draws = self.mover = 0
         self.position: Position = ()
@@ -112,7 +122,7 @@ class _Player(Turn):
         players, steps = self._players, [0] * self._players
         totals: dict[Any, Number] = defaultdict(int)
         self.position, self.mover = self._game.start, 0
-        finish, landmark = CUT, None
+        finish, landmark, self.max_events = CUT, None, max(MAX_EVENTS, max_steps)
         for taken in range(max_steps + 1):
             # Coming back with no chance on the way means going round for ever, which need not be waited for.
             here = self.draws, self.position, self.mover
@@ -125,6 +135,8 @@ class _Player(Turn):
                 verb, seat, following = run_step(self, self.position)
             except _SolveFailed as failure:
                 raise failure.args[0] from failure.args[0].__cause__
+            except _LongStep:
+                verb, seat, following, taken = "again", 0, self.position, max_steps
             if self.ways or following is not None:
                 if taken == max_steps:
                     self.long_games += 1
@@ -159,7 +171,7 @@ class _Player(Turn):
         return self._go(outcomes, self._pick(chances))
 
     def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
-        if seeing is EVERYTHING and any(saw is not EVERYTHING for _, _, saw in self.decisions):
+        if seeing is EVERYTHING and self.decisions and self.decisions[-1][2] is not EVERYTHING:
             raise would_reveal()
         player, way = (self.mover + seat) % self._players, 0
         if player in self.fixed.by_player:
@@ -185,8 +197,10 @@ class _Player(Turn):
         return bisect(known[1], self.random())
 
     def _go(self, options: tuple[Any, ...], way: int) -> Any:
-        if len(self.ways) >= MAX_EVENTS:
-            raise runaway(f"has more than {MAX_EVENTS:,} chances and choices in a row")
+        if len(self.ways) >= self.max_events:
+            raise _LongStep
+        if len(self._log) > _LONGEST_LOG:
+            self._log = added_up(self._log)
         self.ways.append(way)
         self._events.append(options[way])
         return options[way]

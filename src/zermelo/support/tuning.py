@@ -13,6 +13,10 @@ class Tuning:
     compile_after_edges: int = 20_000
     notice_after_edges: int = 300_000  # past which rules that cannot compile are remarked on
 
+    merge_after_ways: float = 256  # a step with so many is tried with its ways merged; 0 merges every game that can be
+    merge_after_events: float = 20  # the same for events in a row
+    merge_gain: float = 4  # how many times fewer ways that must leave
+
     # Exact work, whose unit is roughly a microsecond.
     exact_work: float = 4_000_000  # what exact=None may spend before it turns to floats
     rescue_work: float = 120_000_000  # what may be spent where floats cannot prove their bound

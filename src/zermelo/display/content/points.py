@@ -9,12 +9,13 @@ from zermelo.display.content.measures import Measure, measure_of
 from zermelo.display.content.moves import wording_of
 from zermelo.errors import TooLarge, Unsupported
 from zermelo.explore.hidden import Situation
-from zermelo.explore.step import Event, Leaf, Tree, walk
+from zermelo.explore.step import Event, Leaf, Tree, is_point, walk
 from zermelo.graph.effects import Effect, effect_of
 from zermelo.graph.graph import CHANCE
+from zermelo.rules.game import described
 from zermelo.rules.text import counted, value_text
 from zermelo.rules.turn import EVERYTHING, Ending
-from zermelo.solution.queries import facts_of, following, move_value, point_in, situation_in
+from zermelo.solution.queries import facts_of, following, move_value, point_in, situation_in, variables_in
 from zermelo.solution.solution import Solution
 
 
@@ -50,10 +51,40 @@ class Point:
         self.facts = facts = facts_of(solution)
         self.game, self.position, self.player = facts.game, facts.position, facts.player
         self.wording = wording_of(self.game)
+        self._counted = 0  # how much of the step's log lay before the last merged point
 
     @cached_property
     def _point(self) -> Tree:
         return point_in(self.solution)
+
+    @property
+    def is_merged(self) -> bool:
+        """Whether ways through the step are merged here."""
+        return is_point(self._point)
+
+    def merged_after(self, way: Way) -> Any:
+        """The place that a way leads to, if ways are merged there."""
+        child: Any = None if isinstance(self._point, Leaf) else self._point.children[way.number]
+        return child.place if is_point(child) else None
+
+    def done_on(self, way: Way) -> Effect | None:
+        """If a way ends the step or comes to a merged point: what was done since the last of those."""
+        if self.merged_after(way) is not None:
+            ending, log = Ending("again"), self._point.children[way.number].before  # type: ignore[union-attr]
+        elif isinstance(
+            leaf := self._point if isinstance(self._point, Leaf) else self._point.children[way.number], Leaf
+        ):
+            ending, log = leaf
+        else:
+            return None
+        return effect_of(log[self._counted :], *ending[:2], False, self.game.players, self.player)
+
+    @property
+    def picture(self) -> str:
+        """The position as text, and the variables that tell this point from others of its step."""
+        variables = variables_in(self.solution)
+        lines = [self.game.picture(self.position)] if self.position or self.game.show else []
+        return "\n".join(lines + [described(tuple(variables), tuple(variables.values()))] * bool(variables))
 
     @cached_property
     def chooser(self) -> int | None:
@@ -100,7 +131,10 @@ class Point:
         ending = self.ending(way)
         if ending is not None and ending[0].position is None:
             return None
-        return Point(following(self.solution, way.number), None if ending else self.start)
+        onward = Point(following(self.solution, way.number), None if ending else self.start)
+        if ending is None:
+            onward._counted = len(onward._point.before) if onward.is_merged else self._counted  # type: ignore[union-attr]
+        return onward
 
     @cached_property
     def measure(self) -> Measure:

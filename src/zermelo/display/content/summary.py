@@ -38,6 +38,7 @@ class NextDecision(NamedTuple):
     objective: str = "payoff"  # what the values of the moves measure
     is_fixed: bool = False
     best_by_range: Sequence[tuple[str, tuple[Any, ...]]] = ()  # where `best` depends on a symbol
+    played: tuple[Any, ...] = ()  # by a fixed strategy
 
 
 @dataclass
@@ -156,11 +157,20 @@ def _first_decision(solution: Solution) -> NextDecision | None:
         if point is not None and (not events or (len(point.options) > 1 and point.chances is None)):
             chooser = (facts.player + point.seat) % facts.game.players
             best, move = _or_none(here, "best"), _or_none(here, "move")
-            by_range = best_by_range(here) if best is None else ()
+            by_range = best_by_range(here) if best is None and point.chances is None else ()
             is_fixed = point.chances is not None
             objective = facts.objective.name if chooser == facts.plays_for_it else "payoff"
             return NextDecision(
-                events, point.seeing, chooser, here.moves, best or (), move, objective, is_fixed, by_range
+                events,
+                point.seeing,
+                chooser,
+                here.moves,
+                best or (),
+                move,
+                objective,
+                is_fixed,
+                by_range,
+                tuple(here.outcomes),
             )
         following = here.outcomes or (() if point is None else point.options)
         pending += [(here, (*events, event)) for event in following]

@@ -79,7 +79,7 @@ class _Writer:
     def _point(self, number: int, point: Point) -> list[Any]:
         self.ways += len(point.ways)
         _check_size(self.ways)
-        picture = point.game.picture(point.position) if point.position or point.game.show else ""
+        picture = point.picture
         extras: dict[str, Any] = {"hidden": point.hidden_from}
         if point.is_free and point.chooser is not None:
             self.seats.add(point.chooser)
@@ -91,8 +91,8 @@ class _Writer:
         return [self._text(picture), point.player, point.chooser, ways, kept]
 
     def _way(self, point: Point, way: Way) -> list[Any]:
-        ending = point.ending(way)
-        effect = None if ending is None else ending[1]._replace(mover=0, counts=_tallies(ending[1]))
+        done = point.done_on(way)
+        effect = None if done is None else done._replace(mover=0, counts=_tallies(done))
         head = [self._text(way.label), self._next(point, way), self.effects.setdefault(effect, len(self.effects))]
         if not point.is_free:
             return [*head, float(f"{float(way.chance):.12g}")]
@@ -107,6 +107,10 @@ class _Writer:
             if position is None:
                 return OVER
             number = self.steps.setdefault((position, (point.player + seat) % self.players), len(self.pending))
+            if number < len(self.pending):
+                return number
+        elif (place := point.merged_after(way)) is not None:
+            number = self.steps.setdefault(((point.position, place, None), point.player), len(self.pending))
             if number < len(self.pending):
                 return number
         self.pending.append(point.after(way))

@@ -50,6 +50,7 @@ def tallies(summary: Summary) -> dict[str, Any]:
 def move_rows(summary: Summary) -> list[tuple[str, str]]:
     """The best moves, where play starts with a decision that matters."""
     decision, game = summary.decision, summary.game
+    decision = decision and decision._replace(best=decision.played or decision.best)
     if decision is None or decision.after or not decision.best or has_no_stake(summary.solution):
         return []
     if len(decision.best) == len(decision.moves) > 1:

@@ -62,10 +62,10 @@ def _decision(summary: Summary, decision: NextDecision, which: str) -> str:
     when = f", for example after {_joined(decision.after)}" if decision.after else ""
     if decision.seeing is not EVERYTHING:
         when = ", seeing nothing" if decision.seeing is None else f", seeing {value_text(decision.seeing)}"
-    ranked = list(moves)
+    ranked, marked = list(moves), decision.played or decision.best
     if not any(map(is_formula, moves.values())):
         ranked.sort(key=moves.__getitem__, reverse=not summary.objective.minimize)
-    shown = sorted(ranked, key=lambda move: move not in decision.best)[:MOST_MOVES]
+    shown = sorted(ranked, key=lambda move: move not in marked)[:MOST_MOVES]
     mark = (
         "played"
         if decision.is_fixed
@@ -78,7 +78,7 @@ def _decision(summary: Summary, decision: NextDecision, which: str) -> str:
         row
         for move, value in moves.items()
         if move in shown
-        for row in _rows(value_text(move), value, mark if move in decision.best else "")
+        for row in _rows(value_text(move), value, mark if move in marked else "")
     ]
     heading = f"{which} decision{f' of {chooser}' if players > 1 else ''}{when} ({_unit(summary, decision.objective)}):"
     rest = f"\n  and {len(moves) - len(shown):,} more" if len(moves) > len(shown) else ""

@@ -85,6 +85,7 @@ class CellGraphs(SolvedGraphs):
 
     def __init__(self, partition: "Partition", cell: Cell) -> None:
         super().__init__(partition.request, partition.inputs)
+        self.merger, self.tree_at = partition.shared.merger, partition.shared.tree_at
         self.partition, self.cell, self.notes = partition, cell, partition.notes
 
     def tree(self, position: Position, player: int) -> tuple[Tree, bool]:
@@ -147,6 +148,7 @@ class Partition:
         self.pieces: list[CellGraphs] = []
         self.notes: list[str] = []
         self.inputs = Inputs(request.game, request.strategies)
+        self.shared = SolvedGraphs(self.request, self.inputs)  # so that a point means the same to every piece
         self.report: Report = silent
         self._explored: list[Starts] = [tuple((start, 0) for start in starts)]
         self._work = Work(space, math.inf if request.exact else request.tuning.formula_work)
