@@ -1,6 +1,7 @@
 """Values that Python holds equal, such as 0 and False, are one position unless the rules tell them apart."""
 
 from fractions import Fraction
+from itertools import permutations
 
 import pytest
 from both_explorers import game_from, steps_redone_for_equal_graphs
@@ -65,3 +66,10 @@ def test_twins_cost_nothing_where_compiled_rules_cannot_see_them():
             return t.end() if all(cells) else t.again((*cells[:i], cells[i] or t.flip(), *cells[i + 1 :]))
     """
     assert solve(game_from(source), compile=True, max_positions=2**14, exact=False).positions == 2**14
+
+
+@pytest.mark.parametrize("compile", [False, True])
+def test_an_equal_frozenset_in_another_order_gets_the_right_move(compile):
+    game = game_from("@game\ndef rules(t, held=frozenset([0, 8, 16])):\n    return t.end(t.choose(list(held)))")
+    solution = solve(game, compile=compile)
+    assert {solution.at(held=frozenset(order)).best for order in permutations((0, 8, 16))} == {(16,)}

@@ -1,6 +1,7 @@
 """Match the real step at a position to the nodes of a graph, which store no options or outcomes.
 
-Under `canonical` the graph may hold only a mirror image of the step, with its options in another order.
+Under `canonical` the graph may hold only a mirror image of the step, with its options in another order. The same
+goes for an equal frozenset that was built in another way.
 """
 
 from collections import Counter
@@ -10,6 +11,7 @@ from zermelo.explore.hidden import Situation, reveal
 from zermelo.explore.step import Event, Leaf, Tree, is_point, walk
 from zermelo.graph.effects import NOTHING
 from zermelo.graph.graph import CHANCE, END
+from zermelo.graph.keys import is_reordered
 from zermelo.rules.game import Position, is_hashable
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
@@ -47,8 +49,9 @@ class Step:
             if graphs.request.strategies:
                 _add_unreached(self.tree, self.situations)
         self._places: dict[int, tuple[int, list[int]]] = {}  # by a decision's id: its node, and each option's edge
-        self._is_mirrored = (
-            graphs.stepper.uses_symmetry and not is_merged and solved.graph.position_of(node) != position
+        held = solved.graph.position_of(node)
+        self._is_mirrored = not is_merged and (
+            (graphs.stepper.uses_symmetry and held != position) or is_reordered(held, position)
         )
         if self._is_mirrored and _has_decision(shape) and not _Mirror(self).place(shape, node, self._places):
             self.solved, node = graphs.find_itself(position, player, solved)
