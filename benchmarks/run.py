@@ -82,6 +82,20 @@ ROWS = [
         tolerance=1e-4,
     ),
     Row("Tennis set as a formula", ours("tennis"), "2x", "Storm, parametric", storm("tennis")),
+    *(
+        Row(
+            title,
+            function("natural", f"{name}_compiled"),
+            "5x",
+            "the same, not compiled",
+            function("natural", f"{name}_plain"),
+        )
+        for title, name in (
+            ("A board as one string", "string_board"),
+            ("An urn of 300 and 300 balls", "urn"),
+            ("Shut the Box, 16 tiles", "shut_the_box"),
+        )
+    ),
     Row("Connect Four 5x5", command("connect-four", "width=5", "height=5"), "90 s, 6 GB", expected="1/2"),
     Row("`zermelo solve craps`", command("craps"), "0.4 s", expected="244/495"),
     Row("The three chess thresholds", ours("chess_thresholds"), "5 s", expected="[82, 248, 773]"),

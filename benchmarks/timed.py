@@ -10,7 +10,7 @@ LAZY_IMPORTS = ["scipy.sparse.linalg", "sympy", "zermelo.support.numba_cache"]
 if __name__ == "__main__":
     module, name = sys.argv[1:]
     function = getattr(import_module(module), name)
-    for lazy in LAZY_IMPORTS * (module == "workloads"):
+    for lazy in LAZY_IMPORTS * (module in ("workloads", "natural")):
         import_module(lazy)
     start = time.perf_counter()
     answer = function()
