@@ -50,13 +50,15 @@ def _search(
     tuning, report = context.tuning, context.report
     search = PlainSearch(stepper, starts, limits, report)
     randomness = random.getstate()
-    whole = search.run(0 if compile else tuning.compile_after_edges)
+    whole = search.run(0 if compile else tuning.compile_after_edges, looks_ahead=compile is None)
     _check_rules_repeat(stepper, search.keys, len(search.root), thorough=random.getstate() != randomness)
     if compile or (compile is None and not whole):
         try:
             compiled = compiler(stepper, limits, report)
             limits.effort.questions, limits.effort.redone = compiled.questions, compiled.redone_at
-            return compiled.run(starts, insist=bool(compile))
+            graph = compiled.run(starts, insist=bool(compile))
+            if compile or len(graph.label) > tuning.compile_after_edges:  # else it only looked large
+                return graph
         except CannotCompile as error:
             obstacle = limits.effort.not_compiled = re.sub(r"(?<=\w)[#@]\d*", "", str(error))  # renamed variables
             limits.on_obstacle()
