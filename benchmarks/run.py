@@ -109,6 +109,9 @@ ROWS = [
     Row("Period of octal 0.16, proved", ours("octal_period"), "10 s", expected="(149459, 105351, True)"),
     Row("Notakto's quotient, proved", ours("notakto_quotient"), "10 s", expected="(18, True)"),
     Row("Trust: round robin of 8, 200 rounds, 5% noise", ours("round_robin"), "2 s", expected="8"),
+    Row("Pig to 100: a rule of eight cases that wins over 51.68%", ours("pig_rule"), "120 s", expected="True"),
+    Row("Pig to 100: the mistakes of holding at 20", ours("pig_mistakes"), "30 s", expected="0.4917"),
+    Row("Beer pong's throws as a formula", ours("beer_pong_formula"), "10 s", expected="cups**2*harmonic(cups)"),
     Row("500 pirates", ours("pirates_500"), "1 s", expected="44"),
     Row("5,000 pirates", ours("pirates_5000"), "10 s", expected="704"),
     *(

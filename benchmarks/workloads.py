@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import sympy
 
-from zermelo import break_even, octal, pattern, pirates, quotient, smallest, solve, symbol, trust
-from zermelo.games import chess_match, grid_walk, notakto, solitaire_pig, tennis_set, the_code
+from zermelo import break_even, closed_form, octal, pattern, pirates, quotient, smallest, solve, symbol, trust
+from zermelo.games import beer_pong, chess_match, grid_walk, notakto, pig, solitaire_pig, tennis_set, the_code
 
 
 def chess_from_rules() -> object:
@@ -69,3 +69,18 @@ def pirates_500() -> object:
 
 def pirates_5000() -> object:
     return pirates.divide(5_000).drowned
+
+
+def pig_rule() -> object:
+    """Whether it beats Neller and Presser's rule, going first against the best reply."""
+    return solve(pig).rule().value > 0.5168
+
+
+def pig_mistakes() -> object:
+    solution = solve(pig)
+    found = solution.mistakes(lambda decision: "hold" if decision.position.pot >= 20 else "roll")
+    return round(solution.value - sum(found["loss"]), 4)
+
+
+def beer_pong_formula() -> object:
+    return closed_form(beer_pong, "cups", of="throws").expression

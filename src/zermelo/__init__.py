@@ -17,10 +17,13 @@ if TYPE_CHECKING:
     from zermelo.rules.impartial import Impartial
     from zermelo.rules.pieces import Sum
     from zermelo.rules.strategies import Decision, Strategy
+    from zermelo.solution.advice.mistakes import Mistakes
+    from zermelo.solution.advice.rule import Rule
     from zermelo.solution.distributions.distribution import Distribution
     from zermelo.solution.solution import Solution
     from zermelo.solution.solve import solve
     from zermelo.studies.break_even import break_even
+    from zermelo.studies.closed_form import ClosedForm, closed_form
     from zermelo.studies.estimates import Estimate, Simulation
     from zermelo.studies.losing import LosingPositions
     from zermelo.studies.pattern import Pattern, pattern
@@ -32,14 +35,17 @@ if TYPE_CHECKING:
 
 # Where each name lives that is loaded on first use, so that writing rules or asking for help loads no solver.
 _LAZY = {
+    "ClosedForm": "studies.closed_form",
     "Decision": "rules.strategies",
     "Distribution": "solution.distributions.distribution",
     "Element": "studies.quotient",
     "Estimate": "studies.estimates",
     "Impartial": "rules.impartial",
     "LosingPositions": "studies.losing",
+    "Mistakes": "solution.advice.mistakes",
     "Pattern": "studies.pattern",
     "Quotient": "studies.quotient",
+    "Rule": "solution.advice.rule",
     "Simulation": "studies.estimates",
     "Solution": "solution.solution",
     "Strategy": "rules.strategies",
@@ -47,6 +53,7 @@ _LAZY = {
     "Sweep": "studies.sweep",
     "Verified": "verify.claims",
     "break_even": "studies.break_even",
+    "closed_form": "studies.closed_form",
     "octal": "rules.heaps",
     "pattern": "studies.pattern",
     "quotient": "studies.quotient",
@@ -59,6 +66,7 @@ _LAZY = {
 }
 
 __all__ = [
+    "ClosedForm",
     "Decision",
     "Distribution",
     "Element",
@@ -67,8 +75,10 @@ __all__ = [
     "Game",
     "Impartial",
     "LosingPositions",
+    "Mistakes",
     "Pattern",
     "Quotient",
+    "Rule",
     "RulesError",
     "SettingError",
     "Simulation",
@@ -83,6 +93,7 @@ __all__ = [
     "ZermeloError",
     "ZermeloWarning",
     "break_even",
+    "closed_form",
     "game",
     "impartial",
     "octal",

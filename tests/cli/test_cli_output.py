@@ -71,7 +71,7 @@ def test_help_and_version_are_whole_and_on_standard_output():
 
 def test_a_sweep_lists_tallies_where_nothing_is_won():
     assert zermelo("sweep beer-pong cups=1..2").out.split()[:3] == ["cups", "rounds", "throws"]
-    assert zermelo("sweep coins pile=4,8").out.split() == ["pile", "value", "4", "0", "8", "0"]
+    assert zermelo("sweep coins pile=4,8").out.split()[:6] == ["pile", "value", "4", "0", "8", "0"]
 
 
 @pytest.mark.parametrize("typed", ["1-10", "1:10", "'1 to 10'"])

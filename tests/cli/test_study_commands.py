@@ -74,7 +74,7 @@ def test_simulate_reports_games_cut_off():
         ("smallest chess-match games --until win", "in quotes"),
         ("smallest chess-match games --until win>=75", "75%"),
         ("smallest chess-match games --until wim>0", "Did you mean 'win'"),
-        ("smallest chess-match games --until len(win)>0", "no answer or tally"),
+        ("smallest chess-match games --until len(win)>0", "no function 'len'"),
         ("simulate craps -n 0", "at least 1"),
     ],
 )

@@ -87,7 +87,7 @@ def brittle(t, size=1):
 @pytest.mark.parametrize(
     ("ask", "over", "error", "message"),
     [
-        ("value", {"size": range(10)}, RulesError, "With size=7: "),
+        ("value", {"size": [7]}, RulesError, "With size=7: "),
         ("value", {"sise": [1]}, SettingError, "Did you mean 'size'"),
         ("value", {"size": 3}, SettingError, "list of values"),
         ("value", ["size"], SettingError, "dict from setting"),

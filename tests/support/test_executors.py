@@ -61,8 +61,9 @@ def check(executor, darts):
         simulate(pig(goal=8), 750, seed=3, strategies=strategies, executor=each) for each in (None, executor)
     )
     assert (here.win, here.expected("steps")) == (there.win, there.expected("steps"))
+    assert sweep(darts, "value", {"sides": [1, 0]}, executor=executor)["rejected"][1].startswith("With sides=0: ")
     with pytest.raises(RulesError, match=r"With sides=0: .*my_darts.py, line 24"):
-        sweep(darts, "value", {"sides": [1, 0]}, executor=executor)
+        sweep(darts, "value", {"sides": [0, -1]}, executor=executor)
     assert list(run_jobs(executor, lambda rules: solve(rules, compile=True).value, [darts])) == [2]
 
 

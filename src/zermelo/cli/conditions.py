@@ -13,10 +13,11 @@ _SIGNS = {
     **{"!=": operator.ne, "≠": operator.ne, ">": operator.gt, "<": operator.lt, "=": operator.eq},
 }
 _SIGN = re.compile(f"({'|'.join(_SIGNS)})")
+_NAME = re.compile(r"(?<![\w.])[^\W\d]")
 
 
 class Comparison(NamedTuple):
-    """Two sides, each a number or the name of an answer."""
+    """Two sides, each a number or the name of an answer, or arithmetic on names."""
 
     left: Any
     holds: Callable[[Any, Any], bool]
@@ -55,9 +56,7 @@ def _comparison(text: str) -> Comparison:
         raise SettingError(
             f'--until takes a comparison, such as "win>=75%", not {text!r}. Put it in quotes, or the shell takes the >.'
         )
-    left, right = (
-        side if side[0].isalpha() or side[0] == "_" else parse_number(side, "--until") for side in parts[::2]
-    )
+    left, right = (side if _NAME.search(side) else parse_number(side, "--until") for side in parts[::2])
     if not isinstance(left, str) and not isinstance(right, str):
         raise SettingError(f'--until must name an answer, as "win>=75%" does, but {text!r} names none.')
     for name, number in ((left, right), (right, left)):

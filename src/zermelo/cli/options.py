@@ -13,6 +13,7 @@ from zermelo.cli.loading import load_function, load_game
 from zermelo.cli.numbers import parse_count
 from zermelo.cli.output import say
 from zermelo.cli.settings import parse_settings, parse_swept_settings
+from zermelo.cli.values import parse_values
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import Impartial
@@ -35,13 +36,13 @@ class Named:
     ] = None
     misere: Annotated[bool, Option("--misere", help="In an impartial game, whoever cannot move wins.")] = False
     copies: Annotated[
-        int | None, Option("--copies", metavar="N", help="Play the sum of N copies of an impartial game.")
+        str | None, Option("--copies", metavar="N", help="Play the sum of N copies of an impartial game.")
     ] = None
 
     def game(self) -> Game:
         """The game, with its settings."""
         base = load_game(self.spec)
-        settings = parse_settings(base, self.words or (), is_copied=(self.copies or 1) > 1)
+        settings = parse_settings(base, self.words or (), is_copied=max(self._counts) > 1)
         of_parts = {name: settings.pop(name) for name in list(settings) if name not in base._defaults}
         game = self.varied(base(**settings))
         return game(**of_parts) if of_parts else game
@@ -50,17 +51,43 @@ class Named:
         """The game with the settings that were given one value, and the values to try for the others."""
         base = load_game(self.spec)
         fixed, swept = parse_swept_settings(base, self.words or ())
-        return self.varied(base(**fixed)), swept
+        if len(self._counts) == 1:
+            return self.varied(base(**fixed)), swept
+        if "copies" in base._defaults:
+            raise SettingError(f"{base.name} has a setting called copies, so --copies takes one number.")
+        return dataclasses.replace(self, copies="1").varied(base(**fixed)), swept | {"copies": self._counts}
+
+    def counting(self, example: str) -> tuple[str, Game]:
+        """The one setting that is named as a bare word, and the game with the others."""
+        words = self.words or []
+        bare, others = [word for word in words if "=" not in word], [word for word in words if "=" in word]
+        if len(bare) != 1:
+            raise SettingError(f"Name one setting to search, with no value: {example}.")
+        name = bare[0].replace("-", "_")
+        if any(word.partition("=")[0].strip() == name for word in others):
+            raise SettingError(f"{name} is being searched, so it takes no value. Say where to begin with --start.")
+        return name, dataclasses.replace(self, words=others).game()
 
     def varied(self, game: Any) -> Game:
         """A game after --misere and --copies."""
         if (self.misere or self.copies is not None) and not isinstance(game, Impartial):
             flag = "--misere" if self.misere else "--copies"
             raise SettingError(f"{flag} is for impartial games, and {game.name} is not declared with @impartial.")
-        if self.copies is not None and self.copies < 1:
-            raise SettingError(f"--copies must be 1 or more, not {self.copies}.")
+        copies, *more = self._counts
+        if more:
+            raise SettingError(f"--copies takes one number, not {self.copies}. To try each, use `zermelo sweep`.")
         game = game.misere() if self.misere else game
-        return game if self.copies in (None, 1) else self.copies * game
+        return game if copies == 1 else copies * game
+
+    @property
+    def _counts(self) -> list[int]:
+        """The numbers of copies."""
+        if self.copies is None:
+            return [1]
+        counts = parse_values(self.copies, "--copies", 1) or [parse_count(self.copies, "--copies")]
+        if not all(isinstance(count, int) and count >= 1 for count in counts):
+            raise SettingError(f"--copies must be 1 or more, not {self.copies}.")
+        return counts
 
 
 @dataclasses.dataclass(frozen=True)
@@ -77,6 +104,9 @@ class Solving:
         str | None, Option("--maximize", metavar="NAME", help="Play for the most payoff, win, lose or of a tally.")
     ] = None
     minimize: Annotated[str | None, Option("--minimize", metavar="NAME", help="Play for the least of it.")] = None
+    average: Annotated[
+        bool, Option("--average", help="In a game that never ends, play for the best long-run mean a step.")
+    ] = False
     strategy: Annotated[
         list[str] | None,
         Option("--strategy", metavar="PLAYER=RULE", help="Fix a player's play: 0=FILE.py:FUNCTION or 1=random."),
@@ -108,7 +138,7 @@ class Solving:
         """The keyword arguments for `solve` that were given."""
         most = None if self.max_positions is None else parse_count(self.max_positions, "--max-positions")
         given = {"exact": self.exact, "maximize": self.maximize, "minimize": self.minimize, "compile": self.compile}
-        given_too = {"strategies": self.strategies(), "max_positions": most}
+        given_too = {"strategies": self.strategies(), "max_positions": most, "average": self.average or None}
         return {name: value for name, value in (given | given_too).items() if value is not None}
 
     def solve(self, game: Game) -> "zermelo.Solution":

@@ -86,3 +86,10 @@ def rows_of(solution: Solution, by_position: bool) -> Iterator[dict[str, Any]]:
 def diagram_of(solution: Solution) -> Diagram:
     """The solved graph, with the options and outcomes that name its edges. A sum is solved whole for this."""
     return Diagram(solution._backend.whole())
+
+
+def strategy_in_brief(solution: Solution, size: int) -> list[str]:
+    """The whole strategy in at most `size` clauses, or none. It lists every decision, so it is for small games."""
+    from zermelo.solution.advice.rule import whole_strategy
+
+    return whole_strategy(solution._backend, size)

@@ -24,12 +24,15 @@ class Request:
     max_positions: int | None = None
     progress: bool | Report | None = None
     tuning: Tuning = field(default_factory=Tuning)
+    average: bool = False
 
     def __post_init__(self) -> None:
         for name in ("exact", "compile"):
             if (setting := getattr(self, name)) not in (True, False, None):
                 raise SettingError(f"{name}= must be True, False or None, not {setting!r}.")
             object.__setattr__(self, name, None if setting is None else bool(setting))
+        if self.average not in (True, False):
+            raise SettingError(f"average= must be True or False, not {self.average!r}. Name a tally with maximize=.")
 
     def stepper(self) -> Stepper:
         """A new runner of the rules. Players are tracked where they do not all play alike."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from zermelo.errors import SettingError, Unsupported, unknown
 from zermelo.explore.verb_calls import mentions_tally
@@ -12,6 +12,12 @@ from zermelo.solution.backend import Backend
 from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.quantities import Quantity
 from zermelo.support.notebook import drawn_by
+
+if TYPE_CHECKING:
+    from zermelo.rules.strategies import Strategy
+    from zermelo.solution.advice.mistakes import Mistakes
+    from zermelo.solution.advice.rule import Rule
+    from zermelo.solution.advice.vocabulary import Features
 
 
 class Solution:
@@ -141,13 +147,33 @@ class Solution:
         """In an impartial game under normal play, the Grundy value."""
         return self._backend.grundy()
 
-    def table(self) -> dict[str, list[Any]]:
-        """A dict of columns with a row for each position: its fields, `value` and more."""
-        return self._backend.table()
+    def table(self, *, floats: bool = False) -> dict[str, list[Any]]:
+        """A dict of columns with a row for each position: its fields, `value` and more; as `floats`, if asked."""
+        from zermelo.solution.columns import in_floats
 
-    def policy(self) -> dict[str, list[Any]]:
-        """A dict of columns with a row for each decision: the position's fields, `seen`, `move` and `value`."""
-        return self._backend.policy()
+        return in_floats(self._backend.table()) if floats else self._backend.table()
+
+    def policy(self, *, floats: bool = False, options: bool = False) -> dict[str, list[Any]]:
+        """A dict of columns with a row for each decision: the position's fields, `seen`, `move` and `value`.
+
+        With `options` there is a row for every option, which says whether it is `best` and `played`.
+        """
+        from zermelo.solution.columns import every_option, in_floats
+
+        columns = every_option(self._backend) if options else self._backend.policy()
+        return in_floats(columns) if floats else columns
+
+    def mistakes(self, strategy: Strategy, *, player: int = 0) -> Mistakes:
+        """Where a strategy loses against the others' play, worst first. The losses add up to all that it gives away."""
+        from zermelo.solution.advice.mistakes import mistakes_of
+
+        return mistakes_of(self._backend, strategy, player)
+
+    def rule(self, *, size: int = 8, player: int = 0, features: Features | None = None) -> Rule:
+        """A strategy of at most `size` cases, which may also test `features`: functions of a decision, by name."""
+        from zermelo.solution.advice.rule import rule_of
+
+        return rule_of(self._backend, size, player, features)
 
     @property
     def positions(self) -> int:

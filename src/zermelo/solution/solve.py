@@ -24,6 +24,7 @@ def solve(
     strategies: Mapping[int, Strategy] | None = None,
     maximize: str | None = None,
     minimize: str | None = None,
+    average: bool = False,
     compile: bool | None = None,
     max_positions: int | None = None,
     progress: bool | Report | None = None,
@@ -33,12 +34,13 @@ def solve(
     exact: True for fractions, False for floats with a proven bound, None for fractions within a budget of work.
     strategies: a function of a decision for each player whose play is fixed; the others respond best.
     maximize, minimize: "payoff", "win", "lose" or a tally, where one player is free to decide.
+    average: in a game that never ends, play for the best long-run mean a step. Values and means are then per step.
     compile: True insists on compiling the rules, False forbids it, None compiles once the game turns out large.
     max_positions: refuse a game with more; by default, as many as the memory holds.
     progress: whether to show progress on standard error (by default, on a terminal), or a function to hand it to.
     """
     objective = objective_of(game, maximize, minimize)
-    request = Request(game, objective, strategies, exact, compile, max_positions, progress)
+    request = Request(game, objective, strategies, exact, compile, max_positions, progress, average=average)
     try:
         return solve_from(request, [game.start])[0]
     except ZermeloError as refusal:
@@ -62,6 +64,10 @@ def solve_on_graph(request: Request) -> Solution:
 
 
 def _backends(request: Request, starts: list[Position]) -> Sequence[Backend]:
+    if request.average:
+        from zermelo.solution.average import solve_for_average
+
+        return solve_for_average(request, starts)
     if holds_symbol(request.game.settings):
         from zermelo.solution.formulas.backend import solve_with_symbols
 

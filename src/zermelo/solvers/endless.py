@@ -63,7 +63,8 @@ def refuse_meaningless(graph: Graph, found: Infinities, must_finish: bool) -> No
             )
         raise Unsupported(
             f"{place}, play can go on for ever while it scores with both signs, so the total has no value. "
-            "Limit the rounds in the position, or give each step a chance of ending the game."
+            "Limit the rounds in the position, or give each step a chance of ending the game. "
+            "For the best mean a step, pass average=True (--average)."
         )
     undefined = np.isnan(found.value)
     if undefined.any():

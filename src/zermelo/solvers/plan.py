@@ -37,16 +37,21 @@ def solve_graph(
     graph: Graph, objective: Objective, exact: bool | None, context: Context, arithmetic: Arithmetic = RATIONALS
 ) -> Solved:
     """Best play on a graph. `exact=None` is exact within a budget of work, and bounded past it."""
-    if exact and graph.rounded:
-        raise Unsupported(
-            f"{graph.origin.name} uses a float that is no simple fraction, so it has no exact answer. "
-            "Write that number as a Fraction, or accept a bounded answer."
-        )
+    check_can_be_exact(graph, exact)
     if graph.players > 1 and objective.name == "payoff":
         refuse_endless_scoring(graph)
     solved = _Planner(Goal(graph, objective), arithmetic, context).solve(exact)
     context.report = silent  # later questions come after the progress line has gone
     return solved
+
+
+def check_can_be_exact(graph: Graph, exact: bool | None) -> None:
+    """Refuse to insist on fractions where a number was rounded."""
+    if exact and graph.rounded:
+        raise Unsupported(
+            f"{graph.origin.name} uses a float that is no simple fraction, so it has no exact answer. "
+            "Write that number as a Fraction, or accept a bounded answer."
+        )
 
 
 def floats_first(solved: Solved, in_floats: Callable[[], Answer], exactly: Callable[[Budget], Answer]) -> Answer:

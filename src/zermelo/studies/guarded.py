@@ -136,6 +136,8 @@ class Guarded:
                 raise TooClose
             if name != "policy":
                 return member
+        if name in ("mistakes", "rule") and not inner.exact:
+            raise TooClose
         if name == "error_bound":
             return member
         if callable(member):
@@ -164,6 +166,6 @@ def guard(answer: Any, is_shared: bool) -> Any:
         return Meant(answer)
     if isinstance(answer, float) and math.isfinite(answer):
         return Ball(arb(answer, ERROR_BOUND * max(1.0, abs(answer))))
-    if type(answer) is dict:
+    if isinstance(answer, dict):
         return {key: guard(each, is_shared) for key, each in answer.items()}
     return type(answer)(guard(each, is_shared) for each in answer) if type(answer) in (tuple, list) else answer

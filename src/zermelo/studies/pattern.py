@@ -12,7 +12,7 @@ from zermelo.rules.heaps import HeapGame
 from zermelo.rules.text import value_text
 from zermelo.solution.solve import objective_of
 from zermelo.studies.losing import LosingPositions, losing_positions
-from zermelo.studies.sweep import sweep
+from zermelo.studies.sweep import sweep, unmarked
 from zermelo.sums.heaps import HeapValues
 from zermelo.sums.periods import Period, apparent, reduced
 from zermelo.support.kernel import Array
@@ -181,7 +181,7 @@ def _of_heaps(game: HeapGame, name: str, of: str, start: int, upto: int | None) 
 
 
 def _conjectured(game: Game, name: str, of: str, start: int, upto: int) -> Pattern:
-    columns = sweep(game, ["win", "lose"] if of == "win" else [of], {name: range(start, upto + 1)})
+    columns = unmarked(sweep(game, ["win", "lose"] if of == "win" else [of], {name: range(start, upto + 1)}))
     values = columns[of]
     if any(isinstance(value, float) and abs(value) != float("inf") for value in values):
         raise Unsupported(f"Some of these answers for {of} are bounded, not exact, so no two are known to be equal.")

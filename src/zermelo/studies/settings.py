@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from zermelo.errors import ZermeloError, unknown
+from zermelo.errors import SettingError, ZermeloError, unknown
 from zermelo.rules.game import Game, brief
+from zermelo.rules.impartial import Impartial
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
 from zermelo.solution.solve import objective_of, solve_from
@@ -15,7 +16,7 @@ Settings = Mapping[str, Any]
 # The members of a solution that speak of its whole graph, and so would count the other starts of a shared one.
 OF_THE_GRAPH = ("positions", "engine", "ties_matter", "table", "policy", "verify", "exact", "error_bound")
 
-_OPTIONS = ("strategies", "exact", "compile", "max_positions", "progress")
+_OPTIONS = ("strategies", "exact", "average", "compile", "max_positions", "progress")
 
 
 def request_for(game: Game, options: dict[str, Any]) -> Request:
@@ -32,9 +33,23 @@ def moves_only_the_start(request: Request, name: str) -> bool:
     return name in request.game.fields and not request.strategies
 
 
+def counts_copies(game: Game, name: str) -> bool:
+    """Whether a name stands for the number of copies of an impartial game, and not for a setting."""
+    return name == "copies" and isinstance(game, Impartial) and name not in game._defaults
+
+
+def game_at(game: Game, row: Settings) -> Game:
+    """A game with one row's settings."""
+    own: Any = game(**{name: value for name, value in row.items() if not counts_copies(game, name)})
+    copies = row.get("copies", 1) if counts_copies(game, "copies") else 1
+    if not isinstance(copies, int) or copies < 1:
+        raise SettingError(f"copies must be a whole number, 1 or more, not {copies!r}.")
+    return own if copies == 1 else copies * own
+
+
 def solve_together(request: Request, rows: list[Settings]) -> list[Solution]:
     """The solution for each row of settings, which differ only in the start."""
-    games = [request.game(**row) for row in rows]
+    games = [game_at(request.game, row) for row in rows]
     return solve_from(replace(request, game=games[0]), [game.start for game in games])
 
 

@@ -48,6 +48,8 @@ def simulate(
         raise SettingError(f"The seed is a whole number, not {seed!r}.")
     if holds_symbol(game.settings):
         raise Unsupported("A game with a symbol cannot be played. Give a number in its place.")
+    if request.average:
+        raise Unsupported("simulate plays whole games, so it cannot estimate a mean a step. Leave out average=True.")
     FixedStrategies(game, strategies)  # refuses bad ones before any worker starts
     seed = secrets.randbits(32) if seed is None else int(seed)
     limit = MAX_STEPS if max_steps is None else _count(max_steps, "max_steps")

@@ -1,22 +1,22 @@
 """The same questions at every combination of some settings."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from itertools import islice, product
-from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
-from zermelo.errors import SettingError, TooLarge, ZermeloError, unknown
-from zermelo.explore.verb_calls import mentions_tally
+from zermelo.errors import RulesError, SettingError, TooLarge, ZermeloError
 from zermelo.rules.game import Game
-from zermelo.solution.queries import facts_of
+from zermelo.rules.titles import title_of
 from zermelo.solution.request import Request
-from zermelo.solution.solution import Solution
+from zermelo.studies.arithmetic import NoValue
+from zermelo.studies.questions import Question, Rounded, answer, filled
 from zermelo.studies.settings import (
     OF_THE_GRAPH,
     Settings,
+    counts_copies,
     moves_only_the_start,
     request_for,
     solve_together,
@@ -27,23 +27,24 @@ from zermelo.support.notebook import drawn_by
 from zermelo.support.progress import reporting
 
 MAX_ROWS = 1_000_000
-MEMBERS = (
-    *("value", "payoffs", "win", "draw", "lose", "endless", "moves", "best", "move", "outcomes"),
-    *("remoteness", "grundy", "positions", "engine", "exact", "error_bound", "ties_matter"),
-)
-
-Question = str | Callable[[Solution], Any]
+REJECTED = "rejected"
 
 
 class Sweep(dict[str, list[Any]]):
-    """A dict of columns: the settings, then the answers. `pandas.DataFrame` accepts it."""
+    """A dict of columns: the settings, then the answers. `pandas.DataFrame` accepts it.
 
-    _game = ""
+    If some rows have no answers, a last column, "rejected", says why for those and holds None for the others.
+    """
+
     _settings: tuple[str, ...] = ()
+    _game = ""
+    _title = ""  # with the settings that were held fixed
+    _marks: str | None = None  # the name of that last column
+    _bound = 0.0  # the loosest that arithmetic on floats came to
 
     @property
     def _asked(self) -> tuple[str, ...]:
-        return tuple(name for name in self if name not in self._settings)
+        return tuple(name for name in self if name not in (*self._settings, self._marks))
 
     def __repr__(self) -> str:
         rows = max(map(len, self.values()), default=0)
@@ -63,19 +64,19 @@ def sweep(
 ) -> Sweep:
     """A row of answers for each combination of the values in `over`, the last setting changing fastest.
 
-    ask: members of a solution and tallies, or a dict from a column's name to one of those or a function of a solution.
+    ask: members of a solution, tallies, and arithmetic on those and the settings, such as "throws/cups^2" or
+        "variance(throws)"; or a dict from a column's name to one of those or a function of a solution.
+    over: the values of each setting; for an impartial game, also of "copies".
     executor: a `concurrent.futures.Executor` or a Dask `Client` to share out the solves.
     options: as for `solve`.
     """
     request, questions, values = request_for(game, options), _questions(ask), _values(game, over)
     rows = [dict(zip(values, row, strict=True)) for row in product(*values.values())]
-    groups = _groups(request, values, shares=not any(each in OF_THE_GRAPH for each in questions.values()))
+    shares = not any(name in OF_THE_GRAPH for each in questions.values() for name in _names_in(each))
+    groups = _groups(request, values, shares)
     quiet = executor is not None or len(groups) > 1
-    asked = [
-        attrgetter(each) if isinstance(each, str) and is_member(game, each) else each for each in questions.values()
-    ]
-    work = _Work(replace(request, progress=False) if quiet else request, asked)
-    answers: dict[int, list[Any]] = {}
+    work = _Work(replace(request, progress=False) if quiet else request, list(questions.values()))
+    answers: dict[int, list[Any] | ZermeloError] = {}
     with reporting(request.progress) as report:
         jobs = [[rows[index] for index in group] for group in groups]
         for found, group in zip(run_jobs(executor, work, jobs), groups, strict=True):
@@ -83,14 +84,40 @@ def sweep(
             report(f"Sweeping: {len(answers):,} of {len(rows):,} rows")
     table = Sweep({name + "_" * (name in questions): [row[name] for row in rows] for name in values})
     table._game, table._settings = game.name, tuple(table)
-    for column, name in enumerate(questions):
-        table[name] = _filled([answers[index][column] for index in range(len(rows))])
+    table._title = title_of(game, values)
+    _add_answers(table, list(questions), [answers[index] for index in range(len(rows))])
     return table
 
 
-def is_member(game: Game, name: str) -> bool:
-    """Whether a name asks for a member of a solution. A game's own tally of that name comes first."""
-    return name in MEMBERS and not mentions_tally(game, name)
+def unmarked(table: Sweep) -> Sweep:
+    """A sweep in which every row has its answers; or else a refusal."""
+    if table._marks is not None:
+        raise RulesError(next(filter(None, table[table._marks])))
+    return table
+
+
+def _add_answers(table: Sweep, names: list[str], rows: list[list[Any] | ZermeloError]) -> None:
+    """Add a column for each question, and one that marks the rows without answers. If no row has any, refuse."""
+    solved = {number: row for number, row in enumerate(rows) if isinstance(row, list)}
+    if rows and not solved:
+        raise rows[0]  # type: ignore[misc]
+    reasons = [None if isinstance(row, list) else str(row) for row in rows]
+    for column, name in enumerate(names):
+        table[name] = [None] * len(rows)
+        for number, cell in zip(solved, filled([row[column] for row in solved.values()]), strict=True):
+            if isinstance(cell, NoValue):
+                reasons[number] = str(cell)
+            elif isinstance(cell, Rounded):
+                table[name][number], table._bound = cell.number, max(table._bound, cell.bound)
+            else:
+                table[name][number] = cell
+    if any(reasons):
+        table._marks = REJECTED + "_" * (REJECTED in table)
+        table[table._marks] = reasons
+
+
+def _names_in(question: Question) -> list[str]:
+    return re.findall(r"\w+", question) if isinstance(question, str) else []
 
 
 def _questions(ask: Any) -> dict[str, Question]:
@@ -109,7 +136,7 @@ def _questions(ask: Any) -> dict[str, Question]:
 def _values(game: Game, over: Any) -> dict[str, list[Any]]:
     if not isinstance(over, Mapping) or not all(isinstance(name, str) for name in over):
         raise SettingError(f'over is a dict from setting to values, such as {{"cups": range(1, 11)}}, not {over!r}.')
-    game(**dict.fromkeys(over))
+    game(**dict.fromkeys(name for name in over if not counts_copies(game, name)))
     values = {}
     for name, listed in over.items():
         if isinstance(listed, str) or not isinstance(listed, Iterable):
@@ -134,44 +161,31 @@ def _groups(request: Request, values: dict[str, list[Any]], shares: bool) -> lis
     return list(groups.values())
 
 
-class _Uncounted(NamedTuple):
-    """In place of a tally that a row never counts: its zero, and the tallies that the row does have."""
-
-    name: str
-    zero: Any
-    tallies: Sequence[str]
-
-
-def _filled(cells: list[Any]) -> list[Any]:
-    """A tally is 0 in the rows that never count it, and unknown if none does."""
-    if cells and all(isinstance(cell, _Uncounted) for cell in cells):
-        tallies = dict.fromkeys(name for cell in cells for name in cell.tallies)
-        raise unknown("member or tally", cells[0].name, [*tallies, "payoff", *MEMBERS])
-    return [cell.zero if isinstance(cell, _Uncounted) else cell for cell in cells]
-
-
 @dataclass
 class _Work:
-    """Answers the questions for rows that differ only in the start."""
+    """Answers the questions for rows that differ only in the start. A row that the rules reject gets their error."""
 
     request: Request
-    questions: list[Any]  # each a function of a solution, or a tally's name
+    questions: list[Question]
 
-    def __call__(self, rows: list[Settings]) -> list[list[Any]]:
+    def __call__(self, rows: list[Settings]) -> list[list[Any] | ZermeloError]:
+        solutions = None
         try:
             solutions = solve_together(self.request, rows)
-            return [[self._answer(solution, question) for question in self.questions] for solution in solutions]
+            return [
+                [answer(solution, question, row) for question in self.questions]
+                for solution, row in zip(solutions, rows, strict=True)
+            ]
         except ZermeloError as error:
             if len(rows) == 1:
-                raise with_settings(error, rows[0]) from error.__cause__
+                error = with_settings(error, rows[0])
+                if (
+                    solutions is None
+                    and isinstance(error, RulesError | SettingError)
+                    and not isinstance(error, TooLarge)
+                ):
+                    return [error]
+                raise error from error.__cause__
         # One row is at fault, or the rows are too much or too different for one graph.
         half = len(rows) // 2
         return self(rows[:half]) + self(rows[half:])
-
-    def _answer(self, solution: Solution, question: Question) -> Any:
-        if not isinstance(question, str):
-            return question(solution)
-        try:
-            return solution.expected(question)
-        except SettingError:
-            return _Uncounted(question, Fraction(0) if solution.exact else 0.0, facts_of(solution).tallies)

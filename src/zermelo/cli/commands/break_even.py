@@ -46,7 +46,7 @@ def register(app: typer.Typer) -> None:
             typer.Option("--between", metavar="SIDE", help="The first side; by default, the game as it is set."),
         ] = None,
         ask: Annotated[
-            str, typer.Option(metavar="NAME", help="What to compare: value, win, draw, lose, endless or a tally.")
+            str, typer.Option(metavar="NAME", help="What to compare: value, a result, a tally or arithmetic.")
         ] = "value",
         plot: Annotated[str | None, typer.Option(metavar="FILE", help="Draw both sides, to a .png or .svg.")] = None,
         as_json: Json = False,
@@ -92,6 +92,8 @@ def _side(game: Game, text: str | None) -> Side:
 
 def _answers(sides: list[Side], ask: str, solving: Solving) -> list[Any]:
     """Each side's answer. Sides that differ only in their start share one solve."""
+    from zermelo.studies.questions import worked_out
+
     answers, earlier = [], None
     for _, game, number in sides:
         if game is None:
@@ -104,7 +106,7 @@ def _answers(sides: list[Side], ask: str, solving: Solving) -> list[Any]:
         if not solution.exact:
             raise SettingError(f"{game_title(game)} has only a bounded answer here. Add --exact.")
         earlier = game, solution
-        answers.append(getattr(solution, ask) if ask in ("value", *_CHANCES) else solution.expected(ask))
+        answers.append(getattr(solution, ask) if ask in ("value", *_CHANCES) else worked_out(solution, ask))
     return answers
 
 

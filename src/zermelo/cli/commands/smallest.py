@@ -1,6 +1,5 @@
 """`zermelo smallest`."""
 
-import dataclasses
 from typing import Annotated, Any
 
 import typer
@@ -9,8 +8,8 @@ from typer import Option
 from zermelo.algebra.number_text import number_text
 from zermelo.cli.conditions import parse_condition
 from zermelo.cli.options import Json, Named, Solving, shared_options
-from zermelo.cli.output import say
-from zermelo.display.text.json import json_text, number_json
+from zermelo.cli.output import say, say_json
+from zermelo.display.text.json import number_json
 from zermelo.display.text.layout import columns
 from zermelo.errors import SettingError, unknown
 
@@ -37,12 +36,12 @@ def register(app: typer.Typer) -> None:
         Name the setting as a bare word: smallest chess-match games --until "win>=75%".
         """
         from zermelo.solution.queries import facts_of
+        from zermelo.studies.arithmetic import is_arithmetic
+        from zermelo.studies.questions import is_member, worked_out
         from zermelo.studies.smallest import VALUES_TRIED, first_passing
-        from zermelo.studies.sweep import is_member
 
         condition = parse_condition(until)
-        name, words = _searched(named.words or [])
-        game = dataclasses.replace(named, words=words).game()
+        name, game = named.counting('smallest chess-match games --until "win>=75%"')
         members = [each for each in condition.names if each in _NUMBERS and is_member(game, each)]
 
         def answer(solution: Any, asked: str) -> Any:
@@ -51,6 +50,8 @@ def register(app: typer.Typer) -> None:
             try:
                 return solution.expected(asked)
             except SettingError:
+                if is_arithmetic(asked):
+                    return worked_out(solution, asked)
                 raise unknown("answer or tally", asked, [*facts_of(solution).tallies, "payoff", *_NUMBERS]) from None
 
         def test(solution: Any) -> bool:
@@ -61,20 +62,9 @@ def register(app: typer.Typer) -> None:
         answers = {} if solution is None else {asked: answer(solution, asked) for asked in condition.names}
         if as_json:
             found = {"smallest": value, "answers": {asked: number_json(each) for asked, each in answers.items()}}
-            say(json_text({"game": game.name, "setting": name, "until": until, "start": start, "stop": last} | found))
+            say_json({"game": game.name, "setting": name, "until": until, "start": start, "stop": last} | found)
         elif value is None:
             say(f"No value of {name} from {start:,} to {last:,} gives {until}. Look further with --stop.")
         else:
             say(f"{name}={value} is the smallest from {start:,} that gives {until}.")
             say(columns([(asked, number_text(each)) for asked, each in answers.items()], indent=2))
-
-
-def _searched(words: list[str]) -> tuple[str, list[str]]:
-    """The one bare name among the words, and the settings."""
-    bare = [word for word in words if "=" not in word]
-    if len(bare) != 1:
-        raise SettingError('Name one setting to search, with no value: smallest chess-match games --until "win>=75%".')
-    name, others = bare[0].replace("-", "_"), [word for word in words if "=" in word]
-    if any(word.partition("=")[0].strip() == name for word in others):
-        raise SettingError(f"{name} is being searched, so it takes no value. Say where to begin with --start.")
-    return name, others

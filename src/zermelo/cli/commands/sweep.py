@@ -1,5 +1,6 @@
 """`zermelo sweep`."""
 
+import math
 from typing import Annotated, Any
 
 import typer
@@ -9,14 +10,15 @@ import zermelo
 from zermelo.algebra.number_text import number_text
 from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.options import Json, Named, Solving, shared_options
-from zermelo.cli.output import say
+from zermelo.cli.output import say, say_json
 from zermelo.cli.values import split_items
 from zermelo.cli.workers import Workers
-from zermelo.display.text.json import json_text, number_json
+from zermelo.display.text.json import number_json
 from zermelo.display.text.layout import columns
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
-from zermelo.rules.text import settings_text, value_text
+from zermelo.rules.text import value_text
+from zermelo.rules.titles import held_fixed
 from zermelo.support.files import PICTURES, TABLES, output_path
 
 # The members whose values are moves, counts and flags, which are shown as they are and not as answers.
@@ -34,7 +36,9 @@ def register(app: typer.Typer) -> None:
         workers: Workers,
         ask: Annotated[
             list[str] | None,
-            Option(metavar="NAMES", help="Answers and tallies to list, such as win,throws. By default, value."),
+            Option(
+                metavar="NAMES", help="Answers, tallies or arithmetic, such as win,throws/cups^2. By default, value."
+            ),
         ] = None,
         out: Annotated[str | None, Option(metavar="FILE", help="Write the table as .csv or .json.")] = None,
         plot: Annotated[str | None, Option(metavar="FILE", help="Draw the table as .png or .svg.")] = None,
@@ -44,7 +48,7 @@ def register(app: typer.Typer) -> None:
 
         Write them as cups=1..10, p=0..1/0.05 or goal=10,20,50.
         """
-        from zermelo.studies.sweep import is_member
+        from zermelo.studies.questions import is_member
 
         game, over = named.swept()
         if not over:
@@ -60,34 +64,55 @@ def register(app: typer.Typer) -> None:
             table = zermelo.sweep(game, names, over, executor=executor, **solving.keywords())
             if (
                 not ask
-                and all(value == 0 for value in table["value"])
-                and (tallies := _in_place_of_value(game, over, solving))
+                and all(value in (0, None) for value in table["value"])
+                and (tallies := _in_place_of_value(game, over, table, solving))
             ):
                 table = zermelo.sweep(game, tallies, over, executor=executor, **solving.keywords())
-        plain = [name in table._settings or (name in _PLAIN and is_member(game, name)) for name in table]
-        rows = [list(zip(row, plain, strict=True)) for row in zip(*table.values(), strict=True)]
+        plain = {
+            name: name in (*table._settings, table._marks) or (name in _PLAIN and is_member(game, name))
+            for name in table
+        }
         if as_json:
-            listed = [dict(zip(table, [_json(*cell) for cell in row], strict=True)) for row in rows]
-            say(json_text({"game": game.name, "over": table._settings, "rows": listed}))
+            cells = [[_json(cell, plain[name]) for cell in column] for name, column in table.items()]
+            rows = [dict(zip(table, row, strict=True)) for row in zip(*cells, strict=True)]
+            say_json({"game": game.name, "over": table._settings, "fixed": held_fixed(game, over), "rows": rows})
         else:
-            say(columns([[_text(*cell) for cell in row] for row in rows], list(table)))
-            if any(_is_bounded(cell) for row in rows for cell, is_plain in row if not is_plain):
-                say("A decimal without a fraction is proven to within 1e-09, or that share of itself if above 1.")
-        fixed = {name: value for name, value in game.parameters.items() if name not in over}
-        _save(table, out, plot, f"{game.name} ({settings_text(fixed)})" if fixed else game.name)
+            say(*_lines(table, plain), *[f"For {table._title}."] * (table._title != game.name))
+        _save(table, out, plot)
 
 
-def _in_place_of_value(game: Game, over: dict[str, list[Any]], solving: Solving) -> list[str]:
+def _lines(table: Any, plain: dict[str, bool]) -> list[str]:
+    """The table, in which a row without answers gives the first line of its reason."""
+    names, rows = [name for name in table if name != table._marks], []
+    for row, reason in enumerate(table.get(table._marks) or [None] * len(table[names[0]])):
+        cells = [table[name][row] for name in names]
+        rows.append(
+            [
+                "-" if reason and cell is None else _text(cell, plain[name])
+                for name, cell in zip(names, cells, strict=True)
+            ]
+        )
+        rows[-1] += [f"rejected: {reason.splitlines()[0]}"] if reason else []
+    lines = [columns(rows, names)]
+    if any(_is_bounded(cell) for name in names if not plain[name] for cell in table[name]):
+        bound = 10.0 ** math.ceil(math.log10(max(table._bound, 1e-9)))
+        lines.append(f"A decimal without a fraction is proven to within {bound:g}, or that share of itself if above 1.")
+    return lines
+
+
+def _in_place_of_value(game: Game, over: dict[str, list[Any]], table: Any, solving: Solving) -> list[str]:
     """The tallies of a game in which nothing is won or scored, so that its value says nothing."""
     from zermelo.display.content.measures import has_no_stake
     from zermelo.solution.queries import facts_of
+    from zermelo.studies.settings import game_at
 
-    solution = solving.solve(game(**{name: values[-1] for name, values in over.items()}))
+    last = max(row for row, value in enumerate(table["value"]) if value is not None)
+    solution = solving.solve(game_at(game, {name: table[own][last] for name, own in zip(over, table, strict=False)}))
     *own, steps = facts_of(solution).tallies
     return (own or [steps]) if has_no_stake(solution) else []
 
 
-def _save(table: Any, out: str | None, plot: str | None, title: str) -> None:
+def _save(table: Any, out: str | None, plot: str | None) -> None:
     if out is not None:
         from zermelo.formats.sheets import write_columns
 
@@ -96,7 +121,7 @@ def _save(table: Any, out: str | None, plot: str | None, title: str) -> None:
     if plot is not None:
         from zermelo import plots
 
-        figure = plots.sweep(table, title=title)
+        figure = plots.sweep(table)
         with tidy_interrupt():
             plots.save(figure, plot)
 
@@ -110,7 +135,7 @@ def _text(cell: Any, is_plain: bool) -> str:
 
 
 def _json(cell: Any, is_plain: bool) -> Any:
-    if is_plain:
+    if is_plain or cell is None:
         return cell
     if isinstance(cell, dict):
         return {value_text(key): number_json(each) for key, each in cell.items()}

@@ -1,6 +1,7 @@
 """What all pictures share: colours that the colour-blind can tell apart, the frame, and literal text."""
 
 from collections.abc import Sequence
+from io import BytesIO
 from typing import IO, Any
 
 from matplotlib import rc_context
@@ -21,6 +22,14 @@ INK = "#333333"
 _LONGEST_LABEL = 90
 
 
+class _SelfShowing(Figure):
+    """A notebook shows Matplotlib's own figures only once pyplot has been used."""
+
+    def _repr_png_(self) -> bytes:
+        render(self, file := BytesIO(), "png", dpi=100)
+        return file.getvalue()
+
+
 def literal(value: Any) -> str:
     """Text that Matplotlib draws as it is, and never as mathematics."""
     text = value if isinstance(value, str) else value_text(value)
@@ -30,7 +39,7 @@ def literal(value: Any) -> str:
 
 def new_figure(title: str | None, heights: Sequence[float] = (4.2,)) -> tuple[Figure, list[Axes]]:
     """A figure with a panel of each height, one above another, which share their x axis."""
-    figure = Figure(figsize=(6.8, sum(heights)), layout="constrained", facecolor="white")
+    figure = _SelfShowing(figsize=(6.8, sum(heights)), layout="constrained", facecolor="white")
     panels = list(figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[:, 0])
     for axes in panels:
         axes.spines[["top", "right"]].set_visible(False)
@@ -75,7 +84,7 @@ def name_ticks(axis: Axis, values: Sequence[Any]) -> None:
     axis.set_ticks(places, labels, **(slanted if crowded else {}))
 
 
-def render(figure: Figure, file: IO[bytes], kind: str) -> None:
+def render(figure: Figure, file: IO[bytes], kind: str, dpi: int = 130) -> None:
     """Write a figure as "png" or "svg". The same figure gives the same bytes."""
     with rc_context({"svg.hashsalt": "zermelo"}):
-        figure.savefig(file, format=kind, dpi=130, metadata={"Date": None} if kind == "svg" else None)
+        figure.savefig(file, format=kind, dpi=dpi, metadata={"Date": None} if kind == "svg" else None)

@@ -12,7 +12,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from zermelo.algebra.number_text import is_formula
 from zermelo.display.charts import figures
+from zermelo.display.charts.curves import formula_curves
 from zermelo.display.charts.figures import (
     COLOURS,
     INK,
@@ -53,13 +55,20 @@ def positions(
 def sweep(
     columns: Mapping[str, Sequence[Any]], *, over: str | Sequence[str] | None = None, title: str | None = None
 ) -> Figure:
-    """A sweep's answers against the first setting in `over`, with a curve for each value of the other settings."""
+    """A sweep's answers against the first setting in `over`, with a curve for each value of the other settings.
+
+    Formulas are drawn against their symbol, with a curve for each row.
+    """
+    title = title or getattr(columns, "_title", None)
     settings = [over] if isinstance(over, str) else list(over or getattr(columns, "_settings", list(columns)[:1]))
     for name in settings:
         if name not in columns:
             raise unknown("column", name, columns)
     unasked = {*settings, *getattr(columns, "_settings", ())}
-    answers = _numeric_columns({name: cells for name, cells in columns.items() if name not in unasked})
+    asked = {name: cells for name, cells in columns.items() if name not in unasked}
+    if formulas := {name: cells for name, cells in asked.items() if any(map(is_formula, cells))}:
+        return _of_formulas(formulas, {name: columns[name] for name in columns if name in unasked}, title)
+    answers = _numeric_columns(asked)
     if not answers:
         raise Unsupported("This sweep has no column of numbers to draw.")
     settings += [name for name in getattr(columns, "_settings", ()) if name not in settings]
@@ -70,7 +79,7 @@ def sweep(
     chances = [name for name in answers if name in _CHANCES and not others]
     groups = [chances] * bool(chances) + [[name] for name in answers if name not in chances]
     heights = [4.2] if len(groups) == 1 else [2.6] * len(groups)
-    figure, panels = new_figure(title or getattr(columns, "_game", None), heights)
+    figure, panels = new_figure(title, heights)
     places = _along(panels[-1], columns[x])
     for axes, names in zip(panels, groups, strict=True):
         drawn = {
@@ -83,6 +92,17 @@ def sweep(
         label = "chance" if len(names) > 1 else f"chance: {names[0]}" if names[0] in _CHANCES else names[0]
         axes.set_ylabel(literal(label + " (gaps are infinite)" * infinite))
     panels[-1].set_xlabel(literal(x))
+    return figure
+
+
+def _of_formulas(answers: Mapping[str, Sequence[Any]], settings: Mapping[str, Sequence[Any]], title: Any) -> Figure:
+    labels = [", ".join(map(value_text, row)) for row in zip(*settings.values(), strict=True)]
+    symbol, curves = formula_curves(answers, labels)
+    figure, panels = new_figure(title, [4.2] if len(curves) == 1 else [2.6] * len(curves))
+    for axes, (name, drawn) in zip(panels, curves.items(), strict=True):
+        _curves(axes, drawn, ", ".join(settings), has_legend=axes is panels[0], least=1)
+        axes.set_ylabel(literal(f"chance: {name}" if name in _CHANCES else name))
+    panels[-1].set_xlabel(literal(symbol))
     return figure
 
 
@@ -140,8 +160,19 @@ def formulas(
     return figure
 
 
-def distribution(chances: Mapping[Any, Any], *, name: str | None = None, title: str | None = None) -> Figure:
-    """A distribution's bars with its mean marked, or for a pair of totals a map of their joint chances."""
+def distribution(
+    chances: Mapping[Any, Any] | Sequence[Mapping[Any, Any]], *, name: str | None = None, title: str | None = None
+) -> Figure:
+    """A distribution's bars with its mean marked, or for a pair of totals a map of their joint chances.
+
+    A list of distributions, or a dict of them by label, is drawn side by side.
+    """
+    if not isinstance(chances, Mapping):
+        names = [getattr(each, "_label", None) for each in chances]
+        labels = names if all(names) and len(set(names)) == len(names) else range(1, len(names) + 1)
+        return _side_by_side(dict(zip(labels, chances, strict=True)), name, title)
+    if isinstance(chances, dict) and chances and all(isinstance(each, Mapping) for each in chances.values()):
+        return _side_by_side(chances, name, title)
     histogram = histogram_of(chances, name, _MOST_BARS)
     if histogram.values and all(type(value) is tuple and len(value) == 2 for value in histogram.values):
         figure = paint(_joint(histogram, getattr(chances, "_names", ("first", "second"))), title)
@@ -164,6 +195,34 @@ def distribution(chances: Mapping[Any, Any], *, name: str | None = None, title: 
     return figure
 
 
+def _side_by_side(named: Mapping[Any, Mapping[Any, Any]], name: str | None, title: str | None) -> Figure:
+    if not 0 < len(named) <= len(COLOURS) or not all(isinstance(each, Mapping) for each in named.values()):
+        raise SettingError(f"Give 1 to {len(COLOURS)} distributions to draw side by side.")
+    histograms = {label: histogram_of(each, name, _MOST_BARS) for label, each in named.items()}
+    figure, (axes,) = new_figure(title)
+    values = list(dict.fromkeys(value for each in histograms.values() for value in each.values))
+    place = dict(zip(values, _along(axes, values), strict=True))
+    gap = min((b - a for a, b in pairwise(sorted(place.values()))), default=1)
+    is_crowded = bool(values) and (max(place.values()) - min(place.values())) / gap > _MOST_BARS
+    width, labels = 0.8 * gap / len(named), []
+    handles: list[Any] = []
+    for number, (label, histogram) in enumerate(histograms.items()):
+        places, mean = [place[value] for value in histogram.values], _mean(named[label])
+        if is_crowded:  # bars would be too thin to tell apart
+            handles += axes.plot(places, histogram.chances, figures.MARKERS[number], color=COLOURS[number], ms=2.5)
+        else:
+            shifted = [each + width * (number - (len(named) - 1) / 2) for each in places]
+            handles.append(axes.bar(shifted, histogram.chances, width, color=COLOURS[number]))
+        means = [f"mean {mean:.5g}"] * (histogram.is_numeric and math.isfinite(mean))
+        notes = "; ".join([*means, *histogram.notes])
+        labels.append(literal(value_text(label) + f" ({notes})" * bool(notes)))
+    figure.legend(handles, labels, loc="outside lower center", frameon=False)
+    names = " or ".join(dict.fromkeys(each.name for each in histograms.values()))
+    axes.set(xlabel=literal(names), ylabel="chance", ylim=(0, None))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
 def populations(evolution: Any, *, title: str | None = None) -> Figure:
     """How many there are of each character in each generation: from `trust.evolve`, or a dict of lists of counts."""
     history = evolution if isinstance(evolution, Mapping) else evolution.table()
@@ -183,8 +242,8 @@ def _numeric_columns(columns: Mapping[str, Sequence[Any]]) -> dict[str, list[flo
     """The columns that hold numbers, with one for each seat in place of the payoffs."""
     by_seat: dict[str, Sequence[Any]] = {}
     for name, cells in columns.items():
-        if name == "payoffs" and len(set(map(len, cells))) == 1:
-            by_seat |= {f"payoff of seat {seat}": each for seat, each in enumerate(zip(*cells, strict=True))}
+        if name == "payoffs" and len(lengths := {len(cell) for cell in cells if cell is not None}) == 1:
+            by_seat |= {f"payoff of seat {seat}": [cell and cell[seat] for cell in cells] for seat in range(*lengths)}
         else:
             by_seat[name] = cells
     return {

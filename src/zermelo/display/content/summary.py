@@ -65,6 +65,7 @@ class Summary:
     lacks_moves: bool = False  # there are too many to list
     ties_matter: bool = False
     may_not_be_unique: bool = False
+    is_average: bool = False  # whether values and means are those of one step in the long run
 
 
 def summarise(solution: Solution, *, in_haste: bool = False) -> Summary:
@@ -115,10 +116,11 @@ def full_summary(solution: Solution, in_haste: bool) -> Summary:
         summary.has_halves = facts.has_halves
     if facts.game.players > 2 or facts.has_scores:
         summary.payoffs = solution.payoffs
-    tallies = facts.tallies
+    summary.is_average = facts.is_average
+    tallies = facts.tallies[:-1] if facts.is_average else facts.tallies
     if in_haste and facts.has_chance and solution.positions > _LARGE and summary.objective.name != "steps":
-        tallies = tallies[:-1] if summary.results or summary.payoffs or len(tallies) > 1 else tallies
-    summary.lacks_steps = "steps" not in tallies
+        tallies = facts.tallies[:-1] if summary.results or summary.payoffs or len(tallies) > 1 else tallies
+    summary.lacks_steps = "steps" not in tallies and not facts.is_average
     summary.expected = {name: _asked(solution.expected, name) for name in tallies}
     if not facts.has_chance:
         summary.remoteness = _or_none(solution, "remoteness")

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 from zermelo.algebra.number_text import decimal_text, is_formula, short_text
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.display.content.measures import has_no_stake, measure_of
+from zermelo.display.content.strategy import strategy_line
 from zermelo.display.content.summary import Summary, summarise
 from zermelo.display.content.titles import game_title
-from zermelo.display.html.tables import html_facts, html_table
-from zermelo.display.text import pirates
+from zermelo.display.html.tables import html_facts, html_lines, html_table
+from zermelo.display.text import advice, pirates
 from zermelo.display.text.answers import answer_rows, answer_text, move_rows, notes
 from zermelo.display.text.verdict import verdict
 from zermelo.errors import ZermeloError
@@ -22,7 +23,10 @@ from zermelo.studies.quotient import Quotient, listed_briefly
 
 if TYPE_CHECKING:
     from zermelo.pirates import Division
+    from zermelo.solution.advice.mistakes import Mistakes
+    from zermelo.solution.advice.rule import Rule
     from zermelo.solution.distributions.distribution import Distribution
+    from zermelo.studies.closed_form import ClosedForm
     from zermelo.studies.estimates import Simulation
     from zermelo.studies.losing import LosingPositions
     from zermelo.studies.pattern import Pattern
@@ -33,6 +37,7 @@ if TYPE_CHECKING:
 _SMALL = 5_000
 _SMALL_WITH_SYMBOLS = 300
 _LONGEST_VALUE = 60
+_WORST = 10
 
 
 def solution_repr(solution: Solution) -> str:
@@ -53,11 +58,13 @@ def solution_html(solution: Solution) -> str:
         with suppress(ZermeloError):
             summary = summarise(solution)
             rows = answer_rows(summary) + [(name.replace("first ", ""), text) for name, text in move_rows(summary)]
+            rows += [("best play", line)] if (line := strategy_line(solution)) else []
             note = " ".join([verdict(summary), *notes(summary)]).strip()
             texts = {label: answer_text(answer) for label, answer in rows}
             return html_facts(texts, caption=_subject(solution), note=note)
     value = _value_at_hand(solution)
-    facts = {} if value is None else {measure_of(solution).title: answer_text(value)}
+    title = f"{known.objective.name} a step" if known.is_average else measure_of(solution).title
+    facts = {"positions": f"{solution.positions:,}"} if value is None else {title: answer_text(value)}
     note = " ".join(notes(Summary(solution, known.game, known.player, value)))
     return html_facts(facts, caption=_subject(solution), note=note)
 
@@ -72,7 +79,45 @@ def distribution_html(chances: Distribution) -> str:
 
 def sweep_html(sweep: Sweep) -> str:
     """The rows."""
-    return html_table(sweep, caption=sweep._game)
+    return html_table(sweep, caption=sweep._title)
+
+
+def mistakes_repr(mistakes: Mistakes) -> str:
+    """The total, and the worst few."""
+    return advice.mistakes_text(mistakes, _WORST)
+
+
+def mistakes_html(mistakes: Mistakes) -> str:
+    """The worst rows."""
+    count = len(mistakes["loss"])
+    note = advice.mistakes_verdict(mistakes) + f" These are the worst {_WORST}." * (count > _WORST)
+    return html_table(advice.mistakes_columns(mistakes, _WORST), caption=mistakes._title, note=note)
+
+
+def rule_repr(rule: Rule) -> str:
+    """The cases, and what they are worth."""
+    return advice.rule_text(rule)
+
+
+def rule_html(rule: Rule) -> str:
+    """A row for each case."""
+    cases = {"Follow the first line that applies": str(rule).splitlines()}
+    return html_table(cases, caption=rule._title, note=advice.rule_verdict(rule))
+
+
+def closed_form_text(found: ClosedForm) -> str:
+    """The conjecture, and how far it was confirmed."""
+    return advice.closed_form_text(found)
+
+
+def closed_form_html(found: ClosedForm) -> str:
+    """The conjecture, over its first terms."""
+    first = list(found.terms)[:_WORST]
+    terms: dict[str, Any] = {
+        found._name: first,
+        found._of + "_" * (found._of == found._name): [found.terms[n] for n in first],
+    }
+    return html_lines(advice.closed_form_text(found)) + html_table(terms)
 
 
 def simulation_html(simulation: Simulation) -> str:
@@ -131,7 +176,11 @@ def _is_small(solution: Solution) -> bool:
 
 def _value_at_hand(solution: Solution) -> Any:
     """The value, or None if it says nothing, would take work or is refused."""
-    if (facts_of(solution).has_value or _is_small(solution)) and not has_no_stake(solution):
+    facts = facts_of(solution)
+    # An exact solve has worked out the value at its start.
+    is_start = facts.position == facts.game.start and not facts.events and not holds_symbol(facts.game.settings)
+    is_known = facts.has_value or (facts.exact and is_start)
+    if (is_known or _is_small(solution)) and not has_no_stake(solution):
         with suppress(ZermeloError):
             return for_showing(solution, solution.value)
     return None

@@ -18,10 +18,11 @@ _OPENING = '<table class="tex2jax_ignore mathjax_ignore">'
 def html_table(columns: Mapping[str, Sequence[Any]], *, caption: str = "", note: str = "") -> str:
     """A dict of columns, with the middle of a long one left out. A sweep's settings are shown as they are typed."""
     count = min(map(len, columns.values()), default=0)
-    settings = getattr(columns, "_settings", ())
+    settings, marks = getattr(columns, "_settings", ()), getattr(columns, "_marks", None)
 
     def row(at: int) -> str:
-        return _row([value_text(cells[at]) if name in settings else cells[at] for name, cells in columns.items()])
+        cells = {name: value_text(each[at]) if name in settings else each[at] for name, each in columns.items()}
+        return _row(["" if marks and cell is None else cell for cell in cells.values()])
 
     if count <= MOST_ROWS:
         body = [row(at) for at in range(count)]
@@ -36,6 +37,11 @@ def html_facts(facts: Mapping[str, Any], *, caption: str = "", note: str = "") -
     """A label and a value on each row."""
     body = [f"<tr>{_cell(label, 'th')}{_cell(value, 'td')}</tr>" for label, value in facts.items()]
     return _table(caption, "", body, note, 2)
+
+
+def html_lines(text: str) -> str:
+    """Text with its lines kept."""
+    return f'<pre class="tex2jax_ignore mathjax_ignore" style="white-space: pre-wrap">{escape(text)}</pre>'
 
 
 def _table(caption: str, head: str, body: list[str], note: str, width: int) -> str:

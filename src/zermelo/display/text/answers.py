@@ -27,7 +27,7 @@ def outcome_rows(summary: Summary) -> Iterator[tuple[str, Any]]:
         if results["draw"] != 0:
             yield "draw", results["draw"]
         yield names[1], results["lose"]
-    if summary.endless != 0 and summary.has_chance:
+    if summary.endless != 0 and summary.has_chance and not summary.is_average:
         yield "never ends", summary.endless
     if summary.grundy is not None:
         yield "Grundy value", summary.grundy

@@ -1,11 +1,12 @@
 """A summary as the text that `zermelo solve` prints."""
 
 from collections.abc import Iterable
-from textwrap import indent
+from textwrap import fill, indent
 from typing import Any
 
 from zermelo.algebra.number_text import is_formula
 from zermelo.display.content.moves import Wording, wording_of
+from zermelo.display.content.strategy import strategy_line
 from zermelo.display.content.summary import NextDecision, Summary
 from zermelo.display.content.titles import game_title
 from zermelo.display.text.answers import MOST_MOVES, answer_text, notes, outcome_rows, tallies
@@ -22,7 +23,7 @@ def summary_text(summary: Summary, events: tuple[Any, ...] = (), distribution: s
     """The game, the verdict, the numbers behind it, the next decision and the kind of answer."""
     paragraphs = [
         _heading(summary, events),
-        verdict(summary),
+        "\n".join(filter(None, [verdict(summary), _strategy(summary)])),
         answers_text(outcome_rows(summary)),
         _means(summary),
         distribution,
@@ -48,10 +49,16 @@ def _heading(summary: Summary, events: tuple[Any, ...]) -> str:
     return "\n".join([title, *(f"  {line}".rstrip() for line in lines)])
 
 
+def _strategy(summary: Summary) -> str:
+    line = strategy_line(summary.solution)
+    return line and fill(f"Best play: {line}.", 100, subsequent_indent="  ")
+
+
 def _means(summary: Summary) -> str:
     if wording_of(summary.game).are_positions or not summary.expected:
         return ""
-    return f"{'On average' if summary.has_chance else 'In all'}:\n{answers_text(tallies(summary).items())}"
+    heading = "A step, in the long run" if summary.is_average else "On average" if summary.has_chance else "In all"
+    return f"{heading}:\n{answers_text(tallies(summary).items())}"
 
 
 def _decision(summary: Summary, decision: NextDecision, which: str) -> str:
@@ -88,6 +95,8 @@ def _decision(summary: Summary, decision: NextDecision, which: str) -> str:
 
 def _unit(summary: Summary, name: str) -> str:
     """What a move's value measures."""
+    if summary.is_average:
+        return f"{name} a step in the long run if you play best afterwards"
     if name != "payoff":
         return f"chance to {name}" if name in ("win", "lose") else f"average {name}"
     if not summary.results:

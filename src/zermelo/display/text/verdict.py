@@ -41,6 +41,9 @@ def _claim(summary: Summary) -> str:
     if not all(map(is_number, answers)):
         return ""
     name = summary.objective.name
+    if summary.is_average:
+        whose = f" for {seat_name(summary, 0)}" * (summary.game.players > 1 and name == "payoff")
+        return f"the long-run mean {name}{whose} is {_amount(summary.value)} a step"
     if name not in ("payoff", "win", "lose"):
         return f"the average is {_amount(summary.value)} {name}"
     if summary.game.players > 2 or (summary.payoffs and summary.game.players > 1):

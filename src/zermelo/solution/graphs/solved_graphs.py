@@ -22,6 +22,7 @@ from zermelo.rules.inputs import Inputs
 from zermelo.rules.running import representative
 from zermelo.solution.graphs.explanation import offer
 from zermelo.solution.request import Request
+from zermelo.solvers.average.hints import remark_on_infinite_total
 from zermelo.solvers.plan import solve_graph
 from zermelo.solvers.quantities import OWN_PAYOFF
 from zermelo.solvers.solved import Solved
@@ -88,7 +89,9 @@ class SolvedGraphs:
 
     def solve(self, graph: Graph, exact: bool | None, report: Report) -> Solved:
         """Best play on a graph."""
-        return solve_graph(graph, self.request.objective, exact, Context(self.request.tuning, report))
+        solved = solve_graph(graph, self.request.objective, exact, Context(self.request.tuning, report))
+        remark_on_infinite_total(solved)
+        return solved
 
     def find(self, position: Position, player: int, like: Solved | None = None) -> tuple[Solved, int]:
         """The graph and node that hold a position or its representative; as exact as `like`, if that is given."""

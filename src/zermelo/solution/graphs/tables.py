@@ -56,6 +56,14 @@ def policy(view: View) -> dict[str, list[Any]]:
 
 def decision_rows(view: View) -> Iterator[Row]:
     """A row for each decision of a free player in a position's step, as its chooser sees it."""
+    for here, seen in decisions_in(view):
+        assert here.decision is not None
+        index = here.step.played(here.decision)
+        yield fields_of(here) | {"seen": seen, "move": here.decision.options[index], "value": here.move_value(index)}
+
+
+def decisions_in(view: View) -> Iterator[tuple[View, tuple[Any, ...]]]:
+    """The view at each decision of a free player in a position's step, and what its chooser has seen."""
     pending, listed = [view], set()
     while pending:
         here = pending.pop()
@@ -65,9 +73,7 @@ def decision_rows(view: View) -> Iterator[Row]:
         situation = here.step.situations.get(id(point))
         if point.chances is None and id(situation or point) not in listed:
             listed.add(id(situation or point))
-            index = here.step.played(point)
-            seen = here.events if situation is None else situation.seen
-            yield _fields(here) | {"seen": seen, "move": point.options[index], "value": here.move_value(index)}
+            yield here, here.events if situation is None else situation.seen
         for index in reversed(range(len(point.options))):
             if isinstance(point.children[index], Event) and (point.chances is None or point.chances[index]):
                 pending.append(here.into(point, index))
@@ -104,7 +110,7 @@ def _positions(view: View) -> tuple[dict[str, list[Any]], Columns]:
     """The columns that tell the positions apart, and what reads whole columns of answers."""
     graph = view.solved.graph
     keys = list(graph.keys)
-    columns = {name: list(map(itemgetter(index), keys)) for index, name in enumerate(_fields(view))}
+    columns = {name: list(map(itemgetter(index), keys)) for index, name in enumerate(fields_of(view))}
     seats = np.array(columns["player"]) if graph.tracks_players else np.zeros(len(keys), np.int8)
     return columns, Columns(view.solved, seats)
 
@@ -181,14 +187,14 @@ def _point_columns(view: View) -> dict[str, list[Any]]:
             for way in each.ways:
                 there = there.follow(way)
             value = there.move_value(index)
-        row, variables = _fields(here), variables_at(here, each.place)
+        row, variables = fields_of(here), variables_at(here, each.place)
         row |= {name + "_" * (name in _DECISION_COLUMNS or name in row): cell for name, cell in variables.items()}
         rows.append(row | {"seen": each.events, "move": each.event.options[index], "value": value})
-    names = dict.fromkeys(name for row in rows for name in row if name not in _DECISION_COLUMNS) or _fields(view)
+    names = dict.fromkeys(name for row in rows for name in row if name not in _DECISION_COLUMNS) or fields_of(view)
     return {name: [row.get(name) for row in rows] for name in (*names, *_DECISION_COLUMNS)}
 
 
-def _fields(view: View) -> Row:
+def fields_of(view: View) -> Row:
     """A field that shares its name with one of our columns gets a trailing underscore."""
     names = [name + "_" if name in _OWN_COLUMNS else name for name in view.game.fields]
     row = dict(zip(names, view.position, strict=True))

@@ -1,0 +1,52 @@
+"""`zermelo rule`."""
+
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from zermelo.cli.interrupts import tidy_interrupt
+from zermelo.cli.loading import load_function, split_spec
+from zermelo.cli.options import Json, Named, Solving, shared_options
+from zermelo.cli.output import say, say_json
+from zermelo.display.text.json import number_json
+from zermelo.errors import SettingError
+from zermelo.support.files import output_path, replacing
+
+
+def register(app: typer.Typer) -> None:
+    """Add the command."""
+
+    @app.command("rule")
+    @shared_options
+    def rule(
+        named: Named,
+        solving: Solving,
+        size: Annotated[int, Option(metavar="N", help="The most cases that the rule may have.")] = 8,
+        player: Annotated[int, Option(metavar="N", help="Whose rule it is, counted from 0.")] = 0,
+        feature: Annotated[
+            list[str] | None,
+            Option(metavar="FILE.py:FUNCTION", help="A function of a decision that the rule may test. Repeat it."),
+        ] = None,
+        out: Annotated[str | None, Option(metavar="FILE.py", help="Write the rule as a strategy called rule.")] = None,
+        as_json: Json = False,
+    ) -> None:
+        """Find a strategy that is short enough to learn."""
+        from zermelo.display.text.advice import rule_text
+
+        game = named.game()
+        if out is not None:
+            path = output_path(out, (".py",))
+            if path.exists() and not path.read_bytes().startswith(b"def rule(decision):"):
+                raise SettingError(f"{out} holds something other than a rule. Name a new file.")
+        features = {str(split_spec(spec)[1]): load_function(spec) for spec in feature or ()}
+        found = solving.solve(game).rule(size=size, player=player, features=features)
+        if as_json:
+            asked = {"game": game.name, "settings": game.settings, "player": player}
+            worth = {"value": number_json(found.value), "cost": number_json(found.cost)}
+            say_json(asked | {"cases": str(found).splitlines(), "source": found.source} | worth)
+        else:
+            say(rule_text(found))
+        if out is not None:
+            with tidy_interrupt(), replacing(path) as file:
+                file.write(found.source)

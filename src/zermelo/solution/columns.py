@@ -1,0 +1,44 @@
+"""A solution's tables in other shapes: with a row for every option, and with floats."""
+
+from typing import Any
+
+from zermelo.algebra.number_text import is_formula
+from zermelo.errors import Unsupported
+from zermelo.solution.backend import Backend, Columns
+from zermelo.solution.graph_backend import FromViews
+from zermelo.solution.graphs import tables
+from zermelo.solution.graphs.view import View
+from zermelo.solution.impartial.parts import PartsBackend
+
+_ANSWERS = ("value", "win", "draw", "lose", "remoteness", "chance")
+
+
+def in_floats(columns: Columns) -> Columns:
+    """The same table with its answers as floats. Fields and moves stay as they are."""
+    if any(is_formula(cell) for name in _ANSWERS for cell in columns.get(name, ())):
+        raise Unsupported("floats=True needs numbers, but these answers are formulas. Give each symbol a value.")
+    try:
+        return {name: list(map(float, cells)) if name in _ANSWERS else cells for name, cells in columns.items()}
+    except OverflowError:
+        raise Unsupported("An answer is too large for a float. Leave out floats=True.") from None
+
+
+def every_option(backend: Backend) -> Columns:
+    """The rows of `policy()`, one for each option: its value, whether it is `best` and whether it is `played`."""
+    if not isinstance(backend, FromViews | PartsBackend):
+        raise Unsupported("options=True is for pure strategies. Ask for moves at a decision instead.")
+    return backend.ask(_options) if isinstance(backend, FromViews) else _options(backend.whole())
+
+
+def _options(view: View) -> Columns:
+    names = [name + "_" * (name in ("best", "played")) for name in tables.fields_of(view)]
+    columns: Columns = {name: [] for name in (*names, "seen", "move", "value", "best", "played")}
+    for start in tables.views(view):
+        for here, seen in tables.decisions_in(start):
+            decision: Any = here.decision
+            fields, played, best = tables.fields_of(here).values(), here.step.played(decision), here.step.best(decision)
+            for index, option in enumerate(decision.options):
+                row = (*fields, seen, option, here.move_value(index), index in best, index == played)
+                for column, cell in zip(columns.values(), row, strict=True):
+                    column.append(cell)
+    return columns
