@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from zermelo.solution.advice.mistakes import Mistakes
     from zermelo.solution.advice.rule import Rule
     from zermelo.solution.distributions.distribution import Distribution
+    from zermelo.solution.equilibria import equilibria
     from zermelo.solution.solution import Solution
     from zermelo.solution.solve import solve
     from zermelo.studies.break_even import break_even
@@ -54,6 +55,7 @@ _LAZY = {
     "Verified": "verify.claims",
     "break_even": "studies.break_even",
     "closed_form": "studies.closed_form",
+    "equilibria": "solution.equilibria",
     "octal": "rules.heaps",
     "pattern": "studies.pattern",
     "quotient": "studies.quotient",
@@ -94,6 +96,7 @@ __all__ = [
     "ZermeloWarning",
     "break_even",
     "closed_form",
+    "equilibria",
     "game",
     "impartial",
     "octal",

@@ -186,3 +186,26 @@ def test_a_position_with_too_many_moves_to_list_gets_a_plain_sentence(tmp_path, 
     monkeypatch.setattr("zermelo.rules.impartial.MAX_WAYS", 50)
     page = report(tmp_path, "kayles heap=1000").read_text(encoding="utf-8")
     assert "left out, because it has more than" in page and "heaps.py" not in page
+
+
+def test_poker_is_played_by_lot_and_shows_no_card_early(visit):
+    page = visit("kuhn-poker")
+    page.select_option("#seat", "1")
+    openings = set()
+    for _ in range(12):
+        (own,) = re.findall(r"\b[JQK]\b", page.inner_text("#table"))
+        choose(page, moves(page)[0])
+        theirs, shown = re.findall(r"Chance was: (\w)", page.inner_text("#log"))
+        assert shown == own != theirs
+        openings.add(re.search(r"The computer played (\w+)", page.inner_text("#log"))[1])
+        choose(page, "Play again")
+    assert openings == {"check", "bet"}
+
+
+def test_hidden_fields_stay_off_the_page_until_the_end(visit):
+    page = visit("liars-dice sides=2")
+    choose(page, "(1, 1)")
+    while "Play again" not in moves(page):
+        assert "theirs" not in page.inner_text("#table")
+        choose(page, "liar")
+    assert "theirs=" in page.inner_text("#log")

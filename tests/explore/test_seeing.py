@@ -158,9 +158,8 @@ def pennies(t):
     return t.win() if t.choose("HT", seeing=None) == hidden else t.lose()
 
 
-def test_two_free_players_are_refused():
-    with pytest.raises(RulesError, match=r"(?s)test_seeing.py, line \d+.*mixed strategies.*position"):
-        solve(pennies)
+def test_two_free_players_mix():
+    assert solve(pennies).mix == {"H": Fraction(1, 2), "T": Fraction(1, 2)}
 
 
 def test_a_best_reply_to_a_fixed_mixture():

@@ -12,12 +12,18 @@ from zermelo import Game, games, solve
 
 SMALL = {
     "beer_pong_aim": {"cups": 3},
+    "code_digits": {"digits": 4},
     "connect_four": {"width": 4, "height": 2},
     "grid_walk": {"size": 7},
+    "liars_dice": {"sides": 3},
+    "mastermind": {"pegs": 2},
+    "oshi_zumo": {"mine": 5, "theirs": 4},
     "pig": {"goal": 8},
     "solitaire_pig": {"goal": 12},
     "tic_tac_toe": {"board": tuple("X...O....")},
 }
+# After a move that is never played, nothing says what the other player should believe.
+BLUFFING = ("kuhn_poker", "leduc_poker", "liars_dice")
 
 pytestmark = pytest.mark.parametrize("name", games.__all__)
 
@@ -55,13 +61,13 @@ def test_bounded_answers_lie_within_their_bound(name):
 
 
 def test_can_be_played_to_its_end(name):
-    """On the way, chances sum to 1, and the move that is played is among the best and as good as any."""
+    """On the way, chances sum to 1, and each move that is played is among the best and as good as any."""
     lots, view = random.Random(1), solved(name)
     for _ in range(5_000):
         if moves := view.moves:
-            assert view.move in view.best
-            assert moves[view.move] == (min if small(name).minimize else max)(moves.values())
-            view = view.after(lots.choice(list(moves)))
+            assert view.mix.keys() <= set(view.best) and sum(view.mix.values()) == 1
+            assert {moves[move] for move in view.mix} == {(min if small(name).minimize else max)(moves.values())}
+            view = view.after(lots.choice(list(view.mix if name in BLUFFING else moves)))
         elif outcomes := view.outcomes:
             assert sum(outcomes.values()) == 1
             view = view.after(*lots.choices(list(outcomes), list(outcomes.values())))

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from zermelo.algebra.number_text import short_text
 from zermelo.cli.output import say
 from zermelo.cli.typed_moves import exact_moves, is_numbered, shortened_moves
-from zermelo.display.content.points import Point, Way
+from zermelo.display.content.mixed_points import point_at
+from zermelo.display.content.points import Point, Told, Way
 from zermelo.display.text.layout import columns
 from zermelo.graph.effects import Effect
 from zermelo.rules.text import counted, side_by_side, value_text
@@ -39,6 +40,7 @@ class Made(NamedTuple):
     point: Point
     way: Way
     totals: dict[Any, Any]
+    shown: dict[Any, Any]
 
 
 class Left(Exception):
@@ -49,10 +51,11 @@ class TerminalGame:
     """Totals are kept by tally, and payoffs by player."""
 
     def __init__(self, solution: Solution, you: int, seed: int | None) -> None:
-        self.point, self.you, self.dice = Point(solution), you, random.Random(seed)
+        self.point, self.you, self.dice = point_at(solution), you, random.Random(seed)
         self.players = self.point.game.players
         self.made: list[Made] = []
         self.totals: dict[Any, Any] = {}
+        self.shown = self.totals  # as they stood when there was last no secret
         self._quiet, self._on_turn = 0, self.point.player
 
     def play(self) -> None:
@@ -68,16 +71,18 @@ class TerminalGame:
         """Play one event. False once the game is over."""
         if self.point.chooser == self.you and self.point.is_free:
             way = self._ask()
-            self.made.append(Made(self.point, way, self.totals))
+            self.made.append(Made(self.point, way, self.totals, self.shown))
             self._quiet = 0
         else:
-            way = (
-                self.point.played if self.point.is_free else self._draw([(way, way.chance) for way in self.point.ways])
-            )
+            lots = self.point.lots if self.point.is_free else [(way, way.chance) for way in self.point.ways]
+            way = lots[0][0] if self.point.is_free and len(lots) == 1 else self._draw(lots)
             self._tell(way)
+        for told in self.point.disclosed(way):
+            self._disclose(told)
         ending = self.point.ending(way)
         if ending is not None:
             self._add(ending[1])
+            self.shown = self.totals if self.point.settles(way) else self.shown
         following = self.point.after(way)
         if following is None:
             assert ending is not None
@@ -106,6 +111,14 @@ class TerminalGame:
             whose = "Your turn. " if point.player == self.you else f"{self._name(point.player).capitalize()}'s turn. "
         where = f" at {point.game.describe(point.position)}" if not self._decides and point.position else ""
         say(f"{whose}Chance{where}: {way.label}")
+
+    def _disclose(self, told: Told) -> None:
+        if told.player is None:
+            say(f"Chance was: {told.text}")
+        elif told.is_fields:
+            say(f"Hidden{f', with {self._name(told.player)} on turn' * self.point.facts.turns}: {told.text}")
+        elif told.player != self.you:
+            say(f"{self._name(told.player).capitalize()} played {told.text}.")
 
     @property
     def _decides(self) -> bool:
@@ -143,13 +156,10 @@ class TerminalGame:
         if not self.made:
             say("There is no move to take back.")
             return
-        point, way, self.totals = self.made.pop()
-        if (situation := point.situation) is not None:
-            # What was seen since must tell nothing, so the secret is drawn again from what the chooser knew.
-            events = self._draw([(each.events, each.chance) for each in situation.possibilities])
-            point = Point(point.start.solution.after(*events), point.start)
-        self.point = point
-        say(f"You take back {way.label}.{' What you cannot see is drawn afresh.' * (situation is not None)}")
+        point, way, self.totals, self.shown = self.made.pop()
+        # What was seen since must tell nothing, so the secret is drawn again from what the chooser knew.
+        self.point = self._draw(alike) if (alike := point.redrawn()) else point
+        say(f"You take back {way.label}.{' What you cannot see is drawn afresh.' * bool(alike)}")
         self._show_decision()
 
     def _show_decision(self) -> None:
@@ -199,10 +209,10 @@ class TerminalGame:
         self.totals = self.totals | {key: self.totals.get(key, 0) + n for key, n in amounts if key != "steps"}
 
     def _score(self) -> str:
-        parts = [f"{name} {value_text(total)}" for name, total in self.totals.items() if isinstance(name, str)]
-        if any(self.totals.get(player) for player in range(self.players)):
+        parts = [f"{name} {value_text(total)}" for name, total in self.shown.items() if isinstance(name, str)]
+        if any(self.shown.get(player) for player in range(self.players)):
             whose = ["payoff"] if self.players == 1 else [f"{self._name(each)}:" for each in range(self.players)]
-            parts = [f"{name} {value_text(self.totals[each])}" for each, name in enumerate(whose)] + parts
+            parts = [f"{name} {value_text(self.shown[each])}" for each, name in enumerate(whose)] + parts
         return f"Totals: {', '.join(parts)}." if parts else ""
 
     def _pause(self) -> bool:
@@ -243,7 +253,7 @@ class TerminalGame:
             return ""
         lines = [
             f"  move {number}{_place(point)}: {regret}\n"
-            for number, (point, way, _) in enumerate(self.made, 1)
+            for number, (point, way, *_) in enumerate(self.made, 1)
             if (regret := point.regret(way))
         ]
         heading = f"You made {counted(len(lines), 'mistake') if lines else 'no mistakes'} in "
@@ -263,7 +273,7 @@ def _numbered(labels: list[str]) -> str:
 
 def _place(point: Point) -> str:
     """Where a move was made, if that takes only a few words."""
-    picture = point.game.picture(point.position) if point.position else ""
+    picture = point.picture if point.position else ""
     return f", at {picture}" if 0 < len(picture) <= 40 and "\n" not in picture else ""
 
 

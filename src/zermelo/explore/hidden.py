@@ -13,6 +13,7 @@ from zermelo.algebra.numbers import Number
 from zermelo.errors import RulesError
 from zermelo.explore.step import Event, Leaf, Stepper, Tree
 from zermelo.graph.graph import CHANCE
+from zermelo.rules.at_once import NeedsMixing
 from zermelo.rules.game import Position, brief
 from zermelo.rules.turn import EVERYTHING
 
@@ -49,11 +50,7 @@ def reveal(stepper: Stepper, position: Position, tree: Tree) -> Revealed:
     free = [each for each in decisions if each.point.chances is None]
     rival = next((each for each in free if each.point.seat != free[0].point.seat), None)
     if rival and any(each.point.seeing is not EVERYTHING for each in decisions):
-        fault = RulesError(
-            "Two players decide in a step that uses seeing=. That calls for mixed strategies, which Zermelo does "
-            "not find. Fix one player's play with strategies=, or write it with t.chance."
-        )
-        raise stepper.fault(fault, position, rival.events)
+        raise NeedsMixing
     revealed = Revealed(tree)
     if all(each.point.seeing is EVERYTHING for each in free):
         return revealed

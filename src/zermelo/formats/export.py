@@ -14,7 +14,7 @@ from zermelo.formats.sheets import write_columns, write_rows
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.text import counted
-from zermelo.solution.queries import diagram_of, rows_of
+from zermelo.solution.queries import diagram_of, facts_of, mixed_in, rows_of
 from zermelo.solution.solution import Solution
 from zermelo.support.files import TABLES, replacing
 from zermelo.support.progress import Report, reporting
@@ -47,26 +47,31 @@ def export(solution: Solution, path: Path, by_position: bool = False) -> str:
             file.writelines(line + "\n" for line in _counting(lines, report, "lines"))
     graph = diagram_of(solution).graph
     note = f" {ROUNDED}" if graph.rounded else ""
-    return f"the graph of {counted(len(graph.keys), 'position')}.{note}"
+    how = ", with every player drawing lots as the solution does" if mixed_in(solution) else ""
+    return f"the graph of {counted(len(graph.keys), 'position')}{how}.{note}"
 
 
 def _write_table(solution: Solution, path: Path, by_position: bool, report: Report) -> str:
     """The strategy; or each position's value, if that is asked for or nobody ever decides."""
-    diagram = diagram_of(solution)
-    by_position = by_position or not diagram.graph.decides.any()
-    if holds_symbol(diagram.game.settings):
+    facts = facts_of(solution)
+    by_position = by_position or not (
+        facts.deciders if mixed_in(solution) else diagram_of(solution).graph.decides.any()
+    )
+    if holds_symbol(facts.game.settings):
         columns = solution.table() if by_position else solution.policy()
         write_columns(columns, path)
         count = len(columns["value"])
     else:
         rows = rows_of(solution, by_position)
         first = next(rows)
-        answers = [name for name in _ANSWERS if name in first]
+        answers = [name for name in (("chance", "value") if mixed_in(solution) else _ANSWERS) if name in first]
         every = _counting(chain([first], rows), report, "rows")
         count = write_rows(list(first), every, path, exact=answers if solution.exact else (), answers=answers)
-    return (
-        f"the values of {counted(count, 'position')}." if by_position else f"the moves at {counted(count, 'decision')}."
-    )
+    if by_position:
+        return f"the values of {counted(count, 'position')}."
+    if mixed_in(solution):
+        return f"{counted(count, 'move')}, each with its situation."
+    return f"the moves at {counted(count, 'decision')}."
 
 
 def _counting(items: Iterable[Item], report: Report, noun: str) -> Iterator[Item]:

@@ -1,10 +1,10 @@
 """`@game` and `@impartial`."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, overload
 
-from zermelo.errors import RulesError
+from zermelo.errors import RulesError, unknown
 from zermelo.rules.game import Game, Rules
 from zermelo.rules.impartial import Impartial
 
@@ -20,6 +20,7 @@ def game(
     start: Callable[..., Mapping[str, Any]] | None = ...,
     canonical: Callable[..., Any] | None = ...,
     show: Callable[..., str] | None = ...,
+    hidden: str | Iterable[str] | None = ...,
 ) -> Callable[[Rules], Game]: ...
 def game(
     rules: Rules | None = None,
@@ -31,6 +32,7 @@ def game(
     start: Callable[..., Mapping[str, Any]] | None = None,
     canonical: Callable[..., Any] | None = None,
     show: Callable[..., str] | None = None,
+    hidden: str | Iterable[str] | None = None,
 ) -> Game | Callable[[Rules], Game]:
     """Declare a function that plays one step as a game."""
     if minimize is not None:
@@ -41,11 +43,24 @@ def game(
         raise RulesError("Name the arguments of @game, as in @game(players=2).")
 
     def declare(rules: Rules) -> Game:
-        return Game(
+        declared = Game(
             rules, players=players, maximize=maximize, minimize=minimize, start=start, canonical=canonical, show=show
         )
+        if hidden is not None:
+            declared.hidden = _hidden_fields(declared, hidden)
+        return declared
 
     return declare if rules is None else declare(rules)
+
+
+def _hidden_fields(declared: Game, hidden: Any) -> tuple[str, ...]:
+    if not isinstance(hidden, Iterable):
+        raise RulesError(f'{declared.source}: hidden= names fields, as in hidden=("deck",), not {hidden!r}.')
+    names = hidden.replace(",", " ").split() if isinstance(hidden, str) else list(hidden)
+    for name in names:
+        if name not in declared.fields:
+            raise RulesError(f"{declared.source}: in hidden=: {unknown('field', name, declared.fields)}")
+    return tuple([name for name in declared.fields if name in names])
 
 
 @overload

@@ -21,6 +21,7 @@ class Game:
     """Rules with their settings. Call it with settings by name to get the same game with those changed."""
 
     lists_moves = False  # whether the game is impartial
+    hidden: tuple[str, ...] | None = None  # the fields that nobody sees, if the rules say
 
     def __init__(
         self,

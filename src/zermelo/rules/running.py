@@ -26,6 +26,7 @@ _USAGE = {
     "deal": "t.deal(cards, 2), with the cards in one sequence or in a mapping from card to count",
     "chance": "t.chance((a, b)) or t.chance((a, b), weights), with the options in one sequence",
     "choose": "t.choose((a, b)) or t.choose((a, b), by=1), with the options in one sequence",
+    "simultaneous": "a, b = t.simultaneous(options_0, options_1), with a sequence of options for each seat",
     "count": 't.count("name") or t.count("name", 2)',
     "score": "t.score(x), or one payoff for each seat, without names",
     "again": "t.again(...) with every field of the next position, in order and without names",
@@ -215,6 +216,9 @@ class _Script(Turn):
 
     def _decide(self, *_: Any) -> Any:
         return self._happen()
+
+    def _at_once(self, options: Sequence[Any], _: Any) -> tuple[Any, ...]:
+        return tuple([self._happen() for _ in options])
 
     def _finish(self, ending: Ending) -> Ending:
         self._note_line()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from fractions import Fraction
 from functools import partial
 from itertools import islice
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 from zermelo.algebra.numbers import Number, Symbolic, comparable, is_residue, read_number, two_readings
 from zermelo.errors import RulesError, RunawayStep
 from zermelo.rules import lotteries, pools
+from zermelo.rules.at_once import AllBefore, NeedsMixing
 from zermelo.rules.game import Game, Position, brief, is_hashable
 from zermelo.support.notes import remark
 
@@ -74,6 +75,10 @@ class Turn:
         """Pick an option, append it to `_events` and return it."""
         raise NotImplementedError
 
+    def _at_once(self, options: Sequence[tuple[Any, ...]], seeing: Sequence[Any]) -> tuple[Any, ...]:
+        """Pick an option for each seat, append them to `_events` and return them."""
+        raise NeedsMixing
+
     def flip(self, p: Any = Fraction(1, 2)) -> bool:
         """True with chance `p`."""
         try:
@@ -128,6 +133,27 @@ class Turn:
         if seeing is not EVERYTHING and not is_hashable(comparable(seeing)):
             raise RulesError(f"seeing= cannot hold a list, a set or a dict, as {brief(seeing)} does. Use a tuple.")
         return self._decide(options, 0 if by == 0 else self._seat(by), seeing)
+
+    def simultaneous(self, *options: Iterable[Any], seeing: Any = EVERYTHING) -> tuple[Any, ...]:
+        """Every seat decides at once, knowing all that came before in this step, or else its own part of `seeing`."""
+        seats = range(self._players)
+        if len(options) != len(seats):
+            raise RulesError(
+                f"t.simultaneous takes the options of each of the {len(seats)} player(s), not of {len(options)}. "
+                "Say how many play with @game(players=...), and give a seat that sits out one option, as in [None]."
+            )
+        each = [own if type(own) is tuple else listed(own, "t.simultaneous") for own in options]
+        if not all(each):
+            raise RulesError(f"Seat {each.index(())} has no options in t.simultaneous. Give it one, such as [None].")
+        if seeing is EVERYTHING:
+            return self._at_once(each, [AllBefore(seat) for seat in seats])
+        shown = (None,) * len(seats) if seeing is None else seeing
+        if not isinstance(shown, tuple | list) or len(shown) != len(seats) or not is_hashable(comparable((*shown,))):
+            raise RulesError(
+                f"seeing= in t.simultaneous is a tuple of what each of the {len(seats)} seat(s) is shown, with no "
+                f"list, set or dict in it. It cannot be {brief(seeing)}."
+            )
+        return self._at_once(each, shown)
 
     def count(self, name: str, n: Any = 1) -> None:
         """Add `n` to a named tally."""

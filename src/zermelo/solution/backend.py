@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from zermelo.explore.hidden import Situation
-from zermelo.explore.step import Tree
+from zermelo.explore.step import Event, Tree
+from zermelo.graph.graph import CHANCE
+from zermelo.graph.keys import Keys
 from zermelo.rules.game import Game, Position
+from zermelo.solution.graphs import tables
 from zermelo.solution.graphs.explanation import Explanation
-from zermelo.solution.graphs.view import View
+from zermelo.solution.graphs.view import View, _as_key
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective, Quantity
 from zermelo.support.tuning import Method
 
 if TYPE_CHECKING:
     from zermelo.solution.distributions.distribution import Distribution, Subject
+    from zermelo.solution.mixed.view import MixedView
     from zermelo.verify import Verified
 
 Columns = dict[str, list[Any]]
@@ -105,6 +110,10 @@ class Backend(Protocol):
     def situation(self) -> Situation | None:
         """The next decision as its chooser sees it, in a step with secrets."""
 
+    def mixed(self) -> MixedView | None:
+        """The real point in play, in a game with hidden fields or moves made at once."""
+        return None
+
     def outcomes(self) -> dict[Any, Any]:
         """Each outcome's chance."""
 
@@ -123,6 +132,13 @@ class Backend(Protocol):
 
     def move(self) -> Any:
         """The option that is played."""
+
+    def mix(self) -> dict[Any, Any]:
+        """The chance of each option that is played."""
+        point, exact = self.point(), self.facts().exact
+        if not isinstance(point, Event) or point.seat == CHANCE:
+            return {}
+        return self.outcomes() if point.chances else {_as_key(self.move()): Fraction(1) if exact else 1.0}
 
     def ties_matter(self) -> bool:
         """Whether another of someone's best options would change someone else's payoff."""
@@ -146,6 +162,14 @@ class Backend(Protocol):
     def policy(self) -> Columns:
         """A row for each decision."""
 
+    def rows(self, by_position: bool) -> Iterator[dict[str, Any]]:
+        """The rows of `table()` or else of `policy()`, one at a time, in a game without symbols."""
+        return (tables.table_rows if by_position else tables.policy_rows)(self.whole())
+
+    def keys(self) -> Keys:
+        """Every position that play can reach."""
+        return self.whole().solved.graph.keys
+
     def player(self) -> Policy:
         """The strategy, as a function that is quick to ask many times."""
 
@@ -157,6 +181,10 @@ class Backend(Protocol):
         return Explanation(
             f"{self.facts().game.name} was solved from the values of its pieces, with no graph of the whole game."
         )
+
+    def drawn(self) -> View:
+        """The view onto the graph that is written to files: the whole game's, or under mixed play that of the play."""
+        return self.whole()
 
     def verify(self) -> Verified:
         """Check against the plain rules."""

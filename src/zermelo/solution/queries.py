@@ -1,7 +1,9 @@
 """What the rest of Zermelo may ask of a solution beyond its public members. Nothing else reads a backend."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from zermelo.algebra.number_text import Relative
 from zermelo.explore.hidden import Situation
@@ -10,9 +12,13 @@ from zermelo.graph.graph import CHANCE
 from zermelo.graph.keys import Keys
 from zermelo.solution.backend import Facts, Policy
 from zermelo.solution.diagram import Diagram
-from zermelo.solution.graphs import explanation, tables
+from zermelo.solution.graphs import explanation
 from zermelo.solution.graphs.points import variables_at
 from zermelo.solution.solution import Solution
+
+if TYPE_CHECKING:
+    from zermelo.solution.mixed.tables import Sight
+    from zermelo.solution.mixed.view import MixedView
 
 explaining = explanation.explaining
 
@@ -53,6 +59,27 @@ def variables_in(solution: Solution) -> dict[str, Any]:
     return variables_at(solution._backend.whole(), point.place) if is_point(point) else {}
 
 
+def mixed_in(solution: Solution) -> MixedView | None:
+    """The real point in play, in a game with hidden fields or moves made at once."""
+    return solution._backend.mixed()
+
+
+def look_alikes(solution: Solution) -> list[tuple[Solution, float]]:
+    """In such a game, the points that play may be at for all that the chooser knows, with their chances."""
+    from zermelo.solution.mixed.backend import MixedBackend
+
+    view = mixed_in(solution)
+    return [(Solution(MixedBackend(each)), float(chance)) for each, chance in (view.look_alikes() if view else ())]
+
+
+def situations_ahead(solution: Solution) -> Iterator[tuple[MixedView, list[Sight]]]:
+    """In such a game, each situation that play comes to, earliest first, with what its chooser knows."""
+    from zermelo.solution.mixed.tables import decisions
+
+    view = mixed_in(solution)
+    return decisions(view, on_path=True) if view else iter(())
+
+
 def following(solution: Solution, index: int) -> Solution:
     """The view after the next event goes the way numbered `index`, or after a step that has no events."""
     return Solution(solution._backend.follow(index))
@@ -75,17 +102,17 @@ def policy_of(solution: Solution) -> Policy:
 
 def keys_of(solution: Solution) -> Keys:
     """Every position that play can reach. A sum is solved whole for this."""
-    return solution._backend.whole().solved.graph.keys
+    return solution._backend.keys()
 
 
 def rows_of(solution: Solution, by_position: bool) -> Iterator[dict[str, Any]]:
     """The rows of `table()` or else of `policy()`, one at a time, in a game without symbols."""
-    return (tables.table_rows if by_position else tables.policy_rows)(solution._backend.whole())
+    return solution._backend.rows(by_position)
 
 
 def diagram_of(solution: Solution) -> Diagram:
     """The solved graph, with the options and outcomes that name its edges. A sum is solved whole for this."""
-    return Diagram(solution._backend.whole())
+    return Diagram(solution._backend.drawn())
 
 
 def strategy_in_brief(solution: Solution, size: int) -> list[str]:

@@ -116,8 +116,13 @@ class Solution:
 
     @property
     def move(self) -> Any:
-        """At a decision, the option that is played. None elsewhere."""
+        """At a decision, the option that is played. None elsewhere, and where lots are drawn."""
         return self._backend.move()
+
+    @property
+    def mix(self) -> dict[Any, Any]:
+        """At a decision, the chance of each option that is played. Empty elsewhere."""
+        return self._backend.mix()
 
     @property
     def outcomes(self) -> dict[Any, Any]:

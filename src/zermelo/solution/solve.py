@@ -1,9 +1,11 @@
 """The way in: from a game to its solution."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import SettingError, ZermeloError
+from zermelo.rules.at_once import NeedsMixing
 from zermelo.rules.game import Game, Position
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.strategies import Strategy
@@ -70,13 +72,19 @@ def _backends(request: Request, starts: list[Position]) -> Sequence[Backend]:
         return solve_for_average(request, starts)
     if holds_symbol(request.game.settings):
         from zermelo.solution.formulas.backend import solve_with_symbols
+        from zermelo.solution.mixed.formulas import solve_in_cells
 
-        return solve_with_symbols(request, starts)
+        return solve_with_symbols(request, starts, solve_in_cells)
     if isinstance(request.game, Impartial):
         from zermelo.solution.impartial.backend import solve_impartial
 
         return solve_impartial(request, starts)
-    return list(map(GraphBackend, on_one_graph(request, starts)))
+    if not request.game.hidden:
+        with suppress(NeedsMixing):
+            return list(map(GraphBackend, on_one_graph(request, starts)))
+    from zermelo.solution.mixed.backend import solve_with_secrets
+
+    return solve_with_secrets(request, [(start, 0) for start in starts])
 
 
 def objective_of(game: Game, maximize: str | None = None, minimize: str | None = None) -> Objective:

@@ -1,13 +1,15 @@
 """Play the plain rules with random outcomes, and keep count of how the games go."""
 
+from __future__ import annotations
+
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate
 from random import Random
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zermelo.algebra.numbers import Number
 from zermelo.errors import TooLarge, ZermeloError
@@ -15,13 +17,16 @@ from zermelo.explore.merging.merger import Merger
 from zermelo.graph.effects import added_up
 from zermelo.rules.game import Position
 from zermelo.rules.running import run_step
-from zermelo.rules.strategies import FixedStrategies, events_seen
-from zermelo.rules.turn import EVERYTHING, MAX_EVENTS, Turn, would_reveal
+from zermelo.rules.secrets import NeedsMemory, ShownStrategies, check_shown
+from zermelo.rules.turn import MAX_EVENTS, Turn
 from zermelo.solution.backend import Policy
-from zermelo.solution.queries import policy_of
+from zermelo.solution.queries import mixed_in, policy_of
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
 from zermelo.solution.solve import solve_from
+
+if TYPE_CHECKING:
+    from zermelo.solution.mixed.view import MixedView
 
 _MOST_LONG_GAMES = 30  # in one batch, before a limit that the user did not choose is given up on
 _REMEMBERED = 1 << 18
@@ -48,7 +53,7 @@ class Record:
     deciders: set[int] = field(default_factory=set)  # the players who had a free choice
     has_chance: bool = False
 
-    def add(self, other: "Record") -> None:
+    def add(self, other: Record) -> None:
         """Count another record's games too."""
         self.endings.update(other.endings)
         self.totals.update(other.totals)
@@ -65,7 +70,15 @@ class Playouts:
         self._moves: dict[Any, int] = {}
 
     def __call__(self, batch: Batch) -> Record:
-        player = _Player(self.request, self._move, Random(batch.seed).random)
+        try:
+            return self._play(batch, remember=False)
+        except NeedsMemory:
+            return self._play(batch, remember=True)
+
+    def _play(self, batch: Batch, remember: bool) -> Record:
+        fixed = ShownStrategies(self.request.game, self.request.strategies, remember)
+        fixed.plain.live = Merger(self.request.stepper, None, None).live_names
+        player = _Player(fixed, self._move, self._mixed, Random(batch.seed).random)
         for _ in range(batch.games):
             player.play(self.max_steps)
             if self.is_default_limit and player.long_games > _MOST_LONG_GAMES:
@@ -83,16 +96,20 @@ class Playouts:
         if (index := self._moves.get(key)) is None:
             if len(self._moves) > _REMEMBERED:
                 self._moves.clear()
-            try:
-                index = self._moves[key] = self._policy(position, player, ways)
-            except ZermeloError as error:
-                raise _SolveFailed(error) from None
+            index = self._moves[key] = self._policy(position, player, ways)
         return index
+
+    def _mixed(self) -> MixedView | None:
+        """The solution's start, if its moves are drawn by lot or go by earlier steps."""
+        return mixed_in(self._solved())
+
+    def _solved(self) -> Solution:
+        self.solution = self.solution or solve_from(self.request, [self.request.game.start])[0]
+        return self.solution
 
     @cached_property
     def _policy(self) -> Policy:
-        self.solution = solve_from(self.request, [self.request.game.start])[0]
-        return policy_of(self.solution)
+        return policy_of(self._solved())
 
 
 class _SolveFailed(BaseException):
@@ -106,10 +123,15 @@ class _LongStep(BaseException):
 class _Player(Turn):
     """The `t` that the rules see in a simulation."""
 
-    def __init__(self, request: Request, best: Policy, random: Callable[[], float]) -> None:
-        super().__init__(request.game)
-        self.fixed = FixedStrategies(request.game, request.strategies)
-        self.fixed.live = Merger(request.stepper, None, None).live_names
+    def __init__(
+        self, fixed: ShownStrategies, best: Policy, mixed: Callable[[], MixedView | None], random: Callable[[], float]
+    ) -> None:
+        super().__init__(fixed.game)
+        self.fixed = fixed
+        self.memory, self.mixed = self.fixed.blank, cache(mixed)
+        self.view: MixedView | None = None  # under mixed play, where the solution last decided
+        self.unfollowed: list[int] = []  # the ways that play has gone since then, in steps that are over
+        self.followed = 0  # of the ways of this step
         self.best, self.random, self.record = best, random, Record()
         self.long_games = self.draws = self.mover = 0
         self.position: Position = ()
@@ -122,15 +144,16 @@ class _Player(Turn):
         players, steps = self._players, [0] * self._players
         totals: dict[Any, Number] = defaultdict(int)
         self.position, self.mover = self._game.start, 0
+        self.memory, self.view, self.unfollowed = self.fixed.blank, None, []
         finish, landmark, self.max_events = CUT, None, max(MAX_EVENTS, max_steps)
         for taken in range(max_steps + 1):
             # Coming back with no chance on the way means going round for ever, which need not be waited for.
-            here = self.draws, self.position, self.mover
+            here = self.draws, self.position, self.mover, self.memory
             if here == landmark:
                 break
             if not taken & (taken - 1):
                 landmark = here
-            self.ways, self.decisions = [], []
+            self.ways, self.decisions, self.followed = [], [], 0
             try:
                 verb, seat, following = run_step(self, self.position)
             except _SolveFailed as failure:
@@ -151,6 +174,9 @@ class _Player(Turn):
             if following is None:
                 finish = verb, (seat + self.mover) % players, self.mover
                 break
+            self.unfollowed += self.ways[self.followed :] if self.ways else [0]
+            if self.memory:
+                self.memory = self.fixed.after_step(self._place, self._events, self.decisions)
             self.position, self.mover = following, (seat + self.mover) % players
         totals.update({("steps", 0, mover): count for mover, count in enumerate(steps)})
         self._note_game(finish, totals)
@@ -171,18 +197,36 @@ class _Player(Turn):
         return self._go(outcomes, self._pick(chances))
 
     def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
-        if seeing is EVERYTHING and self.decisions and self.decisions[-1][2] is not EVERYTHING:
-            raise would_reveal()
+        check_shown(self._game, self.decisions, seeing)
         player, way = (self.mover + seat) % self._players, 0
-        if player in self.fixed.by_player:
-            seen = events_seen(self._events, self.decisions, seat, seeing)
-            ways, chances, *_ = self.fixed.ask(player, self.position, options, seen, seeing)
+        if player in self.fixed.players:
+            ways, chances, *_ = self.fixed.ask(self._place, self._events, self.decisions, (options, seat, seeing))
             way = ways[self._pick(chances)]
         elif len(options) > 1:
             self.record.deciders.add(player)
-            way = self.best(self.position, self.mover, tuple(self.ways))
+            try:
+                way = self._played()
+            except ZermeloError as error:
+                raise _SolveFailed(error) from None
         self.decisions.append((len(self.ways), seat, seeing))
         return self._go(options, way)
+
+    def _at_once(self, options: Sequence[tuple[Any, ...]], seeing: Sequence[Any]) -> tuple[Any, ...]:
+        return tuple([self._decide(own, seat, seeing[seat]) for seat, own in enumerate(options)])
+
+    @property
+    def _place(self) -> tuple[Position, int, Any]:
+        return self.position, self.mover, self.memory
+
+    def _played(self) -> int:
+        if (view := self.view or self.mixed()) is None:
+            return self.best(self.position, self.mover, tuple(self.ways))
+        for way in self.unfollowed + self.ways[self.followed :]:
+            view = view.follow(way)
+        self.view, self.unfollowed, self.followed = view, [], len(self.ways)
+        shares = view.shares()
+        self.draws += bool(self._game.hidden)  # a position may come back while the chooser learns
+        return list(shares)[self._pick(tuple(shares.values()))]
 
     def _pick(self, chances: tuple[Number, ...]) -> int:
         if len(chances) == 1:

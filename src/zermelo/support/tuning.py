@@ -34,6 +34,9 @@ class Tuning:
     dense_states: int = 150  # a larger system in floats is factorised as a sparse one
     float_column_positions: int = 20_000  # from which a table's remoteness is read from floats
 
+    pivoted_cells: int = 900  # a larger linear program of mixed play goes to HiGHS first
+    exact_ways: int = 100_000  # a game of moves at once with more ways through its steps is solved in floats
+
     small_sum_moves: int = 400_000  # a sum whose search needs no more is played by the tie rule
     sum_search_moves: int = 5_000_000
     quotient_order: int = 500
@@ -53,6 +56,12 @@ class Method(Enum):
     SCREENED = auto()
     CLOSE_CALLS = auto()
     RESCUE = auto()
+    BELIEFS = auto()
+    PIVOTS = auto()
+    HIGHS = auto()
+    LEMKE = auto()
+    TABLES = auto()
+    REPLIES = auto()
 
 
 @dataclass(eq=False)

@@ -12,7 +12,8 @@ from zermelo.explore.hidden import Situation
 from zermelo.explore.step import Event, Leaf, Tree, is_point, walk
 from zermelo.graph.effects import Effect, effect_of
 from zermelo.graph.graph import CHANCE
-from zermelo.rules.game import described
+from zermelo.rules.game import Game, described
+from zermelo.rules.secrets import public_fields, public_picture
 from zermelo.rules.text import counted, value_text
 from zermelo.rules.turn import EVERYTHING, Ending
 from zermelo.solution.queries import facts_of, following, move_value, point_in, situation_in, variables_in
@@ -34,6 +35,21 @@ class Worth(NamedTuple):
     value: Any
     is_best: bool
     cost: Any
+
+
+class Told(NamedTuple):
+    """A secret that can now be told: a player's move, an outcome, or the hidden fields with that player on turn."""
+
+    player: int | None
+    text: str
+    is_fields: bool = False
+
+
+def sight_text(game: Game, seeing: Any) -> str:
+    """What a chooser is shown by seeing=, as a sentence."""
+    if seeing is not None:
+        return f"You see: {value_text(seeing)}."
+    return "You see only the position." if public_fields(game) else "You see nothing."
 
 
 class Secrets(NamedTuple):
@@ -81,10 +97,10 @@ class Point:
 
     @property
     def picture(self) -> str:
-        """The position as text, and the variables that tell this point from others of its step."""
+        """What the players see of the position, and the variables that tell this point from others of its step."""
         variables = variables_in(self.solution)
-        lines = [self.game.picture(self.position)] if self.position or self.game.show else []
-        return "\n".join(lines + [described(tuple(variables), tuple(variables.values()))] * bool(variables))
+        lines = public_picture(self.game, self.position), described(tuple(variables), tuple(variables.values()))
+        return "\n".join(filter(None, lines[: 1 + bool(variables)]))
 
     @cached_property
     def chooser(self) -> int | None:
@@ -118,6 +134,29 @@ class Point:
         move = repr(self.solution.move)
         return next(way for way in self.ways if repr(way.option) == move)
 
+    @property
+    def lots(self) -> list[tuple[Way, Any]]:
+        """The moves that best play draws from, with their chances."""
+        return [(self.played, 1)]
+
+    @property
+    def place(self) -> Any:
+        """At the start of a step, what tells it from every other."""
+        return self.position, self.player
+
+    def place_after(self, way: Way) -> Any:
+        """The place that a way leads to, which ends the step but not the game."""
+        (_, seat, position), _ = self.ending(way)  # type: ignore[misc]
+        return position, (self.player + seat) % self.game.players
+
+    def disclosed(self, way: Way) -> list[Told]:
+        """The secrets that can be told once a way is taken."""
+        return []
+
+    def settles(self, way: Way) -> bool:
+        """Whether a way ends the step with no secret left, so that the totals can give none away."""
+        return self.ending(way) is not None
+
     def ending(self, way: Way) -> tuple[Ending, Effect] | None:
         """If a way ends the step: how, and all that the step did."""
         point = self._point
@@ -131,7 +170,7 @@ class Point:
         ending = self.ending(way)
         if ending is not None and ending[0].position is None:
             return None
-        onward = Point(following(self.solution, way.number), None if ending else self.start)
+        onward = type(self)(following(self.solution, way.number), None if ending else self.start)
         if ending is None:
             onward._counted = len(onward._point.before) if onward.is_merged else self._counted  # type: ignore[union-attr]
         return onward
@@ -183,7 +222,7 @@ class Point:
         seeing = self._point.seeing  # type: ignore[union-attr]
         if seeing is EVERYTHING:
             return f"You see: {', '.join(map(value_text, self.facts.events))}." if self.facts.events else ""
-        return "You see nothing." if seeing is None else f"You see: {value_text(seeing)}."
+        return sight_text(self.game, seeing)
 
     @property
     def hidden_from(self) -> list[int]:
@@ -193,16 +232,23 @@ class Point:
             return []
         return list(range(self.game.players)) if self.chooser is None else sorted(secrets.choosers - {self.chooser})
 
+    def alike(self) -> tuple[Any, Any] | None:
+        """If the chooser cannot tell this decision from others: a key that they share, and the chance of this one."""
+        if (situation := self._situation) is None:
+            return None
+        here = next(each for each in situation.possibilities if each.point is self._point)
+        key = self.position, self.player, repr(situation.possibilities[0].events)
+        return key, here.chance / sum(each.chance for each in situation.possibilities)
+
+    def redrawn(self) -> list[tuple[Point, Any]]:
+        """Those decisions, with their weights."""
+        possibilities = self._situation.possibilities if self._situation else []
+        return [(Point(self.start.solution.after(*each.events), self.start), each.chance) for each in possibilities]
+
     @property
-    def situation(self) -> Situation | None:
-        """This decision as its chooser sees it, if they cannot tell it from others."""
+    def _situation(self) -> Situation | None:
         situation = situation_in(self.solution) if self.start._secrets.any else None
         return situation if situation is not None and len(situation.possibilities) > 1 else None
-
-    def belief(self, situation: Situation) -> Any:
-        """The chance that play is here, for a chooser in that situation."""
-        here = next(each for each in situation.possibilities if each.point is self._point)
-        return here.chance / sum(each.chance for each in situation.possibilities)
 
     @cached_property
     def _secrets(self) -> Secrets:

@@ -1,7 +1,7 @@
 """Ask a solution what `zermelo solve` shows of it, and no more, since each question can cost a solve."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
@@ -12,7 +12,7 @@ from zermelo.errors import TooLarge, Unsupported
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.turn import EVERYTHING
-from zermelo.solution.queries import best_by_range, decision_in, facts_of, for_showing
+from zermelo.solution.queries import best_by_range, decision_in, facts_of, for_showing, mixed_in
 from zermelo.solution.solution import Solution
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective
 
@@ -39,6 +39,7 @@ class NextDecision(NamedTuple):
     is_fixed: bool = False
     best_by_range: Sequence[tuple[str, tuple[Any, ...]]] = ()  # where `best` depends on a symbol
     played: tuple[Any, ...] = ()  # by a fixed strategy
+    mix: Mapping[Any, Any] = {}  # where a free player may draw lots
 
 
 @dataclass
@@ -162,6 +163,7 @@ def _first_decision(solution: Solution) -> NextDecision | None:
             by_range = best_by_range(here) if best is None and point.chances is None else ()
             is_fixed = point.chances is not None
             objective = facts.objective.name if chooser == facts.plays_for_it else "payoff"
+            mix = here.mix if mixed_in(here) and not is_fixed else {}
             return NextDecision(
                 events,
                 point.seeing,
@@ -173,6 +175,7 @@ def _first_decision(solution: Solution) -> NextDecision | None:
                 is_fixed,
                 by_range,
                 tuple(here.outcomes),
+                mix,
             )
         following = here.outcomes or (() if point is None else point.options)
         pending += [(here, (*events, event)) for event in following]

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from zermelo.display.content.mixed_points import point_at
 from zermelo.display.content.points import Point, Way
 from zermelo.errors import TooLarge
-from zermelo.explore.hidden import Situation
 from zermelo.graph.effects import Effect
 from zermelo.rules.game import Position
 from zermelo.solution.queries import facts_of
@@ -23,7 +23,7 @@ def play_data(solution: Solution) -> dict[str, Any]:
     facts = facts_of(solution)
     _check_size(_ways_of_sum(facts.game, facts.position) if facts.edges is None else facts.edges)
     try:
-        return _Writer(Point(solution)).written()
+        return _Writer(point_at(solution)).written()
     except OverflowError:
         raise TooLarge("its scores are too large for a browser's numbers") from None
 
@@ -53,11 +53,12 @@ class _Writer:
     def __init__(self, start: Point) -> None:
         self.players, self.wording = start.game.players, start.wording
         self.pending: list[Point | None] = [start]
-        self.steps = {(start.position, start.player): 0}
+        self.steps = {start.place: 0}
+        self.hides_totals = bool(start.game.hidden)
         self.texts: dict[str, int] = {"": 0}
         self.effects: dict[Effect | None, int] = {None: 0}
         self.seats: set[int] = set()
-        self.groups: dict[int, tuple[int, list[Any], Situation]] = {}  # holding a situation keeps its id unique
+        self.groups: dict[Any, tuple[int, list[Any]]] = {}
         self.ways = 0
 
     def written(self) -> dict[str, Any]:
@@ -73,22 +74,27 @@ class _Writer:
             "points": points,
             "texts": list(self.texts),
             "effects": [each and _effect(each) for each in self.effects],
-            "alike": [members for _, members, _ in self.groups.values()],
+            "alike": [members for _, members in self.groups.values()],
+            "hidesTotals": self.hides_totals,
         }
 
     def _point(self, number: int, point: Point) -> list[Any]:
         self.ways += len(point.ways)
         _check_size(self.ways)
-        picture = point.picture
         extras: dict[str, Any] = {"hidden": point.hidden_from}
         if point.is_free and point.chooser is not None:
             self.seats.add(point.chooser)
             extras |= {"played": point.ways.index(point.played), "sight": self._text(point.sight)}
-            if (situation := point.situation) is not None:
-                extras["alike"] = self._join_group(situation, [number, float(point.belief(situation))])
+            if (alike := point.alike()) is not None:
+                extras["alike"] = self._join_group(alike[0], [number, float(alike[1])])
+            if point.lots != [(point.played, 1)]:
+                extras["lots"] = [[point.ways.index(way), float(chance)] for way, chance in point.lots]
+        told = [[[who, self._text(text), +kind] for who, text, kind in point.disclosed(way)] for way in point.ways]
+        extras["told"] = told if any(told) else None
+        extras["settles"] = [at for at, way in enumerate(point.ways) if self.hides_totals and point.settles(way)]
         ways = [self._way(point, way) for way in point.ways]
         kept = {name: value for name, value in extras.items() if value or name == "alike"}
-        return [self._text(picture), point.player, point.chooser, ways, kept]
+        return [self._text(point.picture), point.player, point.chooser, ways, kept]
 
     def _way(self, point: Point, way: Way) -> list[Any]:
         done = point.done_on(way)
@@ -103,10 +109,9 @@ class _Writer:
 
     def _next(self, point: Point, way: Way) -> int:
         if (ending := point.ending(way)) is not None:
-            _, seat, position = ending[0]
-            if position is None:
+            if ending[0].position is None:
                 return OVER
-            number = self.steps.setdefault((position, (point.player + seat) % self.players), len(self.pending))
+            number = self.steps.setdefault(point.place_after(way), len(self.pending))
             if number < len(self.pending):
                 return number
         elif (place := point.merged_after(way)) is not None:
@@ -116,9 +121,9 @@ class _Writer:
         self.pending.append(point.after(way))
         return len(self.pending) - 1
 
-    def _join_group(self, situation: Situation, member: list[float]) -> int:
+    def _join_group(self, key: Any, member: list[float]) -> int:
         """Decisions that look alike are listed together, so that an undo can draw the secret afresh."""
-        number, members, _ = self.groups.setdefault(id(situation), (len(self.groups), [], situation))
+        number, members = self.groups.setdefault(key, (len(self.groups), []))
         members.append(member)
         return number
 

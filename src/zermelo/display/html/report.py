@@ -1,7 +1,6 @@
 """One page that needs no server and no network: the rules, the answer, pictures, and the game to play."""
 
 import base64
-import inspect
 import io
 from fractions import Fraction
 from typing import Any
@@ -12,11 +11,14 @@ from zermelo.algebra.number_text import decimal_text, short_text
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.display.charts.figures import render
 from zermelo.display.charts.gallery import Picture, pictures_of
+from zermelo.display.content.mixes import advice_for
+from zermelo.display.content.rules import MISERE, rule_paragraphs, without_overturned
 from zermelo.display.content.summary import summarise
 from zermelo.display.html.play_data import play_data
 from zermelo.display.text.answers import answer_rows, answer_text, move_rows, notes
-from zermelo.display.text.verdict import verdict
+from zermelo.display.text.verdict import player_name, verdict
 from zermelo.errors import TooLarge
+from zermelo.rules.secrets import public_picture
 from zermelo.rules.text import settings_text
 from zermelo.solution.queries import facts_of
 from zermelo.solution.solution import Solution
@@ -29,6 +31,7 @@ def report_page(solution: Solution, source: str) -> tuple[str, str]:
     facts, summary = facts_of(solution), summarise(solution)
     game = facts.game
     book, left_out = _playable(solution)
+    advice, is_all = advice_for(solution)
     environment = Environment(
         loader=PackageLoader("zermelo.display.html", "page"),
         autoescape=True,
@@ -39,11 +42,14 @@ def report_page(solution: Solution, source: str) -> tuple[str, str]:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     page = environment.get_template("report.html").render(
         name=game.name.replace("_", " "),
-        paragraphs=[each for each in inspect.cleandoc(game.__doc__ or "").split("\n\n") if each],
+        paragraphs=[each for each in rule_paragraphs(game) if each != MISERE],
         settings=settings_text(game.parameters),
-        start=game.picture(facts.position) if game.fields or game.show else "",
-        is_misere=getattr(game, "is_misere", False),
-        source=source,
+        start=public_picture(game, facts.position),
+        misere=MISERE * getattr(game, "is_misere", False),
+        source=without_overturned(game, source),
+        advice=[(player_name(player, game.players).capitalize(), *rest) for player, *rest in advice],
+        is_all_advice=is_all,
+        has_rivals=game.players > 1,
         verdict=verdict(summary),
         answers=[(label, *_in_two_parts(answer)) for label, answer in [*answer_rows(summary), *move_rows(summary)]],
         guarantee=" ".join(notes(summary)),

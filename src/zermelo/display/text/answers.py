@@ -5,6 +5,7 @@ from typing import Any
 
 from zermelo.algebra.number_text import Relative, is_formula, number_text
 from zermelo.display.content.measures import has_no_stake, measure_of
+from zermelo.display.content.mixes import mix_text
 from zermelo.display.content.moves import wording_of
 from zermelo.display.content.summary import NoAnswer, Summary
 from zermelo.display.text.verdict import seat_name
@@ -53,7 +54,9 @@ def move_rows(summary: Summary) -> list[tuple[str, str]]:
     decision = decision and decision._replace(best=decision.played or decision.best)
     if decision is None or decision.after or not decision.best or has_no_stake(summary.solution):
         return []
-    if len(decision.best) == len(decision.moves) > 1:
+    if len(decision.mix) > 1:
+        return [("first move, by lot", mix_text(decision.mix))]
+    if len(decision.best) == len(decision.moves) > 1 and not decision.mix:
         measure, value = measure_of(summary.solution), decision.moves[decision.best[0]]
         same = f"each one {measure.text(value)}" if measure.kind == "verdict" else "they are equally good"
         return [("first move", f"any: {same}")] if summary.solution.exact else []

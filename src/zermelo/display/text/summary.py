@@ -1,10 +1,13 @@
 """A summary as the text that `zermelo solve` prints."""
 
 from collections.abc import Iterable
+from itertools import groupby
 from textwrap import fill, indent
 from typing import Any
 
 from zermelo.algebra.number_text import is_formula
+from zermelo.algebra.numbers import holds_symbol
+from zermelo.display.content.mixes import advice_for, share_text
 from zermelo.display.content.moves import Wording, wording_of
 from zermelo.display.content.strategy import strategy_line
 from zermelo.display.content.summary import NextDecision, Summary
@@ -12,6 +15,7 @@ from zermelo.display.content.titles import game_title
 from zermelo.display.text.answers import MOST_MOVES, answer_text, notes, outcome_rows, tallies
 from zermelo.display.text.layout import columns
 from zermelo.display.text.verdict import player_name, verdict
+from zermelo.rules.secrets import public_fields, public_picture
 from zermelo.rules.text import counted, side_by_side, value_text
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.queries import facts_of
@@ -28,6 +32,7 @@ def summary_text(summary: Summary, events: tuple[Any, ...] = (), distribution: s
         _means(summary),
         distribution,
         "" if summary.decision is None else _decision(summary, summary.decision, "Next" if events else "First"),
+        _mixed_strategy(summary),
     ]
     answers = "\n\n".join(filter(None, paragraphs))
     is_shortened = " digits]" in answers or " more terms]" in answers
@@ -41,7 +46,7 @@ def _heading(summary: Summary, events: tuple[Any, ...]) -> str:
     title = game_title(game) + (f", after {', '.join(map(wording.text, events))}" if events else "")
     if game.show is None and not wording.are_positions and len(events) == len(facts.events):
         return title
-    lines = game.picture(facts.position).splitlines()
+    lines = (public_picture(game, facts.position) if game.hidden else game.picture(facts.position)).splitlines()
     if len(lines) > _TALLEST_PICTURE:
         lines = [game.describe(facts.position)]
     if facts.events:
@@ -68,11 +73,12 @@ def _decision(summary: Summary, decision: NextDecision, which: str) -> str:
         return _impartial_moves(wording, decision, chooser)
     when = f", for example after {_joined(decision.after)}" if decision.after else ""
     if decision.seeing is not EVERYTHING:
-        when = ", seeing nothing" if decision.seeing is None else f", seeing {value_text(decision.seeing)}"
+        nothing = "only the position" if public_fields(summary.game) else "nothing"
+        when = f", seeing {nothing if decision.seeing is None else value_text(decision.seeing)}"
     ranked, marked = list(moves), decision.played or decision.best
     if not any(map(is_formula, moves.values())):
         ranked.sort(key=moves.__getitem__, reverse=not summary.objective.minimize)
-    shown = sorted(ranked, key=lambda move: move not in marked)[:MOST_MOVES]
+    shown = sorted(ranked, key=lambda move: (move not in decision.mix, move not in marked))[:MOST_MOVES]
     mark = (
         "played"
         if decision.is_fixed
@@ -81,16 +87,39 @@ def _decision(summary: Summary, decision: NextDecision, which: str) -> str:
         else "best, to within the bound"
     )
     mark = "best" if len(decision.best) == 1 and not decision.is_fixed else mark
+    marks = dict.fromkeys([move for move in moves if move in marked], mark)
+    are_formulas = len(decision.mix) > 1 and holds_symbol(summary.game.settings)
+    if decision.mix and players > 1 and not are_formulas:
+        marks = dict.fromkeys(marks, "as good, but never played")
+        for move, chance in decision.mix.items():
+            marks[move] = "play always" if len(decision.mix) == 1 else f"play {share_text(chance)} of the time"
     rows = [
         row
         for move, value in moves.items()
         if move in shown
-        for row in _rows(value_text(move), value, mark if move in marked else "")
+        for row in _rows(value_text(move), value, marks.get(move, ""))
     ]
     heading = f"{which} decision{f' of {chooser}' if players > 1 else ''}{when} ({_unit(summary, decision.objective)}):"
     rest = f"\n  and {len(moves) - len(shown):,} more" if len(moves) > len(shown) else ""
     ranges = "".join(f"\n  Best for {where}: {_joined(best)}" for where, best in decision.best_by_range)
+    if are_formulas:
+        chances = [(value_text(move), chance) for move, chance in decision.mix.items()]
+        ranges = f"\n\nHow often to play each:\n{answers_text(chances)}"
     return f"{heading}\n{columns(rows, indent=2)}{rest}{ranges}"
+
+
+def _mixed_strategy(summary: Summary) -> str:
+    """What to play in each situation of a game with secrets, unless there is only the one that was shown."""
+    advice, is_all = advice_for(summary.solution)
+    if len(advice) < 2:
+        return ""
+    players, lines = summary.game.players, ["What to play, and how often:"]
+    for player, own in groupby(advice, key=lambda row: row.player):
+        lines += [f"  {player_name(player, players).capitalize()}"] * (players > 1)
+        lines += [f"{'    ' if players > 1 else '  '}{row.situation}: {row.play}" for row in own]
+    return "\n".join(
+        lines + ["  and so on: `zermelo export GAME --out FILE.csv` writes every situation."] * (not is_all)
+    )
 
 
 def _unit(summary: Summary, name: str) -> str:

@@ -28,6 +28,8 @@ def summary_json(solution: Solution) -> dict[str, Any]:
     if decision is not None and not decision.after:
         document["moves"] = [{"move": move, "value": number_json(value)} for move, value in decision.moves.items()]
         document |= {"best": decision.best, "move": decision.move}
+        if decision.mix:
+            document["mix"] = [{"move": move, "chance": number_json(chance)} for move, chance in decision.mix.items()]
     elif outcomes := solution.outcomes:
         document["outcomes"] = [{"outcome": each, "chance": number_json(chance)} for each, chance in outcomes.items()]
     return document | {

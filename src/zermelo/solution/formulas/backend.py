@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ from zermelo.algebra.numbers import holds_symbol
 from zermelo.algebra.opaque import opaque
 from zermelo.algebra.symbols import in_formulas, in_sympy, space_of, symbols_in
 from zermelo.errors import SettingError, Unsupported
+from zermelo.rules.at_once import NeedsMixing
 from zermelo.rules.game import Position, brief
 from zermelo.solution.backend import Backend
 from zermelo.solution.distributions.distribution import Distribution, Subject
@@ -27,8 +29,10 @@ from zermelo.verify.claims import Verified
 Move = Callable[[View], View]
 
 
-def solve_with_symbols(request: Request, starts: list[Position]) -> list[Backend]:
-    """The solution from each of several positions, over the whole range of the game's symbols."""
+def solve_with_symbols(
+    request: Request, starts: list[Position], in_cells: Callable[..., list[Backend]]
+) -> list[Backend]:
+    """The solution from each of several positions, over the symbols' whole range; `in_cells` where players may mix."""
     if holds_symbol(starts):
         raise SettingError(NO_SYMBOL_IN_POSITION)
     if request.compile:
@@ -42,8 +46,11 @@ def solve_with_symbols(request: Request, starts: list[Position]) -> list[Backend
         if holds_symbol(value) or getattr(value, "is_Number", False)
     }
     guarded = replace(GuardedRequest(**vars(request)), game=request.game(**changed), compile=False)
-    partition = Partition(guarded, space, starts)
-    return [FormulaBackend(partition, start, (), partial(_view_from, start)) for start in starts]
+    if not request.game.hidden:
+        with suppress(NeedsMixing):
+            partition = Partition(guarded, space, starts)
+            return [FormulaBackend(partition, start, (), partial(_view_from, start)) for start in starts]
+    return in_cells(guarded, space, [(start, 0) for start in starts])
 
 
 def _view_from(start: Position, piece: CellGraphs) -> View:

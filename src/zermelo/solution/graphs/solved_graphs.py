@@ -12,6 +12,7 @@ import numpy as np
 from zermelo.errors import SettingError, Unsupported, ZermeloError, unknown
 from zermelo.explore.merging.merger import Merger
 from zermelo.explore.points.obstacles import CannotMerge
+from zermelo.explore.secrets.slips import slips_in
 from zermelo.explore.step import Stepper, Tree
 from zermelo.explore.verb_calls import mentions_only_payoffs, mentions_tally
 from zermelo.explore.watchdog import watching_loops
@@ -80,6 +81,7 @@ class SolvedGraphs:
             graph.has_payoffs = self.solved[0].graph.has_payoffs if self.solved else mentions_only_payoffs(self.game)
         if not self.solved:
             self._check_objective(graph)
+            self.notes += slips_in(self.game, len(graph.keys)) if graph.deciders else []
         if request.objective != OWN_PAYOFF and len(graph.deciders) > 1:
             raise SettingError(
                 f"maximize= and minimize= need a game in which one player decides, but in {self.game.name} "

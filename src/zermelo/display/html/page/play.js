@@ -1,4 +1,4 @@
-// Plays the points that playbook.py wrote. Every text goes in as textContent, never as markup.
+// Plays the points that play_data.py wrote. Every text goes in as textContent, never as markup.
 "use strict";
 
 const OVER = -1;
@@ -25,11 +25,13 @@ function pointAt(number) {
     player,
     chooser,
     isFree: ways[0].length > 4,
-    played: extras.played ?? 0,
+    lots: extras.lots ?? [[extras.played ?? 0, 1]],
     hiddenFrom: extras.hidden ?? [],
     sight: book.texts[extras.sight ?? 0],
     alike: book.alike[extras.alike],
-    ways: ways.map(([label, next, effect, chanceOrGrade, outlook, regret, drawing]) => ({
+    ways: ways.map(([label, next, effect, chanceOrGrade, outlook, regret, drawing], index) => ({
+      told: extras.told?.[index] ?? [],
+      settles: !book.hidesTotals || (extras.settles ?? []).includes(index),
       label: book.texts[label],
       next,
       effect: book.effects[effect],
@@ -43,6 +45,7 @@ function pointAt(number) {
 }
 
 function drawn(items, chanceOf) {
+  if (items.length === 1) return items[0];
   let left = Math.random();
   return items.find((item) => (left -= chanceOf(item)) < 0) ?? items.at(-1);
 }
@@ -63,6 +66,7 @@ const isYours = (point) => point.isFree && point.chooser === you;
 function restart() {
   made = [];
   state = { at: 0, ending: null, log: [], tallies: new Map(), payoffs: Array(book.players).fill(0) };
+  state.shown = state; // the totals as they stood when there was last no secret
   run(isWatching ? 0 : QUIET_STEPS);
 }
 
@@ -76,18 +80,28 @@ function story(point, way) {
   return { text: `Chance${whose}: ${way.label}` };
 }
 
+// A secret that can now be told.
+function disclosure([player, text, isFields]) {
+  const what = book.texts[text];
+  if (player === null) return { text: `Chance was: ${what}` };
+  if (isFields) return { text: `Hidden${book.players > 1 ? `, with ${nameOf(player)} on turn` : ""}: ${what}` };
+  return player === you ? null : { text: `${capital(nameOf(player))} played ${what}.` };
+}
+
 function take(point, way) {
-  const line = story(point, way);
+  const lines = [story(point, way), ...way.told.map(disclosure)].filter(Boolean);
   const tallies = new Map(state.tallies);
   for (const [name, amount] of way.effect?.counts ?? []) tallies.set(name, (tallies.get(name) ?? 0) + amount);
   state = {
     at: way.next === OVER ? state.at : way.next,
     ending: way.next === OVER ? way.effect : null,
-    log: line ? [...state.log, line].slice(-MOST_LOGGED) : state.log,
+    log: [...state.log, ...lines].slice(-MOST_LOGGED),
+    shown: state.shown,
     tallies,
     payoffs: state.payoffs.map((total, player) => total + (way.effect?.payoffs[player] ?? 0)),
   };
-  return line !== null;
+  if (way.settles) state.shown = { tallies, payoffs: state.payoffs };
+  return lines.length > 0;
 }
 
 // Let chance and the others play, for at most this many steps. A secret event takes no time, which would tell of it.
@@ -96,7 +110,7 @@ function run(steps, paced = PACED_EVENTS) {
   while (!state.ending && steps > 0) {
     const point = pointAt(state.at);
     if (isYours(point)) break;
-    const way = point.isFree ? point.ways[point.played] : drawn(point.ways, (each) => each.chance);
+    const way = point.isFree ? point.ways[drawn(point.lots, (lot) => lot[1])[0]] : drawn(point.ways, (each) => each.chance);
     const isTold = take(point, way);
     if (way.effect) steps -= 1;
     if (isTold && PAUSE_MS && paced > 0 && steps > 0 && !state.ending && !isYours(pointAt(state.at))) {
@@ -165,9 +179,10 @@ function verdict({ results }) {
 }
 
 function totals() {
+  const { shown } = state;
   const whose = (player) => (book.players === 1 ? "payoff" : `${nameOf(player)}:`);
-  const payoffs = state.payoffs.some(Boolean) ? state.payoffs.map((total, player) => [whose(player), total]) : [];
-  const parts = [...payoffs, ...state.tallies].map(([name, total]) => `${name} ${rounded(total)}`);
+  const payoffs = shown.payoffs.some(Boolean) ? shown.payoffs.map((total, player) => [whose(player), total]) : [];
+  const parts = [...payoffs, ...shown.tallies].map(([name, total]) => `${name} ${rounded(total)}`);
   return parts.length ? `Totals: ${parts.join(", ")}` : "";
 }
 

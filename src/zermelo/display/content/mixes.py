@@ -1,0 +1,79 @@
+"""What to play how often in each situation of a game with secrets, in the rules' own names."""
+
+from collections.abc import Mapping
+from itertools import islice
+from typing import Any, NamedTuple
+
+from zermelo.algebra.number_text import is_formula, percent_text, short_text
+from zermelo.algebra.numbers import holds_symbol
+from zermelo.rules.secrets import public_fields, public_part
+from zermelo.rules.text import settings_text, value_text
+from zermelo.solution.queries import mixed_in, situations_ahead
+from zermelo.solution.solution import Solution
+
+MOST_SITUATIONS = 24
+_MOST_SEARCHED = 2_000  # situations, of which many may have only one option
+_MOST_OPTIONS = 12
+
+
+class Advice(NamedTuple):
+    """One player's play in one situation."""
+
+    player: int
+    situation: str
+    play: str
+
+
+def advice_for(solution: Solution) -> tuple[list[Advice], bool]:
+    """The earliest situations that play comes to, by player, and whether those are all."""
+    start = mixed_in(solution)
+    if start is None or not start.is_known or holds_symbol(start.game.settings):
+        return [], True
+    rows: list[Advice] = []
+    ahead = situations_ahead(solution)
+    for view, sights in islice(ahead, _MOST_SEARCHED):
+        if view.fork is None or len(view.node.children) == 1:
+            continue
+        if len(rows) == MOST_SITUATIONS:
+            return sorted(rows, key=lambda row: row.player), False
+        fields = public_part(view.game, view.position)
+        is_start = fields == public_part(view.game, start.position) and view.player == start.player
+        parts = _told(view.game, sights) + [f"at {_fields(view.game, fields)}"] * (bool(fields) and not is_start)
+        if not view.game.hidden:
+            parts = parts[-1:] + parts[:-1] if fields and not is_start else parts
+        rows.append(Advice(view.fork.player, ", ".join(parts) or "at the start", mix_text(view.mix())))
+    return sorted(rows, key=lambda row: row.player), next(ahead, None) is None
+
+
+def mix_text(mix: Mapping[Any, Any]) -> str:
+    """`fold`, or `check (2/3) or bet (1/3)`."""
+    if len(mix) == 1:
+        return value_text(next(iter(mix)))
+    first, *rest = [f"{value_text(move)} ({share_text(chance)})" for move, chance in mix.items()]
+    more = [f"{len(mix) - _MOST_OPTIONS:,} others"] if len(mix) > _MOST_OPTIONS else []
+    return " or ".join([first, *rest[: _MOST_OPTIONS - 1], *more])
+
+
+def share_text(chance: Any) -> str:
+    """A short fraction, or else a percentage."""
+    text = short_text(chance)
+    return percent_text(chance) if not is_formula(chance) and (isinstance(chance, float) or len(text) > 7) else text
+
+
+def _fields(game: Any, fields: tuple[Any, ...]) -> str:
+    return settings_text(dict(zip(public_fields(game), fields, strict=True)))
+
+
+def _told(game: Any, sights: list[Any]) -> list[str]:
+    """What a player knows, without what they are only shown again."""
+    parts: list[str] = []
+    latest: dict[str, Any] = {"shown": None}
+    for kind, what in sights:
+        if kind == "played":
+            parts.append(f"played {value_text(what)}")
+        elif kind == "events":
+            parts += [f"after {', '.join(map(value_text, what))}"] * bool(what)
+        elif what is not None and what != latest.get(kind):
+            parts.append(f"seeing {value_text(what)}" if kind == "shown" else _fields(game, what))
+        latest[kind] = what
+    return parts

@@ -1,0 +1,1 @@
+"""Explore games with secrets that last, or with moves made at once."""

@@ -1,0 +1,145 @@
+"""The graph of a game with secrets in which at most one player decides: a decision process over their beliefs.
+
+Decisions that look alike become one node, and the chance that hid the difference moves after it.
+"""
+
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from zermelo.errors import TooLarge
+from zermelo.explore.secrets.beliefs import Beliefs
+from zermelo.explore.secrets.steps import Fork, Way, points_of
+from zermelo.graph.builder import Edge, GraphBuilder
+from zermelo.graph.effects import NOTHING
+from zermelo.graph.graph import CHANCE, END, Graph
+from zermelo.graph.rounds import Round
+from zermelo.support.progress import Report
+
+MOST_POSSIBILITIES = 30_000_000  # followed in all
+
+Possible = list[tuple[Any, Any]]  # forks or ways, with their weights
+
+
+class BeliefGraph:
+    """`roots` holds the node of each belief."""
+
+    def __init__(self, beliefs: Beliefs, builder: GraphBuilder, report: Report) -> None:
+        self._beliefs, self._steps, self._builder = beliefs, beliefs.steps, builder
+        self._player = min(self._steps.deciders, default=None)
+        # By the last node and way of the chooser, and what they now see: the node, and the way of each of its edges.
+        self._decisions: dict[tuple[int, int, Any], tuple[int, list[int]]] = {}
+        self._ahead = cache(self._until_decision)
+        self._number = cache(lambda weighted: beliefs.number(beliefs.of(weighted)))
+        self._share = cache(lambda weight, total: Fraction(1) * weight / total)
+        self._keys: dict[int, tuple[int, int, Any]] = {}  # of the decisions that are still to be laid out
+        self._followed = 0
+        order: dict[int, int] = {}
+        pending = list(range(len(beliefs)))
+        while pending:  # depth first, which soonest meets beliefs that grow for ever
+            known, number = len(beliefs), pending.pop()
+            order[number] = len(order)
+            self._lay_out(number)
+            pending += range(known, len(beliefs))
+            if not len(order) % 256:
+                report(f"Exploring: {len(beliefs):,} beliefs")
+        step_of = [order[number] for number in range(len(order))]
+        self.roots = [builder.roots[step] for step in step_of]
+        self.graph: Graph = builder.graph(step_of)
+        del self._ahead, self._number, self._share, self._builder
+
+    def ways_played(self, number: int, tree: Round, choice: Any) -> list[int]:
+        """For each situation of a belief's round, the way that is taken, given the edge chosen at each node."""
+        nodes, ways = list[int](), list[int]()
+        for situation in tree.situations:
+            node, way = -1, 0
+            if situation.player == self._player:
+                last, move = situation.earlier or (None, 0)
+                before = self.roots[number] if last is None else nodes[last.number]
+                node, kept = self._decisions[before, move, situation.look]
+                way = kept[int(choice[node]) - int(self.graph.network.first[node])]
+            nodes.append(node)
+            ways.append(way)
+        return ways
+
+    def _lay_out(self, number: int) -> None:
+        belief, builder, steps = self._beliefs[number], self._builder, self._steps
+        root = builder.step(steps.place(belief[0][0])[0])
+        pending: list[tuple[int, Possible]] = []
+        starts = [(steps.tree(state), weight) for state, weight in belief]
+        builder.fill(root, CHANCE, self._onward(starts, root, 0, pending))
+        for node, group in pending:  # grows as it goes
+            forks, weights = zip(*group, strict=True)
+            for fork in forks[1:]:
+                if fork.choice.options != forks[0].choice.options:
+                    steps.check_same_options(forks[0], fork, self._state_of(fork, belief))
+            # Of options that lead to the very same things, only the first can be played.
+            options: dict[tuple[Any, ...], int] = {}
+            for way, branches in enumerate(zip(*[fork.branches for fork in forks], strict=True)):
+                options.setdefault(branches, way)
+            edges: dict[Any, tuple[int, Edge]] = {}
+            for branches, way in options.items():
+                onward = self._onward(list(zip(branches, weights, strict=True)), node, way, pending)
+                key = frozenset([(id(weight), id(effect), target) for weight, effect, target in onward])
+                if key not in edges:
+                    if len(onward) > 1:
+                        builder.fill(drawn := builder.node(), CHANCE, onward)
+                    edges[key] = way, (1, NOTHING, drawn) if len(onward) > 1 else (1, *onward[0][1:])
+            builder.fill(node, forks[0].player, [edge for _, edge in edges.values()])
+            self._decisions[self._keys.pop(node)] = node, [way for way, _ in edges.values()]
+        if self._followed > MOST_POSSIBILITIES and steps.limits.max_positions is None:
+            raise TooLarge(
+                f"{steps.game.source}: {steps.game.name} has too many beliefs to follow: {len(self._beliefs):,} so "
+                "far. Try smaller settings, or raise the limit with max_positions= (--max-positions)."
+            )
+
+    def _onward(self, starts: Possible, node: int, way: int, pending: list[tuple[int, Possible]]) -> list[Edge]:
+        """The edges to the chooser's next decisions and to the ends of the step. The decisions join `pending`."""
+        ends: dict[Any, Possible] = {}
+        decisions: dict[Any, Possible] = {}
+        total = 0
+        for start in starts:
+            point, weight = start
+            total += weight
+            if type(point) is Way:
+                ends.setdefault(point.public, []).append(start)
+                continue
+            for reached, chance in self._ahead(point):
+                groups, look = (ends, reached.public) if type(reached) is Way else (decisions, reached.look)
+                groups.setdefault(look, []).append((reached, weight * chance))
+        sums: dict[tuple[int, int], list[Any]] = {}
+        for public, group in ends.items():
+            self._followed += len(group)
+            target = END
+            if public is not None and self._player is not None:
+                target = ~self._number(tuple([(end.target, weight) for end, weight in group]))
+            for end, weight in group:
+                if public is not None and self._player is None:
+                    target = ~self._beliefs.certain(end.target)
+                if (key := (id(end.effect), target)) in sums:
+                    sums[key][0] += weight
+                else:
+                    sums[key] = [weight, end.effect, target]
+        edges = [(self._share(weight, total), effect, target) for weight, effect, target in sums.values()]
+        for look, group in decisions.items():
+            decision = self._builder.node()
+            self._keys[decision] = node, way, look
+            pending.append((decision, group))
+            edges.append((self._share(sum(weight for _, weight in group), total), NOTHING, decision))
+        return edges
+
+    def _until_decision(self, start: Fork) -> Possible:
+        """Where chance and the other players take play before the chooser's next decision or the end of the step."""
+        reached: dict[Any, Any] = {}
+        pending: Possible = [(start, 1)]
+        while pending:
+            point, chance = pending.pop()
+            if type(point) is Way or point.player == self._player:
+                reached[point] = reached.get(point, 0) + chance
+            else:
+                pairs = zip(point.branches, point.choice.weights or (1,), strict=True)
+                pending += [(branch, chance * share) for branch, share in pairs][::-1]
+        return list(reached.items())
+
+    def _state_of(self, fork: Fork, belief: Any) -> int:
+        return next(state for state, _ in belief if fork in points_of(self._steps.tree(state)))

@@ -1,0 +1,214 @@
+"""Answers for games with secrets that last, or with moves made at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, cast
+
+from zermelo.errors import Unsupported
+from zermelo.explore.step import Tree
+from zermelo.graph.keys import Keys, ListedKeys
+from zermelo.rules.game import Position
+from zermelo.solution.backend import Backend, Columns, Facts, Policy
+from zermelo.solution.graphs.view import View
+from zermelo.solution.mixed import tables
+from zermelo.solution.mixed.explored import Explored
+from zermelo.solution.mixed.solved import SolvedGame
+from zermelo.solution.mixed.view import MixedView
+from zermelo.solution.request import Request
+from zermelo.solvers.quantities import Quantity
+from zermelo.support.progress import reporting
+from zermelo.support.tuning import Context
+
+if TYPE_CHECKING:
+    from zermelo.solution.distributions.distribution import Distribution, Subject
+    from zermelo.verify import Verified
+
+
+def solve_with_secrets(request: Request, starts: list[tuple[Position, int]]) -> list[MixedBackend]:
+    """The solution from each of several positions that all players know, each with its player on turn."""
+    with reporting(request.progress) as report:
+        context = Context(request.tuning, report)
+        solved = SolvedGame(Explored(request, starts, context), context)
+    return [MixedBackend(MixedView.from_state(solved, state)) for state in solved.explored.starts]
+
+
+class MixedBackend(Backend):
+    """One view. `origin` is the last one on the way there from which play was solved or could have been."""
+
+    def __init__(self, view: MixedView, origin: MixedView | None = None) -> None:
+        self.view, self.origin = view, view if origin is None or view.is_known else origin
+
+    def ask(self, question: Callable[[MixedView], Any]) -> Any:
+        """The view's answer."""
+        return question(self.view)
+
+    def facts(self) -> Facts:
+        view, solved = self.view, self.view.solved
+        explored, alone, profile = solved.explored, solved.alone, solved.profile
+        is_general = alone.goal.is_general if alone else not profile.is_opposed
+        return Facts(
+            view.game,
+            view.position,
+            view.player,
+            solved.exact,
+            len(explored.steps.states),
+            "plain",
+            events=view.events,
+            edges=max(explored.size, alone.graph.network.edges if alone else 0),
+            objective=explored.objective,
+            plays_for_it=explored.objective.player,
+            fixed=explored.steps.runner.fixed.players,
+            deciders=explored.deciders,
+            tallies=explored.tallies,
+            known_tallies=explored.tallies,
+            results=explored.results,
+            has_payoffs=explored.has_payoffs,
+            has_scores=explored.has_scores,
+            has_chance=True,  # to a player, a secret is as good as chance
+            has_cycles=not alone.graph.network.is_acyclic if alone else profile.has_cycles,
+            can_stall=alone.graph.can_stall if alone else profile.can_stall,
+            turns=explored.turns,
+            rounded=explored.rounded,
+            is_general=is_general,
+            may_not_be_unique=is_general and not alone,
+            is_certain=alone.play.is_certain if alone else profile.is_exact,
+            methods=solved.context.methods,
+            notes=explored.notes,
+        )
+
+    def value(self) -> Any:
+        return self.ask(MixedView.value)
+
+    def payoff(self, seat: int) -> Any:
+        return self.ask(lambda view: view.payoff(seat))
+
+    def chance(self, result: str | None) -> Any:
+        return self.ask(lambda view: view.expectations.chance(result))
+
+    def mean(self, quantity: Quantity, given: str | None) -> Any:
+        return self.ask(lambda view: view.expectations.expected(quantity, given))
+
+    def variance(self, quantity: Quantity, given: str | None) -> Any:
+        return self.ask(lambda view: view.expectations.variance(quantity, given))
+
+    def distribution(self, subject: Subject, limits: tuple[Any, ...]) -> Distribution:
+        from zermelo.solution.distributions.totals import distribution_of
+
+        return distribution_of(cast(View, Ahead(self.view)), subject, limits)
+
+    def long_run(self, field: str) -> dict[Any, Any]:
+        from zermelo.solution.graphs.long_run import long_run
+
+        return long_run(self.drawn(), field)
+
+    def remoteness(self) -> int | float:
+        raise Unsupported('Remoteness is for games without secrets. Ask for expected("steps").')
+
+    def grundy(self) -> int:
+        raise Unsupported(f"Only impartial games have Grundy values, and {self.view.game.name} has secrets.")
+
+    def point(self) -> Tree:
+        return self.view.point
+
+    def situation(self) -> None:
+        return None
+
+    def mixed(self) -> MixedView:
+        return self.view
+
+    def outcomes(self) -> dict[Any, Any]:
+        return self.ask(MixedView.outcomes)
+
+    def moves(self) -> dict[Any, Any]:
+        return self.ask(MixedView.moves)
+
+    def move_value(self, index: int) -> Any:
+        return self.ask(lambda view: view.move_value(index))
+
+    def best(self) -> tuple[Any, ...]:
+        return self.view.best()
+
+    def move(self) -> Any:
+        return self.view.move()
+
+    def mix(self) -> dict[Any, Any]:
+        return self.view.mix()
+
+    def ties_matter(self) -> bool:
+        return self.facts().is_general and ties_matter(self.view)
+
+    def follow(self, index: int) -> Backend:
+        return MixedBackend(self.view.follow(index), self.origin)
+
+    def after(self, event: Any) -> Backend:
+        return MixedBackend(self.view.after(event), self.origin)
+
+    def at(self, changes: Mapping[str, Any]) -> Backend:
+        view, solved = self.view, self.view.solved
+        position = position_at(view, changes)
+        state = solved.explored.steps.states.find((*position, view.player, ()))
+        if state is not None and not view.game.hidden and solved.explored.is_by_rounds:
+            return MixedBackend(MixedView.from_state(solved, state))
+        solved.explored.check_unchanged()
+        return solve_with_secrets(solved.request, [(position, view.player)])[0]
+
+    def table(self) -> Columns:
+        return self.ask(lambda view: tables.as_columns(tables.table_rows(self.first(view)), view))
+
+    def policy(self) -> Columns:
+        return tables.as_columns(self.rows(by_position=False), self.view)
+
+    def rows(self, by_position: bool) -> Iterator[dict[str, Any]]:
+        return (tables.table_rows if by_position else tables.policy_rows)(self.first(self.view))
+
+    def keys(self) -> Keys:
+        if self.view.game.hidden:
+            raise Unsupported(f"In {self.view.game.name} play goes by beliefs, so a position has no value of its own.")
+        return ListedKeys(key[:-1] for key in self.view.solved.explored.steps.states)
+
+    def player(self) -> Policy:
+        raise Unsupported("Under mixed play a move depends on more than the step. Follow the solution with after().")
+
+    def whole(self) -> View:
+        raise Unsupported("This is not answered for games with hidden fields or moves made at once.")
+
+    def drawn(self) -> View:
+        from zermelo.solution.mixed.as_played import as_played
+
+        if (key := ("drawn", self.view.node)) not in self.view.played.known:
+            self.view.played.known[key] = as_played(self.view)
+        return self.view.played.known[key]
+
+    def verify(self) -> Verified:
+        from zermelo.solution.mixed.claims import verify
+
+        return verify(self.origin)
+
+    @staticmethod
+    def first(view: MixedView) -> MixedView:
+        """The view from the start of the game that a view's was solved from."""
+        return MixedView.from_state(view.solved, view.solved.explored.starts[0])
+
+
+class Ahead:
+    """A view, with just what the distributions read of one."""
+
+    def __init__(self, view: MixedView) -> None:
+        self.expectations, self.solved, self.graphs = view.expectations, view.expectations.solved, view.solved
+
+
+def ties_matter(view: MixedView) -> bool:
+    """Whether they do at some decision that play comes to, in a view's round or later."""
+    return view.ties_matter() or any(each.ties_matter() for each, _ in tables.decisions(view, on_path=True))
+
+
+def position_at(view: MixedView, changes: Mapping[str, Any]) -> Position:
+    """The position that `at` asks for. All would know it, so it may hold no secret."""
+    position = view.game.moved(view.position, changes)
+    if view.game.hidden and (not view.is_known or changes.keys() & set(view.game.hidden)):
+        raise Unsupported(
+            f"at() would show everyone {', '.join(view.game.hidden)}: what players believe of a hidden field depends "
+            "on how play came there. Use after() with the outcomes and moves."
+        )
+    return position

@@ -1,0 +1,152 @@
+"""A game with secrets, explored in the form that suits who decides in it. Nothing here depends on the arithmetic."""
+
+import math
+from functools import cached_property, lru_cache
+from typing import Any
+
+from zermelo.algebra.numbers import holds_symbol
+from zermelo.errors import RulesError, SettingError, Unsupported, unknown
+from zermelo.explore.secrets.alone import BeliefGraph
+from zermelo.explore.secrets.beliefs import Beliefs
+from zermelo.explore.secrets.flat import explore_tables
+from zermelo.explore.secrets.rounds import unfold
+from zermelo.explore.secrets.slips import slips_in
+from zermelo.explore.secrets.steps import Steps
+from zermelo.explore.verb_calls import mentions_only_payoffs, mentions_tally
+from zermelo.explore.watchdog import watching_loops
+from zermelo.graph.builder import GraphBuilder
+from zermelo.graph.effects import PAYS
+from zermelo.graph.graph import Origin
+from zermelo.graph.rounds import Round
+from zermelo.rules.game import Position
+from zermelo.rules.inputs import Inputs
+from zermelo.rules.secrets import NeedsMemory
+from zermelo.solution.request import Request
+from zermelo.solvers.mixed.induction import Rounds
+from zermelo.solvers.mixed.tables import TableProfile, solve_tables
+from zermelo.solvers.quantities import OWN_PAYOFF
+from zermelo.support.notes import gathering
+from zermelo.support.progress import Report
+from zermelo.support.tuning import Context
+
+_REMEMBERED_ROUNDS = 1 << 10
+
+
+class Explored:
+    """One of `tables`, `rounds` and `alone` holds the game. `starts` are its first states."""
+
+    def __init__(self, request: Request, starts: list[tuple[Position, int]], context: Context) -> None:
+        if request.compile:
+            raise Unsupported("The rules cannot be compiled: hidden fields and moves made at once run as Python.")
+        self.request, self.game, self._places, self._report = request, request.game, starts, context.report
+        self.has_symbols = holds_symbol(self.game.parameters)
+        self.notes: list[str] = []
+        self.tables: TableProfile | None = None
+        self._inputs = Inputs(self.game, request.strategies)
+        with gathering(self.notes, self.game.source), watching_loops(self.game, request.max_positions):
+            try:
+                self._explore(context, remember=False)
+            except NeedsMemory:
+                self._explore(context, remember=True)
+        self.deciders = sorted(self.steps.deciders)
+        self.beliefs = Beliefs(self.steps)
+        for state in self.starts:
+            self.beliefs.certain(state)
+        self.notes += slips_in(self.game, len(self.steps.states))
+        self._inputs.excuse()
+        self._read_effects()
+        self._unfolded = lru_cache(_REMEMBERED_ROUNDS)(self._unfold)
+        self._trees: list[Round] = []
+        self.is_by_rounds = True  # and not unfolded as one
+        self.size = self.steps.ways  # or that of the rounds, if it is larger
+
+    def tree(self, number: int) -> Round:
+        """The round that starts from a belief."""
+        return self._trees[number] if self._trees else self._unfolded(number)
+
+    def rounds(self, report: Report) -> Rounds:
+        """Every round, for two or more who decide."""
+        pending, trees = [] if self._trees else list(range(len(self.beliefs))), {}
+        while pending:  # depth first, which soonest meets beliefs that grow for ever
+            known, number = len(self.beliefs), pending.pop()
+            trees[number] = unfold(self.beliefs, number)
+            pending += range(known, len(self.beliefs))
+            report(f"Exploring: {len(trees):,} rounds")
+        self._trees += [trees[number] for number in range(len(trees))]
+        self.size = max(self.size, sum(len(tree.nodes) for tree in trees.values()))
+        return Rounds(self._trees, Origin.of(self.game), self.deciders, self.has_payoffs, self.position_of)
+
+    def as_one_round(self) -> Round:
+        """The whole game from its start, which is then the only round."""
+        self._trees, self.is_by_rounds = [unfold(self.beliefs, 0, whole=True)], False
+        return self._trees[0]
+
+    @cached_property
+    def alone(self) -> BeliefGraph:
+        """The graph of beliefs, for at most one who decides."""
+        builder = GraphBuilder(Origin.of(self.game), self.has_payoffs, self.rounded)
+        return BeliefGraph(self.beliefs, builder, self._report)
+
+    def position_of(self, number: int) -> Position:
+        """A position from which a round may start."""
+        return self.steps.place(self.beliefs[number][0][0])[0]
+
+    def check_unchanged(self) -> None:
+        """Refuse to run the rules again if what they read has changed."""
+        if changed := self._inputs.changed():
+            raise self._inputs.refusal(changed)
+
+    def _unfold(self, number: int) -> Round:
+        if self.steps.keeps_trees:
+            return unfold(self.beliefs, number)
+        self.check_unchanged()
+        tree = unfold(self.beliefs, number)
+        self._inputs.excuse()
+        return tree
+
+    def _explore(self, context: Context, remember: bool) -> None:
+        request, game = self.request, self.game
+        self.steps = steps = Steps(game, request.stepper().fixed.by_player, remember, request.max_positions)
+        self.starts = [steps.start(*place) for place in self._places]
+        is_plain = game.players == 2 and not (game.hidden or request.strategies or self.has_symbols or request.exact)
+        if steps.explore(context.report, context.tuning.exact_ways if is_plain else math.inf):
+            return
+        if len(steps.deciders) == 2 and request.objective == OWN_PAYOFF:
+            steps.forget()
+            tables = explore_tables(steps, context.report)
+            self.tables = tables and solve_tables(tables, context)
+        if self.tables is None:
+            steps.keeps_trees = True
+            steps.explore(context.report)
+
+    def _read_effects(self) -> None:
+        game, effects, objective = self.game, self.steps.effects.values(), self.request.objective
+        self.rounded = self.steps.runner.rounded
+        self.results = {result for effect in effects for result in effect.results}
+        self.has_scores = any(any(effect.payoffs) for effect in effects)
+        self.has_payoffs = any(effect.payoffs for effect in effects)
+        self.tallies = [*sorted({name for effect in effects for name, _ in effect.counts} - {"steps"}), "steps"]
+        self.turns = any(effect.mover for effect in effects)
+        if self.results and self.has_payoffs:
+            raise RulesError(
+                f"{game.source}: The game mixes results (t.win, t.lose, t.draw) with payoffs (t.score, t.end). "
+                "Use one kind: end with t.end(1) for a win, or keep points in a tally with t.count."
+            )
+        self.has_payoffs |= not self.results and mentions_only_payoffs(game)
+        if self.rounded and (self.request.exact or self.has_symbols):
+            raise Unsupported(
+                f"{game.name} uses a float that is no simple fraction, so it has no exact answer. "
+                "Write that number as a Fraction, or accept a bounded answer."
+            )
+        names: list[Any] = ["payoff", *([] if self.has_payoffs else PAYS), *self.tallies]
+        if objective.name not in names and not mentions_tally(game, objective.name):
+            raise unknown("objective", objective.name, names)
+        if objective != OWN_PAYOFF and len(self.deciders) > 1:
+            raise SettingError(
+                f"maximize= and minimize= need a game in which one player decides, but in {game.name} "
+                f"{len(self.deciders)} do. Fix the others' play with strategies=."
+            )
+        free = [player for player in range(game.players) if player not in self.steps.runner.fixed.players]
+        self.objective = objective
+        if objective != OWN_PAYOFF:
+            self.objective = objective._replace(player=next(iter(self.deciders or free), 0))

@@ -1,0 +1,1 @@
+"""Best play where players may have to mix."""

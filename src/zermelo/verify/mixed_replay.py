@@ -1,0 +1,269 @@
+"""Play the plain rules of a game with secrets every way, and work out from them alone what each player knows.
+
+A solution says where its play starts afresh. That is believed only if every player who decides can tell that it does,
+and all that they know, even pooled, leaves the same odds on the real position. Each such start is then played once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+from flint import fmpq
+
+from zermelo.errors import TooLarge
+from zermelo.rules.at_once import AllBefore
+from zermelo.rules.game import Game, Position, brief
+from zermelo.rules.running import run_step
+from zermelo.rules.secrets import Memory, ShownStrategies
+from zermelo.rules.strategies import Strategy
+from zermelo.rules.turn import EVERYTHING, Log, Turn
+from zermelo.verify.claims import Refuted
+from zermelo.verify.replay import rational
+
+MOST_HISTORIES = 8_000_000
+_NOBODY = -1
+_ONE, _ZERO = fmpq(1), fmpq(0)
+
+State = tuple[Position, int, Memory]
+
+
+class Cursor(Protocol):
+    """A solution at one real point in play."""
+
+    def follow(self, index: int) -> Cursor:
+        """After the option numbered `index`, or after a step that has no events."""
+
+    def shares(self) -> Mapping[int, Any]:
+        """The chance of each option that a free player plays, by its index."""
+
+    def afresh(self) -> Hashable | None:
+        """At the start of a step from which play forgets the past, a name for how it goes on."""
+
+
+@dataclass(frozen=True)
+class MixedClaims:
+    """Only `settle` is trusted: it gives the value of a game without secrets, once the other check has passed it."""
+
+    game: Game
+    start: Position
+    player: int  # who is on turn at the start
+    cursor: Cursor
+    deciders: Sequence[int]
+    totals: Mapping[tuple[str, int], Any]  # by "payoff", a result, "endless" or a tally, and whose it is
+    objective: tuple[str, int, bool] | None  # its name, who plays for it and whether they minimise, unless own payoffs
+    value: Any
+    strategies: Mapping[int, Strategy] | None
+    remember: bool  # whether fixed strategies go by earlier steps
+    has_results: bool
+    error_bound: float
+    settle: Callable[[Game, bool], Any]
+
+
+class End(NamedTuple):
+    """How one way through a step ends."""
+
+    verb: str
+    seat: int
+    log: Log
+    had_events: bool
+    mover: int
+    state: State | None
+
+
+class _Split(NamedTuple):
+    player: int
+    options: tuple[Any, ...]
+    chances: dict[int, fmpq] | None  # by index; None for a free player
+    shown: Any
+    branches: dict[int, Any]
+
+
+class History(NamedTuple):
+    """One real history since play started afresh. The tuples have an entry for each player."""
+
+    point: Any
+    cursor: Cursor
+    chance: fmpq
+    reach: tuple[fmpq, ...]  # the product of the player's own chances
+    known: tuple[int, ...]  # a number for all that the player knows
+    last: tuple[Any, ...]  # their last decision and its option
+    ends: tuple[End, ...]  # of its steps so far
+
+
+@dataclass
+class Stretch:
+    """Play from one fresh start. Its `leaves` end the game, or lead to the stretch with that number."""
+
+    leaves: list[tuple[History, int | None]] = field(default_factory=list)
+    decisions: dict[tuple[int, int], tuple[Any, int]] = field(default_factory=dict)  # last move before it; options
+
+
+class _Player(Turn):
+    """Follows a script of options, takes the first past its end, and notes every split on the way."""
+
+    def __init__(self, claims: MixedClaims) -> None:
+        super().__init__(claims.game)
+        self.fixed = ShownStrategies(claims.game, claims.strategies, claims.remember)
+
+    def step(self, state: State) -> Any:
+        self.state, mover = state, state[1]
+        self.splits: list[tuple[_Split, list[int]]] = []  # each with the options that are still to be tried
+        while True:
+            self.made: list[tuple[int, int, Any]] = []
+            verb, seat, position = run_step(self, state[0])
+            memory = self.fixed.after_step(state, self._events, self.made)
+            following = None if position is None else (position, (mover + seat) % self._players, memory)
+            done: Any = End(verb, seat, self._log, bool(self.splits), mover, following)
+            while self.splits:
+                split, left = self.splits[-1]
+                split.branches[left.pop()] = done
+                if left:
+                    break
+                done = self.splits.pop()[0]
+            else:
+                return done
+
+    def _happen(self, outcomes: tuple[Any, ...], chances: tuple[Any, ...]) -> Any:
+        if len(self._events) == len(self.splits):
+            self._split(_Split(_NOBODY, outcomes, dict(enumerate(map(rational, chances))), None, {}))
+        return self._take(outcomes)
+
+    def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
+        count = len(self._events)
+        if count == len(self.splits):
+            player, chances = (self.state[1] + seat) % self._players, None
+            if player in self.fixed.players:
+                indices, weights, *_ = self.fixed.ask(self.state, self._events, self.made, (options, seat, seeing))
+                chances = dict(zip(indices, map(rational, weights), strict=True))
+            unseen = 0 if seeing is EVERYTHING else seeing.unseen if type(seeing) is AllBefore else None
+            ways = None if unseen is None else tuple([left[-1] for _, left in self.splits[: count - unseen]])
+            self._split(_Split(player, options, chances, (ways, seeing if ways is None else None), {}))
+        self.made.append((count, seat, seeing))
+        return self._take(options)
+
+    def _at_once(self, options: Sequence[tuple[Any, ...]], seeing: Sequence[Any]) -> tuple[Any, ...]:
+        return tuple([self._decide(own, seat, seeing[seat]) for seat, own in enumerate(options)])
+
+    def _split(self, split: _Split) -> None:
+        self.splits.append((split, [*(split.chances or range(len(split.options)))][::-1]))
+
+    def _take(self, options: tuple[Any, ...]) -> Any:
+        self._events.append(options[self.splits[len(self._events)][1][-1]])
+        return self._events[-1]
+
+
+class MixedReplay:
+    """Yields each stretch in turn, from number 0."""
+
+    def __init__(self, claims: MixedClaims) -> None:
+        self.claims, self.game, self._player = claims, claims.game, _Player(claims)
+        self.steps: dict[State, Any] = {}
+        self.histories = 0
+        self._shown = [index for index, name in enumerate(self.game.fields) if name not in (self.game.hidden or ())]
+        self._numbers: dict[Any, int] = {}
+        self._alike: dict[State, State] = {}
+        self._by_step: dict[str, State] = {}
+        start = claims.start, claims.player, self._player.fixed.blank
+        self.starts: list[Any] = [{start: (_ONE, claims.cursor)}]
+        self._numbers[claims.cursor.afresh(), frozenset({(start, _ONE)})] = 0
+
+    def stretch(self, number: int) -> Stretch:
+        """Play from a fresh start, which may add to `starts`."""
+        players, stretch = self.game.players, Stretch()
+        knowledge: dict[Any, int] = {}
+        mixes: dict[tuple[int, int], Any] = {}
+        pending = [
+            History(self._step(state), cursor, chance, (_ONE,) * players, (-1,) * players, (None,) * players, ())
+            for state, (chance, cursor) in self.starts[number].items()
+        ]
+        self.starts[number], afresh, going_on = None, [], set()
+        for here in pending:  # grows as it goes
+            point = here.point
+            if isinstance(point, _Split):
+                pending += self._branches(here, stretch, knowledge, mixes)
+                continue
+            here = here._replace(ends=(*here.ends, point))
+            if point.state is None:
+                stretch.leaves.append((here, None))
+                continue
+            public = tuple([point.state[0][index] for index in self._shown]), point.state[1]
+            known = tuple([knowledge.setdefault((each, "step", public), len(knowledge)) for each in here.known])
+            cursor = here.cursor if point.had_events else here.cursor.follow(0)
+            here = here._replace(cursor=cursor, known=known)
+            if cursor.afresh() is None:
+                going_on |= {(player, known[player]) for player in self.claims.deciders}
+                pending.append(here._replace(point=self._step(point.state)))
+            else:
+                afresh.append(here)
+            if self.histories + len(pending) > MOST_HISTORIES:
+                raise TooLarge(f"The check would follow more than {MOST_HISTORIES:,} histories. Try smaller settings.")
+        self.histories += len(pending)
+        self._start_afresh(afresh, going_on, stretch)
+        return stretch
+
+    def _step(self, state: State) -> Any:
+        step = self.steps.get(state) or self._player.step(state)
+        self.steps[state] = step if self.game.hidden else None  # without hidden fields each is needed once
+        return step
+
+    def _first_alike(self, state: State) -> State:
+        """A state with the very same step, from which play is the same."""
+        if self.game.hidden and state not in self._alike:
+            first = self._by_step.setdefault(repr(step := self._step(state)), state)
+            self._alike[state] = first if self._step(first) == step else state
+        return self._alike.get(state, state)
+
+    def _branches(self, here: History, stretch: Stretch, knowledge: dict[Any, int], mixes: Any) -> list[History]:
+        player, options, chances, shown, branches = here.point
+        follow = here.cursor.follow
+        if chances is not None:
+            return [
+                here._replace(point=branch, cursor=follow(index), chance=here.chance * chances[index])
+                for index, branch in branches.items()
+            ]
+        if player not in self.claims.deciders and any(option != options[0] for option in options):
+            raise Refuted(f"Player {player} has a choice among {brief(options)}, which the solution leaves out.")
+        situation = player, knowledge.setdefault((here.known[player], "shown", shown), len(knowledge))
+        shares = {index: rational(share) for index, share in here.cursor.shares().items()}
+        if not (shares.keys() <= branches.keys() and min(shares.values()) >= 0 and sum(shares.values()) == 1):
+            raise Refuted(f"Player {player}'s chances for {brief(options)} are not those of a strategy.")
+        if mixes.setdefault(situation, shares) != shares:
+            raise Refuted(f"Player {player}'s play among {brief(options)} depends on a secret that they cannot know.")
+        if stretch.decisions.setdefault(situation, (here.last[player], len(options)))[1] != len(options):
+            raise Refuted(f"Player {player}'s options, {brief(options)}, give a secret away.")
+
+        def own(entries: tuple[Any, ...], entry: Any) -> tuple[Any, ...]:
+            return (*entries[:player], entry, *entries[player + 1 :])
+
+        return [
+            here._replace(
+                point=branch,
+                cursor=follow(index),
+                reach=own(here.reach, here.reach[player] * shares.get(index, _ZERO)),
+                known=own(here.known, knowledge.setdefault((situation, index), len(knowledge))),
+                last=own(here.last, (situation, index)),
+            )
+            for index, branch in branches.items()
+        ]
+
+    def _start_afresh(self, histories: list[History], going_on: set[tuple[int, int]], stretch: Stretch) -> None:
+        deciders = self.claims.deciders
+        pooled: dict[Any, list[History]] = {}
+        for index, here in enumerate(histories):
+            pooled.setdefault(tuple([here.known[player] for player in deciders]) or index, []).append(here)
+        told: dict[tuple[int, int], int | None] = dict.fromkeys(going_on)
+        for group in pooled.values():
+            total, names = sum(here.chance for here in group), {here.cursor.afresh() for here in group}
+            belief: dict[Any, tuple[fmpq, Cursor]] = {}
+            for here in group:
+                state = self._first_alike(here.point.state)
+                belief[state] = belief.get(state, (_ZERO,))[0] + here.chance / total, here.cursor
+            key = names.pop(), frozenset((state, chance) for state, (chance, _) in belief.items())
+            number = self._numbers.setdefault(key, len(self.starts))
+            self.starts += [belief] * (number == len(self.starts))
+            if names or any(told.setdefault((each, group[0].known[each]), number) != number for each in deciders):
+                place = self.game.describe(group[0].point.state[0])
+                raise Refuted(f"At {place}, how play goes on depends on a secret that a player cannot know.")
+            stretch.leaves += [(here, number) for here in group]
