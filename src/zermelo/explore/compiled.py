@@ -1,7 +1,9 @@
 """Drive a compiled search, doing in Python whatever it hands back."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import islice
 from time import perf_counter
 from typing import Any, cast
 
@@ -19,6 +21,7 @@ from zermelo.explore.native.chances import label_chances
 from zermelo.explore.native.keys import PackedKeys
 from zermelo.explore.native.machine import Machine
 from zermelo.explore.native.memo import Memo
+from zermelo.explore.native.recipes import FieldSet
 from zermelo.explore.obstacles import CannotCompile
 from zermelo.explore.replay import Replay
 from zermelo.explore.step import Stepper
@@ -52,6 +55,7 @@ class CompiledSearch:
     def __init__(self, stepper: Stepper, limits: Limits, report: Report) -> None:
         self.stepper, self.limits, self.report = stepper, limits, report
         self.redone = 0
+        self._engines: list[Any] = []  # hold the machine code
         self.questions: Counter[str] = Counter()
         self.redone_at: Counter[str] = Counter()
         self._begin()
@@ -76,7 +80,7 @@ class CompiledSearch:
         out.place = game.source
         compiler.word(Known(game.start))  # so that the classes of its records are known
         compiler.field_types = records.types_in(game.start)
-        position: list[Value] = [Word(out.load(out.offset("%position", index))) for index in range(len(game.fields))]
+        position = _fields(compiler, len(game.fields))
         shown = {"position": Record(dict(zip(game.fields, position, strict=True))), "seeing": Known(None)}
         shown["settings"] = Known(self.stepper.fixed.settings)
         compiler.intrinsics[verbs.decision_for] = lambda options: Record({**shown, "options": options})  # type: ignore[dict-item]
@@ -93,12 +97,29 @@ class CompiledSearch:
         except Exception as error:  # plain Python can still answer
             raise CannotCompile(f"{out.place}: the compiler failed here, with {error!r:.200}.") from error
         registers[at.PARTS_TWINS] = compiler.sees_booleans
-        self._places = list(out.places) or [game.source]
+        self._places = out.places
         registers[at.LISTS] = turn._lists_moves
 
     def _install(self) -> None:
-        self._engine = engine_for(self._text, optimised=self._work_left <= 0)
-        self.machine.registers[at.RULES] = self._engine.get_function_address("rules")
+        self.machine.registers[at.RULES] = self._address_of(self._text, optimised=self._work_left <= 0)
+
+    def _address_of(self, text: str, optimised: bool) -> int:
+        self._engines.append(engine_for(text, optimised))
+        return self._engines[-1].get_function_address("rules")
+
+    def optimise(self) -> None:
+        """Make the rules as quick as they get, if they are not yet."""
+        if self._work_left > 0:
+            self._work_left = 0
+            self._install()
+
+    def compile_beside(self, function: Callable[..., Any], fields: int) -> int:
+        """The address of another function of a position's first fields, which shares all that the rules have."""
+        compiler = Compiler(self.machine.heap, self.memo)
+        compiler.out.place, compiler.out.places = self.stepper.game.source, self._places
+        compiler.field_types = records.types_in(self.stepper.game.start)
+        result = compiler.word(compiler.call(Known(function), _fields(compiler, fields), {}))
+        return self._address_of(compiler.out.finish(result), optimised=True)
 
     def _prepare(self, compiler: Compiler) -> None:
         """Tell the compiler what else another `turn_class` needs."""
@@ -113,10 +134,9 @@ class CompiledSearch:
             self._replay = Replay(self.stepper, machine, starts)
             next_check = 0
             while (status := machine.run(search.SEARCH)) != at.DONE:
-                if self._work_left > 0:
-                    self._work_left -= int(registers[at.WORK])
-                    if self._work_left <= 0:
-                        self._install()
+                if 0 < self._work_left <= registers[at.WORK]:
+                    self.optimise()
+                self._work_left -= int(registers[at.WORK])
                 if status in (at.PAUSED, at.NEEDS_ROOM) or registers[at.EDGES] >= next_check:
                     next_check = registers[at.EDGES] + 4_096
                     self._check_limits()
@@ -129,16 +149,15 @@ class CompiledSearch:
                 if status == at.NEEDS_ROOM:
                     machine.make_room()
                 elif status == at.NEEDS_ANSWER:
-                    self.questions[self._place()] += 1
                     began = perf_counter()
-                    self.memo.answer(self._replay.field_set)
+                    self.answer(machine, self._replay.field_set)
                     if perf_counter() - began > SLOW_SECONDS:
                         self._check_limits()
-                    if self.turn._reader.lotteries > _FREE_LOTTERIES + registers[at.EDGES] / _EDGES_PER_LOTTERY:
+                    if self.has_many_lotteries(registers[at.EDGES]):
                         machine.work_out_chances()
                     self._fit_labels()
                 elif status == at.NEEDS_PYTHON:
-                    self._redo()
+                    self.redo(machine, self._replay.key(int(registers[at.CURSOR])), machine.add)
                 if not insist:
                     self._check_worthwhile()
         except MemoryError:
@@ -154,6 +173,21 @@ class CompiledSearch:
             "compiled", self.machine, self.labels.table, int(registers[at.EDGES]), int(registers[at.LAYERS])
         )
         self.report(f"Exploring: {len(self.machine):,} positions")
+        self.limits.on_compiled(self)
+
+    def has_many_lotteries(self, edges: int) -> bool:
+        """Whether new weights come up so often that the kernels should read them."""
+        return self.turn._reader.lotteries > _FREE_LOTTERIES + edges / _EDGES_PER_LOTTERY
+
+    @property
+    def rounded(self) -> bool:
+        """Whether a number has stood in for a float that is no simple fraction."""
+        return self.stepper.rounded or self.turn._reader._rounded
+
+    @property
+    def has_plain_keys(self) -> bool:
+        """Whether, so far, positions are equal just when they are packed alike."""
+        return not (self._replay.seen or self.machine.registers[[at.TWINS, at.HOLDS_OBJECTS]].any())
 
     def _check_worthwhile(self) -> None:
         registers = self.machine.registers
@@ -163,24 +197,29 @@ class CompiledSearch:
             what = "most steps have to be redone in Python from this line"
         else:
             return
-        raise CannotCompile(f"{self._place()}: {what}.")
+        raise CannotCompile(f"{self._place(self.machine)}: {what}.")
 
-    def _place(self) -> str:
-        return self._places[self.machine.registers[at.LINE]]
+    def _place(self, machine: Machine) -> str:
+        return next(islice(self._places, machine.registers[at.LINE], None), self.stepper.game.source)
 
-    def _lay_out(self, number: int, key: Key, labels: Labels, number_of: Any) -> tuple[list[int], ...]:
+    def _lay_out(self, machine: Machine, number: int, key: Key, labels: Labels, number_of: Any) -> tuple[Any, ...]:
         step: Any = [], [], [], []
-        lay_out(self.stepper, key, labels, number_of, int(self.machine.arrays[at.ROOT][number]), *step)
+        lay_out(self.stepper, key, labels, number_of, int(machine.arrays[at.ROOT][number]), *step)
         return step
 
-    def _redo(self) -> None:
+    def answer(self, machine: Machine, field_set: FieldSet) -> None:
+        """Answer the question that a machine has stopped for."""
+        self.questions[self._place(machine)] += 1
+        self.memo.answer(field_set, machine.registers)
+
+    def redo(self, machine: Machine, key: Key, number_of: Callable[[Key], int]) -> None:
+        """Run in Python the step that a machine has stopped at."""
         self.redone += 1
-        self.redone_at[self._place()] += 1
-        self.machine.abandon_step()
-        number = int(self.machine.registers[at.CURSOR])
-        step = self._lay_out(number, self._replay.key(number), self.labels, self.machine.add)
+        self.redone_at[self._place(machine)] += 1
+        machine.abandon_step()
+        step = self._lay_out(machine, int(machine.registers[at.CURSOR]), key, self.labels, number_of)
         self._fit_labels()
-        self.machine.append_step(*step)
+        machine.append_step(*step)
 
     def _fit_labels(self) -> None:
         """Solvers number each label once for each seat, and that too must fit a byte."""
@@ -189,31 +228,34 @@ class CompiledSearch:
 
     def _check_against_python(self) -> None:
         """Run a spread of steps as plain Python too, as a guard against a fault in the compiler."""
-        machine, arrays, edges = self.machine, self.machine.arrays, 0
-        labels, following = Labels(), list[Key]()
+        machine, edges = self.machine, 0
+        for number in range(len(machine) - 1, -1, -1 - len(machine) // _CHECKED_STEPS):
+            edges += self.check_step(machine, number, self._replay.seen.get(number) or machine[number])
+            if edges > _CHECKED_EDGES:
+                return
+
+    def check_step(self, machine: Machine, number: int, key: Key) -> int:
+        """Check that Python finds the same step as a machine has, and give how many edges it has."""
+        arrays, labels, following = machine.arrays, Labels(), list[Key]()
 
         def number_of(key: Key) -> int:
             following.append(key)
             return len(following) - 1
 
-        for number in range(len(machine) - 1, -1, -1 - len(machine) // _CHECKED_STEPS):
-            key = self._replay.seen.get(number) or machine[number]
-            chooser, degree, target, label = self._lay_out(number, key, labels, number_of)
-            node = arrays[at.ROOT][number]
-            first = arrays[at.FIRST][node : node + len(degree) + 1]
-            span = slice(first[0], first[-1])
-            if (
-                arrays[at.CHOOSER][node : node + len(degree)].tolist() != chooser
-                or np.diff(first).tolist() != degree
-                or [self.labels.table[each] for each in arrays[at.LABEL][span]] != [labels.table[i] for i in label]
-                or [machine[~each] if each < 0 else each for each in arrays[at.TARGET][span].tolist()]
-                != [following[~each] if each < 0 else each for each in target]
-            ):
-                place = self.stepper.game.describe(key)
-                raise CannotCompile(f"{self.stepper.game.source}: compiled and plain rules disagree at {place}.")
-            edges += len(target)
-            if edges > _CHECKED_EDGES:
-                return
+        chooser, degree, target, label = self._lay_out(machine, number, key, labels, number_of)
+        node = arrays[at.ROOT][number]
+        first = arrays[at.FIRST][node : node + len(degree) + 1]
+        span = slice(first[0], first[-1])
+        if (
+            arrays[at.CHOOSER][node : node + len(degree)].tolist() != chooser
+            or np.diff(first).tolist() != degree
+            or [self.labels.table[each] for each in arrays[at.LABEL][span]] != [labels.table[i] for i in label]
+            or [machine[~each] if each < 0 else each for each in arrays[at.TARGET][span].tolist()]
+            != [following[~each] if each < 0 else each for each in target]
+        ):
+            place = self.stepper.game.describe(key)
+            raise CannotCompile(f"{self.stepper.game.source}: compiled and plain rules disagree at {place}.")
+        return len(target)
 
     def _graph(self) -> Graph:
         machine, stepper = self.machine, self.stepper
@@ -235,7 +277,7 @@ class CompiledSearch:
             keys=packed,
             root=arrays[at.ROOT][: len(machine)],
             tracks_players=stepper.tracks_players,
-            rounded=stepper.rounded or self.turn._reader._rounded,
+            rounded=self.rounded,
             has_payoffs=ends_in_payoffs(stepper, self.labels, cast(Any, listed or machine)),
             engine="compiled",
         )
@@ -246,6 +288,10 @@ class CompiledSearch:
             if machine.registers[[at.TWINS, at.PARTS_TWINS]].all()
             else graph
         )
+
+
+def _fields(compiler: Compiler, count: int) -> list[Value]:
+    return [Word(compiler.out.load(compiler.out.offset("%position", index))) for index in range(count)]
 
 
 def _with_listed_keys(graph: Graph, game: Game, listed: list[Key]) -> Graph:

@@ -25,6 +25,8 @@ def explanation(effort: Effort, keys: Keys, values_of: ValuesOf) -> list[str]:
     if effort.not_merged:
         lines.append(f"Ways through a step were not merged: {effort.not_merged}.")
         tries.append("Split the step with t.again, or use t.dice, t.flips or t.deal for many chances at once.")
+    if effort.not_staged:
+        lines.append(f"Every move had to be held at once, not a stage at a time: {effort.not_staged}.")
     if effort.not_compiled:
         lines.append(f"The rules ran as plain Python: {effort.not_compiled}")
         tries.append("Rewrite that line, or move it into a helper under functools.cache, so that the rules compile.")

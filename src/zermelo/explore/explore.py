@@ -37,7 +37,7 @@ def explore_within(
     compiler: Callable[[Stepper, Limits, Report], Any] | None = None,
 ) -> Graph:
     """The same, within given limits, and with another way to make the compiled search."""
-    stepper.on_slow, began = limits.check_growth, perf_counter()
+    stepper.on_slow, limits.on_compiled, began = limits.check_growth, context.on_compiled, perf_counter()
     graph = _search(limits, stepper, starts, compile, context, compiler or _compiled)
     graph.effort = limits.effort
     graph.effort.seconds = perf_counter() - began

@@ -1,7 +1,7 @@
 """How large a game may be, and what to say when it is larger."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -24,6 +24,7 @@ MAX_EDGES = 2**31 - 2**24  # edges are numbered in 32 bits
 _BYTES_PER_POSITION = {"plain": 1_000, "compiled": 200}
 _BYTES_PER_EDGE = 50
 _ALWAYS_FITS = 50_000
+_SHARE_OF_MEMORY = 0.8  # that a game in stages may take
 _LEEWAY = 200  # how many times more a field may grow where the user has set the limit
 
 
@@ -38,27 +39,43 @@ class Limits:
         self.game = game
         self.max_positions = max_positions
         self.effort = Effort()
+        self.on_compiled: Callable[[Any], None] = lambda _: None  # shown a compiled search now and then
 
     def check(self, engine: str, keys: Keys, labels: list[Label], edges: int, depth: int) -> None:
         """Refuse a game that has passed a limit."""
         found = len(keys)
-        self.check_growth(keys[found - 1])
+        self.check_reach(keys, labels, depth)
         if edges > MAX_EDGES:
             raise self.refusal(keys, f"has more than {MAX_EDGES:,} moves and outcomes", can_raise=False)
+        if self.max_positions is None and found + edges > _ALWAYS_FITS:
+            most = self._memory // _BYTES_PER_POSITION[engine]
+            most = min(most, MAX_PLAIN_POSITIONS) if engine == "plain" else most
+            if found > most:
+                raise self.refusal(keys, f"has more than {most:,} {self.places}")
+            if not self.holds_graph(edges) or self._resident() - self._resident_before > self._memory // 2:
+                raise self.refusal(keys, f"is filling the memory after {found:,} {self.places}")
+
+    def check_reach(self, keys: Keys, labels: list[Label], depth: int) -> None:
+        """Refuse a game that has passed one of the limits that do not go by memory."""
+        self.check_growth(keys[len(keys) - 1])
         if self.max_positions is not None:
-            if found > self.max_positions:
+            if len(keys) > self.max_positions:
                 raise self.refusal(keys, f"has more than {int(self.max_positions):,} {self.places}")
         elif depth > MAX_DEPTH:
             raise self.refusal(keys, f"has {self.places} more than {MAX_DEPTH:,} steps from the start")
         elif len(labels) * max(map(_digits, labels[-4:]), default=0) > MAX_DIGITS_IN_ALL:
             raise self.refusal(keys, "has chances or scores that keep getting longer")
-        elif found + edges > _ALWAYS_FITS:
-            most = self._memory // _BYTES_PER_POSITION[engine]
-            most = min(most, MAX_PLAIN_POSITIONS) if engine == "plain" else most
-            if found > most:
-                raise self.refusal(keys, f"has more than {most:,} {self.places}")
-            if edges > self._memory // _BYTES_PER_EDGE or self._resident() - self._resident_before > self._memory // 2:
-                raise self.refusal(keys, f"is filling the memory after {found:,} {self.places}")
+
+    def holds_graph(self, edges: int) -> bool:
+        """Whether a graph with so many edges can be explored and solved."""
+        return edges <= min(MAX_EDGES, self._memory // _BYTES_PER_EDGE)
+
+    def check_room(self, keys: Keys, more_bytes: int, advice: str) -> None:
+        """Refuse a game that will need more memory than is left. `advice` is for one whose fields stay in bounds."""
+        if self.max_positions is None and len(keys) > _ALWAYS_FITS:
+            room = _SHARE_OF_MEMORY * self._memory - (self._resident() - self._resident_before)
+            if more_bytes > room:
+                raise self.refusal(keys, f"is filling the memory after {len(keys):,} {self.places}", advice=advice)
 
     def check_growth(self, position: Position) -> None:
         """Refuse a game in which a field has grown too large to work with."""
@@ -86,10 +103,16 @@ class Limits:
             f"cap it, or move it from the {self.holder} to a tally with t.count. Otherwise try smaller settings"
         )
 
-    def refusal(self, keys: Keys, reason: str, can_raise: bool = True) -> TooLarge:
+    def refusal(self, keys: Keys, reason: str, can_raise: bool = True, advice: str = "") -> TooLarge:
         """The error for a game that is too large, with what made it so."""
         growing, key = still_growing(self.game, keys, self.values_of)
-        advice = self.bounding(growing, key) if growing else "Try smaller settings"
+        advice = (
+            self.bounding(growing, key)
+            if growing
+            else f"{advice}, or try smaller settings"
+            if advice
+            else "Try smaller settings"
+        )
         return self._refusal(reason, advice, can_raise, explanation(self.effort, keys, self.values_of))
 
     def _refusal(self, reason: str, advice: str, can_raise: bool, details: Sequence[str] = ()) -> TooLarge:

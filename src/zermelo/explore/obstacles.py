@@ -3,3 +3,11 @@
 
 class CannotCompile(Exception):
     """What is in the way, beginning with its file and line."""
+
+
+class CannotStage(Exception):
+    """This needs the graph of the whole game. The text says why."""
+
+
+class Staged(BaseException):
+    """Leaves the search of the whole graph, once the game has been solved in stages. Those are its argument."""

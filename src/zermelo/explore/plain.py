@@ -1,6 +1,7 @@
 """The plain explorer: a breadth-first search that runs the rules as ordinary Python."""
 
 from array import array
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,11 +9,11 @@ from zermelo.explore.flatten import ends_in_payoffs, lay_out
 from zermelo.explore.limits import Limits
 from zermelo.explore.step import Stepper
 from zermelo.explore.twins import without_twins
-from zermelo.graph.effects import Labels
-from zermelo.graph.graph import CHANCE, Graph, Origin
+from zermelo.graph.effects import NOTHING, Labels
+from zermelo.graph.graph import CHANCE, END, Graph, Origin
 from zermelo.graph.keys import Key, ListedKeys
 from zermelo.graph.network import Network
-from zermelo.support.progress import Report
+from zermelo.support.progress import Report, silent
 
 _EDGES_BETWEEN_CHECKS = 4_096
 
@@ -52,13 +53,20 @@ class PlainSearch:
 
     def graph(self) -> Graph:
         """The finished graph."""
+        graph = self._graph()
+        if not (twins := self.keys.twins()):
+            return graph
+        first_met = np.array([twins.get(number, number) for number in range(len(self.root))])
+        return without_twins(graph, self.stepper.game, self.keys, first_met, ListedKeys(self.keys))
+
+    def _graph(self) -> Graph:
         root, target = np.array(self.root, np.int32), np.array(self.target, np.int32)
         onward = target < 0
         target[onward] = root[~target[onward]]
         first = np.zeros(len(self.degree) + 1, np.int32)
         np.cumsum(self.degree, out=first[1:])
         stepper = self.stepper
-        graph = Graph(
+        return Graph(
             origin=Origin.of(stepper.game),
             network=Network(first, target),
             chooser=np.array(self.chooser, np.int16),
@@ -71,7 +79,17 @@ class PlainSearch:
             has_payoffs=ends_in_payoffs(stepper, self.labels, self.keys),
             engine="plain",
         )
-        if not (twins := self.keys.twins()):
-            return graph
-        first_met = np.array([twins.get(number, number) for number in range(len(root))])
-        return without_twins(graph, stepper.game, self.keys, first_met, ListedKeys(self.keys))
+
+
+def one_step(stepper: Stepper, start: Key, is_point: Callable[[Key], bool]) -> Graph:
+    """The graph of the step at a position and of its points. Each other position ends at once."""
+    search = PlainSearch(stepper, [start], Limits(stepper.game, None), silent)
+    keys, arrays = search.keys, (search.chooser, search.degree, search.target, search.label)
+    while (number := len(search.root)) < len(keys):
+        search.root.append(len(search.chooser))
+        if not number or is_point(keys[number]):
+            lay_out(stepper, keys[number], search.labels, keys.add, search.root[-1], *arrays)
+        else:
+            for each, entry in zip(arrays, (CHANCE, 1, END, search.labels.index(1, NOTHING)), strict=True):
+                each.append(entry)
+    return search._graph()

@@ -48,6 +48,7 @@ class Effort:
     solving_seconds: float = 0
     not_compiled: str = ""  # why
     not_merged: str = ""
+    not_staged: str = ""
     questions: dict[str, int] = field(default_factory=dict)  # that compiled rules put to Python, by place
     redone: dict[str, int] = field(default_factory=dict)  # steps that they left to it
 

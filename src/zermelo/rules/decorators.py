@@ -21,6 +21,7 @@ def game(
     canonical: Callable[..., Any] | None = ...,
     show: Callable[..., str] | None = ...,
     hidden: str | Iterable[str] | None = ...,
+    stage: Callable[..., Any] | None = ...,
 ) -> Callable[[Rules], Game]: ...
 def game(
     rules: Rules | None = None,
@@ -33,6 +34,7 @@ def game(
     canonical: Callable[..., Any] | None = None,
     show: Callable[..., str] | None = None,
     hidden: str | Iterable[str] | None = None,
+    stage: Callable[..., Any] | None = None,
 ) -> Game | Callable[[Rules], Game]:
     """Declare a function that plays one step as a game."""
     if minimize is not None:
@@ -48,6 +50,9 @@ def game(
         )
         if hidden is not None:
             declared.hidden = _hidden_fields(declared, hidden)
+        if not (stage is None or callable(stage)):
+            raise RulesError(f"{declared.source}: stage= takes a function of the position's fields, not {stage!r}.")
+        declared.stage = stage
         return declared
 
     return declare if rules is None else declare(rules)

@@ -22,6 +22,7 @@ class Game:
 
     lists_moves = False  # whether the game is impartial
     hidden: tuple[str, ...] | None = None  # the fields that nobody sees, if the rules say
+    stage: Callable[..., Any] | None = None  # of a position: a number that never falls
 
     def __init__(
         self,

@@ -176,6 +176,10 @@ class Backend(Protocol):
     def whole(self) -> View:
         """The view onto a graph of the whole game. It is explored and solved now if there is none yet."""
 
+    def standing(self) -> View:
+        """The view from this point in play, for what needs only its own step."""
+        return self.whole()
+
     def explain(self) -> str:
         """Where the time and memory went."""
         return Explanation(

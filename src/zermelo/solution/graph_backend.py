@@ -35,7 +35,7 @@ class FromViews(Backend):
         return question(self.whole())
 
     def facts(self) -> Facts:
-        view = self.whole()
+        view = self.standing()
         solved, graph, goal = view.solved, view.solved.graph, view.solved.goal
         return Facts(
             view.game,
@@ -98,13 +98,15 @@ class FromViews(Backend):
         return self.ask(tables.remoteness)
 
     def grundy(self) -> int:
-        raise Unsupported(f"Only impartial games have Grundy values, and {self.whole().game.name} is not declared so.")
+        raise Unsupported(
+            f"Only impartial games have Grundy values, and {self.standing().game.name} is not declared so."
+        )
 
     def point(self) -> Tree:
-        return self.whole().point
+        return self.standing().point
 
     def situation(self) -> Situation | None:
-        view = self.whole()
+        view = self.standing()
         return view.step.situations.get(id(view.point))
 
     def outcomes(self) -> dict[Any, Any]:
@@ -145,7 +147,7 @@ class FromViews(Backend):
         return played
 
     def explain(self) -> str:
-        return explanation_of(self.whole().solved, self.whole().graphs.merger)
+        return explanation_of(self.standing().solved, self.standing().graphs.merger)
 
     def verify(self) -> Verified:
         from zermelo.solution.graphs.claims import verify
@@ -172,8 +174,8 @@ class GraphBackend(FromViews):
         return type(self)(self.view.at(changes))
 
 
-def on_one_graph(request: Request, starts: list[Position]) -> list[View]:
+def on_one_graph(request: Request, starts: list[Position], may_stage: bool = False) -> list[View]:
     """The view from each of several positions, which share one graph and one solve."""
-    graphs = SolvedGraphs(request)
+    graphs = SolvedGraphs(request, may_stage=may_stage)
     graphs.add([(start, 0) for start in starts], request.exact)
     return [View(graphs, *graphs.find(start, 0), start, 0) for start in starts]

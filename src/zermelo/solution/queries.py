@@ -56,7 +56,7 @@ def situation_in(solution: Solution) -> Situation | None:
 def variables_in(solution: Solution) -> dict[str, Any]:
     """The live variables, where play stands at a point at which ways through a step are merged."""
     point: Any = point_in(solution)
-    return variables_at(solution._backend.whole(), point.place) if is_point(point) else {}
+    return variables_at(solution._backend.standing(), point.place) if is_point(point) else {}
 
 
 def mixed_in(solution: Solution) -> MixedView | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from numbers import Integral
 
 from zermelo.errors import SettingError
 from zermelo.explore.step import Stepper
@@ -25,12 +26,15 @@ class Request:
     progress: bool | Report | None = None
     tuning: Tuning = field(default_factory=Tuning)
     average: bool = False
+    threads: int | None = None
 
     def __post_init__(self) -> None:
         for name in ("exact", "compile"):
             if (setting := getattr(self, name)) not in (True, False, None):
                 raise SettingError(f"{name}= must be True, False or None, not {setting!r}.")
             object.__setattr__(self, name, None if setting is None else bool(setting))
+        if self.threads is not None and not (isinstance(self.threads, Integral) and self.threads >= 1):
+            raise SettingError(f"threads= must be a whole number, at least 1, not {self.threads!r}.")
         if self.average not in (True, False):
             raise SettingError(f"average= must be True or False, not {self.average!r}. Name a tally with maximize=.")
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from zermelo.explore.flatten import split
@@ -51,7 +51,10 @@ def _idle_choices(view: View) -> Iterator[str]:
     if graph.points is not None:
         yield from (_idle(line, " at any point that was checked", options) for line, options in idle_lines(view))
         return
-    suspects = _suspects(graph)
+    if view.solved.is_staged:
+        suspects = [] if view.graphs.merger.merges else list(islice(_scattered(len(graph.keys)), 10))
+    else:
+        suspects = _suspects(graph)
     if not suspects:
         return
     idle: dict[str | None, tuple[Any, ...]] = {}

@@ -14,6 +14,7 @@ from zermelo.solution.graph_backend import FromViews, GraphBackend, on_one_graph
 from zermelo.solution.request import Request
 from zermelo.solution.slips import slips_in
 from zermelo.solution.solution import Solution
+from zermelo.solution.staged_backend import backend_for
 from zermelo.solvers.quantities import Objective
 from zermelo.support.notes import warn_of
 from zermelo.support.progress import Report
@@ -30,6 +31,7 @@ def solve(
     compile: bool | None = None,
     max_positions: int | None = None,
     progress: bool | Report | None = None,
+    threads: int | None = None,
 ) -> Solution:
     """Find best play, and return the view from the start.
 
@@ -40,9 +42,12 @@ def solve(
     compile: True insists on compiling the rules, False forbids it, None compiles once the game turns out large.
     max_positions: refuse a game with more; by default, as many as the memory holds.
     progress: whether to show progress on standard error (by default, on a terminal), or a function to hand it to.
+    threads: how many share a large game; by default, one for each core. No answer depends on it.
     """
     objective = objective_of(game, maximize, minimize)
-    request = Request(game, objective, strategies, exact, compile, max_positions, progress, average=average)
+    request = Request(
+        game, objective, strategies, exact, compile, max_positions, progress, average=average, threads=threads
+    )
     try:
         return solve_from(request, [game.start])[0]
     except ZermeloError as refusal:
@@ -54,7 +59,7 @@ def solve_from(request: Request, starts: list[Position]) -> list[Solution]:
     """The solution from each of several positions, which share one graph and one solve."""
     backends = _backends(request, starts)
     if isinstance(first := backends[0], FromViews) and first.facts().edges is not None:
-        view = first.whole()
+        view = first.standing()
         view.graphs.notes += slips_in(view)
     warn_of(first.facts().notes)
     return list(map(Solution, backends))
@@ -81,7 +86,7 @@ def _backends(request: Request, starts: list[Position]) -> Sequence[Backend]:
         return solve_impartial(request, starts)
     if not request.game.hidden:
         with suppress(NeedsMixing):
-            return list(map(GraphBackend, on_one_graph(request, starts)))
+            return list(map(backend_for, on_one_graph(request, starts, may_stage=True)))
     from zermelo.solution.mixed.backend import solve_with_secrets
 
     return solve_with_secrets(request, [(start, 0) for start in starts])

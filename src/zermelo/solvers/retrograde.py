@@ -13,7 +13,7 @@ from zermelo.solvers.problem import Problem
 from zermelo.solvers.ties import break_ties, hurry, step_lengths
 from zermelo.support.kernel import Array, kernel
 
-_GRADES = {"win": 1, "draw": 0, "lose": -1}
+GRADES = {"win": 1, "draw": 0, "lose": -1}
 
 
 class GradedValues:
@@ -32,7 +32,7 @@ class GradedValues:
 def retrograde(problem: Problem, arithmetic: Arithmetic) -> tuple[GradedValues, Array, Array]:
     """The values, each node's edge and the mask of best edges. The winner hurries and the loser stalls."""
     graph, network = problem.graph, problem.graph.network
-    ending = np.array([_GRADES[effect.results[0]] if effect.ends else 0 for _, effect in graph.labels], np.int8)
+    ending = np.array([GRADES[effect.results[0]] if effect.ends else 0 for _, effect in graph.labels], np.int8)
     sign = np.where(graph.turn, -1, 1).astype(np.int8)
     if network.is_acyclic:
         shape = network.acyclic_order, network.first, network.target, graph.label, graph.chooser

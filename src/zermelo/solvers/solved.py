@@ -12,6 +12,7 @@ from zermelo.algebra.numbers import Number
 from zermelo.errors import Unsupported
 from zermelo.graph.effects import Effect
 from zermelo.graph.graph import Graph
+from zermelo.graph.keys import Key
 from zermelo.solvers.bounded.approximate import FINEST
 from zermelo.solvers.bounded.values import BoundedValues, bounded_chain
 from zermelo.solvers.exact.layered import in_layers
@@ -58,16 +59,21 @@ class Goal:
         return Problem(graph, rewards, self.is_opposed, self.objective.must_finish)
 
 
-class _Nothing:
+class Nothing:
+    """The values of a problem with no rewards."""
+
     def __init__(self, zero: Any) -> None:
         self.zero = zero
 
     def at(self, node: int, seat: int) -> Any:
+        """The value at any node."""
         return self.zero
 
 
 class Solved:
     """Numbers come as exact elements or, unless `exact`, as balls. Payoffs are counted from `goal.base`."""
+
+    is_staged = False  # whether its graph is only an outline, and `around` gives the edges
 
     def __init__(self, goal: Goal, play: Play, arithmetic: Arithmetic, exact: bool, budget: Budget) -> None:
         self.goal, self.graph, self.play = goal, goal.graph, play
@@ -76,6 +82,15 @@ class Solved:
         self.with_digits: set[float] = set()  # the small answers so far whose bound is relative
         self._fine: dict[tuple[Moment, int | None], Values] = {}
         self._values: dict[tuple[Moment, int | None, bool], Values] = {}
+
+    @property
+    def outer(self) -> Solved:
+        """What holds all the positions that play can come to."""
+        return self
+
+    def around(self, node: int, key: Key | None = None) -> tuple[Solved, int]:
+        """What holds the edges of a node, and the node there. `key` is the real position, where it is one's first."""
+        return self, node
 
     def worth(self, node: int, seat: int, precise: bool = False) -> Any:
         """The objective's value at a node, for a seat that plays for it."""
@@ -169,13 +184,13 @@ class Solved:
         carried = []
         for lower in range(given is None, power):
             values = self._chain(moment.lower(lower), viewer, precise)
-            if not isinstance(values, _Nothing):
+            if not isinstance(values, Nothing):
                 carried.append((powers(power - lower, math.comb(power, lower)), values))
         return Problem(self.graph, rewards, choice=self.play.choice, carried=tuple(carried))
 
     def _solve(self, problem: Problem, exactly: bool, least: float = 1.0) -> Values:
         if not problem.carried and not any(any(row) for row in problem.rewards):
-            return _Nothing(self.arithmetic.lift(0))
+            return Nothing(self.arithmetic.lift(0))
         if not exactly:
             return bounded_chain(problem, self.context, least)
         budget = self.budget if self.exact else self._rescue

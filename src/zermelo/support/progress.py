@@ -9,10 +9,31 @@ Report = Callable[[str], None]
 
 _QUIET_SECONDS = 1.0
 _REFRESH_SECONDS = 0.1
+_BAR_WIDTH = 30
 
 
 def silent(_: str) -> None:
     """Report nothing."""
+
+
+class Bar:
+    """Reports work of a known size as a bar, with the time left."""
+
+    def __init__(self, report: Report, title: str, size: float) -> None:
+        self._report, self._title, self._size = report, title, size
+        self._began, self._behind = time.monotonic(), 0.0
+
+    def part(self, size: float) -> Callable[[float], None]:
+        """What to tell the share that is done of the next part of the work."""
+        start, self._behind = self._behind, self._behind + size
+        return lambda done: self._show((start + done * size) / self._size)
+
+    def _show(self, done: float) -> None:
+        spent, filled, left = time.monotonic() - self._began, int(done * _BAR_WIDTH), ""
+        if spent > _QUIET_SECONDS and done > 0:
+            seconds = spent * (1 - done) / done
+            left = f", about {seconds:.0f} s left" if seconds < 100 else f", about {seconds / 60:.0f} min left"
+        self._report(f"{self._title}: [{'#' * filled:-<{_BAR_WIDTH}}] {done:.0%}{left}")
 
 
 @contextmanager

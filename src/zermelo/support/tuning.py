@@ -1,7 +1,9 @@
 """The sizes at which one method gives way to another, and the record of the methods that a solve used."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import Any
 
 from zermelo.support.progress import Report, silent
 
@@ -16,6 +18,13 @@ class Tuning:
     merge_after_ways: float = 256  # a step with so many is tried with its ways merged; 0 merges every game that can be
     merge_after_events: float = 20  # the same for events in a row
     merge_gain: float = 4  # how many times fewer ways that must leave
+
+    staged_edges: float = 500_000  # past which a game is solved in stages, if that changes no kind of answer
+    whole_edges: float = 20_000_000  # past which every game is that can be, since exact work cannot be afforded
+    edges_per_round: int = 2_000  # a narrower game waits for `whole_edges`
+    edges_per_chunk: int = 60_000
+    held_bytes: float = 48e6  # of moves that are kept in memory between the passes
+    spilled_bytes: float = 8e9  # and in a temporary file; the rest are made again from the rules
 
     # Exact work, whose unit is roughly a microsecond.
     exact_work: float = 4_000_000  # what exact=None may spend before it turns to floats
@@ -62,6 +71,7 @@ class Method(Enum):
     LEMKE = auto()
     TABLES = auto()
     REPLIES = auto()
+    STAGES = auto()
 
 
 @dataclass(eq=False)
@@ -71,3 +81,4 @@ class Context:
     tuning: Tuning = field(default_factory=Tuning)
     report: Report = silent
     methods: set[Method] = field(default_factory=set)
+    on_compiled: Callable[[Any], None] = lambda _: None  # is shown a compiled search now and then, and may take over

@@ -30,7 +30,7 @@ from zermelo.explore.compiler.values import (
 from zermelo.explore.native import layout as at
 from zermelo.explore.native.heap import Heap
 from zermelo.explore.native.memo import Memo
-from zermelo.explore.native.questions import FIRST_CREDIT, PER_LOOP, PER_SERVICE
+from zermelo.explore.native.questions import PER_LOOP, PER_SERVICE
 from zermelo.rules.turn import Turn
 
 _MAX_FUNCTIONS = 30
@@ -75,6 +75,7 @@ class Remembering(Statements):
         if (
             not (returns and self.effects == effects and out.loops_written > loops and _is_data(result))
             or None in inputs
+            or self.memo.credits == at.MAX_CREDITS
             or any(name == WRITTEN for _, name in outer)
         ):
             out.jump(work)
@@ -85,7 +86,9 @@ class Remembering(Statements):
         return self._looked_up(values, result, work, worked)
 
     def _looked_up(self, inputs: list[Value], result: Value, work: str, worked: str) -> Value:
-        out, credit, exits = self.out, str(self.heap.place([FIRST_CREDIT])), list[tuple[str, Value]]()
+        out, exits = self.out, list[tuple[str, Value]]()
+        place = out.offset("%m", at.CREDITS + self.memo.new_credit())
+        credit = out.op(f"ptrtoint ptr {place} to i64")
         call, before = out.slot(), out.slot()
         recall, missed, hit, keep, done = (out.name() for _ in range(5))
         out.store(call, "0")

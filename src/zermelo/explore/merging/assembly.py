@@ -39,6 +39,12 @@ class Part(NamedTuple):
     labels: list[Label]
     nodes: dict[State, int]  # of its points, whose states here lack the carried variables
     exits: tuple[State, ...]
+    rounded: bool
+
+    @property
+    def branching(self) -> int:
+        """A bit for chance, and then for each seat, if it has a choice here."""
+        return sum({1 << min(62, seat + 1) for seat in self.chooser[np.diff(self.first) > 1].tolist()})
 
 
 def explore_part(stepper: Stepper, entry: int) -> Part | None:
@@ -64,7 +70,8 @@ def explore_part(stepper: Stepper, entry: int) -> Part | None:
     places = roots | {state: len(chooser) + index for index, state in enumerate(exits)}
     targets = np.array([each if each >= 0 else places[states[~each]] for each in target], np.int32)
     first = np.concatenate([[0], np.cumsum(degree)]).astype(np.int32)
-    return Part(cuts, carried, np.array(chooser, np.int16), first, targets, np.array(label), labels.table, roots, exits)
+    shape = np.array(chooser, np.int16), first, targets, np.array(label)
+    return Part(cuts, carried, *shape, labels.table, roots, exits, stepper.rounded)
 
 
 def passed_over(entry: int) -> str:
@@ -129,14 +136,15 @@ def assembled(graph: Graph, game: PointGame, parts: dict[int, Part], limits: Lim
     return replace(
         graph,
         origin=Origin.of(game.real),
-        labels=list(map(_unmarked, labels)),
+        labels=list(map(unmarked, labels)),
         keys=Positions(graph.keys, numbers, len(game.blank)),
         root=graph.root[numbers],
         points=PointTable(graph.keys, graph.root, parts, count),
     )
 
 
-def _unmarked(label: Label) -> Label:
+def unmarked(label: Label) -> Label:
+    """A label of a game that was taken apart, as the real game has it."""
     weight, effect = label
     if not effect.count(RESUMED):
         return label

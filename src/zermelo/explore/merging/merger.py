@@ -17,6 +17,7 @@ from zermelo.explore.explore import explore_within
 from zermelo.explore.flatten import split
 from zermelo.explore.limits import Limits
 from zermelo.explore.obstacles import CannotCompile
+from zermelo.explore.plain import one_step
 from zermelo.explore.points.obstacles import CannotMerge
 from zermelo.explore.step import WAYS_BEFORE_ESTIMATE, Stepper
 from zermelo.graph.graph import Graph
@@ -28,6 +29,7 @@ from zermelo.support.progress import silent
 from zermelo.support.tuning import Context
 
 if TYPE_CHECKING:
+    from zermelo.explore.merging.assembly import Part
     from zermelo.explore.merging.runner import Place
     from zermelo.explore.points.game import PointGame
 
@@ -94,6 +96,42 @@ class Merger:
 
         assert self.game is not None
         return point_stepper(self.game, self._new_stepper())
+
+    @cached_property
+    def parts(self) -> dict[int, Part]:
+        """The parts that all steps share, by the cuts at which they begin."""
+        from zermelo.explore.merging.assembly import explore_part
+
+        assert self.game is not None
+        stepper = self.point_stepper()
+        entries = () if stepper.tracks_players else self.game.shared
+        return {entry: part for entry in entries if (part := explore_part(stepper, entry))}
+
+    def _jumping(self, parts: dict[int, Part]) -> Stepper:
+        from zermelo.explore.merging.assembly import passed_over
+
+        assert self.game is not None
+        stepper, jumps = (
+            self.point_stepper(),
+            {entry: (passed_over(entry), part.exits) for entry, part in parts.items()},
+        )
+        stepper.game = stepper._game = self.game.jumping(jumps)
+        return stepper
+
+    def searcher(self, merges: bool) -> Stepper:
+        """A new runner of the rules as a search goes through them: whole steps, or points and shared parts."""
+        return self._jumping(self.parts) if merges else self.stepper()
+
+    def step_graph(self, searcher: Stepper, key: Key) -> Graph:
+        """The graph of one position's step, in which the positions that it leads to end at once."""
+        from zermelo.explore.merging.assembly import assembled
+
+        game, limits = searcher.game, Limits(searcher.game, math.inf)  # type: ignore[arg-type]
+        if not hasattr(game, "jumps"):
+            return one_step(searcher, key, lambda _: False)
+        gap = len(game.fields) - 1
+        graph = one_step(searcher, (*key[:gap], None, *key[gap:]), lambda place: place[gap] is not None)
+        return assembled(graph, game, self.parts, limits)  # type: ignore[arg-type]
 
     def values_of(self, graph: Graph) -> Callable[[Key], dict[str, Any]]:
         """What tells the user's names and values in a key of a graph's positions and points."""
@@ -201,7 +239,7 @@ class Merger:
         self, starts: list[tuple[Position, int]], context: Context, point: Place | None, is_affordable: bool
     ) -> Graph:
         from zermelo.explore.merging import checks
-        from zermelo.explore.merging.assembly import assembled, explore_part, passed_over
+        from zermelo.explore.merging.assembly import assembled
         from zermelo.explore.merging.runner import Reached, Search
 
         game, stepper = self.game, self.point_stepper()
@@ -217,17 +255,12 @@ class Merger:
                 if self.max_positions is None:
                     checks.check_loops_repeat(search, limits)
                 checks.check_plays_alike(game, start.place)
-            entries = () if stepper.tracks_players or point else game.shared
-            parts = {entry: part for entry in entries if (part := explore_part(stepper, entry))}
-            searcher = self.point_stepper()
-            searcher.game = searcher._game = game.jumping(
-                {entry: (passed_over(entry), part.exits) for entry, part in parts.items()}
-            )
-            graph = explore_within(limits, searcher, keys, self.compile, context, _compiled)  # type: ignore[arg-type]
+            parts = {} if point else self.parts
+            graph = explore_within(limits, self._jumping(parts), keys, self.compile, context, _compiled)  # type: ignore[arg-type]
         except RulesError as error:
             real = error if isinstance(error, TooLarge) else checks.as_in_real_rules(error, stepper, start)
             raise real from real.__cause__
-        graph.rounded |= stepper.rounded
+        graph.rounded |= stepper.rounded or any(part.rounded for part in parts.values())
         return assembled(graph, game, parts, limits)
 
 

@@ -40,6 +40,8 @@ class Heap:
 
     def close_vocabulary(self) -> None:
         """From now on a new string is a box, unless it is one character."""
+        if self._vocabulary is not None:
+            return
         self.encode("")
         longer = [each for each in self._objects if type(each) is str and len(each) != 1]
         self._vocabulary = table = np.zeros(4 << len(longer).bit_length(), np.int64)
@@ -131,6 +133,7 @@ class Heap:
 
     def _spell(self, index: int, value: Any) -> None:
         if index >= len(self._spellings):
+            self._spelled.append(self._spellings)  # another thread may still be reading them
             self._spellings = np.concatenate([self._spellings, np.zeros(index + 256, np.int64)])
             self._registers[at.SPELLINGS] = self._spellings.ctypes.data
         if type(value) is str:  # in memory of its own, which `release` leaves alone

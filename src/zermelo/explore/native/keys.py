@@ -19,9 +19,9 @@ _SCANS_WORTH_A_TABLE = 20
 class KeyReader:
     """Registers over a table of positions, with which the kernel packs, unpacks and finds them."""
 
-    def __init__(self, atoms: Sequence[Any], arena_words: int) -> None:
+    def __init__(self, atoms: Sequence[Any] | Heap, arena_words: int) -> None:
         self.registers = np.zeros(at.MACHINE_WORDS, np.int64)
-        self.heap = Heap(self.registers, atoms)
+        self.heap = atoms if isinstance(atoms, Heap) else Heap(self.registers, atoms)
         self.arrays: dict[int, Array] = {}
         self._address, self._command = self.registers.ctypes.data, kernels().command
         self.install(at.ARENA, np.empty(arena_words + at.UNPACKED_WORDS, np.int64))
@@ -49,7 +49,7 @@ class KeyReader:
         """A position's number, if it was reached."""
         number = self._look_up(search.FIND, key)
         if number < -1:
-            number = self._look_up(search.FIND, _with_plain_numbers(key))
+            number = self._look_up(search.FIND, with_plain_numbers(key))
         return None if number < 0 else number
 
     def _look_up(self, order: int, key: Key) -> int:
@@ -113,12 +113,12 @@ class PackedKeys:
         return reader
 
 
-def _with_plain_numbers(value: Any) -> Any:
+def with_plain_numbers(value: Any) -> Any:
     """A value with each part replaced by the built-in one that it equals, such as 2 for 2.0."""
     if isinstance(value, tuple):
-        return tuple(map(_with_plain_numbers, value))
+        return tuple(map(with_plain_numbers, value))
     if isinstance(value, frozenset):
-        return frozenset(map(_with_plain_numbers, value))
+        return frozenset(map(with_plain_numbers, value))
     try:
         plain = str(value) if isinstance(value, str) else int(value)
     except (TypeError, ValueError, OverflowError):

@@ -57,6 +57,11 @@ VERBS = ("again", "win", "lose", "draw", "end")
 (HOLDS_OBJECTS, TWINS, PARTS_TWINS) = range(51, 54)  # what positions have had; whether twins are kept apart
 (ALIKE, CAN_CHANGE, HASHED) = range(54, 57)  # what the last comparison and the last question came across
 (RESULTS, STORE, STORE_TOP, WEIGHTS, LOOPS, CALLS, SERVED, SORTED_AT) = range(57, 65)
+(QUANTUM, BRANCHING) = range(65, 67)  # the work between pauses; a bit for chance, then each seat, that had a choice
+# A search of one chunk goes through its first SOURCES positions and their points, and keeps each position's stage.
+(SOURCES, HAS_POINTS, STAGE_RULE, STAGES, WIDEST, MASK_AT) = range(67, 73)
+SHARED_REGISTERS = [MEMO, MEMO_MASK, RULES, LISTS, SPELLINGS, VOCABULARY, VOCABULARY_MASK]  # the same for all threads
+AT_POINT = TRAP  # in place of a stage
 
 # Then come areas of fixed size.
 MAX_WORDS = 8_192  # in a question to Python, and in a step's log
@@ -65,13 +70,15 @@ MAX_WIDTH = 128  # words in a packed position
 UNPACKED_WORDS = 128 * MAX_WIDTH
 BATCH_SIZE = 96
 (TAKEN, ARITY, SEAT, LABELS, EDGE), EVENT_WORDS = range(5), 5
-EVENTS = 72
+EVENTS = 80
 LOG = EVENTS + EVENT_WORDS * (MAX_EVENTS + 1)  # two words for the kernel, then the entries
 QUESTION = LOG + 2 + MAX_WORDS
 STACK = QUESTION + MAX_WORDS + 1
 PAIR = STACK + 4 * MAX_NESTING  # the operands of an operation, as a question's arguments
-BATCH = PAIR + 2  # positions waiting to be looked up: the edge, the hash, the mask of booleans and the packed words
-MACHINE_WORDS = BATCH + (BATCH_SIZE + 1) * (3 + MAX_WIDTH)
+CREDITS, MAX_CREDITS = PAIR + 2, 512  # for each place in the rules whose results are remembered
+PLAIN_LABELS, PLAIN_LABEL_BITS = CREDITS + MAX_CREDITS, 8  # recent labels of ways that wrote no log, with their keys
+BATCH = PLAIN_LABELS + (2 << PLAIN_LABEL_BITS)  # positions waiting to be looked up, as `packing` lays them out
+MACHINE_WORDS = BATCH + (BATCH_SIZE + 1) * (4 + MAX_WIDTH)
 
 # The table of remembered results, and the memory that holds them.
 RESULT_BITS, STORE_WORDS = 16, 1 << 22

@@ -1,6 +1,7 @@
-"""The kernels as machine code, compiled once and kept on disk."""
+"""Kernels as machine code, compiled once and kept on disk."""
 
 import ctypes
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,38 +12,46 @@ from llvmlite import binding
 from zermelo.explore.native import runtime, search, translator
 from zermelo.support.kernel_cache import CachedCode
 
-_ENTRIES = search.command, runtime.service
-
 binding.initialize_native_target()
 binding.initialize_native_asmprinter()
 
 
 class Kernels(NamedTuple):
-    """The two entry points."""
+    """The machine's two entry points."""
 
     command: Any  # `search.command`, for Python to call
     service: int  # the address of `runtime.service`
-    engine: Any  # holds their memory
 
 
 @cache
 def kernels() -> Kernels:
-    """Load the kernels, compiling them if no cache has them whole."""
+    """The machine's kernels."""
+    command, service = loaded(search.command, runtime.service).values()
+    return Kernels(command, ctypes.cast(service, ctypes.c_void_p).value or 0)
+
+
+@cache
+def loaded(*entries: Callable[..., Any]) -> dict[Any, Any]:
+    """For each of some kernels, a function of integers that lets other threads run. A cache spares the compiling."""
     processor = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
     target = binding.Target.from_default_triple().create_target_machine(*processor, opt=2, jit=True)
     sources = [Path(each).read_bytes() for each in (__file__, translator.__file__)]
-    cached = CachedCode(_ENTRIES, (llvmlite.__version__, target.triple, processor, sources))
+    cached = CachedCode(entries, (llvmlite.__version__, target.triple, processor, sources))
     if (code := cached.read()) is None:
-        cached.write(code := _compiled(target))
+        cached.write(code := _compiled(entries, target))
     engine = binding.create_mcjit_compiler(binding.parse_assembly(""), target)
     engine.add_object_file(binding.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    command, service = (engine.get_function_address(translator.symbol(each)) for each in _ENTRIES)
-    return Kernels(ctypes.CFUNCTYPE(*[ctypes.c_int64] * 5)(command), service, engine)
+    functions: dict[Any, Any] = {}
+    for entry in entries:
+        signature = ctypes.CFUNCTYPE(*[ctypes.c_int64] * (1 + entry.__code__.co_argcount))
+        functions[entry] = signature(engine.get_function_address(translator.symbol(entry)))
+        functions[entry].engine = engine  # holds its memory
+    return functions
 
 
-def _compiled(target: Any) -> bytes:
-    module = binding.parse_assembly(translator.translated(*_ENTRIES))
+def _compiled(entries: tuple[Any, ...], target: Any) -> bytes:
+    module = binding.parse_assembly(translator.translated(*entries))
     module.triple, module.data_layout = target.triple, str(target.target_data)
     module.verify()
     options = binding.create_pipeline_tuning_options(speed_level=2)

@@ -4,12 +4,15 @@ import numpy as np
 
 from zermelo.explore.native import layout as at
 from zermelo.explore.native import packing, search
+from zermelo.explore.native.heap import Heap
 from zermelo.explore.native.keys import KeyReader, PackedKeys
+from zermelo.explore.native.questions import FIRST_CREDIT
 from zermelo.explore.obstacles import CannotCompile
 from zermelo.graph.graph import CHANCE
 from zermelo.graph.keys import Key
 from zermelo.rules.game import Game, brief
 from zermelo.rules.turn import MAX_EVENTS
+from zermelo.support.kernel import Array
 
 _ARENA_WORDS = 1 << 21
 _FULLEST_TABLE = 0.78
@@ -22,8 +25,10 @@ _KINDS = {at.ROOT: np.int32, at.FIRST: np.int32, at.CHOOSER: np.int16, at.TARGET
 class Machine(KeyReader):
     """It belongs to one thread."""
 
-    def __init__(self, game: Game, tracks_players: bool) -> None:
-        super().__init__((None, None), _ARENA_WORDS)
+    answers = 0  # how many of Python's it has been shown, where several machines share them
+
+    def __init__(self, game: Game, tracks_players: bool, heap: Heap | None = None) -> None:
+        super().__init__(heap or (None, None), _ARENA_WORDS)
         self.game, registers = game, self.registers
         self.arrays |= {register: np.zeros(0, kind) for register, kind in _KINDS.items()}
         self.arrays |= {at.KEYS: np.zeros((0, 1), np.int64), at.TABLE: np.zeros(0, np.int64)}
@@ -32,6 +37,8 @@ class Machine(KeyReader):
         self.install(at.STORE, np.empty(at.STORE_WORDS, np.int64))
         registers[at.STORE_TOP] = registers[at.STORE]
         registers[at.WIDTH] = registers[at.NODES] = 1
+        registers[at.QUANTUM] = search.WORK_BETWEEN_PAUSES
+        registers[at.CREDITS : at.CREDITS + at.MAX_CREDITS] = FIRST_CREDIT
         self.make_room()
         self.arrays[at.CHOOSER][0] = CHANCE
 
@@ -46,6 +53,27 @@ class Machine(KeyReader):
         """Free the hash table, once the search is over."""
         del self.arrays[at.TABLE], self.arrays[at.STORE]
         self.registers[at.TABLE] = 0
+
+    def drop_graph(self) -> None:
+        """Free all but what the heap needs, once stages have taken over."""
+        self.arrays = {at.ARENA: self.arrays[at.ARENA]}
+
+    def prepare_for_chunks(self, has_points: bool, stage_rule: int) -> None:
+        """From now on, search only the positions that are loaded."""
+        self.widen_labels()
+        self.install(at.STAGES, np.zeros(len(self.arrays[at.ROOT]), np.int64))
+        self.registers[[at.HAS_POINTS, at.STAGE_RULE, at.PARTS_TWINS]] = has_points, stage_rule, 1
+
+    def load(self, keys: Array) -> None:
+        """Start afresh on a chunk of packed positions."""
+        registers, (count, width) = self.registers, keys.shape
+        registers[[at.COUNT, at.NODES, at.EDGES, at.CURSOR, at.WANTS_WIDTH]] = 0, 1, 0, 0, width
+        self.make_room()
+        registers[[at.COUNT, at.SOURCES, at.LAYER_END]] = count
+        while count + at.BATCH_SIZE >= registers[at.KEY_ROOM]:
+            self.make_room()
+        self.arrays[at.TABLE].fill(0)
+        self.arrays[at.KEYS][:count, :width], self.arrays[at.KEYS][:count, width:] = keys, 0
 
     def widen_labels(self) -> None:
         """Give each edge's label four bytes in place of one."""
@@ -93,6 +121,8 @@ class Machine(KeyReader):
         arrays[at.LABEL][edge : edge + len(label)] = label
         if at.WEIGHTS in arrays:
             arrays[at.WEIGHTS][edge : edge + len(label)] = 0
+        for seat in {seat for seat, ways in zip(chooser, degree, strict=True) if ways > 1}:
+            registers[at.BRANCHING] |= 1 << min(62, seat + 1)
         registers[at.CURSOR] += 1
 
     def make_room(self) -> None:
@@ -109,7 +139,7 @@ class Machine(KeyReader):
             self._reshape(at.KEYS, len(arrays[at.KEYS]), registers[at.WIDTH])
         wanted = len(self) + at.BATCH_SIZE
         if wanted >= len(arrays[at.KEYS]):
-            self._grow(at.KEY_ROOM, wanted, at.KEYS, at.ROOT, *[at.MASKS] * (at.MASKS in arrays))
+            self._grow(at.KEY_ROOM, wanted, at.KEYS, at.ROOT, *{at.MASKS, at.STAGES} & arrays.keys())
         if wanted >= len(arrays[at.TABLE]) * _FULLEST_TABLE:
             old = arrays[at.TABLE]
             registers[at.TABLE_BITS] = max(12, registers[at.TABLE_BITS] + 1)

@@ -19,6 +19,7 @@ from zermelo.graph.keys import is_generated
 from zermelo.support.kernel import Array
 
 _ARITHMETIC = ("add", "sub", "mul", "floordiv", "mod", "and_", "or_", "xor", "lshift", "rshift", "pow", "truediv")
+_STRINGS = [at.SPELLINGS, at.VOCABULARY]
 
 
 class OnlyInPython(Exception):
@@ -88,6 +89,8 @@ class Memo:
         self._numbers: dict[Any, int] = {}
         self.blind = {at.LABEL_OF_LEAF, at.TYPE_OF_KIND, at.HASHES}  # the functions that treat True just as they do 1
         self._entries: list[tuple[int, int]] = []
+        self._retired: list[Array] = []  # tables that another thread may still be reading
+        self.credits = 0  # how many places in the rules remember their results
         self._rebuild(1 << 10)
 
     def __len__(self) -> int:
@@ -100,6 +103,11 @@ class Memo:
             self._functions.append(function)
         return self._numbers[key]
 
+    def new_credit(self) -> int:
+        """The number of one more place that remembers its results."""
+        self.credits += 1
+        return self.credits - 1
+
     def may_see_booleans(self) -> bool:
         """Whether a question is waiting whose answer could differ between 0 and False, or 1 and True."""
         registers = self._registers
@@ -108,15 +116,17 @@ class Memo:
             return False
         return any(word | 1 in (at.FALSE, at.TRUE) for word in words[:-1])
 
-    def answer(self, field_set: recipes.FieldSet) -> None:
-        """Answer the question that the machine has left."""
-        registers = self._registers
+    def answer(self, field_set: recipes.FieldSet, registers: Array) -> None:
+        """Answer the question that a machine has left in its registers."""
         words = registers[at.QUESTION : at.QUESTION + registers[at.MISSED_LENGTH]].tolist()
         entry = int(registers[at.MISSED_HASH]), self._heap.place([self._result(words, field_set), len(words), *words])
         self._entries.append(entry)
-        self._insert(*entry)
         if 2 * len(self._entries) > len(self._table):
             self._rebuild(4 * len(self._table))
+        elif self._strings != self._registers[_STRINGS].tolist():
+            self._rebuild(len(self._table))  # a thread that still has the old spellings must not meet this answer
+        else:
+            self._insert(*entry)
         registers[at.MISSED] = 0
 
     def _result(self, words: list[int], field_set: recipes.FieldSet) -> int:
@@ -134,7 +144,8 @@ class Memo:
             return at.TRAP  # Python meets the same exception when it redoes the step, and reports it there
 
     def _rebuild(self, slots: int) -> None:
-        self._table = np.zeros(slots, np.int64)
+        self._table, self._strings = np.zeros(slots, np.int64), self._registers[_STRINGS].tolist()
+        self._retired.append(self._table)
         self._registers[at.MEMO], self._registers[at.MEMO_MASK] = self._table.ctypes.data, slots - 1
         for entry in self._entries:
             self._insert(*entry)

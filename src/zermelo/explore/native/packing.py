@@ -3,7 +3,7 @@
 Each number, atom and tuple length is a six-bit header, which gives its kind and size, and then its bits after the
 leading 1. True packs as 1 does, because Python holds them equal; a separate mask records which of the zeros and ones
 are booleans. Positions that differ only in their masks are twins, and each has its own number if the rules could tell
-them apart.
+them apart. In a search of chunks the mask follows the other bits, so that twins are simply two positions.
 """
 
 from zermelo.explore.native import layout as at
@@ -15,13 +15,13 @@ FITS, TOO_WIDE, CANNOT_PACK = range(3)
 # The first header of each kind. Past a kind's last header comes _LONG, then six bits of size and six of kind.
 _NATURAL, _NEGATIVE, _ATOM, _TUPLE, _LONG = 0, 37, 45, 55, 63
 _OBJECT, _BOX = 1, 2  # these kinds are always long
-_EDGE, _HASH, _MASK, _WORDS = range(4)
+_EDGE, _HASH, _MASK, STAGE, WORDS = range(5)
 
 
 @inlined
 def waiting(m: int, index: int) -> int:
     """The address of an entry of the batch."""
-    return m + 8 * (at.BATCH + index * (_WORDS + get(m, at.WIDTH)))
+    return m + 8 * (at.BATCH + index * (WORDS + get(m, at.WIDTH)))
 
 
 @inlined
@@ -71,7 +71,7 @@ def _is_field(m: int, value: int) -> bool:
 
 def pack(m: int, position: int, player: int, entry: int) -> int:
     """Pack a position, and the player if it is not negative, into an entry of the batch."""
-    width, words = get(m, at.WIDTH), entry + 8 * _WORDS
+    width, words = get(m, at.WIDTH), entry + 8 * WORDS
     for index in range(width):
         put(words, index, 0)
     values, count = items(position), length(position)
@@ -119,6 +119,9 @@ def pack(m: int, position: int, player: int, entry: int) -> int:
             used = _write(words, width, used, code << 6 | kind + size, 6 + max(0, size - 1))
         else:
             used = _write(words, width, _write(words, width, used, kind << 12 | size << 6 | _LONG, 18), code, size - 1)
+    if get(m, at.SOURCES):
+        used, mask = _write(words, width, used, mask, bit_length(mask)), 0
+        put(m, at.WIDEST, max(get(m, at.WIDEST), used))
     if used > 64 * width or (mask and not get(m, at.MASKS)):
         put(m, at.WANTS_WIDTH, (used + 63) >> 6)
         put(m, at.WANTS_MASKS, mask)
@@ -131,7 +134,14 @@ def pack(m: int, position: int, player: int, entry: int) -> int:
 def unpack(m: int, number: int) -> int:
     """The key of a numbered position, as a new tuple."""
     words = get(m, at.KEYS) + 8 * number * get(m, at.WIDTH)
-    mask = get(get(m, at.MASKS), number) if get(m, at.MASKS) else 0
+    if not get(m, at.SOURCES):
+        return _unpacked(m, words, get(get(m, at.MASKS), number) if get(m, at.MASKS) else 0, number)
+    key = _unpacked(m, words, 0, 0)
+    mask = _read(words, get(m, at.MASK_AT), min(64, 64 * get(m, at.WIDTH) - get(m, at.MASK_AT)))
+    return _unpacked(m, words, mask, 0) if mask else key
+
+
+def _unpacked(m: int, words: int, mask: int, number: int) -> int:
     key = new_sequence(m, TUPLE, get(m, at.FIELDS) + get(m, at.TRACKS))
     filling, index, depth, used = key, 0, 0, 0
     while index < length(filling) or depth:
@@ -177,6 +187,7 @@ def unpack(m: int, number: int) -> int:
             put(m, at.STACK + 2 * depth, filling)
             put(m, at.STACK + 2 * depth + 1, index)
             filling, index, depth = value, 0, depth + 1
+    put(m, at.MASK_AT, used)
     return key
 
 
@@ -189,7 +200,7 @@ def _home(m: int, entry: int) -> int:
 def _matches(m: int, number: int, entry: int) -> bool:
     width, difference = get(m, at.WIDTH), 0
     for index in range(width):
-        difference |= get(get(m, at.KEYS), number * width + index) ^ get(entry, _WORDS + index)
+        difference |= get(get(m, at.KEYS), number * width + index) ^ get(entry, WORDS + index)
     return not difference
 
 
@@ -227,9 +238,11 @@ def number_of(m: int, entry: int, adds: bool) -> int:
         put(m, at.TWINS, 1)
     number = get(m, at.COUNT)
     for index in range(width):
-        put(get(m, at.KEYS), number * width + index, get(entry, _WORDS + index))
+        put(get(m, at.KEYS), number * width + index, get(entry, WORDS + index))
     if get(entry, _MASK):
         put(get(m, at.MASKS), number, get(entry, _MASK))
+    if get(m, at.STAGES):
+        put(get(m, at.STAGES), number, get(entry, STAGE))
     put(table, slot, hashed << 32 | number + 1)
     put(m, at.COUNT, number + 1)
     return number

@@ -28,6 +28,10 @@ def _storing(kind: str) -> Any:
 get = _instruction(_element("i64"), "%.r = load i64, ptr %.at")
 get32 = _instruction(_element("i32"), "%.narrow = load i32, ptr %.at", "%.r = sext i32 %.narrow to i64")
 put = _instruction(_element("i64"), "store i64 {2}, ptr %.at")
+get_float, put_float = get + "\n", put  # another object, by which the translator knows that its word is a float
+get16 = _instruction(_element("i16"), "%.narrow = load i16, ptr %.at", "%.r = sext i16 %.narrow to i64")
+get8 = _instruction(_element("i8"), "%.narrow = load i8, ptr %.at", "%.r = sext i8 %.narrow to i64")
+get_unaligned, put_unaligned = get + ", align 1", put + ", align 1"
 put32, put16, put8 = _storing("i32"), _storing("i16"), _storing("i8")
 prefetch = _instruction(_element("i64"), "call void @llvm.prefetch.p0(ptr %.at, i32 0, i32 3, i32 1)")
 call = _instruction("%.code = inttoptr i64 {0} to ptr", "%.r = call i64 %.code(i64 {1}, i64 {2})")

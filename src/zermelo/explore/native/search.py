@@ -7,13 +7,13 @@ cannot do, with all of its state in the machine, and goes on from there when it 
 from zermelo.explore.native import layout as at
 from zermelo.explore.native import packing, sets
 from zermelo.explore.native.layout import TRAP
-from zermelo.explore.native.pointers import call, get, get32, inlined, put, put8, put16, put32
+from zermelo.explore.native.pointers import call, get, get32, inlined, put, put8, put16, put32, shift_right
 from zermelo.explore.native.questions import ask, forget_if_full
 from zermelo.explore.native.sequences import items, length
 from zermelo.explore.step import WAYS_BEFORE_ESTIMATE
 
-SEARCH, FIND, ADD, UNPACK, REHASH, REINDEX, LINK, MEMBERS = range(8)
-_WORK_BETWEEN_PAUSES = 3_000_000
+SEARCH, FIND, ADD, UNPACK, REHASH, REINDEX, LINK, MEMBERS, PACK = range(9)
+WORK_BETWEEN_PAUSES = 3_000_000
 
 
 @inlined
@@ -32,7 +32,9 @@ def _add_node(m: int, seat: int, arity: int) -> int:
     """Append a node and return its first edge."""
     node, edge = get(m, at.NODES), get(m, at.EDGES)
     seat = seat + get(m, at.PLAYER) if seat >= 0 else -1
-    put16(get(m, at.CHOOSER), node, seat - get(m, at.PLAYERS) if seat >= get(m, at.PLAYERS) else seat)
+    seat = seat - get(m, at.PLAYERS) if seat >= get(m, at.PLAYERS) else seat
+    put16(get(m, at.CHOOSER), node, seat)
+    put(m, at.BRANCHING, get(m, at.BRANCHING) | (arity > 1) << min(62, seat + 1))
     put32(get(m, at.FIRST), node + 1, edge + arity)
     put(m, at.NODES, node + 1)
     put(m, at.EDGES, edge + arity)
@@ -52,9 +54,28 @@ def _set_label(m: int, edge: int, label: int, inner: int) -> None:
 
 @inlined
 def _leaf_label(m: int, depth: int, inner: int) -> int:
+    code = get(m, at.PLAYER) << 20 | get(m, at.ENDING) << 1 | (depth > 0)
+    key = ~(max(0, inner) << 32 | code)
+    recent = m + 8 * (at.PLAIN_LABELS + 2 * shift_right(key * -0x61C8864680B583EB, 64 - at.PLAIN_LABEL_BITS))
+    is_plain = not (get(m, at.LOGGED) or code >> 32)
+    if is_plain and get(recent, 0) == key:
+        return get(recent, 1)
     put(m, at.LOG, max(0, inner) << 3)
-    put(m, at.LOG + 1, (get(m, at.PLAYER) << 20 | get(m, at.ENDING) << 1 | (depth > 0)) << 3)
-    return ask(m, at.LABEL_OF_LEAF, m + 8 * at.LOG, 2 + get(m, at.LOGGED))
+    put(m, at.LOG + 1, code << 3)
+    label = ask(m, at.LABEL_OF_LEAF, m + 8 * at.LOG, 2 + get(m, at.LOGGED))
+    if is_plain and label != TRAP:
+        put(recent, 0, key)
+        put(recent, 1, label)
+    return label
+
+
+@inlined
+def _stage(m: int, position: int) -> int:
+    """The word of a position's stage, or NONE if Python must work it out."""
+    if get(m, at.HAS_POINTS) and get(items(position), length(position) - 1) != at.NONE:
+        return at.AT_POINT
+    stage = call(get(m, at.STAGE_RULE), m, items(position)) if get(m, at.STAGE_RULE) else 0
+    return at.NONE if stage == TRAP else stage
 
 
 @inlined
@@ -85,6 +106,9 @@ def _one_way(m: int) -> int:
         if get(m, at.LISTS):
             position = get(items(position), get(_event(m, 0), at.TAKEN))
         if length(position) != get(m, at.FIELDS):
+            return at.NEEDS_PYTHON
+        put(entry, packing.STAGE, _stage(m, position))
+        if get(entry, packing.STAGE) == at.NONE:
             return at.NEEDS_PYTHON
         player = (get(m, at.PLAYER) + (ending >> 3)) % get(m, at.PLAYERS) if get(m, at.TRACKS) else -1
         packed = packing.pack(m, position, player, entry)
@@ -126,15 +150,18 @@ def _next_way(m: int) -> bool:
 
 def _search(m: int) -> int:
     put(m, at.WORK, 0)
-    while get(m, at.WORK) < _WORK_BETWEEN_PAUSES:
+    while get(m, at.WORK) < get(m, at.QUANTUM):
         cursor = get(m, at.CURSOR)
         if not get(m, at.START):
             if cursor == get(m, at.LAYER_END):
                 packing.flush(m)
-                if cursor == get(m, at.COUNT):
+                if cursor == get(m, at.COUNT) or (get(m, at.SOURCES) and not get(m, at.HAS_POINTS)):
                     return at.DONE
                 put(m, at.LAYERS, get(m, at.LAYERS) + 1)
                 put(m, at.LAYER_END, get(m, at.COUNT))
+            if 0 < get(m, at.SOURCES) <= cursor and get(get(m, at.STAGES), cursor) != at.AT_POINT:
+                put(m, at.CURSOR, cursor + 1)
+                continue
             put(m, at.TOP, get(m, at.ARENA))
             forget_if_full(m)
             start = packing.unpack(m, cursor)
@@ -176,9 +203,9 @@ def command(m: int, order: int, a: int, b: int) -> int:
             target = get32(get(m, at.TARGET), edge)
             if target < 0:
                 put32(get(m, at.TARGET), edge, get32(get(m, at.ROOT), ~target))
-    else:  # FIND or ADD the key `a`. Gives -1 if it is not there, and less if it does not pack.
+    else:  # PACK, FIND or ADD the key `a`. Gives -1 if it is not there, and less if it does not pack.
         packed = packing.pack(m, a, -1, packing.waiting(m, 0))
-        if packed != packing.FITS:
+        if packed != packing.FITS or order == PACK:
             return -1 - packed
         if not get(m, at.TABLE):
             return packing.scan(m, packing.waiting(m, 0))

@@ -2,13 +2,19 @@
 
 A kernel is a Python function in which every value is a 64-bit integer that wraps round. It may use whole-number
 constants, other kernels, the instructions of `pointers`, `abs`, `min`, `max`, and `range` with a step of 1 or -1.
+
+Floats are kept in the same words. They come from constants, from `float` and `get_float`, and from arguments and
+results that are annotated so. A variable holds one kind only, and no operation mixes the two. Each is rounded once.
 """
 
 import ast
 import inspect
+import struct
 from functools import cache
 from types import FunctionType, ModuleType
 from typing import Any
+
+from zermelo.explore.native.pointers import get_float
 
 _OPERATORS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"}
 _OPERATORS |= {ast.LShift: "shl", ast.RShift: "ashr"}
@@ -18,6 +24,7 @@ _BUILT_IN = {
     "min": "%.r = call i64 @llvm.smin.i64(i64 {0}, i64 {1})",
     "max": "%.r = call i64 @llvm.smax.i64(i64 {0}, i64 {1})",
 }
+_ON_FLOATS = {ast.Add: "fadd", ast.Sub: "fsub", ast.Mult: "fmul", ast.Div: "fdiv"}
 _FLOORED = """%.quotient = sdiv i64 {0}, {1}
 %.rest = srem i64 {0}, {1}
 %.signs = xor i64 %.rest, {1}
@@ -28,6 +35,7 @@ _DECLARATIONS = """
 declare i64 @llvm.abs.i64(i64, i1)
 declare i64 @llvm.smin.i64(i64, i64)
 declare i64 @llvm.smax.i64(i64, i64)
+declare double @llvm.fabs.f64(double)
 declare i64 @llvm.ctpop.i64(i64)
 declare i64 @llvm.ctlz.i64(i64, i1)
 declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
@@ -61,6 +69,7 @@ class _Translator:
         self.lines: list[str] = []
         self.slots = list(function.__code__.co_varnames)
         self.loops: list[tuple[str, str]] = []  # where `continue` and `break` lead
+        self.floats = {name for name, kind in function.__annotations__.items() if kind is float}
         self.names = 0
 
     def text(self, exported: bool) -> str:
@@ -71,7 +80,8 @@ class _Translator:
         signature = f"@{symbol(self.function)}({', '.join(f'i64 %given.{name}' for name in arguments)})"
         inlining = "alwaysinline" if hasattr(self.function, "is_inlined") else "noinline"
         head = f'define {"" if exported else "internal"} i64 {signature} nounwind {inlining} "no-builtins" {{'
-        return "\n".join([head, *(f"%slot.{name} = alloca i64" for name in self.slots), *self.lines, "ret i64 0 }"])
+        slots = [f"%slot.{name} = alloca {'double' if name in self.floats else 'i64'}" for name in self.slots]
+        return "\n".join([head, *slots, *self.lines, "ret i64 0 }"])
 
     def name(self) -> str:
         self.names += 1
@@ -110,15 +120,17 @@ class _Translator:
 
     def statement(self, node: ast.stmt) -> None:
         match node:
-            case ast.Assign([ast.Name(name)], value):
-                self.store(name, self.word(value))
+            case ast.Assign([ast.Name() as target], value):
+                self.statement(ast.Assign([ast.Tuple([target])], ast.Tuple([value])))
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
-                for target, word in zip(targets, [*map(self.word, values)], strict=True):
+                for target, value, word in zip(targets, values, [*map(self.word, values)], strict=True):
+                    self.floats |= {ast.unparse(target)} if self.is_float(value) else set()
                     self.store(ast.unparse(target), word)
+                    self.is_float(target, value)
             case ast.Assign([ast.Tuple()] as targets, ast.IfExp(test, yes, no)):
                 self.statement(ast.If(test, [ast.Assign(targets, yes)], [ast.Assign(targets, no)]))
-            case ast.AugAssign(ast.Name(name), operator, value):
-                self.store(name, self.arithmetic(operator, self.load(name), self.word(value)))
+            case ast.AugAssign(ast.Name(name) as target, operator, value):
+                self.store(name, self.word(ast.BinOp(target, operator, value)))
             case ast.Expr(value):
                 self.word(value)
             case ast.Return(value):
@@ -156,10 +168,56 @@ class _Translator:
         self.loops.pop()
         self.jump(head, after)
 
+    def is_float(self, node: ast.expr, *alike: ast.expr) -> bool:
+        match node:
+            case ast.Name(name) if name in self.slots or name in self.floats:
+                found = name in self.floats
+            case ast.Constant() | ast.Name() | ast.Attribute():
+                found = isinstance(self.known(node), float)
+            case ast.BinOp(a, _, b) | ast.IfExp(_, a, b) | ast.Call(ast.Name("min" | "max"), [a, b]):
+                found = self.is_float(a, b)
+            case ast.UnaryOp(ast.USub(), a) | ast.Call(ast.Name("abs"), [a]):
+                found = self.is_float(a)
+            case ast.Call(ast.Name("float")):
+                found = True
+            case ast.Call(function):
+                callee = self.known(function)
+                found = callee is get_float or getattr(callee, "__annotations__", {}).get("return") is float
+            case _:
+                found = False
+        if any(self.is_float(each) != found for each in alike):
+            raise TypeError(f"{self.function.__name__} mixes a float and an integer at {ast.unparse(node)}")
+        return found
+
+    def double(self, node: ast.expr) -> str:
+        match node:
+            case ast.BinOp(left, operator, right):
+                return self.op(f"{_ON_FLOATS[type(operator)]} double {self.double(left)}, {self.double(right)}")
+            case ast.UnaryOp(ast.USub(), operand):
+                return self.op(f"fneg double {self.double(operand)}")
+            case ast.Call(ast.Name("abs"), [operand]):
+                return self.op(f"call double @llvm.fabs.f64(double {self.double(operand)})")
+            case ast.Call(ast.Name("float"), [operand]):
+                return self.op(f"sitofp i64 {self.word(operand)} to double")
+            case ast.Call(ast.Name("min" | "max" as name), operands):
+                a, b = map(self.double, operands)
+                flag = self.op(f"fcmp {'olt' if name == 'min' else 'ogt'} double {b}, {a}")
+                return self.op(f"select i1 {flag}, double {b}, double {a}")
+        return self.op(f"bitcast i64 {self.bits(node)} to double")
+
     def word(self, node: ast.expr) -> str:
+        return self.op(f"bitcast double {self.double(node)} to i64") if self.is_float(node) else self.bits(node)
+
+    def bits(self, node: ast.expr) -> str:
         match node:
             case ast.Name(name) if name in self.slots:
                 return self.load(name)
+            case ast.Constant() | ast.Name() | ast.Attribute() if self.is_float(node):
+                return str(struct.unpack("q", struct.pack("d", self.known(node)))[0])
+            case ast.Compare(left, [relation], [right]) if self.is_float(left, right):
+                predicate = ("u" if isinstance(relation, ast.NotEq) else "o") + _PREDICATES[type(relation)][-2:]
+                flag = self.op(f"fcmp {predicate} double {self.double(left)}, {self.double(right)}")
+                return self.op(f"zext i1 {flag} to i64")
             case ast.Constant() | ast.Name() | ast.Attribute():
                 return f"{self.known(node):d}"
             case ast.BinOp(left, operator, right):

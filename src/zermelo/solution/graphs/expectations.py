@@ -16,7 +16,7 @@ from zermelo.solvers.plan import floats_first
 from zermelo.solvers.quantities import ENDING, OWN_PAYOFF, PAYOFF, Quantity
 from zermelo.solvers.solved import Moment, Solved
 
-_SMALL = 1e-5  # below which an absolute bound leaves a number few of its digits
+SMALL = 1e-5  # below which an absolute bound leaves a number few of its digits
 
 
 class Branch(NamedTuple):
@@ -95,7 +95,7 @@ class Expectations:
 
     def _with_digits(self, answer: Any, quantity: Quantity, seat: int = 0) -> Any:
         """A small bounded mean, worked out again with a relative bound if one can be proved."""
-        if type(answer) is not float or not abs(answer) < _SMALL:
+        if type(answer) is not float or not abs(answer) < SMALL:
             return answer
         solveds = [self.solved, *(branch.solved for branch in self.branches)]
         if not all(each.play.is_certain or each.play.is_sharp for each in solveds):

@@ -32,6 +32,7 @@ class Step:
         point: Tree | None = None,
     ) -> None:
         """Given a `point` at which ways are merged, and its node, it is only the part from there to the next ones."""
+        solved, node = solved.around(node, (*position, player) if graphs.stepper.tracks_players else position)
         self.graphs, self.solved, self.position = graphs, solved, position
         self.player = player if graphs.stepper.tracks_players else 0
         is_merged = solved.graph.points is not None

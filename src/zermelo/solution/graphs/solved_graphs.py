@@ -1,8 +1,10 @@
 """The solved graphs behind one call of `solve`. A position that none of them holds is solved on demand."""
 
 import operator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from threading import RLock
 from time import perf_counter
 from typing import Any
@@ -11,8 +13,10 @@ import numpy as np
 
 from zermelo.errors import SettingError, Unsupported, ZermeloError, unknown
 from zermelo.explore.merging.merger import Merger
+from zermelo.explore.obstacles import Staged
 from zermelo.explore.points.obstacles import CannotMerge
 from zermelo.explore.secrets.slips import slips_in
+from zermelo.explore.stage_check import check_stages
 from zermelo.explore.step import Stepper, Tree
 from zermelo.explore.verb_calls import mentions_only_payoffs, mentions_tally
 from zermelo.explore.watchdog import watching_loops
@@ -37,8 +41,8 @@ _REMEMBERED_POINTS = 1 << 12
 class SolvedGraphs:
     """Graphs of one game, the first of them from its start."""
 
-    def __init__(self, request: Request, inputs: Inputs | None = None) -> None:
-        self.request, self.game = request, request.game
+    def __init__(self, request: Request, inputs: Inputs | None = None, may_stage: bool = False) -> None:
+        self.request, self.game, self.may_stage = request, request.game, may_stage
         self.merger = Merger(request.stepper, request.compile, request.max_positions)
         self.stepper = self.merger.stepper()
         free = [player for player in range(self.game.players) if player not in self.stepper.fixed.by_player]
@@ -56,12 +60,25 @@ class SolvedGraphs:
         """Explore and solve from some positions, each with its player on turn, and from a point of the first."""
         self.check_unchanged()
         with reporting(self.request.progress) as report, gathering(self.notes, self.game.source):
-            with watching_loops(self.game, self.request.max_positions):
-                graph = self.explore(starts, report) if point is None else self._explore(starts, report, point)
-            self.inputs.excuse()
-            began = perf_counter()
-            solved = self.solve(graph, exact, report)
-            graph.effort.solving_seconds = perf_counter() - began
+            context = Context(self.request.tuning, report)
+            if self.may_stage and point is None:
+                context.on_compiled = self._stager(starts, exact, context)
+            try:
+                with watching_loops(self.game, self.request.max_positions):
+                    graph = self._checked(self.merger.explore(starts, context, point))
+            except Staged as staged:
+                self.inputs.excuse()
+                solved = self.in_stages(staged.args[0], exact)
+            else:
+                self.inputs.excuse()
+                self.may_stage &= bool(self.solved)  # only a solution that began in stages can answer from them
+                began = perf_counter()
+                solved = self.solve(graph, exact, report)
+                graph.effort.solving_seconds = perf_counter() - began
+        return self.take(starts, solved)
+
+    def take(self, starts: list[tuple[Position, int]], solved: Solved) -> Solved:
+        """Answer from what has been solved from some positions."""
         self._starts.append(starts)
         self.solved.append(solved)
         offer(solved, self.merger)
@@ -72,11 +89,43 @@ class SolvedGraphs:
 
     def explore(self, starts: list[tuple[Position, int]], report: Report) -> Graph:
         """The graph from some positions, checked against the objective."""
-        return self._explore(starts, report, None)
+        return self._checked(self.merger.explore(starts, Context(self.request.tuning, report)))
 
-    def _explore(self, starts: list[tuple[Position, int]], report: Report, point: Any) -> Graph:
+    def _stager(self, starts: list[tuple[Position, int]], exact: bool | None, context: Context) -> Any:
+        keys = [(*position, player) if self.stepper.tracks_players else position for position, player in starts]
+
+        @cache
+        def stager() -> Any:
+            from zermelo.stages.plan import Stager
+
+            return Stager(self.game, self.merger, keys, self.request.objective, exact, self.request.threads, context)
+
+        return lambda search: stager()(search)
+
+    def in_stages(self, stages: Any, exact: bool | None) -> Solved:
+        """Best play, from the values that stages have found."""
+        from zermelo.solution.graphs.staged import StagedSolved
+
+        self._checked(stages.goal.graph)
+        self.merger.merges |= stages.has_points
+        searcher = cache(partial(self.merger.searcher, stages.has_points))
+
+        def step_graph(key: Any) -> Graph:
+            with self._lock:
+                self.check_unchanged()
+                return self.merger.step_graph(searcher(), key)
+
+        @contextmanager
+        def working() -> Iterator[Report]:
+            with self._lock, reporting(self.request.progress) as report:
+                self.check_unchanged()
+                yield report
+
+        return StagedSolved(stages, exact, Context(self.request.tuning), step_graph, working)
+
+    def _checked(self, graph: Graph) -> Graph:
         request = self.request
-        graph = self.merger.explore(starts, Context(request.tuning, report), point)
+        check_stages(self.game, graph)
         if not graph.has_payoffs and not graph.results:
             graph.has_payoffs = self.solved[0].graph.has_payoffs if self.solved else mentions_only_payoffs(self.game)
         if not self.solved:
@@ -109,6 +158,8 @@ class SolvedGraphs:
     def find_point(self, place: Any, position: Position, player: int, like: Solved) -> tuple[Solved, int]:
         """The graph and node that hold a point of the step at a position."""
         key = (*place, player) if self.stepper.tracks_players else place
+        if like.is_staged and (root := like.graph.node_of(position, player)):
+            like, _ = like.around(root, (*position, player) if self.stepper.tracks_players else position)
         for solved in (like, *(each for each in self.solved if each.exact == like.exact)):
             if solved.graph.points is not None and (node := solved.graph.points.node_of(key)) is not None:
                 return solved, node
@@ -120,7 +171,9 @@ class SolvedGraphs:
         return self._find((position,), player, like)
 
     def _find(self, candidates: tuple[Position, ...], player: int, like: Solved | None) -> tuple[Solved, int]:
-        known = self.solved if like is None else [like, *(each for each in self.solved if each.exact == like.exact)]
+        known = (
+            self.solved if like is None else [like.outer, *(each for each in self.solved if each.exact == like.exact)]
+        )
         for solved in known:
             for candidate in candidates:
                 if (node := solved.graph.node_of(candidate, player)) is not None:
@@ -162,6 +215,8 @@ class SolvedGraphs:
             self.inputs.record()
 
     def _explores_alike(self, starts: list[tuple[Position, int]], solved: Solved) -> bool:
+        if solved.is_staged:
+            return False
         old = solved.graph
         again = SolvedGraphs(replace(self.request, max_positions=old.network.nodes + len(starts)), self.inputs)
         try:

@@ -1,0 +1,212 @@
+"""Run compiled rules at given positions, a chunk at a time, on several threads.
+
+Each thread has a machine of its own, and all share the compiled rules and Python's remembered answers. Only the calling
+thread runs Python, so the rules need not be safe for threads. Chunks come back in the order in which they were given.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from zermelo.explore.compiled import CompiledSearch
+from zermelo.explore.compiler.library import remembered
+from zermelo.explore.native import layout as at
+from zermelo.explore.native import search as orders
+from zermelo.explore.native.machine import Machine
+from zermelo.explore.obstacles import CannotCompile, CannotStage
+from zermelo.rules.game import Game
+from zermelo.rules.stage import stage_of
+from zermelo.support.kernel import Array
+from zermelo.support.threads import Threads
+
+_WORK_AFTER_A_QUESTION = 20_000  # questions come in runs, and handing a machine to a thread costs more than this
+_MOST_EDGES = 8_000_000  # in one chunk, which only steps without bound come to
+_FIRST_SIZE, _FEWEST_SHARED_EDGES = 8, 2_000
+
+
+class Moves(NamedTuple):
+    """Some positions' steps as a graph's arrays. A target ~n stands for `onward[n]`: a point's node, or ~a position."""
+
+    root: Array
+    first: Array
+    chooser: Array
+    target: Array
+    label: Array
+    onward: Array
+
+
+class Expanded(NamedTuple):
+    """A chunk's moves, and the positions that they lead to, which have no numbers yet."""
+
+    sources: Any
+    moves: Moves
+    places: Array | slice  # theirs in `onward`
+    keys: Array  # a row of words for each
+    bits: int  # of the longest
+    stages: Array  # a word for each
+    branching: int
+    points: int
+
+    def numbered(self, numbers: Array) -> Moves:
+        """The moves, given those positions' numbers."""
+        self.moves.onward[self.places] = ~numbers
+        return self.moves
+
+
+class _Stages:
+    """A game's stage, in the Python that compiles, as a word that stands for it in every thread."""
+
+    def __init__(self, game: Game) -> None:
+        self._stage = game.stage
+
+    def word(self, *position: Any) -> Any:
+        stage = self._stage(*position)  # type: ignore[misc]
+        return stage + 0 if isinstance(stage, int) else self._rounded(stage)
+
+    @remembered
+    def _rounded(self, stage: Any) -> float:
+        return stage + 0.0
+
+
+class Expander:
+    """Carries on from a compiled search of `game`, or of `game` taken apart. That search is left as it is."""
+
+    def __init__(self, search: CompiledSearch, game: Game, edges_per_chunk: int) -> None:
+        self.search, self.game, self._edges_per_chunk = search, game, edges_per_chunk
+        self.heap, self.labels = search.machine.heap, search.labels
+        self.has_points = search.stepper.game is not game
+        self._idle: list[Machine] = []
+        self._edges_per_position, self._chunks = edges_per_chunk / _FIRST_SIZE, 0
+        search.optimise()
+        self._stage_rule = 0
+        if game.stage is not None:
+            try:
+                self._stage_rule = search.compile_beside(_Stages(game).word, len(game.fields))
+            except CannotCompile as obstacle:
+                raise CannotStage(f"stage= does not compile: {obstacle}") from None
+
+    def stage_word(self, key: Sequence[Any]) -> int:
+        """What stands for the stage of a position or a point."""
+        fields = len(self.game.fields)
+        if self.has_points and key[fields] is not None:
+            return at.AT_POINT
+        return self.heap.encode(stage_of(self.game, tuple(key[:fields])))
+
+    def each(self, positions: Any, keys_of: Callable[[Any], Array], threads: Threads) -> Iterator[Expanded]:
+        """The moves from a sequence of positions, whose keys are a row of words each, in chunks of a good size."""
+        most = max(len(positions) // (2 * threads.count), _FEWEST_SHARED_EDGES / self._edges_per_position)
+
+        def chunks() -> Iterator[Any]:
+            start = 0
+            while start < len(positions):
+                size = max(1, int(min(most, self._edges_per_chunk / self._edges_per_position)))
+                start += size
+                yield positions[start - size : start]
+
+        return self.each_chunk(chunks(), keys_of, threads, shares=len(positions) > most)
+
+    def each_chunk(
+        self, chunks: Iterator[Any], keys_of: Callable[[Any], Array], threads: Threads, shares: bool = True
+    ) -> Iterator[Expanded]:
+        """The same for chunks that are given."""
+        if threads.count == 1 or not shares:
+            for sources in chunks:
+                machine = self._loaded(keys_of(sources))
+                while (status := machine.run(orders.SEARCH)) != at.DONE:
+                    self._help(machine, status)
+                yield self._finished(machine, sources)
+            return
+        running: dict[Future[int], tuple[int, Machine, Any]] = {}
+        finished: dict[int, Expanded] = {}
+        begun, given, ready = 0, 0, None
+        while True:
+            while len(running) <= threads.count and len(finished) < 4 * threads.count:
+                if (sources := next(chunks, None)) is None:
+                    break
+                machine = self._loaded(keys_of(sources))
+                running[threads.submit(_run, machine, threads.stop)], begun = (begun, machine, sources), begun + 1
+            if ready is not None:  # only now, so that no thread is idle while the caller works on it
+                given += 1
+                yield ready
+            if given == begun and sources is None:
+                return
+            for future in wait(running, 0 if given in finished else None, FIRST_COMPLETED).done:
+                number, machine, own = job = running.pop(future)
+                if self._help_until_calm(machine, future.result()):
+                    finished[number] = self._finished(machine, own)
+                else:
+                    running[threads.submit(_run, machine, threads.stop)] = job
+            ready = finished.pop(given, None)
+
+    def rest(self) -> None:
+        """Free the machines."""
+        self._idle.clear()
+
+    def _loaded(self, keys: Array) -> Machine:
+        if self._idle:
+            machine = self._idle.pop()
+        else:
+            machine = Machine(self.search.stepper.game, self.search.stepper.tracks_players, self.heap)
+            machine.prepare_for_chunks(self.has_points, self._stage_rule)
+        machine.load(keys)
+        self._update(machine)
+        return machine
+
+    def _update(self, machine: Machine) -> None:
+        machine.registers[at.SHARED_REGISTERS] = self.search.machine.registers[at.SHARED_REGISTERS]
+        machine.answers = len(self.search.memo)
+
+    def _help_until_calm(self, machine: Machine, status: int) -> bool:
+        """Whether the chunk is then done."""
+        machine.registers[at.QUANTUM] = _WORK_AFTER_A_QUESTION
+        while status not in (at.DONE, at.PAUSED):
+            self._help(machine, status)
+            status = machine.run(orders.SEARCH)
+        machine.registers[at.QUANTUM] = orders.WORK_BETWEEN_PAUSES
+        return status == at.DONE
+
+    def _help(self, machine: Machine, status: int) -> None:
+        search, registers = self.search, machine.registers
+        if status == at.NEEDS_ROOM:
+            if registers[at.EDGES] > _MOST_EDGES and registers[at.SOURCES] <= 2 * _FIRST_SIZE:
+                raise CannotStage("one step has too many ways")
+            search.limits.check_growth(machine[len(machine) - 1])
+            machine.make_room()
+        elif status == at.NEEDS_ANSWER:
+            if machine.answers == len(search.memo):  # else another thread's question may have been the same
+                search.answer(machine, lambda _, members: frozenset(members))
+            registers[at.MISSED] = 0
+        elif status == at.NEEDS_PYTHON:
+            search.redo(machine, machine[int(registers[at.CURSOR])], lambda key: self._add(machine, key))
+        self._update(machine)
+
+    def _add(self, machine: Machine, key: Any) -> int:
+        number = machine.add(key)
+        machine.arrays[at.STAGES][number] = self.stage_word(key)
+        return number
+
+    def _finished(self, machine: Machine, sources: Any) -> Expanded:
+        arrays, count, size = machine.arrays, len(machine), len(sources)
+        nodes, edges, bits, branching = machine.registers[[at.NODES, at.EDGES, at.WIDEST, at.BRANCHING]].tolist()
+        places: Any = slice(size, count)
+        points = np.flatnonzero(arrays[at.STAGES][places] == at.AT_POINT) + size if self.has_points else ()
+        if len(points):
+            places = np.flatnonzero(arrays[at.STAGES][places] != at.AT_POINT) + size
+        self._chunks += 1
+        if not self._chunks & (self._chunks - 1):  # a guard against a fault in the compiler, ever more rarely
+            for number in (0, *points[-1:]):
+                self.search.check_step(machine, int(number), machine[int(number)])
+        shape = (at.ROOT, size), (at.FIRST, nodes + 1), (at.CHOOSER, nodes), (at.TARGET, edges), (at.LABEL, edges)
+        moves = Moves(*(arrays[register][:length].copy() for register, length in (*shape, (at.ROOT, count))))
+        keys, stages = arrays[at.KEYS][places].copy(), arrays[at.STAGES][places].copy()
+        self._edges_per_position = max(edges / size, self._edges_per_position / 4)
+        self._idle.append(machine)
+        return Expanded(sources, moves, places, keys, bits, stages, branching, len(points))
+
+
+def _run(machine: Machine, stop: Array) -> int:
+    while (status := machine.run(orders.SEARCH)) == at.PAUSED and not stop[0]:
+        pass
+    return status

@@ -1,0 +1,126 @@
+"""A game solved in stages, as views read it: a value for each position, and one step's graph when it is asked for."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from zermelo.algebra.arithmetic import RATIONALS
+from zermelo.algebra.budget import Budget
+from zermelo.explore.obstacles import CannotStage
+from zermelo.graph.graph import END, Graph
+from zermelo.graph.keys import Key
+from zermelo.solvers.bounded.approximate import Unproven
+from zermelo.solvers.play import Play
+from zermelo.solvers.problem import Problem, Values
+from zermelo.solvers.quantities import Quantity
+from zermelo.solvers.solved import Moment, Nothing, Solved
+from zermelo.stages.plan import Stages
+from zermelo.stages.values import Floats
+from zermelo.stages.window import Window
+from zermelo.support.progress import Report
+from zermelo.support.tuning import Context, Method
+
+_REMEMBERED_EDGES = 400_000
+
+
+class _InStages(Solved):
+    """Raises `CannotStage` for what takes exact work on a game of chance."""
+
+    def worth(self, node: int, seat: int, precise: bool = False) -> Any:
+        self._refuse_if(precise)
+        return super().worth(node, seat)
+
+    def finely(self, moment: Moment, node: int, seat: int, precise: bool) -> Any:
+        raise Unproven
+
+    def under_play(self, moment: Moment, node: int, seat: int, precise: bool) -> Any:
+        if self.graph.has_chance:
+            self._refuse_if(precise)
+            return super().under_play(moment, node, seat, precise)
+        solved: Solved = self
+        total, share = 0, int(node != END)
+        while node != END:  # along the one play that there is
+            solved, node = solved.around(node)
+            edge = solved.play.choice[node]
+            effect, node = solved.graph.labels[solved.graph.label[edge]].effect, int(solved.graph.network.target[edge])
+            total += self.goal.amount(moment.quantity, effect, seat)
+            if effect.ends and moment.given is not None:
+                share = self.goal.amount(Quantity(moment.given), effect, seat)
+            seat = (seat - effect.turn) % self.graph.players
+        return self.arithmetic.lift(total**moment.power * share)
+
+    def _refuse_if(self, precise: bool) -> None:
+        if precise and self.graph.has_chance:
+            raise CannotStage("floats cannot prove this answer")
+
+
+class StagedSolved(_InStages):
+    """`step_graph` explores one step, and `working` surrounds any further pass over the game."""
+
+    is_staged = True
+
+    def __init__(
+        self,
+        stages: Stages,
+        exact: bool | None,
+        context: Context,
+        step_graph: Callable[[Key], Graph],
+        working: Callable[[], AbstractContextManager[Report]],
+    ) -> None:
+        graph, none = stages.goal.graph, np.zeros(0, np.int32)
+        play = Play(none, none, stages.values, is_certain=not (graph.has_chance and graph.deciders))
+        is_exact = not (graph.has_chance or graph.rounded) and exact is not False
+        super().__init__(stages.goal, play, RATIONALS, is_exact, Budget(context))
+        context.methods.add(Method.STAGES)
+        self.stages, self._step_graph, self._working = stages, step_graph, working
+        self._window = lru_cache(
+            2 + _REMEMBERED_EDGES * len(graph.keys) // (graph.network.edges + 200 * len(graph.keys))
+        )(self._new_window)
+
+    def around(self, node: int, key: Key | None = None) -> tuple[Solved, int]:
+        held = self.graph.keys[node - 1]
+        window = self._window(node, key if key == held else held)
+        return window, int(window.graph.root[0])
+
+    def _new_window(self, node: int, key: Key) -> Solved:
+        graph = self._step_graph(key)
+        self.graph.lend_facts(graph)  # type: ignore[attr-defined]
+        numbers = [node - 1, *(self.graph.keys.find(graph.keys[at]) for at in range(1, len(graph.keys)))]
+        if None in numbers:
+            raise CannotStage("a step leads to a position that the search did not meet")
+        return _WindowSolved(self, graph, np.array(numbers) + 1)
+
+    def _solve(self, problem: Problem, exactly: bool, least: float = 1.0) -> Values:
+        if not problem.carried and not any(any(row) for row in problem.rewards):
+            return Nothing(self.arithmetic.lift(0))
+        with self._working() as report:
+            return self.stages.total(problem, report)
+
+
+class _WindowSolved(_InStages):
+    def __init__(self, outer: StagedSolved, graph: Graph, nodes: Any) -> None:
+        goal = copy.copy(outer.goal)
+        goal.graph = graph
+        self._outer, self._window = outer, Window(goal, nodes)
+        self._exits = dict(zip(graph.root[1:].tolist(), nodes[1:].tolist(), strict=True))
+        super().__init__(goal, self._window.play(outer.stages.values), RATIONALS, outer.exact, outer.budget)
+        self.with_digits = outer.with_digits
+
+    @property
+    def outer(self) -> Solved:
+        return self._outer
+
+    def around(self, node: int, key: Key | None = None) -> tuple[Solved, int]:
+        return self._outer.around(self._exits[node], key) if node in self._exits else (self, node)
+
+    def _chain(self, moment: Moment, seat: int | None, precise: bool) -> Values:
+        key, whole = (moment, seat, False), self._outer._chain(moment, seat, False)
+        if key not in self._values and isinstance(whole, Floats):
+            self._values[key] = self._window.total(self._problem(moment, seat, False), whole)
+        return self._values.get(key, whole)

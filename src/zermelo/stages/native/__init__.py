@@ -1,0 +1,1 @@
+"""The kernels of the staged solver, in the Python that `explore/native/translator.py` compiles."""

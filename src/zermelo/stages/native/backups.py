@@ -1,0 +1,155 @@
+"""Work out a step from the values of the positions that it leads to.
+
+In floats each value has beside it a bound on its error, with every rounding counted. Column 0 is the objective, which
+makes the choices. Any others are totals under those choices, and each may depend on the ones between.
+"""
+
+from zermelo.explore.native.pointers import get, get8, get32, get_float, inlined, put, put8, put_float
+from zermelo.stages.native.steps import CHANCE, FINAL, KIND, LAST, LEAST, end_of, label_of
+
+# For each node of the step, the address of its first edge that is played. Then the least size that ties are relative to.
+(PLAYED, LEAST_SIZE, COLUMNS) = range(3)
+# A column has pairs of value and error for positions and for nodes, and a row of floats for each label.
+(AT_POSITIONS, AT_NODES, TABLE, ROW_BYTES), COLUMN_WORDS = range(4), 4
+(WEIGHT, REWARD, FACTORS) = range(3)  # then the factor of each column from 1 up to its own; for column 0, of itself
+
+_ROUNDING, _UNDERFLOW = 2.0**-53, 1e-290
+_TIED = 1e-13
+
+
+@inlined
+def column_of(e: int, index: int) -> int:
+    """The address of a column's words."""
+    return e + 8 * (COLUMNS + COLUMN_WORDS * index)
+
+
+@inlined
+def row_of(column: int, edge: int) -> int:
+    """The address of the floats of an edge's label."""
+    return get(column, TABLE) + get(column, ROW_BYTES) * label_of(edge)
+
+
+@inlined
+def pair_at(column: int, end: int) -> int:
+    """The address of the value and error at an edge's end."""
+    return get(column, -(end >> 63)) + 16 * (end ^ end >> 63)
+
+
+@inlined
+def _keep(column: int, node: int, value: float, error: float) -> None:
+    put_float(get(column, AT_NODES), 2 * node, value)
+    put_float(get(column, AT_NODES), 2 * node + 1, error)
+
+
+@inlined
+def _rounded(error: float, size: float, terms: int) -> float:
+    return error + float(terms + 6) * _ROUNDING * (size + 2.0 * error) + _UNDERFLOW
+
+
+@inlined
+def _outcome(column: int, edge: int) -> float:
+    row = row_of(column, edge)
+    return get_float(row, REWARD) + get_float(row, FACTORS) * get_float(pair_at(column, end_of(edge)), 0)
+
+
+@inlined
+def _margin(column: int, edge: int) -> float:
+    pair = pair_at(column, end_of(edge))
+    return _rounded(get_float(pair, 1), abs(get_float(row_of(column, edge), REWARD)) + abs(get_float(pair, 0)), 0)
+
+
+@inlined
+def _optimise(e: int, at: int) -> int:
+    column, node, least = column_of(e, 0), 0, get_float(e, LEAST_SIZE)
+    while True:
+        first, edge = at, get(at, 0)
+        if edge & KIND == CHANCE:
+            value, error, size = 0.0, 0.0, 0.0
+            while at == first or not edge & LAST:
+                edge, at = get(at, 0), at + 8
+                row, pair = row_of(column, edge), pair_at(column, end_of(edge))
+                value += get_float(row, WEIGHT) * _outcome(column, edge)
+                error += get_float(row, WEIGHT) * get_float(pair, 1)
+                size += get_float(row, WEIGHT) * (abs(get_float(row, REWARD)) + abs(get_float(pair, 0)))
+            _keep(column, node, value, _rounded(error, size, at - first >> 3))
+        else:
+            side, best, highest = -1.0 if edge & KIND == LEAST else 1.0, -1e308, -1e308
+            while at == first or not edge & LAST:
+                edge, at = get(at, 0), at + 8
+                value = side * _outcome(column, edge)
+                best, highest = max(best, value), max(highest, value + _margin(column, edge))
+            tied = best - _TIED * max(least, abs(best))
+            while first + 8 < at and side * _outcome(column, get(first, 0)) < tied:
+                first += 8
+            lowest = side * _outcome(column, get(first, 0)) - _margin(column, get(first, 0))
+            _keep(column, node, side * best, max(highest - best, best - lowest))
+        put(get(e, PLAYED), node, first)
+        node += 1
+        if edge & FINAL:
+            return node
+
+
+def _carry(e: int, nodes: int, index: int) -> None:
+    column = column_of(e, index)
+    for node in range(nodes):
+        at, value, error, size = get(get(e, PLAYED), node), 0.0, 0.0, 0.0
+        while True:
+            edge, at = get(at, 0), at + 8
+            row = row_of(column, edge)
+            outcome, doubt = get_float(row, REWARD), 0.0
+            terms = abs(outcome)
+            for lower in range(index):
+                factor, pair = get_float(row, FACTORS + lower), pair_at(column_of(e, lower + 1), end_of(edge))
+                outcome += factor * get_float(pair, 0)
+                doubt += abs(factor) * get_float(pair, 1)
+                terms += abs(factor * get_float(pair, 0))
+            value += get_float(row, WEIGHT) * outcome
+            error += get_float(row, WEIGHT) * doubt
+            size += get_float(row, WEIGHT) * terms
+            if edge & (KIND | LAST):
+                break
+        _keep(column, node, value, _rounded(error, size, (at - get(get(e, PLAYED), node) >> 3) + index + 1))
+
+
+def work_out(e: int, start: int, last: int) -> int:
+    """Fill in a step's nodes in each column up to the `last`. Gives how many it has; the last is its first event."""
+    nodes = _optimise(e, start)
+    for index in range(1, last + 1):
+        _carry(e, nodes, index)
+    return nodes
+
+
+def back_up(e: int, starts: int, numbers: int, count: int, first: int, last: int) -> None:
+    """Fill in some columns for positions that lead only to earlier ones, or to ones that are done."""
+    for turn in range(count):
+        nodes = work_out(e, get(starts, turn), last)
+        for index in range(first, last + 1):
+            column = column_of(e, index)
+            for half in range(2):
+                put(pair_at(column, get32(numbers, turn) + 1), half, get(pair_at(column, -nodes), half))
+
+
+# Without chance, values are whole numbers, in one byte each or in eight. Each label has three words.
+(GAIN, SIGN, HASTE) = range(3)
+
+
+def score(scores: int, is_wide: int, at_nodes: int, table: int, starts: int, numbers: int, count: int) -> int:
+    """The same without chance, where `HASTE` takes a score towards 0 for each step. Gives 0 if one does not fit."""
+    for turn in range(count):
+        at, node, best, edge = get(starts, turn), 0, 0, LAST
+        while not edge & FINAL:
+            is_first, edge, at = edge & LAST, get(at, 0), at + 8
+            row, end, side = table + 24 * label_of(edge), end_of(edge), -1 if edge & KIND == LEAST else 1
+            onward = get(at_nodes, ~end) if end < 0 else get(scores, end) if is_wide else get8(scores, end)
+            outcome = side * (get(row, GAIN) + get(row, SIGN) * onward)
+            if abs(outcome) > (1 << 60 if is_wide else 127) or 0 < abs(outcome) <= get(row, HASTE):
+                return 0
+            outcome -= ((outcome > 0) - (outcome < 0)) * get(row, HASTE)
+            best = outcome if is_first else max(best, outcome)
+            put(at_nodes, node, side * best)
+            node += edge & LAST != 0
+        if is_wide:
+            put(scores, get32(numbers, turn) + 1, get(at_nodes, node - 1))
+        else:
+            put8(scores, get32(numbers, turn) + 1, get(at_nodes, node - 1))
+    return 1

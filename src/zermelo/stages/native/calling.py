@@ -1,0 +1,29 @@
+"""Call the staged solver's kernels."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from zermelo.explore.native.loading import loaded
+from zermelo.stages.native import backups, blocks, cycles, hashing, steps
+from zermelo.support.kernel import Array
+
+_ENTRIES = (
+    *(hashing.number, hashing.reindex, steps.lay_out, backups.back_up, backups.score),
+    *(blocks.components, cycles.solve_blocks),
+)
+
+
+def run(kernel: Callable[..., Any], *arguments: Array | int) -> int:
+    """A kernel's result. It gets the address of each array."""
+    return loaded(*_ENTRIES)[kernel](*map(_word, arguments))
+
+
+def record(*items: Array | int) -> Array:
+    """Integers and the addresses of arrays, as words for a kernel. The caller must hold on to the arrays."""
+    return np.array([*map(_word, items)], np.int64)
+
+
+def _word(item: Array | int) -> int:
+    return item.ctypes.data if isinstance(item, np.ndarray) else int(item)

@@ -1,0 +1,89 @@
+"""Write each position's step out as a list of its edges, in an order in which it can be worked out.
+
+An edge is one word: its end in the high half, then its label, and four flags. A node's edges lie together, after those
+of every node that they lead to. An end is 0 where the game ends, 1 more than a position's number, or ~n for the step's
+nth node. Points belong to the step, and a part that all positions share is copied in.
+"""
+
+from zermelo.explore.native.pointers import get, get16, get32, inlined, put, put32
+
+CHANCE, MOST, LEAST, KIND = 0, 1, 2, 3  # who picks among a node's edges
+LAST, FINAL = 4, 8  # the last edge of its node, and of its step
+MAX_LABELS = 1 << 28
+
+# The arrays of `Moves`; for each node its place among those written; for each label, the shared part that it marks.
+(FIRST, CHOOSER, TARGET, LABEL, ONWARD, SLOT, PARTS, OPPOSED, TOP, LIMIT, BASE, NEXT) = range(12)
+(PART_NODES, PART_EDGES, PART_WORDS) = range(3)
+NO_ROOM, GOES_ROUND = -1, -2
+_MAX_DEPTH = 2_000  # which the smallest stack of a thread holds
+
+
+@inlined
+def end_of(edge: int) -> int:
+    """Where an edge leads."""
+    return edge >> 32
+
+
+@inlined
+def label_of(edge: int) -> int:
+    """An edge's label."""
+    return edge >> 4 & MAX_LABELS - 1
+
+
+@inlined
+def _onward(c: int, edge: int) -> int:
+    target = get32(get(c, TARGET), edge)
+    return target if target >= 0 else get32(get(c, ONWARD), ~target)
+
+
+@inlined
+def _end(c: int, edge: int) -> int:
+    onward = _onward(c, edge)
+    return ~(get32(get(c, SLOT), onward) - get(c, BASE)) if onward > 0 else -onward
+
+
+def _write(c: int, node: int, depth: int) -> int:
+    low, high, slot = get32(get(c, FIRST), node), get32(get(c, FIRST), node + 1), get(c, SLOT)
+    put32(slot, node, -1)
+    for edge in range(low, high):
+        onward = _onward(c, edge)
+        if onward > 0 and get32(slot, onward) < get(c, BASE):
+            status = GOES_ROUND if get32(slot, onward) < 0 or depth > _MAX_DEPTH else _write(c, onward, depth + 1)
+            if status:
+                return status
+    part, top = get(get(c, PARTS), get32(get(c, LABEL), low)), get(c, TOP)
+    size, nodes = (get(part, PART_EDGES), get(part, PART_NODES)) if part else (high - low, 1)
+    if top + 8 * size > get(c, LIMIT):
+        return NO_ROOM
+    if part:  # the node's own edges lead to the part's exits
+        for index in range(size):
+            word = get(part, PART_WORDS + index)
+            end = end_of(word) - (get(c, NEXT) - get(c, BASE)) if word < 0 else _end(c, low + end_of(word) - 1)
+            put(top, index, end << 32 | word & 0xFFFFFFFF & ~FINAL)
+    else:
+        seat = get16(get(c, CHOOSER), node)
+        kind = CHANCE if seat < 0 else LEAST if seat == 1 and get(c, OPPOSED) else MOST
+        for edge in range(low, high):
+            put(
+                top,
+                edge - low,
+                _end(c, edge) << 32 | get32(get(c, LABEL), edge) << 4 | LAST * (edge + 1 == high) | kind,
+            )
+    put(c, TOP, top + 8 * size)
+    put(c, NEXT, get(c, NEXT) + nodes)
+    put32(slot, node, get(c, NEXT) - 1)
+    return 0
+
+
+def lay_out(c: int, root: int, count: int, starts: int) -> int:
+    """Write some steps, and the address of each. Gives the most nodes that one has, or what went wrong."""
+    most = 0
+    for index in range(count):
+        put(starts, index, get(c, TOP))
+        put(c, BASE, get(c, NEXT))
+        status = _write(c, get32(root, index), 0)
+        if status:
+            return status
+        put(get(c, TOP), -1, get(get(c, TOP), -1) | FINAL)
+        most = max(most, get(c, NEXT) - get(c, BASE))
+    return most

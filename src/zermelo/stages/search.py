@@ -1,0 +1,171 @@
+"""The first pass: find every position, a stage at a time, and the layers that they fall into.
+
+Each stage is searched breadth first, a round at a time. Rounds are one layer from the first that a move leads back to.
+"""
+
+import heapq
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from zermelo.errors import RulesError
+from zermelo.explore.chunks import Expanded, Expander, Moves
+from zermelo.explore.limits import Limits
+from zermelo.explore.obstacles import CannotStage
+from zermelo.graph.keys import Key
+from zermelo.rules.game import Game
+from zermelo.rules.stage import falling_stage, stage_of
+from zermelo.stages.shelf import Shelf
+from zermelo.stages.table import MAX_POSITIONS, PositionTable, bits_in
+from zermelo.support.kernel import Array
+from zermelo.support.progress import Report
+from zermelo.support.threads import Threads
+
+# What the second pass takes, as measured, for a layer whose positions lead to each other.
+_BYTES_PER_HELD_EDGE, _BYTES_PER_HELD_POSITION = 13, 70
+_EDGES_BETWEEN_CHECKS = 1_000_000
+
+Numbers = range | Array
+
+
+class Chunk(NamedTuple):
+    """Some positions, and what gives their moves back if those were put by."""
+
+    numbers: Numbers
+    moves: Callable[[], Moves] | None
+
+
+@dataclass
+class Layer:
+    """Positions whose moves lead only to later layers or, unless it `is_flat`, to each other."""
+
+    stage: float
+    chunks: list[Chunk] = field(default_factory=list)
+    positions: int = 0
+    edges: int = 0
+    is_flat: bool = True
+
+    def take_in(self, later: "Layer") -> None:
+        """Become one layer with the next."""
+        self.chunks += later.chunks
+        self.positions, self.edges, self.is_flat = self.positions + later.positions, self.edges + later.edges, False
+
+
+class Search:
+    """`part_edges` says how many edges of shared parts lie among some moves."""
+
+    def __init__(
+        self, expander: Expander, table: PositionTable, shelf: Shelf, limits: Limits, part_edges: Callable[[Moves], int]
+    ) -> None:
+        self.expander, self.table, self.shelf, self.limits = expander, table, shelf, limits
+        self.game, self._part_edges = expander.game, part_edges
+        self.layers: list[Layer] = []
+        self.edges = self.points = self.branching = self.rounds = self.done = 0
+        self._waiting: dict[float, list[Array]] = {}
+        self._stages: list[float] = []  # those with positions waiting, as a heap
+        self._next_check = self._most_held = 0
+
+    def run(self, starts: list[Key], threads: Threads, report: Report) -> None:
+        """Find all that can be reached from some positions."""
+        for key in starts:
+            words: Any = self.table.packer.words(key)
+            before, numbers = len(self.table), self.table.numbers(words, bits_in(words), adds=True)
+            self._wait(stage_of(self.game, key[: len(self.game.fields)]), numbers[numbers >= before])
+        while self._stages:
+            stage = heapq.heappop(self._stages)
+            self._search(stage, np.concatenate(self._waiting.pop(stage)), threads, report)
+        self._check(report)
+
+    def _wait(self, stage: float, numbers: Array) -> None:
+        if stage not in self._waiting:
+            heapq.heappush(self._stages, stage)
+        self._waiting.setdefault(stage, []).append(numbers)
+
+    def _search(self, stage: float, frontier: Numbers, threads: Threads, report: Report) -> None:
+        table, layers, ends = self.table, list[Layer](), list[int]()  # each layer's positions are below its end
+        while len(frontier):
+            layer, end, found = Layer(stage, positions=len(frontier)), len(table), list[Array]()
+            lowest = end  # of the positions of this stage that the round leads to
+            for chunk in self.expander.each(frontier, table.keys_of, threads):
+                before, numbers = len(table), table.numbers(chunk.keys, chunk.bits, adds=True)
+                moves = chunk.numbered(numbers)
+                if self.game.stage is not None:
+                    numbers = self._sort_out(stage, chunk, numbers, before)
+                    found.append(numbers[numbers >= before])
+                lowest, edges = numbers.min(initial=lowest), len(moves.target) + self._part_edges(moves)
+                layer.chunks.append(Chunk(chunk.sources, self.shelf.put(moves)))
+                layer.edges, self.edges, self.done = (
+                    layer.edges + edges,
+                    self.edges + edges,
+                    self.done + len(moves.root),
+                )
+                self.points, self.branching = self.points + chunk.points, self.branching | chunk.branching
+                if self.edges >= self._next_check:
+                    self._check(report)
+            layers.append(layer)
+            if lowest < end:
+                first = bisect_right(ends, lowest)
+                layers[first].is_flat = False
+                for later in layers[first + 1 :]:
+                    layers[first].take_in(later)
+                del layers[first + 1 :], ends[first:]
+                held = _BYTES_PER_HELD_EDGE * layers[first].edges + _BYTES_PER_HELD_POSITION * layers[first].positions
+                self._most_held = max(self._most_held, held)
+            ends.append(end)
+            frontier, self.rounds = np.concatenate(found) if found else range(end, len(table)), self.rounds + 1
+        self.layers += layers
+
+    def _sort_out(self, stage: float, chunk: Expanded, numbers: Array, before: int) -> Array:
+        """Leave new positions of later stages to wait, and give the numbers of those of this stage."""
+        own = np.zeros(len(numbers), np.bool_)
+        for word, its_stage, among in by_stage(self.expander, chunk):
+            if its_stage < stage:
+                raise fallen(self.game, chunk, word, self.table)
+            if its_stage == stage:
+                own |= among
+            elif len(new := numbers[among & (numbers >= before)]):
+                self._wait(its_stage, new)
+        return numbers[own]
+
+    def _check(self, report: Report) -> None:
+        table, search = self.table, self.expander.search
+        self._next_check = self.edges + min(_EDGES_BETWEEN_CHECKS, self.edges // 4)
+        if search.has_many_lotteries(self.edges):
+            raise CannotStage("its chances are new at most positions")
+        if len(table) > MAX_POSITIONS - 2**24:
+            raise self.limits.refusal(table, f"has more than {MAX_POSITIONS - 2**24:,} positions", can_raise=False)
+        self.limits.check_reach(table, search.labels.table, self.rounds)
+        advice = ""
+        if self._most_held > 16 * len(table):
+            advice = (
+                "Its moves must be held all at once. Give @game(stage=...) a number that never falls during play"
+                if self.game.stage is None
+                else "One stage's moves must be held all at once. Make stage= finer"
+            )
+        values = (16 if self.branching & 1 else 8) * len(table)
+        self.limits.check_room(table, values + self._most_held, advice)
+        report(f"Exploring: {self.done:,} of the {len(table):,} positions found so far")
+
+
+def by_stage(expander: Expander, chunk: Expanded) -> list[tuple[int, float, Array]]:
+    """Each stage that a chunk leads to: its word, its number, and a mask of the positions in it."""
+    words = chunk.stages
+    rest = np.unique(words[words != words[0]]).tolist() if len(words) else []
+    return [(word, expander.heap.decode(word), words == word) for word in (*words[:1].tolist(), *rest)]
+
+
+def fallen(game: Game, chunk: Expanded, word: int, table: PositionTable) -> RulesError:
+    """The error for a chunk that leads to an earlier stage, whose word is given."""
+    moves, fields, wanted = chunk.moves, len(game.fields), np.argmax(chunk.stages == word)
+    places = np.arange(len(moves.onward))[chunk.places]
+    points = np.setdiff1d(np.arange(len(moves.root), len(moves.onward)), places)
+    roots, end = np.concatenate([moves.root, moves.onward[points]]), ~places[wanted]
+    while True:  # back along the first way to it, through any points
+        node = np.searchsorted(moves.first, np.argmax(moves.target == end), side="right") - 1
+        if (step := np.searchsorted(roots, node, side="right") - 1) < len(moves.root):
+            before, after = table[chunk.sources[step]], table.packer.key(chunk.keys[wanted])
+            return falling_stage(game, before[:fields], after[:fields])
+        end = ~points[step - len(moves.root)]

@@ -1,0 +1,70 @@
+"""Moves that are put by between the passes. They are only a saving: any that find no room are made again."""
+
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property, partial
+from threading import Lock
+from typing import IO, Any
+
+import numpy as np
+
+from zermelo.explore.chunks import Moves
+from zermelo.support.kernel import Array
+from zermelo.support.tuning import Tuning
+
+_SHARE_OF_FREE_SPACE = 0.25
+_SHORT = np.iinfo(np.int16).max
+
+
+class Shelf:
+    """The first moves stay in memory. Later ones go to a temporary file, which has no name and goes with the process."""
+
+    def __init__(self, tuning: Tuning) -> None:
+        self._memory, self._most_spilled, self.spilled = tuning.held_bytes, tuning.spilled_bytes, 0
+        self._lock = Lock()
+
+    def put(self, moves: Moves) -> Callable[[], Moves] | None:
+        """What gives the moves back, if there is room for them."""
+        arrays = [*map(_narrowed, moves._replace(first=np.diff(moves.first)))]
+        size = sum(each.nbytes for each in arrays)
+        if size <= self._memory:
+            self._memory -= size
+            return partial(_widened, arrays)
+        with suppress(OSError):  # there is no folder for it, or the disk is full
+            if self.spilled + size <= self._most_spilled and self.spilled + size <= self._file_and_room[1]:
+                file = self._file_and_room[0]
+                file.seek(self.spilled)
+                if sum(map(file.write, arrays)) == size:
+                    self.spilled += size
+                    return partial(self._read, self.spilled - size, [(len(each), each.dtype) for each in arrays])
+        return None
+
+    @cached_property
+    def _file_and_room(self) -> tuple[IO[bytes], float]:
+        file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        weakref.finalize(self, file.close)
+        return file, _SHARE_OF_FREE_SPACE * shutil.disk_usage(tempfile.gettempdir()).free
+
+    def _read(self, start: int, shapes: list[tuple[int, Any]]) -> Moves:
+        file: Any = self._file_and_room[0]
+        arrays = [np.empty(*shape) for shape in shapes]
+        with self._lock:
+            file.seek(start)
+            if any(file.readinto(each) != each.nbytes for each in arrays):
+                raise OSError("Zermelo's temporary file was cut short.")
+        return _widened(arrays)
+
+
+def _narrowed(array: Array) -> Array:
+    size = max(array.max(initial=0), -array.min(initial=0))
+    return array if size > _SHORT else array.astype(np.int8 if size < 128 else np.int16)
+
+
+def _widened(arrays: list[Array]) -> Moves:
+    root, degree, chooser, *rest = arrays
+    first = np.zeros(len(degree) + 1, np.int32)
+    np.cumsum(degree, dtype=np.int32, out=first[1:])
+    return Moves(root.astype(np.int32), first, chooser.astype(np.int16), *(each.astype(np.int32) for each in rest))

@@ -1,0 +1,93 @@
+"""The second pass: work out the layers, last first, holding the moves of one at a time."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from zermelo.errors import RulesError
+from zermelo.explore.chunks import Moves
+from zermelo.stages.search import Layer, Numbers, Search
+from zermelo.stages.steps import Blocks, Steps, StepWriter
+from zermelo.stages.values import Floats, Scores
+from zermelo.support.kernel import Array
+from zermelo.support.progress import Bar, Report
+from zermelo.support.threads import Threads
+
+_SHARE_OF_WRITING = 0.1  # of the work on a layer whose positions lead to each other, if its moves were put by
+
+
+class Layers:
+    """The layers that a search has found, for as many passes as there are questions."""
+
+    def __init__(self, search: Search, writer: StepWriter, is_opposed: bool) -> None:
+        self.layers, self.table, self._expander = search.layers, search.table, search.expander
+        self._write = partial(writer.write, is_opposed=is_opposed)
+        self._labels = len(search.expander.labels.table)
+        self.has_cycles = False
+
+    def fill(self, values: Scores | Floats, threads: Threads, report: Report) -> None:
+        """Work out every position's values."""
+        bar, place = Bar(report, "Solving", sum(layer.edges for layer in self.layers)), None
+        try:
+            for layer in reversed(self.layers):
+                advance = bar.part(layer.edges)
+                if layer.is_flat:
+                    self._fill_flat(layer, values, threads, advance)
+                    continue
+                place = np.zeros(len(self.table) + 1, np.int32) if place is None else place
+                blocks = self._blocks(layer, place, threads, advance)
+                self.has_cycles |= blocks.has_cycles
+                values.solve(
+                    blocks,
+                    threads,
+                    lambda done, advance=advance: advance(_SHARE_OF_WRITING + (1 - _SHARE_OF_WRITING) * done),
+                )
+                blocks.release()
+                del blocks
+        finally:
+            self._expander.rest()
+
+    def _fill_flat(
+        self, layer: Layer, values: Scores | Floats, threads: Threads, advance: Callable[[float], None]
+    ) -> None:
+        def back_up(job: tuple[int, Callable[[], Moves]]) -> None:
+            steps = self._write(job[1]())
+            values.back_up(steps.starts, as_array(layer.chunks[job[0]].numbers), steps.nodes)
+
+        for done, _ in enumerate(threads.map(back_up, self._moves(layer, threads)), 1):
+            advance(done / len(layer.chunks))
+
+    def _blocks(self, layer: Layer, place: Array, threads: Threads, advance: Callable[[float], None]) -> Blocks:
+        written: dict[int, Steps] = {}
+        for index, steps in threads.map(lambda job: (job[0], self._write(job[1]())), self._moves(layer, threads)):
+            written[index] = steps
+            advance(_SHARE_OF_WRITING * len(written) / len(layer.chunks))
+        numbers = np.concatenate([as_array(chunk.numbers) for chunk in layer.chunks])
+        parts = [written[index] for index in range(len(written))]
+        return threads.watch(partial(Blocks, parts, numbers, place, threads.stop), lambda: None)
+
+    def _moves(self, layer: Layer, threads: Threads) -> Iterator[tuple[int, Callable[[], Moves]]]:
+        """Each chunk's index, and what gives its moves."""
+        yield from ((index, chunk.moves) for index, chunk in enumerate(layer.chunks) if chunk.moves is not None)
+        lost = [index for index, chunk in enumerate(layer.chunks) if chunk.moves is None]
+        chunks = (layer.chunks[index].numbers for index in lost)
+        for index, chunk in zip(lost, self._expander.each_chunk(chunks, self.table.keys_of, threads), strict=True):
+            numbers = self.table.numbers(chunk.keys, chunk.bits)
+            if numbers.min(initial=0) < 0 or len(self._expander.labels.table) > self._labels:
+                raise not_repeated(self._expander.game)
+            yield index, partial(chunk.numbered, numbers)
+
+
+def not_repeated(game: Any) -> RulesError:
+    """The error for rules that gave other moves the second time."""
+    return RulesError(
+        f"{game.source}: The rules gave other moves when they were run again. They must depend only on the position, "
+        "the settings and the verbs."
+    )
+
+
+def as_array(numbers: Numbers) -> Array:
+    """Positions' numbers as the kernels take them."""
+    return np.arange(numbers.start, numbers.stop, dtype=np.int32) if isinstance(numbers, range) else numbers

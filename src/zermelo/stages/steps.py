@@ -1,0 +1,97 @@
+"""Steps in the form that the kernels work out, and the blocks of a layer whose positions lead to each other."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from zermelo.explore.chunks import Moves
+from zermelo.explore.merging.assembly import Part, passed_over, unmarked
+from zermelo.explore.obstacles import CannotStage
+from zermelo.graph.effects import Label
+from zermelo.stages.native import blocks, steps
+from zermelo.stages.native.calling import record, run
+from zermelo.support.kernel import Array
+
+_MOST_EDGES_OF_POINTS = 1 << 27  # in one chunk, where steps share their points and each gets a copy
+
+
+class Steps(NamedTuple):
+    """The steps of some positions, as `native/steps.py` describes them."""
+
+    edges: Array
+    starts: Array  # the address of each step
+    nodes: int  # the most that one has
+    slot: Array  # where there is one step: for each node of the moves, 1 more than its index in the step
+
+
+class StepWriter:
+    """For moves with these labels. Its own `labels` are the real game's, with those of the shared parts."""
+
+    def __init__(self, labels: list[Label], parts: dict[int, Part]) -> None:
+        self.labels = [*map(unmarked, labels), *(unmarked(each) for part in parts.values() for each in part.labels)]
+        if len(self.labels) > steps.MAX_LABELS:
+            raise CannotStage("it has too many different chances and scores")
+        self._records: list[Array] = []
+        self._parts, self._sizes = np.zeros((2, len(self.labels) + 1), np.int64)
+        offset = len(labels)
+        for entry, part in parts.items():
+            self._records.append(self._record(part, offset))
+            marks = [index for index, (_, effect) in enumerate(labels) if effect.count(passed_over(entry))]
+            self._parts[marks], self._sizes[marks] = self._records[-1].ctypes.data, len(part.target)
+            offset += len(part.labels)
+
+    def _record(self, part: Part, offset: int) -> Array:
+        nodes = len(part.chooser)
+        target = np.where(part.target < nodes, part.target + 1, ~(part.target - nodes))
+        arrays = [1], [0, *part.first], [0, *part.chooser], target, part.label + offset, ~np.arange(len(part.exits))
+        moves = Moves(*(np.array(each, np.int32) for each in arrays))
+        written = self.write(moves._replace(chooser=moves.chooser.astype(np.int16)), is_opposed=True)
+        return np.concatenate([[written.nodes, len(written.edges)], written.edges])
+
+    def edges_in(self, moves: Moves) -> int:
+        """How many edges some moves have with their shared parts."""
+        return len(moves.target) + (int(self._sizes[moves.label[moves.first[1:-1]]].sum()) if self._records else 0)
+
+    def write(self, moves: Moves, is_opposed: bool) -> Steps:
+        """The steps, in which seat 1 minimises if the game `is_opposed`."""
+        room, starts = self.edges_in(moves), np.empty(len(moves.root), np.int64)
+        while room < _MOST_EDGES_OF_POINTS + len(moves.target):
+            edges, slot = np.empty(room, np.int64), np.zeros(len(moves.chooser), np.int32)
+            context = record(*moves[1:], slot, self._parts, is_opposed, edges, edges.ctypes.data + 8 * room, 1, 1)
+            nodes = run(steps.lay_out, context, moves.root, len(starts), starts)
+            if nodes == steps.GOES_ROUND:
+                raise CannotStage("play can go round within one step")
+            if nodes != steps.NO_ROOM:
+                return Steps(
+                    edges[: (context[steps.TOP] - edges.ctypes.data) // 8],
+                    starts,
+                    nodes,
+                    slot[: len(slot) * (len(starts) == 1)].copy(),
+                )
+            room *= 4
+        raise CannotStage("its steps share too many points")
+
+
+class Blocks:
+    """Positions in an order in which each leads only to its own block and earlier ones.
+
+    `place` has a 0 for each end of an edge. Until `release`, it holds 1 more than the index of each of these.
+    """
+
+    def __init__(self, parts: list[Steps], numbers: Array, place: Array, stop: Array) -> None:
+        self.parts, self.place, count = parts, place, len(numbers)
+        self.nodes, self.edges = max(each.nodes for each in parts), sum(len(each.edges) for each in parts)
+        starts, indices = np.concatenate([each.starts for each in parts]), np.arange(1, count + 1, dtype=np.int32)
+        place[1:][numbers] = indices
+        low, path, index, left, order, bounds = (np.zeros(count + 1, np.int32) for _ in range(6))
+        cursor = np.empty(count, np.int64)
+        context = record(starts, place, count, stop, low, path, cursor, index, left, order, bounds, 0)
+        self.bounds = bounds[: 1 + run(blocks.components, context)]
+        self.has_cycles = bool(context[blocks.LOOPS]) or len(self.bounds) <= count
+        del low, path, index, left, cursor
+        self.starts, self.numbers = starts[order[:-1]], numbers[order[:-1]]
+        place[1:][self.numbers] = indices
+
+    def release(self) -> None:
+        """Leave `place` as it was."""
+        self.place[1:][self.numbers] = 0

@@ -1,0 +1,152 @@
+"""The positions of a staged game, packed and numbered."""
+
+from collections.abc import Iterator
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from zermelo.explore.native import layout as at
+from zermelo.explore.native import packing, search
+from zermelo.explore.native.heap import Heap, NoWord
+from zermelo.explore.native.keys import KeyReader, with_plain_numbers
+from zermelo.graph.keys import Key
+from zermelo.stages.native import hashing
+from zermelo.stages.native.calling import run
+from zermelo.support.kernel import Array
+
+MAX_POSITIONS = 2**31 - 2**24
+_FULLEST, _REINDEXED_AT_ONCE = 0.8, 1 << 21
+
+
+class Packer:
+    """Turns keys into rows of words, as a search of chunks packs them, and back.
+
+    Rules that were taken apart have one more field, at `gap`, which is None at every position.
+    """
+
+    def __init__(self, heap: Heap | list[Any], start: Key, gap: int | None) -> None:
+        self._reader = reader = KeyReader(heap, 0)
+        self.heap, self._start, self._gap, self._lock = reader.heap, start, gap, Lock()
+        reader.install(at.KEYS, np.zeros(at.MAX_WIDTH, np.int64))
+        reader.registers[[at.FIELDS, at.WIDTH, at.SOURCES, at.ROOT]] = (
+            len(start) + (gap is not None),
+            at.MAX_WIDTH,
+            1,
+            1,
+        )
+
+    def words(self, key: Key) -> Array | None:
+        """A key as one row, if it packs."""
+        reader, gap = self._reader, self._gap
+        with self._lock:
+            mark = self.heap.mark()
+            try:
+                word = self.heap.encode(key if gap is None else (*key[:gap], None, *key[gap:]), as_key=True)
+                if reader.run(search.PACK, word) != -1 - packing.FITS:
+                    return None
+            except NoWord:
+                return None
+            finally:
+                self.heap.release(mark)
+            words = reader.registers[at.BATCH + packing.WORDS :][: at.MAX_WIDTH]
+            return words[None, : 1 + np.flatnonzero(words).max(initial=0)].copy()
+
+    def key(self, words: Array) -> Key:
+        """The key that a row stands for."""
+        with self._lock:
+            row = self._reader.arrays[at.KEYS]
+            row[: len(words)], row[len(words) :] = words, 0
+            key = self._reader[0]
+        return key if self._gap is None else key[: self._gap] + key[self._gap + 1 :]
+
+    def readings(self, key: Key) -> Iterator[Array]:
+        """The rows of a key and then of equal ones, such as False for 0 where the game starts with a boolean."""
+        plain = with_plain_numbers(key)
+        pairs = zip(plain, self._start, strict=True)
+        for each in (
+            key,
+            plain,
+            tuple(bool(new) if type(old) is bool and new in (0, 1) else new for new, old in pairs),
+        ):
+            if (words := self.words(each)) is not None:
+                yield words
+
+
+def bits_in(keys: Array) -> int:
+    """How many bits the longest of some rows needs."""
+    used = np.flatnonzero(keys.any(axis=0)).max(initial=0)
+    return 64 * int(used) + int(keys[:, used].view(np.uint64).max(initial=1)).bit_length()
+
+
+def as_words(rows: Array) -> Array:
+    """Rows of bytes as rows of words."""
+    keys = np.zeros((len(rows), (rows.shape[1] + 7) // 8), "<i8")
+    keys.view(np.uint8)[:, : rows.shape[1]] = rows
+    return keys
+
+
+class PositionTable:
+    """Numbers positions in the order in which they are added. Any thread may read it once none is adding."""
+
+    def __init__(self, packer: Packer) -> None:
+        self.packer = packer
+        self._bytes, self._slots = np.zeros(8, np.uint8), np.zeros(0, np.int32)
+        self._table = np.array([0, 1, 0, 0, 0], np.int64)
+        self._make_room(0, 1)
+
+    def __len__(self) -> int:
+        return int(self._table[hashing.COUNT])
+
+    def __iter__(self) -> Iterator[Key]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, number: int) -> Key:
+        return self.packer.key(self.keys_of(range(number, number + 1))[0])
+
+    def find(self, key: Key) -> int | None:
+        """A position's number, if it was reached."""
+        numbers = (int(self.numbers(words, bits_in(words))[0]) for words in self.packer.readings(key))
+        return next((number for number in numbers if number >= 0), None)
+
+    @property
+    def rows(self) -> Array:
+        """The keys, as rows of bytes."""
+        width = int(self._table[hashing.ROW_BYTES])
+        return self._bytes[: len(self) * width].reshape(-1, width)
+
+    def keys_of(self, numbers: range | Array) -> Array:
+        """Some keys, as rows of words."""
+        return as_words(self.rows[slice(numbers.start, numbers.stop) if isinstance(numbers, range) else numbers])
+
+    def numbers(self, keys: Array, bits: int, adds: bool = False) -> Array:
+        """The number of each key of at most so many bits. One that is new gets -1, unless it is added."""
+        if adds:
+            self._make_room(len(keys), (bits + 7) // 8)
+        width = int(self._table[hashing.ROW_BYTES])
+        numbers, words = np.full(len(keys), -1, np.int32), (width + 7) // 8
+        is_long = keys.view(np.uint8)[:, width:].any(axis=1) if bits > 8 * width else None
+        if keys.shape[1] != words:
+            keys = as_words(np.pad(keys, ((0, 0), (0, words))).view(np.uint8)[:, :width])
+        run(hashing.number, self._table, keys, len(keys), adds, np.empty(len(keys), np.int64), numbers)
+        if is_long is not None:
+            numbers[is_long] = -1
+        return numbers
+
+    def _make_room(self, more: int, width: int) -> None:
+        table, count = self._table, len(self)
+        if width > table[hashing.ROW_BYTES]:
+            old, self._bytes = self.rows, np.zeros(count * width + 8, np.uint8)
+            table[hashing.ROW_BYTES] = width
+            self.rows[:, : old.shape[1]] = old
+        if (size := (count + more) * int(table[hashing.ROW_BYTES]) + 8) > len(self._bytes):
+            self._bytes.resize(size + size // 32, refcheck=False)  # the system moves a large block without copying
+        table[hashing.ROWS] = self._bytes.ctypes.data
+        if count + more >= _FULLEST * len(self._slots):
+            bits = max(12, int((count + more) / _FULLEST).bit_length())
+            bits += bits < 24  # while the table is small, skipping sizes saves more than it costs
+            self._slots = np.zeros(0, np.int32)
+            self._slots = np.zeros(1 << bits, np.int32)
+            table[[hashing.SLOTS, hashing.BITS]] = self._slots.ctypes.data, bits
+            for start in range(0, count, _REINDEXED_AT_ONCE):
+                run(hashing.reindex, table, start, min(count, start + _REINDEXED_AT_ONCE), np.empty(64, np.int64))
