@@ -38,7 +38,6 @@ from zermelo.rules.turn import Turn
 
 _FUNCTIONS = library.FUNCTIONS | containers.FUNCTIONS
 _METHODS = library.METHODS | containers.METHODS
-_VERBS = (at.EVENT, at.NOTE, at.FINISH, at.WHO)
 
 
 class Compiler(Records):
@@ -278,7 +277,7 @@ class Compiler(Records):
         return Span(bounds)
 
     def _serve(self, operation: Any, *operands: Value) -> Value:
-        self.effects += operation.value in _VERBS
+        self.effects += operation.value in at.VERB_OPERATIONS
         return Word(self.out.serve(operation.value, *map(self.word, operands)))
 
     def _type(self, value: Value, /) -> Value:

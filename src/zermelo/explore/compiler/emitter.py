@@ -89,7 +89,7 @@ class Emitter:
         self.places: dict[str, int] = {}  # each line of the user's code, numbered as a trap reports it
         self.place = ""
         self.loops_written = 0
-        self._names, self._service, self._functions = 0, kernels().service, list[str]()
+        self._names, self._functions = 0, list[str]()
         self._open("0")
 
     def _open(self, loops: Register) -> None:
@@ -196,7 +196,8 @@ class Emitter:
     def try_to_serve(self, operation: int, a: Register, b: Register, c: Register = str(at.NONE)) -> Register:
         """The same, but perhaps TRAP."""
         arguments = f"ptr %m, i64 {operation}, i64 {a}, i64 {b}, i64 {c}"
-        return self.op(f"call i64 inttoptr (i64 {self._service} to ptr)({arguments})")
+        address = kernels().use_verb if operation in at.VERB_OPERATIONS else kernels().service
+        return self.op(f"call i64 inttoptr (i64 {address} to ptr)({arguments})")
 
     def either(self, flag: Register, quick: Any, otherwise: Any) -> Register:
         """The word that `quick` writes if a flag holds, which is likely, and else the one that `otherwise` does."""

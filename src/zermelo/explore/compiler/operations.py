@@ -96,9 +96,10 @@ class Operations:
         def asked() -> Register:
             return out.serve(at.ASK, str(number << 3), self.word(Pack(arguments)))
 
-        if constants(arguments) is None:
+        if constants(arguments) is None or self.memo.constants == at.MAX_CONSTANTS:
             return Word(asked())
-        kept = out.word_at(str(self.heap.place([at.TRAP])), 0)
+        kept = out.offset("%m", at.CONSTANTS + self.memo.constants)
+        self.memo.constants += 1
         word = out.load(kept)
 
         def first_time() -> Register:

@@ -87,7 +87,8 @@ class Remembering(Statements):
 
     def _looked_up(self, inputs: list[Value], result: Value, work: str, worked: str) -> Value:
         out, exits = self.out, list[tuple[str, Value]]()
-        place = out.offset("%m", at.CREDITS + self.memo.new_credit())
+        place = out.offset("%m", at.CREDITS + self.memo.credits)
+        self.memo.credits += 1
         credit = out.op(f"ptrtoint ptr {place} to i64")
         call, before = out.slot(), out.slot()
         recall, missed, hit, keep, done = (out.name() for _ in range(5))

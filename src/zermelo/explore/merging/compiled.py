@@ -111,7 +111,12 @@ class _PointTurn(CompiledTurn):
                 if state[0] == entry:
                     serve(at.NOTE, tally, 1)
                     return serve(at.FINISH, 0, 0, (*self._blank, self.chance(exits) + state[1:]))
-            reached = self._resume(self, self._thawed_all(state, [], self._thawed_outer))
+            values = serve(at.FOR_STEP, None)
+            if values is None:
+                made = []
+                values = self._thawed_all(state, made, self._thawed_outer)
+                serve(at.FOR_STEP, None if made else values)
+            reached = self._resume(self, values)
         if not reached[0]:
             return reached[1]
         fields = place[:-1] if self._keeps_position else self._blank

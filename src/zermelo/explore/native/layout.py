@@ -41,8 +41,9 @@ IN_PLACE = 12  # added to one of the above
 CLOSE_VOCABULARY = 46
 (LABEL_OF_LEAF, ASK, EVENT, NOTE, FINISH, WHO, ENLARGE, DROP_LAST, SORT, IS_PLAIN) = range(47, 57)
 (NEW_BOX, SET_ITEM, DELETE_ITEM, GET, CHANGE_SET, COPY, LISTED, COMBINE) = range(57, 65)
-(SPELLED, JOIN, FIND_TEXT, CHANCES, RECALL, KEEP, TUPLE_OF, ARE_DISTINCT, LOSE_RECIPE) = range(65, 74)
+(SPELLED, JOIN, FIND_TEXT, CHANCES, RECALL, KEEP, TUPLE_OF, ARE_DISTINCT, LOSE_RECIPE, FOR_STEP) = range(65, 75)
 
+VERB_OPERATIONS = (EVENT, NOTE, FINISH, WHO, FOR_STEP)
 VERBS = ("again", "win", "lose", "draw", "end")
 
 # The machine is one block of words. Its registers come first.
@@ -61,6 +62,7 @@ VERBS = ("again", "win", "lose", "draw", "end")
 # A search of one chunk goes through its first SOURCES positions and their points, and keeps each position's stage.
 (SOURCES, HAS_POINTS, STAGE_RULE, STAGES, WIDEST, MASK_AT) = range(67, 73)
 SHARED_REGISTERS = [MEMO, MEMO_MASK, RULES, LISTS, SPELLINGS, VOCABULARY, VOCABULARY_MASK]  # the same for all threads
+KEPT_FOR_STEP = 73  # a value that the step's first way has left for the others
 AT_POINT = TRAP  # in place of a stage
 
 # Then come areas of fixed size.
@@ -75,10 +77,13 @@ LOG = EVENTS + EVENT_WORDS * (MAX_EVENTS + 1)  # two words for the kernel, then 
 QUESTION = LOG + 2 + MAX_WORDS
 STACK = QUESTION + MAX_WORDS + 1
 PAIR = STACK + 4 * MAX_NESTING  # the operands of an operation, as a question's arguments
-CREDITS, MAX_CREDITS = PAIR + 2, 512  # for each place in the rules whose results are remembered
+MOST_SORTED = 60  # members of a set; Python is asked about each pair of strings, so it sorts more at once
+LAST_SORTED = PAIR + 2  # a set of atoms: its size, and then each member beside the one that sorts to its place
+CONSTANTS, MAX_CONSTANTS = LAST_SORTED + 1 + 2 * MOST_SORTED, 512  # Python's answers to questions that never vary
+CREDITS, MAX_CREDITS = CONSTANTS + MAX_CONSTANTS, 512  # for each place in the rules whose results are remembered
 PLAIN_LABELS, PLAIN_LABEL_BITS = CREDITS + MAX_CREDITS, 8  # recent labels of ways that wrote no log, with their keys
 BATCH = PLAIN_LABELS + (2 << PLAIN_LABEL_BITS)  # positions waiting to be looked up, as `packing` lays them out
-MACHINE_WORDS = BATCH + (BATCH_SIZE + 1) * (4 + MAX_WIDTH)
+MACHINE_WORDS = BATCH + (BATCH_SIZE + 1) * (6 + MAX_WIDTH)
 
 # The table of remembered results, and the memory that holds them.
 RESULT_BITS, STORE_WORDS = 16, 1 << 22

@@ -17,17 +17,18 @@ binding.initialize_native_asmprinter()
 
 
 class Kernels(NamedTuple):
-    """The machine's two entry points."""
+    """The machine's entry points."""
 
     command: Any  # `search.command`, for Python to call
     service: int  # the address of `runtime.service`
+    use_verb: int
 
 
 @cache
 def kernels() -> Kernels:
     """The machine's kernels."""
-    command, service = loaded(search.command, runtime.service).values()
-    return Kernels(command, ctypes.cast(service, ctypes.c_void_p).value or 0)
+    command, *services = loaded(search.command, runtime.service, runtime.use_verb).values()
+    return Kernels(command, *(ctypes.cast(each, ctypes.c_void_p).value or 0 for each in services))
 
 
 @cache

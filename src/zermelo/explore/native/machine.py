@@ -38,6 +38,7 @@ class Machine(KeyReader):
         registers[at.STORE_TOP] = registers[at.STORE]
         registers[at.WIDTH] = registers[at.NODES] = 1
         registers[at.QUANTUM] = search.WORK_BETWEEN_PAUSES
+        registers[at.CONSTANTS : at.CREDITS] = at.TRAP
         registers[at.CREDITS : at.CREDITS + at.MAX_CREDITS] = FIRST_CREDIT
         self.make_room()
         self.arrays[at.CHOOSER][0] = CHANCE

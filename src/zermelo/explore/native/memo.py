@@ -90,7 +90,7 @@ class Memo:
         self.blind = {at.LABEL_OF_LEAF, at.TYPE_OF_KIND, at.HASHES}  # the functions that treat True just as they do 1
         self._entries: list[tuple[int, int]] = []
         self._retired: list[Array] = []  # tables that another thread may still be reading
-        self.credits = 0  # how many places in the rules remember their results
+        self.constants = self.credits = 0  # how many of each machine's words for these the rules use
         self._rebuild(1 << 10)
 
     def __len__(self) -> int:
@@ -102,11 +102,6 @@ class Memo:
             self._numbers[key] = len(self._functions)
             self._functions.append(function)
         return self._numbers[key]
-
-    def new_credit(self) -> int:
-        """The number of one more place that remembers its results."""
-        self.credits += 1
-        return self.credits - 1
 
     def may_see_booleans(self) -> bool:
         """Whether a question is waiting whose answer could differ between 0 and False, or 1 and True."""

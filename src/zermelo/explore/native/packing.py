@@ -21,16 +21,15 @@ _EDGE, _HASH, _MASK, STAGE, WORDS = range(5)
 @inlined
 def waiting(m: int, index: int) -> int:
     """The address of an entry of the batch."""
-    return m + 8 * (at.BATCH + index * (WORDS + get(m, at.WIDTH)))
+    return m + 8 * (at.BATCH + index * (WORDS + get(m, at.WIDTH) + 2))
 
 
 @inlined
 def _write(words: int, width: int, used: int, bits: int, size: int) -> int:
-    index, offset = used >> 6, used & 63
-    if used + size <= 64 * width and size:
-        put(words, index, get(words, index) | bits << offset)
-        if offset + size > 64:
-            put(words, index + 1, shift_right(bits, 64 - offset))
+    """Add bits after those `used`, whose last word is zero above them. What does not fit goes to two spare words."""
+    index, offset = min(used >> 6, width), used & 63
+    put(words, index, get(words, index) | bits << offset)
+    put(words, index + 1, shift_right(shift_right(bits, 1), 63 - offset))
     return used + size
 
 
@@ -89,6 +88,10 @@ def pack(m: int, position: int, player: int, entry: int) -> int:
             value, player = player << 3, -1
         else:
             break
+        if 2 << 3 <= value < 1 << _NEGATIVE + 2 and not value & 7:  # most are plain numbers with short headers
+            size = bit_length(value >> 3)
+            used = _write(words, width, used, (value >> 3 ^ 1 << size - 1) << 6 | size, 5 + size)
+            continue
         if not value & 6:
             number = value >> 3
             code, kind, room = (number, _NATURAL, _NEGATIVE) if number >= 0 else (~number, _NEGATIVE, _ATOM)

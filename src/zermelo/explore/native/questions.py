@@ -29,7 +29,12 @@ def _flatten(m: int, values: int, count: int, size: int, depth: int) -> int:
         kind = kind_of(word)
         parts = 0 if at.FROZENSET <= kind <= at.SET else length(word)
         put(m, at.QUESTION + size, parts << 7 | (kind & 15) << 3 | word & 7)
-        size = _flatten(m, items(word), parts, size + 1, depth + 1)
+        plain = 0  # most hold nothing but numbers and atoms, which spares a call
+        while plain < parts and size + plain + 1 < at.MAX_WORDS and item(word, plain) & 7 < TUPLE:
+            put(m, at.QUESTION + size + plain + 1, item(word, plain))
+            plain += 1
+        size += 1 + plain
+        size = _flatten(m, items(word) + 8 * plain, parts - plain, size, depth + 1) if plain < parts else size
         if kind >= at.NAMED:
             size = _flatten(m, (word & -8) + 8 * at.EXTRA, 1, size, depth + 1)
     return size
@@ -41,8 +46,8 @@ def _pose(m: int, function: int, arguments: int, count: int) -> int:
     put(m, at.QUESTION, function)
     size, hashed = _flatten(m, arguments, count, 1, 0), 0
     for index in range(size):
-        hashed = mix(hashed, get(m, at.QUESTION + index))
-    put(m, at.HASHED, shift_right(hashed, 32))
+        hashed = (hashed + get(m, at.QUESTION + index)) * 0x2545F4914F6CDD1D
+    put(m, at.HASHED, shift_right(mix(0, hashed ^ shift_right(hashed, 29)), 32))
     return size
 
 

@@ -150,8 +150,8 @@ def _other(m: int, operation: int, a: int, b: int, c: int) -> int:
     return ratios.chances(m, a, b >> 3) if get(m, at.WEIGHTS) else NONE
 
 
-def service(m: int, operation: int, a: int, b: int, c: int) -> int:
-    """Do one operation of `layout` on up to three values."""
+def use_verb(m: int, operation: int, a: int, b: int, c: int) -> int:
+    """Do one of the operations that every run needs. They are apart from `service`, which is slower to enter."""
     if operation == at.EVENT:  # of `a` ways, for seat `b`, with labels `c`; gives the way that this run takes
         depth = get(m, at.DEPTH)
         if depth == MAX_EVENTS:
@@ -162,9 +162,6 @@ def service(m: int, operation: int, a: int, b: int, c: int) -> int:
         put(event, at.LABELS, c)
         put(m, at.DEPTH, depth + 1)
         return get(event, at.TAKEN) << 3
-    put(m, at.SERVED, get(m, at.SERVED) + 1)
-    if operation == at.TUPLE_OF:
-        return sequences.copied(m, TUPLE, a)
     if operation == at.FINISH:  # by verb `a` for seat `b`, at position `c`
         if get(m, at.ENDING) >= 0:
             return TRAP
@@ -179,8 +176,19 @@ def service(m: int, operation: int, a: int, b: int, c: int) -> int:
         put(m, at.LOG + 3 + logged, b)
         put(m, at.LOGGED, logged + 2)
         return NONE
-    if operation == at.WHO:
-        return get(m, at.PLAYER) << 3
+    if operation == at.FOR_STEP:  # keep `a`, which cannot change, unless it is NONE; gives what is kept
+        if a != NONE:
+            put(m, at.KEPT_FOR_STEP, a)
+            put(m, at.AFTER_START, get(m, at.TOP))
+        return get(m, at.KEPT_FOR_STEP)
+    return get(m, at.PLAYER) << 3
+
+
+def service(m: int, operation: int, a: int, b: int, c: int) -> int:
+    """Do any other operation of `layout` on up to three values."""
+    put(m, at.SERVED, get(m, at.SERVED) + 1)
+    if operation == at.TUPLE_OF:
+        return sequences.copied(m, TUPLE, a)
     if operation == at.TRUTH and a & 7 == ATOM:
         return a & 8 | at.BOOL
     if operation == at.TRUTH and is_sequence(a):

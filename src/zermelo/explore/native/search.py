@@ -169,6 +169,7 @@ def _search(m: int) -> int:
             put(m, at.AFTER_START, get(m, at.TOP))
             put(m, at.PLAYER, get(items(start), get(m, at.FIELDS)) >> 3 if get(m, at.TRACKS) else 0)
             put(m, at.WAYS, 0)
+            put(m, at.KEPT_FOR_STEP, at.NONE)
             put32(get(m, at.ROOT), cursor, get(m, at.NODES))
         status = _one_way(m)
         if status != at.DONE:

@@ -6,7 +6,7 @@ operations that made it. Wherever the order could matter, Python follows the rec
 
 from zermelo.explore.native import layout as at
 from zermelo.explore.native.comparing import compare, holds_a_set, is_plain, is_set, order, place_in, sort
-from zermelo.explore.native.layout import FALSE, LIST, NONE, TRAP, TRUE, TUPLE
+from zermelo.explore.native.layout import ATOM, FALSE, LIST, NONE, TRAP, TRUE, TUPLE
 from zermelo.explore.native.pointers import get, put
 from zermelo.explore.native.sequences import (
     add_reader,
@@ -27,8 +27,6 @@ from zermelo.explore.native.sequences import (
     stop_readers,
     take_out,
 )
-
-_MOST_SORTED = 60  # Python is asked about each pair of strings, so it sorts more at once
 
 
 def _as_now(m: int, value: int) -> int:
@@ -125,6 +123,27 @@ def listed(m: int, members: int) -> int:
     count = length(members)
     if not count or not item(members, count - 1) & 6 or items(members) == get(m, at.SORTED_AT):
         return as_tuple(members)
+    same = 0
+    while same < count == get(m, at.LAST_SORTED) and item(members, same) == get(m, at.LAST_SORTED + 1 + 2 * same):
+        same += 1
+    values = new_sequence(m, TUPLE, count) if same == count else _sorted_afresh(m, members)
+    if values & 7 != TUPLE:
+        return values
+    if same < count:
+        if count > at.MOST_SORTED or item(members, count - 1) & 7 > ATOM:
+            return values
+        put(m, at.LAST_SORTED, count)  # the step's next way will ask again
+    for index in range(count):
+        if same == count:
+            put(items(values), index, get(m, at.LAST_SORTED + 2 + 2 * index))
+        else:
+            put(m, at.LAST_SORTED + 1 + 2 * index, item(members, index))
+            put(m, at.LAST_SORTED + 2 + 2 * index, item(values, index))
+    return values
+
+
+def _sorted_afresh(m: int, members: int) -> int:
+    count = length(members)
     if holds_a_set(members):
         return NONE
     done, before = 1, TRUE
@@ -134,7 +153,7 @@ def listed(m: int, members: int) -> int:
         if get(m, at.STORE) <= items(members) < get(m, at.STORE_TOP):  # the step's next way will ask again
             put(m, at.SORTED_AT, items(members))
         return as_tuple(members)
-    values = copied(m, TUPLE, members) if before == FALSE and count <= _MOST_SORTED else TRAP
+    values = copied(m, TUPLE, members) if before == FALSE and count <= at.MOST_SORTED else TRAP
     values = TRAP if values == TRAP else sort(m, values, values)
     return NONE if values == TRAP and not get(m, at.MISSED) else values
 

@@ -53,37 +53,43 @@ def _outcome(column: int, edge: int) -> float:
 
 
 @inlined
-def _margin(column: int, edge: int) -> float:
-    pair = pair_at(column, end_of(edge))
-    return _rounded(get_float(pair, 1), abs(get_float(row_of(column, edge), REWARD)) + abs(get_float(pair, 0)), 0)
+def _size(column: int, edge: int) -> float:
+    return abs(get_float(row_of(column, edge), REWARD)) + abs(get_float(pair_at(column, end_of(edge)), 0))
 
 
 @inlined
-def _optimise(e: int, at: int) -> int:
+def _margin(column: int, edge: int) -> float:
+    return _rounded(get_float(pair_at(column, end_of(edge)), 1), _size(column, edge), 0)
+
+
+@inlined
+def _optimise(e: int, at: int, with_errors: int) -> int:
     column, node, least = column_of(e, 0), 0, get_float(e, LEAST_SIZE)
     while True:
-        first, edge = at, get(at, 0)
+        played, edge = at, get(at, 0)
         if edge & KIND == CHANCE:
             value, error, size = 0.0, 0.0, 0.0
-            while at == first or not edge & LAST:
+            while at == played or not edge & LAST:
                 edge, at = get(at, 0), at + 8
-                row, pair = row_of(column, edge), pair_at(column, end_of(edge))
-                value += get_float(row, WEIGHT) * _outcome(column, edge)
-                error += get_float(row, WEIGHT) * get_float(pair, 1)
-                size += get_float(row, WEIGHT) * (abs(get_float(row, REWARD)) + abs(get_float(pair, 0)))
-            _keep(column, node, value, _rounded(error, size, at - first >> 3))
-        else:
-            side, best, highest = -1.0 if edge & KIND == LEAST else 1.0, -1e308, -1e308
-            while at == first or not edge & LAST:
+                weight = get_float(row_of(column, edge), WEIGHT)
+                value += weight * _outcome(column, edge)
+                error += weight * get_float(pair_at(column, end_of(edge)), 1)
+                size += weight * _size(column, edge)
+            error = _rounded(error, size, at - played >> 3)
+        else:  # an option takes the place of an earlier one only if it is clearly better
+            side, value, highest, to_beat = -1.0 if edge & KIND == LEAST else 1.0, -1e308, -1e308, -1e308
+            while at == played or not edge & LAST:
                 edge, at = get(at, 0), at + 8
-                value = side * _outcome(column, edge)
-                best, highest = max(best, value), max(highest, value + _margin(column, edge))
-            tied = best - _TIED * max(least, abs(best))
-            while first + 8 < at and side * _outcome(column, get(first, 0)) < tied:
-                first += 8
-            lowest = side * _outcome(column, get(first, 0)) - _margin(column, get(first, 0))
-            _keep(column, node, side * best, max(highest - best, best - lowest))
-        put(get(e, PLAYED), node, first)
+                outcome = side * _outcome(column, edge)
+                value, highest = max(value, outcome), max(highest, outcome + _margin(column, edge))
+                is_better = outcome > to_beat
+                played += at - 8 - played & -is_better
+                beyond = outcome + _TIED * max(least, abs(outcome))
+                to_beat = beyond if is_better else to_beat
+            lowest = side * _outcome(column, get(played, 0)) - _margin(column, get(played, 0))
+            value, error = side * value, max(highest - value, value - lowest)
+        _keep(column, node, value, error if with_errors else 0.0)
+        put(get(e, PLAYED), node, played)
         node += 1
         if edge & FINAL:
             return node
@@ -111,9 +117,9 @@ def _carry(e: int, nodes: int, index: int) -> None:
         _keep(column, node, value, _rounded(error, size, (at - get(get(e, PLAYED), node) >> 3) + index + 1))
 
 
-def work_out(e: int, start: int, last: int) -> int:
+def work_out(e: int, start: int, last: int, with_errors: int) -> int:
     """Fill in a step's nodes in each column up to the `last`. Gives how many it has; the last is its first event."""
-    nodes = _optimise(e, start)
+    nodes = _optimise(e, start, 1) if with_errors and not last else _optimise(e, start, 0)
     for index in range(1, last + 1):
         _carry(e, nodes, index)
     return nodes
@@ -122,7 +128,7 @@ def work_out(e: int, start: int, last: int) -> int:
 def back_up(e: int, starts: int, numbers: int, count: int, first: int, last: int) -> None:
     """Fill in some columns for positions that lead only to earlier ones, or to ones that are done."""
     for turn in range(count):
-        nodes = work_out(e, get(starts, turn), last)
+        nodes = work_out(e, get(starts, turn), last, 1)
         for index in range(first, last + 1):
             column = column_of(e, index)
             for half in range(2):

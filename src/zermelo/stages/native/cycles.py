@@ -26,7 +26,7 @@ from zermelo.stages.native.steps import FINAL, KIND, LAST, end_of
 _VALUE, _ERROR = range(2)
 
 _SETTLED, _NOISE, _SLACK, _TINY = 4e-15, 1e-12, 1e-14, 1e-280  # the first three relative to the largest value
-_GAIN_A_ROUND, _SWEEPS_A_ROUND, _ROUNDS_TO_HALVE = 0.1, 50, 6
+_GAIN_A_ROUND, _SWEEPS_A_ROUND, _ROUNDS_TO_HALVE = 0.01, 50, 6
 _PASSES_FOR_ERRORS, _PASSES_FOR_ENDING = 60, 40
 
 
@@ -75,7 +75,7 @@ def _improve(c: int, e: int, index: int, half: int, slack: float) -> float:
     """One pass for the values or for the errors. Gives the largest change."""
     column, change, scale = column_of(e, index), 0.0, 0.0
     for turn in range(get(c, SIZE)):
-        nodes, own = work_out(e, get(get(c, STARTS), get(c, LOW) + turn), index), _own(c, column, turn)
+        nodes, own = work_out(e, get(get(c, STARTS), get(c, LOW) + turn), index, half), _own(c, column, turn)
         new = _error_needed(column, own, nodes) + slack if half else get_float(pair_at(column, -nodes), _VALUE)
         change, scale = max(change, abs(new - get_float(own, half))), max(scale, abs(get_float(own, _VALUE)))
         put_float(get(c, CONSTANT), turn, new - _write_row(c, e, index, nodes, half, turn))
@@ -145,7 +145,7 @@ def _prove(c: int, e: int, index: int) -> int:
         _sweep(c, column, _ERROR, 0.5 * slack, _SWEEPS_A_ROUND + get(c, PATIENCE))
         held = 0
         while held < get(c, SIZE) and not get(get(c, STOP), 0):
-            nodes, own = work_out(e, get(get(c, STARTS), get(c, LOW) + held), index), _own(c, column, held)
+            nodes, own = work_out(e, get(get(c, STARTS), get(c, LOW) + held), index, 1), _own(c, column, held)
             if not _error_needed(column, own, nodes) < get_float(own, _ERROR):
                 break
             held += 1
