@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
 import pytest
 from brute_force import INF, BruteForce
 from insides import NO_EXACT_WORK, methods_of, tuned
-from random_games import NOBODY, sample
+from random_games import NOBODY, sample, stages_of, with_stages
 
 from zermelo import Unsupported
 from zermelo.solution.queries import facts_of, following
@@ -28,6 +29,13 @@ PATHS = {
         Tuning(layered_edges=0, edges_per_layer=0, dense_unknowns=0, most_fill=-INF),
         {"LAYERS", "REFINED"},
     ),
+}
+IN_STAGES = Tuning(staged_edges=0, whole_edges=0, edges_per_chunk=2, exact_work=0)
+# These need compiled rules. Each has the threads, and how many blocks of positions share a stage; or no stage=.
+STAGED_PATHS = {
+    "layers": (IN_STAGES, 1, None),
+    "stages": (replace(IN_STAGES, held_bytes=0), 3, 1),
+    "coarse stages": (replace(IN_STAGES, held_bytes=0, spilled_bytes=0), 2, 2),
 }
 VERIFIED = ("exact", "floats alone")
 
@@ -49,12 +57,18 @@ def compare(seed, paths, compile=False):
 
 def _check(truth, seed, path, compile, counts):
     """Returns the strategy that was played, if it must be the same on every path."""
-    exact, tuning, _ = PATHS[path]
-    solution = tuned(truth.sample.game, tuning, exact=exact, compile=compile, **truth.sample.request)
+    game, request = truth.sample.game, truth.sample.request
+    if path in STAGED_PATHS:
+        (tuning, request["threads"], coarseness), exact, compile = STAGED_PATHS[path], None, True
+        if coarseness:
+            game = with_stages(game, [stage // coarseness for stage in stages_of(truth.sample)])
+    else:
+        exact, tuning, _ = PATHS[path]
+    solution = tuned(game, tuning, exact=exact, compile=compile, **request)
     assert not truth.refused
     assert solution.engine == ("compiled" if compile else "plain")
     assert exact is None or solution.exact == exact
-    settles_ties = tuning.exact_work > 0
+    settles_ties = tuning.exact_work > 0 or (solution.exact and path in STAGED_PATHS)
     views = _views(solution, truth)
     pair = truth.pair({state: views[state].move for state in truth.owner})
     _check_strategy(views, truth, pair, settles_ties)

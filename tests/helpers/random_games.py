@@ -114,3 +114,18 @@ def _table(rng, players, scored, passes):
     for position in range(positions):
         nodes[position] = node(True)
     return tuple(nodes)
+
+
+def stages_of(drawn):
+    """For each node a stage that never falls: how many nodes cannot be reached from it."""
+    reach = [{node} for node in range(len(drawn.table))]
+    for _ in drawn.table:
+        for node, (_, _, _, branches) in enumerate(drawn.table):
+            reach[node] = reach[node].union(*(reach[target] for verb, target, _, _ in branches if verb <= PASS))
+    return [len(reach) - len(each) for each in reach]
+
+
+def with_stages(table_game, stages):
+    staged, stages = table_game(), tuple(stages)
+    staged.stage = lambda at: stages[at]
+    return staged

@@ -42,8 +42,8 @@ class _WholeGraph:
             edges = start.solved.graph.network.edges
             if not Limits(start.game, None).holds_graph(edges):
                 raise TooLarge(
-                    f"{why} every move of {start.game.name} at once, and its {edges:,} moves and outcomes do not fit in "
-                    "memory. Ask at(...) or after(...) for the positions that matter, or try smaller settings."
+                    f"{why} every move of {start.game.name} at once, and its {edges:,} moves and outcomes do not fit "
+                    "in memory. Ask at(...) or after(...) for the positions that matter, or try smaller settings."
                 )
             graphs.add([(start.position, start.player)], start.solved.exact)
         return View(graphs, *graphs.find(position, player), position, player)

@@ -20,7 +20,7 @@ _SHORT = np.iinfo(np.int16).max
 
 
 class Shelf:
-    """The first moves stay in memory. Later ones go to a temporary file, which has no name and goes with the process."""
+    """The first moves stay in memory. Later ones go to a temporary file, which goes with the process."""
 
     def __init__(self, tuning: Tuning) -> None:
         self._memory, self._most_spilled, self.spilled = tuning.held_bytes, tuning.spilled_bytes, 0

@@ -7,7 +7,7 @@ makes the choices. Any others are totals under those choices, and each may depen
 from zermelo.explore.native.pointers import get, get8, get32, get_float, inlined, put, put8, put_float
 from zermelo.stages.native.steps import CHANCE, FINAL, KIND, LAST, LEAST, end_of, label_of
 
-# For each node of the step, the address of its first edge that is played. Then the least size that ties are relative to.
+# For each node of the step, the address of its first edge that is played; the least size that ties are relative to.
 (PLAYED, LEAST_SIZE, COLUMNS) = range(3)
 # A column has pairs of value and error for positions and for nodes, and a row of floats for each label.
 (AT_POSITIONS, AT_NODES, TABLE, ROW_BYTES), COLUMN_WORDS = range(4), 4
