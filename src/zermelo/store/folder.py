@@ -1,0 +1,174 @@
+"""A store: a folder with a manifest, which says what is solved there, and named entries.
+
+There are no locks. A file is written under another name and then moved into place, so it is whole or absent, and the
+manifest is never replaced. An entry's checksum covers its name and the manifest's, so no other file can pass for it.
+"""
+
+import hashlib
+import json
+import os
+import re
+import secrets
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from zermelo.errors import SettingError, ZermeloError
+from zermelo.store.entries import Entry, read_entry, write_entry
+from zermelo.support.files import PathLike, replacing
+from zermelo.support.kernel import Array
+
+VERSION = 1
+MANIFEST = "zermelo.json"
+
+_SUFFIX = ".entry"
+_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,199}")  # some disks take capitals for small letters
+_DRAFT = re.compile(r"\.zermelo-[0-9a-f]{16}")
+_LEFT_BY_DESKTOPS = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_DRAFT_SECONDS = 3_600  # a draft that has not grown for so long has no writer
+
+
+class Store:
+    """Made by `open`. It holds only its path and identity, so it can be sent to workers."""
+
+    def __init__(self, path: Path, identity: Mapping[str, str]) -> None:
+        self.path, self.identity = path, dict(identity)
+        self._checksum = _checksum_of(self.identity)
+
+    @classmethod
+    def open(cls, path: PathLike, identity: Mapping[str, str], *, create: bool = True) -> "Store":
+        """The store of this identity in a folder. Without `create`, a new one gets its manifest with its first entry."""
+        if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+            raise SettingError(f'A store is named by the path of a folder, such as "pig.store", not {path!r}.')
+        store = cls(Path(os.path.abspath(os.path.expanduser(path))), identity)
+        with store._refusing("open"):
+            if store._exists():
+                store._clear_drafts()
+            elif create:
+                store.create()
+            elif not os.access(next(filter(Path.exists, (store.path, *store.path.parents))), os.W_OK):
+                raise SettingError(f"Cannot write {store.path}: permission denied.")
+        return store
+
+    def create(self) -> None:
+        """Write the manifest, unless it is there."""
+        with self._refusing("write"):
+            if self._exists():
+                return
+            self.path.mkdir(parents=True, exist_ok=True)
+            manifest = {"version": VERSION, "identity": self.identity, "checksum": self._checksum}
+            draft = self.path / f".zermelo-{secrets.token_hex(8)}"
+            try:
+                with draft.open("xb") as file:
+                    file.write(json.dumps(manifest, indent=1).encode() + b"\n")
+                    file.flush()
+                    os.fsync(file.fileno())
+                try:
+                    os.link(draft, self.path / MANIFEST)  # which, unlike a move, fails if another came first
+                except OSError:
+                    if not self._exists():  # the disk has no links
+                        draft.rename(self.path / MANIFEST)
+            finally:
+                draft.unlink(missing_ok=True)
+
+    def write(self, name: str, facts: Any, arrays: Mapping[str, Array]) -> str:
+        """Add or replace an entry, and return its checksum."""
+        path = self._file(name)
+        self.create()
+        with replacing(path, binary=True) as file:
+            return write_entry(file, self._salt(name), facts, arrays)
+
+    def read(self, name: str, *, writable: bool = False) -> Entry | None:
+        """An entry, or None if it is missing or damaged. Changes to `writable` arrays never reach the file."""
+        with self._refusing("read"), suppress(FileNotFoundError), self._file(name).open("rb") as file:
+            return read_entry(file, self._salt(name), writable)
+        return None
+
+    def names(self, prefix: str = "") -> list[str]:
+        """Those of the entries that begin so, in order, whether or not they are damaged."""
+        with self._refusing("read"):
+            names = [each.removesuffix(_SUFFIX) for each in self._listing() if each.endswith(_SUFFIX)]
+        return sorted(name for name in names if name.startswith(prefix) and _NAME.fullmatch(name))
+
+    def remove(self, name: str) -> None:
+        """Delete an entry, if it is there."""
+        with self._refusing("write"):
+            self._file(name).unlink(missing_ok=True)
+
+    def _file(self, name: str) -> Path:
+        if not _NAME.fullmatch(name):
+            raise ValueError(f"An entry's name has small letters, digits, '.', '_' and '-', unlike {name!r}.")
+        return self.path / (name + _SUFFIX)
+
+    def _salt(self, name: str) -> bytes:
+        return f"{self._checksum}\n{name}\n".encode()
+
+    def _listing(self) -> list[str]:
+        try:
+            return os.listdir(self.path)
+        except FileNotFoundError:
+            return []
+
+    def _exists(self) -> bool:
+        """Whether the store has been made. Refuses a folder that holds anything else."""
+        manifest = self.path / MANIFEST
+        if not manifest.exists():
+            others = sorted(each for each in set(self._listing()) - _LEFT_BY_DESKTOPS if not _DRAFT.fullmatch(each))
+            if not others:
+                return False
+            if not manifest.exists():  # another process may just have made it
+                raise SettingError(
+                    f"{self.path} is not a store: it holds {others[0]}, and no {MANIFEST}. Name a new or empty folder."
+                )
+        if (theirs := self._identity_in(manifest.read_bytes())) != self.identity:
+            raise SettingError(
+                f"{self.path} holds the solution of another game. What differs: {_differences(theirs, self.identity)}. "
+                "Name another folder, or delete this one."
+            )
+        return True
+
+    def _identity_in(self, text: bytes) -> dict[str, str]:
+        with suppress(ValueError, KeyError, TypeError, RecursionError):
+            manifest = json.loads(text)
+            if manifest["version"] > VERSION:
+                raise SettingError(
+                    f"{self.path} is a store of version {manifest['version']}, and this Zermelo reads up to version "
+                    f"{VERSION}. Install a newer one, or name another folder."
+                )
+            if manifest["version"] == VERSION and manifest["checksum"] == _checksum_of(manifest["identity"]):
+                return dict(manifest["identity"])
+        raise SettingError(
+            f"{self.path / MANIFEST} is damaged, so there is no telling what the folder holds. "
+            "Name another folder, or delete this one."
+        )
+
+    def _clear_drafts(self) -> None:
+        for name in filter(_DRAFT.fullmatch, self._listing()):
+            with suppress(OSError):  # the folder may be read-only
+                if (self.path / name).stat().st_mtime < time.time() - _DRAFT_SECONDS:
+                    (self.path / name).unlink()
+
+    @contextmanager
+    def _refusing(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except NotADirectoryError:
+            raise SettingError(f"A store is a folder, but {self.path} is a file or lies in one.") from None
+        except OSError as error:
+            raise ZermeloError(f"Cannot {verb} the store {self.path}: {error.strerror or error}.") from error
+
+
+def _checksum_of(identity: Mapping[str, str]) -> str:
+    return hashlib.sha256(json.dumps(identity, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+def _differences(there: dict[str, str], here: dict[str, str]) -> str:
+    """A part is a short text, or else a hash, which begins with #."""
+    found = []
+    for name in here | there:
+        old, new = there.get(name, "#"), here.get(name, "#")
+        if old != new:
+            found.append(name if "#" in (old[:1], new[:1]) else f"{name} ({old} there, {new} here)")
+    return ", ".join(found[:8]) + (", ..." if len(found) > 8 else "")
