@@ -23,6 +23,16 @@ _CHANGING = (list, dict, set, deque, bytearray)
 _UNSET = object()
 _PACKAGE = __name__.partition(".")[0]
 
+# The last few caches that rules have filled, by id: each with copies from before and after.
+_filled: dict[int, tuple[Any, Any, Any]] = {}
+_MOST_FILLED = 8
+
+
+def before_rules_ran(holder: Any) -> Any:
+    """A list, dict or set as it was, if only the rules have changed it since."""
+    _, before, after = _filled.get(id(holder), (None, holder, holder))
+    return before if _alike([holder], [after]) else holder
+
 
 class Inputs:
     """A record of what a game and its strategies can read."""
@@ -68,6 +78,12 @@ class Inputs:
         """After running the rules: ignore from now on whatever that changed."""
         if names := self.changed():
             self._scratch.update(names)
+            for holder, old in zip(self._holders, self._copies, strict=True):
+                if not _alike([holder], [old]):
+                    _, first, last = _filled.pop(id(holder), (None, old, old))
+                    _filled[id(holder)] = holder, first if _alike([old], [last]) else old, copy.copy(holder)
+            for key in list(_filled)[:-_MOST_FILLED]:
+                _filled.pop(key, None)
             self.record()
 
     def refusal(self, names: list[str]) -> Unsupported:

@@ -39,7 +39,7 @@ class Store:
 
     @classmethod
     def open(cls, path: PathLike, identity: Mapping[str, str], *, create: bool = True) -> "Store":
-        """The store of this identity in a folder. Without `create`, a new one gets its manifest with its first entry."""
+        """The store of this identity in a folder. Without `create`, a new one is made with its first entry."""
         if not isinstance(path, str | os.PathLike) or not os.fspath(path):
             raise SettingError(f'A store is named by the path of a folder, such as "pig.store", not {path!r}.')
         store = cls(Path(os.path.abspath(os.path.expanduser(path))), identity)

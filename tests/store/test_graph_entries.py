@@ -5,16 +5,17 @@ from concurrent.futures import ThreadPoolExecutor
 from enum import Enum
 from fractions import Fraction
 
-import numpy as np
 import pytest
 from insides import view_of
 
-from zermelo import Unsupported, game, solve
-from zermelo.formats.arrays import from_arrays, to_arrays
+from zermelo import game, solve
 from zermelo.games import craps, pig
 from zermelo.graph.keys import signature
 from zermelo.solvers.plan import solve_graph
 from zermelo.solvers.quantities import OWN_PAYOFF
+from zermelo.store.codec import Codec, NotData
+from zermelo.store.folder import Store
+from zermelo.store.graphs import graph_entry, graph_from
 from zermelo.support.tuning import Context
 
 
@@ -40,9 +41,9 @@ def graph_of(rules, compile):
 
 
 def through_disk(graph, folder):
-    np.savez(folder / "graph.npz", **to_arrays(graph))
-    with np.load(folder / "graph.npz", allow_pickle=False) as arrays:
-        return from_arrays(arrays)
+    store = Store.open(folder, {})
+    store.write("graph", *graph_entry(graph, Codec({}))[:2])
+    return graph_from(store.read("graph", writable=True), graph.origin, Codec({}))
 
 
 @pytest.mark.parametrize("compile", [False, True])
@@ -70,5 +71,5 @@ def test_threads_share_the_positions_of_a_compiled_graph():
 
 def test_a_position_that_is_no_data_is_refused():
     sky = Enum("Sky", "SUN").SUN
-    with pytest.raises(Unsupported, match="SUN"):
-        to_arrays(graph_of(game(lambda t, sky=sky: t.end()), False))
+    with pytest.raises(NotData, match="SUN"):
+        graph_entry(graph_of(game(lambda t, sky=sky: t.end()), False), Codec({}))
