@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from zermelo.errors import RulesError, SettingError, unknown
+from zermelo.support.pickling import HoldsCode
 
 Position = tuple[Any, ...]
 Rules = Callable[..., Any]
@@ -17,7 +18,7 @@ Rules = Callable[..., Any]
 _UNSET = inspect.Parameter.empty
 
 
-class Game:
+class Game(HoldsCode):
     """Rules with their settings. Call it with settings by name to get the same game with those changed."""
 
     lists_moves = False  # whether the game is impartial

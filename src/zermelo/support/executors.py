@@ -17,7 +17,7 @@ from zermelo.errors import SettingError, Unsupported, ZermeloError
 from zermelo.support.files import installed_folders
 from zermelo.support.sources import receive, texts_of
 
-_pickling = threading.Lock()  # cloudpickle's list of modules to send whole is shared by all threads
+_pickling = threading.RLock()  # cloudpickle's list of modules to send whole is shared by all threads
 _worker = threading.local()
 
 
@@ -51,6 +51,19 @@ def run_jobs(executor: Any, work: Callable[[Any], Any], jobs: Sequence[Any]) -> 
             future.cancel()
 
 
+def reduced_with_code(value: Any) -> tuple[Any, ...]:
+    """For `pickle`. A class that the receiver has too must stay the same class, so the first try only names classes."""
+    naming, whole = (_packed([value], names_classes)[0] for names_classes in (True, False))
+    return _first_that_loads, (naming, naming if whole == naming else whole)
+
+
+def _first_that_loads(naming: bytes, whole: bytes) -> Any:
+    try:
+        return pickle.loads(naming)
+    except (ImportError, AttributeError):
+        return pickle.loads(whole)
+
+
 def _run(packed: bytes, parcel: bytes) -> bytes:
     if getattr(_worker, "packed", None) != packed:
         _worker.work, _worker.packed = pickle.loads(packed), packed
@@ -60,11 +73,20 @@ def _run(packed: bytes, parcel: bytes) -> bytes:
 class _Pickler(cloudpickle.Pickler):
     """Sends code with its file's name and text, which errors and compiling need, and a user's cached function whole."""
 
-    def __init__(self, file: io.BytesIO) -> None:
+    def __init__(self, file: io.BytesIO, names_classes: bool) -> None:
         super().__init__(file)
+        self._names_classes = names_classes
         self._texts = functools.cache(lambda filename: list(texts_of(filename)))
 
     def reducer_override(self, value: Any) -> Any:
+        if hasattr(type(value), "_holds_code"):
+            return object.__reduce_ex__(value, pickle.HIGHEST_PROTOCOL)
+        if (
+            self._names_classes
+            and isinstance(value, type)
+            and getattr(sys.modules.get(value.__module__), value.__qualname__, None) is value
+        ):
+            return NotImplemented
         if isinstance(value, CodeType):
             return _code, (marshal.dumps(value), self._texts(value.co_filename))
         if isinstance(value, functools._lru_cache_wrapper) and _is_own(sys.modules.get(value.__module__)):
@@ -82,7 +104,7 @@ def _cached(function: Callable[..., Any], options: dict[str, Any]) -> Any:
     return functools.lru_cache(**options)(function)
 
 
-def _packed(values: Iterable[Any]) -> list[bytes]:
+def _packed(values: Iterable[Any], names_classes: bool = False) -> list[bytes]:
     """Pickles that hold the user's own code, and only name what is installed."""
     with _pickling:
         registered = cloudpickle.list_registry_pickle_by_value()
@@ -94,7 +116,7 @@ def _packed(values: Iterable[Any]) -> list[bytes]:
         for module in own:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return list(map(_pickled, values))
+            return [_pickled(value, names_classes) for value in values]
         except (pickle.PicklingError, TypeError) as error:
             raise Unsupported(f"The game cannot be sent to a worker: {error}. Run it without executor=.") from error
         finally:
@@ -102,9 +124,9 @@ def _packed(values: Iterable[Any]) -> list[bytes]:
                 cloudpickle.unregister_pickle_by_value(module)
 
 
-def _pickled(value: Any) -> bytes:
+def _pickled(value: Any, names_classes: bool = False) -> bytes:
     file = io.BytesIO()
-    _Pickler(file).dump(value)
+    _Pickler(file, names_classes).dump(value)
     return file.getvalue()
 
 
