@@ -9,6 +9,7 @@ from zermelo.explore.step import Stepper
 from zermelo.rules.game import Game
 from zermelo.rules.strategies import Strategy
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective
+from zermelo.support.files import PathLike
 from zermelo.support.progress import Report
 from zermelo.support.tuning import Tuning
 
@@ -27,6 +28,7 @@ class Request:
     tuning: Tuning = field(default_factory=Tuning)
     average: bool = False
     threads: int | None = None
+    store: PathLike | None = None
 
     def __post_init__(self) -> None:
         for name in ("exact", "compile"):

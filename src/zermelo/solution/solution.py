@@ -9,15 +9,18 @@ from zermelo.errors import SettingError, Unsupported, unknown
 from zermelo.explore.verb_calls import mentions_tally
 from zermelo.graph.effects import PAYS
 from zermelo.solution.backend import Backend
+from zermelo.solution.root import Root
 from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.quantities import Quantity
 from zermelo.support.notebook import drawn_by
+from zermelo.support.pickling import Parcel
 
 if TYPE_CHECKING:
     from zermelo.rules.strategies import Strategy
     from zermelo.solution.advice.mistakes import Mistakes
     from zermelo.solution.advice.rule import Rule
     from zermelo.solution.advice.vocabulary import Features
+    from zermelo.support.files import PathLike
 
 
 class Solution:
@@ -26,11 +29,19 @@ class Solution:
     Each number is exact, or a float within `error_bound * max(1, abs(number))` of the truth.
     """
 
-    __slots__ = ("_backend",)
+    __slots__ = ("_backend", "_origin")
     _backend: Backend
+    _origin: Any  # the root, or the origin of an earlier view with the verb and the argument that led on from it
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, origin: Any = None) -> None:
         object.__setattr__(self, "_backend", backend)
+        object.__setattr__(self, "_origin", origin)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from zermelo.solution.storing import carried
+
+        request, kept = carried(root := self._root())
+        return _unpickled, (Parcel((request, root.solve, root.is_what_solve_finds, self._way())), kept)
 
     def __setattr__(self, name: str, value: Any) -> NoReturn:
         raise AttributeError("A Solution cannot be changed. Use at() or after() for another view.")
@@ -131,14 +142,14 @@ class Solution:
 
     def at(self, /, **position: Any) -> Solution:
         """The view from another position, solved on demand. Fields that are not named keep their values."""
-        return Solution(self._backend.at(position))
+        return self._moved("at", position)
 
     def after(self, *events: Any) -> Solution:
         """The view after these outcomes and moves."""
-        backend = self._backend
+        view = self
         for event in events:
-            backend = backend.after(event)
-        return Solution(backend)
+            view = view._moved("after", event)
+        return view
 
     @property
     def remoteness(self) -> int | float:
@@ -213,6 +224,36 @@ class Solution:
         """Where the time and memory went, in the terms of the rules, and what to try."""
         return self._backend.explain()
 
+    def save(self, path: PathLike) -> None:
+        """Write the whole solution to a folder, which `solve(game, store=path)` opens."""
+        from zermelo.solution.storing import save
+
+        save(self._root(), path)
+
+    def _moved(self, verb: str, argument: Any) -> Solution:
+        return Solution(getattr(self._backend, verb)(argument), (self._origin, verb, argument))
+
+    def _root(self) -> Root:
+        origin = self._origin
+        while type(origin) is tuple:
+            origin = origin[0]
+        if origin is None:
+            raise Unsupported("Only a solution that solve has given can be saved or pickled.")
+        return origin
+
+    def _way(self) -> list[tuple[str, Any]]:
+        origin, way = self._origin, []
+        while type(origin) is tuple:
+            origin, verb, argument = origin
+            way.append((verb, argument))
+        return way[::-1]
+
+    def _solved_for(self) -> tuple[Any, ...]:
+        """All that the answers depend on, for the identity of rules or a strategy that consult them."""
+        request, start, _, solve, _ = self._root()
+        asked = request.game, request.objective, request.strategies, request.average
+        return *asked, start, solve, self.exact, tuple(self._way())
+
     def _chance(self, result: str) -> Any:
         self._check_has_results(result)
         return self._backend.chance(result)
@@ -235,3 +276,14 @@ class Solution:
             return Quantity(name)
         facts.game._check_player(player)
         return Quantity(name, (player - facts.player) % facts.game.players)
+
+
+def _unpickled(parcel: Parcel, kept: Any) -> Solution:
+    from zermelo.solution.storing import from_carried
+
+    request, solve, is_what_solve_finds, way = parcel.content
+    backend = from_carried(request, kept) or solve(request)
+    view = Solution(backend, Root(request, request.game.start, backend, solve, is_what_solve_finds))
+    for verb, argument in way:
+        view = view._moved(verb, argument)
+    return view

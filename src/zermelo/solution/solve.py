@@ -12,10 +12,12 @@ from zermelo.rules.strategies import Strategy
 from zermelo.solution.backend import Backend
 from zermelo.solution.graph_backend import FromViews, GraphBackend, on_one_graph
 from zermelo.solution.request import Request
+from zermelo.solution.root import Root
 from zermelo.solution.slips import slips_in
 from zermelo.solution.solution import Solution
 from zermelo.solution.staged_backend import backend_for
 from zermelo.solvers.quantities import Objective
+from zermelo.support.files import PathLike
 from zermelo.support.notes import warn_of
 from zermelo.support.progress import Report
 
@@ -32,6 +34,7 @@ def solve(
     max_positions: int | None = None,
     progress: bool | Report | None = None,
     threads: int | None = None,
+    store: PathLike | None = None,
 ) -> Solution:
     """Find best play, and return the view from the start.
 
@@ -43,10 +46,20 @@ def solve(
     max_positions: refuse a game with more; by default, as many as the memory holds.
     progress: whether to show progress on standard error (by default, on a terminal), or a function to hand it to.
     threads: how many share a large game; by default, one for each core. No answer depends on it.
+    store: a folder that keeps the solution. What it holds already is opened, and not solved again.
     """
     objective = objective_of(game, maximize, minimize)
     request = Request(
-        game, objective, strategies, exact, compile, max_positions, progress, average=average, threads=threads
+        game,
+        objective,
+        strategies,
+        exact,
+        compile,
+        max_positions,
+        progress,
+        average=average,
+        threads=threads,
+        store=store,
     )
     try:
         return solve_from(request, [game.start])[0]
@@ -57,17 +70,27 @@ def solve(
 
 def solve_from(request: Request, starts: list[Position]) -> list[Solution]:
     """The solution from each of several positions, which share one graph and one solve."""
-    backends = _backends(request, starts)
+    backends = _backends(request, starts) if request.store is None else [_from_store(request, request.store)]
     if isinstance(first := backends[0], FromViews) and first.facts().edges is not None:
         view = first.standing()
         view.graphs.notes += slips_in(view)
     warn_of(first.facts().notes)
-    return list(map(Solution, backends))
+    return [Solution(each, Root(request, start, each, _backend)) for each, start in zip(backends, starts, strict=True)]
 
 
 def solve_on_graph(request: Request) -> Solution:
     """The solution from a graph of the whole game, whatever kind of game it is."""
     return Solution(GraphBackend(on_one_graph(request, [request.game.start])[0]))
+
+
+def _from_store(request: Request, path: PathLike) -> Backend:
+    from zermelo.solution.storing import from_store
+
+    return from_store(request, path, _backend)
+
+
+def _backend(request: Request) -> Backend:
+    return _backends(request, [request.game.start])[0]
 
 
 def _backends(request: Request, starts: list[Position]) -> Sequence[Backend]:

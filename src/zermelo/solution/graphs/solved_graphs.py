@@ -53,6 +53,7 @@ class SolvedGraphs:
         self.tallies: dict[str, None] = {}  # of them all
         self.notes: list[str] = []
         self.most_starts = 0  # in any one graph, where they have the first numbers
+        self.opened: Graph | None = None  # one that another process may have explored
         self._lock = RLock()
         self.tree_at = lru_cache(_REMEMBERED_POINTS)(self._tree_at)
 
