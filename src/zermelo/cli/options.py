@@ -146,6 +146,18 @@ class Solving:
         return zermelo.solve(game, **self.keywords())
 
 
+@dataclasses.dataclass(frozen=True)
+class SolvingOne(Solving):
+    """How to solve, for a command that solves one game."""
+
+    store: Annotated[
+        str | None, Option("--store", metavar="PATH", help="Keep the solution in this folder, or open it from there.")
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        return super().keywords() | ({} if self.store is None else {"store": self.store})
+
+
 def shared_options(command: Callable[..., None]) -> Callable[..., None]:
     """Let a command take `Named` or `Solving` as one parameter, while Typer sees their fields."""
     groups: dict[str, Any] = {}

@@ -7,6 +7,7 @@ from zermelo.explore.hidden import reveal
 from zermelo.explore.step import Event
 from zermelo.graph.graph import CHANCE
 from zermelo.rules.turn import EVERYTHING
+from zermelo.solution.graphs.agreement import agrees, out_of_order
 from zermelo.solution.graphs.placing import possible
 from zermelo.solution.graphs.points import events_of
 from zermelo.solution.graphs.tables import views
@@ -43,6 +44,8 @@ class DrawnStep:
         if not isinstance(tree, Event):
             yield NamedNode(self.node, EVERYTHING, None)
             return
+        if graph is graphs.opened and not agrees(graph, graphs.stepper, tree, self.node, self._view.seat):
+            raise out_of_order(graph)
         pending = [(tree, self.node)]
         for event, node in pending:
             yield NamedNode(node, event.seeing, None if tree is not real and event.seat == CHANCE else _possible(event))

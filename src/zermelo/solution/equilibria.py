@@ -1,16 +1,20 @@
 """Every extreme equilibrium of a game of one step."""
 
+from functools import partial
+
 from zermelo.algebra.arithmetic import RATIONALS
 from zermelo.algebra.budget import Budget, OverBudget
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import TooLarge, Unsupported, ZermeloError
 from zermelo.explore.secrets.steps import Fork, points_of
 from zermelo.rules.game import Game
+from zermelo.solution.backend import Backend
 from zermelo.solution.mixed.backend import MixedBackend
 from zermelo.solution.mixed.explored import Explored
 from zermelo.solution.mixed.solved import SolvedGame
 from zermelo.solution.mixed.view import MixedView
 from zermelo.solution.request import Request
+from zermelo.solution.root import Root
 from zermelo.solution.solution import Solution
 from zermelo.solution.solve import objective_of
 from zermelo.solvers.mixed.induction import Profile
@@ -57,4 +61,12 @@ def _equilibria(game: Game) -> list[Solution]:
         raise TooLarge(f"{game.name} has too many strategies to list its equilibria. solve finds one.") from None
     profiles = [Profile({0: each.mixes}, {0: each.payoffs}, {0: 0.0}, is_opposed=each.is_opposed) for each in found]
     games = [SolvedGame(explored, Context(), profile=profile) for profile in profiles]
-    return [Solution(MixedBackend(MixedView.from_state(solved, 0))) for solved in games]
+    backends = [MixedBackend(MixedView.from_state(solved, 0)) for solved in games]
+    return [
+        Solution(each, Root(request, game.start, each, partial(_numbered, at), False))
+        for at, each in enumerate(backends)
+    ]
+
+
+def _numbered(number: int, request: Request) -> Backend:
+    return equilibria(request.game)[number]._backend

@@ -82,7 +82,7 @@ def situations_ahead(solution: Solution) -> Iterator[tuple[MixedView, list[Sight
 
 def following(solution: Solution, index: int) -> Solution:
     """The view after the next event goes the way numbered `index`, or after a step that has no events."""
-    return Solution(solution._backend.follow(index))
+    return solution._moved("follow", index)
 
 
 def move_value(solution: Solution, index: int) -> Any:

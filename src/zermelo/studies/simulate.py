@@ -42,7 +42,8 @@ def simulate(
     max_steps: a game is cut off, and reported, after this many steps; by default 100,000.
     options: as for `solve`.
     """
-    request = request_for(game, options | {"strategies": strategies})
+    store = options.pop("store", None)
+    request = replace(request_for(game, options | {"strategies": strategies}), store=store)
     n = _count(n, "The number of games")
     if not isinstance(seed, Integral | None):
         raise SettingError(f"The seed is a whole number, not {seed!r}.")

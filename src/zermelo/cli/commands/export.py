@@ -6,7 +6,7 @@ import typer
 from typer import Option
 
 from zermelo.cli.interrupts import tidy_interrupt
-from zermelo.cli.options import Named, Solving, shared_options
+from zermelo.cli.options import Named, SolvingOne, shared_options
 from zermelo.cli.output import say
 from zermelo.support.files import TABLES, output_path
 
@@ -18,7 +18,7 @@ def register(app: typer.Typer) -> None:
     @shared_options
     def export(
         named: Named,
-        solving: Solving,
+        solving: SolvingOne,
         out: Annotated[
             str, Option(metavar="FILE", help="The strategy as .csv or .json; the graph as Graphviz .dot or Storm .drn.")
         ],

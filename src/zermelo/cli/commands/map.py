@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from zermelo.cli.interrupts import tidy_interrupt
-from zermelo.cli.options import Named, Solving, shared_options
+from zermelo.cli.options import Named, SolvingOne, shared_options
 from zermelo.cli.output import say
 from zermelo.errors import SettingError
 from zermelo.support.files import PICTURES, output_path
@@ -20,7 +20,7 @@ def register(app: typer.Typer) -> None:
     @shared_options
     def draw_map(
         named: Named,
-        solving: Solving,
+        solving: SolvingOne,
         of: Annotated[
             str, Option(metavar="WHAT", help="What each cell shows: value, move, grundy or a tally.")
         ] = "value",

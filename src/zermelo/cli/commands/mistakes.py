@@ -7,7 +7,7 @@ from typer import Option
 
 import zermelo
 from zermelo.cli.interrupts import tidy_interrupt
-from zermelo.cli.options import Json, Named, Solving, shared_options
+from zermelo.cli.options import Json, Named, SolvingOne, shared_options
 from zermelo.cli.output import say, say_json
 from zermelo.display.text.json import number_json
 from zermelo.errors import SettingError
@@ -23,7 +23,7 @@ def register(app: typer.Typer) -> None:
     @shared_options
     def mistakes(
         named: Named,
-        solving: Solving,
+        solving: SolvingOne,
         player: Annotated[
             int | None, Option(metavar="N", help="Whose strategy to examine; by default, the first that is given.")
         ] = None,

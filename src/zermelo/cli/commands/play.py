@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from zermelo.cli.interrupts import tidy_interrupt
-from zermelo.cli.options import Named, Solving, shared_options
+from zermelo.cli.options import Named, SolvingOne, shared_options
 from zermelo.cli.output import say
 from zermelo.display.content.rules import MISERE, rule_paragraphs
 from zermelo.display.content.titles import game_title
@@ -23,7 +23,7 @@ def register(app: typer.Typer) -> None:
     @shared_options
     def play(
         named: Named,
-        solving: Solving,
+        solving: SolvingOne,
         seat: Annotated[
             str, Option("--seat", metavar="N", help="Which player you are, counted from 0; or first or second.")
         ] = "0",

@@ -6,7 +6,7 @@ import typer
 from typer import Option
 
 from zermelo.cli.interrupts import tidy_interrupt
-from zermelo.cli.options import Named, Solving, shared_options
+from zermelo.cli.options import Named, SolvingOne, shared_options
 from zermelo.cli.output import say
 from zermelo.support.files import output_path, replacing
 
@@ -17,7 +17,7 @@ def register(app: typer.Typer) -> None:
     @app.command("report")
     @shared_options
     def report(
-        named: Named, solving: Solving, out: Annotated[str, Option(metavar="FILE", help="The page to write: .html.")]
+        named: Named, solving: SolvingOne, out: Annotated[str, Option(metavar="FILE", help="The page to write: .html.")]
     ) -> None:
         """Write a web page with the answer and the game to play."""
         from zermelo.cli.commands.show import rules_text

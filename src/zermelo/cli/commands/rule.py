@@ -7,7 +7,7 @@ from typer import Option
 
 from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.loading import load_function, split_spec
-from zermelo.cli.options import Json, Named, Solving, shared_options
+from zermelo.cli.options import Json, Named, SolvingOne, shared_options
 from zermelo.cli.output import say, say_json
 from zermelo.display.text.json import number_json
 from zermelo.errors import SettingError
@@ -21,7 +21,7 @@ def register(app: typer.Typer) -> None:
     @shared_options
     def rule(
         named: Named,
-        solving: Solving,
+        solving: SolvingOne,
         size: Annotated[int, Option(metavar="N", help="The most cases that the rule may have.")] = 8,
         player: Annotated[int, Option(metavar="N", help="Whose rule it is, counted from 0.")] = 0,
         feature: Annotated[

@@ -10,7 +10,7 @@ import zermelo
 from zermelo.algebra.number_text import is_formula
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.cli.numbers import parse_number
-from zermelo.cli.options import Json, Named, Solving, shared_options
+from zermelo.cli.options import Json, Named, SolvingOne, shared_options
 from zermelo.cli.output import say, say_json
 from zermelo.cli.values import split_items
 from zermelo.display.content.titles import game_title
@@ -53,7 +53,7 @@ def register(app: typer.Typer) -> None:
     @shared_options
     def solve(
         named: Named,
-        solving: Solving,
+        solving: SolvingOne,
         asked: AskedDistribution,
         after: Annotated[
             list[str] | None, Option(metavar="EVENTS", help="Answer after these outcomes and moves: 6,roll,4.")

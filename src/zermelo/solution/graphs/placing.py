@@ -14,6 +14,7 @@ from zermelo.graph.graph import CHANCE, END
 from zermelo.graph.keys import is_reordered
 from zermelo.rules.game import Position, is_hashable
 from zermelo.rules.turn import EVERYTHING
+from zermelo.solution.graphs.agreement import agrees, out_of_order
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
 from zermelo.solvers.quantities import ENDING, PAYOFF, Quantity
 from zermelo.solvers.solved import Moment, Solved
@@ -54,9 +55,15 @@ class Step:
         self._is_mirrored = not is_merged and (
             (graphs.stepper.uses_symmetry and held != position) or is_reordered(held, position)
         )
+        if solved.graph is graphs.opened and not (is_merged or self._is_mirrored):
+            self._is_mirrored = not agrees(solved.graph, graphs.stepper, shape, node, self.player)
         if self._is_mirrored and _has_decision(shape) and not _Mirror(self).place(shape, node, self._places):
             self.solved, node = graphs.find_itself(position, player, solved)
             self._is_mirrored = False
+            if self.solved.graph is graphs.opened and not agrees(
+                self.solved.graph, graphs.stepper, shape, node, self.player
+            ):
+                raise out_of_order(solved.graph)
             if self.solved.graph.points is not None:
                 self.__init__(graphs, self.solved, node, position, player)  # type: ignore[misc]
                 return

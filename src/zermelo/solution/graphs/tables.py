@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from operator import itemgetter
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -156,6 +156,9 @@ def _decisions(view: View, quick: Columns) -> Iterator[tuple[Any, ...]]:
     for number, (key, count, is_first) in enumerate(zip(graph.keys, counts.tolist(), opens.tolist(), strict=True)):
         if is_first and (options := opening.options(key[: len(game.fields)])):
             value = _view_of(view, number).expectations.value() if values[number] is None else values[number]
+            if graph is view.graphs.opened:  # whose edges may be in another order
+                step = _view_of(view, number).step
+                played[number] = step.played(cast(Event, step.tree))
             yield number, (), comparable(options[played[number]]), value
         elif count:
             for row in decision_rows(_view_of(view, number)):

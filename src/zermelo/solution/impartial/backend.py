@@ -29,13 +29,21 @@ def solve_impartial(request: Request, starts: list[Position]) -> Sequence[Backen
     assert isinstance(game, Impartial)
     Limits(game, request.max_positions)
     if not _is_plain(request):
-        whole = game._with(_may_split=True) if request.strategies else game._as_one_graph()
-        return [ImpartialBackend(each) for each in on_one_graph(replace(request, game=whole), starts)]
+        return [ImpartialBackend(each) for each in on_one_graph(replace(request, game=as_explored(request)), starts)]
     if all(_suits_a_graph(game, start) for start in starts):
         with suppress(Splits):
-            unsplit = replace(request, game=game._with(_may_split=False))
+            unsplit = replace(request, game=as_explored(request))
             return [ImpartialBackend(each) for each in on_one_graph(unsplit, starts)]
     return _by_parts(request, starts, 0)
+
+
+def as_explored(request: Request) -> Impartial:
+    """The game as it is explored on one graph."""
+    game = request.game
+    assert isinstance(game, Impartial)
+    if _is_plain(request):
+        return game._with(_may_split=False)
+    return game._with(_may_split=True) if request.strategies else game._as_one_graph()
 
 
 def _is_plain(request: Request) -> bool:

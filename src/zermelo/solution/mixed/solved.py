@@ -74,16 +74,21 @@ class SolvedGame:
     """`alone` is the solved graph of beliefs where at most one player decides, and else there is a `profile`."""
 
     def __init__(
-        self, explored: Explored, context: Context, arithmetic: Arithmetic = RATIONALS, profile: Any = None
+        self,
+        explored: Explored,
+        context: Context,
+        arithmetic: Arithmetic = RATIONALS,
+        profile: Any = None,
+        alone: Solved | None = None,
     ) -> None:
         self.explored, self.request, self.game = explored, explored.request, explored.game
         self.context, self.arithmetic, self.one = context, arithmetic, arithmetic.lift(1)
         exact = True if explored.has_symbols else self.request.exact
-        self.alone: Solved | None = None
+        self.alone = alone
         self.profile: Any = profile or explored.tables
         if self.profile is None and len(explored.deciders) < 2:
             context.methods.add(Method.BELIEFS)
-            self.alone = solve_graph(explored.alone.graph, explored.objective, exact, context, arithmetic)
+            self.alone = alone or solve_graph(explored.alone.graph, explored.objective, exact, context, arithmetic)
         elif self.profile is None:
             self.profile = solve_rounds(explored.rounds(context.report), exact, arithmetic, context)
         self.exact = self.alone.exact if self.alone else self.profile.is_exact and not explored.rounded

@@ -132,8 +132,11 @@ class AverageSolved(Solved):
             self.graph, work, means, played | (allowed & (side > 0)), 1
         )
 
-    def optimise(self, budget: Budget | None) -> None:
-        """Improve the play to the best: exactly within a budget, or in floats, which may raise `Unproven`."""
+    def optimise(self, budget: Budget | None, known: Means | None = None) -> None:
+        """Improve the play to the best: exactly within a budget, or in floats, which may raise `Unproven`.
+
+        With `known` means the play is best already, and only its proof is made again.
+        """
         goal, graph, network = self.goal, self.graph, self.graph.network
         seats = (0, 1) if goal.is_opposed and graph.turns else (self._seat,)
         if goal.is_general and graph.turns:
@@ -147,7 +150,7 @@ class AverageSolved(Solved):
             )
 
         with np.errstate(all="ignore"):
-            means, best = work.best_play(for_all_seats(self.play.choice))
+            means, best = (known, self.play.best) if known else work.best_play(for_all_seats(self.play.choice))
         # Biases are not unique, so each decision is read from its chooser's own side, whose guarantee then holds.
         is_shared = len(seats) > 1
         best = np.where(is_shared & (graph.chooser == 1)[network.source], best[-network.edges :], best[: network.edges])

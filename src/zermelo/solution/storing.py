@@ -1,0 +1,80 @@
+"""Solutions in folders and in pickles."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from zermelo.errors import Unsupported
+from zermelo.solution.backend import Backend
+from zermelo.solution.keeping import check_unchanged, keep, opened
+from zermelo.solution.request import Request
+from zermelo.solution.root import Root
+from zermelo.store.codec import Codec, NotData
+from zermelo.store.entries import Entry
+from zermelo.store.folder import Store
+from zermelo.store.identity import Identity, identity_of
+from zermelo.support.files import PathLike
+from zermelo.support.notes import warn_of
+
+# The identity that a pickle's entries were made under, and those entries.
+Carried = tuple[dict[str, str], dict[str, Entry]]
+
+
+def from_store(request: Request, path: PathLike, solve: Callable[[Request], Backend]) -> Backend:
+    """Open what a store holds, solve the rest, and keep that too. A solve that fails leaves no new folder."""
+    parts, codec = _identity(request)
+    store = Store.open(path, parts, create=False)
+    # Compiled kernels are made for arrays that can be written to.
+    backend, is_kept = opened(request, codec, lambda name: store.read(name, writable=True)) or (solve(request), False)
+    if not is_kept:
+        _write(store, codec, backend)
+    return backend
+
+
+def save(root: Root, path: PathLike) -> None:
+    """Keep a solution in a folder."""
+    if not root.is_what_solve_finds:
+        raise Unsupported("A store holds the one equilibrium that solve finds. To keep this one, pickle it.")
+    check_unchanged(root.backend)
+    parts, codec = _identity(root.own_request())
+    _write(Store.open(path, parts), codec, root.backend)
+
+
+def carried(root: Root) -> tuple[Request, Carried | None]:
+    """For a pickle: the request, and the entries that a store would hold, if it could."""
+    request, entries = replace(root.own_request(), store=None), dict[str, Entry]()
+    request = replace(request, progress=False) if callable(request.progress) else request
+    check_unchanged(root.backend)
+
+    def write(name: str, entry: Entry) -> str:
+        entries[name] = entry._replace(checksum=name)
+        return name
+
+    with suppress(Unsupported, NotData):
+        parts, codec = _identity(request)
+        if root.is_what_solve_finds:
+            keep(root.backend, codec, write)
+            return request, (parts, entries)
+    return request, None
+
+
+def from_carried(request: Request, kept: Carried | None) -> Backend | None:
+    """The solution that a pickle holds, unless the rules have come to mean something else."""
+    found: Any = None
+    if kept is not None and (identity := _identity(request)).parts == kept[0]:
+        found = opened(request, identity.codec, kept[1].get)
+    return found and found[0]
+
+
+def _identity(request: Request) -> Identity:
+    return identity_of(request.game, request.objective, request.strategies, request.average)
+
+
+def _write(store: Store, codec: Codec, backend: Backend) -> None:
+    store.create()
+    try:
+        keep(backend, codec, lambda name, entry: store.write(name, entry.facts, entry.arrays))
+    except NotData as obstacle:
+        kinds = "numbers, text, tuples, frozensets, enums, named tuples and frozen dataclasses"
+        warn_of([f"{store.path} holds no values, so the game will be solved again: {obstacle}. It can hold {kinds}."])
