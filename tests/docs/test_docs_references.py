@@ -41,6 +41,8 @@ def test_a_section_lists_its_options(name):
     listed, solving = options_in(section(f"`{name}`")), section("Options for solving")
     if f"`{name}`" in solving.split("take these")[0]:
         listed |= options_in(solving)
+    if f"`{name}`" in section("Keeping a solution"):
+        listed.add("--store")
     if any(each.name == "words" for each in COMMANDS[name].params):
         listed |= options_in(section("Naming a game"))
     assert listed == options_of(COMMANDS[name])

@@ -1,7 +1,7 @@
 """Which entries each kind of solution keeps in a store, and how it is opened from them.
 
 A graph has the entry `graph`, and its play is in `exact` or `bounded`. Mixed play has only the latter, and is explored
-again. Formulas and sums have none.
+again. Formulas, sums and stages have none.
 
 A new kind needs a case in `keep` and one in `opened`. Whatever is missing or does not fit is solved again.
 """
@@ -26,6 +26,7 @@ from zermelo.solution.mixed.solved import SolvedGame
 from zermelo.solution.mixed.view import MixedView
 from zermelo.solution.request import Request
 from zermelo.solution.slips import slips_in
+from zermelo.solution.staged_backend import StagedBackend
 from zermelo.solvers.mixed.induction import Profile
 from zermelo.solvers.solved import Solved
 from zermelo.store.codec import Codec, NotData
@@ -48,6 +49,8 @@ def keep(backend: Backend, codec: Codec, write: Write) -> None:
     def marked(name: str, entry: Entry, **more: object) -> str:
         return write(name, Entry({"form": _FORM} | entry.facts | more, entry.arrays))
 
+    if isinstance(backend, StagedBackend):
+        return
     if isinstance(backend, GraphBackend):
         graphs, solved = backend.view.graphs, backend.view.solved
         graph, slips = solved.graph, slips_in(backend.view)
@@ -111,7 +114,7 @@ def _on_graph(request: Request, codec: Codec, entry: Entry, plays: Iterator[Entr
     else:
         with reporting(request.progress) as report:
             solved = graphs.solve(graph, request.exact, report)
-    graphs.adopt(starts, solved)
+    graphs.take(starts, solved)
     graphs.opened, start = graph, request.game.start
     return kind(View(graphs, *graphs.find(start, 0), start, 0)), play is not None
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from zermelo.explore.chunks import Moves
-from zermelo.graph.graph import Graph
 from zermelo.solvers.play import Play
 from zermelo.solvers.problem import Problem
 from zermelo.solvers.solved import Goal

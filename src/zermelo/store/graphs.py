@@ -99,5 +99,5 @@ def _points(facts: Any, keys: Keys, root: Array, codec: Codec, merged: PointGame
         raise NotData("a variable's value cannot be made again") from None
     parts, none = {}, np.zeros(0, np.int32)  # a part's edges are in the graph by now
     for entry, cuts, carried, nodes in map(codec.decode, facts["parts"]):
-        parts[entry] = Part(set(cuts), carried, none, none, none, none, [], dict(nodes), ())
+        parts[entry] = Part(set(cuts), carried, none, none, none, none, [], dict(nodes), (), False)
     return PointTable(keys, root, parts, facts["count"])

@@ -21,7 +21,7 @@ _SAMPLED_POINTS = 40
 
 def agrees(graph: Graph, stepper: Stepper, tree: Tree, node: int, player: int) -> bool:
     """Whether each way through a step, or from one point to the next, is the graph's in the same place."""
-    from zermelo.explore.merging.assembly import _unmarked
+    from zermelo.explore.merging.assembly import unmarked
 
     pending: list[tuple[Any, int]] = [(tree, node)] if isinstance(tree, Event) else []
     for event, node in pending:  # grows as it goes
@@ -34,7 +34,7 @@ def agrees(graph: Graph, stepper: Stepper, tree: Tree, node: int, player: int) -
                 pending.append((child, target))
                 if label.weight != weight:
                     return False
-            elif label != _unmarked(Label(weight, stepper.effect(child, player, True))) or not _leads_to(
+            elif label != unmarked(Label(weight, stepper.effect(child, player, True))) or not _leads_to(
                 graph, target, stepper.key(child.ending, player)
             ):
                 return False
