@@ -40,13 +40,14 @@ def adder(amount):
     return lambda n: n + amount
 
 more = adder(5)
+capped = functools.update_wrapper(functools.partial(min, 99), min)
 
 @game(show=lambda left: "x" * left, start=lambda: {"left": 2})
 def rules(t, left=1, *, sides=2):
     """Roll."""
     face = t.roll(sides)  # a die
     MEMO[face] = Side.LEFT.value
-    t.score(more(twice(face)) + PRIZES[t.choose({"a", "b"})].worth() + int(BONUS[0]) + math.floor(MEMO[face]))
+    t.score(more(twice(capped(face))) + PRIZES[t.choose({"a", "b"})].worth() + int(BONUS[0]) + math.floor(MEMO[face]))
     return t.again(left - 1) if left else t.end()
 '''
 
@@ -75,6 +76,7 @@ def run(folder, text, seed):
         ("[1, 2]", "[2, 2]", "variable BONUS"),
         ("LEFT = 1", "LEFT = 2", "variable Side"),
         ("factor=2", "factor=3", "variable twice"),
+        ("partial(min, 99)", "partial(min, 1)", "variable capped"),
         ("adder(5)", "adder(6)", r"enclosed variable amount \(5 there, 6 here\)"),
         ("@game(", "@game(players=2, ", r"players \(1 there, 2 here\)"),
         ("@game(", "@game(hidden='left', ", "hidden="),
@@ -136,10 +138,19 @@ def test_a_neighbouring_module_is_followed(use, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "read", ["len(open(__file__).read())", "len(os.environ)", "len(HERE.name)", "eval('1')", "bool(LOCK)"]
+    "read",
+    [
+        "len(open(__file__).read())",
+        "len(os.environ)",
+        "len(HERE.name)",
+        "len(pathlib.Path(__file__).read_text())",
+        "numpy.load(__file__)",
+        "eval('1')",
+        "bool(LOCK)",
+    ],
 )
 def test_what_cannot_be_followed_is_refused(read, tmp_path):
-    head = "import os, pathlib, threading, zermelo\nHERE, LOCK = pathlib.Path(), threading.Lock()\n"
+    head = "import numpy, os, pathlib, threading, zermelo\nHERE, LOCK = pathlib.Path(), threading.Lock()\n"
     with pytest.raises(Unsupported, match="cannot be stored"):
         solve(loaded(tmp_path, f"{head}rules = zermelo.game(lambda t: t.end({read}))"), store=tmp_path / "store")
 

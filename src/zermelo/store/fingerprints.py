@@ -30,8 +30,11 @@ from zermelo.support.files import installed_folders
 _ENGINE = ("algebra", "errors", "explore", "graph", "rules", "solution", "solvers", "support")
 _TRUSTED = {"numpy", "scipy", "sympy", "flint"}  # whose answers do not depend on their version
 _HIDING_BUILTINS = {"open", "input", "eval", "exec", "globals", "__import__"}
-_READERS = {"open", "read_text", "read_bytes", "read_csv", "loadtxt", "genfromtxt", "fromfile", "load", "getenv"}
-_READERS |= {"environ", "argv", "modules", "import_module", "today", "now", "connect"}
+# What libraries offer for reading the world outside: whole packages, and single names.
+_OUTSIDE = {"os", "posix", "nt", "io", "pathlib", "glob", "linecache", "shelve", "sqlite3", "subprocess", "urllib"}
+_READERS = {"open", "load", "loadtxt", "genfromtxt", "fromfile", "read_csv", "read_excel", "argv", "modules"}
+_READERS |= {"import_module", "today", "now"}
+_HEAP_TYPE = 1 << 9
 _BOOKKEEPING = {"_abc_impl", "_field_defaults", "_is_protocol", "_is_runtime_protocol"}
 
 
@@ -127,8 +130,6 @@ class Fingerprints:
         for module, read in self._modules.items():
             members = vars(module)
             if self._is_library(module):
-                if outside := self._attributes & _READERS & members.keys():
-                    raise Unreadable(f"{module.__name__}.{min(outside)}")
                 # Submodules come and go with what has been imported.
                 names = {name for name in self._attributes & members.keys() if type(members[name]) in (int, float)}
             elif self._reads_any_attribute:
@@ -166,6 +167,8 @@ class Fingerprints:
         if hasattr(kind, "_solved_for"):
             return "solution", self.of(value._solved_for())
         if isinstance(value, ModuleType):
+            if value.__name__.partition(".")[0].removesuffix("path") in _OUTSIDE and self._is_library(value):
+                raise Unreadable(f"the module {value.__name__}")
             self._modules[value] = set()
             return "module", value.__name__ if self._is_library(value) else ""
         if isinstance(value, type):
@@ -186,13 +189,14 @@ class Fingerprints:
     def _instance(self, value: Any) -> Iterable[str]:
         kind = type(value)
         is_library = self._is_library(kind)
-        if is_library and callable(value) and hasattr(value, "__wrapped__"):  # as under functools.cache
+        if is_library and hasattr(value, "__wrapped__") and (hasattr(kind, "cache_info") or hasattr(value, "py_func")):
+            # It is under functools.cache or Numba, which change no answer.
             return [self.of(value.__wrapped__)]
         if kind is BuiltinFunctionType and isinstance(value.__self__, ModuleType | None):
             return [_name_of(value)]
         if is_library and isinstance(value, KeysView | ValuesView):
             return kind.__name__, *map(self.of, value)
-        if kind.__module__.partition(".")[0] in ("pathlib", "os") or isinstance(value, Iterator):
+        if isinstance(value, Iterator):
             raise Unreadable(f"a {kind.__name__}")
         if isinstance(value, tuple | set | frozenset):
             items = list(map(self.of, value)) if isinstance(value, tuple) else self._members(value)
@@ -241,10 +245,11 @@ class Fingerprints:
         function = getattr(member, "__func__", member)
         if name in _BOOKKEEPING or name.startswith("__annotate") or name in getattr(kind, "__members__", ()):
             return True
-        if name[0] == "_" and isinstance(function, FunctionType):
+        is_special = name[0] == name[-1] == "_" or name in ("_make", "_replace", "_asdict")
+        if is_special and isinstance(function, FunctionType):
             inner = inspect.unwrap(function)
             return is_generated(inner) or not self._is_followed(inner)
-        if name[0] == name[-1] == "_":
+        if is_special:
             return not (isinstance(member, property) or hasattr(member, "__wrapped__"))
         return type(member).__name__ in ("member_descriptor", "getset_descriptor", "_tuplegetter")
 
@@ -264,6 +269,10 @@ class Fingerprints:
         self._reads_any_attribute |= bool(
             {"getattr", "hasattr", "vars", "attrgetter", "__dict__"} & {*code.globals, *code.attributes}
         )
+        for name, attribute in sorted(code.dotted):
+            owner = scope.get(name, sys.modules.get(name) if name in code.imports else None)
+            if attribute in _READERS and isinstance(owner, ModuleType | type) and self._is_library(owner):
+                raise Unreadable(f"{name}.{attribute} in {function.__name__}")
         reads = {name: scope[name] for name in code.globals if name in scope}
         for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
             self._pending += [(f"enclosed variable {name}", each) for each in _contents(cell)]
@@ -288,6 +297,7 @@ class Fingerprints:
             return not self._is_own(thing.__name__, vars(thing))
         module = sys.modules.get(thing.__module__)
         is_made = dataclasses.is_dataclass(thing) or isinstance(thing, EnumType) or hasattr(thing, "_fields")
+        is_made |= thing.__module__ == "builtins" and bool(thing.__flags__ & _HEAP_TYPE)  # by exec
         if module is None or (is_made and getattr(module, thing.__name__, None) is not thing):
             return False
         return self._is_library(module)
@@ -297,7 +307,9 @@ class Fingerprints:
         if package == "zermelo":
             return bool(rest) and rest.partition(".")[0] not in _ENGINE
         file = scope.get("__file__") or ""
-        if package == self._home or (file and not file.startswith(installed_folders()) and file.endswith(".py")):
+        if package in (self._home, "__main__") or (
+            file and not file.startswith(installed_folders()) and file.endswith(".py")
+        ):
             return True
         return package not in sys.stdlib_module_names and package not in _TRUSTED and not _version(package)
 
@@ -322,7 +334,7 @@ def _version(package: str) -> str:
 def _name_of(thing: Any) -> str:
     """A library's name for something, without the private modules that it moves between."""
     package, *inner = (thing.__module__ or "").split(".")
-    if thing.__name__ in _READERS:
-        raise Unreadable(f"{thing.__name__}()")
+    if thing.__name__ in _READERS or package.lstrip("_") in _OUTSIDE:
+        raise Unreadable(f"{package}.{thing.__name__}")
     inner = [] if package in ("zermelo", "sympy") else [each for each in inner if not each.startswith("_")]
     return ".".join([package.lstrip("_"), *inner, thing.__qualname__]) + _version(package)

@@ -20,6 +20,7 @@ class Code(NamedTuple):
     digest: str
     globals: list[str]
     attributes: list[str]
+    dotted: set[tuple[str, str]]  # each attribute with the name just before it
     imports: list[str]  # with a dot for each level up
 
 
@@ -57,7 +58,8 @@ def _is_idle(node: Any) -> bool:
 
 @lru_cache(maxsize=1 << 10)
 def _code(definition: ast.FunctionDef | ast.Lambda | None, code: CodeType) -> Code:
-    codes, names, attributes, imports = [code], set(), set(), set()
+    codes, names, attributes, dotted, imports = [code], set(), set(), set(), set()
+    module = ""
     for each in codes:  # grows as it goes
         codes += [inner for inner in each.co_consts if isinstance(inner, CodeType) and inner.co_name != "__annotate__"]
         steps = [step for step in dis.get_instructions(each) if step.opname != "EXTENDED_ARG"]
@@ -66,8 +68,9 @@ def _code(definition: ast.FunctionDef | ast.Lambda | None, code: CodeType) -> Co
                 names.add(step.argval)
             elif step.opname in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM"):
                 attributes.add(step.argval)
+                dotted.add((module if step.opname == "IMPORT_FROM" else str(steps[index - 1].argval), step.argval))
             elif step.opname == "IMPORT_NAME":
-                imports.add("." * steps[index - 2].argval + step.argval)
+                imports.add("." * steps[index - 2].argval + (module := step.argval))
     if definition is None:
         text = f"{sys.version_info[:2]}{_bytecode(code)}"
     else:
@@ -75,7 +78,7 @@ def _code(definition: ast.FunctionDef | ast.Lambda | None, code: CodeType) -> Co
         arguments = [given.posonlyargs, given.args, given.vararg, given.kwonlyargs, given.kwarg]
         text = form_of([*arguments, definition.body])
         names = {name for name in names if f"Name(id={name!a})" in text or name.startswith("_")} - {"__name__"}
-    return Code(digest(text), sorted(names), sorted(attributes), sorted(imports))
+    return Code(digest(text), sorted(names), sorted(attributes), dotted, sorted(imports))
 
 
 def _bytecode(value: Any) -> str:
