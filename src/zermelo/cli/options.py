@@ -14,6 +14,7 @@ from zermelo.cli.numbers import parse_count
 from zermelo.cli.output import say
 from zermelo.cli.settings import parse_settings, parse_swept_settings
 from zermelo.cli.values import parse_values
+from zermelo.cli.workers import Workers
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import Impartial
@@ -151,8 +152,8 @@ class Solving:
 
 
 @dataclasses.dataclass(frozen=True)
-class SolvingOne(Solving):
-    """How to solve, for a command that solves one game."""
+class SolvingKept(Solving):
+    """How to solve one game, which may be kept."""
 
     store: Annotated[
         str | None, Option("--store", metavar="PATH", help="Keep the solution in this folder, or open it from there.")
@@ -160,6 +161,22 @@ class SolvingOne(Solving):
 
     def keywords(self) -> dict[str, Any]:
         return super().keywords() | ({} if self.store is None else {"store": self.store})
+
+
+@dataclasses.dataclass(frozen=True)
+class SolvingOne(SolvingKept):
+    """The same, for a command that has no other use for workers."""
+
+    scheduler: Annotated[
+        str | None,
+        Option("--scheduler", metavar="ADDRESS", help="Share a large game among a Dask cluster, through --store."),
+    ] = None
+
+    def solve(self, game: Game) -> "zermelo.Solution":
+        if self.scheduler is not None and self.store is None:
+            raise SettingError("Workers share a game through a store. Add --store, with a folder that all reach.")
+        with Workers(scheduler=self.scheduler).executor() as executor:
+            return zermelo.solve(game, **self.keywords(), executor=executor)
 
 
 def shared_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -26,6 +26,10 @@ _MOST_EDGES = 8_000_000  # in one chunk, which only steps without bound come to
 _FIRST_SIZE, _FEWEST_SHARED_EDGES = 8, 2_000
 
 
+class NewObjects(Exception):
+    """A position holds values that other processes have no numbers for. They are the argument."""
+
+
 class Moves(NamedTuple):
     """Some positions' steps as a graph's arrays. A target ~n stands for `onward[n]`: a point's node, or ~a position."""
 
@@ -78,6 +82,7 @@ class Expander:
         self.heap, self.labels = search.machine.heap, search.labels
         self.has_points = search.stepper.game is not game
         self._idle: list[Machine] = []
+        self._has_met_objects = False
         self._edges_per_position, self._chunks = edges_per_chunk / _FIRST_SIZE, 0
         search.optimise()
         self._stage_rule = 0
@@ -86,13 +91,6 @@ class Expander:
                 self._stage_rule = search.compile_beside(_Stages(game).word, len(game.fields))
             except CannotCompile as obstacle:
                 raise CannotStage(f"stage= does not compile: {obstacle}") from None
-
-    def stage_word(self, key: Sequence[Any]) -> int:
-        """What stands for the stage of a position or a point."""
-        fields = len(self.game.fields)
-        if self.has_points and key[fields] is not None:
-            return at.AT_POINT
-        return self.heap.encode(stage_of(self.game, tuple(key[:fields])))
 
     def each(self, positions: Any, keys_of: Callable[[Any], Array], threads: Threads) -> Iterator[Expanded]:
         """The moves from a sequence of positions, whose keys are a row of words each, in chunks of a good size."""
@@ -140,6 +138,10 @@ class Expander:
                     running[threads.submit(_run, machine, threads.stop)] = job
             ready = finished.pop(given, None)
 
+    def objects(self) -> list[Any]:
+        """Those that the packed positions so far may refer to, at their indices."""
+        return self.heap.field_objects() if self._has_met_objects else self.heap.atoms()
+
     def rest(self) -> None:
         """Free the machines."""
         self._idle.clear()
@@ -149,7 +151,7 @@ class Expander:
             machine = self._idle.pop()
         else:
             machine = Machine(self.search.stepper.game, self.search.stepper.tracks_players, self.heap)
-            machine.prepare_for_chunks(self.has_points, self._stage_rule)
+            machine.prepare_for_chunks(self.has_points, self._stage_rule, len(self.search.objects))
         machine.load(keys)
         self._update(machine)
         return machine
@@ -182,10 +184,17 @@ class Expander:
             search.redo(machine, machine[int(registers[at.CURSOR])], lambda key: self._add(machine, key))
         self._update(machine)
 
+    def _stage_word(self, key: Sequence[Any]) -> int:
+        fields = len(self.game.fields)
+        if self.has_points and key[fields] is not None:
+            return at.AT_POINT
+        return self.heap.encode(stage_of(self.game, tuple(key[:fields])))
+
     def _add(self, machine: Machine, key: Any) -> int:
-        number = machine.add(key)
-        machine.arrays[at.STAGES][number] = self.stage_word(key)
-        return number
+        stage, known = self._stage_word(key), len(self.search.objects)
+        if known and stage != at.AT_POINT and (new := self.heap.objects_from(known, self.heap.encode(key, True))):
+            raise NewObjects(new)
+        return machine.add(key, stage)
 
     def _finished(self, machine: Machine, sources: Any) -> Expanded:
         arrays, count, size = machine.arrays, len(machine), len(sources)
@@ -202,6 +211,7 @@ class Expander:
         moves = Moves(*(arrays[register][:length].copy() for register, length in (*shape, (at.ROOT, count))))
         keys, stages = arrays[at.KEYS][places].copy(), arrays[at.STAGES][places].copy()
         self._edges_per_position = max(edges / size, self._edges_per_position / 4)
+        self._has_met_objects |= bool(machine.registers[at.HOLDS_OBJECTS])
         self._idle.append(machine)
         return Expanded(sources, moves, places, keys, bits, stages, branching, len(points))
 

@@ -1,7 +1,7 @@
 """Drive a compiled search, doing in Python whatever it hands back."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
 from time import perf_counter
@@ -47,13 +47,14 @@ class CompiledSearch:
     """Builds the graph that the plain explorer would, node for node.
 
     `questions` and `redone_at` count the work that went to Python, by place ("file, line 7"). Where the rules cannot
-    be compiled, making or running the search raises `CannotCompile`, whose text is the obstacle.
+    be compiled, making or running the search raises `CannotCompile`, whose text is the obstacle. Given `objects`, it
+    packs positions just as any other search does that is given them.
     """
 
     turn_class = verbs.CompiledTurn
 
-    def __init__(self, stepper: Stepper, limits: Limits, report: Report) -> None:
-        self.stepper, self.limits, self.report = stepper, limits, report
+    def __init__(self, stepper: Stepper, limits: Limits, report: Report, objects: Sequence[Any] = ()) -> None:
+        self.stepper, self.limits, self.report, self.objects = stepper, limits, report, objects
         self.redone = 0
         self._engines: list[Any] = []  # hold the machine code
         self.questions: Counter[str] = Counter()
@@ -61,7 +62,9 @@ class CompiledSearch:
         self._begin()
 
     def _begin(self) -> None:
-        self.machine = Machine(self.stepper.game, self.stepper.tracks_players)
+        self.machine = Machine(self.stepper.game, self.stepper.tracks_players, self.objects)
+        if self.objects:
+            self.machine.heap.close_vocabulary()
         self.labels = Labels()
         self.labels.index(1, NOTHING)
         try:

@@ -58,6 +58,7 @@ class Facts(NamedTuple):
     has_value: bool = True  # whether `value` takes no further solve
     has_digits: Callable[[float], bool] = lambda _: False  # whether a small answer so far has a relative bound
     notes: Sequence[str] = ()  # on likely slips in the rules
+    has_slow_means: bool = False  # whether any other mean takes as long as the game did to solve
     is_average: bool = False  # whether values and means are those of one step in the long run
     methods: Collection[Method] = ()  # that have run so far
 

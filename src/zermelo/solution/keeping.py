@@ -1,7 +1,7 @@
 """Which entries each kind of solution keeps in a store, and how it is opened from them.
 
 A graph has the entry `graph`, and its play is in `exact` or `bounded`. Mixed play has only the latter, and is explored
-again. Formulas, sums and stages have none.
+again. Stages have an index and parts. Formulas and sums have none.
 
 A new kind needs a case in `keep` and one in `opened`. Whatever is missing or does not fit is solved again.
 """
@@ -9,6 +9,7 @@ A new kind needs a case in `keep` and one in `opened`. Whatever is missing or do
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 from zermelo.errors import Unsupported
 from zermelo.graph.graph import Graph, Origin
@@ -26,19 +27,17 @@ from zermelo.solution.mixed.solved import SolvedGame
 from zermelo.solution.mixed.view import MixedView
 from zermelo.solution.request import Request
 from zermelo.solution.slips import slips_in
-from zermelo.solution.staged_backend import StagedBackend
+from zermelo.solution.staged_backend import StagedBackend, backend_for
 from zermelo.solvers.mixed.induction import Profile
 from zermelo.solvers.solved import Solved
+from zermelo.stages.kept.parts import INDEX, keep_stages, opened_stages
 from zermelo.store.codec import Codec, NotData
-from zermelo.store.entries import Entry
+from zermelo.store.entries import Entry, Read, Write
 from zermelo.store.graphs import graph_entry, graph_from
 from zermelo.store.plays import play_entry, play_from
 from zermelo.store.profiles import profile_entry, profile_from, rounds_checksum, shape_checksum
 from zermelo.support.progress import reporting, silent
 from zermelo.support.tuning import Context, Method
-
-Read = Callable[[str], Entry | None]
-Write = Callable[[str, Entry], str]  # gives the entry's checksum
 
 _FORM = 1  # of what the entries hold; one of another form counts as missing
 
@@ -50,8 +49,10 @@ def keep(backend: Backend, codec: Codec, write: Write) -> None:
         return write(name, Entry({"form": _FORM} | entry.facts | more, entry.arrays))
 
     if isinstance(backend, StagedBackend):
-        return
-    if isinstance(backend, GraphBackend):
+        view: Any = backend.view
+        slips = slips_in(view)
+        keep_stages(view.solved.stages, codec, write, [note for note in view.graphs.notes if note not in slips])
+    elif isinstance(backend, GraphBackend):
         graphs, solved = backend.view.graphs, backend.view.solved
         graph, slips = solved.graph, slips_in(backend.view)
         entry = graph_entry(graph, codec, graphs.merger.game if graph.points else None)
@@ -79,8 +80,18 @@ def check_unchanged(backend: Backend) -> None:
         backend.view.solved.explored.check_unchanged()
 
 
-def opened(request: Request, codec: Codec, read: Read) -> tuple[Backend, bool] | None:
-    """The solution, if the entries hold any of it, and whether they held it all."""
+def opened(request: Request, codec: Codec, read: Read, lost: Callable[[str], Exception]) -> tuple[Backend, bool] | None:
+    """The solution, if the entries hold any of it, and whether they held it all.
+
+    `lost` gives the error for an entry that turns out to be damaged only when a later question needs it.
+    """
+    if index := read(INDEX):
+        graphs, start = SolvedGraphs(request, may_stage=True), request.game.start
+        if stages := opened_stages(graphs.job([(start, 0)], request.exact), codec, index, read, lost):
+            graphs.notes += index.facts["notes"]
+            graphs.take([(start, 0)], graphs.in_stages(stages, request.exact))
+            graphs.notes[:] = dict.fromkeys(graphs.notes)
+            return backend_for(View(graphs, *graphs.find(start, 0), start, 0)), True
 
     def current(name: str) -> Entry | None:
         return entry if (entry := read(name)) and entry.facts.get("form") == _FORM else None

@@ -1,8 +1,10 @@
 """What `solve` was asked."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from numbers import Integral
+from typing import Any
 
 from zermelo.errors import SettingError
 from zermelo.explore.step import Stepper
@@ -29,6 +31,8 @@ class Request:
     average: bool = False
     threads: int | None = None
     store: PathLike | None = None
+    executor: Any = None
+    in_store: Any = None  # once that store is open, what solves a large game in it
 
     def __post_init__(self) -> None:
         for name in ("exact", "compile"):
@@ -37,10 +41,13 @@ class Request:
             object.__setattr__(self, name, None if setting is None else bool(setting))
         if self.threads is not None and not (isinstance(self.threads, Integral) and self.threads >= 1):
             raise SettingError(f"threads= must be a whole number, at least 1, not {self.threads!r}.")
+        if self.executor is not None and self.store is None:
+            raise SettingError("Workers share a game through a store. Give store= (--store), a folder that all reach.")
         if self.average not in (True, False):
             raise SettingError(f"average= must be True or False, not {self.average!r}. Name a tally with maximize=.")
 
-    def stepper(self) -> Stepper:
-        """A new runner of the rules. Players are tracked where they do not all play alike."""
+    @property
+    def stepper(self) -> Callable[[], Stepper]:
+        """What makes a new runner of the rules. Players are tracked where they do not all play alike."""
         tracks_players = self.game.players > 1 and (bool(self.strategies) or self.objective != OWN_PAYOFF)
-        return Stepper(self.game, self.strategies, tracks_players)
+        return partial(Stepper, self.game, self.strategies, tracks_players)

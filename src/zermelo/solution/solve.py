@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import SettingError, ZermeloError
@@ -35,6 +36,7 @@ def solve(
     progress: bool | Report | None = None,
     threads: int | None = None,
     store: PathLike | None = None,
+    executor: Any = None,
 ) -> Solution:
     """Find best play, and return the view from the start.
 
@@ -47,6 +49,7 @@ def solve(
     progress: whether to show progress on standard error (by default, on a terminal), or a function to hand it to.
     threads: how many share a large game; by default, one for each core. No answer depends on it.
     store: a folder that keeps the solution. What it holds already is opened, and not solved again.
+    executor: a Dask client or another executor, whose workers share a large game. All must reach the store.
     """
     objective = objective_of(game, maximize, minimize)
     request = Request(
@@ -60,6 +63,7 @@ def solve(
         average=average,
         threads=threads,
         store=store,
+        executor=executor,
     )
     try:
         return solve_from(request, [game.start])[0]

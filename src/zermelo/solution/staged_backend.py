@@ -90,7 +90,15 @@ class StagedBackend(GraphBackend):
 
     def facts(self) -> Facts:
         solved = self._whole.graphs.solved
-        return super().facts()._replace(has_digits=lambda number: any(number in each.with_digits for each in solved))
+        stages = getattr(self.view.solved, "stages", None)
+        return (
+            super()
+            .facts()
+            ._replace(
+                has_digits=lambda number: any(number in each.with_digits for each in solved),
+                has_slow_means=stages is not None and not (stages.has_moves or self._whole.is_affordable),
+            )
+        )
 
     def follow(self, index: int) -> Backend:
         return self._moved(lambda view: view.follow(index))

@@ -10,6 +10,8 @@ from zermelo.solution.backend import Backend
 from zermelo.solution.keeping import check_unchanged, keep, opened
 from zermelo.solution.request import Request
 from zermelo.solution.root import Root
+from zermelo.stages.kept.parts import Lost
+from zermelo.stages.kept.schedule import InStore
 from zermelo.store.codec import Codec, NotData
 from zermelo.store.entries import Entry
 from zermelo.store.folder import Store
@@ -25,8 +27,15 @@ def from_store(request: Request, path: PathLike, solve: Callable[[Request], Back
     """Open what a store holds, solve the rest, and keep that too. A solve that fails leaves no new folder."""
     parts, codec = _identity(request)
     store = Store.open(path, parts, create=False)
+    in_store = InStore(store, codec, request.executor)
+    request = replace(request, in_store=in_store)
     # Compiled kernels are made for arrays that can be written to.
-    backend, is_kept = opened(request, codec, lambda name: store.read(name, writable=True)) or (solve(request), False)
+    if found := opened(request, codec, lambda name: store.read(name, writable=True), in_store.damaged):
+        backend, is_kept = found
+    else:
+        backend, is_kept = solve(request), not in_store.why_not
+        if request.executor is not None and in_store.why_not:
+            warn_of([f"{request.game.name} was solved in this process, not by the workers: {in_store.why_not}."])
     if not is_kept:
         _write(store, codec, backend)
     return backend
@@ -43,7 +52,7 @@ def save(root: Root, path: PathLike) -> None:
 
 def carried(root: Root) -> tuple[Request, Carried | None]:
     """For a pickle: the request, and the entries that a store would hold, if it could."""
-    request, entries = replace(root.own_request(), store=None), dict[str, Entry]()
+    request, entries = replace(root.own_request(), store=None, executor=None), dict[str, Entry]()
     request = replace(request, progress=False) if callable(request.progress) else request
     check_unchanged(root.backend)
 
@@ -63,7 +72,7 @@ def from_carried(request: Request, kept: Carried | None) -> Backend | None:
     """The solution that a pickle holds, unless the rules have come to mean something else."""
     found: Any = None
     if kept is not None and (identity := _identity(request)).parts == kept[0]:
-        found = opened(request, identity.codec, kept[1].get)
+        found = opened(request, identity.codec, kept[1].get, Lost)
     return found and found[0]
 
 

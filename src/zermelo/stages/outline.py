@@ -1,52 +1,56 @@
 """What is known of the graph of a staged game, which is never held whole."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from zermelo.explore.obstacles import CannotStage
-from zermelo.graph.effects import Label
+from zermelo.graph.effects import NOTHING, Effect, Label
 from zermelo.graph.graph import CHANCE, Graph, Origin
 from zermelo.graph.keys import Keys
 from zermelo.graph.network import Network
-from zermelo.solvers.quantities import OWN_PAYOFF, Objective
-from zermelo.solvers.solved import Goal
+from zermelo.support.kernel import Array
 
 
 class Totals(NamedTuple):
-    """What a search has met. `branching` has a bit for chance, and then for each seat, if it ever has a choice."""
+    """What has been met. `branching` has a bit for chance, and then for each seat, if it ever has a choice."""
 
-    edges: int
-    points: int
-    branching: int
-    rounded: bool
+    edges: int = 0
+    points: int = 0
+    layers: int = 0
+    branching: int = 0
+    rounded: bool = False
     has_cycles: bool = False
     can_stall: bool = False
 
+    def plus(self, other: "Totals") -> "Totals":
+        """With what has been met elsewhere."""
+        sums, flags = [*zip(self, other, strict=True)][:3], [*zip(self, other, strict=True)][3:]
+        return Totals(*(a + b for a, b in sums), *(a | b for a, b in flags))  # type: ignore[arg-type]
+
 
 class Outline(Graph):
-    """A graph's positions, labels and facts, with none of its edges. Position n has the node n + 1."""
+    """A graph's positions and facts, with a label for each effect and no edges. Position n has the node n + 1."""
 
-    def __init__(self, origin: Origin, keys: Keys, labels: list[Label], tracks_players: bool, totals: Totals) -> None:
+    def __init__(self, origin: Origin, keys: Keys, effects: Iterable[Effect], tracks: bool, totals: Totals) -> None:
+        self.effects = {effect: index for index, effect in enumerate(dict.fromkeys([NOTHING, *effects]))}
         network, root = Network(np.zeros(2, np.int32), np.zeros(0, np.int32)), range(1, len(keys) + 1)
         self._branching = np.array([totals.branching >> min(62, bit) & 1 for bit in range(origin.players + 1)], bool)
-        chooser, has_payoffs = np.array([CHANCE, *self.deciders]), any(effect.payoffs for _, effect in labels)
+        chooser, labels = np.array([CHANCE, *self.deciders]), [Label(1, effect) for effect in self.effects]
         shape: Any = network, chooser, network.target, labels, keys, root
-        super().__init__(origin, *shape, tracks_players, totals.rounded, has_payoffs, "compiled")
+        super().__init__(origin, *shape, tracks, totals.rounded, any(each.payoffs for each in self.effects), "compiled")
         self.totals, self.can_stall = totals, totals.can_stall
         network.edges, network.is_acyclic = totals.edges, not totals.has_cycles
+
+    def indices(self, labels: list[Label]) -> Array:
+        """For each of some labels, the one here that has its effect."""
+        try:
+            return np.array([self.effects[effect] for _, effect in labels], np.int32)
+        except KeyError:
+            raise CannotStage("a step does what the search did not meet") from None
 
     def lend_facts(self, part: Graph) -> None:
         """Have the graph of a part of the game say what is true of the whole."""
         facts = "has_payoffs", "results", "tallies", "turns", "can_stall", "_branching"
         vars(part).update({name: getattr(self, name) for name in facts})
-
-
-def goal_in(outline: Outline, objective: Objective) -> Goal:
-    """The goal, if one player plays for it or two against each other. Else raises `CannotStage`."""
-    goal = Goal(outline, objective)
-    if goal.is_general or (objective != OWN_PAYOFF and len(outline.deciders) > 1):
-        raise CannotStage("its players are not two whose payoffs have a constant sum")
-    if outline.has_payoffs and outline.results:
-        raise CannotStage("it mixes results with payoffs")
-    return goal

@@ -64,7 +64,7 @@ class Search:
         self.game, self._part_edges = expander.game, part_edges
         self.layers: list[Layer] = []
         self.edges = self.points = self.branching = self.rounds = self.done = 0
-        self._waiting: dict[float, list[Array]] = {}
+        self.waiting: dict[float, list[Array]] = {}  # the positions of each later stage that have been found
         self._stages: list[float] = []  # those with positions waiting, as a heap
         self._next_check = self._most_held = 0
 
@@ -76,17 +76,21 @@ class Search:
             self._wait(stage_of(self.game, key[: len(self.game.fields)]), numbers[numbers >= before])
         while self._stages:
             stage = heapq.heappop(self._stages)
-            self._search(stage, np.concatenate(self._waiting.pop(stage)), threads, report)
+            self.run_stage(stage, np.concatenate(self.waiting.pop(stage)), threads, report)
         self._check(report)
+        self.expander.rest()
 
     def _wait(self, stage: float, numbers: Array) -> None:
-        if stage not in self._waiting:
+        if stage not in self.waiting:
             heapq.heappush(self._stages, stage)
-        self._waiting.setdefault(stage, []).append(numbers)
+        self.waiting.setdefault(stage, []).append(numbers)
 
-    def _search(self, stage: float, frontier: Numbers, threads: Threads, report: Report) -> None:
+    def run_stage(
+        self, stage: float, frontier: Numbers, threads: Threads, report: Report, once: bool = False
+    ) -> Numbers:
+        """Go through a stage from some of its positions, or only through those. Gives the ones that are left."""
         table, layers, ends = self.table, list[Layer](), list[int]()  # each layer's positions are below its end
-        while len(frontier):
+        while len(frontier) and not (once and layers):
             layer, end, found = Layer(stage, positions=len(frontier)), len(table), list[Array]()
             lowest = end  # of the positions of this stage that the round leads to
             for chunk in self.expander.each(frontier, table.keys_of, threads):
@@ -117,6 +121,7 @@ class Search:
             ends.append(end)
             frontier, self.rounds = np.concatenate(found) if found else range(end, len(table)), self.rounds + 1
         self.layers += layers
+        return frontier
 
     def _sort_out(self, stage: float, chunk: Expanded, numbers: Array, before: int) -> Array:
         """Leave new positions of later stages to wait, and give the numbers of those of this stage."""

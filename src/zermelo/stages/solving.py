@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from zermelo.errors import RulesError
 from zermelo.explore.chunks import Moves
+from zermelo.stages.outline import Totals
 from zermelo.stages.search import Layer, Numbers, Search
 from zermelo.stages.steps import Blocks, Steps, StepWriter
 from zermelo.stages.values import Floats, Scores
@@ -24,30 +24,26 @@ class Layers:
     def __init__(self, search: Search, writer: StepWriter, is_opposed: bool) -> None:
         self.layers, self.table, self._expander = search.layers, search.table, search.expander
         self._write = partial(writer.write, is_opposed=is_opposed)
-        self._labels = len(search.expander.labels.table)
-        self.has_cycles = False
+        self._labels, self._known_labels = writer.labels, len(search.expander.labels.table)
 
-    def fill(self, values: Scores | Floats, threads: Threads, report: Report) -> None:
-        """Work out every position's values."""
-        bar, place = Bar(report, "Solving", sum(layer.edges for layer in self.layers)), None
+    def fill(self, values: Scores | Floats, threads: Threads, report: Report) -> Totals:
+        """Work out every position's values, and say whether play goes round."""
+        values, totals = values.seen_by(self._labels), Totals()
+        bar = Bar(report, "Solving", sum(layer.edges for layer in self.layers))
+        place = np.zeros(0 if all(layer.is_flat for layer in self.layers) else len(self.table) + 1, np.int32)
         try:
             for layer in reversed(self.layers):
-                advance = bar.part(layer.edges)
                 if layer.is_flat:
-                    self._fill_flat(layer, values, threads, advance)
+                    self._fill_flat(layer, values, threads, bar.part(layer.edges))
                     continue
-                place = np.zeros(len(self.table) + 1, np.int32) if place is None else place
-                blocks = self._blocks(layer, place, threads, advance)
-                self.has_cycles |= blocks.has_cycles
-                values.solve(
-                    blocks,
-                    threads,
-                    lambda done, advance=advance: advance(_SHARE_OF_WRITING + (1 - _SHARE_OF_WRITING) * done),
-                )
+                blocks = self._blocks(layer, place, threads, bar.part(_SHARE_OF_WRITING * layer.edges))
+                can_stall = values.solve(blocks, threads, bar.part((1 - _SHARE_OF_WRITING) * layer.edges))
+                totals = totals.plus(Totals(has_cycles=blocks.has_cycles, can_stall=can_stall))
                 blocks.release()
                 del blocks
         finally:
             self._expander.rest()
+        return totals
 
     def _fill_flat(
         self, layer: Layer, values: Scores | Floats, threads: Threads, advance: Callable[[float], None]
@@ -63,7 +59,7 @@ class Layers:
         written: dict[int, Steps] = {}
         for index, steps in threads.map(lambda job: (job[0], self._write(job[1]())), self._moves(layer, threads)):
             written[index] = steps
-            advance(_SHARE_OF_WRITING * len(written) / len(layer.chunks))
+            advance(len(written) / len(layer.chunks))
         numbers = np.concatenate([as_array(chunk.numbers) for chunk in layer.chunks])
         parts = [written[index] for index in range(len(written))]
         return threads.watch(partial(Blocks, parts, numbers, place, threads.stop), lambda: None)
@@ -75,17 +71,12 @@ class Layers:
         chunks = (layer.chunks[index].numbers for index in lost)
         for index, chunk in zip(lost, self._expander.each_chunk(chunks, self.table.keys_of, threads), strict=True):
             numbers = self.table.numbers(chunk.keys, chunk.bits)
-            if numbers.min(initial=0) < 0 or len(self._expander.labels.table) > self._labels:
-                raise not_repeated(self._expander.game)
+            if numbers.min(initial=0) < 0 or len(self._expander.labels.table) > self._known_labels:
+                raise RulesError(
+                    f"{self._expander.game.source}: The rules gave other moves when they were run again. "
+                    "They must depend only on the position, the settings and the verbs."
+                )
             yield index, partial(chunk.numbered, numbers)
-
-
-def not_repeated(game: Any) -> RulesError:
-    """The error for rules that gave other moves the second time."""
-    return RulesError(
-        f"{game.source}: The rules gave other moves when they were run again. They must depend only on the position, "
-        "the settings and the verbs."
-    )
 
 
 def as_array(numbers: Numbers) -> Array:

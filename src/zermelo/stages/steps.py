@@ -1,5 +1,6 @@
 """Steps in the form that the kernels work out, and the blocks of a layer whose positions lead to each other."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,22 @@ class Steps(NamedTuple):
     slot: Array  # where there is one step: for each node of the moves, 1 more than its index in the step
 
 
+def part_edges(labels: list[Label], parts: dict[int, Part]) -> Callable[[Moves], int]:
+    """What counts the edges of the shared parts among some moves. `labels` may go on growing."""
+    sizes = np.zeros(0, np.int64)
+
+    def size(label: Label) -> int:
+        return sum(len(part.target) for entry, part in parts.items() if label.effect.count(passed_over(entry)))
+
+    def count(moves: Moves) -> int:
+        nonlocal sizes
+        if len(sizes) < len(labels):
+            sizes = np.array([*sizes, *map(size, labels[len(sizes) :])])
+        return int(sizes[moves.label[moves.first[1:-1]]].sum())
+
+    return count if parts else lambda _: 0
+
+
 class StepWriter:
     """For moves with these labels. Its own `labels` are the real game's, with those of the shared parts."""
 
@@ -32,12 +49,12 @@ class StepWriter:
         if len(self.labels) > steps.MAX_LABELS:
             raise CannotStage("it has too many different chances and scores")
         self._records: list[Array] = []
-        self._parts, self._sizes = np.zeros((2, len(self.labels) + 1), np.int64)
+        self._parts, self._part_edges = np.zeros(len(self.labels), np.int64), part_edges(labels, parts)
         offset = len(labels)
         for entry, part in parts.items():
             self._records.append(self._record(part, offset))
             marks = [index for index, (_, effect) in enumerate(labels) if effect.count(passed_over(entry))]
-            self._parts[marks], self._sizes[marks] = self._records[-1].ctypes.data, len(part.target)
+            self._parts[marks] = self._records[-1].ctypes.data
             offset += len(part.labels)
 
     def _record(self, part: Part, offset: int) -> Array:
@@ -45,16 +62,15 @@ class StepWriter:
         target = np.where(part.target < nodes, part.target + 1, ~(part.target - nodes))
         arrays = [1], [0, *part.first], [0, *part.chooser], target, part.label + offset, ~np.arange(len(part.exits))
         moves = Moves(*(np.array(each, np.int32) for each in arrays))
-        written = self.write(moves._replace(chooser=moves.chooser.astype(np.int16)), is_opposed=True)
+        written = self._written(moves._replace(chooser=moves.chooser.astype(np.int16)), True, len(target))
         return np.concatenate([[written.nodes, len(written.edges)], written.edges])
-
-    def edges_in(self, moves: Moves) -> int:
-        """How many edges some moves have with their shared parts."""
-        return len(moves.target) + (int(self._sizes[moves.label[moves.first[1:-1]]].sum()) if self._records else 0)
 
     def write(self, moves: Moves, is_opposed: bool) -> Steps:
         """The steps, in which seat 1 minimises if the game `is_opposed`."""
-        room, starts = self.edges_in(moves), np.empty(len(moves.root), np.int64)
+        return self._written(moves, is_opposed, len(moves.target) + self._part_edges(moves))
+
+    def _written(self, moves: Moves, is_opposed: bool, room: int) -> Steps:
+        starts = np.empty(len(moves.root), np.int64)
         while room < _MOST_EDGES_OF_POINTS + len(moves.target):
             edges, slot = np.empty(room, np.int64), np.zeros(len(moves.chooser), np.int32)
             context = record(*moves[1:], slot, self._parts, is_opposed, edges, edges.ctypes.data + 8 * room, 1, 1)
@@ -62,12 +78,8 @@ class StepWriter:
             if nodes == steps.GOES_ROUND:
                 raise CannotStage("play can go round within one step")
             if nodes != steps.NO_ROOM:
-                return Steps(
-                    edges[: (context[steps.TOP] - edges.ctypes.data) // 8],
-                    starts,
-                    nodes,
-                    slot[: len(slot) * (len(starts) == 1)].copy(),
-                )
+                used = (context[steps.TOP] - edges.ctypes.data) // 8
+                return Steps(edges[:used], starts, nodes, slot if len(starts) == 1 else slot[:0].copy())
             room *= 4
         raise CannotStage("its steps share too many points")
 

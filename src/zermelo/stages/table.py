@@ -1,6 +1,6 @@
 """The positions of a staged game, packed and numbered."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from threading import Lock
 from typing import Any
 
@@ -12,11 +12,11 @@ from zermelo.explore.native.heap import Heap, NoWord
 from zermelo.explore.native.keys import KeyReader, with_plain_numbers
 from zermelo.graph.keys import Key
 from zermelo.stages.native import hashing
-from zermelo.stages.native.calling import run
+from zermelo.stages.native.calling import record, run
 from zermelo.support.kernel import Array
 
 MAX_POSITIONS = 2**31 - 2**24
-_FULLEST, _REINDEXED_AT_ONCE = 0.8, 1 << 21
+_FULLEST, _AT_ONCE = 0.8, 1 << 18
 
 
 class Packer:
@@ -28,6 +28,8 @@ class Packer:
     def __init__(self, heap: Heap | list[Any], start: Key, gap: int | None) -> None:
         self._reader = reader = KeyReader(heap, 0)
         self.heap, self._start, self._gap, self._lock = reader.heap, start, gap, Lock()
+        if heap is not self.heap:
+            self.heap.close_vocabulary()
         reader.install(at.KEYS, np.zeros(at.MAX_WIDTH, np.int64))
         reader.registers[[at.FIELDS, at.WIDTH, at.SOURCES, at.ROOT]] = (
             len(start) + (gap is not None),
@@ -86,6 +88,13 @@ def as_words(rows: Array) -> Array:
     return keys
 
 
+def shards_of(keys: Array, bits: int) -> Array:
+    """For each row of words, the lowest bits of its hash, which no table's slots go by."""
+    hashes = np.empty(len(keys), np.int64)
+    run(hashing.hash_all, keys, *keys.shape, hashes)
+    return hashes & (1 << bits) - 1
+
+
 class PositionTable:
     """Numbers positions in the order in which they are added. Any thread may read it once none is adding."""
 
@@ -94,6 +103,27 @@ class PositionTable:
         self._bytes, self._slots = np.zeros(8, np.uint8), np.zeros(0, np.int32)
         self._table = np.array([0, 1, 0, 0, 0], np.int64)
         self._make_room(0, 1)
+
+    @staticmethod
+    def of(packer: Packer, rows: Iterable[Array]) -> "PositionTable":
+        """The table of the different keys among some arrays of rows of bytes."""
+        table = PositionTable(packer)
+        for some in rows:
+            for start in range(0, len(some), _AT_ONCE):
+                table.numbers(as_words(some[start : start + _AT_ONCE]), 8 * some.shape[1], adds=True)
+        return table
+
+    def arrays(self) -> dict[str, Array]:
+        """All that it holds. The keys end in 8 rows of zeros, since the kernels read whole words."""
+        return {"keys": np.pad(self.rows, ((0, 8), (0, 0))), "slots": self._slots}
+
+    @staticmethod
+    def from_arrays(packer: Packer, keys: Array, slots: Array) -> "PositionTable":
+        """A table to read, on those arrays."""
+        table = PositionTable(packer)
+        table._bytes, table._slots = keys.reshape(-1), slots
+        table._table = record(keys, keys.shape[1], len(keys) - 8, slots, len(slots).bit_length() - 1)
+        return table
 
     def __len__(self) -> int:
         return int(self._table[hashing.COUNT])
@@ -148,5 +178,5 @@ class PositionTable:
             self._slots = np.zeros(0, np.int32)
             self._slots = np.zeros(1 << bits, np.int32)
             table[[hashing.SLOTS, hashing.BITS]] = self._slots.ctypes.data, bits
-            for start in range(0, count, _REINDEXED_AT_ONCE):
-                run(hashing.reindex, table, start, min(count, start + _REINDEXED_AT_ONCE), np.empty(64, np.int64))
+            for start in range(0, count, _AT_ONCE):
+                run(hashing.reindex, table, start, min(count, start + _AT_ONCE), np.empty(64, np.int64))

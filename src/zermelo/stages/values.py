@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -11,6 +13,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from zermelo.explore.obstacles import CannotStage
+from zermelo.graph.effects import Label
 from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.problem import Problem
 from zermelo.solvers.quantities import OWN_PAYOFF
@@ -34,14 +37,14 @@ class ScoreTooLarge(Exception):
 class Scores:
     """Exact values for each end of an edge. Where play is timed, a score is the grade times `far`, less the steps."""
 
-    def __init__(self, goal: Goal, scores: Array, denominator: int = 1) -> None:
+    def __init__(self, goal: Goal, scores: Array) -> None:
         graph, self.goal, self.scores = goal.graph, goal, scores
         self._is_graded = goal.objective == OWN_PAYOFF and not graph.has_payoffs
         self.is_timed, self._is_wide = self._is_graded or goal.objective.plays_to_win, scores.dtype != np.int8
         effects, rewards = [effect for _, effect in graph.labels], goal.problem().rewards[0]
         if self._is_graded:
             rewards = [GRADES[effect.results[0]] if effect.ends else 0 for effect in effects]
-        self.denominator = math.lcm(denominator, *(reward.denominator for reward in rewards))  # type: ignore[union-attr]
+        self.denominator = math.lcm(*(reward.denominator for reward in rewards))  # type: ignore[union-attr]
         scale = (1 << 40 if self._is_wide else 127) if self.is_timed else self.denominator
         if scale * max(map(abs, rewards)) > 1 << 60:
             raise CannotStage("its scores have too many digits")
@@ -51,6 +54,18 @@ class Scores:
         ]
         self.table = np.array(rows, np.int64)
 
+    @property
+    def held(self) -> Array:
+        """The array of values."""
+        return self.scores
+
+    def seen_by(self, labels: list[Label], ends: Array | None = None) -> Scores:
+        """The same for edges that have other labels, and perhaps only some ends."""
+        seen = copy.copy(self)
+        seen.table = self.table[self.goal.graph.indices(labels)]  # type: ignore[attr-defined]
+        seen.scores = self.scores if ends is None else self.scores[ends]
+        return seen
+
     def at(self, node: int, seat: int) -> fmpq:
         """The value at a node for the viewer in `seat`."""
         score = int(self.scores[node]) * (-1 if seat else 1)
@@ -59,6 +74,9 @@ class Scores:
             return fmpq(grade + (self.goal.graph.players == 1), 2)
         return fmpq(grade if self.is_timed else score, self.denominator)
 
+    def check(self) -> None:
+        """Scores are exact."""
+
     def back_up(self, starts: Array, numbers: Array, nodes: int) -> Array:
         """Score positions that lead only to earlier ones, or to ones that are done. Gives the last one's nodes."""
         at_nodes = np.empty(nodes, np.int64)
@@ -66,14 +84,15 @@ class Scores:
             raise CannotStage("its scores have too many digits") if self._is_wide else ScoreTooLarge
         return at_nodes
 
-    def solve(self, blocks: Blocks, threads: Threads, advance: Callable[[float], None]) -> None:
-        """Score a layer whose positions lead to each other."""
+    def solve(self, blocks: Blocks, threads: Threads, advance: Callable[[float], None]) -> bool:
+        """Score a layer whose positions lead to each other. Gives whether play can stay there, which it cannot."""
         if blocks.has_cycles:
             raise CannotStage("play can go round with no chance on the way")
         for start in range(0, len(blocks.starts), _CHECKED_AT_ONCE):
             some = slice(start, start + _CHECKED_AT_ONCE)
             self.back_up(blocks.starts[some], blocks.numbers[some], blocks.nodes)
             advance(start / len(blocks.starts))
+        return False
 
 
 class Column(NamedTuple):
@@ -90,41 +109,48 @@ class Floats:
     itself and those before it.
     """
 
-    around: Floats  # in a window, the same at the positions that it leads to
-    patience = 0  # how many passes without progress a block may take, beyond a few
-
-    def __init__(self, columns: list[Column], own: int) -> None:
-        self.columns, self.own, self.can_stall = columns, own, False
-        rewards = columns[0].table[:, backups.REWARD]
+    def __init__(self, goal: Goal, pairs: Array, patience: int = 0) -> None:
+        """Best play's values. A block may take `patience` passes without progress, beyond a few."""
+        problem, self.graph, self.patience = goal.problem(), goal.graph, patience
+        rewards, signs = problem.rewards[0], _signs(problem)
+        self.columns, self.own = [Column(pairs, _table(rewards, signs))], 1
         # Where rewards cannot cancel, small values keep their digits, so that long shots can be told apart.
-        cancels = rewards.min() < 0 < rewards.max() or (columns[0].table[:, backups.FACTORS] < 0).any()
-        self.least = 1.0 if cancels else 1e-15
+        self._least = 1.0 if problem.opposed or min(rewards) < 0 < max(rewards) else 1e-15
 
-    @staticmethod
-    def of_objective(problem: Problem, pairs: Array) -> Floats:
-        """Best play's values, which are to be filled in."""
-        return Floats([Column(pairs, _table(problem, problem.rewards[0], _signs(problem)))], 1)
+    @property
+    def held(self) -> Array:
+        """The objective's array."""
+        return self.columns[0].pairs
 
-    def of_total(self, problem: Problem, pairs: Callable[[int], Array]) -> Floats:
-        """The same for a total under that play. `pairs` gives the array for each new column's index."""
-        columns = problem.carried[-1][1].columns if problem.carried else self.columns[:1]  # type: ignore[attr-defined]
+    def with_columns(self, columns: list[Column]) -> Floats:
+        """The same problem with other arrays."""
+        other = copy.copy(self)
+        other.columns = columns
+        return other
+
+    def of_total(self, problem: Problem) -> Floats:
+        """A total under best play, whose values are to be filled in."""
         signs, count = _signs(problem), len(problem.graph.labels)
         if problem.seats == 1:
-            tables = [_table(problem, problem.rewards[0], *(each[0] for each, _ in problem.carried), [1] * count)]
+            tables = [_table(problem.rewards[0], *(each[0] for each, _ in problem.carried), [1] * count)]
         else:
-            halves = [_halves(each) for each, _ in problem.carried]
-            rewards = _halves(problem.rewards)
+            rewards, halves = _halves(problem.rewards), [_halves(each) for each, _ in problem.carried]
             sums = [each for same, other in halves for each in (same, other * signs)]
             differences = [each for same, other in halves for each in (other, same * signs)]
-            tables = [
-                _table(problem, rewards[0], *sums, [1] * count),
-                _table(problem, rewards[1], *differences, [0] * count, signs),
-            ]
-        total = Floats(
-            [*columns, *(Column(pairs(len(columns) + at), each) for at, each in enumerate(tables))], len(tables)
-        )
-        total.least, total.patience = self.least, self.patience
+            tables = [_table(rewards[0], *sums, [1] * count), _table(rewards[1], *differences, [0] * count, signs)]
+        lower: Any = problem.carried[-1][1] if problem.carried else self
+        total = self.with_columns([*lower.columns, *(Column(np.zeros((len(self.held), 2)), each) for each in tables)])
+        total.own = len(tables)
         return total
+
+    def seen_by(self, labels: list[Label], ends: Array | None = None) -> Floats:
+        """The same for edges that have other labels, and perhaps only some ends."""
+        indices = self.graph.indices(labels)  # type: ignore[attr-defined]
+        columns = [Column(pairs if ends is None else pairs[ends], table[indices]) for pairs, table in self.columns]
+        weights = _floats([weight for weight, _ in labels])
+        for column in columns:
+            column.table[:, backups.WEIGHT] = weights
+        return self.with_columns(columns)
 
     def at(self, node: int, seat: int) -> Any:
         """A ball that holds the value at a node for the viewer in `seat`."""
@@ -133,7 +159,7 @@ class Floats:
 
     def check(self) -> None:
         """Raise `CannotStage` unless every error leaves half of the bound for what is worked out from it."""
-        pairs = self.columns[0].pairs
+        pairs = self.held
         for start in range(0, len(pairs), _CHECKED_AT_ONCE):
             value, error = pairs[start : start + _CHECKED_AT_ONCE].T
             if not (np.isfinite(value) & (error <= ERROR_BOUND / 2 * np.maximum(1, abs(value)))).all():
@@ -145,15 +171,15 @@ class Floats:
         run(backups.back_up, context, starts, numbers, len(starts), *self._filled)
         return at_nodes, played
 
-    def solve(self, blocks: Blocks, threads: Threads, advance: Callable[[float], None]) -> None:
-        """Fill in a layer whose positions lead to each other."""
+    def solve(self, blocks: Blocks, threads: Threads, advance: Callable[[float], None]) -> bool:
+        """Fill in a layer whose positions lead to each other. Gives whether some play might stay there for ever."""
         values, *_scratch = self._context(blocks.nodes)
         size = int(np.diff(blocks.bounds).max())
         room = blocks.edges if 8 * size > len(blocks.starts) else min(blocks.edges, size * _longest(blocks.parts))
         rows = np.zeros(size + 1, np.int64), np.empty(room, np.int32), np.empty(room), *np.zeros((3, size))
         shape = blocks.starts, blocks.numbers, blocks.place, blocks.bounds, len(blocks.bounds) - 1
         mass = np.zeros(blocks.nodes)
-        context = record(*shape, threads.stop, self.patience, 0, 0, 0, 0, self.can_stall, *rows, mass)
+        context = record(*shape, threads.stop, self.patience, 0, 0, 0, 0, 0, *rows, mass)
 
         def look() -> None:
             scale, change = context.view(float)[[cycles.SCALE, cycles.CHANGE]]
@@ -165,7 +191,7 @@ class Floats:
 
         if not threads.watch(work, look):
             raise CannotStage(_UNPROVEN)
-        self.can_stall = bool(context[cycles.CAN_STALL])
+        return bool(context[cycles.CAN_STALL])
 
     @property
     def _filled(self) -> tuple[int, int]:
@@ -178,7 +204,7 @@ class Floats:
             for (pairs, table), own in zip(self.columns, at_nodes, strict=True)
             for word in (pairs, own, table, table.strides[0])
         ]
-        return record(played, np.array(self.least).view(np.int64).item(), *words), at_nodes, played
+        return record(played, np.array(self._least).view(np.int64).item(), *words), at_nodes, played
 
 
 def _longest(parts: list[Steps]) -> int:
@@ -195,8 +221,13 @@ def _halves(by_seat: list[list[Any]]) -> tuple[Array, Array]:
     return (first + second) * Fraction(1, 2), (first - second) * Fraction(1, 2)
 
 
-def _table(problem: Problem, *columns: Any) -> Array:
-    numbers = [[weight for weight, _ in problem.graph.labels], *columns]
-    if not all(_SMALLEST < abs(each) < _LARGEST for column in numbers for each in set(column) if each):
-        raise CannotStage("a chance or a score is too large or too small for floats")
-    return np.array(numbers, object).T.astype(float, order="C")
+def _table(*columns: Any) -> Array:
+    return np.column_stack([np.ones(len(columns[0])), *map(_floats, columns)])
+
+
+def _floats(numbers: Any) -> Array:
+    with suppress(OverflowError):
+        floats = np.array([float(each) or (math.inf if each else 0) for each in numbers])
+        if ((abs(floats) > _SMALLEST) & (abs(floats) < _LARGEST) | (floats == 0)).all():
+            return floats
+    raise CannotStage("a chance or a score is too large or too small for floats")

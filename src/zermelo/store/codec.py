@@ -41,8 +41,8 @@ class Codec:
     """`objects` are the classes, functions and other objects that the rules refer to, by names that last."""
 
     def __init__(self, objects: Mapping[str, Any]) -> None:
-        self._objects = _BUILT_IN | dict(objects)
-        self._names = {id(value): name for name, value in self._objects.items()}
+        self.objects = _BUILT_IN | dict(objects)
+        self._names = {id(value): name for name, value in self.objects.items()}
 
     def encode(self, value: Any) -> Any:
         """None, a boolean, a text or a small whole number as itself, and else a list of a kind and its parts."""
@@ -67,8 +67,8 @@ class Codec:
         form, parts = data[0], [self.decode(each) if type(each) is list else each for each in data[1:]]
         if form in _PLAIN:
             return _PLAIN[form](*parts)
-        if form == "object" and parts[0] in self._objects:
-            return self._objects[parts[0]]
+        if form == "object" and parts[0] in self.objects:
+            return self.objects[parts[0]]
         if form != "instance":
             raise NotData(f"{brief(data)} is unknown")
         value = object.__new__(parts[0])

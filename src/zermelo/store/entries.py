@@ -5,7 +5,7 @@ import json
 import math
 import mmap
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -25,6 +25,10 @@ class Entry(NamedTuple):
     facts: Any
     arrays: dict[str, Array]
     checksum: str = ""
+
+
+Read = Callable[[str], Entry | None]  # by name
+Write = Callable[[str, Entry], str]  # gives the entry's checksum
 
 
 def write_entry(file: IO[bytes], salt: bytes, facts: Any, arrays: Mapping[str, Array]) -> str:

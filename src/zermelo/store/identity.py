@@ -2,13 +2,13 @@
 
 import inspect
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from zermelo.errors import Unsupported
 from zermelo.rules.game import Game
 from zermelo.rules.strategies import FixedStrategies, Strategy
 from zermelo.solvers.quantities import Objective
-from zermelo.store.codec import Codec
+from zermelo.store.codec import Codec, NotData
 from zermelo.store.fingerprints import Fingerprints, Unreadable
 
 
@@ -38,3 +38,12 @@ def identity_of(
             "Work that out before solving, and hand it over as plain data, in a global or a setting."
         ) from None
     return Identity(parts, Codec(prints.objects))
+
+
+def fingerprint_of(game: Game, function: Any) -> str:
+    """What stands for one more function of a game's, with all that it reads."""
+    prints = Fingerprints(inspect.unwrap(game.rules).__module__ or "")
+    try:
+        return str((prints.shown(function), sorted(prints.reads().items())))
+    except (Unreadable, RecursionError) as error:
+        raise NotData(f"stage= uses {error}") from None

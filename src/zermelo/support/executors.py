@@ -51,6 +51,13 @@ def run_jobs(executor: Any, work: Callable[[Any], Any], jobs: Sequence[Any]) -> 
             future.cancel()
 
 
+def workers_in(executor: Any) -> int:
+    """How many jobs can run at once, as far as an executor tells."""
+    if hasattr(executor, "nthreads"):
+        return sum(executor.nthreads().values()) or 1
+    return 0 if executor is None else getattr(executor, "_max_workers", 2)
+
+
 def reduced_with_code(value: Any) -> tuple[Any, ...]:
     """For `pickle`. A class that the receiver has too must stay the same class, so the first try only names classes."""
     naming, whole = (_packed([value], names_classes)[0] for names_classes in (True, False))

@@ -25,6 +25,8 @@ class Tuning:
     edges_per_chunk: int = 60_000
     held_bytes: float = 48e6  # of moves that are kept in memory between the passes
     spilled_bytes: float = 8e9  # and in a temporary file; the rest are made again from the rules
+    shard_positions: float = 1_500_000  # in one task of a solve in a store
+    shared_edges: float = 500_000  # a round with fewer is not split for the workers' sake
 
     # Exact work, whose unit is roughly a microsecond.
     exact_work: float = 4_000_000  # what exact=None may spend before it turns to floats

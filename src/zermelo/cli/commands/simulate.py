@@ -11,7 +11,7 @@ from typer import Option
 import zermelo
 from zermelo.algebra.number_text import decimal_text
 from zermelo.cli.numbers import parse_count
-from zermelo.cli.options import Json, Named, SolvingOne, shared_options
+from zermelo.cli.options import Json, Named, SolvingKept, shared_options
 from zermelo.cli.output import say, say_json
 from zermelo.cli.workers import Workers
 from zermelo.display.content.titles import game_title
@@ -32,7 +32,7 @@ def register(app: typer.Typer) -> None:
     @shared_options
     def simulate(
         named: Named,
-        solving: SolvingOne,
+        solving: SolvingKept,
         workers: Workers,
         games: Annotated[str, Option("--games", "-n", metavar="N", help="How many games to play.")] = "10000",
         seed: Annotated[int | None, Option(metavar="N", help="The same seed gives the same games.")] = None,

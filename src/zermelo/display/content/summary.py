@@ -119,7 +119,12 @@ def full_summary(solution: Solution, in_haste: bool) -> Summary:
         summary.payoffs = solution.payoffs
     summary.is_average = facts.is_average
     tallies = facts.tallies[:-1] if facts.is_average else facts.tallies
-    if in_haste and facts.has_chance and solution.positions > _LARGE and summary.objective.name != "steps":
+    if (
+        (in_haste or facts.has_slow_means)
+        and facts.has_chance
+        and solution.positions > _LARGE
+        and summary.objective.name != "steps"
+    ):
         tallies = facts.tallies[:-1] if summary.results or summary.payoffs or len(tallies) > 1 else tallies
     summary.lacks_steps = "steps" not in tallies and not facts.is_average
     summary.expected = {name: _asked(solution.expected, name) for name in tallies}

@@ -7,7 +7,7 @@ are searched, and if they stand for several times as many ways, the whole game i
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -80,6 +80,10 @@ class Merger:
             self.obstacle = str(obstacle)
             return None
 
+    def unused(self) -> Merger:
+        """A merger of the same game that has worked nothing out, to be sent to a worker."""
+        return Merger(self._new_stepper, self.compile, self.max_positions)
+
     def live_names(self, line: int) -> set[str] | None:
         """The variables that are live at the choices on a line, where that is known."""
         return self.game.names_at(line) if self.game else None
@@ -121,6 +125,14 @@ class Merger:
     def searcher(self, merges: bool) -> Stepper:
         """A new runner of the rules as a search goes through them: whole steps, or points and shared parts."""
         return self._jumping(self.parts) if merges else self.stepper()
+
+    def compiled(self, merges: bool, objects: Sequence[Any]) -> Any:
+        """A compiled search that has not begun, which numbers these objects first."""
+        from zermelo.explore.compiled import CompiledSearch
+
+        searcher = self.searcher(merges)
+        limits = (_PointLimits if merges else Limits)(searcher.game, self.max_positions)
+        return (_compiled if merges else CompiledSearch)(searcher, limits, silent, objects)
 
     def step_graph(self, searcher: Stepper, key: Key) -> Graph:
         """The graph of one position's step, in which the positions that it leads to end at once."""

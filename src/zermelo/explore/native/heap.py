@@ -30,7 +30,7 @@ class Heap:
     def __init__(self, registers: Array, atoms: Sequence[Any] = (None, None)) -> None:
         self.classes: dict[type, int] = {}  # the word of each class of record
         self._registers, self._objects = registers, list(atoms)
-        self._words = {_identity(atom): _atom_word(index, atom) for index, atom in reversed([*enumerate(atoms)])}
+        self._words = {_identity(atom): _word_of(index, atom) for index, atom in reversed([*enumerate(atoms)])}
         self._chunks: list[Array] = []
         self._address = self._used = 0
         self._spellings, self._spelled = np.zeros(0, np.int64), list[Array]()
@@ -57,6 +57,20 @@ class Heap:
     def atoms(self) -> list[Any]:
         """The objects that are atoms, at their indices, with None for each of the others."""
         return [each if _is_atom(each) else None for each in self._objects]
+
+    def field_objects(self) -> list[Any]:
+        """The same for all that a packed position may refer to: also floats and the like, and classes of record."""
+        classes = set(map(id, self.classes))
+        return [each if _can_be_field(each) or id(each) in classes else None for each in self._objects]
+
+    def objects_from(self, index: int, word: int) -> list[Any]:
+        """The objects in a position's word that have at least this index."""
+        if word & 7 < TUPLE:
+            return [self._objects[word >> 4]] if word & 6 and word >> 4 >= index else []
+        parts = _items(word)
+        if at.NAMED <= self.kind_of(word) <= at.RECORD:
+            parts.append(ctypes.c_int64.from_address((word & -8) + 8 * at.EXTRA).value)
+        return [each for part in parts for each in self.objects_from(index, part)]
 
     def place(self, words: Sequence[int]) -> int:
         """Keep some words, and return their address."""
@@ -125,10 +139,9 @@ class Heap:
     def _object(self, value: Any) -> int:
         key = _identity(value)
         if key not in self._words:
-            index, can_be_field = len(self._objects), type(key) is tuple or isinstance(value, Enum)
+            self._words[key] = _word_of(len(self._objects), value)
             self._objects.append(value)
-            self._words[key] = _atom_word(index, value) if _is_atom(value) else index << 4 | can_be_field << 3 | OBJECT
-            self._spell(index, value)
+            self._spell(len(self._objects) - 1, value)
         return self._words[key]
 
     def _spell(self, index: int, value: Any) -> None:
@@ -170,8 +183,12 @@ def _items(sequence: int) -> list[int]:
     return (ctypes.c_int64 * count).from_address(address)[:]
 
 
-def _atom_word(index: int, atom: Any) -> int:
-    return (index << 1 | bool(atom)) << 3 | ATOM
+def _word_of(index: int, value: Any) -> int:
+    return index << 4 | (bool(value) << 3 | ATOM if _is_atom(value) else _can_be_field(value) << 3 | OBJECT)
+
+
+def _can_be_field(value: Any) -> bool:
+    return type(_identity(value)) is tuple or isinstance(value, Enum)
 
 
 def _is_atom(value: Any) -> bool:

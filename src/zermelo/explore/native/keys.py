@@ -52,10 +52,10 @@ class KeyReader:
             number = self._look_up(search.FIND, with_plain_numbers(key))
         return None if number < 0 else number
 
-    def _look_up(self, order: int, key: Key) -> int:
+    def _look_up(self, order: int, key: Key, stage: int = 0) -> int:
         mark = self.heap.mark()
         try:
-            return self.run(order, self.heap.encode(tuple(key), as_key=True))
+            return self.run(order, self.heap.encode(tuple(key), as_key=True), stage)
         except NoWord:
             return -1 - packing.CANNOT_PACK
         finally:

@@ -62,6 +62,7 @@ VERBS = ("again", "win", "lose", "draw", "end")
 # A search of one chunk goes through its first SOURCES positions and their points, and keeps each position's stage.
 (SOURCES, HAS_POINTS, STAGE_RULE, STAGES, WIDEST, MASK_AT) = range(67, 73)
 SHARED_REGISTERS = [MEMO, MEMO_MASK, RULES, LISTS, SPELLINGS, VOCABULARY, VOCABULARY_MASK]  # the same for all threads
+NEW_OBJECTS = 74  # if not 0, the index from which objects cannot be packed, since other processes lack them
 KEPT_FOR_STEP = 73  # a value that the step's first way has left for the others
 AT_POINT = TRAP  # in place of a stage
 

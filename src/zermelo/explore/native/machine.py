@@ -1,5 +1,8 @@
 """The memory of one compiled search: its registers, its growing graph, and the positions that it has found."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 
 from zermelo.explore.native import layout as at
@@ -27,7 +30,7 @@ class Machine(KeyReader):
 
     answers = 0  # how many of Python's it has been shown, where several machines share them
 
-    def __init__(self, game: Game, tracks_players: bool, heap: Heap | None = None) -> None:
+    def __init__(self, game: Game, tracks_players: bool, heap: Heap | Sequence[Any] = ()) -> None:
         super().__init__(heap or (None, None), _ARENA_WORDS)
         self.game, registers = game, self.registers
         self.arrays |= {register: np.zeros(0, kind) for register, kind in _KINDS.items()}
@@ -59,11 +62,11 @@ class Machine(KeyReader):
         """Free all but what the heap needs, once stages have taken over."""
         self.arrays = {at.ARENA: self.arrays[at.ARENA]}
 
-    def prepare_for_chunks(self, has_points: bool, stage_rule: int) -> None:
+    def prepare_for_chunks(self, has_points: bool, stage_rule: int, new_objects: int) -> None:
         """From now on, search only the positions that are loaded."""
         self.widen_labels()
         self.install(at.STAGES, np.zeros(len(self.arrays[at.ROOT]), np.int64))
-        self.registers[[at.HAS_POINTS, at.STAGE_RULE, at.PARTS_TWINS]] = has_points, stage_rule, 1
+        self.registers[[at.HAS_POINTS, at.STAGE_RULE, at.NEW_OBJECTS]] = has_points, stage_rule, new_objects
 
     def load(self, keys: Array) -> None:
         """Start afresh on a chunk of packed positions."""
@@ -87,14 +90,14 @@ class Machine(KeyReader):
         if at.WEIGHTS not in self.arrays:
             self.install(at.WEIGHTS, np.zeros(len(self.arrays[at.LABEL]), np.int64))
 
-    def add(self, key: Key) -> int:
+    def add(self, key: Key, stage: int = 0) -> int:
         """A position's number, adding it if it is new."""
         if len(self) >= self.registers[at.KEY_ROOM]:
             self.make_room()
-        number = self._look_up(search.ADD, key)
+        number = self._look_up(search.ADD, key, stage)
         if number == -1 - packing.TOO_WIDE:
             self.make_room()
-            return self.add(key)
+            return self.add(key, stage)
         if number < 0:
             raise CannotCompile(
                 f"{self.game.source}: a compiled position holds a few hundred numbers, strings, None and members of "

@@ -68,6 +68,11 @@ def _is_field(m: int, value: int) -> bool:
     return 0 <= kind <= at.FROZENSET
 
 
+@inlined
+def _object_in(value: int) -> int:
+    return value >> 4 if value & 7 < TUPLE else extra(value) >> 4 if _has_class(kind_of(value)) else 0
+
+
 def pack(m: int, position: int, player: int, entry: int) -> int:
     """Pack a position, and the player if it is not negative, into an entry of the batch."""
     width, words = get(m, at.WIDTH), entry + 8 * WORDS
@@ -75,6 +80,7 @@ def pack(m: int, position: int, player: int, entry: int) -> int:
         put(words, index, 0)
     values, count = items(position), length(position)
     used, mask, flag, depth, index = 0, 0, 1, 0, 0
+    new_objects = 0 if get(entry, STAGE) == at.AT_POINT else get(m, at.NEW_OBJECTS)  # a point stays in its process
     while True:
         if index < count:
             value = get(values, index)
@@ -115,6 +121,8 @@ def pack(m: int, position: int, player: int, entry: int) -> int:
                 code, kind, room = (extra(value) >> 4 << 16 if _has_class(kind_of(value)) else 0) | count << 3, _BOX, 0
                 code |= kind_of(value)
         else:
+            return CANNOT_PACK
+        if value & 6 and 0 < new_objects <= _object_in(value):
             return CANNOT_PACK
         size = bit_length(code)
         code ^= 1 << size >> 1

@@ -204,7 +204,8 @@ def command(m: int, order: int, a: int, b: int) -> int:
             target = get32(get(m, at.TARGET), edge)
             if target < 0:
                 put32(get(m, at.TARGET), edge, get32(get(m, at.ROOT), ~target))
-    else:  # PACK, FIND or ADD the key `a`. Gives -1 if it is not there, and less if it does not pack.
+    else:  # PACK, FIND or ADD the key `a` of stage `b`. Gives -1 if it is not there, and less if it does not pack.
+        put(packing.waiting(m, 0), packing.STAGE, b)
         packed = packing.pack(m, a, -1, packing.waiting(m, 0))
         if packed != packing.FITS or order == PACK:
             return -1 - packed

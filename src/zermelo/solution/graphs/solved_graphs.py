@@ -1,13 +1,15 @@
 """The solved graphs behind one call of `solve`. A position that none of them holds is solved on demand."""
 
+from __future__ import annotations
+
 import operator
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
 from threading import RLock
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -34,6 +36,9 @@ from zermelo.solvers.solved import Solved
 from zermelo.support.notes import gathering
 from zermelo.support.progress import Report, reporting, silent
 from zermelo.support.tuning import Context
+
+if TYPE_CHECKING:
+    from zermelo.stages.job import Job, Stages
 
 _REMEMBERED_POINTS = 1 << 12
 
@@ -63,7 +68,7 @@ class SolvedGraphs:
         with reporting(self.request.progress) as report, gathering(self.notes, self.game.source):
             context = Context(self.request.tuning, report)
             if self.may_stage and point is None:
-                context.on_compiled = self._stager(starts, exact, context)
+                context.on_compiled = self._stager(starts, exact, report)
             try:
                 with watching_loops(self.game, self.request.max_positions):
                     graph = self._checked(self.merger.explore(starts, context, point))
@@ -92,24 +97,32 @@ class SolvedGraphs:
         """The graph from some positions, checked against the objective."""
         return self._checked(self.merger.explore(starts, Context(self.request.tuning, report)))
 
-    def _stager(self, starts: list[tuple[Position, int]], exact: bool | None, context: Context) -> Any:
-        keys = [(*position, player) if self.stepper.tracks_players else position for position, player in starts]
+    def job(self, starts: list[tuple[Position, int]], exact: bool | None) -> Job:
+        """What the staged solver is asked."""
+        from zermelo.stages.job import Job
 
+        request, tracks = self.request, self.stepper.tracks_players
+        keys = [(*position, player) if tracks else position for position, player in starts]
+        return Job(self.game, self.merger, keys, request.objective, exact, request.threads, request.tuning)
+
+    def _stager(self, starts: list[tuple[Position, int]], exact: bool | None, report: Report) -> Callable[[Any], None]:
         @cache
-        def stager() -> Any:
+        def stager() -> Any:  # a small game never imports it
             from zermelo.stages.plan import Stager
 
-            return Stager(self.game, self.merger, keys, self.request.objective, exact, self.request.threads, context)
+            if in_store := None if self.solved else self.request.in_store:
+                in_store.notes = self.notes
+            return Stager(self.job(starts, exact), report, in_store)
 
         return lambda search: stager()(search)
 
-    def in_stages(self, stages: Any, exact: bool | None) -> Solved:
+    def in_stages(self, stages: Stages, exact: bool | None) -> Solved:
         """Best play, from the values that stages have found."""
         from zermelo.solution.graphs.staged import StagedSolved
 
         self._checked(stages.goal.graph)
-        self.merger.merges |= stages.has_points
-        searcher = cache(partial(self.merger.searcher, stages.has_points))
+        self.merger.merges |= stages.job.merges
+        searcher = cache(partial(self.merger.searcher, stages.job.merges))
 
         def step_graph(key: Any) -> Graph:
             with self._lock:

@@ -20,7 +20,7 @@ from zermelo.solvers.play import Play
 from zermelo.solvers.problem import Problem, Values
 from zermelo.solvers.quantities import Quantity
 from zermelo.solvers.solved import Moment, Nothing, Solved
-from zermelo.stages.plan import Stages
+from zermelo.stages.job import Stages
 from zermelo.stages.values import Floats
 from zermelo.stages.window import Window
 from zermelo.support.progress import Report
@@ -107,7 +107,7 @@ class _WindowSolved(_InStages):
     def __init__(self, outer: StagedSolved, graph: Graph, nodes: Any) -> None:
         goal = copy.copy(outer.goal)
         goal.graph = graph
-        self._outer, self._window = outer, Window(goal, nodes)
+        self._outer, self._window = outer, Window(graph, nodes, goal.is_opposed)
         self._exits = dict(zip(graph.root[1:].tolist(), nodes[1:].tolist(), strict=True))
         super().__init__(goal, self._window.play(outer.stages.values), RATIONALS, outer.exact, outer.budget)
         self.with_digits = outer.with_digits
@@ -122,5 +122,5 @@ class _WindowSolved(_InStages):
     def _chain(self, moment: Moment, seat: int | None, precise: bool) -> Values:
         key, whole = (moment, seat, False), self._outer._chain(moment, seat, False)
         if key not in self._values and isinstance(whole, Floats):
-            self._values[key] = self._window.total(self._problem(moment, seat, False), whole)
+            self._values[key] = self._window.total(whole)
         return self._values.get(key, whole)

@@ -10,7 +10,7 @@ from zermelo.stages.native import backups, blocks, cycles, hashing, steps
 from zermelo.support.kernel import Array
 
 _ENTRIES = (
-    *(hashing.number, hashing.reindex, steps.lay_out, backups.back_up, backups.score),
+    *(hashing.number, hashing.hash_all, hashing.reindex, steps.lay_out, backups.back_up, backups.score),
     *(blocks.components, cycles.solve_blocks),
 )
 

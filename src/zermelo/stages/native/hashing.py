@@ -72,16 +72,27 @@ def _number_of(table: int, key: int, width: int, hashed: int, adds: int) -> int:
     return new
 
 
+@inlined
+def _hash(key: int, width: int) -> int:
+    hashed = 0
+    for index in range(width - 1, -1, -1):  # from the last, so that zeros which widen a key change nothing
+        hashed = mix(hashed, get(key, index))
+    return hashed
+
+
+def hash_all(keys: int, count: int, width: int, hashes: int) -> None:
+    """Give each key's hash."""
+    for turn in range(count):
+        put(hashes, turn, _hash(keys + 8 * width * turn, width))
+
+
 def number(table: int, keys: int, count: int, adds: int, hashes: int, numbers: int) -> None:
     """Give each key's number, or -1 for a new one unless it `adds`. Keys have just the words that a row needs."""
     width = (get(table, ROW_BYTES) + 7) >> 3
     for turn in range(count + _AHEAD):
         if turn < count:
-            hashed = 0
-            for index in range(width - 1, -1, -1):  # from the last, so that zeros which widen a key change nothing
-                hashed = mix(hashed, get(keys, turn * width + index))
-            put(hashes, turn, hashed)
-            prefetch(get(table, SLOTS) + 4 * _home(table, hashed), 0)
+            put(hashes, turn, _hash(keys + 8 * width * turn, width))
+            prefetch(get(table, SLOTS) + 4 * _home(table, get(hashes, turn)), 0)
         if 0 <= turn - _AHEAD // 2 < count:
             hashed = get(hashes, turn - _AHEAD // 2)
             held = _held(table, _candidate(table, _home(table, hashed), _tag(table, hashed)))

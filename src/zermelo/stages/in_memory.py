@@ -1,0 +1,50 @@
+"""Solve a game in stages in one process, with one table of all its positions."""
+
+from collections.abc import Iterator
+from time import perf_counter
+
+from zermelo.solvers.problem import Problem
+from zermelo.stages.job import Runner, Stages, unfilled
+from zermelo.stages.shelf import Shelf
+from zermelo.stages.values import Floats, ScoreTooLarge
+from zermelo.support.kernel import Array
+from zermelo.support.progress import Report
+from zermelo.support.threads import Threads
+
+_POSITIONS_IN_A_PIECE = 1 << 22
+
+
+def solve_in_memory(runner: Runner, has_cycles: bool, report: Report) -> Stages:
+    """Both passes, for a game that may be known to have cycles. Raises `CannotStage` if it needs its whole graph."""
+    job, effort, began = runner.job, runner.limits.effort, perf_counter()
+    search = runner.search(Shelf(job.tuning))
+    table = search.table
+    with Threads(job.threads) as threads:
+        try:
+            search.run(job.starts, threads, report)
+            effort.seconds, totals = perf_counter() - began, runner.totals(search)
+            effects = [effect for _, effect in runner.writer().labels]
+            goal = job.goal(table, effects, totals)
+            job.check_found(goal, has_cycles)
+            layers = runner.layers(search, goal)
+            try:
+                found = layers.fill(values := job.values(goal, unfilled(goal, len(table), False)), threads, report)
+            except ScoreTooLarge:
+                found = layers.fill(values := job.values(goal, unfilled(goal, len(table), True)), threads, report)
+        except MemoryError:
+            raise runner.limits.refusal(table, "does not fit in memory", can_raise=False) from None
+    values.check()
+    goal = job.goal(table, effects, totals.plus(found))
+    goal.graph.effort, effort.solving_seconds = effort, perf_counter() - began - effort.seconds
+
+    def total(problem: Problem, report: Report) -> Floats:
+        assert isinstance(values, Floats)
+        with Threads(job.threads) as threads:
+            layers.fill(floats := values.of_total(problem), threads, report)
+        return floats
+
+    def pieces() -> Iterator[tuple[Array, Array]]:
+        for start in range(0, len(table), _POSITIONS_IN_A_PIECE):
+            yield tuple(each[start : start + _POSITIONS_IN_A_PIECE] for each in (table.rows, values.held[1:]))
+
+    return Stages(job, goal, values, total, runner.expander.objects, pieces)

@@ -1,0 +1,143 @@
+"""What the staged solver is asked, the compiled rules that it works with, and what it gives back."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from zermelo.explore.chunks import Expander, Moves
+from zermelo.explore.compiled import CompiledSearch
+from zermelo.explore.limits import Limits
+from zermelo.explore.merging.assembly import Part
+from zermelo.explore.merging.merger import Merger
+from zermelo.explore.obstacles import CannotStage
+from zermelo.graph.effects import Effect
+from zermelo.graph.graph import Origin
+from zermelo.graph.keys import Key
+from zermelo.rules.game import Game
+from zermelo.solvers.problem import Problem
+from zermelo.solvers.quantities import OWN_PAYOFF, Objective
+from zermelo.solvers.solved import Goal
+from zermelo.stages.outline import Outline, Totals
+from zermelo.stages.search import Search
+from zermelo.stages.shelf import Shelf
+from zermelo.stages.solving import Layers
+from zermelo.stages.steps import StepWriter, part_edges
+from zermelo.stages.table import Packer, PositionTable
+from zermelo.stages.values import Floats, Scores
+from zermelo.support.kernel import Array
+from zermelo.support.progress import Report
+from zermelo.support.tuning import Tuning
+
+_PATIENCE = 2_000  # passes without progress that a block may take, where there is no whole graph to turn to
+
+
+@dataclass(frozen=True)
+class Job:
+    """A game from some `starts`, whose keys end in the player on turn if players are tracked."""
+
+    game: Game
+    merger: Merger
+    starts: list[Key]
+    objective: Objective
+    exact: bool | None
+    threads: int | None
+    tuning: Tuning
+    merges: bool = False  # whether its steps have points
+
+    @property
+    def parts(self) -> dict[int, Part]:
+        """Those that all its steps share."""
+        return self.merger.parts if self.merges else {}
+
+    def packer(self, heap: Any) -> Packer:
+        """What packs its positions, given a heap or the objects for one."""
+        return Packer(heap, self.starts[0], len(self.game.fields) if self.merges else None)
+
+    def goal(self, keys: Any, effects: Iterable[Effect], totals: Totals) -> Goal:
+        """The goal in a game of which this much is known. Raises `CannotStage` unless stages can play for it."""
+        outline = Outline(Origin.of(self.game), keys, effects, len(self.starts[0]) > len(self.game.fields), totals)
+        goal = Goal(outline, self.objective)
+        if goal.is_general or (self.objective != OWN_PAYOFF and len(outline.deciders) > 1):
+            raise CannotStage("its players are not two whose payoffs have a constant sum")
+        if outline.has_payoffs and outline.results:
+            raise CannotStage("it mixes results with payoffs")
+        if outline.has_chance and self.exact:
+            raise CannotStage("exact=True needs every move at once")
+        return goal
+
+    def is_bounded(self, totals: Totals) -> bool:
+        """Whether the whole graph of a game of chance would be solved in floats too."""
+        is_beyond = totals.has_cycles or totals.rounded or totals.edges >= self.tuning.whole_edges
+        return self.exact is False or (self.exact is None and is_beyond)
+
+    def check_found(self, goal: Goal, has_cycles: bool) -> None:
+        """Raise `CannotStage` if the whole graph is the better way for a game whose positions have all been found."""
+        graph: Any = goal.graph
+        if graph.has_chance and not self.is_bounded(graph.totals._replace(has_cycles=has_cycles)):
+            raise CannotStage("it may be small enough for exact answers")
+        if not any(each.ends for each in graph.effects) or (graph.has_chance and not any(goal.problem().rewards[0])):
+            raise CannotStage("nothing in it is played for")
+
+    def values(self, goal: Goal, held: Array) -> Scores | Floats:
+        """Best play's values in an array."""
+        patience = _PATIENCE if goal.graph.network.edges > self.tuning.whole_edges else 0
+        return Floats(goal, held, patience) if goal.graph.has_chance else Scores(goal, held)
+
+
+def unfilled(goal: Goal, positions: int, is_wide: bool) -> Array:
+    """An array for the values of the end and of so many positions."""
+    if goal.graph.has_chance:
+        return np.zeros((positions + 1, 2))
+    return np.zeros(positions + 1, np.int64 if is_wide else np.int8)
+
+
+class Runner:
+    """A job's compiled rules, ready for chunks of positions."""
+
+    def __init__(self, job: Job, compiled: CompiledSearch) -> None:
+        self.job, self.compiled = job, compiled
+        self.expander = Expander(compiled, job.game, job.tuning.edges_per_chunk)
+        self.packer, self.limits = job.packer(self.expander.heap), Limits(job.game, job.merger.max_positions)
+        self.limits.effort = compiled.limits.effort
+
+    @staticmethod
+    def afresh(job: Job, objects: Sequence[Any]) -> "Runner":
+        """One that packs positions as all others do that are given these objects."""
+        return Runner(job, job.merger.compiled(job.merges, objects))
+
+    def search(self, shelf: Shelf, table: PositionTable | None = None) -> Search:
+        """A search that has not begun, with no positions or with those of a table."""
+        counter: Callable[[Moves], int] = part_edges(self.compiled.labels.table, self.job.parts)
+        return Search(
+            self.expander, PositionTable(self.packer) if table is None else table, shelf, self.limits, counter
+        )
+
+    def writer(self) -> StepWriter:
+        """What writes out the steps that have been met."""
+        return StepWriter(self.compiled.labels.table, self.job.parts)
+
+    def totals(self, search: Search) -> Totals:
+        """What a search has met."""
+        totals = Totals(search.edges, search.points, len(search.layers), search.branching, self.compiled.rounded)
+        for part in self.job.parts.values():
+            totals = totals.plus(Totals(branching=part.branching, rounded=part.rounded))
+        return totals
+
+    def layers(self, search: Search, goal: Goal) -> Layers:
+        """A search's layers, to be worked out."""
+        return Layers(search, self.writer(), goal.is_opposed)
+
+
+@dataclass
+class Stages:
+    """A game solved in stages."""
+
+    job: Job
+    goal: Goal
+    values: Scores | Floats
+    total: Callable[[Problem, Report], Floats]  # works out a problem whose choices are those of best play
+    objects: Callable[[], list[Any]]  # that its packed positions refer to
+    pieces: Callable[[], Iterator[tuple[Array, Array]]]  # its keys as rows of bytes, and their values, some at a time
+    has_moves: bool = True  # if not, a total runs the rules at every position again

@@ -1,0 +1,184 @@
+"""A staged solution as entries: parts, which hold positions with their values, and `stages`, which lists them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from zermelo.explore.obstacles import CannotStage
+from zermelo.graph.effects import Effect
+from zermelo.graph.keys import Key
+from zermelo.solvers.problem import Problem
+from zermelo.stages.job import Job, Runner, Stages
+from zermelo.stages.outline import Totals
+from zermelo.stages.shelf import Shelf
+from zermelo.stages.table import Packer, PositionTable, bits_in, shards_of
+from zermelo.stages.values import Column, Floats
+from zermelo.store.codec import Codec, NotData
+from zermelo.store.entries import Entry, Read, Write
+from zermelo.store.syntax import digest
+from zermelo.support.kernel import Array
+from zermelo.support.progress import Report
+from zermelo.support.threads import Threads
+
+INDEX = "stages"
+FORM = 1  # to be raised with any change to how a position is packed or hashed
+_OPEN_PARTS = 128  # each may hold a file open
+_CHECKED_AT_ONCE = 3_000_000  # positions
+
+
+class Lost(Exception):
+    """An entry is missing or damaged. Its name is the argument."""
+
+
+class Part(NamedTuple):
+    """An entry whose positions all have `shard` as the lowest `bits` of their hashes."""
+
+    name: str
+    checksum: str
+    positions: int
+    bits: int = 0
+    shard: int = 0
+
+
+def part_entry(packer: Packer, rows: Array, values: Array, facts: Any = None) -> Entry:
+    """Some different positions, as rows of bytes, and their values."""
+    return Entry(facts, PositionTable.of(packer, [rows]).arrays() | {"values": values})
+
+
+def index_entry(job: Job, codec: Codec, objects: list[Any], goal: Any, parts: list[Part], notes: list[str]) -> Entry:
+    """What lists the parts. May raise `NotData`."""
+    facts = {"form": FORM, "parts": parts, "totals": goal.graph.totals._asdict(), "merges": job.merges, "notes": notes}
+    facts["effects"] = [codec.encode(tuple(effect)) for effect in goal.graph.effects]
+    facts["seconds"] = goal.graph.effort.seconds, goal.graph.effort.solving_seconds
+    return Entry(facts | {"objects": list(map(codec.encode, objects))}, {})
+
+
+def keep_stages(stages: Stages, codec: Codec, write: Write, notes: list[str]) -> None:
+    """Write a solution's entries. May raise `NotData`."""
+    objects, parts = stages.objects(), list[Part]()
+    packer, mark = stages.job.packer(objects), digest(str(list(map(codec.encode, objects))))[:8]
+    for rows, values in stages.pieces():
+        name = f"part.{mark}.{len(parts)}"
+        parts.append(Part(name, write(name, part_entry(packer, rows, values)), len(rows)))
+    write(INDEX, index_entry(stages.job, codec, objects, stages.goal, parts, notes))
+
+
+class Parts:
+    """The positions of some parts, numbered one part after another. A part is read only when it is needed."""
+
+    def __init__(self, packer: Packer, parts: list[Part], read: Read) -> None:
+        self.packer, self.parts, self._read = packer, parts, read
+        self.lost: Callable[[str], Exception] = Lost  # gives the error for a part that is damaged
+        self._starts = np.cumsum([0, *(part.positions for part in parts)])
+        self._recent = 0  # the last part that had a position; the next is likely in it, or soon after it
+        self.opened = lru_cache(_OPEN_PARTS)(self._open)
+
+    def _open(self, index: int) -> tuple[PositionTable, Array]:
+        part = self.parts[index]
+        if (entry := self._read(part.name)) is None or entry.checksum != part.checksum:
+            raise self.lost(part.name)
+        return PositionTable.from_arrays(self.packer, entry.arrays["keys"], entry.arrays["slots"]), entry.arrays[
+            "values"
+        ]
+
+    def __len__(self) -> int:
+        return int(self._starts[-1])
+
+    def __iter__(self) -> Iterator[Key]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, number: int) -> Key:
+        index = int(np.searchsorted(self._starts, number, side="right")) - 1
+        return self.opened(index)[0][number - int(self._starts[index])]
+
+    def find(self, key: Key) -> int | None:
+        """A position's number, if it was reached."""
+        numbers = (int(self.numbers(words)[0]) for words in self.packer.readings(key))
+        return next((number for number in numbers if number >= 0), None)
+
+    def numbers(self, keys: Array) -> Array:
+        """The number of each row of words, or -1."""
+        numbers, left, shards, bits = np.full(len(keys), -1), len(keys), shards_of(keys, 62), bits_in(keys)
+        for index in (*range(self._recent, len(self.parts)), *range(self._recent)):
+            if not left:
+                break
+            part = self.parts[index]
+            if len(own := np.flatnonzero((shards & (1 << part.bits) - 1 == part.shard) & (numbers < 0))):
+                found = self.opened(index)[0].numbers(keys[own], bits)
+                numbers[own] = np.where(found < 0, -1, found + self._starts[index])
+                if count := np.count_nonzero(found >= 0):
+                    self._recent, left = index - part.shard, left - count
+        return numbers
+
+    def values_at(self, numbers: Array, values: Array) -> Array:
+        """Fill an array with the values of some positions, and leave it as it is for a negative number."""
+        indices = np.searchsorted(self._starts, numbers, side="right") - 1
+        for index in np.unique(indices[indices >= 0]).tolist():
+            values[indices == index] = self.opened(index)[1][numbers[indices == index] - self._starts[index]]
+        return values
+
+
+class _Paged:
+    """The values of some parts, read like one array with a first row for the end."""
+
+    def __init__(self, parts: Parts) -> None:
+        self._parts, first = parts, parts.opened(0)[1]
+        self.dtype, self._row = first.dtype, first.shape[1:]
+
+    def __len__(self) -> int:
+        return len(self._parts) + 1
+
+    def __getitem__(self, ends: Any) -> Array:
+        numbers = np.atleast_1d(ends) - 1
+        values = self._parts.values_at(numbers, np.zeros((len(numbers), *self._row), self.dtype))
+        return values if np.ndim(ends) else values[0]
+
+
+def opened_stages(job: Job, codec: Codec, index: Entry, read: Read, lost: Callable[[str], Exception]) -> Stages | None:
+    """The solution that an index lists, unless it is not of the kind that is asked for or a part is plainly lost."""
+    with suppress(CannotStage, NotData, Lost):
+        if index.facts.get("form") == FORM:
+            return _opened(job, codec, index.facts, read, lost)
+    return None
+
+
+def _opened(job: Job, codec: Codec, facts: Any, read: Read, lost: Callable[[str], Exception]) -> Stages:
+    job, objects = replace(job, merges=facts["merges"]), list(map(codec.decode, facts["objects"]))
+    parts = Parts(job.packer(objects), [Part(*each) for each in facts["parts"]], read)
+    totals = Totals(**facts["totals"])
+    goal = job.goal(parts, [Effect(*codec.decode(each)) for each in facts["effects"]], totals)
+    job.check_found(goal, totals.has_cycles)
+    goal.graph.effort.seconds, goal.graph.effort.solving_seconds = facts["seconds"]
+    values = job.values(goal, _Paged(parts))  # type: ignore[arg-type]
+
+    # A small store is checked at once, so that a damaged part is solved again and not refused later.
+    for index in range(min(len(parts.parts), _OPEN_PARTS) if len(parts) <= _CHECKED_AT_ONCE else 0):
+        parts.opened(index)
+    parts.lost, explored = lost, list[Any]()
+
+    def total(problem: Problem, report: Report) -> Floats:
+        """The moves are not stored, so the game is searched again, once."""
+        assert isinstance(values, Floats)
+        with Threads(job.threads) as threads:
+            if not explored:
+                runner = Runner.afresh(job, objects)
+                (search := runner.search(Shelf(job.tuning))).run(job.starts, threads, report)
+                numbers = parts.numbers(search.table.keys_of(range(len(search.table))))
+                if len(numbers) != len(parts) or numbers.min() < 0:
+                    raise CannotStage("the rules lead to other positions than those stored")
+                explored.extend([runner.layers(search, goal), np.append(0, numbers + 1)])
+            (layers, ends), floats = explored, values.of_total(problem)
+            own = floats.with_columns([Column(pairs[ends], table) for pairs, table in floats.columns])
+            layers.fill(own, threads, report)
+        for column, found in zip(floats.columns[-floats.own :], own.columns[-floats.own :], strict=True):
+            column.pairs[ends] = found.pairs
+        return floats
+
+    def pieces() -> Iterator[tuple[Array, Array]]:
+        return ((table.rows, held) for table, held in map(parts.opened, range(len(parts.parts))))
+
+    return Stages(job, goal, values, total, lambda: objects, pieces, has_moves=False)

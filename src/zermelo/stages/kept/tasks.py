@@ -1,0 +1,212 @@
+"""The pieces of work of a solve in a store. Any process can do one, any number of times, with the same result.
+
+A task reads entries and writes entries. Its last one holds its result, so one that is done already costs only a read.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from zermelo.errors import RulesError
+from zermelo.graph.effects import Effect
+from zermelo.stages.job import Job, Runner, unfilled
+from zermelo.stages.kept.parts import Lost, Part, Parts, part_entry
+from zermelo.stages.outline import Totals
+from zermelo.stages.search import Numbers, Search
+from zermelo.stages.shelf import Shelf
+from zermelo.stages.solving import as_array
+from zermelo.stages.table import Packer, PositionTable, as_words, shards_of
+from zermelo.store.codec import Codec
+from zermelo.store.folder import Store
+from zermelo.support.kernel import Array
+from zermelo.support.progress import Report, silent
+from zermelo.support.threads import Threads
+
+MOST_BITS = 10
+_AT_ONCE = 1 << 20
+
+
+class Batch(NamedTuple):
+    """An entry of positions, whose hashes all end in `shard`. Other batches may hold the same ones."""
+
+    name: str
+    positions: int
+    bits: int = 0
+    shard: int = 0
+
+    def overlaps(self, bits: int, shard: int) -> bool:
+        """Whether it may hold positions of another shard."""
+        return not (self.shard ^ shard) & (1 << min(bits, self.bits)) - 1
+
+
+class Shard(NamedTuple):
+    """Some positions of one stage: a share of one round of its search or, if it `is_whole`, all of it."""
+
+    name: str
+    stage: float
+    bits: int
+    shard: int
+    is_whole: bool
+
+
+class Explore(NamedTuple):
+    """Gather a shard's positions from batches, and write batches of those that they lead to."""
+
+    shard: Shard
+    batches: list[Batch]
+
+
+class Count(NamedTuple):
+    """Count the different positions of one shard among some batches."""
+
+    name: str
+    bits: int
+    shard: int
+    batches: list[Batch]
+
+
+class Solve(NamedTuple):
+    """Work out a shard's values from the parts that it leads to, by stage."""
+
+    shard: Shard
+    onward: dict[float, list[Part]]
+    effects: list[Effect]
+    totals: Totals
+    is_wide: bool
+
+
+@dataclass
+class Worker:
+    """Does tasks. Entries' names begin with `mark`, which stands for all that their meaning depends on."""
+
+    job: Job
+    objects: list[Any]
+    store: Store
+    codec_objects: dict[str, Any]
+    mark: str
+    room: float = 0  # the bytes of searches that it may hold until their values are wanted
+    report: Report = silent
+    _held: dict[str, tuple[Search, Numbers]] = field(default_factory=dict)
+
+    def __call__(self, task: Explore | Count | Solve) -> Any:
+        if isinstance(task, Count):
+            return self._once(f"count.{task.name}", lambda: len(self._gathered(task.batches, task.bits, task.shard)))
+        with Threads(self.job.threads) as threads:
+            if isinstance(task, Solve):
+                return self._solve(task, threads)
+            return self._once(f"found.{task.shard.name}", lambda: self._explore(task, threads))
+
+    def _once(self, name: str, work: Any) -> Any:
+        if entry := self.store.read(name := f"work.{self.mark}.{name}"):
+            return entry.facts
+        self.store.write(name, facts := work(), {})
+        return facts
+
+    @cached_property
+    def packer(self) -> Packer:
+        """What packs positions as every worker does."""
+        return self.job.packer(self.objects)
+
+    @cached_property
+    def _runner(self) -> Runner:
+        return Runner.afresh(self.job, self.objects)
+
+    @cached_property
+    def _shelf(self) -> Shelf:
+        return Shelf(self.job.tuning)
+
+    def write(self, name: str, rows: Array, bits: int = 0, shard: int = 0) -> Batch:
+        """Write a batch of rows of bytes."""
+        self.store.write(f"work.{self.mark}.{name}", None, {"keys": rows})
+        return Batch(name, len(rows), bits, shard)
+
+    def _rows(self, batch: Batch, bits: int, shard: int) -> Iterator[Array]:
+        if (entry := self.store.read(f"work.{self.mark}.{batch.name}")) is None:
+            raise Lost(batch.name)
+        for start in range(0, len(rows := entry.arrays["keys"]), _AT_ONCE):
+            some = rows[start : start + _AT_ONCE]
+            yield some if batch.bits >= bits else some[shards_of(as_words(some), bits) == shard]
+
+    def _gathered(self, batches: list[Batch], bits: int, shard: int) -> PositionTable:
+        own = (batch for batch in batches if batch.overlaps(bits, shard))
+        return PositionTable.of(self.packer, (rows for batch in own for rows in self._rows(batch, bits, shard)))
+
+    def _sources(self, shard: Shard) -> PositionTable:
+        return self._gathered([Batch(f"keys.{shard.name}", 0)], 0, 0)
+
+    def _search(self, shard: Shard, table: PositionTable, shelf: Shelf, threads: Threads) -> tuple[Search, Numbers]:
+        search = self._runner.search(shelf, table)
+        sources = np.arange(len(table), dtype=np.int32) if self.job.game.stage else range(len(table))
+        return search, search.run_stage(shard.stage, sources, threads, self.report, once=not shard.is_whole)
+
+    def _explore(self, task: Explore, threads: Threads) -> dict[str, Any]:
+        shard, tuning = task.shard, self.job.tuning
+        try:
+            table = self._sources(shard)
+        except Lost:
+            table = self._gathered(task.batches, shard.bits, shard.shard)
+            self.write(f"keys.{shard.name}", table.rows)
+        sources, batches = len(table), list[Any]()
+        shelf = self._shelf if self.room > 0 else Shelf(replace(tuning, held_bytes=0, spilled_bytes=0))
+        search, left = self._search(shard, table, shelf, threads)
+        for stage, numbers in _onward(shard, search, left).items():
+            bits, rows = max(shard.bits, bits_for(len(numbers) / tuning.shard_positions)), table.rows[numbers]
+            shards = np.concatenate(
+                [shards_of(as_words(each), bits) for each in np.array_split(rows, 1 + len(rows) // _AT_ONCE)]
+            )
+            for each in np.flatnonzero(np.bincount(shards)).tolist():
+                batches.append((stage, self.write(f"to.{shard.name}.{len(batches)}", rows[shards == each], bits, each)))
+        self.room -= table.rows.nbytes + 8 * len(table)
+        if self.room > 0:
+            self._held[shard.name] = search, left
+        codec = Codec(self.codec_objects)
+        return {
+            "sources": sources,
+            "positions": search.done,
+            "is_flat": all(layer.is_flat for layer in search.layers),
+            "batches": batches,
+            "totals": self._runner.totals(search),
+            "effects": [
+                codec.encode(tuple(each)) for each in {effect: 0 for _, effect in self._runner.writer().labels}
+            ],
+        }
+
+    def _solve(self, task: Solve, threads: Threads) -> tuple[Part, Totals]:
+        shard, job = task.shard, self.job
+        name = f"part.{self.mark}.{shard.name}{'.wide' * task.is_wide}"
+        if entry := self.store.read(name):
+            return Part(name, entry.checksum, len(entry.arrays["values"]), shard.bits, shard.shard), Totals(
+                *entry.facts
+            )
+        search, left = self._held.pop(shard.name, None) or self._search(
+            shard, self._sources(shard), Shelf(job.tuning), threads
+        )
+        table, goal = search.table, job.goal((), task.effects, task.totals)
+        values = job.values(goal, held := unfilled(goal, len(table), task.is_wide))
+        for stage, numbers in _onward(shard, search, left).items():
+            parts = Parts(self.packer, task.onward.get(stage, []), self.store.read)
+            for some in np.array_split(numbers, 1 + len(numbers) // _AT_ONCE):
+                if (found := parts.numbers(table.keys_of(some))).min() < 0:
+                    raise RulesError(f"{job.game.source}: The rules gave other moves when they were run again.")
+                held[some + 1] = parts.values_at(found, held[some + 1])
+        totals = self._runner.layers(search, goal).fill(values, threads, self.report)
+        values.check()
+        own = np.concatenate(
+            [np.zeros(0, np.int32), *(as_array(each.numbers) for layer in search.layers for each in layer.chunks)]
+        )
+        entry = part_entry(self.packer, table.rows[own], held[own + 1], totals)
+        return Part(name, self.store.write(name, entry.facts, entry.arrays), len(own), shard.bits, shard.shard), totals
+
+
+def _onward(shard: Shard, search: Search, left: Numbers) -> dict[float, Array]:
+    """The positions that a shard leads to, by stage."""
+    later = {stage: np.concatenate(numbers) for stage, numbers in sorted(search.waiting.items())}
+    return ({shard.stage: as_array(left)} if len(left) else {}) | later
+
+
+def bits_for(shards: float) -> int:
+    """How many bits of a hash tell at least so many shards apart."""
+    return min(MOST_BITS, max(0, int(np.ceil(shards)) - 1).bit_length())
