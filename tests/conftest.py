@@ -3,6 +3,8 @@
 import pytest
 from hypothesis import settings
 
+from zermelo.explore import limits
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -12,3 +14,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.parent.name in ("docs", "games") or item.path.stem in ("test_slips", "test_reading_numbers"):
             item.add_marker(pytest.mark.filterwarnings("error::zermelo.ZermeloWarning"))
+
+
+@pytest.fixture(autouse=True)
+def _small_machine(monkeypatch):
+    """A game that runs away is refused as on a machine of 3 GB, and not once it has filled half of this one."""
+    monkeypatch.setattr(limits, "cgroup_caps", lambda _: [3 << 30])

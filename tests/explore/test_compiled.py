@@ -241,9 +241,8 @@ def test_scores_that_swell_are_refused():
 
 
 def test_a_step_on_course_for_too_many_ways_is_refused_early():
-    source = (
-        "@game\ndef rules(t, n=0):\n    return t.end(hash(tuple(t.roll(99) for _ in range(4)))) if n else t.again(1)"
-    )
+    total = "sum(map(lambda _: t.roll(99), range(4)))"  # a verb in a lambda compiles, but is no point
+    source = f"@game\ndef rules(t, n=0):\n    return t.end({total}) if n else t.again(1)"
     with pytest.raises(TooLarge, match="on course"):
         solve(game_from(source), compile=True)
 

@@ -9,7 +9,6 @@ import statistics
 import subprocess
 import sys
 import traceback
-from contextlib import suppress
 
 import pytest
 
@@ -64,9 +63,8 @@ def holds_a_list(t, hand=()):
 
 def loops(t, n=0):
     while n:
-        with suppress(KeyError):
-            if t.roll(6) == 6:  # here
-                return t.win()
+        if 6 in map(lambda _: t.roll(6), "a"):  # here  # noqa: C417
+            return t.win()
     return t.again(1)
 
 

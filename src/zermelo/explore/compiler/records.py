@@ -11,6 +11,8 @@ from zermelo.explore.compiler.remembering import Remembering
 from zermelo.explore.compiler.values import Keywords, Known, Pack, Starred, Value, Word
 from zermelo.explore.native import layout as at
 from zermelo.explore.native.records import fields_of
+from zermelo.rules.strategies import Decision
+from zermelo.rules.turn import Ending
 
 Case = Callable[[], Value]
 
@@ -22,7 +24,7 @@ class Records(Remembering):
         """Note the classes of record that are among some values, or that they are of."""
         for value in values:
             kind = value if isinstance(value, type) else type(value)
-            if fields_of(kind) is not None:
+            if fields_of(kind) is not None and kind not in (Decision, Ending):  # ours are imported, never stored
                 self.heap.class_word(kind)
 
     def construct(self, kind: type, arguments: list[Value], keywords: Keywords) -> Value:
