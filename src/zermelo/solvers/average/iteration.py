@@ -112,7 +112,10 @@ class Iteration:
         solve = self._solver(source[~is_home], target[~is_home], weight[~is_home])
         lengths = solve(expected(time))[homes]
         if not all(lengths):
-            raise Unsupported("Play can go on for ever within one step, so it has no mean a step.")
+            raise Unsupported(
+                "Play can go on for ever within one step, so it has no mean a step. A step is one call of the rules: "
+                "end each round with `return t.again(...)` instead of going round a loop."
+            )
 
         def gain_of(earned: Array) -> Array:
             gains = self._numbers([0]).repeat(nodes)
