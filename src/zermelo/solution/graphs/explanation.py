@@ -9,7 +9,7 @@ from zermelo.explore.merging.merger import Merger
 from zermelo.rules.text import counted
 from zermelo.solvers.solved import Solved
 
-_largest: ContextVar[list[tuple[Solved, Merger]] | None] = ContextVar("largest", default=None)
+_largest: ContextVar[list[tuple[int, Callable[[], str]]] | None] = ContextVar("largest", default=None)
 
 
 class Explanation(str):
@@ -24,18 +24,23 @@ class Explanation(str):
 @contextmanager
 def explaining() -> Iterator[Callable[[], str]]:
     """Gives a function that explains the largest graph that is solved meanwhile."""
-    largest: list[tuple[Solved, Merger]] = []
+    largest: list[tuple[int, Callable[[], str]]] = []
     token = _largest.set(largest)
     try:
-        yield lambda: explanation_of(*largest[0]) if largest else "No graph of a game was solved in this process."
+        yield lambda: largest[0][1]() if largest else "No graph of a game was solved in this process."
     finally:
         _largest.reset(token)
 
 
 def offer(solved: Solved, merger: Merger) -> None:
     """Tell `explaining` of a solved graph."""
+    offer_text(solved.graph.network.edges, lambda: explanation_of(solved, merger))
+
+
+def offer_text(size: int, text: Callable[[], str]) -> None:
+    """Tell `explaining` of a solved game with so many moves and outcomes."""
     if (largest := _largest.get()) is not None:
-        largest[:] = [max([*largest, (solved, merger)], key=lambda each: each[0].graph.network.edges)]
+        largest[:] = [max([*largest, (size, text)], key=lambda each: each[0])]
 
 
 def explanation_of(solved: Solved, merger: Merger) -> Explanation:

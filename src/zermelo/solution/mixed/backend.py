@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 from zermelo.errors import Unsupported
@@ -10,8 +11,10 @@ from zermelo.explore.step import Tree
 from zermelo.graph.keys import Keys, ListedKeys
 from zermelo.rules.game import Position
 from zermelo.solution.backend import Backend, Columns, Facts, Policy
+from zermelo.solution.graphs.explanation import offer_text
 from zermelo.solution.graphs.view import View
 from zermelo.solution.mixed import tables
+from zermelo.solution.mixed.explanation import explanation_of
 from zermelo.solution.mixed.explored import Explored
 from zermelo.solution.mixed.solved import SolvedGame
 from zermelo.solution.mixed.view import MixedView
@@ -38,6 +41,7 @@ class MixedBackend(Backend):
 
     def __init__(self, view: MixedView, origin: MixedView | None = None) -> None:
         self.view, self.origin = view, view if origin is None or view.is_known else origin
+        offer_text(view.solved.explored.size, partial(explanation_of, view.solved))
 
     def ask(self, question: Callable[[MixedView], Any]) -> Any:
         """The view's answer."""
@@ -76,6 +80,9 @@ class MixedBackend(Backend):
             methods=solved.context.methods,
             notes=explored.notes,
         )
+
+    def explain(self) -> str:
+        return explanation_of(self.view.solved)
 
     def value(self) -> Any:
         return self.ask(MixedView.value)

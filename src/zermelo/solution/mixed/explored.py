@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property, lru_cache
+from time import perf_counter
 from typing import Any
 
 from zermelo.algebra.numbers import holds_symbol
@@ -41,6 +42,7 @@ class Explored:
         self.request, self.game, self._places, self._report = request, request.game, starts, context.report
         self.has_symbols = holds_symbol(self.game.parameters)
         self.notes: list[str] = []
+        self.began = perf_counter()
         self.tables: TableProfile | None = None
         self._inputs = Inputs(self.game, request.strategies)
         with gathering(self.notes, self.game.source), watching_loops(self.game, request.max_positions):

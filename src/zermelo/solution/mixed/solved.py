@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from threading import RLock
+from time import perf_counter
 from typing import Any
 
 from zermelo.algebra.arithmetic import RATIONALS, Arithmetic, Element
@@ -97,6 +98,7 @@ class SolvedGame:
         self.played = lru_cache(_REMEMBERED_ROUNDS)(self._played)
         self._chains: dict[tuple[int, int], tuple[Solved, int]] = {}
         self._lock = RLock()
+        self.seconds = perf_counter() - explored.began
 
     def start_of(self, number: int, state: int) -> tuple[Played, Node]:
         """The first node of a round, where play is really in `state`."""
