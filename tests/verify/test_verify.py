@@ -3,9 +3,12 @@
 import math
 from dataclasses import replace
 from fractions import Fraction as F
+from functools import partial
+from itertools import product
 
 import pytest
 from brute_force import BruteForce
+from flint import fmpq
 from hard_games import (
     hub,
     pass_back,
@@ -22,8 +25,10 @@ from random_games import sample
 import zermelo.verify
 from zermelo import ZermeloError, game, solve
 from zermelo.games import beer_pong_aim, code_set, coins, craps, monty_hall, pig, truel
-from zermelo.solution.graphs.claims import claims_of
-from zermelo.verify import Figure, Refuted, Replay, check
+from zermelo.solution.graphs.bulk_claims import BulkClaims
+from zermelo.solution.graphs.claims import claims_of, view_at
+from zermelo.verify import Figure, Refuted, Replay, check, check_in_bulk
+from zermelo.verify.bulk import Column
 
 in_both_kinds = pytest.mark.parametrize("exact", [True, False])
 
@@ -238,3 +243,56 @@ def test_a_strategy_that_is_best_only_to_within_the_bound_passes():
         return t.again(way) if place == 0 or way == 0 else t.end(0)
 
     assert solve(faint).verify()
+
+
+def in_bulk(solution):
+    view = view_of(solution)
+    claims = claims_of(view)
+    bulk = BulkClaims(view, claims, partial(view_at, view))
+    bulk.place(replay := Replay(replace(claims, move=bulk.move), lambda _: None))
+    return claims, replay, bulk.column
+
+
+@in_both_kinds
+@pytest.mark.parametrize("rules", [pig(goal=6), craps, beer_pong_aim(cups=3), coins], ids=repr)
+def test_the_check_in_bulk_passes_the_truth_and_no_damaged_column(rules, exact):
+    claims, replay, column = in_bulk(solve(rules, exact=exact))
+    assert check_in_bulk(claims, replay, column, lambda _: None)
+    for damaged, error in product([*claims.totals, None], (fmpq(1, 10**7), fmpq(-1, 10**7))):
+
+        def wrong(seat, name, damaged=damaged, error=error):
+            parts = [each.copy() for each in column(seat, name)]
+            for each in parts:
+                each[-1] += error
+            return Column(*parts[:1] * 3 if exact else parts) if (name, seat) == (damaged, 0) else column(seat, name)
+
+        assert not check_in_bulk(claims, replay, wrong, lambda _: None), damaged
+
+
+@in_both_kinds
+def test_the_check_in_bulk_agrees_on_strategies_that_are_not_best(exact):
+    verdicts = []
+    for seed in range(150):
+        drawn = sample(seed)
+        request = {name: value for name, value in drawn.request.items() if name != "strategies"}
+        try:
+            solution = solve(drawn.game, exact=exact, **request)
+        except ZermeloError:
+            continue
+        solved = view_of(solution).solved
+        if solved.graph.can_stall or not solved.graph.deciders:
+            continue
+        if seed % 2:  # the first option everywhere, with its own true numbers
+            solved.play.choice[solved.graph.decides] = solved.graph.network.first[:-1][solved.graph.decides]
+            solved.play.values = None
+            solved._values.clear()
+        claims, replay, column = in_bulk(solution)
+        try:
+            verdicts.append(bool(check(claims, replay, lambda _: None)))
+        except Refuted:
+            verdicts.append(False)
+        if check_in_bulk(claims, replay, column, lambda _: None):
+            assert verdicts[-1], seed
+        elif exact and not claims.plays_for_it and not replay.has_secrets and not solved.graph.turns:
+            assert not verdicts[-1], seed
+    assert min(verdicts.count(True), verdicts.count(False)) > 2

@@ -11,10 +11,20 @@ from dataclasses import replace
 
 from flint import fmpq
 
+from zermelo.verify.bulk import Bulk, ColumnOf
 from zermelo.verify.claims import Claims, Figure, Refuted, Verified
 from zermelo.verify.replay import Fork, Replay, points, rational
 from zermelo.verify.replies import Replies
 from zermelo.verify.totals import Mismatch, Total, at_most, check_total, shown
+
+
+def check_in_bulk(
+    claims: Claims, replay: Replay, column_of: ColumnOf, report: Callable[[str], None]
+) -> Verified | None:
+    """The same verdict as `check`, far sooner; or None if that must decide."""
+    if replay.has_secrets or not (bulk := Bulk(claims, replay)).surely_ends() or not bulk.holds(column_of, report):
+        return None
+    return Verified(_sentence(claims, replay), replay.positions)
 
 
 def check(claims: Claims, replay: Replay, report: Callable[[str], None]) -> Verified:

@@ -14,7 +14,7 @@ from zermelo.rules.game import Position, brief
 from zermelo.rules.lotteries import Lottery
 from zermelo.rules.running import run_step
 from zermelo.rules.strategies import FixedStrategies, events_seen
-from zermelo.rules.turn import EVERYTHING, Ending, Log, Turn
+from zermelo.rules.turn import EVERYTHING, Log, Turn
 from zermelo.verify.claims import Claims, Refuted, Within
 
 NOBODY = -1
@@ -22,20 +22,19 @@ _TRIALS_IN_ALL, _MOST_TRIALS_EACH, _EVENTS_TRIED = 10_000, 40, 100
 
 
 class Scripted(Turn):
-    """Runs a step from its start, along the way to a point if it is given one, and then as `_pick` says."""
+    """Runs a step from its start, and along the way to a point if it is given one."""
 
     def __init__(self, claims: Claims) -> None:
         super().__init__(claims.game)
         self.claims, self.fixed = claims, FixedStrategies(claims.game, claims.strategies)
         self.fixed.live = claims.live or self.fixed.live
 
-    def run(self, place: Position, player: int) -> Ending:
-        """Play one way."""
+    def begin(self, place: Position, player: int) -> None:
+        """Get ready to play from a place."""
         self.place, self.position, self.player = place, tuple(place), player
         self.script = place.path if isinstance(place, Within) else ()
         self._decisions: list[tuple[int, int, Any]] = []
         self._behind = 0
-        return run_step(self, self.position)
 
     def log(self) -> Log:
         """What was scored and counted since the point."""
@@ -49,8 +48,19 @@ class Scripted(Turn):
             chooser, self.position, options, events_seen(self._events, self._decisions, seat, seeing), seeing
         )
 
-    def _pick(self, depth: int, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> int:
-        raise NotImplementedError
+
+class _Enough(BaseException):
+    """Leaves the rules, which may go on for ever."""
+
+
+class _Trial(Scripted):
+    def transcript(self, place: Within, player: int, seed: int) -> list[Any]:
+        """All that the rules do from a point on, along a seeded way."""
+        self._random, self._heard = Random(seed), list[Any]()
+        self.begin(place, player)
+        with suppress(_Enough):
+            self._heard.append(run_step(self, self.position))
+        return [*self._heard, self.log()]
 
     def _happen(self, outcomes: tuple[Any, ...], chances: tuple[Any, ...]) -> Any:
         return self._take(outcomes, chances, NOBODY, EVERYTHING)
@@ -67,19 +77,6 @@ class Scripted(Turn):
         index = self.script[depth] if depth < 0 else self._pick(depth, options, chances, seat, seeing)
         self._events.append(options[index])
         return options[index]
-
-
-class _Enough(BaseException):
-    """Leaves the rules, which may go on for ever."""
-
-
-class _Trial(Scripted):
-    def transcript(self, place: Within, player: int, seed: int) -> list[Any]:
-        """All that the rules do from a point on, along a seeded way."""
-        self._random, self._heard = Random(seed), list[Any]()
-        with suppress(_Enough):
-            self._heard.append(self.run(place, player))
-        return [*self._heard, self.log()]
 
     def _pick(self, depth: int, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> int:
         if depth == _EVENTS_TRIED:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from zermelo.rules.game import Position
-from zermelo.rules.running import representative
+from zermelo.rules.running import representative, run_step
 from zermelo.rules.turn import EVERYTHING, Log
 from zermelo.verify.claims import Claims, Refuted, Within
 from zermelo.verify.merges import NOBODY, Scripted, check_merges
@@ -17,6 +17,7 @@ from zermelo.verify.merges import NOBODY, Scripted, check_merges
 # Symmetry can make an endless set of positions finite, so only so many images of each are followed further.
 _IMAGES_FOLLOWED = 16
 SURELY = fmpq(1)
+_new = tuple.__new__  # skips the constructor, which is written in Python
 
 
 class Way(NamedTuple):
@@ -54,43 +55,64 @@ class _AtPoint(BaseException):
 class _Player(Scripted):
     """Follows a script of branches, takes the first branch past its end, and notes every fork on the way."""
 
+    def __init__(self, claims: Claims) -> None:
+        super().__init__(claims)
+        self.has_secrets = False
+        self._fractions: dict[int, tuple[Any, list[fmpq]]] = {}  # by the id of some chances, which are kept with them
+
     def step(self, position: Position, player: int, number_of: Callable[[Position, int], int]) -> Fork | Way:
         """The tree of a step, as far as any merged points. A fork is left once it has all its branches."""
-        self.forks: list[tuple[Fork, Any]] = []  # each with the indices of the events that can happen there
-        begins = not isinstance(position, Within)
+        self.begin(position, player)
+        forks = self.forks = list[tuple[Fork, Any]]()  # each with the indices of the events that can happen there
+        taken = self.taken = list(self.script)
+        begins, start = not isinstance(position, Within), self.position
         while True:
             try:
-                verb, seat, following = self.run(position, player)
+                verb, seat, following = run_step(self, start)
             except _AtPoint as stop:
                 verb, seat, following = "again", 0, stop.args[0]
             state = None if following is None else number_of(following, player + seat)
-            done: Fork | Way = Way(state, verb, seat, self.log(), begins and (bool(self.forks) or state is not None))
-            while self.forks:
-                fork, indices = self.forks[-1]
+            log = self._log if begins else self.log()
+            done: Fork | Way = _new(Way, (state, verb, seat, log, begins and (state is not None or bool(forks))))
+            while forks:
+                fork, indices = forks[-1]
                 fork.branches.append(done)
                 if len(fork.branches) < len(indices):
+                    taken[-1] = indices[len(fork.branches)]
                     break
-                done = self.forks.pop()[0]
+                done = forks.pop()[0]
+                taken.pop()
             else:
                 return done
 
-    def _pick(self, depth: int, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> int:
-        if depth == len(self.forks):
-            self.forks.append(self._fork(options, chances, seat, seeing))
-        fork, indices = self.forks[depth]
-        return indices[len(fork.branches)]
+    def _happen(self, options: tuple[Any, ...], chances: Any, seat: int = NOBODY, seeing: Any = EVERYTHING) -> Any:
+        events = self._events
+        if (depth := len(events)) == len(self.taken):
+            if depth == len(self.script) and isinstance(self.place, Within):
+                self._behind = len(self._log)
+            self.forks.append(made := self._fork(options, chances, seat, seeing))
+            self.taken.append(made[1][0])
+        events.append(option := options[self.taken[depth]])
+        return option
+
+    def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
+        return self._happen(options, None, seat, seeing)
 
     def _fork(self, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> tuple[Fork, Any]:
-        claims, path = self.claims, ()
-        if claims.point or chances is None:
-            path = tuple(indices[len(fork.branches)] for fork, indices in self.forks)
+        claims, path = self.claims, tuple(self.taken[len(self.script) :])
         is_past_start = path or not isinstance(self.place, Within)
         if claims.point and is_past_start and (name := claims.point(self.place, self.player, path)) is not None:
             raise _AtPoint(Within.of(self.position, self.script + path, name))
         if chances is not None:
-            return Fork([*map(rational, chances)], NOBODY, EVERYTHING, 0), range(len(options))
-        if lottery := self.fixed_play(options, seat, seeing):
-            return Fork([*map(rational, lottery.chances)], seat, seeing, 0), lottery.outcomes
+            if id(chances) not in self._fractions:
+                self._fractions[id(chances)] = chances, [*map(rational, chances)]
+            return Fork(self._fractions[id(chances)][1], NOBODY, EVERYTHING, 0), range(len(options))
+        self.has_secrets |= seeing is not EVERYTHING
+        if claims.strategies:
+            earlier = enumerate(self.forks, len(self.script))
+            self._decisions = [(depth, fork.seat, fork.seeing) for depth, (fork, _) in earlier if fork.seat != NOBODY]
+            if lottery := self.fixed_play(options, seat, seeing):
+                return Fork([*map(rational, lottery.chances)], seat, seeing, 0), lottery.outcomes
         played = claims.move(self.place, self.player, path)
         if played not in range(len(options)):
             raise Refuted(f"At {self._game.describe(self.position)}, the move played is not an option.")
@@ -119,6 +141,7 @@ class Replay:
             self.steps.append(player.step(*state, self._number))
             if not len(self.steps) % 1_000:
                 report(f"Checking: {len(self.steps):,} positions replayed")
+        self.has_secrets = player.has_secrets
         self.positions = sum(not isinstance(position, Within) for position, _ in self.states)
         self.merges, self.trials = len(self._merges), check_merges(claims, self._merges, report)
 

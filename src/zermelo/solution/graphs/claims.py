@@ -1,8 +1,9 @@
 """Hand a solution to the independent checker, with the ranges that prove its floats."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from zermelo.algebra.budget import OverBudget
@@ -10,6 +11,7 @@ from zermelo.errors import Unsupported
 from zermelo.explore.step import is_point
 from zermelo.graph.effects import PAYS
 from zermelo.rules.game import Position
+from zermelo.solution.graphs.bulk_claims import BulkClaims, NotInBulk
 from zermelo.solution.graphs.placing import Step
 from zermelo.solution.graphs.view import View
 from zermelo.solvers.bounded.approximate import Unproven
@@ -17,7 +19,7 @@ from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.plan import unprovable
 from zermelo.solvers.quantities import ENDING, OWN_PAYOFF, PAYOFF, Quantity
 from zermelo.support.progress import reporting
-from zermelo.verify import Claims, Figure, Refuted, Replay, Verified, Within, check
+from zermelo.verify import Claims, Figure, Refuted, Replay, Verified, Within, check, check_in_bulk
 
 
 def verify(view: View) -> Verified:
@@ -25,7 +27,15 @@ def verify(view: View) -> Verified:
     claims = claims_of(view)
     view.solved.allow_for_check()
     with reporting(view.graphs.request.progress) as report:
-        replay = Replay(claims, report)
+        replay = None
+        if not view.solved.graph.can_stall:
+            with suppress(NotInBulk, Refuted, Unproven, OverBudget):
+                bulk = BulkClaims(view, claims, partial(view_at, view))
+                bulk.place(played := Replay(replace(claims, move=bulk.move), report))
+                if verdict := check_in_bulk(claims, played, bulk.column, report):
+                    return verdict
+                replay = None if played.has_secrets else played
+        replay = replay or Replay(claims, report)
         try:
             return check(claims, replay, report)
         except Refuted as refusal:
@@ -64,6 +74,18 @@ def claims_of(view: View) -> Claims:
     )
 
 
+def view_at(start: View, position: Position, player: int) -> View:
+    """The view from a position or a point that the checker names."""
+    graphs = start.graphs
+    if isinstance(position, Within):
+        place, position = position.name, tuple(position)
+        solved, node = graphs.find_point(place, position, player, start.solved)
+        view = View(graphs, solved, node, position, player)
+        view.step = Step(graphs, solved, node, position, player, graphs.merged_tree(position, player, place))
+        return view
+    return View(graphs, *graphs.find(position, player, start.solved), position, player)
+
+
 def _compare_with_representative(view: View) -> None:
     """A step that is no mirror image of its representative's is solved afresh. Stop at once if that shows a fault."""
     own = View(view.graphs, view.step.solved, view.step.node, view.position, view.player).expectations.value()
@@ -80,17 +102,7 @@ class _Witness:
 
     def __init__(self, view: View, precise: bool) -> None:
         self.start, self.precise = view, precise
-        self.view = lru_cache(maxsize=1)(self._view)
-
-    def _view(self, position: Position, player: int) -> View:
-        graphs = self.start.graphs
-        if isinstance(position, Within):
-            place, position = position.name, tuple(position)
-            solved, node = graphs.find_point(place, position, player, self.start.solved)
-            view = View(graphs, solved, node, position, player)
-            view.step = Step(graphs, solved, node, position, player, graphs.merged_tree(position, player, place))
-            return view
-        return View(graphs, *graphs.find(position, player, self.start.solved), position, player)
+        self.view = lru_cache(maxsize=1)(partial(view_at, view))
 
     def move(self, position: Position, player: int, path: tuple[int, ...]) -> int:
         view = self.view(position, player)
