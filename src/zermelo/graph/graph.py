@@ -34,7 +34,12 @@ class Points(Protocol):
     """The places within steps at which ways were merged."""
 
     keys: Keys  # of the points and the positions together
+    root: Array  # for each of those, its first node
     count: int
+
+    @property
+    def are_all_listed(self) -> bool:
+        """Whether each point has a key."""
 
     def node_of(self, key: Key) -> int | None:
         """A point's node, if it was reached."""

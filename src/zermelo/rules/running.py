@@ -182,8 +182,9 @@ class _Stopped(BaseException):
 class Opening(Turn):
     """Runs rules that are known to be sound only as far as their first event."""
 
-    def options(self, position: Position) -> tuple[Any, ...]:
-        """The options, if the step opens with a decision of seat 0 that hides nothing."""
+    def options(self, position: Position, any_seat: bool = False) -> tuple[Any, ...]:
+        """The options, if the step opens with a decision that hides nothing: of seat 0, or else of `any_seat`."""
+        self._any_seat = any_seat
         try:
             run_step(self, position)
         except _Stopped as stopped:
@@ -194,7 +195,7 @@ class Opening(Turn):
         raise _Stopped
 
     def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
-        raise _Stopped(*options if seat == 0 and seeing is EVERYTHING else ())
+        raise _Stopped(*options if (seat == 0 or self._any_seat) and seeing is EVERYTHING else ())
 
 
 class _Script(Turn):

@@ -62,11 +62,15 @@ class FixedStrategies:
         self, player: int, position: Position, options: tuple[Any, ...], events: tuple[Any, ...], seeing: Any
     ) -> Lottery:
         """The indices of the options that `player` may play, with their chances."""
+        return self.lottery(player, options, lambda strategy: self._answer(strategy, position, options, events, seeing))
+
+    def lottery(self, player: int, options: tuple[Any, ...], put_to: Callable[[Strategy], Any]) -> Lottery:
+        """The same, given a function that puts the decision to a strategy."""
         strategy = self.by_player[player]
         if strategy is at_random:  # Its options need not be hashable.
             distinct = tuple([index for index, option in enumerate(options) if options.index(option) == index])
             return Lottery(distinct, evenly(len(distinct)))
-        answer = self._answer(strategy, position, options, events, seeing)
+        answer = put_to(strategy)
         mixed = isinstance(answer, dict | Mapping)
         for option in answer if mixed else (answer,):
             if option not in options and not (mixed and not answer[option]):

@@ -72,14 +72,14 @@ class AverageBackend(GraphBackend):
         return {name: [row[name] for row in rows] for name in rows[0]}
 
     def verify(self) -> Verified:
-        from zermelo.solution.graphs.claims import claims_of
+        from zermelo.solution.graphs.claims import claims_of, view_at
         from zermelo.verify import Replay
         from zermelo.verify.average import Mean, check_means
 
         start, graphs = self.view, self.view.graphs
 
         def mean_at(position: Position, player: int, seat: int, name: str) -> Mean:
-            view = View(graphs, *graphs.find(position, player, start.solved), position, player)
+            view = view_at(start, position, player)
             solved, seat = view.solved, (view.seat + seat) % view.game.players
             assert isinstance(solved, AverageSolved)
             try:

@@ -7,6 +7,7 @@ from zermelo.errors import Unsupported
 from zermelo.solution.backend import Backend, Columns
 from zermelo.solution.graph_backend import FromViews
 from zermelo.solution.graphs import tables
+from zermelo.solution.graphs.points import lists_points
 from zermelo.solution.graphs.view import View
 from zermelo.solution.impartial.parts import PartsBackend
 
@@ -31,6 +32,8 @@ def every_option(backend: Backend) -> Columns:
 
 
 def _options(view: View) -> Columns:
+    if lists_points(view.solved.graph):
+        return tables.point_columns(view, every_option=True)
     names = [name + "_" * (name in ("best", "played")) for name in tables.fields_of(view)]
     columns: Columns = {name: [] for name in (*names, "seen", "move", "value", "best", "played")}
     for start in tables.views(view):

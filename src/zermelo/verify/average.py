@@ -38,7 +38,7 @@ def check_means(claims: Claims, mean_at: MeanAt, replay: Replay) -> Verified:
             raise Refuted(f"Play can end at {claims.game.describe(position)}, so it has no mean a step.")
     for name in claims.totals:
         _Check(claims, mean_at, replay, name).run()
-    count = len(replay.states)
+    count = replay.positions
     how = f"to within {claims.error_bound:g}".replace("e-0", "e-") if claims.error_bound else "exactly"
     return Verified(
         f"Checked against the rules at {count:,} position{'s' * (count != 1)}: the strategy gives the reported mean "

@@ -10,7 +10,7 @@ from typing import Any
 
 from zermelo.explore.compiler import any_order, containers, library
 from zermelo.explore.compiler.operations import Body, Operations
-from zermelo.explore.compiler.values import Closure, Flag, Known, Record, Scope, Stream, Value, Word, owner_of
+from zermelo.explore.compiler.values import Closure, Flag, Known, Named, Record, Scope, Stream, Value, Word, owner_of
 from zermelo.explore.native import layout as at
 from zermelo.explore.native.memo import OPERATIONS
 
@@ -86,7 +86,10 @@ class Expressions(Operations):
         if name.startswith("__"):
             self.refuse(f"the attribute {name} is not among what compiles")
         if isinstance(owner, Record):
-            return owner.attributes.get(name) or self.refuse(f"a decision's {name} is not among what compiles")
+            found = owner.attributes.get(name) or self.refuse(f"a decision's {name} is not among what compiles")
+            return found() if callable(found) else found
+        if isinstance(owner, Named) and not hasattr(dict, name):
+            return self.item(owner, Known(name))
         if isinstance(owner, Known):
             return self.fold(lambda: getattr(owner.value, name), [], makes_list=False) or self.trap()
         return Word(self.out.serve(at.ATTRIBUTE, self.word(owner), self.word(Known(name))))

@@ -29,6 +29,10 @@ class Starred(Word):
     """The last arguments of a call, as a tuple whose length is not known."""
 
 
+class Named(Word):
+    """A dict whose items can also be read as attributes."""
+
+
 @dataclass
 class Flag:
     """A boolean in a one-bit register."""
@@ -45,9 +49,9 @@ class Pack:
 
 @dataclass
 class Record:
-    """Values by attribute name, as a strategy is shown them."""
+    """Values by attribute name, as a strategy is shown them. A function stands for one that is seldom read."""
 
-    attributes: dict[str, Value]
+    attributes: dict[str, Value | Callable[[], Value]]
 
 
 @dataclass

@@ -83,7 +83,12 @@ class PointTable:
     """Finds the nodes of a graph's points."""
 
     def __init__(self, keys: Keys, root: Array, parts: dict[int, Part], count: int) -> None:
-        self.keys, self._root, self._parts, self.count = keys, root, parts, count
+        self.keys, self.root, self._parts, self.count = keys, root, parts, count
+
+    @property
+    def are_all_listed(self) -> bool:
+        """Whether each point has a key, as those inside a shared part do not."""
+        return not self._parts
 
     def node_of(self, key: Key) -> int | None:
         """A point's node, if it was reached."""
@@ -94,7 +99,7 @@ class PointTable:
                 key = (*key[:-1], (entry, *state[-part.carried :]))  # type: ignore[index]
                 break
         number = self.keys.find(key)
-        return None if number is None or offset is None else int(self._root[number]) + offset
+        return None if number is None or offset is None else int(self.root[number]) + offset
 
 
 class Positions:

@@ -11,8 +11,9 @@ from functools import partial
 from typing import Any
 
 from zermelo.explore.compiled import CompiledSearch
+from zermelo.explore.compiler import verbs
 from zermelo.explore.compiler.library import in_python, is_sequence, redo, remembered, serve
-from zermelo.explore.compiler.values import Flag
+from zermelo.explore.compiler.values import Flag, Known, Named, Record, Word
 from zermelo.explore.compiler.verbs import CompiledTurn
 from zermelo.explore.native import layout as at
 from zermelo.explore.native.memo import OnlyInPython
@@ -26,6 +27,14 @@ from zermelo.explore.points.states import FALSE, LARGEST, LIST, SAME, TRUE, Chan
 
 def _is_same(one: Any, other: Any) -> bool:
     """Whether two lists are one."""
+
+
+def _state() -> Any:
+    """The state of the point that is being run."""
+
+
+def _events_so_far() -> int:
+    """How many there have been since then."""
 
 
 def _is_number(value):
@@ -87,8 +96,9 @@ class _PointTurn(CompiledTurn):
         game = stepper.game
         if game.tests_identity:
             raise CannotCompile(f"{game.source}: rules that use `is` on objects do not compile once taken apart.")
-        self._states, self._blank, self._keeps_position = game.states, game.blank, game.keeps_position
+        self._states, self._blank, self._keeps_fields = game.states, game.blank, game.keeps_fields
         self._jumps = tuple((entry, *jump) for entry, jump in game.jumps.items())
+        self._labels_at = tuple(tuple(game.labels(cut).items()) for cut in game.cuts)
         self._start, *functions = game.functions(game.definitions, _HELPERS)
         cuts = [cut for cut in game.cuts[1:] if not any(cut.number in game.shared[entry] for entry in game.jumps)]
         text = "number = values[0]\n" + "".join(
@@ -119,8 +129,15 @@ class _PointTurn(CompiledTurn):
             reached = self._resume(self, values)
         if not reached[0]:
             return reached[1]
-        fields = place[:-1] if self._keeps_position else self._blank
+        fields = place[:-1] if self._keeps_fields[reached[0]] else self._blank
         return serve(at.FINISH, 0, 0, (*fields, self._frozen_all(reached, [], self._frozen_outer)))
+
+    def _variables(self):
+        state = _state()
+        if state is None or _events_so_far():
+            redo()
+        values = self._thawed_all(state, [], self._thawed_outer)
+        return {name: values[i] for name, i in self._labels_at[state[0]] if values[i] is not helpers.Missing.VALUE}
 
     def _settled(self, position):
         return (*position, None)
@@ -204,6 +221,11 @@ class CompiledPoints(CompiledSearch):
 
     def _prepare(self, compiler):
         compiler.intrinsics[_is_same] = partial(_same_word, compiler)
+        out, decision_for, last = compiler.out, compiler.intrinsics[verbs.decision_for], len(self.stepper.game.blank)
+        compiler.intrinsics[_state] = lambda: Word(out.load(out.offset("%position", last)))
+        compiler.intrinsics[_events_so_far] = lambda: Word(out.op(f"shl i64 {out.load(out.offset('%m', at.DEPTH))}, 3"))
+        variables = {"variables": lambda: Named(compiler.word(compiler.call(Known(self.turn._variables), [], {})))}
+        compiler.intrinsics[verbs.decision_for] = lambda options: Record(decision_for(options).attributes | variables)
 
     def _graph(self):
         """The few positions whose frozensets must keep their order do not call for a list of all the points."""

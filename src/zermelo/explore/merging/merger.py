@@ -67,6 +67,7 @@ class Merger:
         self._new_stepper, self.compile, self.max_positions = new_stepper, compile, max_positions
         self.merges = False  # whether the last graph was explored so
         self.obstacle = ""
+        self.keeps_position = False  # whether steps must not share points, even with no strategy that is shown fields
 
     @cached_property
     def game(self) -> PointGame | None:
@@ -74,8 +75,9 @@ class Merger:
         from zermelo.explore.points.game import PointGame
 
         plain = self._new_stepper()
+        is_shown = any(each is not at_random for each in plain.fixed.by_player.values())
         try:
-            return PointGame(plain.game, any(each is not at_random for each in plain.fixed.by_player.values()))
+            return PointGame(plain.game, is_shown or self.keeps_position)
         except CannotMerge as obstacle:
             self.obstacle = str(obstacle)
             return None

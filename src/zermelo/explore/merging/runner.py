@@ -51,14 +51,20 @@ class _PointStrategies(FixedStrategies):
     def _answer(
         self, strategy: Strategy, position: Position, options: tuple[Any, ...], events: tuple[Any, ...], seeing: Any
     ) -> Any:
-        def variables() -> Any:
-            if events or position[-1] is None:
-                raise CannotMerge("a strategy reads the variables at a choice that the rules cannot be cut at")
-            return self.game.variables(position[-1])
+        return strategy(decision_at(self.game, position, options, self.settings, is_at_cut=not events))
 
-        decision = _PointDecision(options, self.game.named(position), self.settings, _UnknownEvents(), None)  # type: ignore[arg-type]
-        decision._read = variables
-        return strategy(decision)
+
+def decision_at(game: PointGame, place: Place, options: tuple[Any, ...], settings: Any, is_at_cut: bool) -> Decision:
+    """What a strategy is shown at a choice that follows a place, at once or after other events."""
+
+    def variables() -> Any:
+        if not is_at_cut or place[-1] is None:
+            raise CannotMerge("a strategy reads the variables at a choice that the rules cannot be cut at")
+        return game.variables(place[-1])
+
+    decision = _PointDecision(options, game.named(place), settings, _UnknownEvents(), None)  # type: ignore[arg-type]
+    decision._read = variables
+    return decision
 
 
 class Reached(NamedTuple):

@@ -57,6 +57,19 @@ def written(flow: Flow, cuts: dict[Block, Cut]) -> list[ast.FunctionDef]:
     return [_Writer(flow, cuts, block, unsure).function() for block in cuts]
 
 
+def before_choices(cuts: list[Cut], definitions: list[ast.FunctionDef]) -> tuple[bool, ...]:
+    """For each cut, whether a choice may follow in the same step. One may wherever `t` is handed on."""
+    found = set()
+    for cut, definition in zip(cuts, definitions, strict=True):
+        nodes = list(ast.walk(definition))
+        others = {id(each.value) for each in nodes if isinstance(each, ast.Attribute) and each.attr != "choose"}
+        if any(isinstance(each, ast.Name) and each.id == TURN and id(each) not in others for each in nodes):
+            found.add(cut.number)
+    while more := {cut.number for cut in cuts if cut.onward & (found - {0})} - found:
+        found |= more
+    return tuple(cut.number in found for cut in cuts)
+
+
 def placed(node: Any, line: int) -> Any:
     """Syntax, with a line for each part that has none."""
     node.lineno, node.end_lineno, node.col_offset, node.end_col_offset = line, line, 0, 0

@@ -1,7 +1,7 @@
 """A game taken apart, as a game whose positions are the real ones and the points between them.
 
 Its last field is None at a real position. At a point it is the state: the cut's number, then its live variables. The
-other fields are then None too, so that equal points of different steps are one, unless a strategy is shown them.
+other fields are then None too, so that equal points of different steps are one, unless a strategy may yet be shown them.
 """
 
 import ast
@@ -12,7 +12,7 @@ from types import FunctionType
 from typing import Any
 
 from zermelo.errors import RulesError, TooLarge
-from zermelo.explore.points.cuts import Cut, cuts_of, in_any_order, written
+from zermelo.explore.points.cuts import Cut, before_choices, cuts_of, in_any_order, written
 from zermelo.explore.points.helpers import HELPERS, Missing
 from zermelo.explore.points.names import TURN
 from zermelo.explore.points.obstacles import CannotMerge
@@ -62,6 +62,7 @@ class PointGame(Game):
                 and node.attr == "simultaneous"
             ):
                 raise CannotMerge("moves are made at once")
+        self.keeps_fields = before_choices(self.cuts, self.definitions) if keeps_position else (False,) * len(cuts)
         unordered = in_any_order(flow)
         self._unordered = [{at for at, name in enumerate(cut.variables, 1) if name in unordered} for cut in self.cuts]
         self.blank: Position = (None,) * len(real.fields)
@@ -168,7 +169,7 @@ class PointGame(Game):
         if reached[0]:
             if t._ending is not None:
                 raise CannotMerge("an ending is made before a chance or a choice")
-            fields = place[:-1] if self.keeps_position else self.blank
+            fields = place[:-1] if self.keeps_fields[reached[0]] else self.blank
             t._ending = tuple.__new__(Ending, ("again", 0, (*fields, self.frozen(reached))))
             return t._ending
         ending = reached[1]

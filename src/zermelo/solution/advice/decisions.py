@@ -3,10 +3,11 @@
 A state is a node and the seat that the player holds there.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,15 +15,17 @@ from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import SettingError, Unsupported
 from zermelo.explore.flatten import split
 from zermelo.explore.hidden import reveal
+from zermelo.explore.points.obstacles import CannotMerge
 from zermelo.explore.step import Event
-from zermelo.graph.graph import END, Graph
 from zermelo.rules.game import Position
 from zermelo.rules.running import Opening
-from zermelo.rules.strategies import events_seen
+from zermelo.rules.strategies import Decision, events_seen
 from zermelo.rules.turn import EVERYTHING
+from zermelo.rules.variables import Reader
 from zermelo.solution.backend import Backend
 from zermelo.solution.graph_backend import FromViews
 from zermelo.solution.graphs.placing import possible
+from zermelo.solution.graphs.points import lists_points
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
 from zermelo.solution.graphs.view import View
 from zermelo.solution.impartial.parts import PartsBackend
@@ -30,6 +33,8 @@ from zermelo.solvers.problem import Problem, played_edges
 from zermelo.solvers.quantities import OWN_PAYOFF
 from zermelo.solvers.solved import Moment
 from zermelo.support.kernel import Array
+
+Answer = TypeVar("Answer")
 
 
 class Shown(NamedTuple):
@@ -41,6 +46,7 @@ class Shown(NamedTuple):
     seeing: Any = EVERYTHING
     on_turn: int = 0
     ways: tuple[int, ...] = ()  # that the step has taken
+    place: Any = None  # where ways are merged, the last point or position; events and ways then count from there
 
     @property
     def seen(self) -> tuple[Any, ...]:
@@ -52,9 +58,10 @@ class Side:
     """The game that lies ahead of a solution, in which `player` maximises.
 
     `asked` names the question in a refusal. It is None where only the best moves are wanted, and no values.
+    With `by_events`, ways through a step are kept apart even if the solution merges them.
     """
 
-    def __init__(self, backend: Backend, player: int, asked: str | None) -> None:
+    def __init__(self, backend: Backend, player: int, asked: str | None, by_events: bool = False) -> None:
         facts = backend.facts()
         facts.game._check_player(player)
         if holds_symbol(facts.game.settings):
@@ -68,26 +75,32 @@ class Side:
             raise SettingError(f"Player {player}'s strategy is fixed here. Ask {asked} of a solution with best play.")
         view = backend.whole()
         view.graphs.check_unchanged()
-        # A strategy need not treat alike the positions that canonical= merges.
-        is_merged = view.graphs.stepper.uses_symmetry
-        self._others = backend.player() if is_merged or isinstance(backend, PartsBackend) else None
-        self.view = view = self.solve_again(view) if is_merged else view
+        # A strategy need not treat alike the positions that canonical= merges, nor the steps that share a point.
+        is_mirrored, points = view.graphs.uses_symmetry, view.solved.graph.points
+        self._others = backend.player() if is_mirrored or isinstance(backend, PartsBackend) else None
+        if by_events:
+            tuning = replace(view.graphs.request.tuning, merge_after_ways=math.inf, merge_after_events=math.inf)
+            view = self.solve_again(view, merges=False, tuning=tuning)
+        elif is_mirrored or (points is not None and (len(view.solved.graph.keys) > 1 or not points.are_all_listed)):
+            view = self.solve_again(view, **{} if asked else {"max_positions": 4 * view.solved.graph.network.nodes})
+        self.view = view
         self.player, self.game, self.solved, self.graph = player, view.game, view.solved, view.solved.graph
         goal, graph = self.solved.goal, self.graph
-        if not _has_tree_steps(graph):
-            raise Unsupported(f"{asked} needs a position for each decision. End each round of the step with t.again.")
+        self.points: Any = None if graph.points is None else view.graphs.merger.game  # the game taken apart
         self.seat = player if graph.tracks_players else (player - view.player) % graph.players
         self.quantity, self.sign = goal.quantity, -1 if goal.objective.minimize else 1
         self._seats = list(range(graph.players)) if graph.turns else [self.seat]
-        self._opening = Opening(self.game)
+        self._opening = Opening(self.points or self.game)
         self._step = lru_cache(1 << 10)(self._decisions_at)
 
     @staticmethod
-    def solve_again(view: View, **changes: Any) -> View:
+    def solve_again(view: View, merges: bool = True, **changes: Any) -> View:
         """The view from the same position, with no positions merged and these changes to what was asked."""
         game = view.game()
         game.canonical = None
         graphs = SolvedGraphs(replace(view.graphs.request, game=game, **changes))
+        graphs.merger.keeps_position = True
+        graphs.merger.merges = merges and view.solved.graph.points is not None
         graphs.add([(view.position, view.player)], view.solved.exact)
         return View(graphs, *graphs.find(view.position, view.player), view.position, view.player)
 
@@ -162,30 +175,48 @@ class Side:
 
     def each_shown(self, states: Array) -> Iterator[Shown]:
         """The decision at each state. A step that opens with it is run only far enough to learn its options."""
-        graph, stepper = self.graph, self.view.graphs.stepper
-        nodes = states % graph.network.nodes
-        numbers = np.searchsorted(graph.root, nodes, side="right") - 1
-        opens = (graph.root[numbers] == nodes).tolist()
-        key_at = self._keys.__getitem__ if 20 * len(states) > len(graph.keys) or "_keys" in vars(self) else None
+        places, stepper = self.graph.points or self.graph, self.view.graphs.stepper
+        nodes = states % self.graph.network.nodes
+        numbers = np.searchsorted(places.root, nodes, side="right") - 1
+        opens = (places.root[numbers] == nodes).tolist()
+        is_many = (2 if self.points else 20) * len(states) > len(places.keys) or "_keys" in vars(self)
+        keys = self._keys if is_many else places.keys
         for node, number, is_first in zip(nodes.tolist(), numbers.tolist(), opens, strict=True):
-            position, on_turn = split(stepper, (key_at or graph.keys.__getitem__)(number))
-            options = self._opening.options(position) if is_first else ()
-            yield Shown(position, options, on_turn=on_turn) if options else self._step(number)[node]
+            place, on_turn = split(stepper, keys[number])
+            options = self._opening.options(place, any_seat=bool(self.points)) if is_first else ()
+            yield self._located(Shown(place, options, on_turn=on_turn)) if options else self._step(number)[node]
+
+    def decision(self, shown: Shown) -> Decision:
+        """What a strategy or a feature is given."""
+        graphs, seeing = self.view.graphs, None if shown.seeing is EVERYTHING else shown.seeing
+        settings = graphs.stepper.fixed.settings
+        if self.points:
+            from zermelo.explore.merging.runner import decision_at
+
+            return decision_at(self.points, shown.place, shown.options, settings, is_at_cut=not shown.events)
+        decision = Decision(shown.options, self.game.named(shown.position), settings, shown.events, seeing)
+        if shown.seeing is EVERYTHING:
+            reader = decision._read = Reader(self.game, shown.position, shown.events, graphs.merger.live_names)
+            reader.is_running = False
+        return decision
+
+    def _located(self, shown: Shown) -> Shown:
+        return shown._replace(position=shown.position[:-1], place=shown.position) if self.points else shown
 
     @cached_property
     def _keys(self) -> list[Any]:
-        return list(self.graph.keys)
+        return list((self.graph.points or self.graph).keys)
 
     def _decisions_at(self, number: int) -> dict[int, Shown]:
-        """The decisions of one position's step, by node."""
-        graph, graphs = self.graph, self.view.graphs
-        position, on_turn = split(graphs.stepper, graph.keys[number])
-        real, hides = graphs.tree(position, on_turn)
+        """The decisions between one position or point and the next, by node."""
+        graph, graphs, places = self.graph, self.view.graphs, self.graph.points or self.graph
+        position, on_turn = split(graphs.stepper, places.keys[number])
+        real, hides = (graphs.tree_at(on_turn, position), False) if self.points else graphs.tree(position, on_turn)
         revealed = reveal(graphs.stepper, position, real) if hides else None
         situations = {id(each.decision): each for each in revealed.situations.values()} if revealed else {}
         paths = dict(_paths(real))
         found: dict[int, Shown] = {}
-        pending = [(revealed.tree if revealed else real, int(graph.root[number]))]
+        pending = [(revealed.tree if revealed else real, int(places.root[number]))]
         for point, node in pending:
             if not isinstance(point, Event):
                 continue
@@ -194,19 +225,20 @@ class Side:
                 earlier = [(at, event.seat, event.seeing) for at, (event, _) in enumerate(path)]
                 events = events_seen([event.options[way] for event, way in path], earlier, point.seat, point.seeing)
                 ways = tuple(way for _, way in path)
-                found[node] = Shown(position, point.options, events, point.seeing, on_turn, ways)
+                found[node] = self._located(Shown(position, point.options, events, point.seeing, on_turn, ways))
             targets = graph.network.target[graph.network.first[node] : graph.network.first[node + 1]]
             pending += zip(possible(point), targets.tolist(), strict=True)
         return found
 
 
-def _has_tree_steps(graph: Graph) -> bool:
-    """Whether each step's nodes follow its root, and have one way into them, so that a node names its events."""
-    network, is_root = graph.network, np.zeros(graph.network.nodes, np.bool_)
-    is_root[graph.root] = is_root[END] = True
-    inner, step = ~is_root[network.target], np.cumsum(is_root, dtype=np.int32)
-    within = step[network.source[inner]] == step[network.target[inner]]
-    return bool(within.all() and len(within) == np.count_nonzero(~is_root) and (np.diff(graph.root) > 0).all())
+def from_side(backend: Backend, player: int, asked: str, question: Callable[[Side], Answer]) -> Answer:
+    """The answer at the points of a game; or by its events, if the user's functions tell apart the ways to a point."""
+    try:
+        return question(Side(backend, player, asked))
+    except CannotMerge as obstacle:
+        if lists_points(backend.whole().solved.graph):
+            raise Unsupported(f"{asked} needs the ways through a step to be merged here, but {obstacle}.") from None
+    return question(Side(backend, player, asked, by_events=True))
 
 
 def _paths(tree: Any) -> Iterator[tuple[int, tuple[tuple[Event, int], ...]]]:

@@ -6,6 +6,7 @@ the value that it never collects, and that is charged once, to a move that keeps
 """
 
 import math
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -19,10 +20,11 @@ from zermelo.errors import RulesError, Unsupported, ZermeloError
 from zermelo.rules.running import blamed
 from zermelo.rules.strategies import FixedStrategies, Strategy
 from zermelo.rules.titles import title_of
-from zermelo.solution.advice.decisions import Side, edges_of
+from zermelo.solution.advice.decisions import Shown, Side, edges_of, from_side
 from zermelo.solution.advice.visits import Chain
 from zermelo.solution.backend import Backend
 from zermelo.solution.graphs.expectations import is_narrow
+from zermelo.solution.graphs.points import variables_at, without_repeats
 from zermelo.solvers.average.iteration import closed_classes
 from zermelo.solvers.bounded.approximate import Unproven, to_floats
 from zermelo.solvers.plan import floats_first
@@ -33,7 +35,10 @@ _COLUMNS = ("seen", "played", "best", "cost", "visits", "loss")
 
 
 class Mistakes(dict[str, list[Any]]):
-    """A dict of columns, worst first: the fields and `seen`, `played`, `best`, `cost`, `visits` and `loss`."""
+    """A dict of columns, worst first: the fields and `seen`, `played`, `best`, `cost`, `visits` and `loss`.
+
+    Where ways through a step are merged, the live variables stand in place of `seen`.
+    """
 
     _title = _unit = ""
     _asked = ("cost", "visits", "loss")
@@ -49,22 +54,38 @@ class Mistakes(dict[str, list[Any]]):
 
 def mistakes_of(backend: Backend, strategy: Strategy, player: int) -> Mistakes:
     """Each move of a strategy that is worse than the best, while the others play as in the solution."""
-    side = Side(backend, player, "mistakes")
+    return from_side(backend, player, "mistakes", lambda side: _mistakes(side, strategy))
+
+
+def _mistakes(side: Side, strategy: Strategy) -> Mistakes:
     if type(side.worth(side.start)) is float:
         raise Unsupported("The value of best play is infinite, so no loss can be measured against it.")
     play = _Play(side, strategy)
     found = floats_first(side.solved, lambda: play.losses(None), play.losses)
     found.sort(key=lambda row: row[-1], reverse=True)
-    names = [name + "_" * (name in _COLUMNS) for name in side.game.fields]
-    table, network = Mistakes({name: [] for name in (*names, *_COLUMNS)}), side.arena.network
+    network = side.arena.network
     states = network.source[[row[0] for row in found]] if found else np.zeros(0, np.int64)
-    for (edge, *numbers), state, shown in zip(found, states.tolist(), side.each_shown(states), strict=True):
+    decisions = list(side.each_shown(states))
+    table = Mistakes(_where(side, decisions) | {name: [] for name in _COLUMNS[1:]})
+    for (edge, *numbers), state, shown in zip(found, states.tolist(), decisions, strict=True):
         moves = [shown.options[each - network.first[state]] for each in (edge, side.choice[state])]
-        for column, cell in zip(table.values(), (*shown.position, shown.seen, *moves, *numbers), strict=True):
-            column.append(cell)
+        for name, cell in zip(_COLUMNS[1:], (*moves, *numbers), strict=True):
+            table[name].append(cell)
     table._title, table._unit, table._stalls = title_of(side.game), side.unit, play.stalls
     table._total = sum(table["loss"]) if side.solved.exact else math.fsum(table["loss"])
     return table
+
+
+def _where(side: Side, decisions: list[Shown]) -> dict[str, list[Any]]:
+    """The columns that tell decisions apart."""
+    rows = [dict(zip(side.game.fields, each.position, strict=True)) for each in decisions]
+    if side.points:
+        rows = [row | variables_at(side.view, each.place) for row, each in zip(rows, decisions, strict=True)]
+    names = dict.fromkeys([*side.game.fields, *(name for row in rows for name in row)])
+    columns = {name + "_" * (name in _COLUMNS): [row.get(name) for row in rows] for name in names}
+    columns = without_repeats(columns, side.game.fields)
+    seen = [each.seen for each in decisions]
+    return columns if side.points and not any(seen) else columns | {"seen": seen}
 
 
 class _Play:
@@ -94,7 +115,9 @@ class _Play:
         edges, side = [], self.side
         for first, shown in zip(self.network.first[states].tolist(), side.each_shown(states), strict=True):
             try:
-                indices, chances, is_rounded, *_ = self.fixed.ask(side.player, *shown[:4])
+                indices, chances, is_rounded, *_ = self.fixed.lottery(
+                    side.player, shown.options, methodcaller("__call__", side.decision(shown))
+                )
             except Exception as error:
                 cause = None if isinstance(error, ZermeloError) else error
                 refusal = blamed(error, side.game, shown.position, shown.events)

@@ -11,11 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from zermelo.errors import SettingError, Unsupported
+from zermelo.errors import SettingError, TooLarge, Unsupported
+from zermelo.explore.points.obstacles import CannotMerge
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.strategies import Decision, Strategy
 from zermelo.rules.titles import title_of
-from zermelo.solution.advice.decisions import Side, edges_of
+from zermelo.solution.advice.decisions import Side, edges_of, from_side
 from zermelo.solution.advice.fitting import FEW_ROWS, Case, Fit, cases_played
 from zermelo.solution.advice.trials import Trial, allowed_by, reached, tried
 from zermelo.solution.advice.vocabulary import Features, check_features, features_of, identifier, moves_of
@@ -77,13 +78,16 @@ def rule_of(backend: Backend, size: int, player: int, features: Features | None)
     if not isinstance(size, Integral) or not 1 <= size <= MAX_SIZE:
         raise SettingError(f"size= is the most cases, a whole number from 1 to {MAX_SIZE}, not {size!r}.")
     check_features(features)
-    side = Side(backend, player, "rule")
-    best = side.value_in(side.view)
+    return from_side(backend, player, "rule", lambda side: _rule(side, size, features or {}))
+
+
+def _rule(side: Side, size: int, features: Features) -> Rule:
+    player, best = side.player, side.value_in(side.view)
     if abs(best) == float("inf"):
         raise Unsupported("The value of best play is infinite, so no rule can be measured against it.")
     with reporting(side.view.graphs.request.progress) as report:
         report("Listing the decisions")
-        search = _Search(side, features or {})
+        search = _Search(side, features)
         if not len(search.states):
             raise Unsupported(f"Player {player} never has a choice to make in {side.game.name}, so needs no rule.")
         rule = search.written(search.best_play(size) or search.fitted(size, report))
@@ -102,7 +106,11 @@ def whole_strategy(backend: Backend, size: int) -> list[str]:
     if len(facts.deciders) != 1 or solved.play.infinite is not None:
         return []
     seat, tracks_players = facts.deciders[0], solved.graph.tracks_players
-    search = _Search(Side(backend, seat if tracks_players else (facts.player + seat) % facts.game.players, None), {})
+    player = seat if tracks_players else (facts.player + seat) % facts.game.players
+    try:
+        search = _Search(Side(backend, player, None), {})
+    except (CannotMerge, TooLarge):
+        return []
     rows = search.mattering(search.states)
     cases = search.without_regret(rows, size, most_tests=2) if len(search.states) > 1 and len(rows) else None
     return search.written(cases, is_best=True)._clauses if cases else []
@@ -115,7 +123,7 @@ class _Search:
         if len(self.states):
             shown = list(side.each_shown(self.states))
             self.first, self.rows = network.first[self.states], np.arange(len(self.states))
-            self.features = features_of(side.game, shown, given)
+            self.features = features_of(side, shown, given)
             self.moves = moves_of(shown, side.choice[self.states] - self.first, self.features, given)
             self.indices = np.array([move.indices for move in self.moves], np.int32)
             self.most_rows = max(2_000, _FITTED_CELLS // max(1, len(self.features)))

@@ -6,9 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from enum import Enum
 from fractions import Fraction
 from itertools import combinations, product
-from types import SimpleNamespace
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,18 +20,19 @@ from zermelo.rules.pieces import Sum
 from zermelo.rules.strategies import Decision
 from zermelo.rules.text import value_text
 from zermelo.rules.turn import EVERYTHING
-from zermelo.solution.advice.decisions import Shown
+from zermelo.solution.advice.decisions import Shown, Side
 from zermelo.support.kernel import Array
 
 Features = Mapping[str, Callable[[Decision], Any]]
+Column = tuple[str, str, list[Any]]  # words, Python, and the value at each decision
 
-_MOST_PARTS = 16  # of a tuple
+_MOST_PARTS, _DEEPEST = 16, 2  # of a tuple
 _MOST_IN_PAIRS, _MOST_IN_THREES = 8, 4  # numbers that are added and subtracted
 _MOST_NAMED_MOVES = 24
 _FEW_MOVES = 4  # past this, a move may be named by a number of the position
 _MOST_LOOKUPS = 2_000_000
 _ORDINALS = ("first", "second", "third", "fourth")
-_TAKEN = ("at", "decision", "events", "options", "rule", "named", "len", "repr", "sum", "Fraction")
+_TAKEN = ("at", "decision", "events", "options", "variables", "rule", "named", "len", "repr", "sum", "Fraction")
 
 
 class Feature(NamedTuple):
@@ -71,21 +73,12 @@ def literal(value: Any) -> str | None:
     return None
 
 
-def features_of(game: Game, shown: Sequence[Shown], given: Features | None) -> list[Feature]:
-    """The user's features, the fields, what was seen in the step, and sums and differences. None is constant."""
-    columns = list(_given(game, shown, given))
+def features_of(side: Side, shown: Sequence[Shown], given: Features | None) -> list[Feature]:
+    """The user's features, what the chooser knows, and sums and differences. None is constant."""
+    columns = list(_given(side, shown, given))
     own = len(columns)
-    for index, name in enumerate(game.fields):
-        python = f"at[{index}]" if name.startswith("_") else f"at.{name}"
-        columns += _with_parts(name, python, [each.position[index] for each in shown])
-    sights = [None if each.seeing is EVERYTHING else each.seeing for each in shown]
-    columns += _with_parts("what you see", "decision.seeing", sights)
-    longest = max(len(each.events) for each in shown)
-    for index in [*range(min(longest, len(_ORDINALS))), *[-1] * (longest > 1)]:
-        words = "the outcome" if longest == 1 else f"the {(*_ORDINALS, 'last')[index]} event"
-        needed = max(index, 0)
-        cells = [each.events[index] if len(each.events) > needed else None for each in shown]
-        columns += _with_parts(words, f"(events[{index}] if len(events) > {needed} else None)", cells)
+    for column in _variables(side, shown) if side.points else _fields_and_events(side.game, shown):
+        columns += _with_parts(*column)
     found = [_feature(*column) for column in columns]
     numbers = [
         each
@@ -100,6 +93,27 @@ def features_of(game: Game, shown: Sequence[Shown], given: Features | None) -> l
     return [each for each in distinct.values() if len(each.values) > 1]
 
 
+def _fields_and_events(game: Game, shown: Sequence[Shown]) -> Iterator[Column]:
+    for index, name in enumerate(game.fields):
+        yield name, f"at[{index}]" if name.startswith("_") else f"at.{name}", [each.position[index] for each in shown]
+    yield "what you see", "decision.seeing", [None if each.seeing is EVERYTHING else each.seeing for each in shown]
+    longest = max(len(each.events) for each in shown)
+    for index in [*range(min(longest, len(_ORDINALS))), *[-1] * (longest > 1)]:
+        words = "the outcome" if longest == 1 else f"the {(*_ORDINALS, 'last')[index]} event"
+        needed = max(index, 0)
+        cells = [each.events[index] if len(each.events) > needed else None for each in shown]
+        yield words, f"(events[{index}] if len(events) > {needed} else None)", cells
+
+
+def _variables(side: Side, shown: Sequence[Shown]) -> Iterator[Column]:
+    """At a point, the live variables are all that the future depends on."""
+    rows = [side.decision(each).variables for each in shown]
+    for name in dict.fromkeys(name for row in rows for name in row):
+        is_everywhere = all(name in row for row in rows)
+        python = f"variables[{name!r}]" if is_everywhere else f"variables.get({name!r})"
+        yield "the round" if name == "_" else name, python, [row.get(name) for row in rows]
+
+
 def check_features(given: Any) -> None:
     """Refuse what is no dict of named functions."""
     if given is None:
@@ -112,38 +126,54 @@ def check_features(given: Any) -> None:
         raise SettingError(f"The features' names must differ in their letters or digits: {', '.join(given)}.")
 
 
-def _given(game: Game, shown: Sequence[Shown], given: Features | None) -> Iterator[tuple[str, str, list[Any]]]:
-    settings = SimpleNamespace(**game.settings)
+def _given(side: Side, shown: Sequence[Shown], given: Features | None) -> Iterator[Column]:
     for name, function in (given or {}).items():
         cells = []
-        for position, options, events, seeing, *_ in shown:
-            decision = Decision(
-                options, game.named(position), settings, events, None if seeing is EVERYTHING else seeing
-            )
+        for each in shown:
             try:
-                cells.append(function(decision))
+                cells.append(function(side.decision(each)))
             except Exception as error:
-                raise RulesError(f"The feature {name!r} raised {error!r} at {game.describe(position)}.") from error
+                where = (side.points or side.game).describe(each.place or each.position)
+                raise RulesError(f"The feature {name!r} raised {error!r} at {where}.") from error
             if not is_hashable(cells[-1]):
                 raise RulesError(f"The feature {name!r} gave {brief(cells[-1])}. Return a number, a text or a tuple.")
         yield name, f"{identifier(name)}(decision)", cells
 
 
-def _with_parts(words: str, python: str, cells: list[Any]) -> Iterator[tuple[str, str, list[Any]]]:
-    """A column, and where it holds tuples their totals, lengths and items."""
+def _with_parts(words: str, python: str, cells: list[Any], depth: int = 0) -> Iterator[Column]:
+    """A column, and where it holds collections or objects their totals, lengths, items and attributes."""
     kinds = set(map(type, cells))
-    if not all(map(is_hashable, cells if kinds - {int, str, bool, type(None)} else ())):
+    if kinds <= {int, bool, type(None)} or depth > _DEEPEST:
+        yield from [(words, python, cells)] * (kinds <= {int, bool, str, type(None)})
         return
-    if all(issubclass(kind, tuple) for kind in kinds) or kinds == {str}:
-        lengths = set(map(len, cells))
-        if kinds != {str} and all(type(part) is int for cell in cells for part in cell):
+    if names := _attributes(cells) if len(kinds) == 1 else ():
+        for name in names:
+            yield from _with_parts(f"{words}.{name}", f"{python}.{name}", [*map(attrgetter(name), cells)], depth + 1)
+    elif all(issubclass(kind, tuple | list | set | frozenset) for kind in kinds):
+        lengths = list(map(len, cells))
+        if all(type(part) is int for cell in cells for part in cell):
             yield f"the sum of {words}", f"sum({python})", list(map(sum, cells))
-        if kinds != {str}:
-            yield f"the length of {words}", f"len({python})", list(map(len, cells))
-        is_board = kinds != {str} or (len(lengths) == 1 and len(set(cells)) > _MOST_PARTS)
-        for index in range(min(lengths) if is_board and min(lengths) <= _MOST_PARTS else 0):
+        yield f"the length of {words}", f"len({python})", lengths
+        is_indexed = all(issubclass(kind, tuple | list) for kind in kinds) and min(lengths) <= _MOST_PARTS
+        for index in range(min(lengths) if is_indexed else 0):
+            parts = [cell[index] for cell in cells]
+            yield from _with_parts(f"{words}[{index}]", f"{python}[{index}]", parts, depth + 1)
+    elif kinds == {dict} and len(cells[0]) <= _MOST_PARTS:
+        for key in (key for key in cells[0] if literal(key) and all(key in cell for cell in cells)):
+            yield from _with_parts(f"{words}[{key!r}]", f"{python}[{key!r}]", [cell[key] for cell in cells], depth + 1)
+    elif kinds == {str} and len(set(map(len, cells))) == 1 and len(cells[0]) <= _MOST_PARTS < len(set(cells)):
+        for index in range(len(cells[0])):
             yield f"{words}[{index}]", f"{python}[{index}]", [cell[index] for cell in cells]
-    yield words, python, cells
+    if all(map(is_hashable, cells)) and not (names and kinds.pop().__eq__ is object.__eq__):
+        yield words, python, cells
+
+
+def _attributes(cells: list[Any]) -> list[str]:
+    """The public attributes that some records or objects of one class all have."""
+    first = cells[0]
+    names = getattr(first, "_fields", None) or getattr(first, "__dataclass_fields__", None)
+    names = names or (() if isinstance(first, Enum) or callable(first) else getattr(first, "__dict__", ()))
+    return [name for name in names if not name.startswith("_") and all(hasattr(each, name) for each in cells)]
 
 
 def _feature(words: str, python: str, cells: list[Any]) -> Feature:
@@ -203,7 +233,7 @@ def moves_of(shown: Sequence[Shown], played: Array, features: list[Feature], giv
     return list(distinct.values())
 
 
-def _computed(features: list[Feature], chosen: list[Any], options: int) -> Iterator[tuple[str, str, list[Any]]]:
+def _computed(features: list[Feature], chosen: list[Any], options: int) -> Iterator[Column]:
     """Each feature as a move; and where moves are many, as when they are positions, the feature plus a little."""
     for feature in features[: _MOST_LOOKUPS // (4 * len(chosen))]:
         cells = [feature.values[code] for code in feature.codes.tolist()]

@@ -21,6 +21,8 @@ _NAMES = {
     "Fraction(": "from fractions import Fraction\n",
     "at.": "at = decision.position",
     "at[": "at = decision.position",
+    "variables[": "variables = decision.variables",
+    "variables.get(": "variables = decision.variables",
     "events[": "events = decision.events",
     "named.get(": "named = {repr(option): option for option in options}",
 }

@@ -40,8 +40,8 @@ class Step:
         self.tree, hides = (
             (point or graphs.merged_tree(position, player), False) if is_merged else graphs.tree(position, player)
         )
-        if point is None and is_point(self.tree):
-            node = int(solved.graph.network.target[solved.graph.network.first[node]])
+        if is_merged and point is None:
+            self.solved, node = first_event(graphs, solved, node, position, player, self.tree)
         self.situations: dict[int, Situation] = {}
         self.off_path: dict[int, tuple[int, list[int]]] = {}  # by a decision's id: the option played, and the best
         shape = self.tree
@@ -51,7 +51,7 @@ class Step:
             if graphs.request.strategies:
                 _add_unreached(self.tree, self.situations)
         self._places: dict[int, tuple[int, list[int]]] = {}  # by a decision's id: its node, and each option's edge
-        held = solved.graph.position_of(node)
+        held = position if is_merged else solved.graph.position_of(node)
         self._is_mirrored = not is_merged and (
             (graphs.stepper.uses_symmetry and held != position) or is_reordered(held, position)
         )
@@ -134,6 +134,19 @@ class Step:
             if not totals_ahead[0]:
                 return None
         return totals_ahead
+
+
+def first_event(
+    graphs: SolvedGraphs, solved: Solved, root: int, position: Position, player: int, tree: Any
+) -> tuple[Solved, int]:
+    """Where ways are merged, the graph and node of a step's first event. An equal frozenset may lead to another."""
+    place = tree.place if is_point(tree) else tree.ending.position if isinstance(tree, Leaf) else None
+    if place is not None and place[-1] is not None:
+        return graphs.find_point(place, position, player, solved)
+    if isinstance(tree, Event) and is_reordered(solved.graph.position_of(root), position):
+        solved = graphs.add([(position, player)], solved.exact)
+        root = int(solved.graph.root[0])
+    return solved, root
 
 
 def _add_unreached(tree: Tree, situations: dict[int, Situation]) -> None:

@@ -19,8 +19,9 @@ from zermelo.graph.graph import CHANCE, END, Graph
 from zermelo.rules.game import Position, described
 from zermelo.rules.lotteries import MAX_WAYS
 from zermelo.rules.turn import MAX_EVENTS, Ending
-from zermelo.solution.graphs.placing import possible
+from zermelo.solution.graphs.placing import first_event, possible
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
+from zermelo.support.kernel import Array
 
 if TYPE_CHECKING:
     from zermelo.solution.graphs.view import View
@@ -42,13 +43,14 @@ class Placed(NamedTuple):
     events: tuple[Any, ...]
 
 
-def events_of(view: View, seen: set[int] | None = None) -> Iterator[Placed]:
-    """Each event of the step at a view's position once, nearest first, but for those whose nodes were `seen`."""
-    graph, seen = view.solved.graph, set() if seen is None else seen
+def events_of(view: View) -> Iterator[Placed]:
+    """Each event of the step at a view's position once, nearest first, as long as a decision may follow."""
+    graph, is_wanted = view.solved.graph, _before_decisions(view.solved.graph)
     player, first, target = view.player if graph.tracks_players else 0, graph.network.first, graph.network.target
-    root = view.graphs.tree_at(player, start := (*view.position, None))
+    held = graph.keys[int(np.searchsorted(graph.root, view.node))][: len(view.position)]  # in the graph's own order
+    root = view.graphs.tree_at(player, start := (*held, None))
     node = view.node if isinstance(root, Event) else int(target[first[view.node]])
-    seen.add(node)
+    seen = {node}
     pending: list[Any] = [(root, node, start, (), ())]
     for index, (tree, node, place, ways, events) in enumerate(pending):
         pending[index] = None
@@ -62,9 +64,24 @@ def events_of(view: View, seen: set[int] | None = None) -> Iterator[Placed]:
         for way, child, onward in zip(
             indices, possible(tree), target[first[node] : first[node + 1]].tolist(), strict=True
         ):
-            if onward not in seen:
+            if is_wanted[onward] and onward not in seen:
                 seen.add(onward)
                 pending.append((child, onward, place, (*ways, way), (*events, tree.options[way])))
+
+
+@lru_cache(maxsize=1)
+def _before_decisions(graph: Graph) -> Array:
+    """The nodes from which a decision can come before the step is over."""
+    is_inside = np.ones(graph.network.nodes, np.bool_)
+    is_inside[graph.root] = False
+    inner = is_inside[graph.network.target]
+    return is_inside & (graph.decides | graph.network.attract(inner, inner & graph.decides[graph.network.target])[0])
+
+
+def without_repeats(columns: dict[str, list[Any]], fields: tuple[str, ...]) -> dict[str, list[Any]]:
+    """A field that no step has changed by the time of its decisions needs no second column."""
+    same = {f"{name}_now" for name in fields if repr(columns.get(f"{name}_now", ())) == repr(columns.get(name))}
+    return {name: cells for name, cells in columns.items() if name not in same or name in fields}
 
 
 def idle_lines(view: View) -> list[tuple[str, tuple[Any, ...]]]:
@@ -244,7 +261,7 @@ class PointPolicy:
 
     def __init__(self, graphs: SolvedGraphs) -> None:
         self.graphs, self._start = graphs, lru_cache(1 << 8)(graphs.find)
-        self._last: Any = None, (), None, END
+        self._last: Any = (None, 0), (), None, END, None
 
     def holds(self, position: Position, player: int) -> bool:
         """Whether the ways through a position's step are merged."""
@@ -252,17 +269,17 @@ class PointPolicy:
 
     def played(self, position: Position, player: int, ways: tuple[int, ...]) -> int:
         """The index of the option that is played."""
-        solved, root = self._start(position, player)
-        network, own = solved.graph.network, player if solved.graph.tracks_players else 0
-        step, taken, tree, node = self._last
-        if step != (position, player) or ways[: len(taken)] != taken:
+        own = player if self.graphs.stepper.tracks_players else 0
+        step, taken, tree, node, solved = self._last
+        if step[0] is not position or step[1] != player or ways[: len(taken)] != taken:
             taken, tree = (), self.graphs.tree_at(own, (*position, None))
-            node = root if isinstance(tree, Event) else network.target[network.first[root]]
+            solved, node = first_event(self.graphs, *self._start(position, player), position, player, tree)
+        network = solved.graph.network
         for way in ways[len(taken) :]:
             if self.graphs.request.strategies:  # the graph lacks the moves that they never play
                 event: Any = tree if isinstance(tree, Event) else self.graphs.tree_at(own, tree.ending.position)
                 tree = event.children[way]
                 way -= 0 if event.chances is None else event.chances[:way].count(0)
             node = network.target[network.first[node] + way]
-        self._last = (position, player), ways, tree, node
+        self._last = (position, player), ways, tree, node, solved
         return int(solved.play.choice[node] - network.first[node])

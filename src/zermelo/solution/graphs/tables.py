@@ -14,13 +14,14 @@ from zermelo.explore.step import Event
 from zermelo.graph.effects import PAYS
 from zermelo.rules.running import Opening
 from zermelo.solution.graphs.columns import Columns
-from zermelo.solution.graphs.points import decisions_by_events, events_of, lists_points, variables_at
+from zermelo.solution.graphs.points import decisions_by_events, events_of, lists_points, variables_at, without_repeats
 from zermelo.solution.graphs.view import View
 from zermelo.solvers.quantities import OWN_PAYOFF, STEPS
 
 Row = dict[str, Any]
 
 _DECISION_COLUMNS = ("seen", "move", "value")
+_OPTION_COLUMNS = ("best", "played")
 _OWN_COLUMNS = (*PAYS, "remoteness", "player", *_DECISION_COLUMNS)
 
 
@@ -46,7 +47,7 @@ def table(view: View) -> dict[str, list[Any]]:
 def policy(view: View) -> dict[str, list[Any]]:
     """Each decision of a free player: the position's fields, what was seen, the move and its value."""
     if lists_points(view.solved.graph):
-        return _point_columns(view)
+        return point_columns(view)
     positions, quick = _positions(view)
     decisions = list(_decisions(view, quick))
     numbers, *rest = zip(*decisions, strict=True) if decisions else ((),) * 4
@@ -88,7 +89,7 @@ def table_rows(view: View) -> Iterator[Row]:
 def policy_rows(view: View) -> Iterator[Row]:
     """The rows of `Solution.policy`, one at a time."""
     if lists_points(view.solved.graph):
-        columns = _point_columns(view)
+        columns = point_columns(view)
         yield from (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
         return
     positions, quick = _positions(view)
@@ -165,9 +166,9 @@ def _decisions(view: View, quick: Columns) -> Iterator[tuple[Any, ...]]:
                 yield number, *(row[name] for name in _DECISION_COLUMNS)
 
 
-def _point_columns(view: View) -> dict[str, list[Any]]:
-    """A row for each point of each step at which a free player decides. `seen` is a shortest way to it."""
-    graph, game, goal = view.solved.graph, view.game, view.solved.goal
+def point_columns(view: View, every_option: bool = False) -> dict[str, list[Any]]:
+    """A row for each point at which a free player decides, or for each option there. `seen` is a shortest way to it."""
+    graph, game, goal, play = view.solved.graph, view.game, view.solved.goal, view.solved.play
     found = [
         (here, each._replace(event=Event(0, each.event.options, None, None, ())))  # without the tree that follows
         for here in views(view)
@@ -176,25 +177,29 @@ def _point_columns(view: View) -> dict[str, list[Any]]:
     ]
     nodes = np.array([each.node for _, each in found], np.int32)
     values: list[Any] = [None] * len(found)
-    if not view.solved.exact and (
-        goal.objective == OWN_PAYOFF or (game.players == 1 and goal.objective.name != "steps")
-    ):
+    is_quick = goal.objective == OWN_PAYOFF or (game.players == 1 and goal.objective.name != "steps")
+    if is_quick and not (view.solved.exact or every_option or view.graphs.request.average):
         quick = Columns(view.solved, graph.chooser[nodes])
         quick.graph = replace(graph, root=nodes)
         values = quick.value()
-    rows = []
+    rows, own = [], (*_DECISION_COLUMNS, *_OPTION_COLUMNS * every_option)
     for (here, each), value in zip(found, values, strict=True):
-        index = int(view.solved.play.choice[each.node] - graph.network.first[each.node])
+        first, options = int(graph.network.first[each.node]), each.event.options
+        played, there = int(play.choice[each.node]) - first, None
         if value is None or each.ways or each.place[-1] is None:
             there = here if each.place[-1] is None else here.at_point(each.place)
             for way in each.ways:
                 there = there.follow(way)
-            value = there.move_value(index)
-        row, variables = fields_of(here), variables_at(here, each.place)
-        row |= {name + "_" * (name in _DECISION_COLUMNS or name in row): cell for name, cell in variables.items()}
-        rows.append(row | {"seen": each.events, "move": each.event.options[index], "value": value})
-    names = dict.fromkeys(name for row in rows for name in row if name not in _DECISION_COLUMNS) or fields_of(view)
-    return {name: [row.get(name) for row in rows] for name in (*names, *_DECISION_COLUMNS)}
+        row = {name + "_" * (name in own): cell for name, cell in fields_of(here).items()}
+        row |= {
+            name + "_" * (name in own or name in row): cell for name, cell in variables_at(here, each.place).items()
+        }
+        for index in range(len(options)) if every_option else (played,):
+            value = value if there is None else there.move_value(index)
+            cells = each.events, options[index], value, bool(play.best[first + index]), index == played
+            rows.append(row | dict(zip(own, cells, strict=False)))
+    names = dict.fromkeys(name for row in rows for name in row if name not in own) or fields_of(view)
+    return without_repeats({name: [row.get(name) for row in rows] for name in (*names, *own)}, game.fields)
 
 
 def fields_of(view: View) -> Row:
