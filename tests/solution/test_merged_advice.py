@@ -121,7 +121,7 @@ def test_an_equal_frozenset_in_another_order(compile, is_cut):
     def uncut(t, held=frozenset()):
         if not held:
             return t.again(frozenset((0, 8) if t.flip() else (8, 0)))
-        return t.end(sum(map(lambda _: t.choose(list(held)), "a")) + t.flip())
+        return t.end(sum(map(lambda _: t.choose(list(held)), "a")) + t.flip())  # noqa: C417
 
     solution = merged(cut if is_cut else uncut, compile=compile)
     for heads in (False, True):

@@ -12,6 +12,8 @@ from zermelo.errors import ZermeloError
 from zermelo.explore.step import Leaf, Stepper, walk
 from zermelo.graph.keys import Key, Keys
 from zermelo.rules.game import Game
+from zermelo.rules.running import run_step
+from zermelo.rules.turn import Turn
 
 MAX_GROWTH_IN_ITEMS, MAX_GROWTH_IN_DIGITS = 5_000, 15_000  # of one field, beyond its size at the start
 ValuesOf = Callable[[Key], dict[str, Any]]
@@ -92,3 +94,32 @@ def still_growing(game: Game, keys: Keys, values_of: ValuesOf) -> tuple[list[str
 
 def _stop(*_: Any) -> None:
     raise ZermeloError
+
+
+class _Rolled(BaseException):
+    """Leaves the rules at their first event. Its arguments are the sides and the dice, if that is a roll."""
+
+
+class _Dice(Turn):
+    def roll(self, sides: int = 6, *, dice: int = 1) -> int:
+        raise _Rolled(sides, dice)
+
+    def _happen(self, *_: Any) -> Any:
+        raise _Rolled
+
+    _decide = _at_once = _happen
+
+
+def rolls_ahead(game: Game, keys: Keys) -> dict[tuple[int, int], float]:
+    """The sides and dice of the rolls that the newest steps open with, and the digits in all the chances of each."""
+    turn, found = _Dice(game), {}
+    for number in range(max(0, len(keys) - _SAMPLED), len(keys)):
+        try:
+            run_step(turn, keys[number][: len(game.fields)])
+        except ZermeloError:
+            break
+        except _Rolled as rolled:
+            if rolled.args and all(type(each) is int and 0 < each < 2**60 for each in rolled.args):
+                sides, dice = rolled.args
+                found[sides, dice] = (dice * (sides - 1) + 1) * dice * math.log10(sides)
+    return found

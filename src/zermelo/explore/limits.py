@@ -9,7 +9,7 @@ from typing import Any
 
 from zermelo.errors import SettingError, TooLarge
 from zermelo.explore.explain import explanation
-from zermelo.explore.growth import MAX_GROWTH_IN_DIGITS, MAX_GROWTH_IN_ITEMS, bulk, size, still_growing
+from zermelo.explore.growth import MAX_GROWTH_IN_DIGITS, MAX_GROWTH_IN_ITEMS, bulk, rolls_ahead, size, still_growing
 from zermelo.graph.effects import Label
 from zermelo.graph.graph import Effort
 from zermelo.graph.keys import Key, Keys
@@ -23,7 +23,7 @@ MAX_EDGES = 2**31 - 2**24  # edges are numbered in 32 bits
 # What exploring and then solving take at most, as measured, with some to spare.
 _BYTES_PER_POSITION = {"plain": 1_000, "compiled": 200}
 _BYTES_PER_EDGE = 50
-_ALWAYS_FITS = 50_000
+_ALWAYS_FITS, _SHORT_DIGITS = 50_000, 18
 _SHARE_OF_MEMORY = 0.8  # that a game in stages may take
 _LEEWAY = 200  # how many times more a field may grow where the user has set the limit
 
@@ -40,6 +40,7 @@ class Limits:
         self.max_positions = max_positions
         self.effort = Effort()
         self.on_compiled: Callable[[Any], None] = lambda _: None  # shown a compiled search now and then
+        self._labels_at_last_look = 500
 
     def check(self, engine: str, keys: Keys, labels: list[Label], edges: int, depth: int) -> None:
         """Refuse a game that has passed a limit."""
@@ -58,6 +59,10 @@ class Limits:
     def check_reach(self, keys: Keys, labels: list[Label], depth: int) -> None:
         """Refuse a game that has passed one of the limits that do not go by memory."""
         self.check_growth(keys[len(keys) - 1])
+        if self.max_positions is None and len(labels) > 1.5 * self._labels_at_last_look:
+            self._labels_at_last_look = len(labels)
+            if max(map(_digits, labels[-1_000::25])) > _SHORT_DIGITS:
+                self._check_rolls(keys)
         if self.max_positions is not None:
             if len(keys) > self.max_positions:
                 raise self.refusal(keys, f"has more than {int(self.max_positions):,} {self.places}")
@@ -76,6 +81,18 @@ class Limits:
             room = _SHARE_OF_MEMORY * self._memory - (self._resident() - self._resident_before)
             if more_bytes > room:
                 raise self.refusal(keys, f"is filling the memory after {len(keys):,} {self.places}", advice=advice)
+
+    def _check_rolls(self, keys: Keys) -> None:
+        """Refuse sums of many dice before their chances are worked out, which would take long."""
+        rolls = rolls_ahead(self.game, keys)
+        if sum(rolls.values()) > 2 * MAX_DIGITS_IN_ALL:
+            sides, dice = max(rolls, key=rolls.__getitem__)
+            raise self._refusal(
+                f"rolls many different numbers of dice at once, such as {dice:,} with {sides:,} sides, and the exact "
+                f"chances of all their sums have more than {MAX_DIGITS_IN_ALL:,} digits",
+                "Roll one die at a time, and add it up with t.score or t.count",
+                can_raise=True,
+            )
 
     def check_growth(self, position: Position) -> None:
         """Refuse a game in which a field has grown too large to work with."""

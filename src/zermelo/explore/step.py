@@ -20,7 +20,8 @@ from zermelo.rules.turn import EVERYTHING, MAX_EVENTS, Ending, Log, Turn, runawa
 
 # At this many ways, a step whose events multiply out to ten times the limit is refused without going on to it.
 WAYS_BEFORE_ESTIMATE = 100_000
-_WIDE = 100
+_REPEATED_WAYS = 2_000
+_WIDE, _MOST_LISTED_AGAIN = 100, 200_000
 
 _CHANGED = (
     "The rules did something else when they were run again with the same events. They must have no randomness "
@@ -99,6 +100,7 @@ class Stepper(Turn):
         self._effects: dict[Any, Effect] = {}
         self._path: list[Event] = []
         self._wide: dict[int, _Wide] = {}  # by depth
+        self._listed_again = 0  # options, in this step
         self._position: Position = ()
         self._player = 0
         self._every_option = False
@@ -108,8 +110,11 @@ class Stepper(Turn):
         """Whether any number so far stood in for a float that is no simple fraction."""
         return self._rounded
 
-    def tree(self, position: Position, player: int = 0, every_option: bool = False) -> Tree:
-        """The step at a position; with `every_option`, also past the moves that fixed strategies never play."""
+    def tree(self, position: Position, player: int = 0, every_option: bool = False, most_ways: int = 0) -> Tree:
+        """The step at a position; with `every_option`, also past the moves that fixed strategies never play.
+
+        Given `most_ways`, the ways after so many are left out.
+        """
         self.hides = False
         if isinstance(self.game, Impartial) and not self.fixed.by_player:
             moves = self.game.moves(position)
@@ -117,7 +122,7 @@ class Stepper(Turn):
             return listed_step(self.game, moves)
         self._position, self._player, self._every_option = position, player, every_option
         path = self._path = []
-        ways = 0
+        ways = self._listed_again = 0
         while True:
             leaf = tuple.__new__(Leaf, (run_step(self, position), self._log))
             ways += 1
@@ -139,6 +144,8 @@ class Stepper(Turn):
                 event.children.append(done)
                 if event.seat != CHANCE and event.chances is not None:
                     self._skip_unplayed(event)
+                if ways == most_ways:
+                    event.children += [None] * (len(event.options) - len(event.children))
                 if len(event.children) < len(event.options):
                     break
                 done = path.pop()
@@ -172,11 +179,35 @@ class Stepper(Turn):
 
     def check_repeats(self, position: Position, player: int, times: int) -> None:
         """Refuse rules whose step at a position is not the same each time."""
-        known = outline(self.tree(position, player))
+        known = outline(self.tree(position, player, most_ways=_REPEATED_WAYS))
         for _ in range(times):
-            for (old, events), (new, _) in zip(known, outline(self.tree(position, player)), strict=False):
+            again = outline(self.tree(position, player, most_ways=_REPEATED_WAYS))
+            for (old, events), (new, _) in zip(known, again, strict=False):
                 if old != new:
                     raise self.fault(RulesError(_CHANGED), position, events)
+
+    def share_done(self) -> float:
+        """A guess at how much of the step that is under way has been gone through."""
+        done, share = 0.0, 1.0
+        for event in self._path:
+            share /= len(event.options)
+            done += len(event.children) * share
+        return done + share
+
+    def first_event(self) -> Event | None:
+        """The event that the step opens with, if the rules are being run again."""
+        return self._path[0] if self._path else None
+
+    def as_before(self) -> Any:
+        """Take this run's way at that event, without being told its options again."""
+        event = self._path[0]
+        self._events.append(event.options[len(event.children)])
+        return self._events[-1]
+
+    @property
+    def lists_again(self) -> bool:
+        """Whether the rules are making the many options of an event anew for each way."""
+        return self._listed_again > _MOST_LISTED_AGAIN
 
     def deal(self, cards: Iterable[Any], n: int) -> tuple[Any, ...]:
         hand = super().deal(cards, n)
@@ -195,6 +226,7 @@ class Stepper(Turn):
 
     def _kept_if_wide(self, picked: Any, given: Any, weights: Any) -> Any:
         event = self._path[depth := len(self._events) - 1]
+        self._listed_again += len(event.options) * (len(event.options) > 10 * _WIDE)
         if len(event.options) > _WIDE and len(event.children) < 2 and not holds_symbol(event.options):
             self._wide[depth] = _Wide(event, given, weights)
         return picked

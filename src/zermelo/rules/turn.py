@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence, Set
 from fractions import Fraction
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from numbers import Integral
 from typing import Any, NamedTuple, TypeVar
 
@@ -242,7 +242,7 @@ def listed(options: Any, verb: str) -> tuple[Any, ...]:
         return tuple(options)
     if isinstance(options, set | frozenset):
         try:
-            return tuple(sorted(options, key=_in_order))
+            return tuple(sorted(options, key=None if _are_flat(options) else _in_order))
         except TypeError:
             return tuple(sorted(options, key=repr))
     if not isinstance(options, Iterable):
@@ -261,6 +261,11 @@ def _too_many_options(verb: str, most: int) -> RunawayStep:
         f"{verb} was given more than {most:,} options, so the step has too many ways through it. List only those that "
         "can matter, and draw one card or digit at a time, when it is needed, instead of a whole order at once."
     )
+
+
+def _are_flat(options: Set[Any]) -> bool:
+    kinds = set(map(type, options))
+    return (set(map(type, chain.from_iterable(options))) if kinds == {tuple} else kinds) <= {int, str}
 
 
 def _in_order(option: Any) -> Any:

@@ -13,7 +13,18 @@ from zermelo.rules.game import Game, Position
 from zermelo.rules.turn import Turn
 from zermelo.support.notes import is_users
 
-LiveNames = Callable[[int], set[str] | None]  # those that can still be read after the choices on a line, if known
+# Those that can still be read after the choices on a line, if known, and whether the rules ignore the order of each.
+LiveNames = Callable[[int], dict[str, bool] | None]
+
+
+def in_order(items: Any) -> Any:
+    """A list, sorted in place, or a sorted tuple; if it holds only whole numbers or only text, so that no ties show."""
+    if type(items) not in (list, tuple) or set(map(type, items)) not in ({int}, {str}):
+        return items
+    if type(items) is tuple:
+        return tuple(sorted(items))
+    items.sort()
+    return items
 
 
 class Variables(dict[str, Any]):
@@ -65,6 +76,7 @@ class Reader:
             for name, value in found.items()
             if (name in live if live is not None else name.isidentifier() and not isinstance(value, Turn))
         )
+        self._found.update({name: in_order(value) for name, value in self._found.items() if live and live[name]})
 
 
 class _Read(BaseException):

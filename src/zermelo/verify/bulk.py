@@ -186,7 +186,7 @@ class Bulk:
                 if (decides := level.seat == seat).any():
                     enough, sizes = got[depth][decides], np.diff(level.first, append=len(level.is_fork))
                     if not is_exact:
-                        enough = enough + np.maximum(abs(enough), SURELY) * slack
+                        enough = enough + np.maximum(abs(enough), numbers([SURELY])) * slack
                     options = self._branches(total, ceilings, seat, depth, most, np.repeat(decides, sizes))
                     if not (options <= np.repeat(enough, sizes[decides])).all():
                         return False
@@ -196,7 +196,7 @@ class Bulk:
         self, total: Total, values: list[Numbers], seat: int, depth: int, forks: list[Numbers], wanted: Any = ...
     ) -> Numbers:
         """What each branch of a level is worth, given the states and the next level's forks."""
-        level, states = self.levels[depth], np.column_stack([np.append(each, fmpq()) for each in values])
+        level, states = self.levels[depth], np.column_stack([np.append(each, numbers([fmpq()])) for each in values])
         onward = np.array([(seat - way.seat) % total.seats for way in self.kinds])
         amounts = numbers([total.amount(way, seat % total.seats) for way in self.kinds])
         ends = states[level.target, onward[level.kind]]

@@ -17,7 +17,7 @@ from zermelo.rules.running import run_step
 from zermelo.rules.turn import Turn
 
 MAX_ROUNDS = 100_000
-_COMPARED_EVENTS, _EVENTS_IN_A_PLAY = 1_000, 200
+_COMPARED_EVENTS, _EVENTS_IN_A_PLAY, _OUTCOMES_AS_EVENT = 1_000, 200, 20
 _SEARCHED_FOR_FAULT, _LOOKED_BACK, _LOOPS_TRIED = 30_000, 50, 12
 
 
@@ -61,7 +61,7 @@ def check_plays_alike(game: PointGame, start: Place) -> None:
         if real != merged or whole.offers != parts.offers:
             raise CannotMerge("the rules did something else when they were taken apart")
         place = start if real is None or real[0].position is None else (*real[0].position, None)
-        events += len(whole.offers) + 5
+        events += 5 + sum(1 + width // _OUTCOMES_AS_EVENT for width, _ in whole.offers)
 
 
 def as_in_real_rules(error: RulesError, stepper: Stepper, start: Reached) -> RulesError:

@@ -59,10 +59,14 @@ def _listed(items):
 
 
 def _in_order(items):
-    for item in items:
-        if not _is_number(item):
-            return items
-    return sorted(items)
+    if not is_sequence(items):
+        return items
+    if not all(_is_number(item) for item in items) and not all(type(item) is str for item in items):
+        return items
+    if isinstance(items, tuple):
+        return tuple(sorted(items))
+    items.sort()
+    return items
 
 
 def _bound(value, _):

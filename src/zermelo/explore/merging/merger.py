@@ -23,6 +23,7 @@ from zermelo.explore.step import WAYS_BEFORE_ESTIMATE, Stepper
 from zermelo.graph.graph import Graph
 from zermelo.graph.keys import Key
 from zermelo.rules.game import Position
+from zermelo.rules.lotteries import MAX_WAYS
 from zermelo.rules.strategies import at_random
 from zermelo.rules.turn import MAX_EVENTS
 from zermelo.support.progress import silent
@@ -82,7 +83,7 @@ class Merger:
             self.obstacle = str(obstacle)
             return None
 
-    def live_names(self, line: int) -> set[str] | None:
+    def live_names(self, line: int) -> dict[str, bool] | None:
         """The variables that are live at the choices on a line, where that is known."""
         return self.game.names_at(line) if self.game else None
 
@@ -187,13 +188,16 @@ class Merger:
 
     def _consider(self, stepper: Stepper, position: Position, player: int, gain: float) -> None:
         """Raise `_Crowded` if a step should be merged, or else say when to ask again."""
+        if stepper.lists_again and self.game is not None and not stepper.uses_symmetry:
+            raise _Crowded(math.prod(len(each.options) for each in stepper._path) <= MAX_WAYS)
         is_long = len(stepper._path) >= stepper.crowded_events
         is_last = stepper.crowded_events >= MAX_EVENTS if is_long else stepper.crowded_ways >= WAYS_BEFORE_ESTIMATE
         if is_long:
             edges = _SEARCHED_PER_EVENT * stepper.crowded_events
             stepper.crowded_events = math.inf if is_last else min(8 * stepper.crowded_events, MAX_EVENTS)
         elif len(stepper._path) > 1:
-            edges = _SEARCHED_PER_WAY * stepper.crowded_ways
+            # Points that take more edges than this save too little of the ways that the step seems to have.
+            edges = stepper.crowded_ways * min(_SEARCHED_PER_WAY, 1 / max(stepper.share_done() * gain / 2, 1e-9))
             stepper.crowded_ways = math.inf if is_last else min(8 * stepper.crowded_ways, WAYS_BEFORE_ESTIMATE)
         else:
             return

@@ -13,7 +13,6 @@ from zermelo.explore.points.helpers import Missing
 from zermelo.explore.points.names import TURN, is_variable, load, mentioned, store
 
 _NEXT = "next@"  # the block to run, where several lead to it
-_ANY_ORDER = ("get", "add", "discard", "remove", "update", "setdefault", "total", "issubset", "issuperset")
 
 
 @dataclass(eq=False)
@@ -49,12 +48,12 @@ def cuts_of(flow: Flow) -> dict[Block, Cut]:
     return cuts
 
 
-def written(flow: Flow, cuts: dict[Block, Cut]) -> list[ast.FunctionDef]:
-    """The function for each cut."""
+def written(flow: Flow, cuts: dict[Block, Cut], hands: set[str]) -> list[ast.FunctionDef]:
+    """The function for each cut. It sorts the `hands` that it has touched."""
     everything = [node for block in reached(flow.entry, True) for node in block.statements]
     unsure = {name for node in everything if isinstance(node, Unset) for name in node.live}
     flow.namespace["missing@"] = Missing.VALUE
-    return [_Writer(flow, cuts, block, unsure).function() for block in cuts]
+    return [_Writer(flow, cuts, block, unsure, hands).function() for block in cuts]
 
 
 def before_choices(cuts: list[Cut], definitions: list[ast.FunctionDef]) -> tuple[bool, ...]:
@@ -83,36 +82,9 @@ def function_of(name: str, parameters: list[str], body: list[Any], line: int) ->
     return placed(node, line)
 
 
-def in_any_order(flow: Flow) -> set[str]:
-    """The variables of which, if they hold a set or a dict, the rules cannot see the order."""
-    nodes = [node for block in reached(flow.entry, True) for node in block.syntax() if isinstance(node, ast.AST)]
-    inside = [each for node in (*nodes, *flow.functions.values()) for each in ast.walk(node)]
-    safe = {id(block.test) for block in reached(flow.entry, True)}
-
-    def is_one_of(function: ast.expr, *known: Any) -> bool:
-        return any(flow.namespace.get(getattr(function, "id", "")) is each for each in known)
-
-    for node in inside:
-        match node:
-            case ast.Compare(left, _, others):
-                safe |= set(map(id, (left, *others)))
-            case ast.Subscript(owner) | ast.UnaryOp(ast.Not(), owner) | ast.If(owner) | ast.While(owner):
-                safe.add(id(owner))
-            case ast.Call(ast.Attribute(owner, name)) if name in _ANY_ORDER:
-                safe.add(id(owner))
-            case ast.Call(function, [items], []) if is_one_of(function, len, sorted, max, min):
-                is_view = isinstance(items, ast.Call) and getattr(items.func, "attr", "") in ("values", "items", "keys")
-                safe.add(id(items.func.value if is_view else items))  # type: ignore[attr-defined]
-    seen = {
-        each.id
-        for each in inside
-        if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load) and id(each) not in safe
-    }
-    return flow.labels.keys() - seen
-
-
 class _Writer(ast.NodeTransformer):
-    def __init__(self, flow: Flow, cuts: dict[Block, Cut], start: Block, unsure: set[str]) -> None:
+    def __init__(self, flow: Flow, cuts: dict[Block, Cut], start: Block, unsure: set[str], hands: set[str]) -> None:
+        self.hands = hands & cuts[start].touched
         self.flow, self.cuts, self.start, self.unsure = flow, cuts, start, unsure
         self.blocks = reached(start, False)
         targets = [each for block in self.blocks for each in block.onward if not each.verb]
@@ -152,7 +124,11 @@ class _Writer(ast.NodeTransformer):
     def _go(self, block: Block) -> list[Any]:
         if block.verb:
             cut = self.cuts[block]
-            return [placed(ast.Return(_tuple(cut.number, cut.variables, ast.Load())), block.line)]
+            hands = [name for name in cut.variables if name in self.hands]
+            sorts = [ast.Assign([store(name)], ast.Call(load("in_order@"), [load(name)], [])) for name in hands]
+            return [
+                placed(each, block.line) for each in (*sorts, ast.Return(_tuple(cut.number, cut.variables, ast.Load())))
+            ]
         if block in self.joins:
             return [ast.Assign([store(_NEXT)], ast.Constant(self.joins.index(block)))]
         return self._run(block)

@@ -144,7 +144,7 @@ class Expressions(Builder):
         reads_all = is_join or self._is(function, *_READ_AT_ONCE) or verb_of(node) in ("chance", "choose", "deal")
         items = arguments[0] if reads_all and len(arguments) == 1 else None
         if isinstance(items, ast.GeneratorExp) and self.draws(items) and not any(map(self.draws, node.keywords)):
-            arguments[0] = self._collected(items, self._is(function, sorted) and not node.keywords)
+            arguments[0] = self._collected(items)
         if any(keyword.arg is None for keyword in node.keywords):
             return node
         head = function.value if isinstance(function, ast.Attribute) else function
@@ -156,6 +156,7 @@ class Expressions(Builder):
             return call
         self.enter(self.new_block())
         self.block.verb, self.block.line = verb, node.lineno
+        call.is_cut = True  # type: ignore[attr-defined]
         return self.kept(call)
 
     def _is(self, node: ast.expr, *functions: Any) -> bool:
@@ -169,8 +170,6 @@ class Expressions(Builder):
         rest, is_lazy = node.args[1:], isinstance(items, ast.GeneratorExp)
         if not all(map(is_fixed, rest)) or not self.draws(items) or len(rest) > self._is(node.func, sum, next):
             return None
-        if self._is(node.func, sorted):
-            return self.call(sorted, self._collected(items, True))
         if not self._is(node.func, sum, max, min) and not (is_lazy and self._is(node.func, any, all, next)):
             return None
         function, result, after = self.known(node.func), self.variable(), self.new_block()
@@ -201,14 +200,12 @@ class Expressions(Builder):
             return self.call(function, load(result))
         return self.call("summed", load(result)) if function is sum else load(result)
 
-    def _collected(self, node: Comprehension, is_sorted: bool = False) -> ast.expr:
+    def _collected(self, node: Comprehension) -> ast.expr:
         result = self.variable()
         self.let(result, ast.List([], ast.Load()))
 
         def add(item: ast.expr, _: Block) -> None:
             self.add(ast.Expr(ast.Call(ast.Attribute(load(result), "append", ast.Load()), [item], [])))
-            if is_sorted:
-                self.let(result, self.call("in_order", load(result)))
 
         self._generate(node, add)
         kind = set if isinstance(node, ast.SetComp) else dict if isinstance(node, ast.DictComp) else None

@@ -1,7 +1,7 @@
 """A game taken apart, as a game whose positions are the real ones and the points between them.
 
 Its last field is None at a real position. At a point it is the state: the cut's number, then its live variables. The
-other fields are then None too, so that equal points of different steps are one, unless a strategy may yet be shown them.
+other fields are then None too, so that equal points of different steps are one, unless a strategy may yet see them.
 """
 
 import ast
@@ -12,20 +12,24 @@ from types import FunctionType
 from typing import Any
 
 from zermelo.errors import RulesError, TooLarge
-from zermelo.explore.points.cuts import Cut, before_choices, cuts_of, in_any_order, written
+from zermelo.explore.points.cuts import Cut, before_choices, cuts_of, written
 from zermelo.explore.points.helpers import HELPERS, Missing
 from zermelo.explore.points.names import TURN
 from zermelo.explore.points.obstacles import CannotMerge
+from zermelo.explore.points.orders import hands, in_any_order
+from zermelo.explore.points.reruns import Rerun, is_data, is_plain
 from zermelo.explore.points.sharing import shared_parts
 from zermelo.explore.points.statements import flow_of
 from zermelo.explore.points.states import Overgrown, State, States
 from zermelo.explore.points.surroundings import Surroundings
+from zermelo.explore.step import Stepper
 from zermelo.rules.game import Game, Position, described
 from zermelo.rules.turn import Ending, Turn
 from zermelo.rules.variables import Variables
 
 RESUMED = "\0resumed"  # a tally that marks the ways on from a point, which belong to a step that has been counted
 _RESUMED_LOG = ((RESUMED, 1),)
+_FEW_OPTIONS = 8
 # By the cut at which a shared part begins: a tally that marks it, and the states that it leads to.
 Jumps = dict[int, tuple[str, tuple[State, ...]]]
 
@@ -49,7 +53,8 @@ class PointGame(Game):
             cuts = cuts_of(flow)
             self.cuts = list(cuts.values())
             self.shared = {} if keeps_position else shared_parts(self.cuts)
-            self.definitions = written(flow, cuts)
+            self.hands = hands(flow)
+            self.definitions = written(flow, cuts, self.hands)
             self._from_cut = self.functions(self.definitions, HELPERS)
         except (RecursionError, SyntaxError) as error:
             raise CannotMerge(f"the rules cannot be written out again ({error})") from None
@@ -68,6 +73,8 @@ class PointGame(Game):
         self.blank: Position = (None,) * len(real.fields)
         self.jumps: Jumps = {}
         self._thawed: tuple[Any, Any] = None, None
+        self._rerun: tuple[Any, Any, Any] = None, None, None
+        self._reruns: dict[int, tuple[Rerun, Any]] = {}
 
     @property
     def source(self) -> str:
@@ -135,10 +142,11 @@ class PointGame(Game):
         stored = {each.id for each in inside if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
         return set(self.real.fields) - {self.flow.labels.get(name) for name in stored}
 
-    def names_at(self, line: int) -> set[str] | None:
-        """The variables that are live at the choices on a line, if there are any."""
+    def names_at(self, line: int) -> dict[str, bool] | None:
+        """The variables that are live at the choices on a line, if there are any, and whether each is kept sorted."""
         cuts = [cut for cut in self.cuts if cut.line == line and cut.verb == "choose"]
-        return {name for cut in cuts for name in self.labels(cut)} if cuts else None
+        named = [(name, cut.variables[index - 1]) for cut in cuts for name, index in self.labels(cut).items()]
+        return {name: variable in self.hands for name, variable in named} if cuts else None
 
     def frozen(self, values: tuple[Any, ...]) -> State:
         """The state of a cut's number and variables."""
@@ -151,6 +159,18 @@ class PointGame(Game):
         except RecursionError:
             raise CannotMerge("a variable holds objects that are nested too deeply") from None
 
+    def _for_reruns(self, state: State, options: tuple[Any, ...]) -> tuple[Any, State]:
+        """The function and the state that give the other ways from a point, without its options if that is safe."""
+        if (number := state[0]) not in self._reruns:
+            made = Rerun(self.definitions[number], self.flow.namespace)
+            self._reruns[number] = made, self.functions([made.definition], HELPERS)[0]
+        (rerun, function), (values, can_change) = self._reruns[number], self.states.thaw(state)
+        holds_objects = can_change and not all(map(is_data, values))
+        if not rerun.is_possible or holds_objects or (can_change and rerun.may_change_objects) or not is_plain(options):
+            return self._from_cut[number], state
+        pairs = zip(self.cuts[number].variables, values[1:], strict=True)
+        return function, self.frozen((number, *(value if name in rerun.names else None for name, value in pairs)))
+
     def _run(self, t: Turn, *place: Any) -> Any:
         state = place[-1]
         if state is None:
@@ -161,11 +181,16 @@ class PointGame(Game):
                 tally, exits = self.jumps[state[0]]
                 t.count(tally)
                 return t.again(*self.blank, t.chance(exits) + state[1:])
+            function, event = self._from_cut[state[0]], t.first_event() if isinstance(t, Stepper) else None
+            if event is not None and len(event.options) > _FEW_OPTIONS:
+                if (rerun := self._rerun)[0] is not event:
+                    rerun = self._rerun = event, *self._for_reruns(state, event.options)
+                _, function, state = rerun
             known, values = self._thawed
             if known is not state:
                 (_, *values), can_change = self.states.thaw(state)
                 self._thawed = (None if can_change else state), values
-            reached = self._from_cut[state[0]](t, *values)
+            reached = function(t, *values)
         if reached[0]:
             if t._ending is not None:
                 raise CannotMerge("an ending is made before a chance or a choice")

@@ -9,6 +9,7 @@ from enum import Enum, EnumType
 from typing import Any
 
 from zermelo.explore.points.obstacles import CannotMerge
+from zermelo.rules.variables import in_order
 
 # These have read all of their arguments by the time that they are made.
 EAGER_ITERATORS = (
@@ -58,11 +59,6 @@ def keys(mapping: Any) -> tuple[Any, ...]:
     if not isinstance(mapping, Mapping):
         raise CannotMerge(f"a loop with a chance or a choice in it goes through a {type(mapping).__name__}")
     return tuple(mapping)
-
-
-def in_order(items: list[Any]) -> list[Any]:
-    """Items that are going to be sorted, sorted now if that surely makes no difference."""
-    return sorted(items) if all(type(item) is int for item in items) else items
 
 
 def summed(total: Any) -> Any:

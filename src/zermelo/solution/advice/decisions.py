@@ -36,6 +36,8 @@ from zermelo.support.kernel import Array
 
 Answer = TypeVar("Answer")
 
+_QUICK = 20_000  # positions and points, where nobody has asked for the answer
+
 
 class Shown(NamedTuple):
     """A decision as its chooser meets it."""
@@ -82,7 +84,7 @@ class Side:
             tuning = replace(view.graphs.request.tuning, merge_after_ways=math.inf, merge_after_events=math.inf)
             view = self.solve_again(view, merges=False, tuning=tuning)
         elif is_mirrored or (points is not None and (len(view.solved.graph.keys) > 1 or not points.are_all_listed)):
-            view = self.solve_again(view, **{} if asked else {"max_positions": 4 * view.solved.graph.network.nodes})
+            view = self.solve_again(view, max_positions=view.graphs.request.max_positions if asked else _QUICK)
         self.view = view
         self.player, self.game, self.solved, self.graph = player, view.game, view.solved, view.solved.graph
         goal, graph = self.solved.goal, self.graph

@@ -8,7 +8,7 @@ from collections import Counter
 from typing import Any
 
 from zermelo.explore.hidden import Situation, reveal
-from zermelo.explore.step import Event, Leaf, Tree, is_point, walk
+from zermelo.explore.step import Event, Leaf, Tree, walk
 from zermelo.graph.effects import NOTHING
 from zermelo.graph.graph import CHANCE, END
 from zermelo.graph.keys import is_reordered
@@ -41,7 +41,7 @@ class Step:
             (point or graphs.merged_tree(position, player), False) if is_merged else graphs.tree(position, player)
         )
         if is_merged and point is None:
-            self.solved, node = first_event(graphs, solved, node, position, player, self.tree)
+            self.solved, node = first_event(graphs, solved, node, position, player)
         self.situations: dict[int, Situation] = {}
         self.off_path: dict[int, tuple[int, list[int]]] = {}  # by a decision's id: the option played, and the best
         shape = self.tree
@@ -136,11 +136,10 @@ class Step:
         return totals_ahead
 
 
-def first_event(
-    graphs: SolvedGraphs, solved: Solved, root: int, position: Position, player: int, tree: Any
-) -> tuple[Solved, int]:
+def first_event(graphs: SolvedGraphs, solved: Solved, root: int, position: Position, player: int) -> tuple[Solved, int]:
     """Where ways are merged, the graph and node of a step's first event. An equal frozenset may lead to another."""
-    place = tree.place if is_point(tree) else tree.ending.position if isinstance(tree, Leaf) else None
+    tree = graphs.tree_at(player if solved.graph.tracks_players else 0, (*position, None))
+    place = tree.ending.position if isinstance(tree, Leaf) else None
     if place is not None and place[-1] is not None:
         return graphs.find_point(place, position, player, solved)
     if isinstance(tree, Event) and is_reordered(solved.graph.position_of(root), position):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from copy import copy
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
@@ -19,6 +20,7 @@ from zermelo.graph.graph import CHANCE, END, Graph
 from zermelo.rules.game import Position, described
 from zermelo.rules.lotteries import MAX_WAYS
 from zermelo.rules.turn import MAX_EVENTS, Ending
+from zermelo.rules.variables import in_order
 from zermelo.solution.graphs.placing import first_event, possible
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
 from zermelo.support.kernel import Array
@@ -43,14 +45,18 @@ class Placed(NamedTuple):
     events: tuple[Any, ...]
 
 
-def events_of(view: View) -> Iterator[Placed]:
-    """Each event of the step at a view's position once, nearest first, as long as a decision may follow."""
-    graph, is_wanted = view.solved.graph, _before_decisions(view.solved.graph)
+def events_of(view: View, seen: set[int] | None = None) -> Iterator[Placed]:
+    """Each event of the step at a view's position once, nearest first, but for those whose nodes were `seen`.
+
+    Without `seen`, only those that are decisions or may lead to one.
+    """
+    graph, is_wanted = view.solved.graph, _before_decisions(view.solved.graph) if seen is None else None
+    seen = set() if seen is None else seen
     player, first, target = view.player if graph.tracks_players else 0, graph.network.first, graph.network.target
     held = graph.keys[int(np.searchsorted(graph.root, view.node))][: len(view.position)]  # in the graph's own order
     root = view.graphs.tree_at(player, start := (*held, None))
     node = view.node if isinstance(root, Event) else int(target[first[view.node]])
-    seen = {node}
+    seen.add(node)
     pending: list[Any] = [(root, node, start, (), ())]
     for index, (tree, node, place, ways, events) in enumerate(pending):
         pending[index] = None
@@ -64,7 +70,7 @@ def events_of(view: View) -> Iterator[Placed]:
         for way, child, onward in zip(
             indices, possible(tree), target[first[node] : first[node + 1]].tolist(), strict=True
         ):
-            if is_wanted[onward] and onward not in seen:
+            if onward not in seen and (is_wanted is None or is_wanted[onward]):
                 seen.add(onward)
                 pending.append((child, onward, place, (*ways, way), (*events, tree.options[way])))
 
@@ -177,6 +183,9 @@ def decision_with(view: View, variables: Mapping[str, Any]) -> tuple[Any, list[i
     """The one decision of a view's step that has these variables: its point, and a way to it unless it is known."""
     from zermelo.explore.merging.runner import Reached, Search
 
+    game: Any = view.graphs.merger.game
+    hands = {game.flow.labels[name] for name in game.hands}
+    variables = {name: in_order(copy(value)) if name in hands else value for name, value in variables.items()}
     if (place := _looked_up(view, variables)) is not None:
         return place, None
     start, found = Reached((*view.position, None), view.player if view.solved.graph.tracks_players else 0), []
@@ -273,7 +282,7 @@ class PointPolicy:
         step, taken, tree, node, solved = self._last
         if step[0] is not position or step[1] != player or ways[: len(taken)] != taken:
             taken, tree = (), self.graphs.tree_at(own, (*position, None))
-            solved, node = first_event(self.graphs, *self._start(position, player), position, player, tree)
+            solved, node = first_event(self.graphs, *self._start(position, player), position, player)
         network = solved.graph.network
         for way in ways[len(taken) :]:
             if self.graphs.request.strategies:  # the graph lacks the moves that they never play

@@ -55,7 +55,9 @@ class SolvedGraphs:
         self.most_starts = 0  # in any one graph, where they have the first numbers
         self.opened: Graph | None = None  # one that another process may have explored
         self._lock = RLock()
-        self._remembered = lru_cache(_REMEMBERED_POINTS)(self._tree_at)
+        remembered = lru_cache(_REMEMBERED_POINTS)(self._tree_at)
+        # Equal positions may list their options in other orders, so only points are remembered.
+        self.tree_at = lambda player, place: (self._tree_at if place[-1] is None else remembered)(player, place)
 
     def add(self, starts: list[tuple[Position, int]], exact: bool | None, point: Any = None) -> Solved:
         """Explore and solve from some positions, each with its player on turn, and from a point of the first."""
@@ -200,11 +202,8 @@ class SolvedGraphs:
     def _point_stepper(self) -> Stepper:
         return self.merger.point_stepper()
 
-    def tree_at(self, player: int, place: Any) -> Tree:
-        """The ways from a position or a point to the next. Equal positions may list their options in other orders."""
-        return self._tree_at(player, place) if place[-1] is None else self._remembered(player, place)
-
     def _tree_at(self, player: int, place: Any) -> Tree:
+        """The ways from a position or a point to the next."""
         with self._lock:
             try:
                 return self._point_stepper.tree(place, player, every_option=True)

@@ -1,0 +1,130 @@
+"""Lists whose order the rules never read are kept sorted, and options are worked out once for all their ways."""
+
+from fractions import Fraction
+
+import pytest
+from both_explorers import game_from
+from merging import is_merged, merged, unmerged
+
+from zermelo import TooLarge, game, solve
+from zermelo.explore.merging import checks
+from zermelo.explore.points.game import PointGame
+
+HELPERS = """
+VALUES, SHARES = {1: 11, 2: 2, 3: 10}, {1: 0.1, 2: 0.2, 3: 0.3}
+
+def worth(cards):
+    return sum(VALUES[card] for card in cards) - 10 * (1 in cards)
+
+def top(cards):
+    return cards[0]
+
+def itself(cards):
+    return cards
+
+def draw(t, cards):
+    cards.append(t.roll(3))
+"""
+
+
+def dealt(start, then):
+    """Three cards go into `hand`, and after one more chance the game pays `then`."""
+    lines = [*start.split("; "), "for _ in range(3): draw(t, hand)", "t.flip()", f"return t.end({then})"]
+    return game_from(HELPERS + "@game\ndef rules(t):\n" + "".join(f"    {line}\n" for line in lines))
+
+
+@pytest.mark.parametrize(
+    ("start", "then", "is_sorted"),
+    [
+        ("hand = []", "worth(hand) + len(set(hand))", True),
+        ("hand = []", "sorted(hand, reverse=True)[1] + max(Counter(hand).values()) + hand.count(2)", True),
+        ("hand = [3]; other = hand", "sum(other + [1]) if hand else 0", True),
+        ("hand = [True]", "len(repr(max(hand)))", True),
+        ("hand = []", "top(hand)", False),
+        ("hand = []", "itself(hand)[0]", False),
+        ("hand = []", "hand == [1, 2, 3]", False),
+        ("hand = []", "hand.pop()", False),
+        ("hand = []", "max(hand, key=lambda card: card % 2)", False),
+        ("hand = []", "next(iter(Counter(hand)))", False),
+        ("hand = []", "max(Counter(hand), key=lambda card: 0)", False),
+        ("hand = []", "sum(SHARES[card] for card in hand) > 0.6", False),
+        ("hand = []; other = hand", "other[0]", False),
+        ("hand = []; table = [hand]", "table[0][0]", False),
+        ("table = [[]]; hand = table[0]", "table[0][0] + sum(hand)", False),
+        ("hand = other = []", "sum(hand) + other[0]", False),
+        ("hand = []; first = lambda: hand[0]", "first()", False),
+    ],
+)
+def test_only_a_list_whose_order_is_never_read_is_sorted(start, then, is_sorted, monkeypatch):
+    monkeypatch.setattr(checks, "check_plays_alike", lambda *_: None)
+    rules = dealt(start, then)
+    parts = PointGame(rules, False)
+    assert ("hand" in {parts.flow.labels[name] for name in parts.hands}) == is_sorted
+    assert merged(rules).distribution("payoff") == unmerged(rules).distribution("payoff")
+
+
+@pytest.mark.parametrize("compile", [False, True])
+def test_a_list_of_many_dice(compile):
+    @game
+    def best_two(t):
+        rolls = [t.roll(4) for _ in range(12)]
+        return t.end(sum(sorted(rolls)[-2:]))
+
+    known = solve(game(lambda t: t.end(sum(t.dice(12, sides=4, highest=2)))))
+    assert solve(best_two, compile=compile).value == known.value
+
+
+def test_a_hand_is_sorted_for_a_strategy_whether_or_not_ways_are_merged():
+    @game
+    def rules(t):
+        hand = [t.roll(3), t.roll(3)]
+        return t.end(t.choose((1, 2, 3)) + 0 * sum(hand))
+
+    strategies = {0: lambda decision: decision.variables.hand[0]}
+    solution = merged(rules, strategies=strategies)
+    assert solution.value == unmerged(rules, strategies=strategies).value == Fraction(14, 9)
+    solution.verify()
+    assert merged(rules).at(hand=[3, 1]).move == 3
+
+
+def test_many_options_are_listed_a_few_times_and_not_for_each_way():
+    calls = []
+
+    def squares(n):
+        calls.append(None)
+        return [each * each for each in range(n)]
+
+    @game
+    def rules(t):
+        return t.end(t.chance(squares(2_000)))
+
+    solution = solve(rules)
+    assert (solution.value, is_merged(solution)) == (Fraction(1_999 * 3_999, 6), True)
+    assert len(calls) < 1_000
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "deck = list(range(20)); t.flip(); return t.end(t.chance([deck.pop() for _ in range(10)]) + len(deck))",
+        "t.flip(); return t.end(t.chance(range(n := 10)) + n)",
+        "rows = [[n] for n in range(10)]; t.flip(); row = t.chance(rows); t.flip(); return t.end(row is rows[3])",
+        "seen = defaultdict(int); t.flip(); return t.end(t.chance([seen[n] for n in range(10)]) + len(seen))",
+        "cards = list(range(10)); t.flip(); return t.end(t.choose(cards) + len(cards))",
+    ],
+)
+def test_options_that_change_something_are_worked_out_each_time(body, monkeypatch):
+    monkeypatch.setattr(checks, "check_plays_alike", lambda *_: None)
+    rules = game_from(f"@game\ndef rules(t):\n    {body}")
+    assert merged(rules).distribution("payoff") == unmerged(rules).distribution("payoff")
+
+
+def test_sums_of_ever_more_dice_are_refused_for_their_digits():
+    """Project Euler 389, with all the dice of a stage in one roll."""
+
+    @game
+    def nested(t, stage=0, n=1):
+        return t.end(n) if stage == 5 else t.again(stage + 1, t.roll((4, 6, 8, 12, 20)[stage], dice=n))
+
+    with pytest.raises(TooLarge, match=r"many different numbers of dice.*one die at a time"):
+        solve(nested)
