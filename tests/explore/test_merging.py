@@ -364,3 +364,34 @@ def test_verify_catches_a_wrong_merge(monkeypatch):
     assert wrong.value == Fraction(1, 4)
     with pytest.raises(Refuted, match="play differently"):
         wrong.verify()
+
+
+class Table:
+    """Left, centre, right, with the turn kept as an attribute."""
+
+    def __init__(self, t, chips):
+        self.t, self.chips = t, [chips] * 2
+
+    def throw(self, seat):
+        if (die := self.t.roll(3)) < 3:
+            self.chips[seat] -= 1
+            self.chips[1 - seat] += die - 1
+
+    def play(self):
+        seat = 0
+        while all(self.chips):
+            self.throw(seat)
+            seat = 1 - seat
+        return self.t.win(seat=int(not self.chips[0]))
+
+
+def test_an_object_that_keeps_the_turn():
+    @game(players=2)
+    def stepwise(t, mine=2, theirs=2):
+        if (die := t.roll(3)) < 3:
+            mine, theirs = mine - 1, theirs + die - 1
+        return t.pass_turn(theirs, mine) if mine else t.lose()
+
+    solution = solve(game(players=2)(lambda t: Table(t, 2).play()))
+    assert solution.win == solve(stepwise).win
+    solution.verify()

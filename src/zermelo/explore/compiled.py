@@ -39,7 +39,7 @@ _FREE_ANSWERS, _EDGES_PER_ANSWER = 20_000, 3
 _FREE_REDONE_STEPS, _STEPS_PER_REDONE = 1_000, 2
 _FREE_LOTTERIES, _EDGES_PER_LOTTERY = 500, 300  # past these, the kernels read the weights that they can
 _WORK_PER_LINE = 500  # the rules are optimised once they have done this much for each line of their LLVM
-_CHECKED_STEPS, _CHECKED_EDGES = 100, 2_000
+_CHECKED_STEPS, _CHECKED_EDGES, _CHECKED_SECONDS = 100, 2_000, 0.1
 _EDGES_WORTH_NARROW_LABELS = 5_000_000  # below it, compiling the solvers for a second type costs more than it saves
 
 
@@ -228,10 +228,10 @@ class CompiledSearch:
 
     def _check_against_python(self) -> None:
         """Run a spread of steps as plain Python too, as a guard against a fault in the compiler."""
-        machine, edges = self.machine, 0
+        machine, edges, began = self.machine, 0, perf_counter()
         for number in range(len(machine) - 1, -1, -1 - len(machine) // _CHECKED_STEPS):
             edges += self.check_step(machine, number, self._replay.seen.get(number) or machine[number])
-            if edges > _CHECKED_EDGES:
+            if edges > _CHECKED_EDGES or (edges > _CHECKED_EDGES / 10 and perf_counter() - began > _CHECKED_SECONDS):
                 return
 
     def check_step(self, machine: Machine, number: int, key: Key) -> int:

@@ -18,7 +18,7 @@ from zermelo.graph.keys import Key, Keys
 from zermelo.support.progress import Report
 from zermelo.support.tuning import Context
 
-_REPLAYED_WAYS = 600
+_REPLAYED_WAYS, _REPLAYED_SECONDS = 600, 0.1
 
 
 def explore(
@@ -84,7 +84,7 @@ def _check_rules_repeat(stepper: Stepper, keys: Keys, explored: int, thorough: b
 
     It is `thorough` when the `random` module was used meanwhile, which another thread may have done.
     """
-    ways = 0
+    ways, began = 0, perf_counter()
     for number in range(explored):
         position, player = split(stepper, keys[number])
         if thorough and all(_draws_at_random(stepper, keys[number]) for _ in range(5)):
@@ -93,7 +93,7 @@ def _check_rules_repeat(stepper: Stepper, keys: Keys, explored: int, thorough: b
                 mend += " A strategy plays at random by returning a dict from option to weight."
             fault = RulesError(f"The rules use the random module. {mend}")
             raise stepper.fault(fault, position, ())
-        if ways < _REPLAYED_WAYS:
+        if ways < _REPLAYED_WAYS and (not number or perf_counter() - began < _REPLAYED_SECONDS):
             stepper.check_repeats(position, player, times=max(1, 32 // (explored * stepper.ways)))
             ways += stepper.ways
         elif not thorough:

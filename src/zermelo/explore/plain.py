@@ -38,7 +38,7 @@ class PlainSearch:
         arrays = self.chooser, self.degree, target, self.label
         next_check = 0
         while len(root) < len(keys) and len(target) <= edges:
-            if looks_ahead and len(root) > 2 and 50 * len(target) > edges < len(target) * len(keys) / len(root):
+            if looks_ahead and root and self._looks_large(edges):
                 break
             if len(root) == self.layer_end:
                 self.depth, self.layer_end = self.depth + 1, len(keys)
@@ -50,6 +50,12 @@ class PlainSearch:
                 self.report(f"Exploring: {len(keys):,} positions")
         self.limits.check("plain", keys, self.labels.table, len(target), self.depth)
         return len(root) == len(keys)
+
+    def _looks_large(self, edges: float) -> bool:
+        """A search with a narrow front shows little ahead, but new chances at every step make it slow."""
+        found, explored = len(self.target), len(self.root)
+        on_course = found * min(explored, 50) > edges / 20 and 50 * found > edges < found * len(self.keys) / explored
+        return on_course or (len(self.labels.table) > edges / 20 and len(self.keys) > explored + 20)
 
     def graph(self) -> Graph:
         """The finished graph."""

@@ -20,7 +20,7 @@ from zermelo.rules.turn import EVERYTHING, MAX_EVENTS, Ending, Log, Turn, runawa
 
 # At this many ways, a step whose events multiply out to ten times the limit is refused without going on to it.
 WAYS_BEFORE_ESTIMATE = 100_000
-_REPEATED_WAYS = 2_000
+_REPEATED_WAYS = 300
 _WIDE, _MOST_LISTED_AGAIN = 100, 200_000
 
 _CHANGED = (

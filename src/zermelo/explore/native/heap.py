@@ -160,8 +160,10 @@ def unboxed(kind: int, items: list[Any], extra: Any) -> Any:
     """The string, number or record that a box holds."""
     if kind == at.TEXT:
         return "".join(items)
-    if kind in (at.FRACTION, at.QUOTIENT):
-        return Fraction(*items) if kind == at.FRACTION else items[0] / items[1]
+    if kind == at.FRACTION:
+        return Fraction(*items)
+    if kind == at.QUOTIENT:
+        return items[0] / items[1] if items[1] > 0 else 1 - (items[1] - items[0]) / items[1]
     return records.record(extra, items)
 
 

@@ -6,6 +6,7 @@ from zermelo.explore.native.pointers import inlined, put
 from zermelo.explore.native.sequences import item, items, kind_of, length, new_box, new_sequence, new_tuple
 
 READ_EXACTLY = 50_000  # a float that is a chance with a denominator up to this is read as that fraction
+REST_READ_EXACTLY = 20_000  # the same for what it leaves of 1, whose rounding error is larger
 
 
 @inlined
@@ -55,6 +56,19 @@ def arithmetic(m: int, operation: int, a: int, b: int) -> int:
     return ratio(m, at.FRACTION, left, right) if operation == at.TRUEDIV else NONE
 
 
+def rest_of(m: int, quotient: int) -> int:
+    """`1 - quotient`, or NONE. Its terms are both negated, to say that it is not the float nearest to their ratio."""
+    numerator, denominator = above(quotient), below(quotient)
+    if not 0 < numerator < denominator <= REST_READ_EXACTLY:
+        return NONE
+    return new_box(m, at.QUOTIENT, new_tuple(m, 2, numerator - denominator << 3, -denominator << 3, NONE), NONE)
+
+
+@inlined
+def _share(weight: int, common: int) -> int:
+    return above(weight) * (common // below(weight))
+
+
 def chances(m: int, weights: int, has_rest: int) -> int:
     """The indices of the weights that are not 0, and their chances; or NONE if only Python can read them.
 
@@ -66,11 +80,11 @@ def chances(m: int, weights: int, has_rest: int) -> int:
         weight = item(weights, index)
         if not (is_ratio(weight) or (kind_of(weight) == at.QUOTIENT and below(weight) <= READ_EXACTLY)):
             return NONE
-        wider = below(weight) // _common_factor(below(weight), common)
+        wider = abs(below(weight)) // _common_factor(abs(below(weight)), common)
         common, are_counts = common * wider, are_counts and not weight & 6
-        if above(weight) < 0 or common > at.LARGEST_TERM:
+        if common > at.LARGEST_TERM or _share(weight, common) < 0:
             return NONE
-        total = total * wider + above(weight) * (common // below(weight))
+        total = total * wider + _share(weight, common)
         if total > at.LARGEST_TERM:
             return NONE
     common = total if are_counts else common
@@ -83,7 +97,7 @@ def chances(m: int, weights: int, has_rest: int) -> int:
     for index in range(count):
         share = common - total
         if index < length(weights):
-            share = above(item(weights, index)) * (1 if are_counts else common // below(item(weights, index)))
+            share = above(item(weights, index)) if are_counts else _share(item(weights, index), common)
         if share:
             factor = _common_factor(share, common)
             put(items(indices), kept, index << 3)

@@ -46,6 +46,8 @@ def _arithmetic(m: int, operation: int, a: int, b: int) -> int:
             power *= a >> 3
         return power
     result = ratios.arithmetic(m, plain, a, b) if ratios.is_ratio(a) and ratios.is_ratio(b) else NONE
+    if plain == at.SUB and a == 1 << 3 and kind_of(b) == at.QUOTIENT:
+        result = ratios.rest_of(m, b)
     if kind_of(a) == at.COUNTER == kind_of(b) and plain <= at.SUB:
         result = dicts.combined(m, operation, a, b)
     return ask_pair(m, operation, a, b) if result == NONE else result

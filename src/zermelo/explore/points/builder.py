@@ -12,6 +12,7 @@ from typing import Any
 from zermelo.explore.compiler.source import definition_of
 from zermelo.explore.obstacles import CannotCompile
 from zermelo.explore.points.flow import Block
+from zermelo.explore.points.holders import Holders
 from zermelo.explore.points.names import TURN, Function, is_variable, load, own, store
 from zermelo.explore.points.obstacles import CannotMerge
 
@@ -35,6 +36,7 @@ class Builder:
 
     def __init__(self, classes: list[type]) -> None:
         self.classes = classes  # those of the user's, whose methods may take `t`
+        self.holders = Holders(classes)
         self.namespace: dict[str, Any] = {}
         self.labels: dict[str, str] = {}
         self.indices: dict[str, str] = {}
@@ -127,7 +129,9 @@ class Builder:
         if isinstance(call.func, ast.Name) and call.func.id in self.functions:
             inner = self.functions[call.func.id]
             return Callee(inner) if _is_ordinary(inner) and (is_handed or self._has_turn(inner, [])) else None
-        if not is_handed:
+        if is_turn(getattr(call.func, "value", call)):
+            return None
+        if not is_handed and getattr(call.func, "attr", None) not in self.holders.methods:
             return None
         function: Any
         function, given, method = self.known(call.func), [], None

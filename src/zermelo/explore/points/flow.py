@@ -68,6 +68,7 @@ class Flow:
     labels: dict[str, str]  # every variable, in the order made, with its name in the rules or ""
     indices: dict[str, str]  # the variables that say how far a `for` loop has come, with the name of its target or ""
     functions: dict[str, ast.FunctionDef]  # inner functions, which are defined anew wherever they are needed
+    turn_attributes: set[str]  # under which the rules' objects hold `t`
 
     def with_functions(self, names: set[str]) -> set[str]:
         """Some variables, and all that the inner functions among them mention."""

@@ -20,7 +20,7 @@ from zermelo.explore.points.orders import hands, in_any_order
 from zermelo.explore.points.reruns import Rerun, is_data, is_plain
 from zermelo.explore.points.sharing import shared_parts
 from zermelo.explore.points.statements import flow_of
-from zermelo.explore.points.states import Overgrown, State, States
+from zermelo.explore.points.states import THE_TURN, Overgrown, State, States
 from zermelo.explore.points.surroundings import Surroundings
 from zermelo.explore.step import Stepper
 from zermelo.rules.game import Game, Position, described
@@ -67,7 +67,9 @@ class PointGame(Game):
                 and node.attr == "simultaneous"
             ):
                 raise CannotMerge("moves are made at once")
-        self.keeps_fields = before_choices(self.cuts, self.definitions) if keeps_position else (False,) * len(cuts)
+        self.keeps_fields = (keeps_position,) * len(cuts)
+        if keeps_position and not flow.turn_attributes:
+            self.keeps_fields = before_choices(self.cuts, self.definitions)
         unordered = in_any_order(flow)
         self._unordered = [{at for at, name in enumerate(cut.variables, 1) if name in unordered} for cut in self.cuts]
         self.blank: Position = (None,) * len(real.fields)
@@ -173,6 +175,8 @@ class PointGame(Game):
 
     def _run(self, t: Turn, *place: Any) -> Any:
         state = place[-1]
+        if self.flow.turn_attributes:
+            self.states.values[THE_TURN] = t
         if state is None:
             reached = self._from_cut[0](t, *place[:-1])
         else:

@@ -81,6 +81,13 @@ def has_method(owner: Any, name: str, function: Any) -> bool:
     return getattr(method, "__func__", None) is function and getattr(method, "__self__", None) is owner
 
 
+def holds_turn(owner: Any, name: str, turn: Any) -> None:
+    """Check that an attribute which was taken for `t` is."""
+    if getattr(owner, name, None) is not turn:
+        raise CannotMerge(f"the attribute {name} holds t in one object and something else in another")
+
+
 HELPERS = {
-    each.__name__: each for each in (bound, whole, sequence, unchanging, keys, in_order, summed, first, has_method)
+    each.__name__: each
+    for each in (bound, whole, sequence, unchanging, keys, in_order, summed, first, has_method, holds_turn)
 }

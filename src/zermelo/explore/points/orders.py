@@ -101,9 +101,9 @@ class _Uses:
             self.targets[id(value)] = target.id
             self._paired.add(id(target))
         elif isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple) and len(target.elts) == len(value.elts):
-            if not any(isinstance(each, ast.Starred) for each in (*target.elts, *value.elts)):
-                for pair in zip(target.elts, value.elts, strict=True):
-                    self._pair(*pair)
+            is_spread = ast.Starred in map(type, (*target.elts, *value.elts))
+            for pair in () if is_spread else zip(target.elts, value.elts, strict=True):
+                self._pair(*pair)
 
     def _is(self, node: ast.expr, *functions: Any) -> bool:
         return any(self._value(node) is each for each in functions)

@@ -79,7 +79,7 @@ class _Statements(Expressions):
         self.add(ast.Return(ast.Constant(None)))
         fields = [call.variables[name] for name in game.fields]
         start.names = [name for name in self.labels if name not in fields]
-        return Flow(entry, fields, self.namespace, self.labels, self.indices, self.functions)
+        return Flow(entry, fields, self.namespace, self.labels, self.indices, self.functions, self.holders.attributes)
 
     def _begin(self, callee: Callee, arguments: dict[str, ast.expr], is_last: bool) -> _Call:
         node = callee.node
@@ -109,6 +109,10 @@ class _Statements(Expressions):
             return name
 
         body = list(map(Renamer(meaning).renamed, names.body_of(node)))
+        self.holders.look_at((each for statement in body for each in ast.walk(statement)), self.known)
+        first, held = next(iter(names.parameters_of(node)), ""), set[str]()
+        if (owner := call.variables.get(first)) and first not in names.bound_in(node):
+            body, held = self.holders.with_turn(body, owner)
         inside = [each for statement in body for each in ast.walk(statement)]
         rebound = {name for each in inside if isinstance(each, ast.Nonlocal) for name in each.names}
         if any("@" in name for name in rebound):
@@ -128,6 +132,8 @@ class _Statements(Expressions):
         self.calls.append(call)
         self.enter(call.entry)
         self.add(Unset([call.variables[name] for name in counts if name not in names.parameters_of(node)]))
+        for name in sorted(held):
+            self.add(ast.Expr(self.call("holds_turn", load(call.variables[first]), ast.Constant(name), load(TURN))))
         if len(self.calls) > 1 and not any(isinstance(each, ast.Return) and each.value for each in inside):
             self._return_last_calls(body, node)
         self._run(body)

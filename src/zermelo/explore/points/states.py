@@ -26,7 +26,7 @@ Met = dict[int, tuple[int, bool]]  # by an object's id: its number, and whether 
 
 # The first item of a tuple that stands for something else. SAME is followed by which of the earlier objects it is.
 LIST, SAME, _TUPLE, _MAPPING, _SET, _DEQUE, _ARRAY, _OBJECT = _MARKS = tuple(f"\0{each}" for each in "LSTMEDAO")
-TRUE, FALSE = "\0true", "\0false"
+TRUE, FALSE, THE_TURN = "\0true", "\0false", "\0turn"
 LARGEST = 2**59
 _MOST_BITS = 1 << 22
 _REMEMBERED = 1 << 16
@@ -119,7 +119,8 @@ class States:
         if _is_plain_tuple(value):
             return _TUPLE, self.token(kind), *self._each(value, met)
         flat = [each for pair in _attributes(value) for each in pair]
-        return _OBJECT, self.token(kind), *self._each(flat, met)
+        items = (THE_TURN if each is self.values.get(THE_TURN, met) else self._frozen(each, met) for each in flat)
+        return _OBJECT, self.token(kind), *items
 
     def _each(self, items: Any, met: Met) -> list[Any]:
         return [each if type(each) is int and -LARGEST < each < LARGEST else self._frozen(each, met) for each in items]

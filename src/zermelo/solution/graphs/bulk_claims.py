@@ -30,7 +30,7 @@ class BulkClaims:
         self.view, self.solved, self.graph, self.claims = view, view.solved, view.solved.graph, claims
         self._view_at, self._column = view_at, cache(self._read)
         self._roots: dict[Any, tuple[Any, int]] = {}
-        self._is_direct = self.graph.points is None and not view.graphs.uses_symmetry
+        self._is_direct = self.graph.points is None and not view.graphs.uses_symmetry and view.graphs.opened is None
         if self._is_direct:
             self._roots = {
                 key: (key, root) for key, root in zip(self.graph.keys, self.graph.root.tolist(), strict=True)

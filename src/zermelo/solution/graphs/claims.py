@@ -28,7 +28,7 @@ def verify(view: View) -> Verified:
     view.solved.allow_for_check()
     with reporting(view.graphs.request.progress) as report:
         replay = None
-        if not view.solved.graph.can_stall:
+        if not view.solved.is_staged and not view.solved.graph.can_stall:
             with suppress(NotInBulk, Refuted, Unproven, OverBudget):
                 bulk = BulkClaims(view, claims, partial(view_at, view))
                 bulk.place(played := Replay(replace(claims, move=bulk.move), report))
