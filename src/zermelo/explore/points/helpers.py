@@ -9,6 +9,7 @@ from enum import Enum, EnumType
 from typing import Any
 
 from zermelo.explore.points.obstacles import CannotMerge
+from zermelo.rules.variables import in_order
 
 # These have read all of their arguments by the time that they are made.
 EAGER_ITERATORS = (
@@ -60,11 +61,6 @@ def keys(mapping: Any) -> tuple[Any, ...]:
     return tuple(mapping)
 
 
-def in_order(items: list[Any]) -> list[Any]:
-    """Items that are going to be sorted, sorted now if that surely makes no difference."""
-    return sorted(items) if all(type(item) is int for item in items) else items
-
-
 def summed(total: Any) -> Any:
     """A sum that was added up one term at a time, which is not how later Pythons add floats."""
     if sys.version_info >= (3, 12) and isinstance(total, float | complex):
@@ -85,6 +81,13 @@ def has_method(owner: Any, name: str, function: Any) -> bool:
     return getattr(method, "__func__", None) is function and getattr(method, "__self__", None) is owner
 
 
+def holds_turn(owner: Any, name: str, turn: Any) -> None:
+    """Check that an attribute which was taken for `t` is."""
+    if getattr(owner, name, None) is not turn:
+        raise CannotMerge(f"the attribute {name} holds t in one object and something else in another")
+
+
 HELPERS = {
-    each.__name__: each for each in (bound, whole, sequence, unchanging, keys, in_order, summed, first, has_method)
+    each.__name__: each
+    for each in (bound, whole, sequence, unchanging, keys, in_order, summed, first, has_method, holds_turn)
 }

@@ -60,7 +60,9 @@ class SolvedGraphs:
         self.most_starts = 0  # in any one graph, where they have the first numbers
         self.opened: Graph | None = None  # one that another process may have explored
         self._lock = RLock()
-        self.tree_at = lru_cache(_REMEMBERED_POINTS)(self._tree_at)
+        remembered = lru_cache(_REMEMBERED_POINTS)(self._tree_at)
+        # Equal positions may list their options in other orders, so only points are remembered.
+        self.tree_at = lambda player, place: (self._tree_at if place[-1] is None else remembered)(player, place)
 
     def add(self, starts: list[tuple[Position, int]], exact: bool | None, point: Any = None) -> Solved:
         """Explore and solve from some positions, each with its player on turn, and from a point of the first."""
