@@ -21,6 +21,8 @@ SMALL = {
     "pig": {"goal": 8},
     "solitaire_pig": {"goal": 12},
     "tic_tac_toe": {"board": tuple("X...O....")},
+    "ur": {"pieces": 1},
+    "yahtzee": {"boxes": 1},
 }
 # After a move that is never played, nothing says what the other player should believe.
 BLUFFING = ("kuhn_poker", "leduc_poker", "liars_dice")

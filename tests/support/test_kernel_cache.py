@@ -8,7 +8,7 @@ import pytest
 from numba.core.compiler import CompileResult
 
 from zermelo.explore.native import layout as at
-from zermelo.explore.native import loading, runtime, search
+from zermelo.explore.native import runtime, search
 from zermelo.support import kernel_cache
 from zermelo.support.kernel_cache import CachedCode
 from zermelo.support.numba_cache import jitted
@@ -67,10 +67,10 @@ def test_numba_may_change_its_private_parts(folder, monkeypatch):
 
 @pytest.mark.parametrize(("module", "name"), [(runtime, "MAX_EVENTS"), (at, "LOG"), (search, "WAYS_BEFORE_ESTIMATE")])
 def test_the_explorers_kernels_depend_on_their_constants(module, name, monkeypatch):
-    before = CachedCode(loading._ENTRIES, ()).paths
-    assert CachedCode(loading._ENTRIES, ()).paths == before
+    before = CachedCode((search.command, runtime.service), ()).paths
+    assert CachedCode((search.command, runtime.service), ()).paths == before
     monkeypatch.setattr(module, name, 7)
-    assert not set(CachedCode(loading._ENTRIES, ()).paths) & set(before)
+    assert not set(CachedCode((search.command, runtime.service), ()).paths) & set(before)
 
 
 class Terminal(io.StringIO):

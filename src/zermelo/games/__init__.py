@@ -25,6 +25,8 @@ from zermelo.games.tennis import tennis_game, tennis_set
 from zermelo.games.the_code import code_set, the_code
 from zermelo.games.tic_tac_toe import tic_tac_toe
 from zermelo.games.truel import truel
+from zermelo.games.ur import ur
+from zermelo.games.yahtzee import yahtzee
 
 __all__ = [
     "beer_pong",
@@ -57,4 +59,6 @@ __all__ = [
     "the_code",
     "tic_tac_toe",
     "truel",
+    "ur",
+    "yahtzee",
 ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -142,4 +143,13 @@ class StagedBackend(GraphBackend):
         return played
 
     def verify(self) -> Verified:
-        return super().verify()
+        from zermelo.solution.graphs.claims import verify_sample
+
+        if not self.view.solved.is_staged:
+            return super().verify()
+        sampled = verify_sample(self.view)
+        if self.view.solved.graph.network.edges > self.view.graphs.request.tuning.verified_edges:
+            return sampled
+        whole = super().verify()
+        more = f" That is the solution on the whole graph; the one in stages was checked at {sampled.positions:,}."
+        return replace(whole, sentence=whole.sentence + more)

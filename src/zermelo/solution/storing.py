@@ -10,8 +10,8 @@ from zermelo.solution.backend import Backend
 from zermelo.solution.keeping import check_unchanged, keep, opened
 from zermelo.solution.request import Request
 from zermelo.solution.root import Root
+from zermelo.stages.kept.in_store import InStore
 from zermelo.stages.kept.parts import Lost
-from zermelo.stages.kept.schedule import InStore
 from zermelo.store.codec import Codec, NotData
 from zermelo.store.entries import Entry
 from zermelo.store.folder import Store

@@ -45,6 +45,7 @@ def solve_in_memory(runner: Runner, has_cycles: bool, report: Report) -> Stages:
 
     def pieces() -> Iterator[tuple[Array, Array]]:
         for start in range(0, len(table), _POSITIONS_IN_A_PIECE):
-            yield tuple(each[start : start + _POSITIONS_IN_A_PIECE] for each in (table.rows, values.held[1:]))
+            some = slice(start, start + _POSITIONS_IN_A_PIECE)
+            yield table.rows[some], values.held[1:][some]
 
     return Stages(job, goal, values, total, runner.expander.objects, pieces)

@@ -1,7 +1,7 @@
 """What is known of the graph of a staged game, which is never held whole."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -38,8 +38,8 @@ class Outline(Graph):
         network, root = Network(np.zeros(2, np.int32), np.zeros(0, np.int32)), range(1, len(keys) + 1)
         self._branching = np.array([totals.branching >> min(62, bit) & 1 for bit in range(origin.players + 1)], bool)
         chooser, labels = np.array([CHANCE, *self.deciders]), [Label(1, effect) for effect in self.effects]
-        shape: Any = network, chooser, network.target, labels, keys, root
-        super().__init__(origin, *shape, tracks, totals.rounded, any(each.payoffs for each in self.effects), "compiled")
+        flags = tracks, totals.rounded, any(each.payoffs for each in self.effects)
+        super().__init__(origin, network, chooser, network.target, labels, keys, cast(Array, root), *flags, "compiled")
         self.totals, self.can_stall = totals, totals.can_stall
         network.edges, network.is_acyclic = totals.edges, not totals.has_cycles
 

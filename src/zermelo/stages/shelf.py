@@ -37,7 +37,7 @@ class Shelf:
             if self.spilled + size <= self._most_spilled and self.spilled + size <= self._file_and_room[1]:
                 file = self._file_and_room[0]
                 file.seek(self.spilled)
-                if sum(map(file.write, arrays)) == size:
+                if sum(file.write(each.data) for each in arrays) == size:
                     self.spilled += size
                     return partial(self._read, self.spilled - size, [(len(each), each.dtype) for each in arrays])
         return None

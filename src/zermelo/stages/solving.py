@@ -7,6 +7,7 @@ import numpy as np
 
 from zermelo.errors import RulesError
 from zermelo.explore.chunks import Moves
+from zermelo.rules.game import Game
 from zermelo.stages.outline import Totals
 from zermelo.stages.search import Layer, Numbers, Search
 from zermelo.stages.steps import Blocks, Steps, StepWriter
@@ -72,11 +73,16 @@ class Layers:
         for index, chunk in zip(lost, self._expander.each_chunk(chunks, self.table.keys_of, threads), strict=True):
             numbers = self.table.numbers(chunk.keys, chunk.bits)
             if numbers.min(initial=0) < 0 or len(self._expander.labels.table) > self._known_labels:
-                raise RulesError(
-                    f"{self._expander.game.source}: The rules gave other moves when they were run again. "
-                    "They must depend only on the position, the settings and the verbs."
-                )
+                raise not_repeated(self._expander.game)
             yield index, partial(chunk.numbered, numbers)
+
+
+def not_repeated(game: Game) -> RulesError:
+    """The error for rules that give other moves the second time."""
+    return RulesError(
+        f"{game.source}: The rules gave other moves when they were run again. They must depend only on the position, "
+        "the settings and the verbs."
+    )
 
 
 def as_array(numbers: Numbers) -> Array:

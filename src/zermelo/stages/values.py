@@ -44,7 +44,7 @@ class Scores:
         effects, rewards = [effect for _, effect in graph.labels], goal.problem().rewards[0]
         if self._is_graded:
             rewards = [GRADES[effect.results[0]] if effect.ends else 0 for effect in effects]
-        self.denominator = math.lcm(*(reward.denominator for reward in rewards))  # type: ignore[union-attr]
+        self.denominator = math.lcm(*(reward.denominator for reward in rewards))
         scale = (1 << 40 if self._is_wide else 127) if self.is_timed else self.denominator
         if scale * max(map(abs, rewards)) > 1 << 60:
             raise CannotStage("its scores have too many digits")
@@ -176,7 +176,7 @@ class Floats:
         values, *_scratch = self._context(blocks.nodes)
         size = int(np.diff(blocks.bounds).max())
         room = blocks.edges if 8 * size > len(blocks.starts) else min(blocks.edges, size * _longest(blocks.parts))
-        rows = np.zeros(size + 1, np.int64), np.empty(room, np.int32), np.empty(room), *np.zeros((3, size))
+        rows: Any = np.zeros(size + 1, np.int64), np.empty(room, np.int32), np.empty(room), *np.zeros((3, size))
         shape = blocks.starts, blocks.numbers, blocks.place, blocks.bounds, len(blocks.bounds) - 1
         mass = np.zeros(blocks.nodes)
         context = record(*shape, threads.stop, self.patience, 0, 0, 0, 0, 0, *rows, mass)

@@ -43,13 +43,15 @@ def write_entry(file: IO[bytes], salt: bytes, facts: Any, arrays: Mapping[str, A
     return checksum.hexdigest()
 
 
-def read_entry(file: IO[bytes], salt: bytes, writable: bool) -> Entry | None:
-    """What a file holds, unless it is damaged. It is checked a chunk at a time, so little of it is resident."""
-    head, checksum = file.read(_CHECKED_FROM), hashlib.sha256(salt)
-    while chunk := file.read(_CHUNK):
-        checksum.update(chunk)
-    if head != _MARK + checksum.digest():
-        return None
+def read_entry(file: IO[bytes], salt: bytes | None, writable: bool) -> Entry | None:
+    """What a file holds, unless it is damaged. Given the salt, it is checked, a chunk at a time."""
+    head = file.read(_CHECKED_FROM)
+    if salt is not None:
+        checksum = hashlib.sha256(salt)
+        while chunk := file.read(_CHUNK):
+            checksum.update(chunk)
+        if head != _MARK + checksum.digest():
+            return None
     content = _content(file, writable)
     end = _HEADER_AT + int.from_bytes(content[_CHECKED_FROM:_HEADER_AT].tobytes(), "little")
     header, arrays = json.loads(content[_HEADER_AT:end].tobytes()), {}
@@ -57,7 +59,7 @@ def read_entry(file: IO[bytes], salt: bytes, writable: bool) -> Entry | None:
         kind, start = np.dtype(form["type"]), end + form["offset"]
         own = content[start : start + kind.itemsize * math.prod(form["shape"])]
         arrays[name] = own.view(kind.newbyteorder("=") if kind.isnative else kind).reshape(form["shape"])
-    return Entry(header["facts"], arrays, checksum.hexdigest())
+    return Entry(header["facts"], arrays, head[len(_MARK) :].hex())
 
 
 def _pieces(facts: Any, arrays: Mapping[str, Array]) -> Iterator[Any]:

@@ -22,11 +22,13 @@ from zermelo.support.kernel import Array
 
 VERSION = 1
 MANIFEST = "zermelo.json"
+WORK = "work."  # begins the names of entries that are of use only while a solve goes on
 
 _SUFFIX = ".entry"
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,199}")  # some disks take capitals for small letters
 _DRAFT = re.compile(r"\.zermelo-[0-9a-f]{16}")
 _LEFT_BY_DESKTOPS = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_WORTH_REMEMBERING = 1 << 20  # bytes; many tasks read one entry, and checking it is most of that
 _DRAFT_SECONDS = 3_600  # a draft that has not grown for so long has no writer
 
 
@@ -36,6 +38,10 @@ class Store:
     def __init__(self, path: Path, identity: Mapping[str, str]) -> None:
         self.path, self.identity = path, dict(identity)
         self._checksum = _checksum_of(self.identity)
+        self._checked: set[tuple[Any, ...]] = set()  # the files that were whole, as they were then
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Store, (self.path, self.identity)
 
     @classmethod
     def open(cls, path: PathLike, identity: Mapping[str, str], *, create: bool = True) -> "Store":
@@ -77,13 +83,17 @@ class Store:
         """Add or replace an entry, and return its checksum."""
         path = self._file(name)
         self.create()
-        with replacing(path, binary=True) as file:
+        with replacing(path, binary=True, lasting=not name.startswith(WORK)) as file:
             return write_entry(file, self._salt(name), facts, arrays)
 
     def read(self, name: str, *, writable: bool = False) -> Entry | None:
         """An entry, or None if it is missing or damaged. Changes to `writable` arrays never reach the file."""
         with self._refusing("read"), suppress(FileNotFoundError), self._file(name).open("rb") as file:
-            return read_entry(file, self._salt(name), writable)
+            status = os.fstat(file.fileno())
+            state = name, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+            if entry := read_entry(file, None if state in self._checked else self._salt(name), writable):
+                self._checked |= {state} if status.st_size > _WORTH_REMEMBERING else set()
+            return entry
         return None
 
     def names(self, prefix: str = "") -> list[str]:

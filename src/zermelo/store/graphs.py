@@ -33,7 +33,7 @@ def graph_entry(graph: Graph, codec: Codec, merged: PointGame | None = None) -> 
     if graph.points is not None:
         assert isinstance(graph.points, PointTable) and isinstance(keys, Positions) and merged is not None
         facts["points"] = _points_facts(graph.points, codec, merged)
-        arrays |= {"positions": keys._numbers, "point_root": graph.points._root}
+        arrays |= {"positions": keys._numbers, "point_root": graph.points.root}
         keys = graph.points.keys
     if isinstance(keys, PackedKeys):
         arrays |= {"words": keys.words} | ({} if keys.masks is None else {"masks": keys.masks})

@@ -37,8 +37,11 @@ def output_path(name: PathLike, suffixes: Sequence[str]) -> Path:
 
 
 @contextmanager
-def replacing(path: PathLike, *, binary: bool = False) -> Iterator[IO[Any]]:
-    """A new file, which takes the place of `path` only once the block has ended without an error."""
+def replacing(path: PathLike, *, binary: bool = False, lasting: bool = True) -> Iterator[IO[Any]]:
+    """A new file, which takes the place of `path` only once the block has ended without an error.
+
+    Unless it need not be `lasting`, it is on the disk by then, and so outlives a cut in the power.
+    """
     target = Path(os.path.realpath(path))
     # A draft beside the target is on the same disk, and gets the folder's usual permissions, on Windows too.
     draft = target.with_name(f".zermelo-{secrets.token_hex(8)}")
@@ -48,7 +51,8 @@ def replacing(path: PathLike, *, binary: bool = False) -> Iterator[IO[Any]]:
             with open(draft, "xb" if binary else "x", **text) as file:
                 yield file
                 file.flush()
-                os.fsync(file.fileno())
+                if lasting:
+                    os.fsync(file.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)

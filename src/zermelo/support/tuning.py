@@ -32,6 +32,7 @@ class Tuning:
     exact_work: float = 4_000_000  # what exact=None may spend before it turns to floats
     rescue_work: float = 120_000_000  # what may be spent where floats cannot prove their bound
     check_work: float = 120_000_000  # what `verify` may spend on exact ranges for a bounded solution
+    verified_edges: float = 5_000_000  # in a larger game, `verify` checks a sample of the positions
     formula_work: float = 8_000_000  # what one question about a formula may spend, unless exact=True
 
     cyclic_edges: int = 500_000  # a game of chance with cycles and more edges is tried exactly only if that is asked

@@ -77,6 +77,7 @@ class Verified:
 
     sentence: str
     positions: int
+    sampled: bool = False  # whether those were only some of the positions
 
     def __repr__(self) -> str:
         return self.sentence

@@ -52,7 +52,7 @@ class _AtPoint(BaseException):
     """Leaves the rules where the solution says that ways are merged. Its argument is the way there."""
 
 
-class _Player(Scripted):
+class Player(Scripted):
     """Follows a script of branches, takes the first branch past its end, and notes every fork on the way."""
 
     def __init__(self, claims: Claims) -> None:
@@ -136,7 +136,7 @@ class Replay:
         self._numbers: dict[tuple[Position, int], int] = {}
         self._merges: list[tuple[Within, Within, int]] = []
         self._number(claims.start, claims.player)
-        player = _Player(claims)
+        player = Player(claims)
         for state in self.states:
             self.steps.append(player.step(*state, self._number))
             if not len(self.steps) % 1_000:

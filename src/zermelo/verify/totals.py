@@ -26,6 +26,21 @@ class Mismatch(Exception):
     """Its arguments are a node, and what is wrong there."""
 
 
+def amount_of(name: str, way: Way, seat: int) -> Any:
+    """What one way through a step adds to a total, for a seat."""
+    amount: Any = 0
+    if name == "steps":
+        amount = int(way.is_step)
+    elif way.verb in _PAYS and (name == "payoff" or name in _PAYS):
+        result = way.verb if seat == way.seat else _OTHERS[way.verb]
+        amount = _PAYS[result] if name == "payoff" else int(result == name)
+    elif way.log and name == "payoff":
+        amount = rational(sum(payoffs[seat] for tally, payoffs in way.log if tally is None))
+    elif way.log:
+        amount = rational(sum(count for tally, count in way.log if tally == name))
+    return amount
+
+
 @dataclass(frozen=True)
 class Total:
     """What is added up along a play, for one seat."""
@@ -42,17 +57,7 @@ class Total:
 
     def amount(self, way: Way, seat: int) -> Any:
         """What one way through a step adds."""
-        name = self.name
-        amount: Any = 0
-        if name == "steps":
-            amount = int(way.is_step)
-        elif way.verb in _PAYS and (name == "payoff" or name in _PAYS):
-            result = way.verb if seat == way.seat else _OTHERS[way.verb]
-            amount = _PAYS[result] if name == "payoff" else int(result == name)
-        elif way.log and name == "payoff":
-            amount = rational(sum(payoffs[seat] for tally, payoffs in way.log if tally is None))
-        elif way.log:
-            amount = rational(sum(count for tally, count in way.log if tally == name))
+        amount = amount_of(self.name, way, seat)
         return amount if self.sign > 0 else -amount
 
     def onward(self, way: Way, seat: int) -> int | None:

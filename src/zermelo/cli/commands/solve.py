@@ -75,8 +75,7 @@ def register(app: typer.Typer) -> None:
             _check_plot(plot, game, asked)
         solution = solving.solve(game)
         events: tuple[Any, ...] = ()
-        if verify:
-            solution.verify()
+        checked = solution.verify() if verify else None
         if after:
             from zermelo.cli.typed_moves import follow
 
@@ -86,12 +85,13 @@ def register(app: typer.Typer) -> None:
             _draw(plot, solution, game, distribution)
         if as_json:
             more = {} if distribution is None else {"distribution": _distribution_json(distribution)}
+            more |= {"sampled": checked.positions} if checked and checked.sampled else {}
             say_json(summary_json(solution) | {"after": events, "verified": verify} | more)
             return
         summary = summarise(solution, in_haste=True)
         say(summary_text(summary, events, "" if distribution is None else _distribution_text(distribution)))
-        if verify:
-            say("Verified against the rules by an independent check.")
+        if checked:
+            say(checked.sentence if checked.sampled else "Verified against the rules by an independent check.")
 
 
 def _check_plot(file: str, game: Game, asked: AskedDistribution) -> None:

@@ -123,10 +123,10 @@ class _Translator:
             case ast.Assign([ast.Name() as target], value):
                 self.statement(ast.Assign([ast.Tuple([target])], ast.Tuple([value])))
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
-                for target, value, word in zip(targets, values, [*map(self.word, values)], strict=True):
-                    self.floats |= {ast.unparse(target)} if self.is_float(value) else set()
-                    self.store(ast.unparse(target), word)
-                    self.is_float(target, value)
+                for each, value, word in zip(targets, values, [*map(self.word, values)], strict=True):
+                    self.floats |= {ast.unparse(each)} if self.is_float(value) else set()
+                    self.store(ast.unparse(each), word)
+                    self.is_float(each, value)
             case ast.Assign([ast.Tuple()] as targets, ast.IfExp(test, yes, no)):
                 self.statement(ast.If(test, [ast.Assign(targets, yes)], [ast.Assign(targets, no)]))
             case ast.AugAssign(ast.Name(name) as target, operator, value):

@@ -4,10 +4,12 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
+from random import Random
 from typing import Any
 
 from zermelo.algebra.budget import OverBudget
 from zermelo.errors import Unsupported
+from zermelo.explore.flatten import split
 from zermelo.explore.step import is_point
 from zermelo.graph.effects import PAYS
 from zermelo.rules.game import Position
@@ -19,11 +21,15 @@ from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.plan import unprovable
 from zermelo.solvers.quantities import ENDING, OWN_PAYOFF, PAYOFF, Quantity
 from zermelo.support.progress import reporting
-from zermelo.verify import Claims, Figure, Refuted, Replay, Verified, Within, check, check_in_bulk
+from zermelo.verify import Claims, Figure, Refuted, Replay, Verified, Within, check, check_in_bulk, check_sample
+
+_MOST_SAMPLED, _SAMPLED_EDGES = 2_000, 400_000
 
 
 def verify(view: View) -> Verified:
     """Check a solution from its position on. Where the ranges from floats prove too little, exact ones are offered."""
+    if view.solved.graph.network.edges > view.graphs.request.tuning.verified_edges:
+        return verify_sample(view)
     claims = claims_of(view)
     view.solved.allow_for_check()
     with reporting(view.graphs.request.progress) as report:
@@ -48,6 +54,21 @@ def verify(view: View) -> Verified:
                 raise refusal from None
         except OverBudget:
             raise unprovable() from None
+
+
+def verify_sample(view: View) -> Verified:
+    """Check a solution at its own position and at a seeded sample of the others."""
+    graph, view_of = view.solved.graph, lru_cache(maxsize=1)(partial(view_at, view))
+    count = len(graph.keys)
+    size = min(count, _MOST_SAMPLED, 1 + _SAMPLED_EDGES * count // graph.network.edges)
+    sample = [split(view.graphs.stepper, graph.keys[number]) for number in Random(0).sample(range(count), size)]
+
+    def value(position: Position, player: int, seat: int) -> Figure:
+        return Figure(view_of(position, player).expectations.value(seat), None, None)
+
+    with reporting(view.graphs.request.progress) as report:
+        places = dict.fromkeys([(view.position, view.player), *sample])
+        return check_sample(replace(claims_of(view), value=value), places, report)
 
 
 def claims_of(view: View) -> Claims:

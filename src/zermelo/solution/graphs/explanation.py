@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any, cast
 
 from zermelo.explore.explain import explanation
 from zermelo.explore.merging.merger import Merger
@@ -50,15 +51,19 @@ def explanation_of(solved: Solved, merger: Merger) -> Explanation:
     sizes = [counted(len(graph.keys), "position")]
     if graph.points is not None:
         sizes.append(f"{counted(graph.points.count, 'point')} at which ways through a step are merged")
-    arrays = graph.network.first, graph.network.target, graph.label, graph.chooser, graph.root
-    megabytes = sum(each.nbytes for each in arrays) / 1e6
+    if solved.is_staged:
+        totals = cast(Any, graph).totals
+        sizes += [f"{counted(totals.points, 'point')} at which ways through a step are merged"] * bool(totals.points)
+        held = f"worked out in {counted(totals.layers, 'layer')}, of which only the values are kept"
+    else:
+        arrays = graph.network.first, graph.network.target, graph.label, graph.chooser, graph.root
+        held = f"which take {sum(each.nbytes for each in arrays) / 1e6:,.1f} MB"
     lines = [
-        f"{graph.origin.name}: {', '.join(sizes)}, "
-        f"and {graph.network.edges:,} moves and outcomes, which take {megabytes:,.1f} MB.",
+        f"{graph.origin.name}: {', '.join(sizes)}, and {graph.network.edges:,} moves and outcomes, {held}.",
         f"Exploring took {effort.seconds:.2f} s, {'compiled' if graph.engine == 'compiled' else 'in plain Python'}. "
         f"Solving took {effort.solving_seconds:.2f} s, {'exactly' if solved.exact else 'in floats'}.",
         *explanation(effort, keys, merger.values_of(graph)),
     ]
-    if solved.exact and effort.solving_seconds > max(1, effort.seconds):
+    if solved.exact and not solved.is_staged and effort.solving_seconds > max(1, effort.seconds):
         lines.append("Try: exact=False (--bounded), for floats within a proven bound.")
     return Explanation("\n".join(lines))

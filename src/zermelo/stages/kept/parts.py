@@ -1,6 +1,6 @@
 """A staged solution as entries: parts, which hold positions with their values, and `stages`, which lists them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -44,6 +44,12 @@ class Part(NamedTuple):
     shard: int = 0
 
 
+def writable(objects: Iterable[Any], codec: Codec) -> list[Any]:
+    """Some objects, with None for each class that the rules do not refer to, which no position can hold."""
+    named = set(map(id, codec.objects.values()))
+    return [None if isinstance(each, type) and id(each) not in named else each for each in objects]
+
+
 def part_entry(packer: Packer, rows: Array, values: Array, facts: Any = None) -> Entry:
     """Some different positions, as rows of bytes, and their values."""
     return Entry(facts, PositionTable.of(packer, [rows]).arrays() | {"values": values})
@@ -59,7 +65,7 @@ def index_entry(job: Job, codec: Codec, objects: list[Any], goal: Any, parts: li
 
 def keep_stages(stages: Stages, codec: Codec, write: Write, notes: list[str]) -> None:
     """Write a solution's entries. May raise `NotData`."""
-    objects, parts = stages.objects(), list[Part]()
+    objects, parts = writable(stages.objects(), codec), list[Part]()
     packer, mark = stages.job.packer(objects), digest(str(list(map(codec.encode, objects))))[:8]
     for rows, values in stages.pieces():
         name = f"part.{mark}.{len(parts)}"
@@ -110,8 +116,8 @@ class Parts:
             if len(own := np.flatnonzero((shards & (1 << part.bits) - 1 == part.shard) & (numbers < 0))):
                 found = self.opened(index)[0].numbers(keys[own], bits)
                 numbers[own] = np.where(found < 0, -1, found + self._starts[index])
-                if count := np.count_nonzero(found >= 0):
-                    self._recent, left = index - part.shard, left - count
+                if count := int(np.count_nonzero(found >= 0)):
+                    self._recent, left = max(0, index - part.shard), left - count
         return numbers
 
     def values_at(self, numbers: Array, values: Array) -> Array:

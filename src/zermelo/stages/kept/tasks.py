@@ -10,22 +10,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zermelo.errors import RulesError
 from zermelo.graph.effects import Effect
 from zermelo.stages.job import Job, Runner, unfilled
 from zermelo.stages.kept.parts import Lost, Part, Parts, part_entry
 from zermelo.stages.outline import Totals
 from zermelo.stages.search import Numbers, Search
 from zermelo.stages.shelf import Shelf
-from zermelo.stages.solving import as_array
+from zermelo.stages.solving import as_array, not_repeated
 from zermelo.stages.table import Packer, PositionTable, as_words, shards_of
 from zermelo.store.codec import Codec
-from zermelo.store.folder import Store
+from zermelo.store.entries import Entry
+from zermelo.store.folder import WORK, Store
 from zermelo.support.kernel import Array
 from zermelo.support.progress import Report, silent
 from zermelo.support.threads import Threads
 
-MOST_BITS = 10
+_MOST_BITS = 10
 _AT_ONCE = 1 << 20
 
 
@@ -59,6 +59,17 @@ class Explore(NamedTuple):
     batches: list[Batch]
 
 
+class Found(NamedTuple):
+    """The result of exploring a shard. `effects` are as the codec writes them."""
+
+    sources: int
+    positions: int
+    is_flat: bool
+    batches: list[tuple[float, Batch]]  # each with its stage
+    totals: Totals
+    effects: list[Any]
+
+
 class Count(NamedTuple):
     """Count the different positions of one shard among some batches."""
 
@@ -89,7 +100,7 @@ class Worker:
     mark: str
     room: float = 0  # the bytes of searches that it may hold until their values are wanted
     report: Report = silent
-    _held: dict[str, tuple[Search, Numbers]] = field(default_factory=dict)
+    _held: dict[str, tuple[Search, Numbers]] = field(default_factory=dict, init=False)
 
     def __call__(self, task: Explore | Count | Solve) -> Any:
         if isinstance(task, Count):
@@ -97,10 +108,19 @@ class Worker:
         with Threads(self.job.threads) as threads:
             if isinstance(task, Solve):
                 return self._solve(task, threads)
-            return self._once(f"found.{task.shard.name}", lambda: self._explore(task, threads))
+            found = Found(*self._once(f"found.{task.shard.name}", lambda: self._explore(task, threads)))
+        batches = [(stage, Batch(*batch)) for stage, batch in found.batches]
+        return found._replace(batches=batches, totals=Totals(*found.totals))
+
+    def remove(self, name: str) -> None:
+        """Delete a batch, or a task's result."""
+        self.store.remove(self._entry(name))
+
+    def _entry(self, name: str) -> str:
+        return f"{WORK}{self.mark}.{name}"
 
     def _once(self, name: str, work: Any) -> Any:
-        if entry := self.store.read(name := f"work.{self.mark}.{name}"):
+        if entry := self.store.read(name := self._entry(name)):
             return entry.facts
         self.store.write(name, facts := work(), {})
         return facts
@@ -120,14 +140,13 @@ class Worker:
 
     def write(self, name: str, rows: Array, bits: int = 0, shard: int = 0) -> Batch:
         """Write a batch of rows of bytes."""
-        self.store.write(f"work.{self.mark}.{name}", None, {"keys": rows})
+        self.store.write(self._entry(name), None, {"keys": rows})
         return Batch(name, len(rows), bits, shard)
 
     def _rows(self, batch: Batch, bits: int, shard: int) -> Iterator[Array]:
-        if (entry := self.store.read(f"work.{self.mark}.{batch.name}")) is None:
+        if (entry := self.store.read(self._entry(batch.name))) is None:
             raise Lost(batch.name)
-        for start in range(0, len(rows := entry.arrays["keys"]), _AT_ONCE):
-            some = rows[start : start + _AT_ONCE]
+        for some in _in_pieces(entry.arrays["keys"]):
             yield some if batch.bits >= bits else some[shards_of(as_words(some), bits) == shard]
 
     def _gathered(self, batches: list[Batch], bits: int, shard: int) -> PositionTable:
@@ -139,66 +158,59 @@ class Worker:
 
     def _search(self, shard: Shard, table: PositionTable, shelf: Shelf, threads: Threads) -> tuple[Search, Numbers]:
         search = self._runner.search(shelf, table)
-        sources = np.arange(len(table), dtype=np.int32) if self.job.game.stage else range(len(table))
-        return search, search.run_stage(shard.stage, sources, threads, self.report, once=not shard.is_whole)
+        return search, search.run_stage(shard.stage, range(len(table)), threads, self.report, once=not shard.is_whole)
 
-    def _explore(self, task: Explore, threads: Threads) -> dict[str, Any]:
+    def _explore(self, task: Explore, threads: Threads) -> Found:
         shard, tuning = task.shard, self.job.tuning
         try:
             table = self._sources(shard)
         except Lost:
             table = self._gathered(task.batches, shard.bits, shard.shard)
             self.write(f"keys.{shard.name}", table.rows)
-        sources, batches = len(table), list[Any]()
+        sources, batches = len(table), list[tuple[float, Batch]]()
         shelf = self._shelf if self.room > 0 else Shelf(replace(tuning, held_bytes=0, spilled_bytes=0))
         search, left = self._search(shard, table, shelf, threads)
         for stage, numbers in _onward(shard, search, left).items():
             bits, rows = max(shard.bits, bits_for(len(numbers) / tuning.shard_positions)), table.rows[numbers]
-            shards = np.concatenate(
-                [shards_of(as_words(each), bits) for each in np.array_split(rows, 1 + len(rows) // _AT_ONCE)]
-            )
+            shards = np.concatenate([shards_of(as_words(some), bits).astype(np.int16) for some in _in_pieces(rows)])
             for each in np.flatnonzero(np.bincount(shards)).tolist():
                 batches.append((stage, self.write(f"to.{shard.name}.{len(batches)}", rows[shards == each], bits, each)))
         self.room -= table.rows.nbytes + 8 * len(table)
         if self.room > 0:
             self._held[shard.name] = search, left
-        codec = Codec(self.codec_objects)
-        return {
-            "sources": sources,
-            "positions": search.done,
-            "is_flat": all(layer.is_flat for layer in search.layers),
-            "batches": batches,
-            "totals": self._runner.totals(search),
-            "effects": [
-                codec.encode(tuple(each)) for each in {effect: 0 for _, effect in self._runner.writer().labels}
-            ],
-        }
+        effects = dict.fromkeys(tuple(effect) for _, effect in self._runner.writer().labels)
+        is_flat, totals = all(layer.is_flat for layer in search.layers), self._runner.totals(search)
+        return Found(sources, search.done, is_flat, batches, totals, [*map(Codec(self.codec_objects).encode, effects)])
 
     def _solve(self, task: Solve, threads: Threads) -> tuple[Part, Totals]:
+        shard = task.shard
+        if (entry := self.store.read(name := f"part.{self.mark}.{shard.name}{'.wide' * task.is_wide}")) is None:
+            entry = self._worked_out(task, threads)
+            entry = entry._replace(checksum=self.store.write(name, entry.facts, entry.arrays))
+        return Part(name, entry.checksum, len(entry.arrays["values"]), shard.bits, shard.shard), Totals(*entry.facts)
+
+    def _worked_out(self, task: Solve, threads: Threads) -> Entry:
         shard, job = task.shard, self.job
-        name = f"part.{self.mark}.{shard.name}{'.wide' * task.is_wide}"
-        if entry := self.store.read(name):
-            return Part(name, entry.checksum, len(entry.arrays["values"]), shard.bits, shard.shard), Totals(
-                *entry.facts
-            )
-        search, left = self._held.pop(shard.name, None) or self._search(
-            shard, self._sources(shard), Shelf(job.tuning), threads
-        )
+        if shard.name in self._held:
+            search, left = self._held.pop(shard.name)
+        else:
+            search, left = self._search(shard, self._sources(shard), Shelf(job.tuning), threads)
         table, goal = search.table, job.goal((), task.effects, task.totals)
         values = job.values(goal, held := unfilled(goal, len(table), task.is_wide))
+        is_own = np.ones(len(table), np.bool_)
         for stage, numbers in _onward(shard, search, left).items():
-            parts = Parts(self.packer, task.onward.get(stage, []), self.store.read)
-            for some in np.array_split(numbers, 1 + len(numbers) // _AT_ONCE):
+            parts, is_own[numbers] = Parts(self.packer, task.onward.get(stage, []), self.store.read), False
+            for some in _in_pieces(numbers):
                 if (found := parts.numbers(table.keys_of(some))).min() < 0:
-                    raise RulesError(f"{job.game.source}: The rules gave other moves when they were run again.")
+                    raise not_repeated(job.game)
                 held[some + 1] = parts.values_at(found, held[some + 1])
-        totals = self._runner.layers(search, goal).fill(values, threads, self.report)
+        totals = self._runner.layers(search, goal).fill(values, threads, silent)
         values.check()
-        own = np.concatenate(
-            [np.zeros(0, np.int32), *(as_array(each.numbers) for layer in search.layers for each in layer.chunks)]
-        )
-        entry = part_entry(self.packer, table.rows[own], held[own + 1], totals)
-        return Part(name, self.store.write(name, entry.facts, entry.arrays), len(own), shard.bits, shard.shard), totals
+        return part_entry(self.packer, table.rows[is_own], held[1:][is_own], totals)
+
+
+def _in_pieces(array: Array) -> list[Array]:
+    return np.array_split(array, 1 + len(array) // _AT_ONCE)
 
 
 def _onward(shard: Shard, search: Search, left: Numbers) -> dict[float, Array]:
@@ -209,4 +221,4 @@ def _onward(shard: Shard, search: Search, left: Numbers) -> dict[float, Array]:
 
 def bits_for(shards: float) -> int:
     """How many bits of a hash tell at least so many shards apart."""
-    return min(MOST_BITS, max(0, int(np.ceil(shards)) - 1).bit_length())
+    return min(_MOST_BITS, max(0, int(np.ceil(shards)) - 1).bit_length())

@@ -9,6 +9,7 @@ than the error on a value, and the one that is played ends and loses no more.
 from zermelo.explore.native.pointers import get, get32, get_float, inlined, put, put32, put_float
 from zermelo.stages.native.backups import (
     FACTORS,
+    LEAST_SIZE,
     PLAYED,
     WEIGHT,
     back_up,
@@ -26,6 +27,7 @@ from zermelo.stages.native.steps import FINAL, KIND, LAST, end_of
 _VALUE, _ERROR = range(2)
 
 _SETTLED, _NOISE, _SLACK, _TINY = 4e-15, 1e-12, 1e-14, 1e-280  # the first three relative to the largest value
+_SLACK_IN_ERRORS = 1e-6
 _GAIN_A_ROUND, _SWEEPS_A_ROUND, _ROUNDS_TO_HALVE = 0.01, 50, 6
 _PASSES_FOR_ERRORS, _PASSES_FOR_ENDING = 60, 40
 
@@ -73,7 +75,7 @@ def _error_needed(column: int, own: int, nodes: int) -> float:
 
 def _improve(c: int, e: int, index: int, half: int, slack: float) -> float:
     """One pass for the values or for the errors. Gives the largest change."""
-    column, change, scale = column_of(e, index), 0.0, 0.0
+    column, change, scale = column_of(e, index), 0.0, 1.0 if index else get_float(e, LEAST_SIZE)
     for turn in range(get(c, SIZE)):
         nodes, own = work_out(e, get(get(c, STARTS), get(c, LOW) + turn), index, half), _own(c, column, turn)
         new = _error_needed(column, own, nodes) + slack if half else get_float(pair_at(column, -nodes), _VALUE)
@@ -141,7 +143,10 @@ def _prove(c: int, e: int, index: int) -> int:
     for turn in range(get(c, SIZE)):
         put_float(get(c, CURRENT), turn, 0.0)
     for _ in range(_PASSES_FOR_ERRORS):
-        _improve(c, e, index, _ERROR, slack)
+        largest = _improve(c, e, index, _ERROR, slack)
+        if slack < _SLACK_IN_ERRORS * largest:  # the errors of the ways out dwarf the values
+            slack = 2.0 * _SLACK_IN_ERRORS * largest
+            continue
         _sweep(c, column, _ERROR, 0.5 * slack, _SWEEPS_A_ROUND + get(c, PATIENCE))
         held = 0
         while held < get(c, SIZE) and not get(get(c, STOP), 0):

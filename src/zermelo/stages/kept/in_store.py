@@ -1,0 +1,114 @@
+"""Solve a game in a store: carry on from what has been done, and start a task again where its entries were lost."""
+
+import string
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import Enum
+from time import perf_counter
+from typing import Any
+
+from zermelo.errors import ZermeloError
+from zermelo.explore.chunks import NewObjects
+from zermelo.explore.compiled import CompiledSearch
+from zermelo.explore.obstacles import CannotStage
+from zermelo.graph.effects import Effect
+from zermelo.stages.job import Job, Stages
+from zermelo.stages.kept.parts import FORM, INDEX, Lost, index_entry, opened_stages, writable
+from zermelo.stages.kept.schedule import Schedule
+from zermelo.stages.kept.tasks import Worker
+from zermelo.stages.values import ScoreTooLarge
+from zermelo.store.codec import Codec, NotData
+from zermelo.store.folder import WORK, Store
+from zermelo.store.identity import fingerprint_of
+from zermelo.store.syntax import digest
+from zermelo.support.executors import workers_in
+from zermelo.support.progress import Report
+
+_PLAN = f"{WORK}plan"
+_MOST_TRIES = 20  # for any one cause
+
+
+@dataclass
+class InStore:
+    """Where a solve is kept, and who does its tasks."""
+
+    store: Store
+    codec: Codec
+    executor: Any = None
+    notes: list[str] = field(default_factory=list)  # on the rules, to be kept with the solution
+    why_not: str = "it is small, or of a kind that is solved whole"  # empty once the game has been solved here
+
+    def damaged(self, name: str) -> ZermeloError:
+        """The error for a part that a question needs. The next solve mends it."""
+        with suppress(ZermeloError):  # the folder may be read-only
+            self.store.remove(INDEX)
+        return ZermeloError(f"The store {self.store.path} is damaged in {name}. Solve with it again to mend it.")
+
+    def __call__(self, job: Job, search: CompiledSearch, has_cycles: bool, report: Report) -> Stages | None:
+        """Gives None for a game whose positions cannot be written as data."""
+        try:
+            stages = self._solve(job, search, has_cycles, report)
+        except (NotData, CannotStage) as obstacle:
+            self.why_not = str(obstacle)
+            self._clear(WORK)
+            if isinstance(obstacle, NotData):
+                return None
+            raise
+        self.why_not = ""
+        self._clear(WORK)
+        return stages
+
+    def _solve(self, job: Job, search: CompiledSearch, has_cycles: bool, report: Report) -> Stages:
+        tries, is_wide, heap = Counter[str](), False, search.machine.heap
+        while True:
+            index = self.store.read(INDEX)  # which another process may have written
+            if index and (stages := opened_stages(job, self.codec, index, self.store.read, self.damaged)):
+                return stages
+            if max(tries.values(), default=0) > _MOST_TRIES:
+                raise ZermeloError(f"The store {self.store.path} keeps losing {tries.most_common(1)[0][0]}.")
+            known = heap.atoms() if search.has_plain_keys else writable(heap.field_objects(), self.codec)
+            plan = kept.facts if (kept := self.store.read(_PLAN)) else self._plan([*known, *string.printable])
+            objects = list(map(self.codec.decode, plan["objects"]))
+            mark = digest(str((FORM, plan["objects"], job.merges)), fingerprint_of(job.game, job.game.stage))[:8]
+            worker = Worker(job, objects, self.store, self.codec.objects, mark)
+            schedule = Schedule(worker, self.executor, plan["spread"], report)
+            try:
+                self._follow(schedule, objects, has_cycles, is_wide)
+                tries[INDEX] += 1
+            except ScoreTooLarge:
+                self._clear(f"part.{mark}.")
+                is_wide = True
+            except NewObjects as new:
+                tries[_PLAN] += 1
+                if tries[_PLAN] > _MOST_TRIES:
+                    raise NotData("new floats or the like keep turning up in its positions") from None
+                self._clear(f"{WORK}{mark}.")
+                self._plan([*objects, *new.args[0]])
+            except Lost as lost:
+                tries[lost.args[0]] += 1
+                schedule.forget(lost.args[0])
+
+    def _follow(self, schedule: Schedule, objects: list[Any], has_cycles: bool, is_wide: bool) -> None:
+        """Do every task, and write the index."""
+        job, began = schedule.job, perf_counter()
+        encoded, totals = schedule.explore()
+        effects, explored = [Effect(*self.codec.decode(each)) for each in encoded], perf_counter()
+        job.check_found(job.goal((), effects, totals), has_cycles)
+        parts, totals = schedule.solve(effects, totals, is_wide)
+        goal = job.goal((), effects, totals)
+        goal.graph.effort.seconds, goal.graph.effort.solving_seconds = explored - began, perf_counter() - explored
+        self.store.write(INDEX, index_entry(job, self.codec, objects, goal, parts, self.notes).facts, {})
+
+    def _plan(self, objects: Iterable[Any]) -> Any:
+        """Fix the numbers of the objects that positions may hold, and how many shards a large round has at least."""
+        members = [each for one in objects for each in (type(one) if isinstance(one, Enum) else [one])]
+        encoded = {str(data): data for data in map(self.codec.encode, members) if data is not None}
+        plan = {"objects": [None, None, *encoded.values()], "spread": 2 * workers_in(self.executor)}
+        self.store.write(_PLAN, plan, {})
+        return plan
+
+    def _clear(self, prefix: str) -> None:
+        for name in self.store.names(prefix):
+            self.store.remove(name)

@@ -1,0 +1,86 @@
+"""Check a game that is too large to replay whole, one step at a time, at some of its positions.
+
+At each, the value that is reported must be what one step of play makes of the values reported after it, and no option
+may be worth more than the one played. Where ways are merged, one seeded way is followed from point to point.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from functools import cache
+from random import Random
+from typing import Any
+
+from zermelo.rules.game import Position
+from zermelo.rules.turn import EVERYTHING
+from zermelo.verify.claims import Claims, Refuted, Verified, Within
+from zermelo.verify.replay import Fork, Player, Way, rational
+from zermelo.verify.totals import amount_of, shown
+
+_POINTS_FOLLOWED = 30
+
+State = tuple[Position, int]
+
+
+def check_sample(claims: Claims, sample: Iterable[State], report: Callable[[str], None]) -> Verified:
+    """Raise `Refuted` at the first position whose step does not fit the claims. Only reported values are read."""
+    player, random, count = Player(claims), Random(0), 0
+    for count, state in enumerate(sample, 1):
+        for _ in range(_POINTS_FOLLOWED):
+            if not (points := [each for each in _Step(claims, player, state).check() if isinstance(each[0], Within)]):
+                break
+            state = random.choice(points)
+        report(f"Checking: {count:,} positions of a sample")
+    how = f"to within {claims.error_bound:g}".replace("e-0", "e-") if claims.error_bound else "exactly"
+    sentence = (
+        f"Checked against the rules at a seeded sample of {count:,} of the {claims.positions:,} positions: at each, "
+        f"the value follows {how} from those one step on, and no move does better. The others were not checked."
+    )
+    return Verified(sentence, count, sampled=True)
+
+
+class _Step:
+    def __init__(self, claims: Claims, player: Player, state: State) -> None:
+        self.claims, self.state, self.players = claims, state, claims.game.players
+        self.onward: list[State] = []
+        self.tree = player.step(*state, self._number)
+        self._reported = cache(lambda state, seat: rational(claims.value(state[0], state[1], seat).reported))
+
+    def _number(self, position: Position, player: int) -> int:
+        self.onward.append((position, player % self.players))
+        return len(self.onward) - 1
+
+    def check(self) -> list[State]:
+        """Gives the states that the step leads to."""
+        only = self.claims.plays_for_it
+        for seat in range(self.players) if only is None else [(only - self.state[1]) % self.players]:
+            found, reported = self._value(self.tree, seat), self._reported(self.state, seat)
+            if self._exceeds(found, reported) or self._exceeds(reported, found):
+                self._refute(f"its value is reported as {shown(reported)}, but one step of play gives {shown(found)}")
+        return self.onward
+
+    def _value(self, point: Fork | Way, seat: int) -> Any:
+        if isinstance(point, Way):
+            rest = (
+                0
+                if point.state is None
+                else self._reported(self.onward[point.state], (seat - point.seat) % self.players)
+            )
+            return rest if type(rest) is float else rest + amount_of(self.claims.objective, point, seat)
+        values = [self._value(branch, seat) for branch in point.branches]
+        if point.chances is not None:
+            infinite = [each for each in values if type(each) is float]
+            return sum(infinite or [chance * each for chance, each in zip(point.chances, values, strict=True)])
+        played, sign = values[point.played], -1 if self.claims.minimize else 1
+        if point.seat == seat and point.seeing is EVERYTHING:  # with secrets, an option's worth depends on others
+            for value in values:
+                if self._exceeds(sign * value, sign * played):
+                    self._refute(f"the move played is worth {shown(played)}, and another {shown(value)}")
+        return played
+
+    def _exceeds(self, one: Any, other: Any) -> bool:
+        if type(one) is float or type(other) is float:
+            return float(one) > float(other) or math.isnan(one) != math.isnan(other)
+        return one - other > 2 * rational(self.claims.error_bound) * max(1, abs(one), abs(other))
+
+    def _refute(self, fault: str) -> None:
+        raise Refuted(f"The solution fails its check at {self.claims.game.describe(self.state[0])}: {fault}.")
