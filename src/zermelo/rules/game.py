@@ -24,6 +24,7 @@ class Game(HoldsCode):
     lists_moves = False  # whether the game is impartial
     hidden: tuple[str, ...] | None = None  # the fields that nobody sees, if the rules say
     stage: Callable[..., Any] | None = None  # of a position: a number that never falls
+    player_names: tuple[str, ...] = ()  # if the game has its own
 
     def __init__(
         self,
