@@ -13,6 +13,7 @@ from zermelo.rules.turn import Ending, Turn
 
 if TYPE_CHECKING:
     from zermelo.algebra.symbols import symbol
+    from zermelo.formats.readers.reading import read
     from zermelo.rules.heaps import octal, subtraction
     from zermelo.rules.impartial import Impartial
     from zermelo.rules.pieces import Sum
@@ -59,6 +60,7 @@ _LAZY = {
     "octal": "rules.heaps",
     "pattern": "studies.pattern",
     "quotient": "studies.quotient",
+    "read": "formats.readers.reading",
     "simulate": "studies.simulate",
     "smallest": "studies.smallest",
     "solve": "solution.solve",
@@ -102,6 +104,7 @@ __all__ = [
     "octal",
     "pattern",
     "quotient",
+    "read",
     "simulate",
     "smallest",
     "solve",

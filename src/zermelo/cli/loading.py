@@ -13,6 +13,9 @@ import zermelo
 from zermelo.errors import RulesError, SettingError, unknown
 from zermelo.rules.game import Game
 
+# Never run as Python. `read` knows the first five, and says what to do with the others.
+_DATA = (".efg", ".nfg", ".csv", ".tsv", ".drn", ".xlsx", ".xls", ".ods", ".gbt", ".agg", ".bagg", ".prism", ".jani")
+
 _loaded: dict[tuple[Path, str], ModuleType] = {}
 
 
@@ -22,10 +25,14 @@ def catalogue() -> dict[str, Game]:
 
 
 def load_game(spec: str) -> Game:
-    """A catalogue game, `file.py[:function]` or `octal:0.77`."""
+    """A catalogue game, `file.py[:function]`, another program's file, or `octal:0.77`."""
     if spec.lower().startswith("octal:"):
         return zermelo.octal(spec[len("octal:") :])
     path, name = split_spec(spec)
+    if path.suffix.lower() in _DATA:
+        if name is not None:
+            raise SettingError(f"{path} holds one game, so leave out :{name}. Write a setting as name=value.")
+        return zermelo.read(path)
     if path.suffix or len(path.parts) > 1:
         module = load_module(path)
         return _only_game(module, path) if name is None else _named_game(module, path, name)

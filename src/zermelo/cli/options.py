@@ -22,7 +22,11 @@ from zermelo.rules.strategies import Strategy, at_random
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 GameName = Annotated[
-    str, Argument(metavar="GAME", help="A name from `zermelo list`, FILE.py[:FUNCTION], or an octal game: octal:0.77.")
+    str,
+    Argument(
+        metavar="GAME",
+        help="A name from `zermelo list`, FILE.py[:FUNCTION], a .csv, .efg, .nfg or .drn file, or octal:0.77.",
+    ),
 ]
 
 

@@ -13,10 +13,12 @@ from zermelo.algebra.number_text import exact_text
 from zermelo.display.content.titles import game_title
 from zermelo.errors import Unsupported
 from zermelo.formats.branches import named_nodes
+from zermelo.formats.readers.drn import OWN_MARK
 from zermelo.graph.graph import CHANCE, END
 from zermelo.solution.diagram import Diagram
-from zermelo.solution.queries import diagram_of
+from zermelo.solution.queries import diagram_of, facts_of
 from zermelo.solution.solution import Solution
+from zermelo.solvers.quantities import Objective
 
 ROUNDED = "Some numbers in the rules are floats that are no simple fraction, so the file has fractions close to them."
 
@@ -33,7 +35,7 @@ def several_decide(name: str) -> Unsupported:
 
 def drn_lines(solution: Solution) -> Iterator[str]:
     """The lines of the file."""
-    return _Model(diagram_of(solution)).lines()
+    return _Model(diagram_of(solution)).lines(facts_of(solution).objective)
 
 
 class _Model:
@@ -50,10 +52,11 @@ class _Model:
         self.nothing = f"[{', '.join('0' * len(self.rewards))}]"
         self.action_head = cache(self._rewards)
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, objective: Objective) -> Iterator[str]:
         graph, first = self.graph, self.graph.network.first
         choices = int((first[1:] - first[:-1])[graph.decides].sum() + (~graph.decides[1:]).sum())
         yield _comment(game_title(self.diagram.game))
+        yield f"{OWN_MARK} {self._aim(objective)}"
         if graph.rounded:
             yield _comment(ROUNDED)
         yield from (f"@type: {'MDP' if graph.deciders else 'DTMC'}", "@parameters", "")
@@ -73,6 +76,16 @@ class _Model:
         for state, result in enumerate(self.ends, self.first_end):
             yield from (f"state {state} {self.nothing} done {result}".rstrip(), f"\taction stay {self.nothing}")
             yield f"\t\t{state} : 1"
+
+    def _aim(self, objective: Objective) -> str:
+        """What is played for, in the file's names. Its labels and its first reward are player 0's."""
+        graph, name = self.graph, objective.name
+        player, way = min(graph.deciders, default=0), "minimize" if objective.minimize else "maximize"
+        if name in graph.tallies:
+            return f"{way} the reward {self.rewards[-1 - list(graph.tallies).index(name)]}"
+        if name == "payoff" and (graph.has_payoffs or player):
+            return f"{way} the reward {self.rewards[player]}"
+        return f"{way} { ({'win': 'lose', 'lose': 'win'}.get(name, name) if player else name) }"
 
     def _actions(self, node: int, seat: int, names: list[str]) -> Iterator[str]:
         graph, edges = self.graph, self.graph.edges(node)

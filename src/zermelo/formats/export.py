@@ -1,25 +1,33 @@
-"""Write a solution to a file of the kind that its extension names."""
+"""Write a solution, or a game, to a file of the kind that its extension names."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.display.content.measures import check_is_numeric
 from zermelo.errors import SettingError
 from zermelo.formats.dot import dot_lines
 from zermelo.formats.drn import ROUNDED, drn_lines, several_decide
+from zermelo.formats.gambit import efg_lines, nfg_lines
+from zermelo.formats.readers.source import FileGame
 from zermelo.formats.sheets import write_columns, write_rows
+from zermelo.formats.trees import Tree
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.text import counted
 from zermelo.solution.queries import diagram_of, facts_of, mixed_in, rows_of
+from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
+from zermelo.solution.solve import objective_of
+from zermelo.solvers.quantities import OWN_PAYOFF
 from zermelo.support.files import TABLES, replacing
 from zermelo.support.progress import Report, reporting
 
 Item = TypeVar("Item")
+
+GAMBIT = (".efg", ".nfg")
 
 _ANSWERS = ("value", "win", "draw", "lose")
 
@@ -27,6 +35,8 @@ _ANSWERS = ("value", "win", "draw", "lose")
 def check_fits(game: Game, path: Path, by_position: bool, has_strategies: bool) -> None:
     """Refuse, before any solving, what the format is sure not to hold."""
     suffix = path.suffix.lower()
+    if isinstance(game, FileGame) and path.resolve() == Path(game.path).resolve():
+        raise SettingError(f"{path} is the game itself, and would be lost. Give --out another name.")
     if suffix in TABLES:
         return
     if by_position:
@@ -49,6 +59,24 @@ def export(solution: Solution, path: Path, by_position: bool = False) -> str:
     note = f" {ROUNDED}" if graph.rounded else ""
     how = ", with every player drawing lots as the solution does" if mixed_in(solution) else ""
     return f"the graph of {counted(len(graph.keys), 'position')}{how}.{note}"
+
+
+def export_rules(
+    game: Game, path: Path, maximize: str | None = None, minimize: str | None = None, **solving: Any
+) -> str:
+    """Write the game itself for Gambit, and say what the file holds. `solving` are the other arguments of `solve`."""
+    if solving.get("average"):
+        raise SettingError("A Gambit file holds a game that ends, so it has no mean a step. Leave out --average.")
+    objective = objective_of(game, maximize, minimize)
+    tree = Tree(Request(game, objective, **solving))
+    if objective != OWN_PAYOFF and len(tree.steps.deciders) > 1:
+        raise SettingError("--maximize and --minimize need a game in which one player decides.")
+    is_tree = path.suffix.lower() == ".efg"
+    with reporting(None) as report, replacing(path) as file:
+        file.writelines(line + "\n" for line in _counting((efg_lines if is_tree else nfg_lines)(tree), report, "lines"))
+    what = f"the tree of {counted(len(tree.nodes), 'node')}." if is_tree else "the table of every pure strategy."
+    paid = "" if objective == OWN_PAYOFF else f" Its payoff is {'minus ' * objective.minimize}{objective.name}."
+    return what + paid + f" {ROUNDED}" * tree.steps.runner.rounded
 
 
 def _write_table(solution: Solution, path: Path, by_position: bool, report: Report) -> str:

@@ -20,17 +20,26 @@ def register(app: typer.Typer) -> None:
         named: Named,
         solving: SolvingOne,
         out: Annotated[
-            str, Option(metavar="FILE", help="The strategy as .csv or .json; the graph as Graphviz .dot or Storm .drn.")
+            str,
+            Option(
+                metavar="FILE",
+                help="The strategy as .csv or .json; the graph as Graphviz .dot or Storm .drn; the game as Gambit .efg "
+                "or .nfg.",
+            ),
         ],
         positions: Annotated[
             bool, Option("--positions", help="Write a row for each position's value, not for each decision.")
         ] = False,
     ) -> None:
-        """Write the strategy or the graph to a file."""
-        from zermelo.formats.export import check_fits, export
+        """Write the strategy, the graph or the game to a file."""
+        from zermelo.formats.export import GAMBIT, check_fits, export, export_rules
 
-        path, game = output_path(out, (*TABLES, ".dot", ".drn")), named.game()
+        path, game = output_path(out, (*TABLES, ".dot", ".drn", *GAMBIT)), named.game()
         check_fits(game, path, positions, bool(solving.strategy))
+        if path.suffix.lower() in GAMBIT:
+            with tidy_interrupt():
+                say(f"Wrote {path}: {export_rules(game, path, **solving.keywords())}")
+            return
         solution = solving.solve(game)
         with tidy_interrupt():
             say(f"Wrote {path}: {export(solution, path, positions)}")
