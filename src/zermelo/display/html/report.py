@@ -47,7 +47,7 @@ def report_page(solution: Solution, source: str) -> tuple[str, str]:
         start=public_picture(game, facts.position),
         misere=MISERE * getattr(game, "is_misere", False),
         source=without_overturned(game, source),
-        advice=[(player_name(player, game.players).capitalize(), *rest) for player, *rest in advice],
+        advice=[(player_name(player, game, is_first_word=True), *rest) for player, *rest in advice],
         is_all_advice=is_all,
         has_rivals=game.players > 1,
         verdict=verdict(summary),

@@ -68,7 +68,7 @@ def _means(summary: Summary) -> str:
 
 def _decision(summary: Summary, decision: NextDecision, which: str) -> str:
     players, moves = summary.game.players, decision.moves
-    chooser = player_name(decision.player, players)
+    chooser = player_name(decision.player, summary.game)
     if (wording := wording_of(summary.game)).are_positions:
         return _impartial_moves(wording, decision, chooser)
     when = f", for example after {_joined(decision.after)}" if decision.after else ""
@@ -115,7 +115,7 @@ def _mixed_strategy(summary: Summary) -> str:
         return ""
     players, lines = summary.game.players, ["What to play, and how often:"]
     for player, own in groupby(advice, key=lambda row: row.player):
-        lines += [f"  {player_name(player, players).capitalize()}"] * (players > 1)
+        lines += [f"  {player_name(player, summary.game, is_first_word=True)}"] * (players > 1)
         lines += [f"{'    ' if players > 1 else '  '}{row.situation}: {row.play}" for row in own]
     return "\n".join(
         lines + ["  and so on: `zermelo export GAME --out FILE.csv` writes every situation."] * (not is_all)

@@ -5,11 +5,16 @@ from typing import Any
 
 from zermelo.algebra.number_text import decimal_text, percent_text, short_text
 from zermelo.display.content.summary import Summary, is_number
+from zermelo.rules.game import Game
 from zermelo.rules.text import counted
 
 
-def player_name(player: int, players: int) -> str:
-    """`you`, `the first player`, or among three or more `player 2`."""
+def player_name(player: int, game: Game, is_first_word: bool = False) -> str:
+    """The game's own name for a player; or `you`, `the first player`, or among three or more `player 2`."""
+    if (players := game.players) > 1 and game.player_names:
+        return game.player_names[player]
+    if is_first_word:
+        return player_name(player, game).capitalize()
     if players > 2:
         return f"player {player}"
     return "you" if players == 1 else ("the first player", "the second player")[player]
@@ -17,7 +22,7 @@ def player_name(player: int, players: int) -> str:
 
 def seat_name(summary: Summary, seat: int) -> str:
     """The name of whoever sits in a seat."""
-    return player_name((summary.player + seat) % summary.game.players, summary.game.players)
+    return player_name((summary.player + seat) % summary.game.players, summary.game)
 
 
 def verdict(summary: Summary) -> str:
