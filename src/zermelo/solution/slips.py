@@ -23,7 +23,7 @@ _WAYS_REPLAYED = 20_000
 def slips_in(view: View) -> list[str]:
     """The notes on a game that has just been solved."""
     game = view.game
-    if isinstance(game, Impartial) or is_catalogue(game.source) or not is_users(game.source):
+    if isinstance(game, Impartial) or is_catalogue(game.source) or not is_users(game.source) or game.is_from_file:
         return []
     return [*_idle_players(view), *_idle_choices(view)]
 
