@@ -11,7 +11,6 @@ from zermelo.errors import SettingError
 from zermelo.formats.dot import dot_lines
 from zermelo.formats.drn import ROUNDED, drn_lines, several_decide
 from zermelo.formats.gambit import efg_lines, nfg_lines
-from zermelo.formats.readers.source import FileGame
 from zermelo.formats.sheets import write_columns, write_rows
 from zermelo.formats.trees import Tree
 from zermelo.rules.game import Game
@@ -35,7 +34,7 @@ _ANSWERS = ("value", "win", "draw", "lose")
 def check_fits(game: Game, path: Path, by_position: bool, has_strategies: bool) -> None:
     """Refuse, before any solving, what the format is sure not to hold."""
     suffix = path.suffix.lower()
-    if isinstance(game, FileGame) and path.resolve() == Path(game.path).resolve():
+    if game.is_from_file and path.resolve() == Path(game.source).resolve():
         raise SettingError(f"{path} is the game itself, and would be lost. Give --out another name.")
     if suffix in TABLES:
         return

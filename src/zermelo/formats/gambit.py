@@ -1,6 +1,8 @@
 """A game's rules as a tree or a table in Gambit's formats. Nothing is solved for this."""
 
+import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import product
 from math import prod
 
@@ -25,7 +27,7 @@ def efg_lines(tree: Tree) -> Iterator[str]:
     sets: dict[tuple[int, int], str] = {}
     for player, own in tree.sets.items():
         for each, name in zip(own, _names([each.name for each in own]), strict=True):
-            moves = _names(each.moves)
+            moves = list(map(_text, each.moves))
             if player == CHANCE:
                 moves = [f"{move} {exact_text(chance)}" for move, chance in zip(moves, each.chances, strict=True)]
             head = 'c ""' if player == CHANCE else f'p "" {player + 1}'
@@ -112,5 +114,8 @@ def _names(names: Iterable[str], blank: str = "") -> list[str]:
     return list(map(_text, distinct(names, blank)))
 
 
+@lru_cache(maxsize=1 << 14)
 def _text(text: str) -> str:
-    return '"' + plain(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
+    """Gambit has no way to write a backslash before another or before a quotation mark, so that gets a look-alike."""
+    safe = re.sub(r'\\(?=["\\]|$)', "\N{REVERSE SOLIDUS OPERATOR}", plain(text))
+    return '"' + safe.replace('"', '\\"') + '"'

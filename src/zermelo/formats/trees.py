@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from operator import add
 from typing import Any, NamedTuple
 
 from zermelo.algebra.numbers import Number
@@ -9,6 +10,7 @@ from zermelo.display.content.moves import wording_of
 from zermelo.errors import TooLarge, Unsupported, unknown
 from zermelo.explore.secrets.steps import Fork, Steps, Way, points_of
 from zermelo.explore.watchdog import watching_loops
+from zermelo.formats.readers.source import distinct
 from zermelo.graph.effects import PAYS
 from zermelo.graph.graph import CHANCE
 from zermelo.rules.lotteries import MAX_WAYS
@@ -25,7 +27,7 @@ class InformationSet(NamedTuple):
     player: int
     number: int
     name: str
-    moves: list[str]
+    moves: tuple[str, ...]
     chances: Any
     earlier: tuple[int, int] | None  # the player's last set, and their move there
 
@@ -48,6 +50,7 @@ class Tree:
         self.sets: dict[int, list[InformationSet]] = {player: [] for player in (CHANCE, *range(self.game.players))}
         self._known: dict[Any, tuple[InformationSet, Fork]] = {}
         self._knowledge: dict[Any, int] = {}
+        self._moves: dict[Fork, tuple[str, ...]] = {}
         self._wording = wording_of(self.game)
         start = self.steps.start(self.game.start, 0)
         with watching_loops(self.game, request.max_positions):
@@ -94,13 +97,15 @@ class Tree:
     def _grow(self, start: int) -> None:
         players, steps = self.game.players, self.steps
         quantity, sign = Quantity(self.objective.name), -1 if self.objective.minimize else 1
+        gains: dict[Way, list[Number]] = {}
         # A point and its state, its siblings and depth, and for each player: payoff, knowledge and last move.
         pending: list[Any] = [(steps.tree(start), start, [], 0, (0,) * players, (-1,) * players, (None,) * players)]
         while pending:
             point, state, siblings, depth, paid, known, lasts = pending.pop()
             if type(point) is Way:
-                gains = [sign * quantity.amount(point.effect, player, players, 0) for player in range(players)]
-                paid = tuple([old + new for old, new in zip(paid, gains, strict=True)])
+                if point not in gains:
+                    gains[point] = [sign * quantity.amount(point.effect, each, players, 0) for each in range(players)]
+                paid = tuple(map(add, paid, gains[point]))
                 if point.target is None:
                     self.nodes.append(Node(None, [], paid))
                     siblings.append(self.nodes[-1])
@@ -133,12 +138,14 @@ class Tree:
             found, model = self._known[key]
             self.steps.check_same_options(model, fork, state)
             return found
-        text = value_text if fork.player == CHANCE else self._wording.text
+        if fork not in self._moves:
+            text = value_text if fork.player == CHANCE else self._wording.text
+            self._moves[fork] = distinct([text(choice.options[way]) for way in choice.ways])
         made = InformationSet(
             player,
             len(self.sets[player]) + 1,
             "" if is_plain(choice.seeing) or choice.seeing is None else value_text(choice.seeing),
-            [text(choice.options[way]) for way in choice.ways],
+            self._moves[fork],
             choice.weights and list(map(Fraction, choice.weights)),
             None if player == CHANCE else lasts[player],
         )

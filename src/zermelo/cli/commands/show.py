@@ -3,6 +3,7 @@
 import inspect
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import typer
 
@@ -22,6 +23,10 @@ def register(app: typer.Typer) -> None:
     def show(spec: GameName) -> None:
         """Print a game's rules, as the start of your own file."""
         game = load_game(spec)
+        if game.is_from_file:
+            say(f"# {spec} holds data, not rules. In Python, beside it, this makes its game:")
+            say(rules_text(spec))
+            return
         with suppress(SettingError):  # a setting with no default
             say(f"# Settings: {settings_text(game.settings) or 'none'}")
         say("# Save this as my_game.py, change it, and run: zermelo solve my_game.py")
@@ -32,7 +37,9 @@ def rules_text(spec: str) -> str:
     """A file that declares the named game and nothing else."""
     if spec.lower().startswith("octal:"):
         return f"from zermelo import octal\n\nmy_game = octal({spec.partition(':')[2]!r})"
-    return _rules(load_game(spec))
+    if (game := load_game(spec)).is_from_file:
+        return f"from zermelo import read\n\nmy_game = read({Path(game.source).name!r})"
+    return _rules(game)
 
 
 def _rules(game: Game) -> str:

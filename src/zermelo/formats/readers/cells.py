@@ -7,9 +7,9 @@ style counts only if all the cells fit it.
 import re
 import unicodedata
 from collections.abc import Sequence
-from enum import Enum
+from enum import IntEnum
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from zermelo.algebra.number_text import short_text
@@ -20,7 +20,7 @@ from zermelo.formats.readers.source import LONGEST_NUMBER, Source, number_in, qu
 Payoff = tuple[Number, ...]  # one number, or a pair
 
 
-class Style(Enum):
+class Style(IntEnum):
     """What a comma between digits means."""
 
     THOUSANDS = 1
@@ -49,6 +49,7 @@ class Cell(NamedTuple):
 _PLAIN = str.maketrans(
     dict.fromkeys("\u2212\u2010\u2011\u2012\u2013\u2014\uff0d", "-")
     | dict.fromkeys("\u200b\u200e\u200f\ufeff")
+    | {chr(ord(each) + 0xFEE0): each for each in "0123456789.,+/%()"}  # their full-width forms
     | {"\N{FRACTION SLASH}": "/", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
     | {each: " " + unicodedata.normalize("NFKC", each).replace("\u2044", "/") for each in "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"}
 )
@@ -58,16 +59,18 @@ _GROUPED = {
     mark: re.compile(rf"[1-9]\d{{0,2}}([{parting} '])\d{{3}}(?:\1\d{{3}})*(?:[{mark}]\d*)?")
     for mark, parting in (".,", ",.")
 }
+_ACCOUNTING = re.compile(r"^\(([$€£¥]?[\d.]+%?)\)$")
 _BARE_COMMA = re.compile(r"\d,\d")
 _ONLY_DECIMALS = re.compile(r"-0,.*|.*,0\d.*|[^%]*%|[^$€£¥]*[$€£¥][^$€£¥]*")  # nobody writes a pair so
 
 
-@lru_cache(maxsize=1 << 16)
+@cache
 def readings(text: str) -> dict[Style, Payoff]:
-    """What a cell holds in each style that it fits."""
+    """What a cell holds in each style that it fits. Whoever reads a file clears the cache afterwards."""
     if len(text) > LONGEST_NUMBER:
         return {}
     text = " ".join(text.translate(_PLAIN).removeprefix("'").split())
+    text = _ACCOUNTING.sub(r"-\1", text)
     is_bracketed = text[:1] + text[-1:] in ("()", "[]")
     text = text[1:-1].strip() if is_bracketed else text
     found: dict[Style, Payoff] = {}
@@ -89,15 +92,17 @@ def payoffs_in(source: Source, cells: Sequence[Cell], separator: str) -> list[Pa
     """The pair of payoffs in each cell."""
     firsts = list({cell.text: cell for cell in reversed(cells)}.values())
     firsts.sort()
-    styles, narrowed = set(Style), firsts[0]
+    styles, last = set(Style), firsts[0]
     for cell in firsts:
         if not (own := readings(cell.text).keys()):
             what = f"holds {quoted(cell.text)}, which is neither a number nor a pair" if cell.text else "is empty"
             raise source.fault(cell.line, f"Cell {cell.name} {what}. Give it a payoff, such as 2, -1/2 or (3, 1).")
         if not styles & own:
-            raise _unlike(source, cell, narrowed)
+            raise _unlike(
+                source, cell, next((each for each in firsts if readings(each.text).keys().isdisjoint(own)), last)
+            )
         if not styles <= own:
-            styles, narrowed = styles & own, cell
+            styles, last = styles & own, cell
     tables = {style: [readings(cell.text)[style] for cell in firsts] for style in Style if style in styles}
     tables = {style: table for style, table in tables.items() if len(set(map(len, table))) == 1} or tables
     table = tables[_style(source, firsts, tables, separator)]

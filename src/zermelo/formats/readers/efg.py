@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from zermelo.algebra.numbers import Number
 from zermelo.errors import TooLarge, Unsupported
 from zermelo.formats.readers.gambit import Words
-from zermelo.formats.readers.source import distinct, plain
+from zermelo.formats.readers.source import distinct, plain, player_names
 from zermelo.rules.game import Game, Rules
 from zermelo.rules.lotteries import MAX_WAYS
 from zermelo.rules.turn import EVERYTHING, MAX_EVENTS, Ending, Turn
@@ -34,7 +34,7 @@ class _Set(NamedTuple):
 def read_tree(words: Words) -> Game:
     """The game of an .efg file."""
     title, players = words.heading()
-    comment, tree = words.comment(), _Tree(words, distinct(players, "Player "))
+    comment, tree = words.comment(), _Tree(words, player_names(players))
     tree.read()
     return words.source.game(_rules(*tree.as_data()), len(players), players, (title, comment))
 

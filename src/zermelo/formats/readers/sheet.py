@@ -18,7 +18,7 @@ Row = dict[int, Cell]  # those that are not empty, by column
 _SEPARATORS = "\t;,"
 _SAMPLED_ROWS = 50
 _STATED_SEPARATOR = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
-_CORNER = re.compile(r".*(\\|/|\bvs\b).*", re.IGNORECASE)
+_CORNER = re.compile(r"(?!n/a$)\w.*?(\\|/ ?[^\W\d]|\bvs\b).*", re.IGNORECASE)
 _REMARK = re.compile(r"#.*|.*:(\s.*)?|(\S+\s+){4}.*", re.DOTALL)
 _SUMMARY = re.compile(
     r"(grand )?(totals?|sum|average|mean)|(row|col\.?|column) ?(min|max|total|sum)\w*|maximin|minimax", re.IGNORECASE
@@ -27,6 +27,13 @@ _SUMMARY = re.compile(
 
 def read_sheet(source: Source) -> Game:
     """The game of a .csv file."""
+    try:
+        return _read(source)
+    finally:
+        readings.cache_clear()
+
+
+def _read(source: Source) -> Game:
     stated = _STATED_SEPARATOR.match(source.text)
     separator = stated[1] if stated and stated[1] in _SEPARATORS + "|" else _separator(source)
     table = _Table(source, list(_rows(source, separator))[bool(stated) :])
@@ -158,20 +165,18 @@ class _Table:
         side = [_cell(row, corner.column) for row in rest]
         if readings(corner.text):
             return
-        if self.names_column is not None:
-            if corner.text and not self._are_names(cells, corner, inner, "columns"):
+        if self.names_column is not None and corner.text:
+            if not self._are_names(cells, corner, inner, "columns"):
                 return
-        elif not _is_corner(corner, cells[0], inner) and all(readings(cell.text) for cell in cells + side):
-            across, down = _numbers(cells), _numbers(side)
-            if not (_is_in_order(across) and _is_in_order(down)):
+        elif not _is_corner(corner, cells[0], inner):
+            runs = [_numbers(each) for each in (cells, side) if all(readings(cell.text) for cell in each)]
+            if self.names_column is None and not all(map(_is_in_order, runs)):
                 what = f"holds {quoted(corner.text)}" if corner.text else "is empty"
                 mend = "Give it a payoff, or write rows\\columns there if its row and column name the options."
                 raise self._fault(corner, f"{what}. {mend}")
-            if not corner.text and across != down and not (_counts(across) and _counts(down)):
-                text = f"Cell {corner.name} is empty, so its row and column were taken to name the options."
+            if not (runs and (all(map(_counts, runs)) or runs[:1] == runs[1:])):
+                text = f"Cell {corner.name} holds no payoff, so its row and column were taken to name the options."
                 self.source.note("corner", corner.line, text)
-        elif corner.text and not _is_corner(corner, cells[0], inner) and all(readings(each.text) for each in cells):
-            return
         self.header, self.body, self.columns, self.names_column = cells, rest, columns, corner.column
 
     def _are_names(self, cells: list[Cell], corner: Cell, inner: Cell, kind: str) -> bool:

@@ -13,7 +13,7 @@ from zermelo.algebra.numbers import Number
 from zermelo.errors import RulesError, SettingError, TooLarge, ZermeloError, unknown
 from zermelo.rules.game import Game, Rules
 
-MOST_BYTES = 200_000_000
+MOST_BYTES = 100_000_000
 MOST_PLAYERS = 100
 LONGEST_NUMBER = 4_000  # characters
 
@@ -24,6 +24,7 @@ _ROUNDED_DIGITS = 3  # with fewer, a decimal is taken to be meant as it stands
 class FileGame(Game):
     """A game whose messages name its file."""
 
+    is_from_file = True
     path = ""
 
     @property
@@ -85,7 +86,7 @@ class Source:
         made = FileGame(rules, players=players, maximize="payoff")
         made.path, made.name, made.hidden = str(self.path), plain(self.path.stem), ()
         made.__doc__ = "\n\n".join(filter(None, map(plain, about))) or None
-        made.player_names = distinct(names, "Player ") if any(map(plain, names)) else ()
+        made.player_names = player_names(names) if any(map(plain, names)) else ()
         return made
 
 
@@ -127,6 +128,11 @@ def distinct(names: Iterable[str], blank: str = "") -> tuple[str, ...]:
             taken.add(name)
         made[name] = None
     return tuple(made)
+
+
+def player_names(names: Iterable[str]) -> tuple[str, ...]:
+    """Names that can stand in a sentence."""
+    return distinct([f"Player {name}" if name.isdigit() else name for name in names], "Player ")
 
 
 def _rounding(text: str) -> Fraction:
