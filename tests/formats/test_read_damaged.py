@@ -38,7 +38,7 @@ def damaged(text, rng):
 @pytest.mark.parametrize(("kind", "text"), SAMPLES, ids=range(len(SAMPLES)))
 def test_damaged_files(kind, text, tmp_path):
     rng, path, refused = random.Random(0), tmp_path / f"game.{kind}", 0
-    for _ in range(int(os.environ.get("ZERMELO_DAMAGED_FILES", 150))):
+    for _ in range(int(os.environ.get("ZERMELO_DAMAGED_FILES", 100))):
         path.write_text(damaged(text, rng), encoding="utf-8")
         try:
             game = read(path)

@@ -183,7 +183,7 @@ def test_gambit_agrees(rules, kind):
     assert solve(back(rules, f"out.{kind}")).value == solve(rules).value
     gambit = pytest.importorskip("pygambit", reason="pygambit is not installed")
     theirs = getattr(gambit, f"read_{kind}")(f"out.{kind}")
-    assert gambit.nash.lp_solve(theirs, rational=True).equilibria[0].payoffs["Player 1"] == solve(rules).value
+    assert gambit.nash.lp_solve(theirs, rational=True).equilibrium.payoffs["Player 1"] == solve(rules).value
 
 
 def test_names_stay_text():

@@ -67,7 +67,7 @@ def test_chances_and_rewards():
 def test_the_target_must_be_clear():
     with pytest.raises(SettingError, match="Did you mean 'pit'"):
         solve(saved(MODEL)(target="pits"))
-    with pytest.raises(SettingError, match="Say which label .* It has: far away, pit"):
+    with pytest.raises(SettingError, match=r"Say which label .* It has: far away, pit"):
         solve(saved(MODEL.replace("target", "")))
     assert zermelo("solve model.drn target=pit --json").json["value"]["exact"] == "1/2"
     with pytest.raises(SettingError, match="state="):
@@ -136,7 +136,7 @@ def test_a_model_that_storm_wrote():
         'label "rich" = x=5; label "over" = x=0|x=5; rewards "fee" [bold] true : 2.5; x=2 : 1; endrewards'
     )
     model = stormpy.build_model(stormpy.parse_prism_program("walk.prism"))
-    stormpy.export_to_drn(model, "walk.drn")
+    pytest.importorskip("stormpy.io").export_to_drn(model, "walk.drn")
     for formula, target, aim in [
         ('Pmax=? [F "rich"]', "rich", {}),
         ('Pmin=? [F "rich"]', "rich", {"minimize": "win"}),

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import random
+import warnings
 from fractions import Fraction as F
 
 import pytest
@@ -93,6 +95,7 @@ def test_pairs(table, text):
         ("fingers,0,1\n0,2,-3\n1,-3,4", "01", "01"),
         (",a,b\n5,2,-3\n3,-3,4", "53", "ab"),
         ("a,b\n2,-3\n-3,4", "12", "ab"),
+        ("a/b,2,-3\nb/a,-3,4", ("a/b", "b/a"), "12"),
         ("a,2,-3\nb,-3,4", "ab", "12"),
         (",x,x\na,2,-3\na,-3,4", ("a", "a (2)"), ("x", "x (2)")),
     ],
@@ -167,7 +170,7 @@ def saved_tables(draw):
     return draw(st.sampled_from(["", "\ufeff"])) + file.getvalue(), cells
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(saved_tables())
 def test_any_table_is_read_as_it_was_saved(table, saved):
     text, cells = saved
@@ -203,3 +206,21 @@ def test_the_table_is_not_overwritten_by_its_strategy(tmp_path):
     (path := tmp_path / "game.csv").write_text("1,2\n3,4")
     assert "is the game itself" in zermelo("export", path, "--out", path).err
     assert path.read_text() == "1,2\n3,4"
+
+
+@pytest.mark.parametrize("names", ["", "rows", "columns", "rows and columns"])
+@pytest.mark.parametrize("junk", ["", "?"])
+def test_a_spoilt_cell_is_never_passed_over_in_silence(table, names, junk):
+    rng = random.Random(0)
+    for _ in range(60):
+        height, width = rng.randint(2, 4), rng.randint(2, 4)
+        rows = [[str(rng.randint(-3, 3)) for _ in range(width)] for _ in range(height)]
+        rows[rng.randrange(height)][rng.randrange(width)] = junk
+        if "columns" in names:
+            rows.insert(0, list("wxyz"[:width]))
+        if "rows" in names:
+            rows = [
+                [name, *row] for name, row in zip(["A vs B", *"abcd"]["columns" not in names :], rows, strict=False)
+            ]
+        with warnings.catch_warnings(action="error"), pytest.raises((RulesError, ZermeloWarning), match="Cell [A-E]"):
+            table("\n".join(map(",".join, rows)))

@@ -79,9 +79,10 @@ def readings(text: str) -> dict[Style, Payoff]:
             found[style] = (number,)
         elif pair := _pair(text, mark, (";", "|", ", ")):
             found[style] = pair
-    if not _ONLY_DECIMALS.fullmatch(text) and (pair := _pair(text, ".", (";", "|", ","))):
-        found[Style.PAIRS] = pair
-    elif len(pair := found.get(Style.THOUSANDS, ())) == 2:
+    pair = found.get(Style.THOUSANDS, ())
+    if len(pair) < 2:
+        pair = () if _ONLY_DECIMALS.fullmatch(text) and not is_bracketed else _pair(text, ".", (",",))
+    if pair:
         found[Style.PAIRS] = pair
     if Style.PAIRS in found and (is_bracketed or not _BARE_COMMA.search(text)):
         found.setdefault(Style.THOUSANDS, found[Style.PAIRS])

@@ -41,10 +41,7 @@ def read_model(source: Source) -> Game:
     ends = tuple([labels.get(name, frozenset()) if own else frozenset() for name in ("lose", "draw")])
     game = source.game(_rules(model.as_data(len(tallies)), labels, tuple(tallies.values()), *ends), 1)
     starts, others = model.labels.get("init", []), [name for name in labels if name not in ("init", "deadlock")]
-    usual = [name for name in _USUAL_TARGETS if name in labels] or (["done"] if own else others)
-    if own and any(ends):
-        usual, labels["win"] = ["win"], labels.get("win", frozenset())
-    target = usual[0] if len(usual) == 1 or (usual and usual[0] in _USUAL_TARGETS) else None
+    target = next((name for name in _USUAL_TARGETS if name in labels), others[0] if len(others) == 1 else None)
     game._defaults = {"state": starts[0] if len(starts) == 1 else inspect.Parameter.empty, "target": target}
     if own:
         name = tallies.get(own[3], own[3]) if own[2] else own[3]
@@ -100,6 +97,7 @@ class _Model:
         self._rewarded: int | None = None  # how many rewards a list has
         lines = self._lines()
         self._read_heading(lines)
+        self._check_kind()
         self._read_states(lines)
 
     def tallies(self) -> dict[str, str]:
@@ -134,7 +132,8 @@ class _Model:
         )
 
     def _lines(self) -> Iterator[str]:
-        for self.line, line in enumerate(StringIO(self.source.text), 1):
+        for number, line in enumerate(StringIO(self.source.text), 1):
+            self.line = number
             if (line := line.strip()) and not line.startswith("//"):
                 yield line
 
@@ -152,6 +151,9 @@ class _Model:
                 values.append(line)
         else:
             raise source.fault(self.line, "The file ends before @model, so it is not a whole model of Storm's.")
+
+    def _check_kind(self) -> None:
+        source = self.source
         line, kind = self._section("type")
         if kind.upper() not in ("DTMC", "MDP"):
             what = f"{_OTHER_KINDS[kind.upper()]} ({kind})" if kind.upper() in _OTHER_KINDS else f"a {quoted(kind)}"

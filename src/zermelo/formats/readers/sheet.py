@@ -139,7 +139,7 @@ class _Table:
                 continue
             if self.names_column == first.column and len(row) == len(self.columns):  # no cell is left for the corner
                 cells = list(row.values())
-            elif len(cells) == len(self.columns) - 1 and first.column == self.columns[1]:
+            elif cells and len(cells) == len(self.columns) - 1 and first.column == self.columns[1]:
                 self.names_column = self.columns.pop(0)
             elif [cell.column for cell in cells] != self.columns:
                 if not first.column and (at + 1 < len(above) or _first(self.body[0]).row > first.row + 1):
@@ -163,7 +163,7 @@ class _Table:
         corner = _cell(top, self.columns[0] if self.names_column is None else self.names_column)
         cells, inner = [_cell(top, column) for column in columns], _cell(rest[0], columns[0])
         side = [_cell(row, corner.column) for row in rest]
-        if readings(corner.text):
+        if readings(corner.text) or (_CORNER.fullmatch(corner.text) and _CORNER.fullmatch(side[0].text)):
             return
         if self.names_column is not None and corner.text:
             if not self._are_names(cells, corner, inner, "columns"):
