@@ -222,5 +222,5 @@ def test_a_spoilt_cell_is_never_passed_over_in_silence(table, names, junk):
             rows = [
                 [name, *row] for name, row in zip(["A vs B", *"abcd"]["columns" not in names :], rows, strict=False)
             ]
-        with warnings.catch_warnings(action="error"), pytest.raises((RulesError, ZermeloWarning), match="Cell [A-E]"):
+        with warnings.catch_warnings(action="error"), pytest.raises((RulesError, ZermeloWarning), match=r"Cell [A-E]"):
             table("\n".join(map(",".join, rows)))
