@@ -16,7 +16,7 @@ from zermelo.explore.points.holders import Holders
 from zermelo.explore.points.names import TURN, Function, is_variable, load, own, store
 from zermelo.explore.points.obstacles import CannotMerge
 
-EVENT_VERBS = ("flip", "flips", "roll", "dice", "chance", "deal", "choose")
+EVENT_VERBS = ("flip", "flips", "roll", "dice", "chance", "deal", "choose", "simultaneous")
 UNKNOWN: Any = object()
 _MAX_BLOCKS = 5_000
 

@@ -37,7 +37,7 @@ Jumps = dict[int, tuple[str, tuple[State, ...]]]
 class PointGame(Game):
     """The same game as `real`, in shorter steps. Raises `CannotMerge` if the rules cannot be taken apart."""
 
-    def __init__(self, real: Game, keeps_position: bool) -> None:
+    def __init__(self, real: Game, keeps_position: bool, may_mix: bool = False) -> None:
         self._changed, self._defaults = real._changed, real._defaults
         self.real, self.keeps_position = real, keeps_position
         self.name, self.fields, self.canonical, self.show = real.name, (*real.fields, "point"), None, None
@@ -62,7 +62,8 @@ class PointGame(Game):
             if isinstance(node, ast.keyword) and node.arg == "seeing":
                 raise CannotMerge("a choice has seeing=, which hides what came before it")
             if (
-                isinstance(node, ast.Attribute)
+                not may_mix
+                and isinstance(node, ast.Attribute)
                 and getattr(node.value, "id", "") == TURN
                 and node.attr == "simultaneous"
             ):
