@@ -4,7 +4,7 @@ Decisions that look alike become one node, and the chance that hid the differenc
 """
 
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from zermelo.errors import TooLarge
@@ -17,6 +17,7 @@ from zermelo.graph.rounds import Round
 from zermelo.support.progress import Report
 
 MOST_POSSIBILITIES = 30_000_000  # followed in all
+_REMEMBERED_GROUPS = 1 << 18
 
 Possible = list[tuple[Any, Any]]  # forks or ways, with their weights
 
@@ -31,6 +32,7 @@ class BeliefGraph:
         self._decisions: dict[tuple[int, int, Any], tuple[int, list[int]]] = {}
         self._ahead = cache(self._until_decision)
         self._number = cache(lambda weighted: beliefs.number(beliefs.of(weighted)))
+        self._ended = lru_cache(_REMEMBERED_GROUPS)(self._past_ends)
         self._share = cache(lambda weight, total: Fraction(1) * weight / total)
         self._keys: dict[int, tuple[int, int, Any]] = {}  # of the decisions that are still to be laid out
         self._followed = 0
@@ -46,7 +48,7 @@ class BeliefGraph:
         step_of = [order[number] for number in range(len(order))]
         self.roots = [builder.roots[step] for step in step_of]
         self.graph: Graph = builder.graph(step_of)
-        del self._ahead, self._number, self._share, self._builder
+        del self._ahead, self._ended, self._number, self._share, self._builder
 
     def ways_played(self, number: int, tree: Round, choice: Any) -> list[int]:
         """For each situation of a belief's round, the way that is taken, given the edge chosen at each node."""
@@ -107,26 +109,27 @@ class BeliefGraph:
             for reached, chance in self._ahead(point):
                 groups, look = (ends, reached.public) if type(reached) is Way else (decisions, reached.look)
                 groups.setdefault(look, []).append((reached, weight * chance))
-        sums: dict[tuple[int, int], list[Any]] = {}
-        for public, group in ends.items():
-            self._followed += len(group)
-            target = END
-            if public is not None and self._player is not None:
-                target = ~self._number(tuple([(end.target, weight) for end, weight in group]))
-            for end, weight in group:
-                if public is not None and self._player is None:
-                    target = ~self._beliefs.certain(end.target)
-                if (key := (id(end.effect), target)) in sums:
-                    sums[key][0] += weight
-                else:
-                    sums[key] = [weight, end.effect, target]
-        edges = [(self._share(weight, total), effect, target) for weight, effect, target in sums.values()]
+        parts = [part for group in ends.values() for part in self._ended(tuple(group))]
+        self._followed += sum(map(len, ends.values()))
+        if len({target for _, _, target in parts}) < len(parts):
+            parts = _summed(parts)
+        edges = [(self._share(weight, total), effect, target) for weight, effect, target in parts]
         for look, group in decisions.items():
             decision = self._builder.node()
             self._keys[decision] = node, way, look
             pending.append((decision, group))
             edges.append((self._share(sum(weight for _, weight in group), total), NOTHING, decision))
         return edges
+
+    def _past_ends(self, group: tuple[tuple[Any, Any], ...]) -> list[Edge]:
+        """Where the ends of a step lead that look alike to all. Many options of many beliefs leave the same group."""
+        if group[0][0].public is None:
+            return _summed([(weight, end.effect, END) for end, weight in group])
+        beliefs = self._beliefs
+        if self._player is None:
+            return _summed([(weight, end.effect, ~beliefs.certain(end.target)) for end, weight in group])
+        target = ~self._number(tuple([(end.target, weight) for end, weight in group]))
+        return _summed([(weight, end.effect, target) for end, weight in group])
 
     def _until_decision(self, start: Fork) -> Possible:
         """Where chance and the other players take play before the chooser's next decision or the end of the step."""
@@ -143,3 +146,13 @@ class BeliefGraph:
 
     def _state_of(self, fork: Fork, belief: Any) -> int:
         return next(state for state, _ in belief if fork in points_of(self._steps.tree(state)))
+
+
+def _summed(edges: list[Edge]) -> list[Edge]:
+    """One edge for all that do the same."""
+    sums: dict[tuple[int, int], Edge] = {}
+    for edge in edges:
+        weight, effect, target = edge
+        old = sums.get(key := (id(effect), target))
+        sums[key] = edge if old is None else (old[0] + weight, effect, target)
+    return list(sums.values())
