@@ -1,6 +1,8 @@
 """Moves made at once: what each chooser is shown, and the sign that a game needs the solver for secrets."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from zermelo.errors import Unsupported
 
@@ -10,6 +12,20 @@ class AllBefore:
     """In place of `seeing`: all of the step but its last `unseen` events, which are the earlier seats' moves."""
 
     unseen: int
+
+
+class Midway(tuple[Any, ...]):
+    """A point inside a step, as the last field of a position. Going on to one does not end the step."""
+
+    describe: Callable[[Any], str]
+
+    def __repr__(self) -> str:
+        return self.describe(tuple(self))
+
+
+def is_midway(position: tuple[Any, ...] | None) -> bool:
+    """Whether a position lies inside a step."""
+    return bool(position) and type(position[-1]) is Midway  # type: ignore[index]
 
 
 class NeedsMixing(Unsupported):

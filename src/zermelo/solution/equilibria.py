@@ -43,7 +43,7 @@ def _equilibria(game: Game) -> list[Solution]:
             "equilibria is for two players who each play for their own payoff, with no symbol. Use solve."
         )
     request = Request(game, tuning=Tuning(exact_ways=2**62))
-    explored = Explored(request, [(game.start, 0)], Context(request.tuning))
+    explored = Explored(request, [(game.start, 0)], Context(request.tuning), keeps_steps=True)
     steps = explored.steps
     later = (point for state in range(1, len(steps.states)) for point in points_of(steps.tree(state)))
     comes_back = any(getattr(point, "target", None) == 0 for point in points_of(steps.tree(0)))

@@ -159,7 +159,7 @@ class _Problem:
             if name == "payoff":
                 amount = sum(rational(each[seat]) for tally, each in end.log if tally is None) + _PAYS.get(result, 0)
             elif name in (*_PAYS, "steps"):
-                amount = int(end.had_events or end.verb == "again" if name == "steps" else result == name)
+                amount = int(end.is_step if name == "steps" else result == name)
             else:
                 amount = sum(rational(each) for tally, each in end.log if tally == name)
             self._amounts[key] = _ZERO + amount

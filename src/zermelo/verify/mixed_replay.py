@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Protocol
 from flint import fmpq
 
 from zermelo.errors import TooLarge
-from zermelo.rules.at_once import AllBefore
+from zermelo.rules.at_once import AllBefore, is_midway
 from zermelo.rules.game import Game, Position, brief
 from zermelo.rules.running import run_step
 from zermelo.rules.secrets import Memory, ShownStrategies
@@ -67,9 +67,10 @@ class End(NamedTuple):
     verb: str
     seat: int
     log: Log
-    had_events: bool
+    is_step: bool  # whether it counts as one
     mover: int
     state: State | None
+    had_events: bool
 
 
 class _Split(NamedTuple):
@@ -115,7 +116,8 @@ class _Player(Turn):
             verb, seat, position = run_step(self, state[0])
             memory = self.fixed.after_step(state, self._events, self.made)
             following = None if position is None else (position, (mover + seat) % self._players, memory)
-            done: Any = End(verb, seat, self._log, bool(self.splits), mover, following)
+            is_step = bool(self.splits or following) and not is_midway(position)
+            done: Any = End(verb, seat, self._log, is_step, mover, following, bool(self.splits))
             while self.splits:
                 split, left = self.splits[-1]
                 split.branches[left.pop()] = done

@@ -42,6 +42,7 @@ class _Search:
         while (state := len(roots)) < len(steps.states):
             if state == layer_end:
                 depth, layer_end = depth + 1, len(steps.states)
+                steps.check_depth(state, depth)
             place = steps.place(state)
             self.mover = place[1]
             top = steps.runner.tree(place, self._end, self._join)

@@ -23,6 +23,11 @@ CHANGED = (
     "and no memory of their own: use t.flip, t.roll or t.chance, and keep all that changes in the position."
 )
 _NOT_KEPT = object()
+_WAYS_WORTH_MERGING, _EVENTS_WORTH_MERGING = 5_000, 100
+
+
+class LongStep(BaseException):
+    """A step has so many ways through it that they are better merged."""
 
 
 class Choice(NamedTuple):
@@ -55,6 +60,7 @@ class Runner(Turn):
     def __init__(self, game: Game, fixed: ShownStrategies) -> None:
         super().__init__(game)
         self.fixed, self._has_symbols = fixed, holds_symbol(game.parameters)
+        self.may_merge = False  # whether to raise `LongStep`
         self.ways = 0  # through the last step
         self._place: Place = ((), 0, ())
         self._path: list[Branching] = []
@@ -74,6 +80,8 @@ class Runner(Turn):
             ending = run_step(self, position)
             if self._depth < len(path):
                 raise self.fault(RulesError(CHANGED), position, self._events)
+            if self.may_merge and ways > _WAYS_WORTH_MERGING and len(path) > 2:
+                raise LongStep
             done = end(ending, self._log, bool(path))
             while path:
                 last = path[-1]
@@ -168,6 +176,8 @@ class Runner(Turn):
         return [(index, choice.seat, choice.seeing) for index, choice in enumerate(choices) if choice.seat != CHANCE]
 
     def _branch(self, choices: list[Choice]) -> None:
+        if self.may_merge and len(self._events) > _EVENTS_WORTH_MERGING:
+            raise LongStep
         if len(self._events) >= MAX_EVENTS:
             raise runaway(f"has more than {MAX_EVENTS:,} chances and choices in a row")
         if prod([len(choice.ways) for choice in choices]) > MAX_WAYS:

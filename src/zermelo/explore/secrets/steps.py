@@ -13,6 +13,7 @@ from zermelo.explore.secrets.runner import CHANGED, Branching, Choice, Place, Ru
 from zermelo.graph.effects import Effect, effect_of
 from zermelo.graph.graph import CHANCE
 from zermelo.graph.keys import ListedKeys
+from zermelo.rules.at_once import is_midway
 from zermelo.rules.game import Game, Position, brief, is_hashable
 from zermelo.rules.secrets import ShownStrategies, is_plain, public_part
 from zermelo.rules.strategies import Strategy
@@ -98,13 +99,24 @@ class Steps:
             done, self.ways = done + 1, self.ways + sum(type(point) is Way for point in points_of(tree))
             pending += range(len(depths), len(states)) if goes_deep else ()
             depths += [depths[state] + 1] * (len(states) - len(depths))
-            if goes_deep and depths[state] > LONGEST_SECRET_PLAY and self.limits.max_positions is None:
-                raise self._endless(state)
+            self.check_depth(state, depths[state])
             if self.ways >= next_check or done == len(states):
                 next_check = self.ways + _WAYS_BETWEEN_CHECKS
                 self.limits.check("plain", states, [], self.ways, depths[state])
                 report(f"Exploring: {len(states):,} positions")
         return done == len(states)
+
+    def check_depth(self, state: int, depth: int) -> None:
+        """Refuse play that keeps a secret, or stays in one step, through ever new positions."""
+        if depth <= LONGEST_SECRET_PLAY or self.limits.max_positions is not None:
+            return
+        if self.game.hidden:
+            raise self._endless(state)
+        if is_midway(position := self.place(state)[0]):
+            raise TooLarge(
+                f"{self.game.source}: Play goes on through more than {LONGEST_SECRET_PLAY:,} new points, as far as "
+                f"{position[-1]!r}. Bound the variable that grows, move it to a tally, or give max_positions=."
+            )
 
     def forget(self) -> None:
         """Keep no trees, as a large game cannot."""
@@ -119,8 +131,8 @@ class Steps:
 
     def effect(self, ending: Ending, log: Log, had_events: bool, player: int) -> Effect:
         """What one way through a step does."""
-        verb, seat, _ = ending
-        key = log, verb, seat, had_events or verb == "again", player
+        verb, seat, position = ending
+        key = log, verb, seat, (had_events or verb == "again") and not is_midway(position), player
         effect = self.effects.get(key)
         if effect is None:
             effect = self.effects[key] = effect_of(*key[:4], self.game.players, player)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from zermelo.errors import Unsupported
+from zermelo.explore.secrets.merged import MergedGame
 from zermelo.graph.effects import PAYS
 from zermelo.rules.game import Game
 from zermelo.solution.graph_backend import GraphBackend, on_one_graph
@@ -14,7 +15,10 @@ from zermelo.solvers.quantities import OWN_PAYOFF, Objective, Quantity
 from zermelo.support.progress import reporting
 from zermelo.verify import Verified
 from zermelo.verify.mixed import check_mixed
+from zermelo.verify.mixed_merges import check_plays_alike
 from zermelo.verify.mixed_replay import MixedClaims
+
+_PLAYS = 300
 
 
 class _Cursor:
@@ -34,7 +38,13 @@ class _Cursor:
 def verify(view: MixedView, game: Game | None = None, number: Callable[[Any], Any] = lambda each: each) -> Verified:
     """Check a solution from a position that all know. With symbols, `game` and `number` put numbers in their place."""
     with reporting(view.solved.request.progress) as report:
-        return check_mixed(claims_of(view, game or view.game, number), report)
+        checked = check_mixed(claims_of(view, game or view.game, number), report)
+    if not isinstance(merged := view.game, MergedGame):
+        return checked
+    start = view.solved.explored.steps.place(view.solved.explored.starts[0])[0]
+    check_plays_alike(merged.real, merged, start[:-1], _PLAYS)
+    tested = f"That the ways through a step merge was tested by {_PLAYS} seeded plays, which is no proof."
+    return Verified(f"{checked.sentence} {tested}", checked.positions)
 
 
 def claims_of(view: MixedView, game: Game, number: Callable[[Any], Any]) -> MixedClaims:

@@ -1,16 +1,20 @@
 """A game with secrets, explored in the form that suits who decides in it. Nothing here depends on the arithmetic."""
 
 import math
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from time import perf_counter
 from typing import Any
 
 from zermelo.algebra.numbers import holds_symbol
-from zermelo.errors import RulesError, SettingError, Unsupported, unknown
+from zermelo.errors import RulesError, SettingError, Unsupported, ZermeloError, unknown
+from zermelo.explore.points.obstacles import CannotMerge
 from zermelo.explore.secrets.alone import BeliefGraph
 from zermelo.explore.secrets.beliefs import Beliefs
 from zermelo.explore.secrets.flat import explore_tables
+from zermelo.explore.secrets.merged import MergedGame
 from zermelo.explore.secrets.rounds import unfold
+from zermelo.explore.secrets.runner import LongStep
 from zermelo.explore.secrets.slips import slips_in
 from zermelo.explore.secrets.steps import Steps
 from zermelo.explore.verb_calls import mentions_only_payoffs, mentions_tally
@@ -19,9 +23,10 @@ from zermelo.graph.builder import GraphBuilder
 from zermelo.graph.effects import PAYS
 from zermelo.graph.graph import Origin
 from zermelo.graph.rounds import Round
-from zermelo.rules.game import Position
+from zermelo.rules.game import Game, Position
 from zermelo.rules.inputs import Inputs
 from zermelo.rules.secrets import NeedsMemory
+from zermelo.rules.strategies import at_random
 from zermelo.solution.request import Request
 from zermelo.solvers.mixed.induction import Rounds
 from zermelo.solvers.mixed.tables import TableProfile, solve_tables
@@ -31,12 +36,15 @@ from zermelo.support.progress import Report
 from zermelo.support.tuning import Context
 
 _REMEMBERED_ROUNDS = 1 << 10
+_GUARDING_PLAYS = 10
 
 
 class Explored:
     """One of `tables`, `rounds` and `alone` holds the game. `starts` are its first states."""
 
-    def __init__(self, request: Request, starts: list[tuple[Position, int]], context: Context) -> None:
+    def __init__(
+        self, request: Request, starts: list[tuple[Position, int]], context: Context, keeps_steps: bool = False
+    ) -> None:
         if request.compile:
             raise Unsupported("The rules cannot be compiled: hidden fields and moves made at once run as Python.")
         self.request, self.game, self._places, self._report = request, request.game, starts, context.report
@@ -46,17 +54,24 @@ class Explored:
         self.tables: TableProfile | None = None
         self._inputs = Inputs(self.game, request.strategies)
         with gathering(self.notes, self.game.source), watching_loops(self.game, request.max_positions):
+            # A strategy may read the events of its step, and those are lost where ways merge.
+            reads_events = any(each is not at_random for each in request.stepper().fixed.by_player.values())
             try:
-                self._explore(context, remember=False)
+                self._explore(
+                    context, may_merge=not (keeps_steps or reads_events or self.has_symbols or self.game.hidden)
+                )
             except NeedsMemory:
                 self._explore(context, remember=True)
+            except LongStep:
+                self._explore_merged(context)
         self.deciders = sorted(self.steps.deciders)
         self.beliefs = Beliefs(self.steps)
         for state in self.starts:
             self.beliefs.certain(state)
-        self.notes += slips_in(self.game, len(self.steps.states))
+        self.notes += slips_in(request.game, len(self.steps.states))
         self._inputs.excuse()
-        self._read_effects()
+        self.steps.runner.may_merge = False
+        self._read_effects(request.game)
         self._unfolded = lru_cache(_REMEMBERED_ROUNDS)(self._unfold)
         self._trees: list[Round] = []
         self.is_by_rounds = True  # and not unfolded as one
@@ -106,9 +121,30 @@ class Explored:
         self._inputs.excuse()
         return tree
 
-    def _explore(self, context: Context, remember: bool) -> None:
+    def _explore_merged(self, context: Context) -> None:
+        """Or step by step after all, if the rules cannot be taken apart."""
+        from zermelo.verify.mixed_merges import check_plays_alike
+
+        as_written = self.request, self.game, self._places
+        try:
+            if isinstance(self.game, MergedGame):
+                raise CannotMerge("the ways are merged already")
+            merged = MergedGame(self.game)
+            try:
+                check_plays_alike(self.game, merged, self._places[0][0], _GUARDING_PLAYS)
+            except ZermeloError:
+                raise CannotMerge("the rules did something else when they were taken apart") from None
+            self.request, self.game = replace(self.request, game=merged), merged
+            self._places = [((*position, None), player) for position, player in self._places]
+            self._explore(context)
+        except CannotMerge:
+            self.request, self.game, self._places = as_written
+            self._explore(context)
+
+    def _explore(self, context: Context, remember: bool = False, may_merge: bool = False) -> None:
         request, game = self.request, self.game
         self.steps = steps = Steps(game, request.stepper().fixed.by_player, remember, request.max_positions)
+        steps.runner.may_merge = may_merge
         self.starts = [steps.start(*place) for place in self._places]
         is_plain = game.players == 2 and not (game.hidden or request.strategies or self.has_symbols or request.exact)
         if steps.explore(context.report, context.tuning.exact_ways if is_plain else math.inf):
@@ -121,8 +157,8 @@ class Explored:
             steps.keeps_trees = True
             steps.explore(context.report)
 
-    def _read_effects(self) -> None:
-        game, effects, objective = self.game, self.steps.effects.values(), self.request.objective
+    def _read_effects(self, game: Game) -> None:
+        effects, objective = self.steps.effects.values(), self.request.objective
         self.rounded = self.steps.runner.rounded
         self.results = {result for effect in effects for result in effect.results}
         self.has_scores = any(any(effect.payoffs) for effect in effects)

@@ -15,6 +15,7 @@ from zermelo.explore.step import Event, Leaf, Tree
 from zermelo.graph.effects import NOTHING, Effect, effect_of
 from zermelo.graph.graph import CHANCE, END
 from zermelo.graph.rounds import Node
+from zermelo.rules.at_once import is_midway
 from zermelo.rules.game import brief
 from zermelo.rules.secrets import is_plain
 from zermelo.rules.turn import EVERYTHING
@@ -268,8 +269,9 @@ class MixedView:
             for chance, end in self.played.ends(start):
                 way, effect = end.point, end.point.effect
                 if behind or is_over:
-                    verb, seat, _ = way.ending
-                    effect = effect_of(way.log[behind:], verb, seat, not is_over, self.game.players, self.player)
+                    verb, seat, position = way.ending
+                    is_step = not is_over and not is_midway(position)
+                    effect = effect_of(way.log[behind:], verb, seat, is_step, self.game.players, self.player)
                 ways.append((weight * chance, effect, end))
         return ways
 
