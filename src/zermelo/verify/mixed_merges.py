@@ -8,7 +8,7 @@ from typing import Any
 from zermelo.rules.at_once import is_midway
 from zermelo.rules.game import Game, Position, brief
 from zermelo.rules.running import run_step
-from zermelo.rules.turn import Turn
+from zermelo.rules.turn import Log, Turn
 from zermelo.verify.claims import Refuted
 
 _EVENTS_TRIED = 200
@@ -21,7 +21,8 @@ class _Enough(BaseException):
 class _Trial(Turn):
     def transcript(self, position: Position | None, seed: int, fields: int) -> list[Any]:
         """Every offer and event of one play, and what each whole step scores and ends in."""
-        self._random, self._heard, log = Random(seed), list[Any](), ()
+        self._random, self._heard = Random(seed), list[Any]()
+        log: Log = ()
         with suppress(_Enough):
             while position is not None:
                 verb, seat, position = run_step(self, position)

@@ -1,7 +1,7 @@
 """Long steps with moves made at once, as a game whose positions are also the points inside them.
 
-Without `seeing=` and hidden fields, all know every event once it is over. So a point is as public as a position, and the
-solvers need not tell the two apart.
+Without `seeing=` and hidden fields, all know every event once it is over. So a point is as public as a position, and
+the solvers need not tell the two apart.
 """
 
 from typing import Any
