@@ -8,6 +8,7 @@ import numpy as np
 from zermelo.explore.secrets.runner import Branching
 from zermelo.explore.secrets.steps import Steps
 from zermelo.graph.graph import CHANCE, END
+from zermelo.graph.keys import signature
 from zermelo.graph.network import Network
 from zermelo.graph.tables import AT_ONCE, Tables
 from zermelo.rules.secrets import is_plain
@@ -35,6 +36,7 @@ class _Search:
         self.target, self.reward, self.shares = array("i"), array("d"), array("d")
         self.rewards: tuple[dict[Any, float], ...] = ({}, {})  # by the player on turn
         self.total: Any = None
+        self.numbers: dict[bytes, int] = {}
 
     def run(self, report: Report) -> Tables:
         steps, roots = self.steps, array("i")
@@ -69,7 +71,15 @@ class _Search:
             if both != (self.total if effect.ends else 0) or abs(effect.payoff(0)) > 1e100:
                 raise _OtherKind
             reward = rewards[key] = float(effect.payoff(0))
-        return END if position is None else ~self.steps.states.add((*position, self.mover ^ seat, ())), reward
+        if position is None:
+            return END, reward
+        # Most ways lead to a known state, and its bytes find it with one comparison, types and all.
+        number = self.numbers.get(form := signature(state := (*position, self.mover ^ seat, ())))
+        if number is None:
+            number = self.steps.states.add(state)
+            if type(form) is bytes:
+                self.numbers[form] = number
+        return ~number, reward
 
     def _join(self, at: Branching) -> tuple[int, float]:
         choice, last = at.choices[0], at.choices[-1]

@@ -46,8 +46,7 @@ class MergedGame(Game):
         """Go on to the first point that follows an event, so that events line up with those of the real rules."""
         log, state = t._log, place[-1] and tuple(place[-1])
         while True:
-            t._log, t._ending = (), None
-            ending = self._points.rules(t, *place[:-1], state)
+            ending: Ending | None = self._points.rules(t, *place[:-1], state)
             log = t._log = log + tuple([entry for entry in t._log if entry[0] != RESUMED])
             if ending is None or ending is not t._ending or ending.position is None or ending.position[-1] is None:
                 return ending
@@ -57,6 +56,7 @@ class MergedGame(Game):
                 point.describe = self._describe_point
                 t._ending = Ending("again", 0, (*place[:-1], point))
                 return t._ending
+            t._log, t._ending = (), None
 
     def _describe_point(self, state: Any) -> str:
         return self._points.describe((*self._points.blank, state))
