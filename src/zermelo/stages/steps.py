@@ -13,6 +13,7 @@ from zermelo.stages.native import blocks, steps
 from zermelo.stages.native.calling import record, run
 from zermelo.support.kernel import Array
 
+_LARGEST_IN_CACHE = 50_000  # positions in a block
 _MOST_EDGES_OF_POINTS = 1 << 27  # in one chunk, where steps share their points and each gets a copy
 
 
@@ -101,6 +102,8 @@ class Blocks:
         self.bounds = bounds[: 1 + run(blocks.components, context)]
         self.has_cycles = bool(context[blocks.LOOPS]) or len(self.bounds) <= count
         del low, path, index, left, cursor
+        for block in np.flatnonzero(np.diff(self.bounds) > _LARGEST_IN_CACHE).tolist():
+            order[self.bounds[block] : self.bounds[block + 1]][::-1].sort()  # last found first, to read memory in order
         self.starts, self.numbers = starts[order[:-1]], numbers[order[:-1]]
         place[1:][self.numbers] = indices
 
