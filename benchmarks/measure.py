@@ -21,6 +21,10 @@ class Run(NamedTuple):
 Program = Callable[[], Run]
 
 
+def shown(run: Run) -> str:
+    return f"{run.seconds:.{3 if run.seconds < 999 else 5}g} s, {run.megabytes:,.0f} MB"
+
+
 def process(*arguments: str) -> Run:
     """A whole Python process, with all that it printed."""
     start = time.perf_counter()

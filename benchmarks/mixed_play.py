@@ -20,16 +20,15 @@ PEERS = {"OpenSpiel, floats": "spiel", "Gambit, exact": "gambit"}
 class Row(NamedTuple):
     name: str
     words: tuple[str, ...]
-    target: str
     expected: float
     peers_game: str = ""  # its name in OpenSpiel
 
 
 ROWS = [
-    Row("Leduc hold'em, exact", ("leduc-poker", "--exact"), "5 s", -0.085606424078, "leduc_poker"),
-    Row("Liar's dice, six sides, exact", (f"{GAMES}:liars_dice", "--exact"), "30 s, 2 GB", -7 / 258, "liars_dice"),
-    Row("Goofspiel, 7 cards, proven bound", (f"{GAMES}:goofspiel", "n=7"), "120 s", 0),
-    Row("Mastermind, 3 pegs of 4 colours", (f"{GAMES}:mastermind", "colours=4"), "30 s", 206 / 64),
+    Row("Leduc hold'em, exact", ("leduc-poker", "--exact"), -0.085606424078, "leduc_poker"),
+    Row("Liar's dice, six sides, exact", (f"{GAMES}:liars_dice", "--exact"), -7 / 258, "liars_dice"),
+    Row("Goofspiel, 7 cards, proven bound", (f"{GAMES}:goofspiel", "n=7"), 0),
+    Row("Mastermind, 3 pegs of 4 colours", (f"{GAMES}:mastermind", "colours=4"), 206 / 64),
 ]
 
 
@@ -63,10 +62,10 @@ if __name__ == "__main__":
     parser.add_argument("words", nargs="*")
     parser.add_argument("--wait", type=float, default=120, help="the seconds that a peer is given; 0 leaves them out")
     options = parser.parse_args()
-    print(f"| workload | Zermelo | target | {' | '.join(PEERS)} |\n" + "| --- " * 5 + "|")
+    print(f"| workload | Zermelo | {' | '.join(PEERS)} |\n" + "| --- " * 4 + "|")
     for row in ROWS:
         if not options.words or any(word.lower() in row.name.lower() for word in options.words):
             peers = [
                 peer(row, each, options.wait) if row.peers_game and options.wait else "" for each in PEERS.values()
             ]
-            print(f"| {row.name} | {ours(row)} | {row.target} | {' | '.join(peers)} |", flush=True)
+            print(f"| {row.name} | {ours(row)} | {' | '.join(peers)} |", flush=True)

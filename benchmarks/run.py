@@ -13,14 +13,13 @@ import tempfile
 from fractions import Fraction
 from typing import NamedTuple
 
-from measure import Program, Run, command, function, process, script
+from measure import Program, Run, command, function, process, script, shown
 from simulations import COMMANDS
 
 
 class Row(NamedTuple):
     name: str
     ours: Program
-    target: str
     peer_name: str = ""
     peer: Program | None = None
     expected: str | None = None  # the published answer, where there is no peer
@@ -55,38 +54,32 @@ ROWS = [
     Row(
         "Connect Four 5x4, every position",
         command("connect-four", "width=5", "height=4"),
-        "5x, half the memory",
         "cached negamax in Python",
         script("connect_four_cached", "5", "4", read=as_value),
     ),
     Row(
         "Pig to 100, proven bound",
         command("pig"),
-        "1x",
         "layered iteration in Python, no bound",
         script("pig_layered", "100"),
         tolerance=1e-8,
     ),
-    Row("Chess match of 773 games, exact", ours("chess_from_rules"), "4x", "Storm, exact", storm("chess")),
-    Row(
-        "The same chess match by `repeated`", ours("chess_repeated"), "50x", "icepool", function("peers.dice", "chess")
-    ),
-    Row("Solitaire Pig to 300, exact", ours("solitaire"), "3x", "Storm, exact", storm("solitaire")),
-    Row("Grid walk 41, exact", ours("walk_exact"), "20x", "Storm, exact", storm("walk_exact")),
+    Row("Chess match of 773 games, exact", ours("chess_from_rules"), "Storm, exact", storm("chess")),
+    Row("The same chess match by `repeated`", ours("chess_repeated"), "icepool", function("peers.dice", "chess")),
+    Row("Solitaire Pig to 300, exact", ours("solitaire"), "Storm, exact", storm("solitaire")),
+    Row("Grid walk 41, exact", ours("walk_exact"), "Storm, exact", storm("walk_exact")),
     Row(
         "Grid walk 501, proven bound",
         ours("walk_bounded"),
-        "1x",
         "Storm, floats, no guarantee",
         storm("walk_floats"),
         tolerance=1e-4,
     ),
-    Row("Tennis set as a formula", ours("tennis"), "2x", "Storm, parametric", storm("tennis")),
+    Row("Tennis set as a formula", ours("tennis"), "Storm, parametric", storm("tennis")),
     *(
         Row(
             title,
             function("natural", f"{name}_compiled"),
-            "5x",
             "the same, not compiled",
             function("natural", f"{name}_plain"),
         )
@@ -96,39 +89,37 @@ ROWS = [
             ("Shut the Box, 16 tiles", "shut_the_box"),
         )
     ),
-    Row("Connect Four 5x5", command("connect-four", "width=5", "height=5"), "90 s, 6 GB", expected="1/2"),
-    Row("`zermelo solve craps`", command("craps"), "0.4 s", expected="244/495"),
-    Row("The three chess thresholds", ours("chess_thresholds"), "5 s", expected="[82, 248, 773]"),
-    Row("Chess match of 5,000 games by `repeated`", ours("chess_5000"), "2 s", expected="1.0"),
+    Row("`zermelo solve craps`", command("craps"), expected="244/495"),
+    Row("The three chess thresholds", ours("chess_thresholds"), expected="[82, 248, 773]"),
+    Row("Chess match of 5,000 games by `repeated`", ours("chess_5000"), expected="1.0"),
     Row(
         "The Code's five break-even points",
         ours("code_break_evens"),
-        "5 s",
         expected="[0.679, 0.6842, 0.6708, 0.6905, 0.675]",
     ),
-    Row("Period of octal 0.16, proved", ours("octal_period"), "10 s", expected="(149459, 105351, True)"),
-    Row("Notakto's quotient, proved", ours("notakto_quotient"), "10 s", expected="(18, True)"),
-    Row("Trust: round robin of 8, 200 rounds, 5% noise", ours("round_robin"), "2 s", expected="8"),
-    Row("Pig to 100: a rule of eight cases that wins over 51.68%", ours("pig_rule"), "120 s", expected="True"),
-    Row("Pig to 100: the mistakes of holding at 20", ours("pig_mistakes"), "30 s", expected="0.4917"),
-    Row("Beer pong's throws as a formula", ours("beer_pong_formula"), "10 s", expected="cups**2*harmonic(cups)"),
-    Row("500 pirates", ours("pirates_500"), "1 s", expected="44"),
-    Row("5,000 pirates", ours("pirates_5000"), "10 s", expected="704"),
+    Row("Period of octal 0.16, proved", ours("octal_period"), expected="(149459, 105351, True)"),
+    Row("Notakto's quotient, proved", ours("notakto_quotient"), expected="(18, True)"),
+    Row("Trust: round robin of 8, 200 rounds, 5% noise", ours("round_robin"), expected="8"),
+    Row("Pig to 100: a rule of eight cases that wins over 51.68%", ours("pig_rule"), expected="True"),
+    Row("Pig to 100: the mistakes of holding at 20", ours("pig_mistakes"), expected="0.4917"),
+    Row("Beer pong's throws as a formula", ours("beer_pong_formula"), expected="cups**2*harmonic(cups)"),
+    Row("500 pirates", ours("pirates_500"), expected="44"),
+    Row("5,000 pirates", ours("pirates_5000"), expected="704"),
     *(
-        Row(f"As simulated: {name}", simulated(name), target, expected=answer)
-        for name, target, answer in (
-            ("beer_pong", "5 s", "685/12"),
-            ("thresholds", "5 s", "29595290/1002001"),
-            ("last_coin", "5 s", "6.3551758451"),
-            ("fight", "5 s", "0.7085957667"),
-            ("farkle", "10 s", "0.6023896817"),
-            ("shut_the_box", "5 s", "466473281/6530347008"),
-            ("yahtzee_top_half", "15 s", "71.95152973"),
+        Row(f"As simulated: {name}", simulated(name), expected=answer)
+        for name, answer in (
+            ("beer_pong", "685/12"),
+            ("thresholds", "29595290/1002001"),
+            ("last_coin", "6.3551758451"),
+            ("fight", "0.7085957667"),
+            ("farkle", "0.6023896817"),
+            ("shut_the_box", "466473281/6530347008"),
+            ("yahtzee_top_half", "71.95152973"),
         )
     ),
-    Row("As simulated: pig", command("as_simulated.py:pig"), "1/3x", "the catalogue's", command("pig"), tolerance=1e-8),
+    Row("As simulated: pig", command("as_simulated.py:pig"), "the catalogue's", command("pig"), tolerance=1e-8),
     *(
-        Row(f"Dice: {name}", function("simulations", name), "", "icepool", function("peers.dice_problems", name))
+        Row(f"Dice: {name}", function("simulations", name), "icepool", function("peers.dice_problems", name))
         for name in ("highest_three", "two_thresholds", "coins_left", "poker_pairs")
     ),
 ]
@@ -136,10 +127,6 @@ ROWS = [
 
 def median(runs: list[Run]) -> Run:
     return Run(statistics.median(run.seconds for run in runs), max(run.megabytes for run in runs), runs[0].answer)
-
-
-def shown(run: Run) -> str:
-    return f"{run.seconds:.3g} s, {run.megabytes:,.0f} MB"
 
 
 def measured(row: Row, repeats: int) -> str:
@@ -157,7 +144,7 @@ def measured(row: Row, repeats: int) -> str:
         versus = f"{row.peer_name} | {shown(peer)} | {peer.seconds / own.seconds:.1f}x"
     if not agrees:
         raise SystemExit(f"{row.name}: the answers disagree. Ours is {own.answer[:80]}.")
-    return f"| {row.name} | {shown(own)} | {versus} | {row.target} | {first.seconds:.3g} s |"
+    return f"| {row.name} | {shown(own)} | {versus} | {first.seconds:.3g} s |"
 
 
 if __name__ == "__main__":
@@ -168,7 +155,7 @@ if __name__ == "__main__":
     sys.set_int_max_str_digits(0)
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     process("-c", "import compileall, zermelo; compileall.compile_dir(zermelo.__path__[0], quiet=1)")
-    print("| workload | Zermelo | peer | its time | ratio | target | first run |\n" + "| --- " * 7 + "|")
+    print("| workload | Zermelo | peer | its time | ratio | first run |\n" + "| --- " * 6 + "|")
     for row in ROWS:
         if not options.words or any(word.lower() in row.name.lower() for word in options.words):
             print(measured(row, options.repeats), flush=True)

@@ -42,7 +42,7 @@ def test_a_section_lists_its_options(name):
     if f"`{name}`" in solving.split("take these")[0]:
         listed |= options_in(solving)
     if f"`{name}`" in section("Keeping a solution"):
-        listed.add("--store")
+        listed |= {"--store", "--scheduler"}
     if any(each.name == "words" for each in COMMANDS[name].params):
         listed |= options_in(section("Naming a game"))
     assert listed == options_of(COMMANDS[name])

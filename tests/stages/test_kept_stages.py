@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 from insides import methods_of
-from staged_games import STAGED, forks, staged, tosses
+from staged_games import forks, staged, tosses
 
 from zermelo import SettingError, ZermeloError, ZermeloWarning, games, solve
 from zermelo.stages.job import Runner
