@@ -106,6 +106,7 @@ WITHOUT_PYTHON = {
 WEIGHTS = [
     *("t.flip(Fraction(red, red + blue))", "t.flip(red / (red + blue))", "t.chance((1, 0), (red, blue))"),
     *("t.chance({1: red / (red + blue), 0: blue / (red + blue)})", "not t.flip(1 - Fraction(red, red + blue))"),
+    *("t.chance((1, 0), (p := red / (red + blue), 1 - p))", "not t.flip(1 - red / (red + blue))"),
 ]
 
 

@@ -284,7 +284,12 @@ class _Statements(Expressions):
 
                 def round_of(item: ast.expr, onward: Block) -> None:
                     self.assign(target, item)
-                    self._round(body, onward, after)
+                    if not self._names_the_round(node):
+                        self._round(body, onward, after)
+                        return
+                    self._round(body, end := self.new_block(), after)
+                    self.enter(end)
+                    self.add(ast.Expr(load(target.id)))  # type: ignore[attr-defined]
 
                 self.each(items, round_of, target)
                 self._run(otherwise)
@@ -295,6 +300,18 @@ class _Statements(Expressions):
                 raise CannotMerge(f"line {self.line} leaves a loop or a helper from inside `try` or `with`")
             case _:
                 self.add(node)
+
+    def _names_the_round(self, loop: ast.For) -> bool:
+        """Whether a loop's variable is all that tells a user its rounds apart, so that it should stay live."""
+        name = getattr(loop.target, "id", "")
+        is_set_inside = any(
+            isinstance(each, ast.Name) and each.id == name and not isinstance(each.ctx, ast.Load)
+            for statement in loop.body
+            for each in ast.walk(statement)
+        )
+        is_counted = isinstance(loop.iter, ast.Call) and self._is(loop.iter.func, range)
+        is_named = self.labels.get(name, "_") != "_" and not isinstance(loop.iter, ast.GeneratorExp)
+        return is_named and not is_set_inside and not is_counted and name not in self.rebound
 
     def _leaves(self, node: ast.AST, in_loop: bool) -> bool:
         """Whether a statement may jump to somewhere else in the rules."""
