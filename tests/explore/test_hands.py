@@ -128,3 +128,31 @@ def test_sums_of_ever_more_dice_are_refused_for_their_digits():
 
     with pytest.raises(TooLarge, match=r"many different numbers of dice.*one die at a time"):
         solve(nested)
+
+
+@pytest.mark.parametrize(
+    ("then", "is_summary"),
+    [
+        ("return t.end(worth(hand) * len(hand) + die)", True),
+        ("return t.end(12 // (sum(hand) - 2) if sum(hand) > 2 else die)", True),
+        ("return t.end(inverse(hand) if die + len(hand) > 9 else 0)", True),
+        ("listed(hand).append(9); return t.end(len(listed(hand)))", True),
+        ("return t.end(grown(hand) + grown(hand))", False),
+        ("other.append(die); return t.end(sum(hand))", False),
+        ("hand += [die]; return t.end(sum(hand))", False),
+        ("return t.end(t.choose((1, 2)) * sum(hand))", False),
+    ],
+)
+@pytest.mark.parametrize("compile", [False, True])
+def test_a_complete_hand_gives_way_to_what_is_asked_of_it(then, is_summary, compile, monkeypatch):
+    monkeypatch.setattr(checks, "check_plays_alike", lambda *_: None)
+    rules = game_from(
+        HELPERS
+        + "inverse = lambda cards: 12 // (sum(cards) - 2)\nlisted = lambda cards: [sum(cards)]\n"
+        + "def grown(cards):\n    cards.append(1)\n    return len(cards)\n"
+        + "@game\ndef rules(t):\n    other = hand = [t.roll(3), t.roll(3)]\n    if sum(hand) == 6: return t.end(0)\n"
+        + f"    die = t.roll(2)\n    {then}"
+    )
+    parts = PointGame(rules, False)
+    assert ("hand" not in parts.labels([cut for cut in parts.cuts if cut.verb == "roll"][-1])) == is_summary
+    assert merged(rules, compile=compile).distribution("payoff") == unmerged(rules).distribution("payoff")

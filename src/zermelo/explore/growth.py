@@ -107,7 +107,8 @@ class _Dice(Turn):
     def _happen(self, *_: Any) -> Any:
         raise _Rolled
 
-    _decide = _at_once = _happen
+    def _decide(self, *_: Any) -> Any:
+        raise _Rolled
 
 
 def rolls_ahead(game: Game, keys: Keys) -> dict[tuple[int, int], float]:

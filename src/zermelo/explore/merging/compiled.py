@@ -86,11 +86,26 @@ def _checked_sum(total):
         raise OnlyInPython from None
 
 
+def _summary(function, hand):
+    value = function(hand)
+    if isinstance(value, int) or (type(value) is tuple and all(isinstance(each, int) for each in value)):
+        return (value,)
+    return redo()
+
+
+def _told(_, kept):
+    return kept[0] if isinstance(kept, tuple) else redo()
+
+
 def _in_python_only(*_):
     return redo()
 
 
-_HELPERS = dict.fromkeys(helpers.HELPERS, _in_python_only) | {"first": helpers.first}
+_HELPERS = dict.fromkeys(helpers.HELPERS, _in_python_only) | {
+    "first": helpers.first,
+    "summary": _summary,
+    "told": _told,
+}
 _HELPERS |= {"bound": _bound, "whole": _whole, "sequence": _sequence, "in_order": _in_order, "summed": _summed}
 
 

@@ -21,6 +21,7 @@ from zermelo.explore.points.reruns import Rerun, is_data, is_plain
 from zermelo.explore.points.sharing import shared_parts
 from zermelo.explore.points.statements import flow_of
 from zermelo.explore.points.states import THE_TURN, Overgrown, State, States
+from zermelo.explore.points.summaries import summarise
 from zermelo.explore.points.surroundings import Surroundings
 from zermelo.explore.step import Stepper
 from zermelo.rules.game import Game, Position, described
@@ -50,10 +51,11 @@ class PointGame(Game):
         self.states, self.tests_identity = States(surroundings), surroundings.tests_identity
         try:
             self.flow = flow = flow_of(real, surroundings.classes)
+            self.hands = hands(flow)
+            summarise(flow, self.hands)
             cuts = cuts_of(flow)
             self.cuts = list(cuts.values())
             self.shared = {} if keeps_position else shared_parts(self.cuts)
-            self.hands = hands(flow)
             self.definitions = written(flow, cuts, self.hands)
             self._from_cut = self.functions(self.definitions, HELPERS)
         except (RecursionError, SyntaxError) as error:

@@ -5,10 +5,12 @@ import operator
 import sys
 from collections import deque
 from collections.abc import Iterable, KeysView, Mapping
+from contextlib import suppress
 from enum import Enum, EnumType
 from typing import Any
 
 from zermelo.explore.points.obstacles import CannotMerge
+from zermelo.explore.points.reruns import is_plain
 from zermelo.rules.variables import in_order
 
 # These have read all of their arguments by the time that they are made.
@@ -81,6 +83,19 @@ def has_method(owner: Any, name: str, function: Any) -> bool:
     return getattr(method, "__func__", None) is function and getattr(method, "__self__", None) is owner
 
 
+def summary(function: Any, hand: Any) -> Any:
+    """A tuple of what a function gives for a hand. If that fails or could change, a list of the hand, to ask later."""
+    with suppress(Exception):
+        if is_plain(value := function(hand)):
+            return (value,)
+    return [hand]
+
+
+def told(function: Any, kept: Any) -> Any:
+    """What the function gives for the hand, from its `summary`."""
+    return kept[0] if isinstance(kept, tuple) else function(kept[0])
+
+
 def holds_turn(owner: Any, name: str, turn: Any) -> None:
     """Check that an attribute which was taken for `t` is."""
     if getattr(owner, name, None) is not turn:
@@ -89,5 +104,18 @@ def holds_turn(owner: Any, name: str, turn: Any) -> None:
 
 HELPERS = {
     each.__name__: each
-    for each in (bound, whole, sequence, unchanging, keys, in_order, summed, first, has_method, holds_turn)
+    for each in (
+        bound,
+        whole,
+        sequence,
+        unchanging,
+        keys,
+        in_order,
+        summed,
+        first,
+        has_method,
+        holds_turn,
+        summary,
+        told,
+    )
 }

@@ -16,12 +16,13 @@ from zermelo.explore.points.flow import Flow, reached
 from zermelo.explore.points.names import TURN, bound_in, is_variable, parameters_of
 
 _ANY_ORDER = ("get", "add", "discard", "remove", "update", "setdefault", "total", "issubset", "issuperset")
+_CHANGES = ("append", "extend", "remove", "clear")
 _VIEWS = ("values", "items", "keys")
 _MOST_HELPERS = 8
 _WHOLE_OPERATIONS = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod)
 
 
-def _syntax(flow: Flow) -> tuple[list[ast.AST], list[ast.AST]]:
+def syntax_of(flow: Flow) -> tuple[list[ast.AST], list[ast.AST]]:
     """All that the rules run, and the tests among that."""
     blocks = reached(flow.entry, True)
     nodes = [node for block in blocks for node in block.syntax() if isinstance(node, ast.AST)]
@@ -30,13 +31,13 @@ def _syntax(flow: Flow) -> tuple[list[ast.AST], list[ast.AST]]:
 
 def in_any_order(flow: Flow) -> set[str]:
     """The variables of which, if they hold a set or a dict, the rules cannot see the order."""
-    nodes, tests = _syntax(flow)
+    nodes, tests = syntax_of(flow)
     inside, safe = [each for node in nodes for each in ast.walk(node)], set(map(id, tests))
 
     def is_one_of(function: ast.expr, *known: Any) -> bool:
         return any(flow.namespace.get(getattr(function, "id", "")) is each for each in known)
 
-    sets = _Uses(nodes, tests, flow.namespace).surely_sets()
+    sets = Uses(nodes, tests, flow.namespace).surely_sets()
     for node in inside:
         match node:
             case ast.Compare(left, _, others):
@@ -60,7 +61,7 @@ def in_any_order(flow: Flow) -> set[str]:
 
 def hands(flow: Flow) -> set[str]:
     """The variables that hold lists or tuples of the rules' own making, whose order nothing reads under any name."""
-    uses = _Uses(*_syntax(flow), flow.namespace)
+    uses = Uses(*syntax_of(flow), flow.namespace)
     found = {name for name in uses.stores if is_variable(name) and name not in flow.fields}
     found = {name for name in found if uses.ignores(name, "list")}
     while unsure := {name for name in found if not all(uses.is_own(each, found) for each in uses.stores[name])}:
@@ -68,7 +69,7 @@ def hands(flow: Flow) -> set[str]:
     return {name for name in found if not all(isinstance(each, ast.Constant) for each in uses.stores[name])}
 
 
-class _Uses:
+class Uses:
     """How some syntax uses its names. A hand holds only whole numbers, or only text: no others are ever sorted."""
 
     def __init__(
@@ -94,6 +95,8 @@ class _Uses:
                 self.stores.setdefault(node.id, []).append(None)
                 self.loads.setdefault(node.id, []).extend([node] * isinstance(parent, ast.AugAssign))
         self._asked: set[tuple[str, str]] = set()
+        self._grown = {getattr(each.target, "id", "") for each in inside if isinstance(each, ast.AugAssign)}
+        self._may_change = True
 
     def _pair(self, target: ast.expr, value: ast.expr) -> None:
         if isinstance(target, ast.Name):
@@ -136,6 +139,8 @@ class _Uses:
 
     def ignores(self, name: str, kind: str) -> bool:
         """Whether no use of a name depends on the order of what it holds, which is a "list" or a "set" of its items."""
+        if name in self._grown and not self._may_change:
+            return False
         if (name, kind) in self._asked:
             return True
         self._asked.add((name, kind))
@@ -143,6 +148,16 @@ class _Uses:
             return all(self._is_blind(node, kind) for node in self.loads.get(name, ()))
         finally:
             self._asked.remove((name, kind))
+
+    def only_reads(self, call: ast.Call) -> bool:
+        """Whether a call with a hand as its one argument leaves it as it is, and may give less than the whole of it."""
+        if not isinstance(call.func, ast.Name) or self._is(call.func, sorted, list, tuple, set, frozenset, Counter):
+            return False
+        self._may_change = False
+        try:
+            return self._takes(call, call.func, 0, set(), "list")
+        finally:
+            self._may_change = True
 
     def _is_blind(self, node: ast.AST, kind: str) -> bool:
         parent = self.parents.get(id(node))
@@ -169,9 +184,9 @@ class _Uses:
             case ast.Attribute(_, name) if isinstance(call := self.parents.get(id(parent)), ast.Call):
                 if call.func is parent and kind == "set" and name in _VIEWS:
                     return self._is_blind(call, "list")
-                return call.func is parent and name in ("append", "extend", "remove", "count", "clear", "get")
+                return call.func is parent and name in ("count", "get", *_CHANGES * self._may_change)
             case ast.Call(function, arguments, keywords) if node in arguments:
-                return self._takes(parent, function, arguments.index(node), {each.arg for each in keywords}, kind)  # type: ignore[arg-type]
+                return self._takes(parent, function, arguments.index(node), {each.arg for each in keywords}, kind)
         return False
 
     def _takes(self, call: ast.Call, function: ast.expr, index: int, keywords: set[str | None], kind: str) -> bool:
@@ -192,7 +207,8 @@ class _Uses:
         positional = [each.arg for each in (*node.args.posonlyargs, *node.args.args)]
         own = {*parameters_of(node), *bound_in(node), *helper.__code__.co_freevars}
         known = {name: value for name, value in (vars(builtins) | helper.__globals__).items() if name not in own}
-        inside = _Uses([node], [], known, self.depth + 1)
+        inside = Uses([node], [], known, self.depth + 1)
+        inside._may_change = self._may_change
         escapes = any(isinstance(each, ast.Global | ast.Nonlocal) for each in ast.walk(node))
         return index < len(positional) and not escapes and inside.ignores(positional[index], kind)
 

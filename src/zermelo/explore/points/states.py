@@ -11,6 +11,7 @@ from collections.abc import Container
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
+from functools import lru_cache
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
@@ -50,6 +51,7 @@ class States:
         self.values: dict[str, Any] = {TRUE: True, FALSE: False}
         self._recent: dict[int, tuple[str, Any]] = {}
         self._kinds_met: set[type] = set()
+        self._changeable: set[type] = set()  # the classes of the objects that steps have made
 
     def freeze(self, values: tuple[Any, ...], in_any_order: Container[int] = ()) -> State:
         """The state of some values. Sets and dicts at the indices `in_any_order` are sorted."""
@@ -91,9 +93,12 @@ class States:
 
     def _frozen(self, value: Any, met: Met, sorts: bool = False) -> Any:
         kind = type(value)
+        if value is None or (kind is str and value[:1] != "\0"):
+            return value
         if kind is tuple and not self._by_identity:
             return tuple(self._each(value, met))
-        if kind is not list or self._by_identity:
+        is_new = kind in self._changeable and id(value) not in self._surroundings.objects
+        if (kind is not list or self._by_identity) and not is_new:
             try:
                 return self.token(value)
             except Changeable:
@@ -118,9 +123,13 @@ class States:
             return _ARRAY, self.token(value.tobytes()), value.dtype.str, *value.shape
         if _is_plain_tuple(value):
             return _TUPLE, self.token(kind), *self._each(value, met)
-        flat = [each for pair in _attributes(value) for each in pair]
-        items = (THE_TURN if each is self.values.get(THE_TURN, met) else self._frozen(each, met) for each in flat)
-        return _OBJECT, self.token(kind), *items
+        items, turn = [_OBJECT, self.token(kind)], self.values.get(THE_TURN, met)
+        for name, each in _attributes(value):
+            is_number = type(each) is int and -LARGEST < each < LARGEST
+            items += name, each if is_number else THE_TURN if each is turn else self._frozen(each, met)
+        if not getattr(getattr(kind, "__dataclass_params__", None), "frozen", False):
+            self._changeable.add(kind)
+        return tuple(items)
 
     def _each(self, items: Any, met: Met) -> list[Any]:
         return [each if type(each) is int and -LARGEST < each < LARGEST else self._frozen(each, met) for each in items]
@@ -154,7 +163,8 @@ class States:
         place, second = len(made), self.values.get(frozen[1]) if mark in (_TUPLE, _MAPPING, _ARRAY, _OBJECT) else None
         made.append(value := _empty(mark, frozen, second))
         items = [
-            each if type(each) is int else self._thawed(each, made) for each in frozen[1 + (mark not in (LIST, _SET)) :]
+            self._thawed(each, made) if type(each) is tuple else self.values.get(each, each)
+            for each in frozen[1 + (mark not in (LIST, _SET)) :]
         ]
         if mark in (LIST, _DEQUE):
             value.extend(items)
@@ -246,11 +256,16 @@ def _has_one_order(members: Any) -> bool:
     )
 
 
+@lru_cache(maxsize=256)
+def _is_ordinary(kind: type) -> bool:
+    is_plain = all(each.__flags__ & _HEAP_TYPE and "__new__" not in vars(each) for each in kind.__mro__[:-1])
+    return is_plain and not issubclass(kind, Turn) and not hasattr(kind, "__del__")
+
+
 def _attributes(value: Any) -> list[tuple[str, Any]]:
     """All that an instance of an ordinary class holds."""
     kind = type(value)
-    is_ordinary = all(each.__flags__ & _HEAP_TYPE and "__new__" not in vars(each) for each in kind.__mro__[:-1])
-    if not is_ordinary or isinstance(value, Turn) or hasattr(kind, "__del__"):
+    if not _is_ordinary(kind):  # type: ignore[arg-type]
         raise CannotMerge(f"a variable holds a {kind.__name__} across a chance or a choice")
     state = object.__getstate__(value)
     parts = state if isinstance(state, tuple) else (state,)
