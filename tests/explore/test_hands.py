@@ -151,7 +151,7 @@ def test_a_complete_hand_gives_way_to_what_is_asked_of_it(then, is_summary, comp
         + "inverse = lambda cards: 12 // (sum(cards) - 2)\nlisted = lambda cards: [sum(cards)]\n"
         + "def grown(cards):\n    cards.append(1)\n    return len(cards)\n"
         + "@game\ndef rules(t):\n    other = hand = [t.roll(3), t.roll(3)]\n    if sum(hand) == 6: return t.end(0)\n"
-        + f"    die = t.roll(2)\n    {then}"
+        + f"    for _ in range(2): die = t.roll(2)\n    {then}"
     )
     parts = PointGame(rules, False)
     assert ("hand" not in parts.labels([cut for cut in parts.cuts if cut.verb == "roll"][-1])) == is_summary

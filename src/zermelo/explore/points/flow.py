@@ -99,6 +99,8 @@ def find_live(flow: Flow) -> None:
     """Fill in the variables that are live at the start of each block: those that some way on from it reads."""
     blocks = reached(flow.entry, True)[::-1]
     effects = {}
+    for block in blocks:
+        block.live = set()
     for node in (node for block in blocks for node in block.syntax() if isinstance(node, ast.AST)):
         reads, sets = reads_and_sets([node])
         effects[id(node)] = flow.with_functions(reads) - flow.functions.keys(), sets
