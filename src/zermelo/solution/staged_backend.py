@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from zermelo.errors import TooLarge
 from zermelo.explore.limits import Limits
 from zermelo.explore.obstacles import CannotStage
+from zermelo.explore.step import Leaf
 from zermelo.rules.game import Position
 from zermelo.solution.backend import Backend, Columns, Facts, Policy
 from zermelo.solution.graph_backend import GraphBackend
@@ -86,8 +87,16 @@ class StagedBackend(GraphBackend):
         ]
         is_shared = solved.goal.objective == OWN_PAYOFF and solved.goal.base and not solved.graph.has_payoffs
         return any(type(each) is float and 0 < abs(each) < SMALL for each in numbers) or bool(
-            is_shared and self.view.decision is not None and min(value, 1 - value) < SMALL
+            is_shared and self.view.decision is not None and min(value, 1 - value) < SMALL and not self._ends_at_once()
         )
+
+    def _ends_at_once(self) -> bool:
+        """Whether each option that is nearly best ends the game with no further event, so that it is no long shot."""
+        view = self.view
+        assert view.decision is not None
+        values = [view.move_value(index) for index in range(len(view.decision.options))]
+        following = [view.follow(index).point for index, value in enumerate(values) if value > max(values) - SMALL]
+        return all(isinstance(point, Leaf) and point.ending.position is None for point in following)
 
     def facts(self) -> Facts:
         solved = self._whole.graphs.solved
