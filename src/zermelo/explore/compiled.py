@@ -38,7 +38,7 @@ from zermelo.support.progress import Report
 _FREE_ANSWERS, _EDGES_PER_ANSWER = 20_000, 3
 _FREE_REDONE_STEPS, _STEPS_PER_REDONE = 1_000, 2
 _FREE_LOTTERIES, _EDGES_PER_LOTTERY = 500, 300  # past these, the kernels read the weights that they can
-_WORK_PER_LINE = 500  # the rules are optimised once they have done this much for each line of their LLVM
+_WORK_PER_LINE = 1_500  # the rules are optimised once they have done this much for each line of their LLVM
 _CHECKED_STEPS, _CHECKED_EDGES, _CHECKED_SECONDS = 100, 2_000, 0.1
 _EDGES_WORTH_NARROW_LABELS = 5_000_000  # below it, compiling the solvers for a second type costs more than it saves
 

@@ -72,7 +72,8 @@ def _idle_choices(view: View) -> Iterator[str]:
                     else:
                         matter.add(line)
         checked += 1
-        if ways > _WAYS_REPLAYED or (checked >= min(10, len(suspects)) and idle.keys() <= matter):
+        is_enough = checked >= min(10, len(suspects)) or (view.solved.is_staged and ways > _WAYS_REPLAYED / 20)
+        if ways > _WAYS_REPLAYED or (is_enough and idle.keys() <= matter):
             break
     where = "" if checked == len(graph.keys) else f" at any of the {checked:,} positions that were checked"
     for line, options in idle.items():
