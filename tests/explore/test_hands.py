@@ -1,6 +1,8 @@
 """Lists whose order the rules never read are kept sorted, and options are worked out once for all their ways."""
 
+import os
 from fractions import Fraction
+from random import Random
 
 import pytest
 from both_explorers import game_from
@@ -156,3 +158,36 @@ def test_a_complete_hand_gives_way_to_what_is_asked_of_it(then, is_summary, comp
     parts = PointGame(rules, False)
     assert ("hand" not in parts.labels([cut for cut in parts.cuts if cut.verb == "roll"][-1])) == is_summary
     assert merged(rules, compile=compile).distribution("payoff") == unmerged(rules).distribution("payoff")
+
+
+READS = ["sum({})", "len({})", "worth({})", "max({})", "(2 in {})", "len(set({}))", "sorted({})[0]", "{}.count(1)"]
+PEEKS = ["top({})", "{}[-1]", "{}.index(max({}))", "int(''.join(map(str, {})))"]
+STATEMENTS = [
+    *("draw(t, X)", "X.append(t.roll(2))", "X += [t.roll(2)]", "X = X + [t.roll(2)]", "X = [t.roll(3), 2]", "X = Y"),
+    *("X = list(Y)", "X, Y = Y, X", "X.extend(Y[:1])", "n += READ", "n += READ * t.flip()", "n = t.roll(2) + READ"),
+    *("if READ % 2: X.append(t.roll(2))", "if t.choose((0, 1)): n += READ", "if len(X) > 1: X.remove(min(X))"),
+    *("while len(X) < 3: draw(t, X)", "for _ in range(2): n += t.flip() * READ", "if t.flip(): return t.end(n + READ)"),
+]
+
+
+def random_hands(seed):
+    random = Random(seed)
+
+    def filled(text):
+        read = random.choice(PEEKS if random.random() < 0.1 else READS).replace("{}", random.choice("ab"))
+        one, other = random.sample("ab", 2)
+        return text.replace("READ", read).replace("X", one).replace("Y", other)
+
+    body = [filled(each) for each in random.choices(STATEMENTS, k=random.randint(2, 4))]
+    if random.random() < 0.3:
+        body = ["for _ in range(2):", *(f"    {line}" for line in body[:2])]
+    lines = ["a, b, n = [t.roll(3)], [3, 1], 0", *body, "t.flip()", f"return t.end(n + {filled('READ')})"]
+    return HELPERS + "@game\ndef rules(t):\n" + "".join(f"    {line}\n" for line in lines)
+
+
+def test_random_rules_with_hands_get_the_same_answers(monkeypatch):
+    monkeypatch.setattr(checks, "check_plays_alike", lambda *_: None)
+    for seed in range(int(os.environ.get("ZERMELO_RANDOM_GAMES", "40"))):
+        rules = game_from(source := random_hands(seed))
+        one, other = merged(rules, compile=seed % 40 == 7), unmerged(rules, compile=False)
+        assert (one.value, one.variance("payoff")) == (other.value, other.variance("payoff")), source
