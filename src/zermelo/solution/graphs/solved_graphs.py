@@ -73,7 +73,10 @@ class SolvedGraphs:
                 context.on_compiled = self._stager(starts, exact, report)
             try:
                 with watching_loops(self.game, self.request.max_positions):
-                    graph = self._checked(self.merger.explore(starts, context, point))
+                    if self.may_stage or point is not None:
+                        graph = self._checked(self.merger.explore(starts, context, point))
+                    else:
+                        graph = self.explore(starts, report)  # which formulas check and share
             except Staged as staged:
                 self.inputs.excuse()
                 solved = self.in_stages(staged.args[0], exact)
