@@ -25,6 +25,10 @@ def test_stages_agree_with_brute_force(first):
     assert sum(counts[path, "STAGES"] for path in paths) >= 2
 
 
+def test_a_variance_given_what_cannot_happen_is_refused():
+    assert compare(301_200, ["layers"])["layers", "STAGES"]
+
+
 def falls(drawn, stages):
     """Whether some step that can be played lowers the stage."""
     truth, starts = (

@@ -5,6 +5,7 @@ import threading
 from dataclasses import replace
 from fractions import Fraction
 
+import as_simulated
 import pytest
 from insides import methods_of, tuned
 from staged_games import STAGED, staged, tosses
@@ -14,7 +15,7 @@ from zermelo.explore.limits import Limits
 from zermelo.support import progress
 from zermelo.support.tuning import Tuning
 
-EARLY = Tuning(staged_edges=3_000, edges_per_round=0)
+EARLY = Tuning(staged_edges=3_000, cyclic_edges=3_000, edges_per_round=0)
 CARD = games.yahtzee(free=frozenset({"fours", "yahtzee"}), upper=50)
 
 
@@ -66,6 +67,19 @@ def test_points_and_shared_parts_stay_within_their_steps():
         assert one.moves == close(other.moves) and (one.best, one.move) == (other.best, other.move)
     assert rough.at(dice=(1, 4, 4, 4, 4), _=1).move == (4, 4, 4, 4)
     assert rough.at(has_fifty=0).positions == rough.positions
+
+
+@pytest.mark.parametrize("tuning", [EARLY, STAGED], ids=["early", "late"])
+def test_a_whole_game_in_one_step(tuning, tmp_path):
+    rules = as_simulated.pig(goal=12)
+    rough, exact = staged(rules, tuning), solve(rules)
+    assert methods_of(rough) == {"STAGES"} and rough.positions == 1
+    for move in (lambda view: view.after(4, "roll", 1, 3), lambda view: view.at(scores=[2, 5], player=1, pot=3)):
+        one, other = move(rough), move(exact)
+        assert (one.value, one.variance("payoff")) == close((other.value, other.variance("payoff")))
+        assert one.moves == close(other.moves) and one.best == other.best
+    rough.save(tmp_path)
+    assert solve(rules, store=tmp_path).value == close(exact.value)
 
 
 def test_positions_may_hold_records_and_floats():

@@ -15,7 +15,7 @@ from zermelo.explore.compiler.library import remembered
 from zermelo.explore.native import layout as at
 from zermelo.explore.native import search as orders
 from zermelo.explore.native.machine import Machine
-from zermelo.explore.obstacles import CannotCompile, CannotStage
+from zermelo.explore.obstacles import CannotCompile, CannotStage, LongStep
 from zermelo.rules.game import Game
 from zermelo.rules.stage import stage_of
 from zermelo.support.kernel import Array
@@ -173,7 +173,7 @@ class Expander:
         search, registers = self.search, machine.registers
         if status == at.NEEDS_ROOM:
             if registers[at.EDGES] > _MOST_EDGES and registers[at.SOURCES] <= 2 * _FIRST_SIZE:
-                raise CannotStage("one step has too many ways")
+                raise LongStep("one step has too many ways")
             search.limits.check_growth(machine[len(machine) - 1])
             machine.make_room()
         elif status == at.NEEDS_ANSWER:

@@ -11,3 +11,7 @@ class CannotStage(Exception):
 
 class Staged(BaseException):
     """Leaves the search of the whole graph, once the game has been solved in stages. Those are its argument."""
+
+
+class LongStep(CannotStage):
+    """A step cannot be worked out on its own, since it goes round or has no bound."""

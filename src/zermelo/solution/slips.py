@@ -48,7 +48,7 @@ def _idle_players(view: View) -> Iterator[str]:
 def _idle_choices(view: View) -> Iterator[str]:
     """Each line at which, wherever it is met, all the options lead on alike."""
     graph, game = view.solved.graph, view.game
-    if graph.points is not None:
+    if graph.points is not None and not view.solved.is_staged:
         yield from (_idle(line, " at any point that was checked", options) for line, options in idle_lines(view))
         return
     if view.solved.is_staged:

@@ -1,11 +1,22 @@
 """Solve a game in stages in one process, with one table of all its positions."""
 
 from collections.abc import Iterator
+from functools import partial
 from time import perf_counter
+from typing import cast
 
+import numpy as np
+
+from zermelo.explore.chunks import Moves
+from zermelo.explore.merging.assembly import marked
+from zermelo.explore.points.game import RESUMED
+from zermelo.graph.effects import Label
 from zermelo.solvers.problem import Problem
 from zermelo.stages.job import Runner, Stages, unfilled
+from zermelo.stages.outline import Outline
+from zermelo.stages.search import Numbers
 from zermelo.stages.shelf import Shelf
+from zermelo.stages.solving import as_array
 from zermelo.stages.values import Floats, ScoreTooLarge
 from zermelo.support.kernel import Array
 from zermelo.support.progress import Report
@@ -18,10 +29,12 @@ def solve_in_memory(runner: Runner, has_cycles: bool, report: Report) -> Stages:
     """Both passes, for a game that may be known to have cycles. Raises `CannotStage` if it needs its whole graph."""
     job, effort, began = runner.job, runner.limits.effort, perf_counter()
     search = runner.search(Shelf(job.tuning))
-    table = search.table
+    table, positions = search.table, list[Array]()
+    if job.lists_points:
+        search.on_chunk = partial(_note_positions, positions, runner.compiled.labels.table)
     with Threads(job.threads) as threads:
         try:
-            search.run(job.starts, threads, report)
+            search.run(job.first_keys, threads, report)
             effort.seconds, totals = perf_counter() - began, runner.totals(search)
             effects = [effect for _, effect in runner.writer().labels]
             goal = job.goal(table, effects, totals)
@@ -35,6 +48,8 @@ def solve_in_memory(runner: Runner, has_cycles: bool, report: Report) -> Stages:
             raise runner.limits.refusal(table, "does not fit in memory", can_raise=False) from None
     values.check()
     goal = job.goal(table, effects, totals.plus(found))
+    if job.lists_points:
+        cast(Outline, goal.graph).list_points(np.concatenate(positions))
     goal.graph.effort, effort.solving_seconds = effort, perf_counter() - began - effort.seconds
 
     def total(problem: Problem, report: Report) -> Floats:
@@ -49,3 +64,8 @@ def solve_in_memory(runner: Runner, has_cycles: bool, report: Report) -> Stages:
             yield table.rows[some], values.held[1:][some]
 
     return Stages(job, goal, values, total, runner.expander.objects, pieces)
+
+
+def _note_positions(positions: list[Array], labels: list[Label], numbers: Numbers, moves: Moves) -> None:
+    is_point = marked(RESUMED, labels, moves.first, moves.label, moves.root, len(moves.chooser))
+    positions.append(as_array(numbers)[~is_point])

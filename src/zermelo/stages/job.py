@@ -45,15 +45,22 @@ class Job:
     threads: int | None
     tuning: Tuning
     merges: bool = False  # whether its steps have points
+    lists_points: bool = False  # whether those are kept as positions are, as they must be where a step goes round
 
     @property
     def parts(self) -> dict[int, Part]:
         """Those that all its steps share."""
         return self.merger.parts if self.merges else {}
 
+    @property
+    def first_keys(self) -> list[Key]:
+        """The starts, as the table holds them."""
+        gap = len(self.game.fields)
+        return [(*key[:gap], None, *key[gap:]) for key in self.starts] if self.lists_points else self.starts
+
     def packer(self, heap: Any) -> Packer:
         """What packs its positions, given a heap or the objects for one."""
-        return Packer(heap, self.starts[0], len(self.game.fields) if self.merges else None)
+        return Packer(heap, self.first_keys[0], len(self.game.fields) if self.merges > self.lists_points else None)
 
     def goal(self, keys: Any, effects: Iterable[Effect], totals: Totals) -> Goal:
         """The goal in a game of which this much is known. Raises `CannotStage` unless stages can play for it."""
@@ -69,7 +76,8 @@ class Job:
 
     def is_bounded(self, totals: Totals) -> bool:
         """Whether the whole graph of a game of chance would be solved in floats too."""
-        is_beyond = totals.has_cycles or totals.rounded or totals.edges >= self.tuning.whole_edges
+        most = self.tuning.cyclic_edges if totals.has_cycles else self.tuning.whole_edges
+        is_beyond = totals.rounded or totals.edges > min(most, self.tuning.whole_edges)
         return self.exact is False or (self.exact is None and is_beyond)
 
     def check_found(self, goal: Goal, has_cycles: bool) -> None:
@@ -97,10 +105,12 @@ class Runner:
     """A job's compiled rules, ready for chunks of positions."""
 
     def __init__(self, job: Job, compiled: CompiledSearch) -> None:
-        self.job, self.compiled = job, compiled
-        self.expander = Expander(compiled, job.game, job.tuning.edges_per_chunk)
-        self.packer, self.limits = job.packer(self.expander.heap), Limits(job.game, job.merger.max_positions)
-        self.limits.effort = compiled.limits.effort
+        self.job, self.compiled, game = job, compiled, compiled.stepper.game if job.lists_points else job.game
+        self.expander = Expander(compiled, game, job.tuning.edges_per_chunk)
+        self.packer, self.limits = job.packer(self.expander.heap), compiled.limits
+        if job.merges and not job.lists_points:  # the table's keys have no field for a point
+            self.limits = Limits(job.game, job.merger.max_positions)
+            self.limits.effort = compiled.limits.effort
 
     @staticmethod
     def afresh(job: Job, objects: Sequence[Any]) -> "Runner":

@@ -5,6 +5,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from zermelo.explore.merging.assembly import PointTable, Positions
 from zermelo.explore.obstacles import CannotStage
 from zermelo.graph.effects import NOTHING, Effect, Label
 from zermelo.graph.graph import CHANCE, Graph, Origin
@@ -42,6 +43,12 @@ class Outline(Graph):
         super().__init__(origin, network, chooser, network.target, labels, keys, cast(Array, root), *flags, "compiled")
         self.totals, self.can_stall = totals, totals.can_stall
         network.edges, network.is_acyclic = totals.edges, not totals.has_cycles
+
+    def list_points(self, positions: Array) -> None:
+        """Say which of the keys are positions. The others are points."""
+        keys, count = self.keys, len(self.keys) - len(positions)
+        self.points = PointTable(keys, self.root, {}, count)
+        self.keys, self.root = Positions(keys, positions, len(self.origin.fields)), positions + 1
 
     def indices(self, labels: list[Label]) -> Array:
         """For each of some labels, the one here that has its effect."""

@@ -13,7 +13,7 @@ import numpy as np
 from zermelo.explore.chunks import Moves
 from zermelo.explore.compiled import CompiledSearch
 from zermelo.explore.native import layout as at
-from zermelo.explore.obstacles import CannotStage, Staged
+from zermelo.explore.obstacles import CannotStage, LongStep, Staged
 from zermelo.stages.in_memory import solve_in_memory
 from zermelo.stages.job import Job, Runner, Stages
 from zermelo.stages.outline import Totals
@@ -46,6 +46,8 @@ class Stager:
             return
         self._next_look = math.inf if is_late else tuning.whole_edges
         try:
+            if not is_late:
+                job = replace(job, lists_points=job.merges)
             if is_late or self._is_worth_it(job, search):
                 raise Staged(self._solve(job, search))
         except CannotStage as obstacle:
@@ -55,7 +57,7 @@ class Stager:
         """Whether stages will be quicker than the whole graph, and give just the same kind of answer."""
         registers = search.machine.registers
         if (
-            job.merges
+            (job.merges and (self.in_store or job.game.stage))  # points have no stage, and no meaning in a store
             or search.stepper.uses_symmetry
             or not search.has_plain_keys
             or registers[at.EDGES] < job.tuning.edges_per_round * registers[at.LAYERS]
@@ -68,7 +70,8 @@ class Stager:
         self._has_cycles = Blocks([steps], numbers, place, np.zeros(1, np.int64)).has_cycles
         if not registers[at.BRANCHING] & 1:
             return not self._has_cycles
-        return job.is_bounded(Totals(rounded=search.rounded, has_cycles=self._has_cycles))
+        hoped_for = job.tuning.cyclic_edges + 1  # which is checked once all the positions are found
+        return job.is_bounded(Totals(hoped_for, rounded=search.rounded, has_cycles=self._has_cycles))
 
     def _solve(self, job: Job, search: CompiledSearch) -> Stages:
         if at.WEIGHTS in search.machine.arrays:
@@ -77,7 +80,12 @@ class Stager:
         job.goal((), effects, Totals(branching=int(search.machine.registers[at.BRANCHING])))
         if self.in_store and (stages := self.in_store(job, search, self._has_cycles, self.report)):
             return stages
-        stages = solve_in_memory(Runner(job, search), self._has_cycles, self.report)
+        try:
+            stages = solve_in_memory(Runner(job, search), self._has_cycles, self.report)
+        except LongStep:
+            if job.parts or not job.merges:
+                raise
+            stages = solve_in_memory(Runner(replace(job, lists_points=True), search), self._has_cycles, self.report)
         search.machine.drop_graph()
         return stages
 

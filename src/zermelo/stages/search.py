@@ -63,6 +63,7 @@ class Search:
         self.expander, self.table, self.shelf, self.limits = expander, table, shelf, limits
         self.game, self._part_edges = expander.game, part_edges
         self.layers: list[Layer] = []
+        self.on_chunk: Callable[[Numbers, Moves], None] = lambda *_: None
         self.edges = self.points = self.branching = self.rounds = self.done = 0
         self.waiting: dict[float, list[Array]] = {}  # the positions of each later stage that have been found
         self._stages: list[float] = []  # those with positions waiting, as a heap
@@ -100,6 +101,7 @@ class Search:
                     numbers = self._sort_out(stage, chunk, numbers, before)
                     found.append(numbers[numbers >= before])
                 lowest, edges = numbers.min(initial=lowest), len(moves.target) + self._part_edges(moves)
+                self.on_chunk(chunk.sources, moves)
                 layer.chunks.append(Chunk(chunk.sources, self.shelf.put(moves)))
                 layer.edges, self.edges, self.done = (
                     layer.edges + edges,

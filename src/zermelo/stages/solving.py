@@ -16,6 +16,7 @@ from zermelo.support.kernel import Array
 from zermelo.support.progress import Bar, Report
 from zermelo.support.threads import Threads
 
+_MOST_KEPT_EDGES = 10_000_000
 _SHARE_OF_WRITING = 0.1  # of the work on a layer whose positions lead to each other, if its moves were put by
 
 
@@ -26,22 +27,21 @@ class Layers:
         self.layers, self.table, self._expander = search.layers, search.table, search.expander
         self._write = partial(writer.write, is_opposed=is_opposed)
         self._labels, self._known_labels = writer.labels, len(search.expander.labels.table)
+        self._last: tuple[Layer, Blocks] | None = None
 
     def fill(self, values: Scores | Floats, threads: Threads, report: Report) -> Totals:
         """Work out every position's values, and say whether play goes round."""
         values, totals = values.seen_by(self._labels), Totals()
         bar = Bar(report, "Solving", sum(layer.edges for layer in self.layers))
-        place = np.zeros(0 if all(layer.is_flat for layer in self.layers) else len(self.table) + 1, np.int32)
         try:
             for layer in reversed(self.layers):
                 if layer.is_flat:
                     self._fill_flat(layer, values, threads, bar.part(layer.edges))
                     continue
-                blocks = self._blocks(layer, place, threads, bar.part(_SHARE_OF_WRITING * layer.edges))
+                blocks = self._blocks(layer, threads, bar.part(_SHARE_OF_WRITING * layer.edges))
                 can_stall = values.solve(blocks, threads, bar.part((1 - _SHARE_OF_WRITING) * layer.edges))
                 totals = totals.plus(Totals(has_cycles=blocks.has_cycles, can_stall=can_stall))
-                blocks.release()
-                del blocks
+                del blocks  # before the next are made
         finally:
             self._expander.rest()
         return totals
@@ -56,14 +56,20 @@ class Layers:
         for done, _ in enumerate(threads.map(back_up, self._moves(layer, threads)), 1):
             advance(done / len(layer.chunks))
 
-    def _blocks(self, layer: Layer, place: Array, threads: Threads, advance: Callable[[float], None]) -> Blocks:
+    def _blocks(self, layer: Layer, threads: Threads, advance: Callable[[float], None]) -> Blocks:
+        """The last that were made are kept, if they are small, since many games have only one such layer."""
+        if self._last is not None and self._last[0] is layer:
+            return self._last[1]
+        self._last, place = None, np.zeros(len(self.table) + 1, np.int32)  # whose pages come only as they are used
         written: dict[int, Steps] = {}
         for index, steps in threads.map(lambda job: (job[0], self._write(job[1]())), self._moves(layer, threads)):
             written[index] = steps
             advance(len(written) / len(layer.chunks))
         numbers = np.concatenate([as_array(chunk.numbers) for chunk in layer.chunks])
         parts = [written[index] for index in range(len(written))]
-        return threads.watch(partial(Blocks, parts, numbers, place, threads.stop), lambda: None)
+        [blocks] = threads.watch([partial(Blocks, parts, numbers, place, threads.stop)], lambda: None)
+        self._last = (layer, blocks) if layer.edges <= _MOST_KEPT_EDGES else None
+        return blocks
 
     def _moves(self, layer: Layer, threads: Threads) -> Iterator[tuple[int, Callable[[], Moves]]]:
         """Each chunk's index, and what gives its moves."""

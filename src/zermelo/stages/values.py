@@ -21,7 +21,7 @@ from zermelo.solvers.retrograde import GRADES
 from zermelo.solvers.solved import Goal
 from zermelo.stages.native import backups, cycles
 from zermelo.stages.native.calling import record, run
-from zermelo.stages.steps import Blocks, Steps
+from zermelo.stages.steps import Blocks
 from zermelo.support.kernel import Array
 from zermelo.support.threads import Threads
 
@@ -167,37 +167,31 @@ class Floats:
 
     def back_up(self, starts: Array, numbers: Array, nodes: int) -> tuple[Array, Array]:
         """Fill in positions that lead only to ones that are done. Gives the last one's nodes, and its edges played."""
-        context, at_nodes, played = self._context(nodes)
-        run(backups.back_up, context, starts, numbers, len(starts), *self._filled)
+        context, at_nodes, played = self.context(nodes)
+        run(backups.back_up, context, starts, numbers, len(starts), *self.filled)
         return at_nodes, played
 
     def solve(self, blocks: Blocks, threads: Threads, advance: Callable[[float], None]) -> bool:
         """Fill in a layer whose positions lead to each other. Gives whether some play might stay there for ever."""
-        values, *_scratch = self._context(blocks.nodes)
-        size = int(np.diff(blocks.bounds).max())
-        room = blocks.edges if 8 * size > len(blocks.starts) else min(blocks.edges, size * _longest(blocks.parts))
-        rows: Any = np.zeros(size + 1, np.int64), np.empty(room, np.int32), np.empty(room), *np.zeros((3, size))
-        shape = blocks.starts, blocks.numbers, blocks.place, blocks.bounds, len(blocks.bounds) - 1
-        mass = np.zeros(blocks.nodes)
-        context = record(*shape, threads.stop, self.patience, 0, 0, 0, 0, 0, *rows, mass)
+        can_stall = False
+        for turn in blocks.turns(threads.count):
+            runs = [_Run(self, blocks, bounds, threads.stop) for bounds in turn]
 
-        def look() -> None:
-            scale, change = context.view(float)[[cycles.SCALE, cycles.CHANGE]]
-            settled = min(0.9, math.log10(scale / change) / 16) if 0 < change < scale else 0
-            advance((context[cycles.LOW] + settled * context[cycles.SIZE]) / len(blocks.starts))
+            def look(runs: list[_Run] = runs) -> None:
+                advance((runs[0].first + sum(each.progress() for each in runs)) / len(blocks.starts))
 
-        def work(held: Any = (rows, mass, _scratch, blocks)) -> int:  # which must outlive an interrupted caller
-            return run(cycles.solve_blocks, context, values, *self._filled)
-
-        if not threads.watch(work, look):
-            raise CannotStage(_UNPROVEN)
-        return bool(context[cycles.CAN_STALL])
+            if not all(threads.watch(runs, look)):
+                raise CannotStage(_UNPROVEN)
+            can_stall |= any(each.context[cycles.CAN_STALL] for each in runs)
+        return can_stall
 
     @property
-    def _filled(self) -> tuple[int, int]:
+    def filled(self) -> tuple[int, int]:
+        """The first and the last of the columns that are to be filled in."""
         return len(self.columns) - self.own, len(self.columns) - 1
 
-    def _context(self, nodes: int) -> tuple[Array, Array, Array]:
+    def context(self, nodes: int) -> tuple[Array, Array, Array]:
+        """What the kernels take, and the arrays in it that hold one step's values and the edges that it plays."""
         at_nodes, played = np.empty((len(self.columns), nodes, 2)), np.empty(nodes, np.int64)
         words = [
             word
@@ -207,9 +201,26 @@ class Floats:
         return record(played, np.array(self._least).view(np.int64).item(), *words), at_nodes, played
 
 
-def _longest(parts: list[Steps]) -> int:
-    """The most edges in one step."""
-    return max(int(np.diff(each.starts, append=each.starts[0] + each.edges.nbytes).max()) for each in parts) // 8
+class _Run:
+    """Solves some blocks of a layer in floats, and holds all the memory that the kernel uses for it."""
+
+    def __init__(self, floats: Floats, blocks: Blocks, bounds: Array, stop: Array) -> None:
+        self.first, self._floats, self._values = int(bounds[0]), floats, floats.context(blocks.nodes)
+        size = int(np.diff(bounds).max())
+        room = min(blocks.edges, size * blocks.longest)
+        rows: Any = np.zeros(size + 1, np.int64), np.empty(room, np.int32), np.empty(room), *np.zeros((3, size))
+        self._held = blocks, bounds, (scratch := (*rows, np.zeros(blocks.nodes)))
+        shape = blocks.starts, blocks.numbers, blocks.place, bounds, len(bounds) - 1
+        self.context = record(*shape, stop, floats.patience, self.first, 0, 0, 0, 0, *scratch)
+
+    def __call__(self) -> int:
+        return run(cycles.solve_blocks, self.context, self._values[0], *self._floats.filled)
+
+    def progress(self) -> float:
+        """About how many positions are done."""
+        scale, change = self.context.view(float)[[cycles.SCALE, cycles.CHANGE]]
+        settled = min(0.9, math.log10(scale / change) / 16) if 0 < change < scale else 0
+        return self.context[cycles.LOW] - self.first + settled * self.context[cycles.SIZE]
 
 
 def _signs(problem: Problem) -> Array:

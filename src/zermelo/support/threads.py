@@ -44,9 +44,10 @@ class Threads:
         while ahead:
             yield ahead.popleft().result()
 
-    def watch(self, work: Callable[[], Result], look: Callable[[], Any]) -> Result:
-        """The result of one long piece of work, with a call of `look` now and then."""
-        future = self.submit(work)
-        while wait([future], _SECONDS_BETWEEN_LOOKS).not_done:
+    def watch(self, works: Iterable[Callable[[], Result]], look: Callable[[], Any]) -> list[Result]:
+        """The results of a few long pieces of work, with a call of `look` now and then."""
+        futures = list(map(self.submit, works))
+        while wait(futures, _SECONDS_BETWEEN_LOOKS).not_done:
             look()
-        return future.result()
+        look()
+        return [future.result() for future in futures]

@@ -19,11 +19,11 @@ class Tuning:
     merge_after_events: float = 20  # the same for events in a row
     merge_gain: float = 4  # how many times fewer ways that must leave
 
-    staged_edges: float = 500_000  # past which a game is solved in stages, if that changes no kind of answer
+    staged_edges: float = 200_000  # past which a game is solved in stages, if that changes no kind of answer
     whole_edges: float = 20_000_000  # past which every game is that can be, since exact work cannot be afforded
     edges_per_round: int = 2_000  # a narrower game waits for `whole_edges`
     edges_per_chunk: int = 60_000
-    held_bytes: float = 48e6  # of moves that are kept in memory between the passes
+    held_bytes: float = 12e6  # of moves that are kept in memory between the passes
     spilled_bytes: float = 8e9  # and in a temporary file; the rest are made again from the rules
     shard_positions: float = 1_500_000  # in one task of a solve in a store
     shared_edges: float = 500_000  # a round with fewer is not split for the workers' sake

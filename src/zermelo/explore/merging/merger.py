@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -147,6 +148,13 @@ class Merger:
         gap = len(game.fields) - 1
         graph = one_step(searcher, (*key[:gap], None, *key[gap:]), lambda place: place[gap] is not None)
         return assembled(graph, game, self.parts, limits)  # type: ignore[arg-type]
+
+    def place_graph(self, searcher: Stepper, key: Key) -> Graph:
+        """The same from a position or a point, only as far as the next ones. Its keys are those of the points."""
+        from zermelo.explore.merging.assembly import PointTable, unmarked
+
+        graph = one_step(searcher, key, lambda _: False)
+        return replace(graph, labels=[*map(unmarked, graph.labels)], points=PointTable(graph.keys, graph.root, {}, 0))
 
     def values_of(self, graph: Graph) -> Callable[[Key], dict[str, Any]]:
         """What tells the user's names and values in a key of a graph's positions and points."""

@@ -34,7 +34,7 @@ class Expectations:
     def __init__(self, solved: Solved, branches: list[Branch], seat: int, place: Callable[[], str]) -> None:
         self.solved, self.branches, self.seat, self._place = solved, branches, seat, place
         self.players = solved.graph.players
-        self._mean: Callable[..., Any] = Solved.mean  # which takes the objective's from best play
+        self._mean = "mean"  # the method of `Solved` to ask; this one takes the objective's from best play
 
     def for_seat(self, seat: int) -> "Expectations":
         """The same, for the viewer in another seat."""
@@ -78,7 +78,7 @@ class Expectations:
     def variance(self, quantity: Quantity, given: str | None) -> Any:
         """The variance of a total; infinite where its mean is."""
         played = self.for_seat(self.seat)
-        played._mean = Solved.mean if self.solved.play.is_certain else Solved.under_play
+        played._mean = "mean" if self.solved.play.is_certain else "under_play"
 
         def compute(precise: bool) -> Any:
             mean = played._conditional(Moment(quantity, 1, given), precise)
@@ -106,7 +106,7 @@ class Expectations:
                 return answer
             parts = [(Quantity("win"), 1), (Quantity("draw"), 0.5)]  # these are not counted from a half
         fine = self.for_seat((self.seat + seat) % self.players)
-        fine._mean = Solved.finely
+        fine._mean = "finely"
         try:
             ball = sum(arb(fine._moment(Moment(part), False)) * share for part, share in parts) + arb(0)
         except Unproven:
@@ -146,7 +146,7 @@ class Expectations:
             elif effect.ends:
                 rest = 0 if lower else solved.goal.amount(Quantity(given), effect, seat)
             else:
-                rest = self._mean(solved, moment.lower(lower), node, onward, precise)
+                rest = getattr(solved, self._mean)(moment.lower(lower), node, onward, precise)
             if type(rest) is float:
                 return rest
             total = total + (rest if lower == power else math.comb(power, lower) * amount ** (power - lower) * rest)

@@ -141,10 +141,11 @@ def first_event(graphs: SolvedGraphs, solved: Solved, root: int, position: Posit
     tree = graphs.tree_at(player if solved.graph.tracks_players else 0, (*position, None))
     place = tree.ending.position if isinstance(tree, Leaf) else None
     if place is not None and place[-1] is not None:
-        return graphs.find_point(place, position, player, solved)
-    if isinstance(tree, Event) and is_reordered(solved.graph.position_of(root), position):
+        solved, node = graphs.find_point(place, position, player, solved)
+        return solved.around(node)
+    if isinstance(tree, Event) and solved is solved.outer and is_reordered(solved.graph.position_of(root), position):
         solved = graphs.add([(position, player)], solved.exact)
-        root = int(solved.graph.root[0])
+        return solved.around(int(solved.graph.root[0]))
     return solved, root
 
 

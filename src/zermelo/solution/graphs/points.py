@@ -213,7 +213,7 @@ def decision_with(view: View, variables: Mapping[str, Any]) -> tuple[Any, list[i
 
 def _looked_up(view: View, variables: Mapping[str, Any]) -> Any:
     """The point, if the variables are all that it holds and no other choice has them, which spares a search."""
-    game, graph = view.graphs.merger.game, view.step.solved.graph
+    game, graph = view.graphs.merger.game, (view.solved if view.solved.graph.points else view.step.solved).graph
     assert game is not None
     cuts = [cut for cut in game.cuts if cut.verb == "choose" and variables.keys() <= game.labels(cut).keys()]
     if graph.points is None or len(cuts) != 1:

@@ -132,7 +132,7 @@ class SolvedGraphs:
         def step_graph(key: Any) -> Graph:
             with self._lock:
                 self.check_unchanged()
-                return self.merger.step_graph(searcher(), key)
+                return (self.merger.place_graph if stages.job.lists_points else self.merger.step_graph)(searcher(), key)
 
         @contextmanager
         def working() -> Iterator[Report]:
@@ -177,7 +177,9 @@ class SolvedGraphs:
     def find_point(self, place: Any, position: Position, player: int, like: Solved) -> tuple[Solved, int]:
         """The graph and node that hold a point of the step at a position."""
         key = (*place, player) if self.stepper.tracks_players else place
-        if like.is_staged and (root := like.graph.node_of(position, player)):
+        if like.outer.graph.points is not None:
+            like = like.outer
+        elif like.is_staged and (root := like.graph.node_of(position, player)):
             like, _ = like.around(root, (*position, player) if self.stepper.tracks_players else position)
         for solved in (like, *(each for each in self.solved if each.exact == like.exact)):
             if solved.graph.points is not None and (node := solved.graph.points.node_of(key)) is not None:

@@ -26,7 +26,7 @@ from zermelo.stages.window import Window
 from zermelo.support.progress import Report
 from zermelo.support.tuning import Context, Method
 
-_REMEMBERED_EDGES = 400_000
+_REMEMBERED_EDGES, _OVERHEAD_IN_EDGES = 400_000, 200
 
 
 class _InStages(Solved):
@@ -55,6 +55,9 @@ class _InStages(Solved):
             seat = (seat - effect.turn) % self.graph.players
         return self.arithmetic.lift(total**moment.power * share)
 
+    def _solve(self, problem: Problem, exactly: bool, least: float = 1.0) -> Values:
+        raise CannotStage("this question is not one that stages answer")
+
     def _refuse_if(self, precise: bool) -> None:
         if precise and self.graph.has_chance:
             raise CannotStage("floats cannot prove this answer")
@@ -79,24 +82,26 @@ class StagedSolved(_InStages):
         super().__init__(stages.goal, play, RATIONALS, is_exact, Budget(context))
         context.methods.add(Method.STAGES)
         self.stages, self._step_graph, self._working = stages, step_graph, working
-        self._window = lru_cache(
-            2 + _REMEMBERED_EDGES * len(graph.keys) // (graph.network.edges + 200 * len(graph.keys))
-        )(self._new_window)
+        self._keys = graph.keys if graph.points is None else graph.points.keys
+        edges_per_window = _OVERHEAD_IN_EDGES + graph.network.edges // len(self._keys)
+        self._window = lru_cache(2 + _REMEMBERED_EDGES // edges_per_window)(self._new_window)
 
     def around(self, node: int, key: Key | None = None) -> tuple[Solved, int]:
-        held = self.graph.keys[node - 1]
-        window = self._window(node, key if key == held else held)
+        held = self._keys[node - 1]
+        key = key if key == held else held
+        window = self._window(node, key, repr(key))  # equal frozensets may have other orders
         return window, int(window.graph.root[0])
 
-    def _new_window(self, node: int, key: Key) -> Solved:
+    def _new_window(self, node: int, key: Key, _: str) -> Solved:
         graph = self._step_graph(key)
         self.graph.lend_facts(graph)  # type: ignore[attr-defined]
-        numbers = [node - 1, *(self.graph.keys.find(graph.keys[at]) for at in range(1, len(graph.keys)))]
+        numbers = [node - 1, *(self._keys.find(graph.keys[at]) for at in range(1, len(graph.keys)))]
         if None in numbers:
             raise CannotStage("a step leads to a position that the search did not meet")
         return _WindowSolved(self, graph, np.array(numbers) + 1)
 
     def _solve(self, problem: Problem, exactly: bool, least: float = 1.0) -> Values:
+        self._refuse_if(exactly)
         if not problem.carried and not any(any(row) for row in problem.rewards):
             return Nothing(self.arithmetic.lift(0))
         with self._working() as report:
