@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from zermelo.errors import RulesError, SettingError, TooLarge, Unsupported, ZermeloError, ZermeloWarning
+from zermelo.rules.board import Board
 from zermelo.rules.decorators import game, impartial
 from zermelo.rules.game import Game
 from zermelo.rules.turn import Ending, Turn
@@ -70,6 +71,7 @@ _LAZY = {
 }
 
 __all__ = [
+    "Board",
     "ClosedForm",
     "Decision",
     "Distribution",

@@ -19,7 +19,7 @@ def game(
     minimize: str | None = ...,
     start: Callable[..., Mapping[str, Any]] | None = ...,
     canonical: Callable[..., Any] | None = ...,
-    show: Callable[..., str] | None = ...,
+    show: Callable[..., Any] | None = ...,
     hidden: str | Iterable[str] | None = ...,
     stage: Callable[..., Any] | None = ...,
 ) -> Callable[[Rules], Game]: ...
@@ -32,7 +32,7 @@ def game(
     minimize: str | None = None,
     start: Callable[..., Mapping[str, Any]] | None = None,
     canonical: Callable[..., Any] | None = None,
-    show: Callable[..., str] | None = None,
+    show: Callable[..., Any] | None = None,
     hidden: str | Iterable[str] | None = None,
     stage: Callable[..., Any] | None = None,
 ) -> Game | Callable[[Rules], Game]:
@@ -75,7 +75,7 @@ def impartial(
     *,
     start: Callable[..., Mapping[str, Any]] | None = ...,
     canonical: Callable[..., Any] | None = ...,
-    show: Callable[..., str] | None = ...,
+    show: Callable[..., Any] | None = ...,
     misere: bool = ...,
 ) -> Callable[[Rules], Impartial]: ...
 def impartial(
@@ -84,7 +84,7 @@ def impartial(
     *,
     start: Callable[..., Mapping[str, Any]] | None = None,
     canonical: Callable[..., Any] | None = None,
-    show: Callable[..., str] | None = None,
+    show: Callable[..., Any] | None = None,
     misere: bool = False,
 ) -> Impartial | Callable[[Rules], Impartial]:
     """Declare a generator of the positions one move away as a game. With `misere`, whoever cannot move wins."""

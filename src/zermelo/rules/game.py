@@ -36,7 +36,7 @@ class Game(HoldsCode):
         minimize: str | None = None,
         start: Callable[..., Mapping[str, Any]] | None = None,
         canonical: Callable[..., Any] | None = None,
-        show: Callable[..., str] | None = None,
+        show: Callable[..., Any] | None = None,
     ) -> None:
         if not hasattr(inspect.unwrap(rules), "__code__"):
             raise RulesError(
@@ -151,16 +151,28 @@ class Game(HoldsCode):
         """A position as `name=value` pairs."""
         return described(self.fields, position)
 
-    def picture(self, position: Position) -> str:
-        """A position as text for a person: by `show`, which also gets the keyword-only parameters that it names."""
-        if self.show is None:
-            return self.describe(position)
-        arguments = inspect.signature(self.show).parameters.values()
-        named = {each.name for each in arguments if each.kind == each.KEYWORD_ONLY} & self.parameters.keys()
+    def picture(self, position: Position, *, player: int = 0) -> str:
+        """A position as text for a person, with `player` in seat 0."""
+        return self.describe(position) if self.show is None else str(self._shown(position, player))
+
+    def _shown(self, position: Position, player: int) -> Any:
+        """What `show` returns. It also gets what it names of the parameters, `player` and `start`."""
+        assert self.show is not None
+        offered = {"player": player, "start": self.start} | self.parameters
         try:
-            return str(self.show(*position, **{name: self.parameters[name] for name in named}))
+            return self.show(*position, **{name: offered[name] for name in self._show_names if name in offered})
         except Exception as error:
             raise RulesError(f"{self.source}: show= failed at {self.describe(position)}: {error!r}") from error
+
+    @cached_property
+    def _show_names(self) -> list[str]:
+        """The arguments of `show` that are given by name."""
+        arguments = inspect.signature(self.show).parameters.values() if self.show else ()
+        return [
+            each.name
+            for at, each in enumerate(arguments)
+            if each.kind == each.KEYWORD_ONLY or (each.name == "player" and at >= len(self.fields))
+        ]
 
     def _all_set(self, values: dict[str, Any]) -> dict[str, Any]:
         for name, value in values.items():

@@ -36,7 +36,7 @@ class HeapGame(Impartial):
     """A game with one field, the size of a heap, whose moves are given by `Takes`."""
 
     def __init__(
-        self, function: Rules, field: str, name: str, show: Callable[..., str] | None, given: Takes | Iterable[int]
+        self, function: Rules, field: str, name: str, show: Callable[..., Any] | None, given: Takes | Iterable[int]
     ) -> None:
         if not isinstance(field, str) or not field.isidentifier() or field == "take":
             raise SettingError(f'field= must be a name such as "pile", other than "take", not {field!r}.')
@@ -128,14 +128,14 @@ def _take_and_break(digits: tuple[int, ...]) -> Rules:
 
 
 def subtraction(
-    take: Iterable[int], *, field: str = "heap", name: str = "subtraction", show: Callable[..., str] | None = None
+    take: Iterable[int], *, field: str = "heap", name: str = "subtraction", show: Callable[..., Any] | None = None
 ) -> Impartial:
     """The game in which a move takes one of these numbers from a heap. `take` stays a setting."""
     return HeapGame(_subtract, field, name, show, _amounts(take))
 
 
 def octal(
-    code: str, *, field: str = "heap", name: str | None = None, show: Callable[..., str] | None = None
+    code: str, *, field: str = "heap", name: str | None = None, show: Callable[..., Any] | None = None
 ) -> Impartial:
     """The take-and-break game with this code, such as "0.77" for Kayles.
 

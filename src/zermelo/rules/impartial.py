@@ -94,11 +94,12 @@ class Impartial(Game):
         pieces = [(piece,) if len(self.fields) == 1 else piece for piece in position[0].parts]
         return added_up([Game.describe(self, each) if type(each) is tuple else brief(each) for each in pieces])
 
-    def picture(self, position: Position) -> str:
+    def picture(self, position: Position, *, player: int = 0) -> str:
         """A position as text for a person, with the pieces of a split one side by side."""
         if self.show is None or type(position[0]) is not Sum:
-            return super().picture(position)
-        return side_by_side([Game.picture(self, self._position(piece)) for piece in self._pieces(position)])
+            return super().picture(position, player=player)
+        pieces = map(self._position, self._pieces(position))
+        return side_by_side([Game.picture(self, piece, player=player) for piece in pieces])
 
     def describe_move(self, move: Any) -> str:
         """A move in one line, for a person: the position that it leads to."""
@@ -268,10 +269,10 @@ class GameSum(Impartial):
         """The parts' positions, joined by plus signs."""
         return added_up([game.describe(own) for game, own in self._parts(position)])
 
-    def picture(self, position: Position) -> str:
+    def picture(self, position: Position, *, player: int = 0) -> str:
         """The parts side by side, each under its number. A long run of equal ones is drawn once."""
         pictures, first = [], 0
-        for picture, run in groupby(game.picture(own) for game, own in self._parts(position)):
+        for picture, run in groupby(game.picture(own, player=player) for game, own in self._parts(position)):
             numbers = range(first, first := first + len(list(run)))
             labels = [f"parts {numbers[0]} to {numbers[-1]}"] if len(numbers) > 5 else map("part {}".format, numbers)
             pictures += [f"{label}\n{picture}" for label in labels]

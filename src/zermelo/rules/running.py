@@ -29,6 +29,7 @@ _USAGE = {
     "simultaneous": "a, b = t.simultaneous(options_0, options_1), with a sequence of options for each seat",
     "count": 't.count("name") or t.count("name", 2)',
     "score": "t.score(x), or one payoff for each seat, without names",
+    "say": 't.say("The pot is lost."), with one text',
     "again": "t.again(...) with every field of the next position, in order and without names",
     "pass_turn": "t.pass_turn(...) with every field of the next position, in order and without names",
     "win": "t.win() or t.win(seat=1); t.end(x) ends with a payoff",

@@ -59,13 +59,13 @@ def _reader(fields: tuple[str, ...], hidden: tuple[str, ...]) -> Callable[[Any],
     return partial(tuple.__new__, type("Position", (plain,), members))
 
 
-def public_picture(game: Game, position: Position) -> str:
+def public_picture(game: Game, position: Position, player: int = 0) -> str:
     """A position as a player may see it. `show` gets "?" for each hidden field, and is left out if it needs more."""
     if not game.hidden:
-        return game.picture(position) if position or game.show else ""
+        return game.picture(position, player=player) if position or game.show else ""
     if game.show is not None:
         with suppress(RulesError):
-            return game.picture(game.moved(position, dict.fromkeys(game.hidden, "?")))
+            return game.picture(game.moved(position, dict.fromkeys(game.hidden, "?")), player=player)
     return described(names, public_part(game, position)) if (names := public_fields(game)) else ""
 
 

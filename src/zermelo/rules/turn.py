@@ -170,6 +170,9 @@ class Turn:
             raise RulesError(f"Give one payoff for each of the {self._players} player(s), not {len(payoffs)}.")
         self._note(None, amounts)
 
+    def say(self, text: Any) -> None:
+        """Tell someone who plays what has just happened, in words or by a `Board`. It changes no answer."""
+
     def again(self, *position: Any) -> Ending:
         """Go on from `position`; the seats stay."""
         return self._finish(_new(Ending, ("again", 0, position)))
@@ -178,21 +181,21 @@ class Turn:
         """Go on from `position`; the seats turn, so that seat `to` becomes seat 0."""
         return self._finish(_new(Ending, ("again", self._seat(to), position)))
 
-    def win(self, *, seat: int = 0) -> Ending:
-        """End the game: `seat` wins and all others lose."""
+    def win(self, *, seat: int = 0, final: Any = None) -> Ending:
+        """End the game: `seat` wins and all others lose. In each ending, `final` is a position to draw at the end."""
         return self._finish(Ending("win", self._seat(seat)))
 
-    def lose(self, *, seat: int = 0) -> Ending:
+    def lose(self, *, seat: int = 0, final: Any = None) -> Ending:
         """End a game of one or two players: `seat` loses."""
         if self._players > 2:
             raise RulesError("With three or more players t.lose does not say who wins. Use t.win(seat=...) or t.end.")
         return self._finish(Ending("lose", self._seat(seat)))
 
-    def draw(self) -> Ending:
+    def draw(self, *, final: Any = None) -> Ending:
         """End the game in a draw."""
         return self._finish(Ending("draw"))
 
-    def end(self, *payoffs: Any) -> Ending:
+    def end(self, *payoffs: Any, final: Any = None) -> Ending:
         """Score `payoffs`, if any are given, and end the game."""
         if payoffs:
             self.score(*payoffs)

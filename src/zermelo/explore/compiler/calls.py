@@ -13,7 +13,7 @@ from functools import partial
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
 
-from zermelo.explore.compiler import containers, library, purity
+from zermelo.explore.compiler import containers, library, purity, telling
 from zermelo.explore.compiler.operations import Body
 from zermelo.explore.compiler.records import Records
 from zermelo.explore.compiler.source import Definition, bindings, definition_of, kinds_in
@@ -29,6 +29,7 @@ from zermelo.explore.compiler.values import (
     Stream,
     Value,
     Word,
+    owner_of,
 )
 from zermelo.explore.native import layout as at
 from zermelo.explore.native import records
@@ -72,6 +73,11 @@ class Compiler(Records):
             return self.call(self.visit(node.func, scope), *self._arguments(node, scope))
         owner, name = self.visit(node.func.value, scope), node.func.attr
         held = owner.value if isinstance(owner, Known) else None
+        if isinstance(held, Turn):
+            quiet = telling.silenced(node, lambda name: None if owner_of(name, scope) else scope.outside.get(name))
+            if quiet is None:
+                return Known(None)
+            node = quiet
         if isinstance(held, Turn) and name in ("chance", "choose") and not node.keywords:
             match node.args:
                 case [ast.Dict() as display] if name == "chance":  # its outcomes may differ at every position

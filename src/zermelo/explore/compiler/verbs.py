@@ -189,22 +189,25 @@ class CompiledTurn(Turn):
     def score(self, *payoffs: Any) -> None:
         serve(at.NOTE, None, payoffs)
 
+    def say(self, text: Any) -> None:
+        pass
+
     def again(self, *position: Any) -> Any:
         return serve(at.FINISH, _AGAIN, 0, self._settled(position))
 
     def pass_turn(self, *position: Any, to: Any = 1) -> Any:
         return serve(at.FINISH, _AGAIN, self._seat(to), self._settled(position))
 
-    def win(self, *, seat: Any = 0) -> Any:
+    def win(self, *, seat: Any = 0, final: Any = None) -> Any:
         return serve(at.FINISH, _WIN, self._seat(seat))
 
-    def lose(self, *, seat: Any = 0) -> Any:
+    def lose(self, *, seat: Any = 0, final: Any = None) -> Any:
         return serve(at.FINISH, _LOSE, self._seat(seat)) if self._seats <= 2 else redo()
 
-    def draw(self) -> Any:
+    def draw(self, *, final: Any = None) -> Any:
         return serve(at.FINISH, _DRAW, 0)
 
-    def end(self, *payoffs: Any) -> Any:
+    def end(self, *payoffs: Any, final: Any = None) -> Any:
         if len(payoffs):
             serve(at.NOTE, None, payoffs)
         return serve(at.FINISH, _END, 0)

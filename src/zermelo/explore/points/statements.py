@@ -14,6 +14,7 @@ from types import FunctionType
 from typing import Any
 
 from zermelo.explore.compiler.source import definition_of
+from zermelo.explore.compiler.telling import Silencer
 from zermelo.explore.obstacles import CannotCompile
 from zermelo.explore.points import names
 from zermelo.explore.points.builder import Callee, is_fixed
@@ -45,8 +46,8 @@ class _Call:
     has_stack: bool = False
 
 
-def flow_of(game: Game, classes: list[type]) -> Flow:
-    """A game's rules as blocks, with the variables that are live at each."""
+def flow_of(game: Game, classes: list[type], tells: bool = False) -> Flow:
+    """A game's rules as blocks, with the variables that are live at each. Unless it `tells`, `t.say` reads none."""
     rules = game.rules
     if not inspect.isfunction(rules) or hasattr(rules, "__wrapped__"):
         raise CannotMerge("the rules are wrapped by a decorator")
@@ -54,15 +55,15 @@ def flow_of(game: Game, classes: list[type]) -> Flow:
         node = definition_of(rules)
     except CannotCompile:
         raise CannotMerge("the source of the rules is not in a file, or has changed since it was run") from None
-    flow = _Statements(classes, rules.__code__.co_filename).whole(game, node)
+    flow = _Statements(classes, rules.__code__.co_filename, tells).whole(game, node)
     find_live(flow)
     return flow
 
 
 class _Statements(Expressions):
-    def __init__(self, classes: list[type], filename: str) -> None:
+    def __init__(self, classes: list[type], filename: str, tells: bool) -> None:
         super().__init__(classes)
-        self.filename = filename
+        self.filename, self.tells = filename, tells
         self.calls: list[_Call] = []
 
     def whole(self, game: Game, node: Function) -> Flow:
@@ -113,6 +114,8 @@ class _Statements(Expressions):
         first, held = next(iter(names.parameters_of(node)), ""), set[str]()
         if (owner := call.variables.get(first)) and first not in names.bound_in(node):
             body, held = self.holders.with_turn(body, owner)
+        if not self.tells:
+            body = list(map(Silencer(TURN, self.namespace.get).visit, body))
         inside = [each for statement in body for each in ast.walk(statement)]
         rebound = {name for each in inside if isinstance(each, ast.Nonlocal) for name in each.names}
         if any("@" in name for name in rebound):
