@@ -14,6 +14,8 @@ from zermelo.rules.turn import Ending, Turn
 
 if TYPE_CHECKING:
     from zermelo.algebra.symbols import symbol
+    from zermelo.display.html.report import report
+    from zermelo.formats.public import export
     from zermelo.formats.readers.reading import read
     from zermelo.rules.heaps import octal, subtraction
     from zermelo.rules.impartial import Impartial
@@ -58,10 +60,12 @@ _LAZY = {
     "break_even": "studies.break_even",
     "closed_form": "studies.closed_form",
     "equilibria": "solution.equilibria",
+    "export": "formats.public",
     "octal": "rules.heaps",
     "pattern": "studies.pattern",
     "quotient": "studies.quotient",
     "read": "formats.readers.reading",
+    "report": "display.html.report",
     "simulate": "studies.simulate",
     "smallest": "studies.smallest",
     "solve": "solution.solve",
@@ -101,12 +105,14 @@ __all__ = [
     "break_even",
     "closed_form",
     "equilibria",
+    "export",
     "game",
     "impartial",
     "octal",
     "pattern",
     "quotient",
     "read",
+    "report",
     "simulate",
     "smallest",
     "solve",

@@ -8,10 +8,14 @@ from typing import Any, NamedTuple
 
 from zermelo.algebra.number_text import short_text
 from zermelo.cli.output import say
-from zermelo.cli.typed_moves import exact_moves, is_numbered, shortened_moves
+from zermelo.cli.typed_moves import exact_moves, is_numbered, shortened_moves, why_not
+from zermelo.display.content.hints import Hints
+from zermelo.display.content.marks import marks_of
 from zermelo.display.content.mixed_points import point_at
-from zermelo.display.content.points import Point, Told, Way
+from zermelo.display.content.narration import Line
+from zermelo.display.content.points import Point, Way
 from zermelo.display.text.layout import columns
+from zermelo.display.text.scenes import line_text, scene_text
 from zermelo.graph.effects import Effect
 from zermelo.rules.text import counted, side_by_side, value_text
 from zermelo.solution.solution import Solution
@@ -35,12 +39,14 @@ _INITIALS = {"h": "hint", "u": "undo", "m": "moves", "q": "quit"}
 
 
 class Made(NamedTuple):
-    """A move of the person's, and the totals as they stood before it."""
+    """A move of the person's, and how things stood before it."""
 
     point: Point
     way: Way
     totals: dict[Any, Any]
     shown: dict[Any, Any]
+    kept: list[Line]
+    known: list[Line]
 
 
 class Left(Exception):
@@ -56,10 +62,14 @@ class TerminalGame:
         self.made: list[Made] = []
         self.totals: dict[Any, Any] = {}
         self.shown = self.totals  # as they stood when there was last no secret
-        self._quiet, self._on_turn = 0, self.point.player
+        self.kept: list[Line] = []  # the lines that wait until there is no secret
+        self.known: list[Line] = []  # those of this step that were told all the same
+        self._quiet = 0
 
     def play(self) -> None:
         """Play to the end, or until the person leaves."""
+        if marks := marks_of(self.point):
+            say(f"Marks: {', '.join(f'{mark} for {self._name(player)}' for player, mark in sorted(marks.items()))}.")
         try:
             while self._go_on():
                 pass
@@ -69,61 +79,49 @@ class TerminalGame:
 
     def _go_on(self) -> bool:
         """Play one event. False once the game is over."""
-        if self.point.chooser == self.you and self.point.is_free:
-            way = self._ask()
-            self.made.append(Made(self.point, way, self.totals, self.shown))
+        point = self.point
+        self._tell(point.opening)
+        if point.chooser == self.you and point.is_free:
+            self._tell(_without(point.known, self.known))
+            self.known = point.known
+            way, point = self._ask(), self.point
+            self.made.append(Made(point, way, self.totals, self.shown, self.kept, self.known))
             self._quiet = 0
         else:
-            lots = self.point.lots if self.point.is_free else [(way, way.chance) for way in self.point.ways]
-            way = lots[0][0] if self.point.is_free and len(lots) == 1 else self._draw(lots)
-            self._tell(way)
-        for told in self.point.disclosed(way):
-            self._disclose(told)
-        ending = self.point.ending(way)
-        if ending is not None:
-            self._add(ending[1])
-            self.shown = self.totals if self.point.settles(way) else self.shown
-        following = self.point.after(way)
-        if following is None:
-            assert ending is not None
-            self._finish(ending[1], way)
+            lots = point.lots if point.is_free else [(way, way.chance) for way in point.ways]
+            way = lots[0][0] if point.is_free and len(lots) == 1 else self._draw(lots)
+        self._tell_news(way)
+        if (effect := point.done_on(way)) is not None:
+            self._add(effect)
+            self.shown = self.totals if point.settles(way) else self.shown
+            self.known, self._quiet = [], self._quiet + 1
+        if (following := point.after(way)) is None:
+            assert effect is not None
+            self._finish(effect, way)
             return False
         self.point = following
-        self._quiet += ending is not None or following.is_merged
+        if not point.facts.deciders and following.scene != point.scene and _is_short(picture := self._picture()):
+            say(picture)
         return self._quiet < QUIET_STEPS or self._pause()
 
     def _draw(self, weighted: Sequence[tuple[Any, Any]]) -> Any:
         total = sum(weight for _, weight in weighted)
         return self.dice.choices([each for each, _ in weighted], [float(weight / total) for _, weight in weighted])[0]
 
-    def _tell(self, way: Way) -> None:
-        """Say what chance or another player did, unless it is a secret."""
-        point = self.point
-        if not way.label or self.you in point.hidden_from:
-            return
-        if point.chooser is not None:
-            say(f"{self._name(point.chooser).capitalize()} {point.wording.verb} {way.label}.")
-            self._on_turn = point.player
-            return
-        whose = ""
-        if point.player != self._on_turn:
-            self._on_turn = point.player
-            whose = "Your turn. " if point.player == self.you else f"{self._name(point.player).capitalize()}'s turn. "
-        where = f" at {point.game.describe(point.position)}" if not self._decides and point.position else ""
-        say(f"{whose}Chance{where}: {way.label}")
+    def _tell_news(self, way: Way) -> None:
+        def is_own(line: Line) -> bool:
+            return line.kind == "move" and line.who == self.you
 
-    def _disclose(self, told: Told) -> None:
-        if told.player is None:
-            say(f"Chance was: {told.text}")
-        elif told.is_fields:
-            say(f"Hidden{f', with {self._name(told.player)} on turn' * self.point.facts.turns}: {told.text}")
-        elif told.player != self.you:
-            say(f"{self._name(told.player).capitalize()} played {told.text}.")
+        news = self.point.news(way)
+        self._tell([line for line in news.lines if not news.is_private or line.kind != "move" or is_own(line)])
+        self.kept = self.kept + [line for line in _without(news.kept, self.known) if not is_own(line)]
+        if news.reveals:
+            self._tell(self.kept, is_late=True)
+            self.kept = []
 
-    @property
-    def _decides(self) -> bool:
-        """Whether anyone in this game ever has a choice."""
-        return bool(self.point.facts.deciders)
+    def _tell(self, lines: Sequence[Line], is_late: bool = False) -> None:
+        for line in lines:
+            say(line_text(line, self._name, is_late))
 
     def _ask(self) -> Way:
         """The person's move. An undo changes the point that it is made at."""
@@ -137,12 +135,16 @@ class TerminalGame:
             if len(ways) == 1:
                 return ways[0]
             if ways:
-                numbered = [f"#{self.point.ways.index(way) + 1} {way.label}" for way in ways[:6]]
+                numbered = [f"#{self.point.ways.index(way) + 1} {self._in_full(way)}" for way in ways[:6]]
                 say(f"That could be {' or '.join(numbered)}{' or others' * (len(ways) > 6)}.")
             elif command := _COMMANDS.get(word) or _INITIALS.get(word):
                 self._obey(command)
             else:
-                say(f"{f'There is no move {text[:60]!r}. ' if text else ''}Type a move, hint, undo, quit or help.")
+                say(why_not(self.point, text) if text else "Type a move, hint, undo, quit or help.")
+
+    def _in_full(self, way: Way) -> str:
+        is_taking = self.point.wording.amount(self.point.position, way.option)
+        return way.label + f" (leaving {way.option})" * bool(is_taking)
 
     def _obey(self, command: str) -> None:
         if command == "quit":
@@ -156,25 +158,28 @@ class TerminalGame:
         if not self.made:
             say("There is no move to take back.")
             return
-        point, way, self.totals, self.shown = self.made.pop()
+        point, way, self.totals, self.shown, self.kept, self.known = self.made.pop()
         # What was seen since must tell nothing, so the secret is drawn again from what the chooser knew.
-        self.point = self._draw(alike) if (alike := point.redrawn()) else point
+        self.point, self.kept = (self._draw(alike), []) if (alike := point.redrawn()) else (point, self.kept)
         say(f"You take back {way.label}.{' What you cannot see is drawn afresh.' * bool(alike)}")
         self._show_decision()
 
     def _show_decision(self) -> None:
-        self._on_turn = self.point.player
-        lines = [self._picture(), self._score(), self.point.sight, self._list(MOST_LISTED)]
+        lines = [self._picture(is_own=True), self._score(), self.point.sight, self._list(MOST_LISTED)]
         say("", *filter(None, lines))
 
-    def _picture(self) -> str:
-        return indent(self.point.picture, "  ")
+    def _picture(self, is_own: bool = False) -> str:
+        point = self.point
+        scene, ways = (point.own_scene, point.ways) if is_own else (point.scene, [])
+        return indent(scene_text(scene, self._name, [(way.option, way.label) for way in ways]), "  ")
 
     def _list(self, most: int | None) -> str:
         point = self.point
-        ways, heading = point.ways[:most], point.wording.heading
+        ways, heading = point.ways[:most], f"Which {point.name}?" if point.name else "Moves:"
+        if point.wording.are_positions and not ways[0].label.startswith(("take ", "split ")):
+            heading = "Move to:"
         labels, drawings = [way.label for way in ways], [point.wording.drawing(way.option) for way in ways]
-        if all(drawings):
+        if all(drawings) and heading == "Move to:":
             boards = side_by_side([f"#{number}\n{drawing}" for number, drawing in enumerate(drawings, 1)])
             text = f"{heading}\n{indent(boards, '  ')}"
         elif is_numbered(point) and any(len(label) > 9 or not label.isalpha() for label in labels):
@@ -188,16 +193,16 @@ class TerminalGame:
         return text.replace("\0", " ") + (f"\n  and {rest:,} more: type moves to list them all" if rest else "")
 
     def _hint(self) -> str:
-        point = self.point
-        worths = point.worths
+        point, hints = self.point, Hints(self.point)
+        worths = hints.worths
         ranked = sorted(point.ways, key=lambda way: (way != point.played, worths[way.number].cost))
-        is_lost = point.measure.kind == "verdict" and not worths[ranked[0].number].value
+        is_lost = hints.measure.kind == "verdict" and not worths[ranked[0].number].value
         rows = []
         for way in ranked[:MOST_LISTED]:
             value, is_best, _ = worths[way.number]
-            outlook, exact = point.outlook(way), short_text(value)
+            outlook, exact = hints.outlook(way), short_text(value)
             shows_fraction = (
-                "/" in exact and len(exact) < 16 and exact not in outlook and point.measure.kind != "verdict"
+                "/" in exact and len(exact) < 16 and exact not in outlook and hints.measure.kind != "verdict"
             )
             label = f"#{point.ways.index(way) + 1} " * bool(point.wording.drawing(way.option)) + way.label
             rows.append((label, outlook + f" ({exact})" * shows_fraction, "best" * (is_best and not is_lost)))
@@ -235,29 +240,25 @@ class TerminalGame:
             verdict = "You win." if winners else "The game is a draw."
         else:
             verdict = f"You lose: {self._name(winners[0])} wins." if winners else "You lose."
-        say("", *filter(None, [self._last_picture(way), verdict, self._score()]))
-
-    def _last_picture(self, way: Way) -> str:
-        """A step that ends the game leaves no position, so a board is drawn as it stood before that step."""
-        point = self.point
-        if not way.label:
-            return self._picture()
-        if point.game.show is None or point.chooser in (None, self.you) or self.you in point.hidden_from:
-            return ""
-        assert point.chooser is not None
-        return f"{self._picture()}\nOn this board, {self._name(point.chooser)} ended the game with {way.label}."
+        scene = self.point.last_scene(way)
+        picture = scene_text(scene, self._name) + "\n(before the last step)" * scene.is_stale
+        say("", *filter(None, [indent(picture, "  "), verdict, self._score()]))
 
     def _review(self) -> str:
         """What each mistake cost."""
         if not self.made:
             return ""
         lines = [
-            f"  move {number}{_place(point)}: {regret}\n"
+            f"  move {number}{self._place(point)}: {regret}\n"
             for number, (point, way, *_) in enumerate(self.made, 1)
-            if (regret := point.regret(way))
+            if (regret := Hints(point).regret(way))
         ]
         heading = f"You made {counted(len(lines), 'mistake') if lines else 'no mistakes'} in "
         return f"{heading}{counted(len(self.made), 'move')}{':' if lines else '.'}\n{''.join(lines)}"
+
+    def _place(self, point: Point) -> str:
+        """Where a move was made, if that takes only a few words."""
+        return f", at {picture}" if _is_short(picture := scene_text(point.own_scene, self._name)) else ""
 
     def _name(self, player: int) -> str:
         return "you" if player == self.you else "the computer" if self.players == 2 else f"player {player}"
@@ -271,10 +272,17 @@ def _numbered(labels: list[str]) -> str:
     return columns([cells[first : first + across] for first in range(0, len(cells), across)], indent=2)
 
 
-def _place(point: Point) -> str:
-    """Where a move was made, if that takes only a few words."""
-    picture = point.picture if point.position else ""
-    return f", at {picture}" if 0 < len(picture) <= 40 and "\n" not in picture else ""
+def _is_short(picture: str) -> bool:
+    return 0 < len(picture) <= 50 and "\n" not in picture
+
+
+def _without(lines: Sequence[Line], others: Sequence[Line]) -> list[Line]:
+    """The lines that are left once one is taken out for each of the others."""
+    left = list(lines)
+    for line in others:
+        if line in left:
+            left.remove(line)
+    return left
 
 
 def _read(prompt: str) -> str:

@@ -15,6 +15,7 @@ from zermelo.solution.solution import Solution
 
 Words = tuple[Any, ...]
 
+_MOST_NAMED = 8
 _SEPARATORS = re.compile(r"""[\s,;:=()\[\]{}'"`]+|(?<=[\w\s])\+(?=[\w\s])""")
 
 
@@ -44,18 +45,48 @@ def is_numbered(point: Point) -> bool:
 
 def exact_moves(point: Point, text: str) -> list[Way]:
     """The moves that `text` spells in full, or whose number it gives."""
-    if found := _spelled(point, text):
+    typed = _words(text)
+    # A bare number may be how many are taken, or how many are left.
+    taking = [way for way in point.ways if typed == (point.wording.amount(point.position, way.option),)]
+    if found := taking + [way for way in _spelled(point, text) if way not in taking]:
         return found
     number = re.fullmatch(r"(#?)\s*([0-9]{1,7})[.)]?", text.strip())
     if number and (number[1] or is_numbered(point)) and 1 <= int(number[2]) <= len(point.ways):
-        return [point.ways[int(number[2]) - 1]]
+        listed = point.ways[int(number[2]) - 1]
+        is_clear = number[1] or (point.wording.drawing(listed.option) and not listed.label.startswith("take "))
+        return [
+            listed,
+            *[way for way in point.ways if not is_clear and way != listed and typed[0] in _words(way.label)],
+        ]
     return []
 
 
 def shortened_moves(point: Point, text: str) -> list[Way]:
-    """The moves whose words begin with those typed, as `h` for `hold` or `20 jan`."""
-    typed = _words(text)
-    return [way for way in point.ways if typed and any(_begins(words, typed) for words in _spellings(point, way))]
+    """The moves whose words begin with those typed, as `h` for `hold`, `20 jan`, or `January 20th`."""
+    typed = _words(re.sub(r"(?i)(?<=[0-9])(st|nd|rd|th)( of)?\b", "", text))
+    is_turnable = len(typed) == 2 and isinstance(typed[0], str) != isinstance(typed[1], str)
+    for order in [typed, typed[::-1]][: 1 + is_turnable] if typed else ():
+        if found := [way for way in point.ways if any(_begins(words, order) for words in _spellings(point, way))]:
+            return found
+    return []
+
+
+def why_not(point: Point, text: str) -> str:
+    """Why some text is no move here, and what would be."""
+    labels = [way.label for way in point.ways]
+    words = {word for way in point.ways for spelling in _spellings(point, way) for word in spelling}
+    unknown = [
+        each for each in _words(text) if isinstance(each, str) and not any(_begins([word], [each]) for word in words)
+    ]
+    if unknown:
+        reason = f"no move here has the word {unknown[0][:60]!r}"
+    else:
+        reason = f"the rules do not allow {f'that {point.name}' if point.name else 'it'} in this position"
+    listed = labels if len(labels) <= _MOST_NAMED else [*labels[:3], f"one of {len(labels) - 3:,} more (type moves)"]
+    choices = " or ".join(
+        filter(None, [("; " if any("," in each for each in listed) else ", ").join(listed[:-1]), listed[-1]])
+    )
+    return f"There is no move {text[:60]!r}: {reason}. Type {choices}."
 
 
 def _spelled(point: Point, text: str) -> list[Way]:
@@ -73,7 +104,8 @@ def _spelled(point: Point, text: str) -> list[Way]:
 
 
 def _spellings(point: Point, way: Way) -> Iterator[Words]:
-    return map(_words, [way.label, *point.wording.spellings(point.position, way.option)])
+    named = [f"{point.name} {way.label}"] * (bool(point.name) and not isinstance(way.option, str))
+    return map(_words, [way.label, *named, *point.wording.spellings(point.position, way.option)])
 
 
 def _words(text: str) -> Words:

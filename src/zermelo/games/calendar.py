@@ -15,7 +15,10 @@ def date(month: int, day: int) -> str:
 
 @impartial(show=date)
 def calendar(month: int = 1, day: int = 1) -> Iterator[tuple[int, int]]:
-    """Raise the month or the day, not both, to a real date of a common year. Whoever writes 31 December wins."""
+    """Raise the month or the day, not both, to a real date of a common year. Whoever writes 31 December wins.
+
+    The first date is given, and writing it is not counted as a move.
+    """
     if not (1 <= month <= 12 and 1 <= day <= DAYS[month - 1]):
         raise SettingError("There is no such date in a common year.")
     for later in range(month + 1, 13):

@@ -2,15 +2,25 @@
 
 from itertools import combinations
 
-from zermelo import Ending, Turn, game
+from zermelo import Board, Ending, Turn, game
 
 
-@game(minimize="guesses", hidden=("code",))
+def picture(code: tuple, found: tuple, missed: tuple, *, digits: int) -> Board:
+    """The digits, with what their guesses have shown."""
+    row = [f"{digit}: {'in' if digit in found else 'out' if digit in missed else '?'}" for digit in range(digits)]
+    return Board([row], {(0, digit): digit for digit in range(digits)}, caption=f"{len(found)} of 3 found")
+
+
+@game(minimize="guesses", hidden=("code",), show=picture)
 def code_digits(t: Turn, code: tuple = (), found: tuple = (), missed: tuple = (), *, digits: int = 6) -> Ending:
-    """Find the three different digits of a hidden code, in any order, by guessing one digit at a time."""
+    """Find the three different digits of a hidden code, in any order, by guessing one digit at a time.
+
+    Use as few guesses as you can.
+    """
     code = code or t.chance(list(combinations(range(digits), 3)))
-    guess = t.choose([digit for digit in range(digits) if digit not in found + missed], seeing=None)
+    digit = t.choose([each for each in range(digits) if each not in found + missed], seeing=None)
     t.count("guesses")
-    if guess not in code:
-        return t.again(code, found, tuple(sorted((*missed, guess))))
-    return t.end() if len(found) == 2 else t.again(code, tuple(sorted((*found, guess))), missed)
+    if digit not in code:
+        return t.again(code, found, tuple(sorted((*missed, digit))))
+    found = tuple(sorted((*found, digit)))
+    return t.end() if len(found) == 3 else t.again(code, found, missed)

@@ -4,7 +4,7 @@ A set of discs is a number with one bit for each square, column by column from t
 column stays 0, so that no line runs over an edge.
 """
 
-from zermelo import Ending, SettingError, Turn, game
+from zermelo import Board, Ending, SettingError, Turn, game
 
 
 def has_four(discs: int, height: int) -> bool:
@@ -28,12 +28,13 @@ def empty_board(width: int, height: int) -> dict[str, int]:
     return {"mine": 0, "filled": 0}
 
 
-def picture(mine: int, filled: int, *, width: int, height: int) -> str:
-    """The board, with X for the first player, above its columns' numbers."""
+def picture(mine: int, filled: int, *, width: int, height: int) -> Board:
+    """The board, with X for the first player. Any empty square of a column drops a disc there."""
     first = mine if filled.bit_count() % 2 == 0 else filled ^ mine
     rows = [[square(column, row, height) for column in range(width)] for row in reversed(range(height))]
     lines = [["X" if first & bit else "O" if filled & bit else "." for bit in row] for row in rows]
-    return "\n".join(" ".join(line) for line in [*lines, map(str, range(width))])
+    moves = {(row, at): at for row in range(height) for at in range(width) if lines[row][at] == "."}
+    return Board(lines, moves)
 
 
 @game(players=2, start=empty_board, show=picture)
@@ -44,5 +45,5 @@ def connect_four(t: Turn, mine: int, filled: int, *, width: int = 4, height: int
     column = t.choose([column for column in range(width) if not filled & square(column, height - 1, height)])
     disc = filled + square(column, 0, height) & ~filled
     if has_four(mine | disc, height):
-        return t.win()
+        return t.win(final=(mine ^ filled, filled | disc))
     return t.pass_turn(mine ^ filled, filled | disc)

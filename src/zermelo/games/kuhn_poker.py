@@ -7,14 +7,17 @@ CARDS = ("J", "Q", "K")
 
 @game(players=2)
 def kuhn_poker(t: Turn, *, bet: float = 1) -> Ending:
-    """Each antes 1 and gets one card of J, Q, K. There is one bet at most, and the higher card takes the pot."""
-    mine = t.chance(CARDS)
-    theirs = t.chance([card for card in CARDS if card != mine])
-    showdown = 1 if CARDS.index(mine) > CARDS.index(theirs) else -1
-    if t.choose(("check", "bet"), seeing=mine) == "bet":
-        calls = t.choose(("fold", "call"), by=1, seeing=(theirs, "bet")) == "call"
+    """Each antes 1 and gets one card of J, Q, K. There is one bet at most, and the higher card takes the pot.
+
+    K is high. Check to bet nothing. After a bet, call to match it, or fold and lose your ante.
+    """
+    my_card = t.chance(CARDS)
+    their_card = t.chance([card for card in CARDS if card != my_card])
+    showdown = 1 if CARDS.index(my_card) > CARDS.index(their_card) else -1
+    if t.choose(("check", "bet"), seeing=my_card) == "bet":
+        calls = t.choose(("fold", "call"), by=1, seeing=(their_card, "bet")) == "call"
         return t.end(showdown * (1 + bet) if calls else 1)
-    if t.choose(("check", "bet"), by=1, seeing=(theirs, "check")) == "check":
+    if t.choose(("check", "bet"), by=1, seeing=(their_card, "check")) == "check":
         return t.end(showdown)
-    calls = t.choose(("fold", "call"), seeing=(mine, "bet")) == "call"
+    calls = t.choose(("fold", "call"), seeing=(my_card, "bet")) == "call"
     return t.end(showdown * (1 + bet) if calls else -1)

@@ -1,6 +1,6 @@
 """Leduc hold'em (Southey and others, "Bayes' Bluff", 2005)."""
 
-from zermelo import Ending, Turn, game
+from zermelo import Board, Ending, Turn, game
 
 RANKS = ("J", "Q", "K")
 
@@ -11,7 +11,9 @@ def betting(t: Turn, hands: tuple[str, str], public: list[str], staked: list[int
     for turn in range(4):
         seat = turn % 2
         options = (("check", "bet"), ("fold", "call", "raise"), ("fold", "call"))[bets]
-        public.append(move := t.choose(options, by=seat, seeing=(hands[seat], *public)))
+        card, table = hands[seat], [each for each in public if each in RANKS]
+        t.say(Board([table or ["?"]], caption=f"On the table. The players have staked {staked[0]} and {staked[1]}."))
+        public.append(move := t.choose(options, by=seat, seeing=(card, *public)))
         if move == "fold":
             return seat
         raises = move in ("bet", "raise")
@@ -33,7 +35,8 @@ def leduc_poker(t: Turn) -> Ending:
         deck.remove(card := t.chance(deck))
         return card
 
-    hands = deal(), deal()
+    my_card, their_card = deal(), deal()
+    hands = my_card, their_card
     loser = betting(t, hands, public, staked, 2)
     if loser is None:
         public.append(table := deal())

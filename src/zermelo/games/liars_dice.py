@@ -1,15 +1,25 @@
 """Liar's dice, with one die each."""
 
-from zermelo import Ending, Turn, game
+from zermelo import Board, Ending, Turn, game
 
 Bid = tuple[int, int]  # at least so many dice show this face
 
 
-@game(players=2, hidden=("mine", "theirs"))
+def picture(mine: int, theirs: int, bid: Bid | None, *, sides: int) -> Board:
+    """The bids that are left."""
+    bids = {(count - 1, face - 1): (count, face) for count in (1, 2) for face in range(1, sides + 1)}
+    names = {each: f"{('one', 'two')[each[0] - 1]} {each[1]}{'s' * (each[0] > 1)}" for each in bids.values()}
+    rows = [
+        [names[count, face] if (count, face) > (bid or ()) else "." for face in range(1, sides + 1)] for count in (1, 2)
+    ]
+    return Board(rows, bids, caption=f"The bid is at least {names[bid]}." if bid else "Nobody has bid.")
+
+
+@game(players=2, hidden=("mine", "theirs"), show=picture)
 def liars_dice(t: Turn, mine: int = 0, theirs: int = 0, bid: Bid | None = None, *, sides: int = 4) -> Ending:
     """Each rolls a die in secret. In turn, raise the bid (how many, of which face), or call it a lie.
 
-    The top face is wild. The caller wins if the bid was false.
+    A bid counts both dice, and the top face is wild. The caller wins if the bid was false.
     """
     if bid is None:
         mine, theirs = t.roll(sides), t.roll(sides)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from zermelo import SettingError, Sum, impartial
+from zermelo import Board, SettingError, Sum, impartial
 
 
 def side_by_side(heaps: int | tuple[int, ...]) -> dict[str, int | Sum]:
@@ -10,9 +10,11 @@ def side_by_side(heaps: int | tuple[int, ...]) -> dict[str, int | Sum]:
     return {"heap": heaps if isinstance(heaps, int) else Sum(*heaps)}
 
 
-def picture(heap: int) -> str:
-    """A heap's size, above its counters."""
-    return f"{heap}\n{'o' * heap}" if heap <= 20 else str(heap)
+def picture(heap: int) -> Board | str:
+    """A heap's counters and its size. A click takes a counter and all to its right."""
+    return (
+        Board(["o" * heap], {(0, left): left for left in range(heap)}, caption=str(heap)) if heap <= 20 else str(heap)
+    )
 
 
 @impartial(start=side_by_side, show=picture)

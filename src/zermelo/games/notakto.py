@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from zermelo import SettingError, impartial
+from zermelo import Board, SettingError, impartial
 
 LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
 
 
-def picture(board: str) -> str:
+def picture(board: str) -> Board:
     """Three rows of squares."""
-    return "\n".join(" ".join(board[row : row + 3]) for row in (0, 3, 6))
+    moves = {divmod(at, 3): board[:at] + "X" + board[at + 1 :] for at in range(9) if board[at : at + 1] == "."}
+    return Board([board[row : row + 3] for row in (0, 3, 6)], moves)
 
 
 def least_image(board: str) -> str:

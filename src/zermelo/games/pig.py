@@ -10,22 +10,27 @@ def pig(t: Turn, mine: int = 0, theirs: int = 0, pot: int = 0, *, goal: int = 10
         return t.pass_turn(theirs, mine + pot, 0)
     die = t.roll(6)
     if die == 1:
+        t.say("A 1 ends the turn with nothing.")
         return t.pass_turn(theirs, mine, 0)
     if mine + pot + die >= goal:
-        return t.win()
+        return t.win(final=(mine + pot + die, theirs, 0))
     return t.again(mine, theirs, pot + die)
 
 
 @game(minimize="turns")
 def solitaire_pig(t: Turn, banked: int = 0, pot: int = 0, *, goal: int = 100) -> Ending:
-    """Pig alone: reach the goal in as few turns as you can."""
+    """Pig alone: reach the goal in as few turns as you can.
+
+    Roll to grow the pot, or hold to bank it and end the turn. A 1 loses the pot.
+    """
     if not pot:
         t.count("turns")
     elif t.choose(("roll", "hold")) == "hold":
         return t.again(banked + pot, 0)
     die = t.roll(6)
     if die == 1:
+        t.say("A 1 ends the turn with nothing.")
         return t.again(banked, 0)
     if banked + pot + die >= goal:
-        return t.end()
+        return t.end(final=(banked + pot + die, 0))
     return t.again(banked, pot + die)

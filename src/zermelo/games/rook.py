@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Iterator
 
-from zermelo import impartial
+from zermelo import Board, impartial
 
 Square = tuple[int, int]  # how far the corner is: up, and to the left
 
 
-def board_with(piece: str) -> Callable[[int, int], str]:
-    """Draws the squares between a piece and the corner, which is starred."""
+def board_with(piece: str) -> Callable[..., Board | str]:
+    """Draws a piece on the board that it started on, whose corner is starred."""
 
-    def picture(up: int, left: int) -> str:
-        if max(up, left) > 30:
+    def picture(up: int, left: int, *, start: Square = (0, 0)) -> Board | str:
+        rows, columns = range(max(up, start[0]) + 1), range(max(left, start[1]) + 1)
+        if max(len(rows), len(columns)) > 31:
             return f"{piece} is {up} up and {left} left from the corner"
         marks = {(0, 0): "*", (up, left): piece}
-        return "\n".join(" ".join(marks.get((row, at), ".") for at in range(left + 1)) for row in range(up + 1))
+        moves = {(row, at): (row, at) for row in rows for at in columns}
+        return Board([[marks.get((row, at), ".") for at in columns] for row in rows], moves)
 
     return picture
 

@@ -6,7 +6,8 @@ from zermelo import Ending, Turn, game
 def after_point(t: Turn, mine: int, theirs: int, p: float, needed: int) -> tuple[int, int]:
     """Play a point. Each deuce is the same as the first, so the score goes back to that one."""
     t.count("points")
-    mine, theirs = (mine + 1, theirs) if t.flip(p) else (mine, theirs + 1)
+    mine, theirs = (mine + 1, theirs) if (your_point := t.flip(p)) else (mine, theirs + 1)
+    t.say("You win the point." if your_point else "They win the point.")
     return (mine - 1, theirs - 1) if mine == theirs == needed else (mine, theirs)
 
 
@@ -15,7 +16,22 @@ def is_over(mine: int, theirs: int, needed: int) -> bool:
     return max(mine, theirs) >= needed and abs(mine - theirs) >= 2
 
 
-@game
+def call(mine: int, theirs: int) -> str:
+    """The score in a game, with yours first."""
+    if is_over(mine, theirs, 4):
+        return "game to you" if mine > theirs else "game to them"
+    if min(mine, theirs) >= 3:
+        return "deuce" if mine == theirs else f"advantage to {'you' if mine > theirs else 'them'}"
+    return f"you {(0, 15, 30, 40)[mine]}, they {(0, 15, 30, 40)[theirs]}"
+
+
+def set_call(won: int, lost: int, mine: int, theirs: int) -> str:
+    """The score in a set."""
+    points = f"tiebreak {mine}-{theirs}" if won == lost == 6 else call(mine, theirs)
+    return f"games {won}-{lost}" + f"; {points}" * bool(mine or theirs)
+
+
+@game(show=call)
 def tennis_game(t: Turn, mine: int = 0, theirs: int = 0, *, p: float = 0.55) -> Ending:
     """One game: the first to four points who leads by two. You win each point with chance p."""
     mine, theirs = after_point(t, mine, theirs, p, 4)
@@ -24,7 +40,7 @@ def tennis_game(t: Turn, mine: int = 0, theirs: int = 0, *, p: float = 0.55) -> 
     return t.again(mine, theirs)
 
 
-@game
+@game(show=set_call)
 def tennis_set(t: Turn, won: int = 0, lost: int = 0, mine: int = 0, theirs: int = 0, *, p: float = 0.55) -> Ending:
     """One set: the first to six games who leads by two, with a tiebreak to seven points at 6-6."""
     needed = 7 if won == lost == 6 else 4
@@ -34,5 +50,5 @@ def tennis_set(t: Turn, won: int = 0, lost: int = 0, mine: int = 0, theirs: int 
     t.count("games")
     won, lost = (won + 1, lost) if mine > theirs else (won, lost + 1)
     if max(won, lost) == 7 or is_over(won, lost, 6):
-        return t.win() if won > lost else t.lose()
+        return t.win(final=(won, lost, 0, 0)) if won > lost else t.lose(final=(won, lost, 0, 0))
     return t.again(won, lost, 0, 0)

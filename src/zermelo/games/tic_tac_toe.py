@@ -1,20 +1,19 @@
 """Tic-tac-toe, or noughts and crosses."""
 
-from zermelo import Ending, SettingError, Turn, game
+from zermelo import Board, Ending, SettingError, Turn, game
 
-Board = tuple[str, ...]
+Squares = tuple[str, ...]
 
 LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
 
 
-def picture(board: Board) -> str:
-    """Three rows, with its number in each empty square."""
-    squares = [str(square) if mark == "." else mark for square, mark in enumerate(board)]
-    return "\n".join(" ".join(squares[row : row + 3]) for row in (0, 3, 6))
+def picture(board: Squares) -> Board:
+    """Three rows, whose squares are numbered from 0."""
+    return Board([board[row : row + 3] for row in (0, 3, 6)], {divmod(square, 3): square for square in range(9)})
 
 
 @game(players=2, show=picture)
-def tic_tac_toe(t: Turn, board: Board = (".",) * 9) -> Ending:
+def tic_tac_toe(t: Turn, board: Squares = (".",) * 9) -> Ending:
     """Take turns to mark a square, X first. Three in a row wins."""
     crosses, noughts = board.count("X"), board.count("O")
     if len(board) != 9 or crosses + noughts + board.count(".") != 9 or crosses - noughts not in (0, 1):

@@ -35,7 +35,7 @@ class Board:
 
     def __str__(self) -> str:
         width = max((len(mark) for row in self.rows for mark in row), default=0)
-        lines = [" ".join(mark.ljust(width) for mark in row).rstrip() for row in self.rows]
+        lines = [(" | " if width > 3 else " ").join(mark.ljust(width) for mark in row).rstrip() for row in self.rows]
         return "\n".join([*lines, *filter(None, [self.caption])])
 
     def __repr__(self) -> str:

@@ -13,6 +13,7 @@ from zermelo.graph.keys import Keys
 from zermelo.solution.backend import Facts, Policy
 from zermelo.solution.diagram import Diagram
 from zermelo.solution.graphs import explanation
+from zermelo.solution.graphs.edges import Edges, edges_of
 from zermelo.solution.graphs.points import variables_at
 from zermelo.solution.solution import Solution
 
@@ -113,6 +114,12 @@ def rows_of(solution: Solution, by_position: bool) -> Iterator[dict[str, Any]]:
 def diagram_of(solution: Solution) -> Diagram:
     """The solved graph, with the options and outcomes that name its edges. A sum is solved whole for this."""
     return Diagram(solution._backend.drawn())
+
+
+def edges_in(solution: Solution) -> Edges | None:
+    """The solved graph edge by edge, if there is a whole one whose steps are the real ones."""
+    has_graph = facts_of(solution).edges is not None and mixed_in(solution) is None
+    return edges_of(solution._backend.whole()) if has_graph else None
 
 
 def strategy_in_brief(solution: Solution, size: int) -> list[str]:

@@ -9,7 +9,7 @@ from typer import Option
 from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.options import Named, SolvingOne, shared_options
 from zermelo.cli.output import say
-from zermelo.display.content.rules import MISERE, rule_paragraphs
+from zermelo.display.content.rules import rule_paragraphs
 from zermelo.display.content.titles import game_title
 from zermelo.errors import SettingError
 
@@ -42,7 +42,7 @@ def register(app: typer.Typer) -> None:
         who = f"You are the {('first', 'second')[you]} player. " if game.players == 2 else f"You are player {you}. "
         lines = [
             game_title(game),
-            *(fill(text, 79) for at, text in enumerate(rule_paragraphs(game)) if not at or text == MISERE),
+            *(fill(text, 79) for text in rule_paragraphs(game)),
             who * (game.players > 1) + "Type hint, undo, quit or help.",
         ]
         say("\n".join(filter(None, lines)))

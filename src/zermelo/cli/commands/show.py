@@ -1,18 +1,14 @@
 """`zermelo show`."""
 
-import inspect
-import sys
 from contextlib import suppress
-from pathlib import Path
 
 import typer
 
 from zermelo.cli.loading import load_game
 from zermelo.cli.options import GameName
 from zermelo.cli.output import say
-from zermelo.display.text.excerpt import excerpt
+from zermelo.display.text.excerpt import source_of
 from zermelo.errors import SettingError
-from zermelo.rules.game import Game
 from zermelo.rules.text import settings_text
 
 
@@ -37,15 +33,4 @@ def rules_text(spec: str) -> str:
     """A file that declares the named game and nothing else."""
     if spec.lower().startswith("octal:"):
         return f"from zermelo import octal\n\nmy_game = octal({spec.partition(':')[2]!r})"
-    if (game := load_game(spec)).is_from_file:
-        return f"from zermelo import read\n\nmy_game = read({Path(game.source).name!r})"
-    return _rules(game)
-
-
-def _rules(game: Game) -> str:
-    """The source of a game from the file that declares it, which for a heap game is not where its moves are written."""
-    for module in list(sys.modules.values()):
-        for name, each in getattr(module, "__dict__", {}).items():
-            if each is game and (text := excerpt(inspect.getsource(module), name)):
-                return text
-    return inspect.getsource(game.rules)
+    return source_of(load_game(spec))

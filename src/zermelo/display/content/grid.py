@@ -6,6 +6,7 @@ from itertools import product
 from operator import itemgetter
 from typing import Any
 
+from zermelo.display.content.marks import drift
 from zermelo.display.content.measures import (
     check_is_numeric,
     has_no_stake,
@@ -76,10 +77,20 @@ def grid_of(solution: Solution, x: str | None, y: str | None, of: str, among: li
             kinds = [kind for kind in ("wins", "draws", "never ends", "loses") if kind in cells.values()]
             meaning = "the player on turn" if game.players > 1 else "the player"
     xs, ys = (_ordered({place[side] for place in places}) for side in (0, 1))
+    down, right = (_drift(game, here.position, places, (x, y), side) for side in (1, 0))
+    xs, ys = xs[::-1] if right[1] < 0 else xs, ys[::-1] if down[0] > 0 else ys
     title = game_title(game) + (
         f" at {settings_text(held)}" if held and not held.keys() <= game._changed.keys() else ""
     )
     return Grid(x, y, xs, ys, cells, kinds, meaning, title)
+
+
+def _drift(game: Game, start: Position, places: list[Cell], fields: Cell, side: int) -> tuple[int, int]:
+    """How the piece on the game's board moves as one field grows, so that the map can face the same way."""
+    here = places[0]
+    line = _ordered({place for place in places if place[1 - side] == here[1 - side]})
+    one, other = (game.moved(start, dict(zip(fields, place, strict=True))) for place in (line[0], line[-1]))
+    return drift(game, one, other)
 
 
 def axes_of(game: Game, x: str | None, y: str | None) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from zermelo.algebra.number_text import decimal_text, percent_text, short_text
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import Unsupported
 from zermelo.rules.game import Game
+from zermelo.rules.text import counted
 from zermelo.solution.queries import facts_of
 from zermelo.solution.solution import Solution
 from zermelo.solvers.quantities import OWN_PAYOFF
@@ -50,6 +51,19 @@ class Measure(NamedTuple):
         if self.name in ("payoff", "value"):
             return f"{self.name} {self.amount(value)}"
         return f"{self.amount(value)} {'to ' * (self.kind == 'chance')}{self.name}"
+
+    def outlook(self, value: Any, steps: Any = None, is_average: bool = False) -> str:
+        """A move's value; without chance, with the steps to the end, this one included."""
+        text = self.text(value)
+        if self.kind == "average" and (is_average or self.name != "payoff"):
+            return f"{text} {'a step' if is_average else 'to go'}"
+        if steps == math.inf:
+            return "never ends" if text == "draws" else f"{text}, never ends"
+        return text if steps is None else f"{text} in {counted(steps, 'step')}"
+
+    def grade(self, value: Any, is_best: bool) -> str:
+        """A move's kind, in a word."""
+        return self.text(value) if self.kind == "verdict" else "best" if is_best else "worse"
 
     def amount(self, value: Any) -> str:
         """A value, or the difference of two, as a short number."""

@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property, reduce
+from operator import and_
 from typing import Any, NamedTuple
 
-from zermelo.display.content.measures import Measure, measure_of
-from zermelo.display.content.moves import wording_of
-from zermelo.errors import TooLarge, Unsupported
+from zermelo.display.content.naming import owned
+from zermelo.display.content.narration import Given, Line, Narrator, Telling, name_of, plain_text
+from zermelo.display.content.scenes import Scene, Scenery, Tile
 from zermelo.explore.hidden import Situation
 from zermelo.explore.step import Event, Leaf, Tree, is_point, walk
 from zermelo.graph.effects import Effect, effect_of
 from zermelo.graph.graph import CHANCE
-from zermelo.rules.game import Game, described
-from zermelo.rules.secrets import public_fields, public_picture
-from zermelo.rules.text import counted, value_text
+from zermelo.rules.board import Board
+from zermelo.rules.game import Game, Position
+from zermelo.rules.secrets import is_plain, public_fields
+from zermelo.rules.text import value_text
 from zermelo.rules.turn import EVERYTHING, Ending
-from zermelo.solution.queries import facts_of, following, move_value, point_in, situation_in, variables_in
+from zermelo.solution.queries import facts_of, following, point_in, situation_in, variables_in
 from zermelo.solution.solution import Solution
+
+Path = tuple[int | Given, ...]
+World = tuple[Position, int, Iterable[Any]]  # a position, who is on turn, and the events of its step so far
 
 
 class Way(NamedTuple):
@@ -29,45 +36,38 @@ class Way(NamedTuple):
     chance: Any  # None where a player decides freely
 
 
-class Worth(NamedTuple):
-    """What a move is worth to its chooser, and how much less that is than the best."""
+class News(NamedTuple):
+    """What a way brings: lines for now, and lines that are `kept` back until a way `reveals` them."""
 
-    value: Any
-    is_best: bool
-    cost: Any
-
-
-class Told(NamedTuple):
-    """A secret that can now be told: a player's move, an outcome, or the hidden fields with that player on turn."""
-
-    player: int | None
-    text: str
-    is_fields: bool = False
+    lines: tuple[Line, ...]
+    kept: tuple[Line, ...] = ()
+    reveals: bool = False
+    is_private: bool = False  # whether a move among the lines is told only to the player who made it
 
 
-def sight_text(game: Game, seeing: Any) -> str:
-    """What a chooser is shown by seeing=, as a sentence."""
-    if seeing is not None:
-        return f"You see: {value_text(seeing)}."
-    return "You see only the position." if public_fields(game) else "You see nothing."
+class Teller:
+    """What all the points of a game share."""
 
-
-class Secrets(NamedTuple):
-    """Of a step: whether it uses seeing=, and who decides in it."""
-
-    any: bool
-    choosers: frozenset[int]
+    def __init__(self, game: Game) -> None:
+        self.narrator, self.scenery = Narrator(game), Scenery(game)
+        self.common: dict[Any, tuple[list[Line], Board | None]] = {}  # by situation
 
 
 class Point:
     """Players are numbered by their seats at the start. `start` is the point at which this step began."""
 
-    def __init__(self, solution: Solution, start: Point | None = None) -> None:
+    def __init__(self, solution: Solution, teller: Teller | None = None, start: Point | None = None) -> None:
         self.solution, self.start = solution, start or self
         self.facts = facts = facts_of(solution)
         self.game, self.position, self.player = facts.game, facts.position, facts.player
-        self.wording = wording_of(self.game)
+        self.teller = teller or Teller(self.game)
+        self.wording = self.teller.narrator.wording
+        self._path: Path = tuple(map(Given, facts.events))
         self._counted = 0  # how much of the step's log lay before the last merged point
+        self._behind = 0  # and how much before the last event
+        self._merged: Point | None = None  # the last merged point of this step
+
+    # Where play stands.
 
     @cached_property
     def _point(self) -> Tree:
@@ -77,30 +77,6 @@ class Point:
     def is_merged(self) -> bool:
         """Whether ways through the step are merged here."""
         return is_point(self._point)
-
-    def merged_after(self, way: Way) -> Any:
-        """The place that a way leads to, if ways are merged there."""
-        child: Any = None if isinstance(self._point, Leaf) else self._point.children[way.number]
-        return child.place if is_point(child) else None
-
-    def done_on(self, way: Way) -> Effect | None:
-        """If a way ends the step or comes to a merged point: what was done since the last of those."""
-        if self.merged_after(way) is not None:
-            ending, log = Ending("again"), self._point.children[way.number].before  # type: ignore[union-attr]
-        elif isinstance(
-            leaf := self._point if isinstance(self._point, Leaf) else self._point.children[way.number], Leaf
-        ):
-            ending, log = leaf
-        else:
-            return None
-        return effect_of(log[self._counted :], *ending[:2], False, self.game.players, self.player)
-
-    @property
-    def picture(self) -> str:
-        """What the players see of the position, and the variables that tell this point from others of its step."""
-        variables = variables_in(self.solution)
-        lines = public_picture(self.game, self.position), described(tuple(variables), tuple(variables.values()))
-        return "\n".join(filter(None, lines[: 1 + bool(variables)]))
 
     @cached_property
     def chooser(self) -> int | None:
@@ -117,10 +93,11 @@ class Point:
         if isinstance(point, Leaf):
             return [Way(0, None, "", 1)]
         ways: dict[str | int, Way] = {}
-        for number, (option, label) in enumerate(zip(point.options, self.wording.labels(point.options), strict=True)):
+        for number, option in enumerate(point.options):
             chance = None if point.chances is None else point.chances[number]
             if chance != 0:
-                ways.setdefault(repr(option) if chance is None else number, Way(number, option, label, chance))
+                way = Way(number, option, self.wording.offer(self.position, option), chance)
+                ways.setdefault(repr(option) if chance is None else number, way)
         return list(ways.values())
 
     @property
@@ -128,7 +105,7 @@ class Point:
         """Whether a player decides here with no fixed strategy."""
         return self.ways[0].chance is None
 
-    @property
+    @cached_property
     def played(self) -> Way:
         """The move that best play makes."""
         move = repr(self.solution.move)
@@ -139,142 +116,252 @@ class Point:
         """The moves that best play draws from, with their chances."""
         return [(self.played, 1)]
 
+    def _child(self, way: Way) -> Any:
+        return self._point if isinstance(self._point, Leaf) else self._point.children[way.number]
+
+    def ending(self, way: Way) -> Ending | None:
+        """If a way ends the step, how."""
+        return child.ending if isinstance(child := self._child(way), Leaf) else None
+
+    def done_on(self, way: Way) -> Effect | None:
+        """If a way ends the step or comes to a merged point: what was done since the last of those."""
+        child = self._child(way)
+        if not is_point(child) and not isinstance(child, Leaf):
+            return None
+        ending, log = child if isinstance(child, Leaf) else (Ending("again"), child.before)
+        return effect_of(log[self._counted :], *ending[:2], False, self.game.players, self.player)
+
+    def after(self, way: Way) -> Point | None:
+        """The point that a way leads to, or None if the game is over."""
+        ending = self.ending(way)
+        if ending is not None and ending.position is None:
+            return None
+        onward = type(self)(following(self.solution, way.number), self.teller, None if ending else self.start)
+        if ending is None:
+            onward._path, onward._behind = (*self._path, way.number), len(self._point.log)
+            onward._counted = len(onward._point.before) if onward.is_merged else self._counted  # type: ignore[union-attr]
+            onward._merged = onward if onward.is_merged else self._merged
+        return onward
+
     @property
     def place(self) -> Any:
         """At the start of a step, what tells it from every other."""
         return self.position, self.player
 
     def place_after(self, way: Way) -> Any:
-        """The place that a way leads to, which ends the step but not the game."""
-        (_, seat, position), _ = self.ending(way)  # type: ignore[misc]
-        return position, (self.player + seat) % self.game.players
+        """Where a way leads, if other ways may lead there too: to a step, or to a merged point."""
+        if (ending := self.ending(way)) is not None:
+            return ending.position, (self.player + ending.seat) % self.game.players
+        return (self.position, self.player, child.place) if is_point(child := self._child(way)) else None
 
-    def disclosed(self, way: Way) -> list[Told]:
-        """The secrets that can be told once a way is taken."""
-        return []
+    # What is told.
+
+    @cached_property
+    def telling(self) -> Telling:
+        """The step so far."""
+        return self._tell(self._path)
+
+    def telling_after(self, way: Way) -> Telling:
+        """The step up to the event after this one."""
+        return self.telling if isinstance(self._point, Leaf) else self._tell((*self._path, way.number))
+
+    def _tell(self, path: Path) -> Telling:
+        return Telling(self.position) if self.game.lists_moves else self.teller.narrator.tell(self.position, path)
+
+    @property
+    def opening(self) -> list[Line]:
+        """What is said as play comes to this point."""
+        is_told = self.start is self and not self._path and not self.game.hidden
+        return self.teller.narrator.lines(self.telling, -1, self.player, is_merged=self.is_merged) if is_told else []
+
+    @property
+    def name(self) -> str:
+        """What the rules call this choice, if anything."""
+        return name_of(self.telling.next)
+
+    @property
+    def verb(self) -> str:
+        """The verb of this event."""
+        return self.telling.next.verb if self.telling.next else ""
+
+    def news(self, way: Way) -> News:
+        """What a way brings."""
+        if self.game.lists_moves:
+            phrases = [] if self.chooser is None else [self.wording.phrase(self.position, way.option)]
+            return News(tuple([Line("move", self.chooser, *phrase) for phrase in phrases]))
+        narrator, telling = self.teller.narrator, self.telling_after(way)
+        last, is_merged = len(telling.events) - 1, self.is_merged or self._merged is not None
+        lines = narrator.lines(telling, last, self.player, is_merged=is_merged) if way.label else []
+        own = tuple(lines[:1]) * (self.chooser is not None)
+        if self.has_secrets:
+            ending = self.ending(way)
+            kept = tuple(self._all_lines(telling, self.player)) if ending else ()
+            return News(own + self._in_the_open(ending), kept, self.reveals(way), True)
+        if self.verb != "simultaneous":
+            return News(tuple(lines))
+        if telling.events[last].seat < self.game.players - 1:
+            return News(own, is_private=True)
+        together = range(last + 1 - self.game.players, last + 1)
+        return News(
+            own, tuple([each for at in together for each in narrator.lines(telling, at, self.player)]), True, True
+        )
+
+    def _all_lines(self, telling: Telling, player: int) -> Iterator[Line]:
+        for at in range(-1 if self.game.hidden else 0, len(telling.events)):
+            yield from self.teller.narrator.lines(telling, at, player, is_secret=True)
+
+    def _in_the_open(self, ending: Ending | None) -> tuple[Line, ...]:
+        """Where fields are hidden, the others are all that a step tells."""
+        if not self.game.hidden or ending is None or ending.position is None:
+            return ()
+        old, new = (dict(zip(self.game.fields, each, strict=True)) for each in (self.position, ending.position))
+        names = [name for name in public_fields(self.game) if old[name] != new[name]] or public_fields(self.game)
+        tiles = self.teller.scenery.tiles({name: new[name] for name in names}, self.player + ending.seat)
+        mover = self.player if self.teller.narrator.seats_turn else None
+        return tuple([Line("outcome", mover if who is None else who, name or "now", text) for who, name, text in tiles])
+
+    @cached_property
+    def scene(self) -> Scene:
+        """What every player sees."""
+        scene = self.teller.scenery.scene(self.position, self.player, self._variables)
+        return scene if self.has_secrets else scene.with_board(self.telling.board)
+
+    @property
+    def own_scene(self) -> Scene:
+        """What the chooser sees."""
+        if not self.has_secrets:
+            return self.scene
+        is_bare = not self.game.fields and self.game.show is None
+        seen = {
+            name: value for name, value in self._seen if name in (self.game.hidden or ()) or (is_bare and len(name) > 1)
+        }
+        return self.teller.scenery.scene(self.position, self.player, seen).with_board(self._common[1])
+
+    def last_scene(self, way: Way) -> Scene:
+        """What is seen once a way has ended the game."""
+        if self.game.lists_moves:
+            return self.scene
+        live = self._variables if self.is_merged or self._merged else None
+        scene = self.teller.scenery.last_scene(telling := self.telling_after(way), self.player, live)
+        if not self.has_secrets or scene.tiles or scene.drawings:
+            return scene
+        outcomes = {line[1:3]: line.text for line in self._all_lines(telling, self.player) if line.kind == "outcome"}
+        return Scene(tuple([Tile(*name, text) for name, text in outcomes.items()]))
+
+    @cached_property
+    def _variables(self) -> dict[str, Any]:
+        """The rules' own live variables, as they were at the last merged point."""
+        if not self.is_merged:
+            return self._merged._variables if self._merged else {}
+        names = [name.removesuffix("_now") for name in variables_in(self.solution)]
+        return {name: self.telling.scopes[0][name] for name in names if name in self.telling.scopes[0]}
+
+    # Secrets.
+
+    @cached_property
+    def has_secrets(self) -> bool:
+        """Whether this step keeps anything from anyone."""
+        if self.start is not self:
+            return self.start.has_secrets
+        return any(isinstance(each, Event) and each.seeing is not EVERYTHING for each, _ in walk(self._point))
 
     def settles(self, way: Way) -> bool:
-        """Whether a way ends the step with no secret left, so that the totals can give none away."""
-        return self.ending(way) is not None
+        """Whether no secret is left after a way, so that the totals can give none away."""
+        return not self.has_secrets or self.ending(way) is not None
 
-    def ending(self, way: Way) -> tuple[Ending, Effect] | None:
-        """If a way ends the step: how, and all that the step did."""
-        point = self._point
-        leaf = point if isinstance(point, Leaf) else point.children[way.number]
-        if not isinstance(leaf, Leaf):
-            return None
-        return leaf.ending, effect_of(leaf.log, *leaf.ending[:2], False, self.game.players, self.player)
-
-    def after(self, way: Way) -> Point | None:
-        """The point that a way leads to, or None if the game is over."""
-        ending = self.ending(way)
-        if ending is not None and ending[0].position is None:
-            return None
-        onward = type(self)(following(self.solution, way.number), None if ending else self.start)
-        if ending is None:
-            onward._counted = len(onward._point.before) if onward.is_merged else self._counted  # type: ignore[union-attr]
-        return onward
-
-    @cached_property
-    def measure(self) -> Measure:
-        """What the values of the moves here are."""
-        return measure_of(self.solution, self.chooser)
-
-    @cached_property
-    def worths(self) -> dict[int, Worth]:
-        """By each way's number, its worth for all that the chooser knows."""
-        values = {way.number: move_value(self.solution, way.number) for way in self.ways}
-        best = set(map(repr, self.solution.best))
-        top = values[self.played.number]
-        worths = {}
-        for way in self.ways:
-            value = values[way.number]
-            is_best = repr(way.option) in best or value == top
-            worths[way.number] = Worth(value, is_best, 0 if is_best else abs(top - value))
-        return worths
-
-    def outlook(self, way: Way) -> str:
-        """A move's value in words; without chance, with the steps to the end, this one included."""
-        text = self.measure.text(self.worths[way.number].value)
-        steps = self._remoteness(way)
-        if steps == float("inf"):
-            return "never ends" if text == "draws" else f"{text}, never ends"
-        return text if steps is None else f"{text} in {counted(steps, 'step')}"
-
-    def regret(self, way: Way) -> str:
-        """What a move costs against best play; empty for a best move."""
-        worth, best = self.worths[way.number], self.played
-        if worth.is_best:
-            return ""
-        measure, top = self.measure, self.worths[best.number].value
-        if measure.kind == "verdict":
-            return f"{way.label} {self._verdict(way)}, but {best.label} {self._verdict(best)}"
-        return (
-            f"{way.label} cost {measure.amount(worth.cost)} ({measure.title}: {measure.amount(worth.value)}, "
-            f"against {measure.amount(top)} for {best.label})"
-        )
+    def reveals(self, way: Way) -> bool:
+        """Whether the secrets are told after a way. One that could be worked out is kept while it is still in play."""
+        if (ending := self.ending(way)) is None or ending.position is None:
+            return ending is not None
+        places = [self.game.fields.index(name) for name in self.game.hidden or ()]
+        return self.settles(way) and all(ending.position[at] == self.game.start[at] for at in places)
 
     @property
     def sight(self) -> str:
-        """In a step with secrets, what the chooser is shown."""
-        if not self.start._secrets.any:
-            return ""
-        seeing = self._point.seeing  # type: ignore[union-attr]
-        if seeing is EVERYTHING:
-            return f"You see: {', '.join(map(value_text, self.facts.events))}." if self.facts.events else ""
-        return sight_text(self.game, seeing)
+        """What the chooser is shown by seeing=, as a sentence."""
+        parts = [f"{owned(name)[1] * (len(name) > 1)} {plain_text(value)}".strip() for name, value in self._seen]
+        return f"You see: {', '.join(parts)}." if parts else ""
 
     @property
-    def hidden_from(self) -> list[int]:
-        """The players who are not told which way this event goes."""
-        secrets = self.start._secrets
-        if not secrets.any:
+    def _seen(self) -> list[tuple[str, Any]]:
+        """The parts of seeing=, with their names."""
+        event = self.telling.next
+        if event is None or event.seeing is None or is_plain(event.seeing):
             return []
-        return list(range(self.game.players)) if self.chooser is None else sorted(secrets.choosers - {self.chooser})
+        names = event.naming.shown if event.verb == "choose" else ()
+        if len(names) > 1 and type(event.seeing) is tuple and event.seeing:
+            is_whole = len(names) == len(event.seeing)  # as it may not be after a star
+            return list(zip(names if is_whole else (names[0], *[""] * len(event.seeing)), event.seeing, strict=False))
+        return [(names[0] if len(names) == 1 else "", event.seeing)]
+
+    @property
+    def known(self) -> list[Line]:
+        """Of the lines that this step keeps back, those that give nothing away to the chooser."""
+        if not self.has_secrets or self.telling.next is None:
+            return []
+        seeing, real = self.telling.next.seeing, set(self._all_lines(self.telling, self.player))
+        shown = set(_texts(seeing))  # what they could only work out is left for them to work out
+        return [
+            line
+            for line in self._common[0]
+            if line in real and (line.kind != "move" or line.who != self.chooser)
+            if is_plain(seeing) or line.kind == "said" or line.text in shown
+        ]
+
+    @property
+    def _common(self) -> tuple[list[Line], Board | None]:
+        """The lines so far, and the board, that are the same whatever the chooser cannot see."""
+        key, worlds = self._worlds()
+        if key is None or key not in self.teller.common:
+            tell = self.teller.narrator.tell
+            tellings = [(tell(position, [*map(Given, events)]), player) for position, player, events in worlds]
+            first, *others = [list(self._all_lines(*each)) for each in tellings]
+            counts, lines = reduce(and_, map(Counter, others), Counter(first)), []
+            for line in first:
+                lines += [line] * (counts[line] > 0)
+                counts[line] -= 1
+            is_one = len({str(telling.board) for telling, _ in tellings}) == 1
+            self.teller.common[key] = lines, tellings[0][0].board if is_one else None
+        return self.teller.common[key]
+
+    def _worlds(self) -> tuple[Any, Iterable[World]]:
+        """All that may be so, for what the chooser knows, and a key for that."""
+        if (situation := self._situation) is None:
+            return None, [(self.position, self.player, self.facts.events)]
+        key = self.position, self.player, repr(situation.possibilities[0].events)
+        return key, [(self.position, self.player, each.events) for each in situation.possibilities]
 
     def alike(self) -> tuple[Any, Any] | None:
         """If the chooser cannot tell this decision from others: a key that they share, and the chance of this one."""
         if (situation := self._situation) is None:
             return None
         here = next(each for each in situation.possibilities if each.point is self._point)
-        key = self.position, self.player, repr(situation.possibilities[0].events)
-        return key, here.chance / sum(each.chance for each in situation.possibilities)
+        return self._worlds()[0], here.chance / sum(each.chance for each in situation.possibilities)
 
     def redrawn(self) -> list[tuple[Point, Any]]:
         """Those decisions, with their weights."""
-        possibilities = self._situation.possibilities if self._situation else []
-        return [(Point(self.start.solution.after(*each.events), self.start), each.chance) for each in possibilities]
+        possibilities, start = self._situation.possibilities if self._situation else [], self.start
+        skipped = len(start.facts.events)
+        return [
+            (Point(start.solution.after(*each.events[skipped:]), self.teller, start), each.chance)
+            for each in possibilities
+        ]
 
     @property
     def _situation(self) -> Situation | None:
-        situation = situation_in(self.solution) if self.start._secrets.any else None
+        situation = situation_in(self.solution) if self.has_secrets else None
         return situation if situation is not None and len(situation.possibilities) > 1 else None
 
-    @cached_property
-    def _secrets(self) -> Secrets:
-        events = [each for each, _ in walk(self._point) if isinstance(each, Event) and each.seat != CHANCE]
-        choosers = frozenset((self.player + each.seat) % self.game.players for each in events)
-        return Secrets(any(each.seeing is not EVERYTHING for each in events), choosers)
+    def untold(self) -> tuple[Effect, Effect]:
+        """What the step had done by its last event, and what of it is in the totals already."""
+        players, log = self.game.players, self._point.log
+        behind, counted = (
+            effect_of(log[:end], "again", 0, False, players, self.player) for end in (self._behind, self._counted)
+        )
+        return behind, counted
 
-    def _verdict(self, way: Way) -> str:
-        verdict = self.measure.text(self.worths[way.number].value)
-        return self.outlook(way) if verdict == "draws" and self._remoteness(way) == float("inf") else verdict
 
-    @cached_property
-    def _is_timed(self) -> bool:
-        """Whether steps to the end can be told, as they cannot with chance or in a large sum."""
-        try:
-            return self.solution.remoteness >= 0
-        except (TooLarge, Unsupported):
-            return False
-
-    def _remoteness(self, way: Way) -> Any:
-        if not self._is_timed:
-            return None
-        onward = self.after(way)
-        if onward is None:
-            return 1
-        try:
-            return onward.solution.remoteness + (onward.start is onward)
-        except Unsupported:  # chance lies ahead, in a part of the game that was solved on demand
-            return None
+def _texts(seen: Any) -> Iterator[str]:
+    yield from (plain_text(seen), value_text(seen))
+    for part in seen if isinstance(seen, tuple | frozenset) else ():
+        yield from _texts(part)

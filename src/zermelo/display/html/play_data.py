@@ -1,40 +1,61 @@
-"""Every point of a small game, with all that a page needs to play it. The page's script knows no rules."""
+"""Every point of a game, with all that a page needs to play it. The page's script knows no rules."""
 
+from functools import cached_property
 from typing import Any
 
+from zermelo.display.content.hints import Hints
+from zermelo.display.content.marks import marks_of
 from zermelo.display.content.mixed_points import point_at
 from zermelo.display.content.points import Point, Way
+from zermelo.display.html.large_games import HasSecrets, LargeGame
+from zermelo.display.html.packing import BLOCK
+from zermelo.display.html.records import ONWARD, OVER, Records, key_of, squares_by_option, too_large
 from zermelo.errors import TooLarge
-from zermelo.graph.effects import Effect
+from zermelo.explore.points.game import live_only_for_telling
 from zermelo.rules.game import Position
-from zermelo.solution.queries import facts_of
+from zermelo.rules.impartial import GameSum
+from zermelo.solution.queries import edges_in, facts_of
 from zermelo.solution.solution import Solution
+from zermelo.support.progress import Report
 
-MOST_WAYS = 100_000
-OVER = -1
+MOST_WAYS = 150_000  # where each is followed through the solution
+_FEW_EDGES = 5_000  # up to which that is quick enough
 
 
-def play_data(solution: Solution) -> dict[str, Any]:
-    """The points, of which the first is the start, and the tables of texts and effects that they index.
-
-    A point is [picture, player on turn, chooser or null, ways, extras]. A way is [label, next point, effect], followed
-    by its chance, or at a free decision by its grade, its outlook, its regret and the board that it leaves.
-    """
-    facts = facts_of(solution)
-    _check_size(_ways_of_sum(facts.game, facts.position) if facts.edges is None else facts.edges)
+def play_data(solution: Solution, room: int, report: Report) -> dict[str, Any]:
+    """The packed records, in at most `room` characters, and what the page must know besides."""
+    facts, start = facts_of(solution), point_at(solution)
     try:
-        return _Writer(point_at(solution)).written()
+        book = _of_large_game(solution, start, room, report)
+        if book is None:
+            if (_ways_of_sum(facts.game, facts.position) if facts.edges is None else facts.edges) > MOST_WAYS:
+                raise _too_many()
+            book = _Writer(start).written(room, report)
     except OverflowError:
         raise TooLarge("its scores are too large for a browser's numbers") from None
+    parts = len(facts.game._games) if isinstance(facts.game, GameSum) else 0
+    book |= {"players": facts.game.players, "turns": start.teller.narrator.seats_turn}
+    return book | {"block": BLOCK, "marks": marks_of(start), "parts": parts}
 
 
-def _check_size(ways: int) -> None:
-    if ways > MOST_WAYS:
-        raise TooLarge(f"it has more than {MOST_WAYS:,} moves and outcomes")
+def _of_large_game(solution: Solution, start: Point, room: int, report: Report) -> dict[str, Any] | None:
+    facts = facts_of(solution)
+    if facts.game.lists_moves or (facts.edges or 0) <= _FEW_EDGES or (edges := edges_in(solution)) is None:
+        return None
+    try:
+        return LargeGame(solution, edges).written(room, report)
+    except HasSecrets:
+        return None
+
+
+def _too_many() -> TooLarge:
+    return TooLarge(f"it has more than {MOST_WAYS:,} moves and outcomes")
 
 
 def _ways_of_sum(game: Any, start: Position) -> int:
     """Listing moves is far quicker than valuing them, so a sum is measured first."""
+    if not game.lists_moves:
+        raise too_large()  # it was solved with no whole graph
     found, known, ways = [start], {start}, 0
     for position in found:
         try:
@@ -50,91 +71,96 @@ def _ways_of_sum(game: Any, start: Position) -> int:
 
 
 class _Writer:
+    """Writes a record for each point, with seats counted from the first player."""
+
     def __init__(self, start: Point) -> None:
-        self.players, self.wording = start.game.players, start.wording
+        self.game, self.records = start.game, Records()
         self.pending: list[Point | None] = [start]
-        self.steps = {start.place: 0}
-        self.hides_totals = bool(start.game.hidden)
-        self.texts: dict[str, int] = {"": 0}
-        self.effects: dict[Effect | None, int] = {None: 0}
+        self.numbers = {} if start.facts.events else {start.place: 0}
         self.seats: set[int] = set()
         self.groups: dict[Any, tuple[int, list[Any]]] = {}
         self.ways = 0
 
-    def written(self) -> dict[str, Any]:
-        points = []
+    def written(self, room: int, report: Report) -> dict[str, Any]:
+        block = []
         for number, point in enumerate(self.pending):
             assert point is not None
-            points.append(self._point(number, point))
+            block.append(self._point(number, point))
             self.pending[number] = None
-        return {
-            "players": self.players,
-            "movesArePositions": self.wording.are_positions,
-            "seats": sorted(self.seats),
-            "points": points,
-            "texts": list(self.texts),
-            "effects": [each and _effect(each) for each in self.effects],
-            "alike": [members for _, members in self.groups.values()],
-            "hidesTotals": self.hides_totals,
-        }
+            if len(block) == BLOCK or number + 1 == len(self.pending):
+                self.records.add(block)
+                block = []
+                report(f"Writing: {self.ways:,} moves and outcomes")
+            if self.records.size > room:
+                raise too_large()
+        alike = [members for _, members in self.groups.values()]
+        return {"records": self.records.text(), "start": [0, 0], "seats": sorted(self.seats), "alike": alike}
 
-    def _point(self, number: int, point: Point) -> list[Any]:
+    def _point(self, number: int, point: Point) -> list[int]:
         self.ways += len(point.ways)
-        _check_size(self.ways)
-        extras: dict[str, Any] = {"hidden": point.hidden_from}
-        if point.is_free and point.chooser is not None:
-            self.seats.add(point.chooser)
-            extras |= {"played": point.ways.index(point.played), "sight": self._text(point.sight)}
-            if (alike := point.alike()) is not None:
-                extras["alike"] = self._join_group(alike[0], [number, float(alike[1])])
-            if point.lots != [(point.played, 1)]:
-                extras["lots"] = [[point.ways.index(way), float(chance)] for way, chance in point.lots]
-        told = [[[who, self._text(text), +kind] for who, text, kind in point.disclosed(way)] for way in point.ways]
-        extras["told"] = told if any(told) else None
-        extras["settles"] = [at for at, way in enumerate(point.ways) if self.hides_totals and point.settles(way)]
-        ways = [self._way(point, way) for way in point.ways]
-        kept = {name: value for name, value in extras.items() if value or name == "alike"}
-        return [self._text(point.picture), point.player, point.chooser, ways, kept]
+        if self.ways > MOST_WAYS:
+            raise _too_many()
+        is_free, records = point.is_free, self.records
+        self.seats |= {point.chooser} if is_free and point.chooser is not None else set()
+        is_secret = point.has_secrets or point.verb == "simultaneous"
+        head = records.point(
+            point.player,
+            point.chooser,
+            len(point.ways),
+            lots=tuple([(point.ways.index(way), float(chance)) for way, chance in point.lots]) if is_free else (),
+            name=point.name,
+            verb=point.verb,
+            opening=point.opening,
+            starts_step=point.start is point,
+            secrets=(self._secrets(number, point) if is_free else ("", (), None)) if is_secret else None,
+        )
+        record = [*head, *records.scenes([point.scene] * (not is_secret or point.start is point))]
+        record += records.scenes([point.own_scene] * is_free) if is_secret else []
+        hints = Hints(point) if is_free else None
+        squares = squares_by_option(point.own_scene.moves) if is_free else {}
+        for way in point.ways:
+            record += self._way(point, way, hints, squares.get(key_of(way.option), ()))
+        return record
 
-    def _way(self, point: Point, way: Way) -> list[Any]:
-        done = point.done_on(way)
-        effect = None if done is None else done._replace(mover=0, counts=_tallies(done))
-        head = [self._text(way.label), self._next(point, way), self.effects.setdefault(effect, len(self.effects))]
-        if not point.is_free:
-            return [*head, float(f"{float(way.chance):.12g}")]
-        worth = point.worths[way.number]
-        grade = point.measure.text(worth.value) if point.measure.kind == "verdict" else ("worse", "best")[worth.is_best]
-        texts = grade, point.outlook(way), point.regret(way), self.wording.drawing(way.option)
-        return [*head, *map(self._text, texts)]
+    def _secrets(self, number: int, point: Point) -> tuple[Any, ...]:
+        """Decisions that look alike are listed together, so that an undo can draw the secret afresh."""
+        group = None
+        if (alike := point.alike()) is not None:
+            group, members = self.groups.setdefault(alike[0], (len(self.groups), []))
+            members.append([number, float(f"{float(alike[1]):.6g}")])
+        return point.sight, tuple(point.known), group
+
+    def _way(self, point: Point, way: Way, hints: Hints | None, squares: Any) -> list[int]:
+        ending, records = point.ending(way), self.records
+        is_over = ending is not None and ending.position is None
+        record = list(
+            records.way(
+                OVER if is_over else ONWARD,
+                way.label if hints else "",
+                way.chance,
+                point.news(way),
+                point.done_on(way),
+                settles=point.settles(way),
+                squares=squares,
+                drawing=point.wording.drawing(way.option) if hints else "",
+            )
+        )
+        if hints is not None:
+            value, is_best, _ = hints.worths[way.number]
+            record += records.worth(hints.measure.grade(value, is_best), is_best, hints.outlook(way))
+        return record + (records.scenes([point.last_scene(way)]) if is_over else [self._next(point, way)])
 
     def _next(self, point: Point, way: Way) -> int:
-        if (ending := point.ending(way)) is not None:
-            if ending[0].position is None:
-                return OVER
-            number = self.steps.setdefault(point.place_after(way), len(self.pending))
-            if number < len(self.pending):
-                return number
-        elif (place := point.merged_after(way)) is not None:
-            number = self.steps.setdefault(((point.position, place, None), point.player), len(self.pending))
-            if number < len(self.pending):
+        if (place := point.place_after(way)) is not None:
+            if point.ending(way) is None and self._told_names:
+                scopes = point.telling_after(way).scopes
+                place = place, repr([scope.get(name) for scope in scopes for name in self._told_names])
+            if (number := self.numbers.setdefault(place, len(self.pending))) < len(self.pending):
                 return number
         self.pending.append(point.after(way))
         return len(self.pending) - 1
 
-    def _join_group(self, key: Any, member: list[float]) -> int:
-        """Decisions that look alike are listed together, so that an undo can draw the secret afresh."""
-        number, members = self.groups.setdefault(key, (len(self.groups), []))
-        members.append(member)
-        return number
-
-    def _text(self, text: str) -> int:
-        return self.texts.setdefault(text, len(self.texts))
-
-
-def _tallies(effect: Effect) -> tuple[tuple[str, Any], ...]:
-    return tuple(pair for pair in effect.counts if pair[0] != "steps")
-
-
-def _effect(effect: Effect) -> dict[str, Any]:
-    counts = [[name, float(amount)] for name, amount in effect.counts]
-    return {"counts": counts, "payoffs": list(map(float, effect.payoffs)), "results": effect.results}
+    @cached_property
+    def _told_names(self) -> list[str]:
+        """Ways that merge for the solver stay apart on the page while they differ in what will be said."""
+        return sorted(live_only_for_telling(self.game))

@@ -3,6 +3,7 @@
 import base64
 import io
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -11,26 +12,45 @@ from zermelo.algebra.number_text import decimal_text, short_text
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.display.charts.figures import render
 from zermelo.display.charts.gallery import Picture, pictures_of
+from zermelo.display.content.lessons import Lesson, lesson_of
 from zermelo.display.content.mixes import advice_for
 from zermelo.display.content.rules import MISERE, rule_paragraphs, without_overturned
 from zermelo.display.content.summary import summarise
 from zermelo.display.html.play_data import play_data
+from zermelo.display.html.records import MOST_BYTES, too_large
 from zermelo.display.text.answers import answer_rows, answer_text, move_rows, notes
+from zermelo.display.text.excerpt import source_of
 from zermelo.display.text.verdict import player_name, verdict
-from zermelo.errors import TooLarge
+from zermelo.errors import SettingError, TooLarge
+from zermelo.rules.game import brief
 from zermelo.rules.secrets import public_picture
 from zermelo.rules.text import settings_text
 from zermelo.solution.queries import facts_of
 from zermelo.solution.solution import Solution
+from zermelo.support.files import PathLike, output_path, replacing
+from zermelo.support.progress import reporting
 
+PAGES = (".html", ".htm")
+
+_SMALL_WORDS = ("a", "and", "in", "of", "or", "the", "to")
 _SHRINK = 0.85  # a smaller figure has larger letters once it fills a phone's screen
+
+
+def report(solution: Solution, path: PathLike) -> str:
+    """Write a web page with the rules, the game to play and the answer. Returns why it cannot be played, or ""."""
+    path = output_path(path, PAGES)
+    if not isinstance(solution, Solution):
+        raise SettingError(f"report takes a solution, as in report(solve(game), path), not {brief(solution)}.")
+    page, left_out = report_page(solution, source_of(facts_of(solution).game))
+    with replacing(path) as file:
+        file.write(page)
+    return left_out
 
 
 def report_page(solution: Solution, source: str) -> tuple[str, str]:
     """The page, and the sentence that says why it cannot be played, if it cannot."""
-    facts, summary = facts_of(solution), summarise(solution)
-    game = facts.game
-    book, left_out = _playable(solution)
+    facts, summary = facts_of(solution), summarise(solution, in_haste=True)
+    game, has_symbol = facts.game, holds_symbol(facts.game.settings)
     advice, is_all = advice_for(solution)
     environment = Environment(
         loader=PackageLoader("zermelo.display.html", "page"),
@@ -40,11 +60,12 @@ def report_page(solution: Solution, source: str) -> tuple[str, str]:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    page = environment.get_template("report.html").render(
-        name=game.name.replace("_", " "),
+    rendered = partial(
+        environment.get_template("report.html").render,
+        name=_heading(game.name),
         paragraphs=[each for each in rule_paragraphs(game) if each != MISERE],
         settings=settings_text(game.parameters),
-        start=public_picture(game, facts.position),
+        start=public_picture(game, facts.position, facts.player),
         misere=MISERE * getattr(game, "is_misere", False),
         source=without_overturned(game, source),
         advice=[(player_name(player, game, is_first_word=True), *rest) for player, *rest in advice],
@@ -53,20 +74,28 @@ def report_page(solution: Solution, source: str) -> tuple[str, str]:
         verdict=verdict(summary),
         answers=[(label, *_in_two_parts(answer)) for label, answer in [*answer_rows(summary), *move_rows(summary)]],
         guarantee=" ".join(notes(summary)),
+        lesson=Lesson([], []) if has_symbol else lesson_of(solution),
         pictures=[{"svg": _embedded(each), "caption": each.caption} for each in pictures_of(solution)],
-        book=book,
-        left_out=left_out,
     )
-    return page, left_out
-
-
-def _playable(solution: Solution) -> tuple[dict[str, Any] | None, str]:
-    if holds_symbol(facts_of(solution).game.settings):
-        return None, "The playable game is left out, because a setting is a symbol and has no value to play with."
+    left_out = "The playable game is left out, because a setting is a symbol and has no value to play with."
     try:
-        return play_data(solution), ""
+        if not has_symbol:
+            with reporting(None) as progress:
+                room = MOST_BYTES - len(rendered(book={"seats": [0]}).encode(errors="replace"))
+                page = rendered(book=play_data(solution, room, progress))
+            if len(page.encode(errors="replace")) > MOST_BYTES:
+                raise too_large()
+            return page, ""
     except TooLarge as reason:
-        return None, f"The playable game is left out, because {reason}. The command zermelo play takes larger games."
+        left_out = f"The playable game is left out, because {reason}. The command zermelo play takes larger games."
+    return rendered(book=None, left_out=left_out), left_out
+
+
+def _heading(name: str) -> str:
+    words = name.split("_")
+    return " ".join(
+        word if at and word in _SMALL_WORDS else word[:1].upper() + word[1:] for at, word in enumerate(words)
+    )
 
 
 def _in_two_parts(answer: Any) -> tuple[str, str]:

@@ -10,6 +10,7 @@ from zermelo.display.content.moves import wording_of
 from zermelo.display.content.summary import NoAnswer, Summary
 from zermelo.display.text.verdict import seat_name
 from zermelo.rules.text import counted
+from zermelo.solution.queries import facts_of
 
 MOST_MOVES = 12
 
@@ -60,9 +61,10 @@ def move_rows(summary: Summary) -> list[tuple[str, str]]:
         measure, value = measure_of(summary.solution), decision.moves[decision.best[0]]
         same = f"each one {measure.text(value)}" if measure.kind == "verdict" else "they are equally good"
         return [("first move", f"any: {same}")] if summary.solution.exact else []
-    rest = len(decision.best) - MOST_MOVES
+    rest, position = len(decision.best) - MOST_MOVES, facts_of(summary.solution).position
     text = " or ".join(
-        [wording_of(game).text(move) for move in decision.best[:MOST_MOVES]] + [f"{rest:,} others"] * (rest > 0)
+        [wording_of(game).offer(position, move) for move in decision.best[:MOST_MOVES]]
+        + [f"{rest:,} others"] * (rest > 0)
     )
     return [("first move" if decision.is_fixed else "best first move", text)]
 

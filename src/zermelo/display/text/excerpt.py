@@ -1,6 +1,28 @@
 """The part of a Python file that one of its games needs, so that it runs alone."""
 
 import ast
+import inspect
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from zermelo.rules.game import Game
+
+
+def source_of(game: Game) -> str:
+    """The rules from the file that declares them, which for a heap game is not where its moves are written; or ""."""
+    if game.is_from_file:
+        return f"from zermelo import read\n\nmy_game = read({Path(game.source).name!r})"
+    game = getattr(game, "_games", [game])[0]
+    for module in list(sys.modules.values()):
+        for name, each in list(getattr(module, "__dict__", {}).items()):
+            if issubclass(type(each), Game) and each.rules is game.rules:
+                with suppress(OSError, TypeError):
+                    if text := excerpt(inspect.getsource(module), name):
+                        return text
+    with suppress(OSError, TypeError):
+        return inspect.getsource(game.rules)
+    return ""
 
 
 def excerpt(source: str, name: str) -> str | None:

@@ -8,6 +8,8 @@ from zermelo.display.content.summary import Summary, is_number
 from zermelo.rules.game import Game
 from zermelo.rules.text import counted
 
+_WHOLES = {"match": "matches", "set": "sets", "series": "series", "tournament": "tournaments", "season": "seasons"}
+
 
 def player_name(player: int, game: Game, is_first_word: bool = False) -> str:
     """The game's own name for a player; or `you`, `the first player`, or among three or more `player 2`."""
@@ -72,13 +74,13 @@ def _of_results(summary: Summary) -> str:
     if summary.game.players == 1:
         if _is_certain(win) or _is_certain(lose):
             return f"you {'always ' * summary.has_chance}{'win' if _is_certain(win) else 'lose'}{length}"
-        return f"you win {percent_text(win)} of games"
+        return f"you win {percent_text(win)} of {_plays(summary)}"
     winner = seat_name(summary, 1 if lose > win else 0)
     if _is_certain(win) or _is_certain(lose):
         return f"{winner} wins{length}"
     if _are_level(summary, win, lose):
-        return f"{_nobody(summary)}: each wins {percent_text(win)} of games"
-    return f"{winner} is favoured, and wins {percent_text(max(win, lose))} of games"
+        return f"{_nobody(summary)}: each wins {percent_text(win)} of {_plays(summary)}"
+    return f"{winner} is favoured, and wins {percent_text(max(win, lose))} of {_plays(summary)}"
 
 
 def _favourite(summary: Summary) -> str:
@@ -87,12 +89,24 @@ def _favourite(summary: Summary) -> str:
     is_chance = bool(summary.results) and summary.results["draw"] == 0
     if is_chance and _is_certain(top):
         return f"{leaders[0]} wins"
-    share = f"winning {percent_text(top)} of games" if is_chance else f"with an average payoff of {_amount(top)}"
+    share = (
+        f"winning {percent_text(top)} of {_plays(summary)}"
+        if is_chance
+        else f"with an average payoff of {_amount(top)}"
+    )
     if len(leaders) == 1:
         return f"{leaders[0]} is favoured, {share}"
     if len(leaders) == len(summary.payoffs):
         return f"{_nobody(summary)}, each {share}"
     return f"{_listed(leaders)} {'are favoured' if summary.solution.exact else 'lead, too close to call'}, each {share}"
+
+
+def _plays(summary: Summary) -> str:
+    """The word for whole plays, which is not "games" where those are its parts."""
+    game = summary.game
+    if "games" not in (*game.fields, *game.parameters, *summary.expected):
+        return "games"
+    return next((_WHOLES[word] for word in game.name.lower().split("_") if word in _WHOLES), "the time")
 
 
 def _nobody(summary: Summary) -> str:

@@ -35,6 +35,16 @@ _FEW_OPTIONS = 8
 Jumps = dict[int, tuple[str, tuple[State, ...]]]
 
 
+def live_only_for_telling(game: Game) -> set[str]:
+    """The variables that a point forgets, though `t.say` or `final=` may read them after it."""
+    classes = Surroundings(game).classes
+    told, silent = (
+        {(cut.line, flow.labels[name]) for cut in cuts_of(flow).values() for name in cut.variables}
+        for flow in (flow_of(game, classes, tells=True), flow_of(game, classes))
+    )
+    return {name for _, name in told - silent}
+
+
 class PointGame(Game):
     """The same game as `real`, in shorter steps. Raises `CannotMerge` if the rules cannot be taken apart."""
 

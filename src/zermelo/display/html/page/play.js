@@ -1,278 +1,243 @@
-// Plays the points that play_data.py wrote. Every text goes in as textContent, never as markup.
-"use strict";
+// The pace of play, and the controls.
 
-const OVER = -1;
 const QUIET_STEPS = 200; // with no move of the person's, before the page waits for them
 const PACED_EVENTS = 30; // in a row; the rest of a long run is played at once
-const PAUSE_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 450;
-const MOST_LOGGED = 300;
-const SIGNS = { wins: "▲", best: "▲", draws: "●", loses: "▼", worse: "▼" };
+const PAUSE_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 650;
+const DOUBLE_TAP_MS = 400;
+const THROWS = { roll: "Roll", dice: "Roll", flip: "Flip", flips: "Flip" };
+const ARROWS = { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowUp: [0, -1] };
 
-const byId = (id) => document.getElementById(id);
-const book = JSON.parse(byId("book").textContent);
-const isWatching = book.seats.length === 0;
-
-let you = book.seats[0] ?? 0;
-let state; // replaced and never changed, so that an undo can go back to an old one
-let made; // the person's moves, each with the state before it
+let state;
+let made = []; // the person's moves, each with the state before it
+let abandoned = null; // the game that New game replaced, which Undo brings back
+let seen = new Set(); // the lines from before the person last did something
+let results = []; // of the games before this one
 let timer;
-let wantsFocus = false;
-
-function pointAt(number) {
-  const [picture, player, chooser, ways, extras] = book.points[number];
-  return {
-    picture: book.texts[picture],
-    player,
-    chooser,
-    isFree: ways[0].length > 4,
-    lots: extras.lots ?? [[extras.played ?? 0, 1]],
-    hiddenFrom: extras.hidden ?? [],
-    sight: book.texts[extras.sight ?? 0],
-    alike: book.alike[extras.alike],
-    ways: ways.map(([label, next, effect, chanceOrGrade, outlook, regret, drawing], index) => ({
-      told: extras.told?.[index] ?? [],
-      settles: !book.hidesTotals || (extras.settles ?? []).includes(index),
-      label: book.texts[label],
-      next,
-      effect: book.effects[effect],
-      chance: chanceOrGrade,
-      grade: book.texts[chanceOrGrade],
-      outlook: book.texts[outlook],
-      regret: book.texts[regret],
-      drawing: book.texts[drawing],
-    })),
-  };
-}
-
-function drawn(items, chanceOf) {
-  if (items.length === 1) return items[0];
-  let left = Math.random();
-  return items.find((item) => (left -= chanceOf(item)) < 0) ?? items.at(-1);
-}
-
-function nameOf(player) {
-  if (isWatching && book.players > 1) return `player ${player}`;
-  if (player === you) return "you";
-  return book.players === 2 ? "the computer" : `player ${player}`;
-}
-
-const capital = (text) => text[0].toUpperCase() + text.slice(1);
-const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-const rounded = (number) => String(Number(number.toPrecision(10)));
-const isYours = (point) => point.isFree && point.chooser === you;
+let lastTap = { time: -Infinity };
+let focusedAt = null; // where the keyboard's focus should come back to, once there is something to press
 
 // ---- Playing
 
-function restart() {
-  made = [];
-  state = { at: 0, ending: null, log: [], tallies: new Map(), payoffs: Array(book.players).fill(0) };
-  state.shown = state; // the totals as they stood when there was last no secret
-  run(isWatching ? 0 : QUIET_STEPS);
+function restart(seat = you) {
+  abandoned = made.length ? { state, made, you, results } : null;
+  results = state?.ending ? [...results, state.ending.results[you]] : results;
+  if (seat !== you) [you, results] = [seat, []];
+  [state, made] = [firstState(), []];
 }
 
-function story(point, way) {
-  if (!way.label || point.hiddenFrom.includes(you)) return null;
-  const [verb, verbs] = book.movesArePositions ? ["move to", "moves to"] : ["play", "plays"];
-  if (isYours(point)) return { text: `${point.sight} You ${verb} ${way.label}.`.trim(), isYours: true };
-  if (point.chooser !== null) return { text: `${capital(nameOf(point.chooser))} ${verbs} ${way.label}.` };
-  const name = nameOf(point.player);
-  const whose = book.players > 1 ? `, on ${name === "you" ? "your" : `${name}'s`} turn` : "";
-  return { text: `Chance${whose}: ${way.label}` };
-}
-
-// A secret that can now be told.
-function disclosure([player, text, isFields]) {
-  const what = book.texts[text];
-  if (player === null) return { text: `Chance was: ${what}` };
-  if (isFields) return { text: `Hidden${book.players > 1 ? `, with ${nameOf(player)} on turn` : ""}: ${what}` };
-  return player === you ? null : { text: `${capital(nameOf(player))} played ${what}.` };
-}
-
-function take(point, way) {
-  const lines = [story(point, way), ...way.told.map(disclosure)].filter(Boolean);
-  const tallies = new Map(state.tallies);
-  for (const [name, amount] of way.effect?.counts ?? []) tallies.set(name, (tallies.get(name) ?? 0) + amount);
-  state = {
-    at: way.next === OVER ? state.at : way.next,
-    ending: way.next === OVER ? way.effect : null,
-    log: [...state.log, ...lines].slice(-MOST_LOGGED),
-    shown: state.shown,
-    tallies,
-    payoffs: state.payoffs.map((total, player) => total + (way.effect?.payoffs[player] ?? 0)),
-  };
-  if (way.settles) state.shown = { tallies, payoffs: state.payoffs };
-  return lines.length > 0;
-}
+// The person throws their own dice, unless they have just asked to.
+const isYourThrow = ({ point }) =>
+  !isWatching && point.startsStep && point.player === you && !point.secrets && point.verb in THROWS;
 
 // Let chance and the others play, for at most this many steps. A secret event takes no time, which would tell of it.
-function run(steps, paced = PACED_EVENTS) {
+function run(steps, isAsked, paced = PACED_EVENTS) {
   clearTimeout(timer);
-  while (!state.ending && steps > 0) {
-    const point = pointAt(state.at);
-    if (isYours(point)) break;
-    const way = point.isFree ? point.ways[drawn(point.lots, (lot) => lot[1])[0]] : drawn(point.ways, (each) => each.chance);
-    const isTold = take(point, way);
-    if (way.effect) steps -= 1;
-    if (isTold && PAUSE_MS && paced > 0 && steps > 0 && !state.ending && !isYours(pointAt(state.at))) {
-      timer = setTimeout(run, PAUSE_MS, steps, paced - 1);
+  const goesOn = () => !state.ending && steps > 0 && !isYours(state.point) && (isAsked || !isYourThrow(state));
+  while (goesOn()) {
+    const [way, last] = [chosen(state), state.log.at(-1)];
+    state = after(state, way);
+    steps -= way.effect ? 1 : 0;
+    isAsked = false;
+    if (PAUSE_MS && paced > 0 && state.log.at(-1) !== last && goesOn()) {
+      timer = setTimeout(run, PAUSE_MS, steps, false, paced - 1);
       return show(true);
     }
   }
   show(false);
 }
 
-function play(point, way) {
-  made.push({ before: state, way });
-  take(point, way);
-  if (!PAUSE_MS || state.ending || point.sight) return run(QUIET_STEPS);
-  timer = setTimeout(run, PAUSE_MS, QUIET_STEPS);
+function act(action) {
+  seen = new Set(state.log);
+  action();
+}
+
+function play(way) {
+  seen = new Set(state.log);
+  const { point } = state;
+  made = [...made, { before: state, way }];
+  state = after(state, way);
+  const isSameTurn = state.point.player === point.player && point.chooser === point.player;
+  const waits = state.point.chooser !== null || !isSameTurn;
+  if (!PAUSE_MS || state.ending || point.secrets || isYours(state.point) || !waits) return run(QUIET_STEPS, isSameTurn);
+  timer = setTimeout(run, PAUSE_MS, QUIET_STEPS, isSameTurn);
   show(true);
 }
 
 function undo() {
-  if (!made.length) return;
-  state = made.pop().before;
-  // What was seen since must tell nothing, so the secret is drawn again from what the chooser knew.
-  const { alike } = pointAt(state.at);
-  if (alike) state = { ...state, at: drawn(alike, (each) => each[1])[0] };
-  run(0);
+  if (made.length) [state, made] = [redrawn(made.at(-1).before), made.slice(0, -1)];
+  else if (abandoned) [{ state, made, you, results }, abandoned] = [abandoned, null];
+  seen = new Set();
+  run(isYours(state.point) ? 0 : QUIET_STEPS, false);
+}
+
+function newGame(seat = you) {
+  restart(seat);
+  run(isWatching ? 0 : QUIET_STEPS, false);
 }
 
 // ---- Showing
 
-function element(tag, text, className = "") {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
-}
-
-function button(label, action) {
-  const control = element("button", "");
-  control.type = "button";
-  control.append(element("span", label, "label"));
-  control.addEventListener("click", () => {
-    wantsFocus = true;
-    action();
-  });
-  return control;
-}
-
-function moveButton(point, way) {
-  const control = button(way.drawing || way.label, () => play(point, way));
-  if (way.drawing) {
-    control.firstChild.classList.add("drawing");
-    control.firstChild.setAttribute("role", "img");
-    control.firstChild.setAttribute("aria-label", way.label);
-  }
-  if (byId("hints").checked) {
-    control.className = way.grade;
-    control.append(element("span", `${SIGNS[way.grade]} ${way.grade === "best" ? "best: " : ""}${way.outlook}`, "worth"));
-  }
-  return control;
-}
-
 function verdict({ results }) {
   const winner = results.indexOf("win");
-  if (!results.length) return "The game is over.";
+  const { payoffs } = state.totals;
+  if (!results.length) return `The game is over.${payoffs.some(Boolean) && !isWatching ? ` Your payoff is ${rounded(payoffs[you])}.` : ""}`;
   if (results[you] === "draw") return "The game is a draw.";
   if (winner < 0) return "You lose.";
-  if (nameOf(winner) === "you") return "You win.";
+  if (nameOf(winner) === "you") return "You win!";
   return isWatching ? `${capital(nameOf(winner))} wins.` : `You lose: ${nameOf(winner)} wins.`;
 }
 
-function totals() {
-  const { shown } = state;
-  const whose = (player) => (book.players === 1 ? "payoff" : `${nameOf(player)}:`);
-  const payoffs = shown.payoffs.some(Boolean) ? shown.payoffs.map((total, player) => [whose(player), total]) : [];
-  const parts = [...payoffs, ...shown.tallies].map(([name, total]) => `${name} ${rounded(total)}`);
-  return parts.length ? `Totals: ${parts.join(", ")}` : "";
-}
-
 function mistakes() {
-  return made.flatMap(({ way }, number) => (way.regret ? [`Move ${number + 1}: ${way.regret}`] : []));
+  return made.flatMap(({ before, way }, number) => {
+    const { ways, lots } = before.point;
+    const best = [ways[lots[0][0]], ...ways].find((each) => each.isBest);
+    if (way.isBest || way.grade === best.grade) return [];
+    const told = (each) => `${spoken(before, each)} (${each.outlook})`;
+    return [`Move ${number + 1}: ${told(way)}. Better was ${told(best)}.`];
+  });
 }
 
-// The sentence above the buttons, and the buttons.
-function offer(point, isBusy) {
-  if (state.ending) {
-    const count = mistakes().length;
-    const review = ` You made ${count ? counted(count, "mistake") : "no mistakes"} in ${counted(made.length, "move")}.`;
-    return [verdict(state.ending) + (made.length ? review : ""), [button("Play again", restart)]];
-  }
-  if (isBusy) return [state.log.at(-1)?.text ?? "…", []];
-  if (isYours(point)) {
-    const sentence = `${point.sight} Your move.${book.movesArePositions ? " Move to:" : ""}`.trim();
-    return [sentence, point.ways.map((way) => moveButton(point, way))];
-  }
-  const sentence = isWatching ? "Nobody has a choice in this game." : `${QUIET_STEPS} steps went by with no move of yours.`;
-  return [sentence, [button("Next step", () => run(1)), button("Play on", () => run(QUIET_STEPS))]];
+function button(label, action) {
+  const control = element("button", "go", element("span", "label", label));
+  control.addEventListener("click", () => act(action));
+  return Object.assign(control, { type: "button" });
+}
+
+// The sentence above the buttons, and the buttons that are no moves.
+function offer(isBusy, isOnBoard) {
+  const { point, ending } = state;
+  if (ending) return [verdict(ending), [button("Play again", () => newGame())]];
+  if (isBusy) return [point.chooser !== null && !point.secrets && point.chooser !== you ? `${capital(nameOf(point.chooser))} is to move…` : "…", []];
+  const question = point.name ? `: which ${point.name}?` : isOnBoard ? ": pick on the board." : ".";
+  if (isYours(point)) return [`Your move${question}`, []];
+  const go = (label, steps) => button(label, () => run(steps, true));
+  if (isWatching) return ["Chance alone plays this game.", [go(THROWS[point.verb] === "Roll" ? "Roll" : "Next step", 1), go("Play on", QUIET_STEPS)]];
+  if (isYourThrow(state)) return ["Your turn.", [go(THROWS[point.verb], QUIET_STEPS)]];
+  if (!state.hasBegun) return ["Ready?", [go("Start", QUIET_STEPS)]];
+  return [`${QUIET_STEPS} steps went by with no move of yours.`, [go("Next step", 1), go("Play on", QUIET_STEPS)]];
+}
+
+function showReview() {
+  const found = state.ending ? mistakes() : [];
+  const summary = `You made ${found.length ? counted(found.length, "mistake") : "no mistakes"} in ${counted(made.length, "move")}.`;
+  const list = element("ul", "", ...found.map((text) => element("li", "", text)));
+  const review = found.length ? element("details", "", element("summary", "", summary), list) : summary;
+  byId("review").replaceChildren(...(state.ending && made.length ? [review] : []));
+  const all = [...results, state.ending?.results[you]];
+  const record = Object.entries({ win: "won", draw: "drawn", lose: "lost" }).flatMap(([result, word]) => {
+    const count = all.filter((each) => each === result).length;
+    return count ? [`${count} ${word}`] : [];
+  });
+  byId("record").textContent = results.length && record.length ? `So far: ${record.join(", ")}` : "";
 }
 
 function show(isBusy) {
-  const point = pointAt(state.at);
-  const [sentence, buttons] = offer(point, isBusy);
+  const ways = !isBusy && !state.ending && isYours(state.point) ? state.point.ways : [];
+  const stage = byId("stage");
   byId("table").setAttribute("aria-busy", isBusy);
-  byId("board").textContent = point.picture;
-  byId("board").classList.toggle("line", !point.picture.includes("\n"));
-  // A step that ends the game leaves no position, so the board is the one that the step began with.
-  const isStale = state.ending && point.picture && point.ways[0].label;
-  byId("totals").textContent = [isStale ? "Before the last step." : "", totals()].join(" ").trim();
+  byId("table").dataset.result = state.ending ? (state.ending.results[you] ?? "over") : "";
+  showPlayers(state);
+  const onBoard = showBoards(state, ways, play);
+  const listed = moveButtons(state, ways, onBoard, play);
+  const [sentence, buttons] = offer(isBusy, onBoard.size > 0 && !listed.length);
   byId("status").textContent = sentence;
-  byId("moves").replaceChildren(...buttons);
-  byId("review").replaceChildren(...(state.ending ? mistakes() : []).map((text) => element("li", text)));
-  byId("undo").disabled = !made.length;
-  showLog();
-  if (wantsFocus && buttons.length) {
-    wantsFocus = false;
-    buttons[0].focus({ preventScroll: true });
-  }
-}
-
-// Lines that are already there stay, so that a screen reader speaks only the new ones.
-function showLog() {
-  const log = byId("log");
-  const kept = new Map([...log.children].map((item) => [item.line, item]));
-  for (const [line, item] of kept) if (!state.log.includes(line)) item.remove();
-  for (const line of state.log.filter((each) => !kept.has(each))) {
-    const item = Object.assign(element("li", line.text, line.isYours ? "yours" : ""), { line });
-    log.insertBefore(item, kept.get(state.log.slice(state.log.indexOf(line)).find((each) => kept.has(each))) ?? null);
-  }
-  log.scrollTop = log.scrollHeight;
+  byId("sight").textContent = ways.length && state.point.secrets ? state.point.secrets.sight : "";
+  byId("pointed").replaceChildren();
+  byId("moves").replaceChildren(...buttons, ...listed);
+  byId("undo").setAttribute("aria-disabled", !made.length && !abandoned);
+  for (const [at, control] of [...byId("seats").children].entries()) control.setAttribute("aria-pressed", book.seats[at] === you);
+  showReview();
+  showLog(state.log, state.log.filter((line) => !seen.has(line)));
+  // While the computer plays, nothing below slides up under a finger.
+  stage.style.minHeight = isBusy || state.ending ? `${stage.dataset.height}px` : "";
+  stage.dataset.height = stage.offsetHeight;
+  const control = focusedAt ? nearest(choices(), focusedAt) : choices()[0];
+  if (control) control.tabIndex = 0;
+  if (control && focusedAt) control.focus({ preventScroll: true });
 }
 
 // ---- Controls
 
+const choices = () => [...byId("stage").querySelectorAll("button")].filter((each) => each.offsetParent);
+
+function centre(control) {
+  const { x, y, width, height } = control.getBoundingClientRect();
+  return [x + width / 2 + scrollX, y + height / 2 + scrollY];
+}
+
+function nearest(controls, [x, y], [across, down] = [1, 1]) {
+  const distance = (control) => Math.hypot((centre(control)[0] - x) * across, (centre(control)[1] - y) * down);
+  return controls.reduce((best, each) => (distance(each) < distance(best) ? each : best), controls[0]);
+}
+
+// To the nearest control in that direction; sideways from the end of a row, to the next in reading order.
+function moveFocus([right, down]) {
+  const controls = choices();
+  const at = controls.indexOf(document.activeElement);
+  let target = controls.find((each) => each.tabIndex === 0) ?? controls[0];
+  if (at >= 0) {
+    const [x, y] = centre(controls[at]);
+    const ahead = controls.filter((each) => (centre(each)[1] - y) * down > 4);
+    target = right ? controls.at((at + right) % controls.length) : (nearest(ahead, [x, y], [3, 1]) ?? controls[at]);
+  }
+  for (const control of controls) control.tabIndex = control === target ? 0 : -1;
+  target?.focus();
+}
+
+function setHints(isOn) {
+  const wasInside = choices().includes(document.activeElement);
+  byId("hints").setAttribute("aria-pressed", isOn);
+  byId("table").classList.toggle("hinted", isOn);
+  byId("answer").open = isOn;
+  if (wasInside && !choices().includes(document.activeElement)) moveFocus([0, 0]);
+}
+
 function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.tagName === "SELECT") return;
-  const buttons = [...byId("moves").children];
-  const at = buttons.indexOf(document.activeElement);
-  const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
   const control = { u: "undo", n: "restart", h: "hints" }[event.key.toLowerCase()];
-  const isSideways = event.target === document.body && ["ArrowLeft", "ArrowRight"].includes(event.key);
-  if (step && (at >= 0 || isSideways)) {
-    buttons.at(at < 0 ? 0 : (at + step) % buttons.length)?.focus();
+  const arrow = ARROWS[event.key];
+  const isPlaying = byId("table").contains(event.target) && event.target !== byId("log");
+  if (arrow && (isPlaying || (event.target === document.body && (arrow[0] || focusedAt)))) {
     event.preventDefault();
-  } else if (control) {
-    wantsFocus = true;
+    moveFocus(arrow);
+  } else if (control && !byId(control).hidden) {
     byId(control).click();
   }
 }
 
-function seatName(player) {
-  return book.players === 2 ? ["the first player", "the second player"][player] : `player ${player}`;
+// The second half of a double tap counts only if it lands on a control of the same name as the first did.
+function onClick(event) {
+  const control = event.target.closest("button, summary");
+  const label = control?.getAttribute("aria-label") ?? control?.firstChild?.textContent;
+  const isClose = Math.hypot(event.clientX - lastTap.x, event.clientY - lastTap.y) < 24;
+  if (event.detail > 1 && isClose && event.timeStamp - lastTap.time < DOUBLE_TAP_MS && label !== lastTap.label) {
+    event.stopPropagation();
+    event.preventDefault();
+    return;
+  }
+  lastTap = { time: event.timeStamp, x: event.clientX, y: event.clientY, label };
+  if (byId("stage").contains(control)) focusedAt = centre(control);
+  else if (!byId("table").contains(event.target)) focusedAt = null;
 }
 
-byId("seat").append(...book.seats.map((player) => new Option(seatName(player), player)));
-byId("seat").addEventListener("change", () => {
-  you = Number(byId("seat").value);
+function begin() {
+  for (const seat of book.seats.length > 1 ? book.seats : []) {
+    const control = element("button", "", book.players === 2 ? ["1st", "2nd"][seat] : String(seat));
+    control.setAttribute("aria-label", seatName(seat));
+    control.addEventListener("click", () => newGame(seat));
+    byId("seats").append(control);
+  }
+  byId("hints").addEventListener("click", () => setHints(byId("hints").getAttribute("aria-pressed") !== "true"));
+  byId("undo").addEventListener("click", () => (made.length || abandoned) && undo());
+  byId("restart").addEventListener("click", () => newGame());
+  document.addEventListener("keydown", onKey);
+  document.addEventListener("click", onClick, true);
+  byId("seating").hidden = book.seats.length < 2;
+  byId("hints").hidden = byId("undo").hidden = isWatching;
+  byId("table").hidden = false;
+  byId("loading").hidden = true;
   restart();
-});
-byId("hints").addEventListener("change", () => show(byId("table").getAttribute("aria-busy") === "true"));
-byId("undo").addEventListener("click", () => {
-  wantsFocus = true;
-  undo();
-});
-byId("restart").addEventListener("click", restart);
-document.addEventListener("keydown", onKey);
-byId("seating").hidden = book.seats.length < 2;
-byId("hinting").hidden = byId("undo").hidden = isWatching;
-byId("table").hidden = false;
-restart();
+  show(false);
+}
+
+openBook().then(begin);

@@ -1,0 +1,97 @@
+"""What each move is worth at a decision, and what a mistake cost."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from zermelo.display.content.measures import measure_of
+from zermelo.display.content.mixes import share_text
+from zermelo.display.content.points import Point, Way
+from zermelo.errors import TooLarge, Unsupported
+from zermelo.solution.queries import move_value
+
+
+class Worth(NamedTuple):
+    """What a move is worth to its chooser, and how much less that is than the best."""
+
+    value: Any
+    is_best: bool
+    cost: Any
+
+
+class Hints:
+    """For a point at which a player decides freely."""
+
+    def __init__(self, point: Point) -> None:
+        self.point, self.measure = point, measure_of(point.solution, point.chooser)
+
+    @cached_property
+    def worths(self) -> dict[int, Worth]:
+        """By each way's number, its worth for all that the chooser knows."""
+        values = {way.number: move_value(self.point.solution, way.number) + self._untold for way in self.point.ways}
+        best, top = set(map(repr, self.point.solution.best)), values[self.point.played.number]
+        worths = {}
+        for way in self.point.ways:
+            value = values[way.number]
+            # One move seldom changes a long-run mean, so a tie in it shows nothing.
+            is_best = repr(way.option) in best or (value == top and not self.point.facts.is_average)
+            worths[way.number] = Worth(value, is_best, 0 if is_best else abs(top - value))
+        return worths
+
+    @cached_property
+    def _untold(self) -> Any:
+        """What the step has added to the objective that is in neither the totals that are shown nor the values."""
+        if self.measure.kind != "average" or self.point.has_secrets or self.point.facts.is_average:
+            return 0
+        name, chooser = self.measure.name, self.point.chooser or 0
+        behind, counted = (
+            each.payoff(chooser) if name == "payoff" else each.count(name) for each in self.point.untold()
+        )
+        return behind - counted
+
+    def outlook(self, way: Way) -> str:
+        """A move's value in words."""
+        text = self.measure.outlook(self.worths[way.number].value, self._remoteness(way), self.point.facts.is_average)
+        share = {each.number: share for each, share in self.point.lots}.get(way.number)
+        if not share or len(self.point.lots) == 1:
+            return text
+        return f"{text}, played {share_text(share if self.point.facts.exact else float(share))} of the time"
+
+    def regret(self, way: Way) -> str:
+        """What a move costs against best play; empty for a best move."""
+        worth, best = self.worths[way.number], self.point.played
+        if worth.is_best:
+            return ""
+        measure, top = self.measure, self.worths[best.number].value
+        if measure.kind == "verdict":
+            return f"{way.label} {self._verdict(way)}, but {best.label} {self._verdict(best)}"
+        if self.point.facts.is_average and measure.amount(worth.value) == measure.amount(top):
+            return (
+                f"{way.label} gives away a little each time, against {best.label}, though once leaves the mean as it is"
+            )
+        return (
+            f"{way.label} cost {measure.amount(worth.cost)} ({measure.title}: {measure.amount(worth.value)}, "
+            f"against {measure.amount(top)} for {best.label})"
+        )
+
+    def _verdict(self, way: Way) -> str:
+        verdict = self.measure.text(self.worths[way.number].value)
+        return self.outlook(way) if verdict == "draws" and self._remoteness(way) == float("inf") else verdict
+
+    @cached_property
+    def _is_timed(self) -> bool:
+        """Whether steps to the end can be told, as they cannot with chance or in a large sum."""
+        try:
+            return not self.point.facts.is_average and self.point.solution.remoteness >= 0
+        except (TooLarge, Unsupported):
+            return False
+
+    def _remoteness(self, way: Way) -> Any:
+        if not self._is_timed:
+            return None
+        onward = self.point.after(way)
+        if onward is None:
+            return 1
+        try:
+            return onward.solution.remoteness + (onward.start is onward)
+        except Unsupported:  # chance lies ahead, in a part of the game that was solved on demand
+            return None

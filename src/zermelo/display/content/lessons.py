@@ -1,0 +1,124 @@
+"""The strategy of a game in words that a class can use, where one is quick to find."""
+
+from contextlib import suppress
+from functools import reduce
+from operator import xor
+from typing import NamedTuple
+
+from zermelo.display.content.measures import measure_of
+from zermelo.display.content.moves import wording_of
+from zermelo.display.content.strategy import strategy_line
+from zermelo.errors import SettingError, TooLarge, Unsupported
+from zermelo.rules.heaps import HeapGame
+from zermelo.rules.impartial import GameSum, Impartial
+from zermelo.rules.pieces import Sum, pieces_of
+from zermelo.solution.queries import facts_of, mixed_in
+from zermelo.solution.solution import Solution
+from zermelo.studies.pattern import pattern
+from zermelo.studies.quotient import quotient
+
+_MOST_EDGES = 50_000
+_MOST_LOSING = 30
+_MOST_HEAPS = 30
+_MOST_ORDER = 30  # of a quotient that is worth stating
+_CASES = 4
+
+
+class Lesson(NamedTuple):
+    """Sentences, and after the last of them the pictures of positions that lose for the player to move."""
+
+    paragraphs: list[str]
+    losing: list[str]
+
+
+def lesson_of(solution: Solution) -> Lesson:
+    """Whatever applies, and is not refused."""
+    lesson, facts = Lesson([], []), facts_of(solution)
+    is_impartial = isinstance(facts.game, Impartial) and not facts.fixed
+    for teach in (_pattern, _sums, _losing) if is_impartial else (_short_rule,):
+        with suppress(SettingError, TooLarge, Unsupported):
+            teach(solution, lesson)
+    return lesson
+
+
+def _short_rule(solution: Solution, lesson: Lesson) -> None:
+    facts = facts_of(solution)
+    if line := strategy_line(solution):
+        lesson.paragraphs.append(f"{line[0].upper()}{line[1:]}.")
+        return
+    is_small = facts.edges is not None and facts.edges <= _MOST_EDGES
+    if not (is_small and facts.has_chance and facts.deciders) or facts.game.show or mixed_in(solution):
+        return
+    player = facts.deciders[0] if not facts.turns else 0
+    rule, measure = solution.rule(size=_CASES, player=player), measure_of(solution, player)
+    cost = f"It gets {measure.text(rule.value)}, which is {measure.amount(rule.cost)} short of best play."
+    lesson.paragraphs.append("A rule of thumb. " * bool(rule.cost) + " ".join(str(rule).splitlines()))
+    lesson.paragraphs.append(cost if rule.cost else "From the start, that does as well as best play.")
+
+
+def _pattern(solution: Solution, lesson: Lesson) -> None:
+    facts = facts_of(solution)
+    game = facts.game
+    if facts.edges is None or facts.edges > _MOST_EDGES or not (isinstance(game, HeapGame) or len(game.fields) == 2):
+        return
+    found = pattern(game)
+    if getattr(found, "period", None) or getattr(found, "rule", None):
+        lesson.paragraphs.append(f"{found} Leave the other player such a position whenever you can.")
+
+
+def _sums(solution: Solution, lesson: Lesson) -> None:
+    facts = facts_of(solution)
+    game = facts.game
+    assert isinstance(game, Impartial)
+    if facts.edges is not None:
+        return
+    if game.is_misere:
+        alone = game._games[0] if isinstance(game, GameSum) else game
+        if all(alone._plays_like(part) and alone.start == part.start for part, _ in game._parts(facts.position)):
+            found = quotient(alone, max_order=_MOST_ORDER)
+            lesson.paragraphs.append(
+                f"Each piece stands for an element of a small multiplication table, its misère quotient. {found} "
+                "The command zermelo quotient lists the elements."
+            )
+        return
+    lesson.paragraphs.append(
+        "Each piece has a Grundy value: the size of the Nim heap that plays just like it. Write the values in binary, "
+        "and add them without carrying. The player to move loses exactly when that gives 0, so move to make it 0."
+    )
+    heaps = pieces_of(facts.position[0])
+    if isinstance(game, GameSum) or not all(type(heap) is int for heap in heaps) or not 0 < len(heaps) <= _MOST_HEAPS:
+        return
+
+    def grundy(heap: int) -> int:
+        return solution.at(**{game.fields[0]: heap}).grundy
+
+    values = list(map(grundy, range(min(max(heaps), _MOST_HEAPS) + 1)))
+    if values == list(range(len(values))) and all(grundy(heap) == heap for heap in heaps):
+        lesson.paragraphs.append("Here the value of each heap is its size.")
+    else:
+        lesson.paragraphs.append(f"For sizes 0 to {len(values) - 1} the values are {', '.join(map(str, values))}.")
+    if len(own := list(map(grundy, heaps))) > 1:
+        terms = " and ".join(f"{value:b}" for value in own)
+        lesson.paragraphs.append(f"At the start they are {terms} in binary, which add up to {reduce(xor, own):b}.")
+
+
+def _losing(solution: Solution, lesson: Lesson) -> None:
+    facts = facts_of(solution)
+    game = facts.game
+    assert isinstance(game, Impartial)
+    if (facts.edges or 0) > _MOST_EDGES or (facts.edges is not None and lesson.paragraphs):
+        return
+    table, wording = solution.table(), wording_of(game)
+    rows = zip(table["value"], zip(*[table[name] for name in game.fields], strict=True), strict=True)
+    losing = [position for value, position in rows if not value and game.moves(position)]
+    if not losing or (len(losing) > _MOST_LOSING and lesson.paragraphs):
+        return
+    for position in losing[-_MOST_LOSING:]:
+        move = position[0] if len(position) == 1 or type(position[0]) is Sum else position
+        lesson.losing.append(
+            game.picture(position) if isinstance(game, GameSum) else wording.drawing(move) or wording.text(move)
+        )
+    which = "these positions" if len(losing) <= _MOST_LOSING else f"{len(losing):,} positions, such as these"
+    alike = ", or one that is the same by symmetry" * (game.canonical is not None)
+    alike += ", or one with no move" * (not game.is_misere)
+    lesson.paragraphs.append(f"To win, leave the other player one of {which}{alike}. Whoever must move there loses.")

@@ -1,0 +1,247 @@
+"""Run the rules as they were written along one way through a step, and put what happens into lines for a person."""
+
+import inspect
+import sys
+from collections.abc import Sequence
+from functools import cached_property
+from types import FrameType
+from typing import Any, NamedTuple
+
+from zermelo.display.content.moves import wording_of
+from zermelo.display.content.naming import Naming, naming_at, owned
+from zermelo.errors import RulesError
+from zermelo.explore.verb_calls import verb_calls
+from zermelo.graph.graph import CHANCE
+from zermelo.rules.board import Board
+from zermelo.rules.game import Game, Position, brief
+from zermelo.rules.running import run_step
+from zermelo.rules.text import value_text
+from zermelo.rules.turn import EVERYTHING, Ending, Turn
+from zermelo.support.notes import is_users
+
+_VERBS_FILE = Turn.flip.__code__.co_filename
+_NOUNS = {"flips": "heads", "deal": "cards"}
+
+
+class Line(NamedTuple):
+    """One thing to tell. A move reads "You {head} {text}", an outcome "{head}: {text}", and what is said is `text`."""
+
+    kind: str  # "move", "outcome" or "said"
+    who: int | None  # the player whom it concerns, if it is clear
+    head: str
+    text: str
+    dice: tuple[int, ...] = ()  # the faces, if the outcome is a throw of ordinary dice
+
+
+class Given(NamedTuple):
+    """In a path, an event that is known by its value and not by its index."""
+
+    value: Any
+
+
+class Heard:
+    """An event, the way that it went, and all that the rules said before the next one."""
+
+    __slots__ = ("chances", "index", "naming", "options", "said", "seat", "seeing", "verb")
+
+    def __init__(
+        self, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any, verb: str, naming: Naming
+    ) -> None:
+        self.options, self.chances, self.seat, self.seeing = options, chances, seat, seeing
+        self.verb, self.naming = verb, naming
+        self.index, self.said = 0, list[Any]()
+
+
+class Telling:
+    """One run of a step, as far as its ending or the event that comes `next`."""
+
+    def __init__(self, position: Position) -> None:
+        self.position = position
+        self.opening: list[Any] = []  # what was said before the first event
+        self.events: list[Heard] = []
+        self.next: Heard | None = None
+        self.final: Position | None = None
+        self.scopes: list[dict[str, Any]] = [{}]  # the variables where it stopped, from the rules' own inwards
+
+    @property
+    def board(self) -> Board | None:
+        """The last board that was said."""
+        return self.board_after(len(self.events))
+
+    def board_after(self, count: int) -> Board | None:
+        """The last board that had been said after so many events."""
+        said = (*self.opening, *[each for event in self.events[:count] for each in event.said])
+        return next((each for each in reversed(said) if isinstance(each, Board)), None) if said else None
+
+
+class _Stopped(BaseException):
+    """Leaves the rules at the end of the path."""
+
+
+class Narrator(Turn):
+    """The `t` that listens. Past the end of its path it stops, unless a subclass says in `_unplanned` how to go on."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self.game, self.wording = game, wording_of(game)
+        self._code = inspect.unwrap(game.rules).__code__
+
+    def tell(self, position: Position, path: Sequence[int | Given]) -> Telling:
+        """What happens when the events of a step go these ways."""
+        telling = self._telling = Telling(position)
+        self._path, self._said = path, telling.opening
+        try:
+            run_step(self, position)
+        except _Stopped:
+            return telling
+        return telling
+
+    def lines(
+        self, telling: Telling, at: int, player: int, *, is_merged: bool = False, is_secret: bool = False
+    ) -> list[Line]:
+        """The lines of one event and what was said after it, or with -1 of what was said first."""
+        who = None if is_merged else self._concerned(telling.events[: at + 1], player)
+        said = telling.opening if at < 0 else telling.events[at].said
+        lines = [Line("said", who, "", each) for each in said if isinstance(each, str)]
+        if at < 0:
+            return lines
+        event = telling.events[at]
+        if event.seat != CHANCE:
+            chooser, option = (player + event.seat) % self._players, event.options[event.index]
+            return [Line("move", chooser, *self.wording.phrase(telling.position, option, name_of(event))), *lines]
+        outcomes = self._outcomes(event, who, player) if len(event.options) > 1 or event.naming.names else []
+        is_retold = (event.verb == "flip" and said) or (event.verb == "chance" and lines and not is_secret)
+        return lines if is_retold else outcomes + lines
+
+    @cached_property
+    def seats_turn(self) -> bool:
+        """Whether the rules ever pass the turn."""
+        return self.game.lists_moves or any(call.verb == "pass_turn" for call in verb_calls(self.game))
+
+    def _concerned(self, events: list[Heard], player: int) -> int | None:
+        """Whoever chose last in the step, or else the player on turn."""
+        if self._players == 1:
+            return None
+        for event in reversed(events):
+            if event.seat != CHANCE:
+                is_open = event.verb == "choose" and event.seeing is EVERYTHING
+                return (player + event.seat) % self._players if is_open else None
+        return player if self.seats_turn and not self.game.hidden else None
+
+    def _outcomes(self, event: Heard, who: int | None, player: int) -> list[Line]:
+        outcome, verb, naming = event.options[event.index], event.verb, event.naming
+        noun = _NOUNS.get(verb, verb)
+        if verb == "flip" and not naming.is_direct:
+            if naming.argument is None and not naming.names:
+                return [Line("outcome", who, "coin", "heads" if outcome else "tails")]
+            noun = naming.argument if len(naming.argument or "") > 1 else noun  # type: ignore[assignment]
+        parts = [(name, outcome) for name in naming.names[:1]] or [("", outcome)]
+        if len(naming.names) > 1:
+            is_spread = naming.is_direct and type(outcome) is tuple and len(outcome) == len(naming.names)
+            parts = list(zip(naming.names, outcome, strict=True)) if is_spread else [(", ".join(naming.names), outcome)]
+        lines = []
+        for name, value in parts:
+            seat, words = owned(name) if self._players == 2 else (None, name.replace("_", " "))
+            head = noun if not words else words if naming.is_direct else noun + f" for {words}" * (len(words) > 1)
+            whose = who if seat is None else (player + seat) % 2
+            lines.append(Line("outcome", whose, head, plain_text(value), _faces(event, value)))
+        return lines
+
+    def _unplanned(self, event: Heard) -> int:
+        self._telling.next = event
+        self._read_scopes()
+        raise _Stopped
+
+    def _event(self, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> Any:
+        frame: Any = sys._getframe(2)
+        while frame.f_code.co_filename in (_VERBS_FILE, __file__):
+            verb, frame = frame.f_code.co_name, frame.f_back
+        event, depth = Heard(options, chances, seat, seeing, verb, naming_at(frame, self._code)), len(self._events)
+        way = self._path[depth] if depth < len(self._path) else self._unplanned(event)
+        if isinstance(way, Given):
+            alike = (at for at, each in enumerate(options) if each == way.value or repr(each) == repr(way.value))
+            way = next(alike, 0)
+        event.index, self._said = way, event.said
+        self._telling.events.append(event)
+        self._events.append(options[way])
+        return options[way]
+
+    def _happen(self, outcomes: tuple[Any, ...], chances: tuple[Any, ...]) -> Any:
+        return self._event(outcomes, chances, CHANCE, EVERYTHING)
+
+    def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
+        return self._event(options, None, seat, seeing)
+
+    def _at_once(self, options: Sequence[tuple[Any, ...]], seeing: Sequence[Any]) -> tuple[Any, ...]:
+        return tuple([self._event(own, None, seat, seeing[seat]) for seat, own in enumerate(options)])
+
+    def _note(self, name: str | None, amount: Any) -> None:
+        """A step that is a whole game may count without end."""
+
+    def say(self, text: Any) -> None:
+        self._said.append(text if isinstance(text, Board) else str(text))
+
+    def win(self, *, seat: int = 0, final: Any = None) -> Ending:
+        return self._ended(super().win(seat=seat), final)
+
+    def lose(self, *, seat: int = 0, final: Any = None) -> Ending:
+        return self._ended(super().lose(seat=seat), final)
+
+    def draw(self, *, final: Any = None) -> Ending:
+        return self._ended(super().draw(), final)
+
+    def end(self, *payoffs: Any, final: Any = None) -> Ending:
+        return self._ended(super().end(*payoffs), final)
+
+    def _ended(self, ending: Ending, final: Any) -> Ending:
+        self._read_scopes()
+        if final is not None:
+            self._telling.final = _as_position(final, self._telling.position, self.game.fields)
+        return ending
+
+    def _read_scopes(self) -> None:
+        scopes: list[dict[str, Any]] = []
+        frame: FrameType | None = sys._getframe()
+        while frame and (frame := frame.f_back) and frame.f_code is not run_step.__code__:
+            if is_users(frame.f_code.co_filename):
+                scopes.insert(0, dict(frame.f_locals))
+        self._telling.scopes = scopes or [{}]
+
+
+def name_of(event: Heard | None) -> str:
+    """What the rules call a choice, if that says more than "move"."""
+    if event is None or event.seat == CHANCE or not event.naming.is_direct:
+        return ""
+    names = event.naming.names[event.seat : event.seat + 1] if event.verb == "simultaneous" else event.naming.names
+    words = owned(names[0])[1] if len(names) == 1 else ""
+    return words if len(words) > 1 and words not in ("move", "choice", "option", "action", "pick") else ""
+
+
+def plain_text(value: Any) -> str:
+    """A value without Python's brackets and capitals: `yes`, `1, 3`, `none`."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if type(value) in (tuple, list, set, frozenset):
+        return value_text(value)[1:-1] or "none"
+    return "none" if value is None or value == "" else value_text(value)
+
+
+def _faces(event: Heard, value: Any) -> tuple[int, ...]:
+    if event.verb == "roll" and event.options == (1, 2, 3, 4, 5, 6):
+        return (value,)
+    if event.verb == "dice" and max(event.options[-1], default=0) == 6:
+        return value if type(value) is tuple else (value,)
+    return ()
+
+
+def _as_position(final: Any, like: Position, fields: tuple[str, ...]) -> Position:
+    """With one field, its bare value will do."""
+    is_listed = isinstance(final, tuple | list)
+    if len(fields) == 1:
+        is_wrapped = is_listed and len(final) == 1 and isinstance(final[0], tuple | list) >= isinstance(like[0], tuple)
+        return (final[0] if is_wrapped else final,)
+    if not is_listed or len(final) != len(fields):
+        raise RulesError(
+            f"final= is a position, with a value for each field of ({', '.join(fields)}), not {brief(final)}."
+        )
+    return tuple(final)
