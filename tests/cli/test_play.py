@@ -27,9 +27,9 @@ def test_coins_are_played_to_a_win_through_a_real_pipe():
 
 def test_a_mistake_is_punished_and_named():
     out = play("coins pile=6", "take 1", "take 1", "take 1")
-    assert "The computer moves to pile=4." in out
+    assert "You take 1, leaving 5.\nThe computer takes 1, leaving 4." in out
     assert "You lose: the computer wins." in out
-    assert "You made 1 mistake in 2 moves:\n  move 1: pile=5 loses, but pile=4 wins\n" in out
+    assert "You made 1 mistake in 2 moves:\n  move 1: take 1 loses, but take 2 wins\n" in out
 
 
 def test_a_hint_gives_each_value_and_remoteness():
@@ -53,7 +53,7 @@ def test_undo_takes_back_the_move_the_reply_and_the_mistake():
 def test_payoffs_go_to_the_player_whatever_the_seat():
     out = play("--seat second --seed 0", "take", game="stakes")
     assert "The computer plays toss." in out
-    gained = 4 * ("Chance: True" in out)
+    gained = 4 * ("The computer's coin: heads" in out)
     assert f"Totals: the computer: {gained - 1}, you: {1 - gained}." in out
     assert "take cost 1 (average payoff: 1, against 2 for toss)" in out
 
@@ -78,16 +78,22 @@ def test_the_dice_are_fair():
         ("queen", "UP=7, Left=4", "up=7, left=4"),
         ("calendar", "20 jan", "20 January"),
         ("calendar", "\ufeff1, 20", "20 January"),
-        ("nim", "5 1 4", "1 + 4 + 5"),
-        ("nim", "1+4+5", "1 + 4 + 5"),
-        ("coins", "take 3", "pile=22"),
-        ("coins", "#3", "pile=22"),
-        ("coins --copies 2", "1 23", "part 1: pile=23"),
+        ("calendar", "January 20", "20 January"),
+        ("calendar", "jan 20th", "20 January"),
+        ("nim", "Take 2 from 3", "take 2 from 3"),
+        ("nim", "5 1 4", "take 2 from 3"),
+        ("nim", "1+4+5", "take 2 from 3"),
+        ("coins", "take 3", "take 3"),
+        ("coins", "3", "take 3"),
+        ("coins", "leave 22", "take 3"),
+        ("coins", "#3", "take 3"),
+        ("coins --copies 2", "1 23", "take 2 in part 1"),
         ("notakto", "....x....", "[.../.X./...]"),
         ("notakto --copies 2", "1 .X./.../...", "part 1: [.X./.../...]"),
         ("notakto --copies 2", "10", "part 1: [X../.../...]"),
-        ("nim --copies 2", "part 1: 1+4+5", "part 1: 1 + 4 + 5"),
+        ("nim --copies 2", "part 1: 1+4+5", "take 2 from 3 in part 1"),
         ("tic-tac-toe", "4.0", "4"),
+        ("tic-tac-toe", "square 4", "4"),
         ("monty-hall", "\uff12", "2"),
     ],
 )
@@ -97,9 +103,30 @@ def test_moves_are_read_as_people_type_them(game, typed, played):
 
 def test_a_wrong_or_doubtful_move_is_asked_again():
     out = play("monty-hall", "", "4", "[red]", "1", "s", "sw")
-    assert "There is no move '4'." in out
+    assert "There is no move '4': the rules do not allow that door in this position. Type 1, 2 or 3." in out
+    assert "no move here has the word 'red'" in out
     assert "That could be #1 stay or #2 switch." in out
     assert out.endswith("You made no mistakes in 2 moves.\n")
+
+
+def test_a_number_with_two_readings_is_asked_again():
+    assert "That could be #1 take 1 (leaving 3) or #3 take 3 (leaving 1)." in play("coins pile=4", "1")
+    assert "That could be" in play("nim", "2") and "That could be" in play("calendar", "20")
+
+
+def test_a_board_says_whose_mark_is_whose_and_what_to_type():
+    out = play("tic-tac-toe --seat second")
+    assert "Marks: X for the computer, O for you." in out and "X . .   |   . 1 2" in out
+
+
+def test_a_move_and_the_headline_count_the_same_throws():
+    assert re.search(r"own +21.142 throws to go", play("beer-pong-aim", "hint"))
+
+
+def test_a_tie_in_the_long_run_mean_is_not_best():
+    hint = play("--average", "hint", "rest", game="chores")
+    assert re.search(r"work +payoff 1 a step +best\n +rest +payoff 1 a step\n", hint)
+    assert "move 1: rest gives away a little each time" in hint
 
 
 def test_a_move_goes_before_the_command_of_its_name():
@@ -110,7 +137,7 @@ def test_a_move_goes_before_the_command_of_its_name():
 
 def test_the_end_of_input_leaves_with_the_review():
     out = play("coins pile=10", "9")
-    assert out.endswith("You left the game.\nYou made 1 mistake in 1 move:\n  move 1: pile=9 loses, but pile=8 wins\n")
+    assert out.endswith("You left the game.\nYou made 1 mistake in 1 move:\n  move 1: take 1 loses, but take 2 wins\n")
 
 
 def test_nothing_before_the_end_depends_on_the_secret():
@@ -118,8 +145,8 @@ def test_nothing_before_the_end_depends_on_the_secret():
         play(f"--seed {seed}", "?", "left", "?", "undo", "right", "?", "stripes", game="blind") for seed in range(16)
     ]
     assert {"You win." in each for each in games} == {True, False}
-    assert len({re.split("You (win|lose)", each)[0] for each in games}) == 1
-    assert not any("ZEBRA" in each or "YAK" in each for each in games)
+    assert len({each.split("You play stripes.")[0] for each in games}) == 1
+    assert all(("card was ZEBRA" if "You win." in each else "card was YAK") in each for each in games)
 
 
 def test_undo_cannot_be_used_to_peek():
@@ -133,23 +160,23 @@ def test_undo_cannot_be_used_to_peek():
     assert 18 <= wins <= 42
 
 
-def test_another_players_secret_move_is_not_told():
+def test_another_players_secret_move_is_told_only_at_the_end():
     out = play("--strategy 1=random", "?", "up", game="bluff")
-    assert re.search("You (win|lose)", out)
-    assert "NORTH" not in out and "SOUTH" not in out
+    before, after = out.split("You play up.")
+    assert not re.search("NORTH|SOUTH", before) and re.search("NORTH|SOUTH", after)
 
 
 def test_small_boards_are_offered_as_drawings():
-    assert "  #1   #2    #3\n  X    X #   X #\n  #          #\n" in play("chomp rows=2 columns=2")
+    assert "  #1    #2    #3\n  X .   X #   X #\n  # .   . .   # .\n" in play("chomp rows=2 columns=2")
     assert re.search(r"#3 bar=\(2, 1\) +wins", play("chomp rows=2 columns=2", "hint"))
 
 
 def test_the_last_board_shows_how_the_game_ended():
-    assert "  X X X\n  O O 5\n  6 7 8\nYou win." in play("tic-tac-toe board=XX.OO....", "2")
+    assert "  X X X\n  O O .\n  . . .\nYou win." in play("tic-tac-toe board=XX.OO....", "2")
     out = play("connect-four width=4 height=2", "0", "0", "1", "1", "2", "2", "3", "3")
-    assert "The game is a draw." in out and "ended the game" not in out
+    assert "The game is a draw." in out and "before the last step" not in out
     out = play("connect-four width=4 height=1 mine=21 filled=21 --seat 1")
-    assert "0 1 2 3\nOn this board, the computer ended the game with 3.\nYou lose" in out
+    assert "The computer chooses column 3.\n\n  O O O O\nYou lose" in out
 
 
 def test_bounded_whole_numbers_read_like_other_bounded_numbers():
@@ -163,14 +190,15 @@ def test_endless_play_stops():
 
 def test_three_players():
     out = play("truel --seat 2 --seed 1", "1", "0")
-    assert "Player 0 plays air.\nPlayer 1 plays 2." in out
+    assert "Player 0 fires in the air.\nPlayer 1 chooses target 2.\nPlayer 1 hits player 2." in out
 
 
 def test_a_sum_too_large_for_a_graph():
     out = play("nim heaps=300,400,500", "hint", "300 400 499", "quit")
-    assert re.search(r"188 \+ 300 \+ 400 +wins +best", out)
-    assert "300 + 400 + 499 loses" in out
-    heaps = [int(each) for each in re.search(r"The computer moves to (.*)\.", out)[1].split(" + ")]
+    assert re.search("take 312 from 500 +wins +best", out)
+    assert "take 1 from 500 loses" in out
+    taken, heap = map(int, re.search(r"The computer takes (\d+) from (\d+)", out).groups())
+    heaps = [each - taken * (each == heap) for each in (300, 400, 499)]
     assert heaps[0] ^ heaps[1] ^ heaps[2] == 0
 
 

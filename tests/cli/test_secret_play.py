@@ -16,8 +16,8 @@ def test_it_says_what_to_play_how_often():
 
 
 def test_a_chooser_who_sees_a_field_is_not_said_to_see_nothing():
-    for ran in (zermelo("solve mastermind pegs=2"), zermelo("play mastermind pegs=2", stdin="quit\n")):
-        assert "only the position" in ran.out and "nothing" not in ran.out
+    solved, played = zermelo("solve mastermind pegs=2").out, zermelo("play mastermind pegs=2", stdin="quit\n").out
+    assert "only the position" in solved and "clue: none" in played and "nothing" not in solved + played
 
 
 def before_and_after_the_last_move(line, moves):
@@ -30,21 +30,27 @@ def test_the_other_card_is_shown_only_at_the_end():
     for seed in range(25):
         before, after = before_and_after_the_last_move(f"play kuhn-poker --seat 1 --seed {seed}", "#1\n")
         (own,) = set(re.findall(r"\b[JQK]\b", before.split("help.")[1]))
-        theirs, shown = re.findall(r"Chance was: (\w)", after)
-        assert shown == own != theirs
-        bluffs |= {"played bet" in after} if theirs == "J" else set()
+        (theirs,) = re.findall(r"The computer's card was (\w)", after)
+        assert f"Your card: {own}" in before and own != theirs
+        bluffs |= {"The computer plays bet" in before} if theirs == "J" else set()
     assert bluffs == {True, False}
 
 
 def test_a_move_made_at_once_is_told_after_ones_own():
     out = zermelo("play rock-paper-scissors --seat 1 --seed 1", stdin="hint\nrock\nquit\n").out
     assert "1/3 of the time" in out
-    assert out.index("The computer played") > out.index("Your move> rock")
+    assert out.index("The computer chooses") > out.index("Your move> rock")
 
 
 def test_hidden_fields_are_not_drawn():
     before, after = before_and_after_the_last_move("play liars-dice sides=3 --seat 1 --seed 2", "hint\nliar\n")
-    assert "bid=" in before and "theirs" not in before and "theirs=" in after
+    assert "the computer: ?" in before and not re.search(r"computer: \d", before) and re.search(r"computer: \d", after)
+
+
+def test_a_code_that_could_be_worked_out_is_not_given_away():
+    for seed in range(6):
+        before, after = before_and_after_the_last_move(f"play mastermind pegs=1 --seed {seed}", "R\nG\nB\n")
+        assert "code was" not in before and "code was" in after
 
 
 def test_an_undo_draws_the_secret_afresh():

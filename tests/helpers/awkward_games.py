@@ -1,6 +1,6 @@
 """Games whose texts, secrets or endlessness make them hard to show."""
 
-from zermelo import game
+from zermelo import Board, game
 
 MARKUP = "</script><img src=x onerror=alert(1)>{{ 7*7 }}"
 TEXTS = ("=SUM(A1:A9)", "@home", MARKUP, 'a "b" \\N &amp;', "$\\frac{$", "two\nlines")
@@ -68,3 +68,41 @@ def stakes(t, rounds=2):
     """Each in turn takes one coin, or tosses for four."""
     t.score(1 if t.choose(("take", "toss")) == "take" else 4 * t.flip())
     return t.end() if rounds == 1 else t.pass_turn(rounds - 1)
+
+
+@game
+def chores(t):
+    """A day of rest leaves the long-run mean as it is."""
+    t.score(int(t.choose(("work", "rest")) == "work"))
+    return t.again()
+
+
+@game(players=2, show=lambda board, white: "\n".join(" ".join(board[row : row + 3]) for row in (0, 3, 6)))
+def hexapawn(t, board="BBB...WWW", white=True):
+    """Its board is plain text."""
+    own, other, ahead = ("W", "B", -3) if white else ("B", "W", 3)
+    steps = [(at, side) for at in range(9) for side in (-1, 0, 1) if board[at] == own and 0 <= at % 3 + side < 3]
+    moves = [(at, at + ahead + side) for at, side in steps if board[at + ahead + side] == (other if side else ".")]
+    if not moves:
+        return t.lose()
+    old, new = t.choose(moves)
+    board = "".join("." if at == old else own if at == new else mark for at, mark in enumerate(board))
+    return t.pass_turn(board, not white) if 2 < new < 6 else t.win()
+
+
+@game
+def remembering(t):
+    """Its ways merge, though they say different things."""
+    first = t.roll(3)
+    heads = sum(t.flip() for _ in range(14))
+    t.say(f"You began with a {first}.")
+    return t.end(heads)
+
+
+@game
+def blurting(t):
+    card = t.chance(("ZEBRA", "YAK"))
+    t.say("A card is dealt.")
+    t.say(f"It is the {card}.")
+    t.say(Board([[card]]))
+    return t.win() if t.choose(("stripes", "fur"), seeing=None) == "fur" and card == "YAK" else t.lose()

@@ -10,7 +10,6 @@ def pig(t: Turn, mine: int = 0, theirs: int = 0, pot: int = 0, *, goal: int = 10
         return t.pass_turn(theirs, mine + pot, 0)
     die = t.roll(6)
     if die == 1:
-        t.say("A 1 ends the turn with nothing.")
         return t.pass_turn(theirs, mine, 0)
     if mine + pot + die >= goal:
         return t.win(final=(mine + pot + die, theirs, 0))

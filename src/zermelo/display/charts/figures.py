@@ -74,7 +74,7 @@ def name_ticks(axis: Axis, values: Sequence[Any]) -> None:
     places = list(range(len(values)))
     if len(values) > 21:
         if all(type(value) is int for value in values):
-            wanted = set(MaxNLocator(11, integer=True, steps=[1, 2, 5, 10]).tick_values(min(values), max(values)))
+            wanted = set(MaxNLocator(11, integer=True, steps=[1, 2, 5, 10]).tick_values(values[0], values[-1]))
             places = [at for at in places if values[at] in wanted]
         if not 3 <= len(places) <= 21:
             places = list(range(0, len(values), len(values) // 12 + 1))

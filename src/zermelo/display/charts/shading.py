@@ -33,6 +33,8 @@ def paint(grid: Grid, title: str | None) -> Figure:
         _paint_numbers(figure, axes, grid)
     name_ticks(axes.xaxis, grid.xs)
     name_ticks(axes.yaxis, grid.ys)
+    axes.xaxis.set_inverted(grid.runs_left)
+    axes.yaxis.set_inverted(grid.runs_down)
     if max(len(grid.xs), len(grid.ys)) <= 40:
         axes.vlines(np.arange(len(grid.xs) - 1) + 0.5, -0.5, len(grid.ys) - 0.5, "white", linewidth=1)
         axes.hlines(np.arange(len(grid.ys) - 1) + 0.5, -0.5, len(grid.xs) - 0.5, "white", linewidth=1)

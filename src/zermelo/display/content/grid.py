@@ -42,6 +42,8 @@ class Grid:
     kinds: list[str]
     meaning: str
     title: str
+    runs_left: bool = False  # as the field does on the game's own board
+    runs_down: bool = False
 
 
 def grid_of(solution: Solution, x: str | None, y: str | None, of: str, among: list[Position] | None = None) -> Grid:
@@ -78,11 +80,10 @@ def grid_of(solution: Solution, x: str | None, y: str | None, of: str, among: li
             meaning = "the player on turn" if game.players > 1 else "the player"
     xs, ys = (_ordered({place[side] for place in places}) for side in (0, 1))
     down, right = (_drift(game, here.position, places, (x, y), side) for side in (1, 0))
-    xs, ys = xs[::-1] if right[1] < 0 else xs, ys[::-1] if down[0] > 0 else ys
     title = game_title(game) + (
         f" at {settings_text(held)}" if held and not held.keys() <= game._changed.keys() else ""
     )
-    return Grid(x, y, xs, ys, cells, kinds, meaning, title)
+    return Grid(x, y, xs, ys, cells, kinds, meaning, title, right[1] < 0, down[0] > 0)
 
 
 def _drift(game: Game, start: Position, places: list[Cell], fields: Cell, side: int) -> tuple[int, int]:

@@ -14,6 +14,7 @@ from zermelo.display.content.points import News
 from zermelo.display.content.scenes import Scene, Scenery
 from zermelo.display.html.packing import BLOCK
 from zermelo.display.html.records import ONWARD, OVER, WITHIN, Records, key_of, squares_by_option, too_large
+from zermelo.explore.points.surroundings import Surroundings
 from zermelo.graph.graph import CHANCE, END
 from zermelo.rules.game import Position
 from zermelo.rules.turn import EVERYTHING
@@ -66,7 +67,8 @@ class LargeGame:
         with suppress(TypeError):
             self.order = sorted(self.order, key=self.keys.__getitem__)
         self.rank = np.argsort(self.order)
-        self.record_at = self.rank[edges.number].data  # for the first node of each step
+        self.record_at = np.where(edges.number < 0, -1, self.rank[edges.number]).data  # for the first node of each step
+        self.speaks = Surroundings(facts.game).may_name("say")
         names_player = "player" in facts.game._show_names and not edges.tracks_players
         self.viewers = range(facts.game.players if names_player else 1)
         self.choosers: set[int] = set()
@@ -125,16 +127,18 @@ class LargeGame:
             opening=runner.lines(telling, -1, player) if telling.opening and not depth else (),
             starts_step=not depth,
         )
-        if (board := telling.board_after(depth)) is not None:
+        if (board := telling.board_after(depth) if self.speaks else None) is not None:
             scenes = [scene.with_board(board) for scene in scenes]
         record += records.scenes(scenes if board or not depth else ())
         squares = squares_by_option(scenes[0].moves) if chances is None and scenes[0].moves else {}
         site = event.naming, event.verb, chooser, player, len(options), *[each.seat for each in telling.events[:depth]]
         for edge, index in enumerate(indices, first):
-            if edge > first:
-                telling = runner.tell(telling.position, [*path, index])
             target, label, option = edges.target[edge], edges.label[edge], options[index]
-            leads = WITHIN if len(telling.events) > depth + 1 else OVER if target == END else ONWARD
+            leads = OVER if target == END else WITHIN if self.record_at[target] < 0 else ONWARD
+            if edge > first and (leads != ONWARD or self.speaks):
+                telling = runner.tell(telling.position, [*path, index])
+            elif edge > first:  # the graph knows all the rest
+                telling.events[depth].index = index
             clicked = squares.get(key_of(option), ()) if squares else ()
             key = site, label, leads, repr(option), clicked, *(telling.events[depth].said if telling.events else ())
             if (head := self._heads.get(key)) is None:

@@ -66,7 +66,7 @@ def draw_positions(solution: "Solution", x: str | None = None, y: str | None = N
 
 def draw_grid(grid: "Grid") -> str:
     """A grid with its axes and a key."""
-    xs, ys = grid.xs[:MOST_LINES], grid.ys[:MOST_LINES]
+    xs, ys = grid.xs[:MOST_LINES][:: -1 if grid.runs_left else 1], grid.ys[:MOST_LINES]
     marks, key = _marks(grid, len(xs))
     names = [value_text(value) for value in xs]
     width = max(map(len, marks.values()))
@@ -76,7 +76,7 @@ def draw_grid(grid: "Grid") -> str:
         width += 1
     margin = max(len(grid.y), *(len(value_text(value)) for value in ys))
     lines = [grid.title, "", grid.y.rjust(margin)]
-    for y in reversed(ys):
+    for y in ys if grid.runs_down else reversed(ys):
         cells = "".join(marks.get((x, y), "").rjust(width) for x in xs)
         lines.append(f"{value_text(y):>{margin}} |{cells}".rstrip())
     lines += [f"{'':>{margin}} +{'-' * width * len(xs)}", f"{_axis(names, width, margin + 2)}  {grid.x}", "", key]

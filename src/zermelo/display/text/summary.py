@@ -99,7 +99,8 @@ def _decision(summary: Summary, decision: NextDecision, which: str) -> str:
         if move in shown
         for row in _rows(value_text(move), value, marks.get(move, ""))
     ]
-    heading = f"{which} decision{f' of {chooser}' if players > 1 else ''}{when} ({_unit(summary, decision.objective)}):"
+    unit = _unit(summary, decision.objective, bool(decision.after) and decision.seeing is EVERYTHING)
+    heading = f"{which} decision{f' of {chooser}' if players > 1 else ''}{when} ({unit}):"
     rest = f"\n  and {len(moves) - len(shown):,} more" if len(moves) > len(shown) else ""
     ranges = "".join(f"\n  Best for {where}: {_joined(best)}" for where, best in decision.best_by_range)
     if are_formulas:
@@ -122,12 +123,12 @@ def _mixed_strategy(summary: Summary) -> str:
     )
 
 
-def _unit(summary: Summary, name: str) -> str:
-    """What a move's value measures."""
+def _unit(summary: Summary, name: str, is_later: bool) -> str:
+    """What a move's value measures. One that `is_later` than the start leaves out what was counted on the way."""
     if summary.is_average:
         return f"{name} a step in the long run if you play best afterwards"
     if name != "payoff":
-        return f"chance to {name}" if name in ("win", "lose") else f"average {name}"
+        return f"chance to {name}" if name in ("win", "lose") else f"average {name}{' after that' * is_later}"
     if not summary.results:
         return "average payoff"
     return "1 is a win, 1/2 a draw, 0 a loss" if summary.has_halves else "chance to win"

@@ -47,6 +47,11 @@ class Surroundings:
         functions = [each for each in self.objects.values() if isinstance(each, FunctionType) and self._is_read(each)]
         return any(_tests_identity(code, each.__globals__) for each in functions for code in _codes(each.__code__))
 
+    def may_name(self, name: str) -> bool:
+        """Whether any of the user's code may read an attribute or a global of this name."""
+        functions = [each for each in self.objects.values() if isinstance(each, FunctionType) and self._is_read(each)]
+        return not self.is_whole or any(name in code.co_names for each in functions for code in _codes(each.__code__))
+
     def _parts(self, value: Any) -> list[Any]:
         if isinstance(value, FunctionType):
             if not self._is_read(value):
