@@ -233,10 +233,11 @@ SMALL = {
     "tennis_set": "won=5 lost=5",
     "the_code": "found=2 guesses=7",
     "tic_tac_toe": "board=XO..X....",
+    "ur": "pieces=1",
 }
 
 
-@pytest.mark.parametrize("name", [each for each in games.__all__ if each not in ("leduc_poker", "ur", "yahtzee")])
+@pytest.mark.parametrize("name", [each for each in games.__all__ if each not in ("leduc_poker", "yahtzee")])
 def test_each_game_of_the_catalogue_is_played_out_on_a_phone(visit, name):
     page = visit(f"{name} {SMALL.get(name, '')}", **PHONE)
     cut_off = page.evaluate("""() => {

@@ -12,10 +12,12 @@ from zermelo.graph.graph import CHANCE
 from zermelo.graph.keys import Keys
 from zermelo.solution.backend import Facts, Policy
 from zermelo.solution.diagram import Diagram
+from zermelo.solution.graph_backend import GraphBackend
 from zermelo.solution.graphs import explanation
 from zermelo.solution.graphs.edges import Edges, edges_of
 from zermelo.solution.graphs.points import variables_at
 from zermelo.solution.solution import Solution
+from zermelo.solution.staged_backend import StagedBackend
 
 if TYPE_CHECKING:
     from zermelo.solution.mixed.tables import Sight
@@ -114,6 +116,12 @@ def rows_of(solution: Solution, by_position: bool) -> Iterator[dict[str, Any]]:
 def diagram_of(solution: Solution) -> Diagram:
     """The solved graph, with the options and outcomes that name its edges. A sum is solved whole for this."""
     return Diagram(solution._backend.drawn())
+
+
+def on_whole_graph(solution: Solution) -> Solution:
+    """The same solution, quick to ask at many positions. A game that was solved in stages is solved whole for this."""
+    backend = solution._backend
+    return Solution(GraphBackend(backend.whole())) if isinstance(backend, StagedBackend) else solution
 
 
 def edges_in(solution: Solution) -> Edges | None:

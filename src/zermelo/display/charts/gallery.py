@@ -25,6 +25,7 @@ from zermelo.solution.solution import Solution
 
 _MOST_CELLS = 12_000
 _MOST_POSITIONS = 1_000_000  # to search for a map's cells
+_MOST_EDGES = 20_000_000
 _MOST_FIELDS = 4
 _MOST_VALUES = 200  # of a lone field
 _MOST_SPREADING = 5_000_000  # edges times the totals followed
@@ -62,7 +63,7 @@ def _maps(solution: Solution) -> Iterator[Picture]:
     game, start = facts.game, facts.position
     are_positions = wording_of(game).are_positions
     fields = [name for name, value in zip(game.fields, start, strict=True) if type(value) is int]
-    if len(game.fields) > _MOST_FIELDS or solution.positions > _MOST_POSITIONS:
+    if len(game.fields) > _MOST_FIELDS or solution.positions > _MOST_POSITIONS or (facts.edges or 0) > _MOST_EDGES:
         return
     if len(fields) < 2:
         return

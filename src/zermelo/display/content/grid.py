@@ -20,7 +20,7 @@ from zermelo.rules.game import Game, Position
 from zermelo.rules.pieces import Sum
 from zermelo.rules.running import representative
 from zermelo.rules.text import settings_text, value_text
-from zermelo.solution.queries import facts_of, keys_of
+from zermelo.solution.queries import facts_of, keys_of, on_whole_graph
 from zermelo.solution.solution import Solution
 
 MOST_CELLS = 250_000
@@ -57,7 +57,7 @@ def grid_of(solution: Solution, x: str | None, y: str | None, of: str, among: li
     game = here.game
     x, y = axes_of(game, x, y)
     held = {name: value for name, value in zip(game.fields, here.position, strict=True) if name not in (x, y)}
-    places = places_of(solution, x, y, among)
+    places, solution = places_of(solution, x, y, among), on_whole_graph(solution)
     views = ((place, solution.at(**{x: place[0], y: place[1]})) for place in places)
     kinds: list[str] = []
     cells: dict[Cell, Any]

@@ -142,7 +142,13 @@ class Narrator(Turn):
         lines = []
         for name, value in parts:
             seat, words = owned(name) if self._players == 2 else (None, name.replace("_", " "))
-            head = noun if not words else words if naming.is_direct else noun + f" for {words}" * (len(words) > 1)
+            head = (
+                noun
+                if not words
+                else words
+                if naming.is_direct
+                else noun + f" for {words}" * (len(words) > 1 and words != noun)
+            )
             whose = who if seat is None else (player + seat) % 2
             lines.append(Line("outcome", whose, head, plain_text(value), _faces(event, value)))
         return lines

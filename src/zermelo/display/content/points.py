@@ -65,6 +65,7 @@ class Point:
         self._path: Path = tuple(map(Given, facts.events))
         self._counted = 0  # how much of the step's log lay before the last merged point
         self._behind = 0  # and how much before the last event
+        self._last: tuple[int, Telling] | None = None  # the way that was last told
         self._merged: Point | None = None  # the last merged point of this step
 
     # Where play stands.
@@ -163,7 +164,10 @@ class Point:
 
     def telling_after(self, way: Way) -> Telling:
         """The step up to the event after this one."""
-        return self.telling if isinstance(self._point, Leaf) else self._tell((*self._path, way.number))
+        if self._last is None or self._last[0] != way.number:
+            is_event = isinstance(self._point, Event)
+            self._last = way.number, self._tell((*self._path, way.number)) if is_event else self.telling
+        return self._last[1]
 
     def _tell(self, path: Path) -> Telling:
         return Telling(self.position) if self.game.lists_moves else self.teller.narrator.tell(self.position, path)
@@ -250,10 +254,10 @@ class Point:
 
     @cached_property
     def _variables(self) -> dict[str, Any]:
-        """The rules' own live variables, as they were at the last merged point."""
+        """The fields and the rules' own live variables, as they were at the last merged point."""
         if not self.is_merged:
             return self._merged._variables if self._merged else {}
-        names = [name.removesuffix("_now") for name in variables_in(self.solution)]
+        names = [*self.game.fields, *(name.removesuffix("_now") for name in variables_in(self.solution))]
         return {name: self.telling.scopes[0][name] for name in names if name in self.telling.scopes[0]}
 
     # Secrets.

@@ -22,7 +22,6 @@ from zermelo.solution.queries import Edges, facts_of
 from zermelo.solution.solution import Solution
 from zermelo.support.progress import Report
 
-MOST_EDGES = 6_000_000
 _REMEMBERED = 1 << 18
 _NO_EVENT = Heard((None,), (1,), CHANCE, EVERYTHING, "", Naming())
 _SAMPLES = 5  # of blocks, which tell early that a game will not fit
@@ -55,8 +54,6 @@ class LargeGame:
 
     def __init__(self, solution: Solution, edges: Edges) -> None:
         self.facts = facts = facts_of(solution)
-        if (facts.edges or 0) > MOST_EDGES:
-            raise too_large()
         self.game, self.edges, self.scenery = facts.game, edges, Scenery(facts.game)
         self.runner = _Runner(facts.game)
         self.runner.edges = edges
@@ -130,7 +127,7 @@ class LargeGame:
         if (board := telling.board_after(depth) if self.speaks else None) is not None:
             scenes = [scene.with_board(board) for scene in scenes]
         record += records.scenes(scenes if board or not depth else ())
-        squares = squares_by_option(scenes[0].moves) if chances is None and scenes[0].moves else {}
+        squares = squares_by_option(scenes) if chances is None else {}
         site = event.naming, event.verb, chooser, player, len(options), *[each.seat for each in telling.events[:depth]]
         for edge, index in enumerate(indices, first):
             target, label, option = edges.target[edge], edges.label[edge], options[index]

@@ -14,17 +14,20 @@ from zermelo.errors import TooLarge
 from zermelo.explore.points.game import live_only_for_telling
 from zermelo.rules.game import Position
 from zermelo.rules.impartial import GameSum
-from zermelo.solution.queries import edges_in, facts_of
+from zermelo.solution.queries import edges_in, facts_of, on_whole_graph
 from zermelo.solution.solution import Solution
 from zermelo.support.progress import Report
 
+MOST_EDGES = 6_000_000
 MOST_WAYS = 150_000  # where each is followed through the solution
 _FEW_EDGES = 5_000  # up to which that is quick enough
 
 
 def play_data(solution: Solution, room: int, report: Report) -> dict[str, Any]:
     """The packed records, in at most `room` characters, and what the page must know besides."""
-    facts, start = facts_of(solution), point_at(solution)
+    if ((facts := facts_of(solution)).edges or 0) > MOST_EDGES:
+        raise too_large()
+    start = point_at(solution := on_whole_graph(solution))
     try:
         book = _of_large_game(solution, start, room, report)
         if book is None:
@@ -117,7 +120,7 @@ class _Writer:
         record = [*head, *records.scenes([point.scene] * (not is_secret or point.start is point))]
         record += records.scenes([point.own_scene] * is_free) if is_secret else []
         hints = Hints(point) if is_free else None
-        squares = squares_by_option(point.own_scene.moves) if is_free else {}
+        squares = squares_by_option([point.own_scene]) if is_free else {}
         for way in point.ways:
             record += self._way(point, way, hints, squares.get(key_of(way.option), ()))
         return record
@@ -152,9 +155,10 @@ class _Writer:
 
     def _next(self, point: Point, way: Way) -> int:
         if (place := point.place_after(way)) is not None:
-            if point.ending(way) is None and self._told_names:
+            if point.ending(way) is None:
                 scopes = point.telling_after(way).scopes
-                place = place, repr([scope.get(name) for scope in scopes for name in self._told_names])
+                told = [scope.get(name) for scope in scopes for name in self._told_names]
+                place = place, repr([*told, *map(scopes[0].get, self.game.fields)])
             if (number := self.numbers.setdefault(place, len(self.pending))) < len(self.pending):
                 return number
         self.pending.append(point.after(way))
@@ -162,5 +166,5 @@ class _Writer:
 
     @cached_property
     def _told_names(self) -> list[str]:
-        """Ways that merge for the solver stay apart on the page while they differ in what will be said."""
+        """Ways that merge for the solver stay apart on the page while they differ in a field or in what is said."""
         return sorted(live_only_for_telling(self.game))

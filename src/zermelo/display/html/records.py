@@ -5,7 +5,7 @@ That is another point, the number of another record, or the last scenes. Seats a
 keeps track of, so one record can serve whoever is on turn.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from zermelo.display.content.narration import Line
@@ -15,6 +15,8 @@ from zermelo.display.html.packing import Packer
 from zermelo.errors import TooLarge
 from zermelo.graph.effects import Effect
 from zermelo.rules.board import Board
+
+Squares = tuple[tuple[int, ...], ...]  # each as drawing, row and column
 
 WITHIN, ONWARD, OVER = range(3)  # where a way leads
 MOST_BYTES = 5_000_000  # in a whole page
@@ -60,7 +62,7 @@ class Records(Packer):
         effect: Effect | None,
         *,
         settles: bool = True,
-        squares: tuple[tuple[int, int, int], ...] = (),
+        squares: Squares = (),
         drawing: str = "",
     ) -> tuple[int, ...]:
         """A way's head."""
@@ -77,12 +79,13 @@ class Records(Packer):
         return self.piece((grade, +is_best, outlook))
 
 
-def squares_by_option(moves: Mapping[tuple[int, int, int], Any]) -> dict[Any, tuple[tuple[int, int, int], ...]]:
-    """The squares that make each option, by its `key_of`."""
-    squares: dict[Any, tuple[tuple[int, int, int], ...]] = {}
-    for square, option in moves.items():
-        key = key_of(option)
-        squares[key] = (*squares.get(key, ()), square)
+def squares_by_option(scenes: Sequence[Scene]) -> dict[Any, Squares]:
+    """The squares that make each option, by its `key_of`. Among several scenes, each also has its scene's number."""
+    squares: dict[Any, Squares] = {}
+    for number, scene in enumerate(scenes):
+        for square, option in scene.moves.items():
+            key = key_of(option)
+            squares[key] = (*squares.get(key, ()), (*square, number) if len(scenes) > 1 else square)
     return squares
 
 

@@ -82,7 +82,8 @@ function pointAt(number, base) {
     const place = leads === ONWARD ? [next(), playerOf(turn ?? 0)] : null;
     const within = leads === WITHIN ? point() : null;
     return {
-      ...{ label, chance: Number(chance), effect, settles, squares, drawing, grade, isBest, outlook },
+      ...{ label, chance: Number(chance), effect, settles, drawing, grade, isBest, outlook },
+      squares: squares.filter((each) => (each[3] ?? base) === base).map((each) => each.slice(0, 3)),
       ...{ lines: linesOf(lines), kept: linesOf(kept), reveals, isPrivate },
       lastScene: leads === OVER ? scene() : null,
       next: () => within ?? pointAt(...place),
