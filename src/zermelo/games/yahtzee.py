@@ -39,7 +39,9 @@ def worth(box: str, dice: Dice, is_joker: bool) -> int:
 def yahtzee(t: Turn, free: frozenset[str], upper: int = 0, has_fifty: bool = False, *, boxes: int = 2) -> Ending:
     """Throw five dice, keep some and throw the rest, twice, and then fill a box. The real card has 13 boxes.
 
-    `upper` is the total of the ones to sixes, which earns 35 more at 63.
+    Chance scores the sum of the dice, as do three or four alike. A full house scores 25, a run of four 30, a run of
+    five 40, and a Yahtzee, which is five alike, 50. The ones to sixes score their own dice, and 35 more once their
+    total, upper, is 63. Score as much as you can.
     """
     dice = t.dice(5)
     for _ in range(2):

@@ -109,7 +109,7 @@ class Narrator(Turn):
         if event.seat != CHANCE:
             chooser, option = (player + event.seat) % self._players, event.options[event.index]
             return [Line("move", chooser, *self.wording.phrase(telling.position, option, name_of(event))), *lines]
-        outcomes = self._outcomes(event, who, player) if len(event.options) > 1 or event.naming.names else []
+        outcomes = self._outcomes(event, who, player) if len(event.options) > 1 or event.naming.is_direct else []
         is_retold = (event.verb == "flip" and said) or (event.verb == "chance" and lines and not is_secret)
         return lines if is_retold else outcomes + lines
 

@@ -258,7 +258,7 @@ class Point:
         if not self.is_merged:
             return self._merged._variables if self._merged else {}
         names = [*self.game.fields, *(name.removesuffix("_now") for name in variables_in(self.solution))]
-        return {name: self.telling.scopes[0][name] for name in names if name in self.telling.scopes[0]}
+        return {name: self.telling.scopes[0][name] for name in names if name in self.telling.scopes[0] and name != "_"}
 
     # Secrets.
 

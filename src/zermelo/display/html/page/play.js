@@ -4,7 +4,7 @@ const QUIET_STEPS = 200; // with no move of the person's, before the page waits 
 const PACED_EVENTS = 30; // in a row; the rest of a long run is played at once
 const PAUSE_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 650;
 const DOUBLE_TAP_MS = 400;
-const THROWS = { roll: "Roll", dice: "Roll", flip: "Flip", flips: "Flip" };
+const THROWS = { roll: "Roll", dice: "Roll", flip: "Flip", flips: "Throw" };
 const ARROWS = { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowUp: [0, -1] };
 
 let state;
@@ -147,7 +147,7 @@ function show(isBusy) {
   byId("undo").setAttribute("aria-disabled", !made.length && !abandoned);
   for (const [at, control] of [...byId("seats").children].entries()) control.setAttribute("aria-pressed", book.seats[at] === you);
   showReview();
-  showLog(state.log, state.log.filter((line) => !seen.has(line)));
+  showLog(state, state.log.filter((line) => !seen.has(line)));
   // While the computer plays, nothing below slides up under a finger.
   stage.style.minHeight = isBusy || state.ending ? `${stage.dataset.height}px` : "";
   stage.dataset.height = stage.offsetHeight;

@@ -27,7 +27,7 @@ function nameOf(player) {
 
 function markElement(mark) {
   const owner = Object.keys(book.marks).find((player) => book.marks[player] === mark);
-  const kind = (owner ? null : SHAPES[mark]) ?? ([...mark].length === 1 ? "disc" : "card");
+  const kind = (owner ? null : SHAPES[mark]) ?? (/^\d$/.test(mark) && !owner ? "digit" : [...mark].length === 1 ? "disc" : "card");
   return element("span", `mark ${kind}${owner ? ` side${owner % 4}` : ""}`, mark === "*" ? "★" : mark);
 }
 
@@ -173,7 +173,7 @@ function lineElement({ kind, who, head, text, dice, isLate }) {
 }
 
 // Lines that are already there stay, so that a screen reader speaks only the new ones.
-function showLog(lines, recent) {
+function showLog({ log: lines, scene }, recent) {
   const log = byId("log");
   const wanted = new Set(lines);
   for (const item of [...log.children]) if (!wanted.has(item.line)) item.remove();
@@ -187,5 +187,7 @@ function showLog(lines, recent) {
   byId("latest").textContent = latest.map((item) => item.textContent.replace(/([^.!?])$/, "$1.")).map(capital).join(" ");
   const thrown = recent.findLast((line) => line.dice.length && !line.isLate);
   byId("dice").className = (thrown?.who ?? null) === null ? "" : `side${thrown.who % 4}`;
-  byId("dice").replaceChildren(...(thrown?.dice ?? []).map(dieElement));
+  // Where some dice were kept, the variable of that name has the whole hand.
+  const hand = scene.tiles.find(({ name, text }) => name === thrown?.head && /^[1-6](, [1-6])+$/.test(text));
+  byId("dice").replaceChildren(...(hand?.text.split(", ") ?? thrown?.dice ?? []).map(dieElement));
 }
