@@ -130,7 +130,7 @@ def written(thing):
 
 def test_graphviz_draws_the_best_moves(tmp_path):
     graph = drawn(export("coins pile=6", tmp_path / "a.dot"))
-    names = [written(node)[0] for node in graph["objects"]]
+    names = [next((line for line in written(node) if "coin" in line), "") for node in graph["objects"]]
     bold = {(names[edge["tail"]], names[edge["head"]]) for edge in graph["edges"] if "penwidth" in edge}
     assert {head for tail, head in bold if tail in ("6 coins", "5 coins")} == {"4 coins"}
 
