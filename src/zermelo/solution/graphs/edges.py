@@ -1,13 +1,15 @@
 """A solved graph read edge by edge, for whoever must visit all of a large game and cannot afford a view at each."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
+from flint import arb
 
 from zermelo.graph.effects import Effect
-from zermelo.solution.graphs.expectations import Branch, Expectations
+from zermelo.solution.graphs.expectations import Branch, Expectations, is_narrow
 from zermelo.solution.graphs.view import View
-from zermelo.solvers.quantities import STEPS
+from zermelo.solvers.quantities import PAYOFF, STEPS
 
 
 class Edges:
@@ -22,6 +24,7 @@ class Edges:
         self.keys, self.tracks_players, self.fixed = graph.keys, graph.tracks_players, view.graphs.stepper.fixed
         self.number = np.full(graph.network.nodes, -1)  # of the position whose step starts at each node
         self.number[graph.root] = np.arange(len(graph.root))
+        self._paid = cache(self._payoff)
         self.start = int(self.number[view.node])
         arrays = (
             graph.root,
@@ -40,7 +43,16 @@ class Edges:
 
     def value(self, label: int, target: int, seat: int) -> Any:
         """What a seat plays for, from the start of the step on, if it takes such an edge."""
+        solved, effect = self._solved, self.effect(label)
+        if solved.goal.is_opposed and not solved.exact and not effect.ends:  # the usual case, with less to ask
+            rest = solved.worth(target, (seat - effect.turn) % 2)
+            if isinstance(rest, arb) and is_narrow(rest):
+                return float(rest) + self._paid(label, seat)
         return self._after(label, target).value(seat)
+
+    def _payoff(self, label: int, seat: int) -> float:
+        goal = self._solved.goal
+        return float(goal.amount(PAYOFF, self.effect(label), seat) + goal.base)
 
     def steps(self, label: int, target: int) -> Any:
         """Without chance, the steps to the end by such an edge, with its own."""
