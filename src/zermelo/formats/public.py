@@ -9,13 +9,15 @@ from zermelo.support.files import TABLES, PathLike, output_path
 
 
 def export(solution: Solution, path: PathLike, *, positions: bool = False) -> str:
-    """Write the strategy or the graph as the extension says, as `zermelo export` does. Returns what the file holds.
+    """Write the strategy, the graph or the game, as the extension says. Returns what the file holds.
 
     positions: in a table, a row for each position's value, and not for each decision.
     """
-    path = output_path(path, (*TABLES, ".dot", ".drn"))
+    path = output_path(path, (*TABLES, ".dot", ".drn", *writer.GAMBIT))
     if not isinstance(solution, Solution):
         raise SettingError(f"export takes a solution, as in export(solve(game), path), not {brief(solution)}.")
     facts = facts_of(solution)
     writer.check_fits(facts.game, path, positions, bool(facts.fixed))
+    if path.suffix.lower() in writer.GAMBIT:
+        return writer.export_rules(facts.game, path)
     return writer.export(solution, path, positions)
