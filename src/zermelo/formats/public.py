@@ -19,5 +19,7 @@ def export(solution: Solution, path: PathLike, *, positions: bool = False) -> st
     facts = facts_of(solution)
     writer.check_fits(facts.game, path, positions, bool(facts.fixed))
     if path.suffix.lower() in writer.GAMBIT:
-        return writer.export_rules(facts.game, path)
+        named = facts.objective.name
+        goal = (None, named) if facts.objective.minimize else (named, None)
+        return writer.export_rules(facts.game, path, *goal)
     return writer.export(solution, path, positions)

@@ -7,6 +7,7 @@ from itertools import islice
 from types import FrameType
 from typing import NamedTuple
 
+from zermelo.support.notes import is_users
 from zermelo.support.sources import texts_of
 
 _OWNED = re.compile(r"(?:(mine|me|my)|theirs?|opp|opponent)(?:_(.+))?")
@@ -65,6 +66,8 @@ def _syntax(text: str) -> _Syntax:
 
 
 def _read(frame: FrameType) -> Naming:
+    if not is_users(frame.f_code.co_filename):  # the rules that play a file
+        return Naming(argument="")
     _, line, _, column = next(islice(frame.f_code.co_positions(), frame.f_lasti // 2, None))
     for syntax in map(_syntax, texts_of(frame.f_code.co_filename, frame.f_globals)):
         if (call := syntax.calls.get((line, column))) is not None:

@@ -249,8 +249,9 @@ class Point:
         scene = self.teller.scenery.last_scene(telling := self.telling_after(way), self.player, live)
         if not self.has_secrets or scene.tiles or scene.drawings:
             return scene
-        outcomes = {line[1:3]: line.text for line in self._all_lines(telling, self.player) if line.kind == "outcome"}
-        return Scene(tuple([Tile(*name, text) for name, text in outcomes.items()]))
+        outcomes = [line for line in self._all_lines(telling, self.player) if line.kind == "outcome"]
+        names = Counter((line.who, line.head) for line in outcomes)
+        return Scene(tuple([Tile(who, head, text) for _, who, head, text, _ in outcomes if names[who, head] == 1]))
 
     @cached_property
     def _variables(self) -> dict[str, Any]:
