@@ -7,12 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from zermelo.errors import RulesError, SettingError, TooLarge, Unsupported, ZermeloError, ZermeloWarning
+from zermelo.rules.board import Board
 from zermelo.rules.decorators import game, impartial
 from zermelo.rules.game import Game
 from zermelo.rules.turn import Ending, Turn
 
 if TYPE_CHECKING:
     from zermelo.algebra.symbols import symbol
+    from zermelo.display.html.report import report
+    from zermelo.formats.public import export
     from zermelo.formats.readers.reading import read
     from zermelo.rules.heaps import octal, subtraction
     from zermelo.rules.impartial import Impartial
@@ -57,10 +60,12 @@ _LAZY = {
     "break_even": "studies.break_even",
     "closed_form": "studies.closed_form",
     "equilibria": "solution.equilibria",
+    "export": "formats.public",
     "octal": "rules.heaps",
     "pattern": "studies.pattern",
     "quotient": "studies.quotient",
     "read": "formats.readers.reading",
+    "report": "display.html.report",
     "simulate": "studies.simulate",
     "smallest": "studies.smallest",
     "solve": "solution.solve",
@@ -70,6 +75,7 @@ _LAZY = {
 }
 
 __all__ = [
+    "Board",
     "ClosedForm",
     "Decision",
     "Distribution",
@@ -99,12 +105,14 @@ __all__ = [
     "break_even",
     "closed_form",
     "equilibria",
+    "export",
     "game",
     "impartial",
     "octal",
     "pattern",
     "quotient",
     "read",
+    "report",
     "simulate",
     "smallest",
     "solve",

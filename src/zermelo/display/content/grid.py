@@ -6,6 +6,7 @@ from itertools import product
 from operator import itemgetter
 from typing import Any
 
+from zermelo.display.content.marks import drift
 from zermelo.display.content.measures import (
     check_is_numeric,
     has_no_stake,
@@ -19,7 +20,7 @@ from zermelo.rules.game import Game, Position
 from zermelo.rules.pieces import Sum
 from zermelo.rules.running import representative
 from zermelo.rules.text import settings_text, value_text
-from zermelo.solution.queries import facts_of, keys_of
+from zermelo.solution.queries import facts_of, keys_of, on_whole_graph
 from zermelo.solution.solution import Solution
 
 MOST_CELLS = 250_000
@@ -41,6 +42,8 @@ class Grid:
     kinds: list[str]
     meaning: str
     title: str
+    runs_left: bool = False  # as the field does on the game's own board
+    runs_down: bool = False
 
 
 def grid_of(solution: Solution, x: str | None, y: str | None, of: str, among: list[Position] | None = None) -> Grid:
@@ -54,7 +57,7 @@ def grid_of(solution: Solution, x: str | None, y: str | None, of: str, among: li
     game = here.game
     x, y = axes_of(game, x, y)
     held = {name: value for name, value in zip(game.fields, here.position, strict=True) if name not in (x, y)}
-    places = places_of(solution, x, y, among)
+    places, solution = places_of(solution, x, y, among), on_whole_graph(solution)
     views = ((place, solution.at(**{x: place[0], y: place[1]})) for place in places)
     kinds: list[str] = []
     cells: dict[Cell, Any]
@@ -76,10 +79,19 @@ def grid_of(solution: Solution, x: str | None, y: str | None, of: str, among: li
             kinds = [kind for kind in ("wins", "draws", "never ends", "loses") if kind in cells.values()]
             meaning = "the player on turn" if game.players > 1 else "the player"
     xs, ys = (_ordered({place[side] for place in places}) for side in (0, 1))
+    down, right = (_drift(game, here.position, places, (x, y), side) for side in (1, 0))
     title = game_title(game) + (
         f" at {settings_text(held)}" if held and not held.keys() <= game._changed.keys() else ""
     )
-    return Grid(x, y, xs, ys, cells, kinds, meaning, title)
+    return Grid(x, y, xs, ys, cells, kinds, meaning, title, right[1] < 0, down[0] > 0)
+
+
+def _drift(game: Game, start: Position, places: list[Cell], fields: Cell, side: int) -> tuple[int, int]:
+    """How the piece on the game's board moves as one field grows, so that the map can face the same way."""
+    here = places[0]
+    line = _ordered({place for place in places if place[1 - side] == here[1 - side]})
+    one, other = (game.moved(start, dict(zip(fields, place, strict=True))) for place in (line[0], line[-1]))
+    return drift(game, one, other)
 
 
 def axes_of(game: Game, x: str | None, y: str | None) -> tuple[str, str]:

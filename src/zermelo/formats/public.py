@@ -1,0 +1,25 @@
+"""`zermelo.export`."""
+
+from zermelo.errors import SettingError
+from zermelo.formats import export as writer
+from zermelo.rules.game import brief
+from zermelo.solution.queries import facts_of
+from zermelo.solution.solution import Solution
+from zermelo.support.files import TABLES, PathLike, output_path
+
+
+def export(solution: Solution, path: PathLike, *, positions: bool = False) -> str:
+    """Write the strategy, the graph or the game, as the extension says. Returns what the file holds.
+
+    positions: in a table, a row for each position's value, and not for each decision.
+    """
+    path = output_path(path, (*TABLES, ".dot", ".drn", *writer.GAMBIT))
+    if not isinstance(solution, Solution):
+        raise SettingError(f"export takes a solution, as in export(solve(game), path), not {brief(solution)}.")
+    facts = facts_of(solution)
+    writer.check_fits(facts.game, path, positions, bool(facts.fixed))
+    if path.suffix.lower() in writer.GAMBIT:
+        named = facts.objective.name
+        goal = (None, named) if facts.objective.minimize else (named, None)
+        return writer.export_rules(facts.game, path, *goal)
+    return writer.export(solution, path, positions)
