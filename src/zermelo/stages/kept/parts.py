@@ -157,7 +157,6 @@ def _opened(job: Job, codec: Codec, facts: Any, read: Read, lost: Callable[[str]
     parts = Parts(job.packer(objects), [Part(*each) for each in facts["parts"]], read)
     totals = Totals(**facts["totals"])
     goal = job.goal(parts, [Effect(*codec.decode(each)) for each in facts["effects"]], totals)
-    job.check_found(goal, totals.has_cycles)
     goal.graph.effort.seconds, goal.graph.effort.solving_seconds = facts["seconds"]
     values = job.values(goal, _Paged(parts))  # type: ignore[arg-type]
 
