@@ -20,7 +20,7 @@ def page(name):
 
 
 def section(title):
-    return page("docs/commands.md").split(f"\n## {title}\n")[1].split("\n## ")[0]
+    return page("docs/reference/commands.md").split(f"\n## {title}\n")[1].split("\n## ")[0]
 
 
 def options_in(text):
@@ -33,7 +33,7 @@ def options_of(command):
 
 
 def test_each_command_has_a_section():
-    assert set(re.findall(r"^## `(.+)`$", page("docs/commands.md"), re.MULTILINE)) == set(COMMANDS)
+    assert set(re.findall(r"^## `(.+)`$", page("docs/reference/commands.md"), re.MULTILINE)) == set(COMMANDS)
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -49,18 +49,20 @@ def test_a_section_lists_its_options(name):
 
 
 def test_the_catalogue_lists_each_game_with_its_settings_and_source():
-    rows = re.findall(r"^\| `(.+?)` \| .+ \| `?(.+?)`? \| `?(.+?)`? \| .+ \|$", page("docs/catalogue.md"), re.MULTILINE)
+    text = page("docs/start/catalogue.md")
+    rows = re.findall(r"^\| `(.+?)` \| .+ \| `?(.+?)`? \| `?(.+?)`? \| .+ \|$", text, re.MULTILINE)
     assert sorted(rows) == [
         (name, ", ".join(game.fields) or "none", settings_text(game.parameters) or "none")
         for name, game in sorted(catalogue().items())
     ]
 
 
-@pytest.mark.parametrize(("kind", "name"), [(Turn, "docs/rules.md"), (Solution, "docs/answers.md")])
+@pytest.mark.parametrize(("kind", "name"), [(Turn, "docs/reference/rules.md"), (Solution, "docs/reference/answers.md")])
 def test_each_public_member_is_described(kind, name):
     described = re.findall(r"`(?:return )?(?:t\.)?(\w+)[`(]", page(name))
     assert [member for member in dir(kind) if not member.startswith("_") and member not in described] == []
 
 
 def test_the_readme_leads_to_every_page():
-    assert [each.name for each in (ROOT / "docs").glob("*.md") if f"(docs/{each.name})" not in page("README.md")] == []
+    pages = [each.relative_to(ROOT).as_posix() for each in (ROOT / "docs").rglob("*.md")]
+    assert [each for each in pages if f"({each})" not in page("README.md")] == []

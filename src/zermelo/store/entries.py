@@ -1,4 +1,4 @@
-"""The bytes of one entry: a mark, a checksum, a JSON header and aligned arrays. docs/store.md gives the layout."""
+"""The bytes of one entry: a mark, a checksum, a JSON header and aligned arrays. See docs/reference/store.md."""
 
 import hashlib
 import json
