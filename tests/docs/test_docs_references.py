@@ -1,11 +1,14 @@
 """The reference pages list what the code has: no more and no less."""
 
+import inspect
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
 from typer.main import get_command
 
+import zermelo
 from zermelo import Solution, Turn
 from zermelo.cli.app import build
 from zermelo.cli.loading import catalogue
@@ -63,6 +66,42 @@ def test_each_public_member_is_described(kind, name):
     assert [member for member in dir(kind) if not member.startswith("_") and member not in described] == []
 
 
-def test_the_readme_leads_to_every_page():
-    pages = [each.relative_to(ROOT).as_posix() for each in (ROOT / "docs").rglob("*.md")]
-    assert [each for each in pages if f"({each})" not in page("README.md")] == []
+def first_cells(text):
+    """The names in the first column of a text's tables."""
+    cells = re.findall(r"^\| (`.+?) \|", text, re.MULTILINE)
+    return sorted(name for cell in cells for name in re.findall(r"`([\w.]+)`", cell))
+
+
+def python_index(title):
+    return page("docs/reference/python.md").split(f"# {title}\n")[1].split("\n## ")[0]
+
+
+def test_the_python_index_lists_each_public_name_with_a_link():
+    text = python_index("The Python interface")
+    assert first_cells(text) == sorted(zermelo.__all__)
+    assert [row for row in text.splitlines() if row.startswith("| `") and "](" not in row] == []
+
+
+def test_the_python_index_lists_each_public_module_with_its_names():
+    rows = dict(re.findall(r"^\| `zermelo\.(\w+)` \| (.+) \|$", python_index("Modules"), re.MULTILINE))
+    public = re.search(r"with the modules (.+), are public", zermelo.__doc__)[1]
+    assert set(rows) == set(re.findall(r"`(\w+)`", public))
+    del rows["games"]  # the catalogue lists these
+    for name, row in rows.items():
+        assert sorted(re.findall(r"`(\w+)`", row)) == sorted(getattr(zermelo, name).__all__)
+
+
+def test_each_optional_extra_has_a_row():
+    extras = tomllib.loads(page("pyproject.toml"))["project"]["optional-dependencies"]
+    assert first_cells(python_index("Optional extras")) == sorted(extras)
+
+
+def test_each_argument_of_solve_has_a_row():
+    table = page("docs/reference/answers.md").split("\n## `Solution`")[0]
+    assert first_cells(table) == sorted(set(inspect.signature(zermelo.solve).parameters) - {"game"})
+
+
+def test_the_index_leads_to_every_page():
+    pages = {each.relative_to(ROOT / "docs").as_posix() for each in (ROOT / "docs").rglob("*.md")} - {"README.md"}
+    assert sorted(each for each in pages if f"({each})" not in page("docs/README.md")) == []
+    assert "(docs/README.md)" in page("README.md")
