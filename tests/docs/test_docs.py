@@ -91,3 +91,9 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+@every_page
+def test_commands_quote_what_a_shell_would_expand(page):
+    commands = re.findall(r"(?:^\$ |^|`)(zermelo [^`\n]*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    assert [each for each in commands if "?" in re.sub(r'"[^"]*"', "", each)] == []
