@@ -16,11 +16,11 @@ import pytest
 from command_line import zermelo
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^( *)```(\w*)([^\n]*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 
 
 def run_command(line):
@@ -62,7 +62,6 @@ def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("COLUMNS", "100")
-    (tmp_path / "docs" / "images").mkdir(parents=True)
     module = ModuleType("__main__")
     text, faults = page.read_text(encoding="utf-8"), []
     for block in BLOCK.finditer(text):
@@ -92,3 +91,9 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+@every_page
+def test_commands_quote_what_a_shell_would_expand(page):
+    commands = re.findall(r"(?:^\$ |^|`)(zermelo [^`\n]*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    assert [each for each in commands if "?" in re.sub(r'"[^"]*"', "", each)] == []
