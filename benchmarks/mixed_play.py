@@ -5,6 +5,7 @@ python benchmarks/mixed_play.py leduc --wait 20    the rows with that word, givi
 """
 
 import argparse
+import resource
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ from measure import HERE, process
 
 GAMES = HERE.parent / "tests" / "helpers" / "with_secrets.py"
 PEERS = {"OpenSpiel, floats": "spiel", "Gambit, exact": "gambit"}
+PEER_BYTES = 16 << 30  # so that a peer that wants more fails, and does not bring the machine down
 
 
 class Row(NamedTuple):
@@ -48,6 +50,7 @@ def peer(row: Row, script: str, wait: float) -> str:
             capture_output=True,
             text=True,
             timeout=wait,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (PEER_BYTES, PEER_BYTES)),
         )
     except subprocess.TimeoutExpired:
         return f"not done in {wait:g} s"

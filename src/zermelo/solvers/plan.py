@@ -20,7 +20,7 @@ from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.endless import refuse_endless_scoring
 from zermelo.solvers.equilibria.equilibrium import by_induction, screened
 from zermelo.solvers.equilibria.fixed_total import shared_out
-from zermelo.solvers.exact.layered import in_layers
+from zermelo.solvers.exact.layered import LayeredValues, in_layers
 from zermelo.solvers.exact.values import ExactValues
 from zermelo.solvers.optimise import Optimiser
 from zermelo.solvers.play import Play
@@ -121,7 +121,9 @@ class _Planner:
         solved.worth(start, self.goal.seat)
         if budget.left < math.inf:
             # The value alone can be trivial in a game whose other answers are not.
-            solved.mean(Moment(STEPS), start, 0)
+            steps = Moment(STEPS)
+            if self.goal.quantity == STEPS or not isinstance(solved.chain_for(steps, 0, False)[0], LayeredValues):
+                solved.mean(steps, start, 0)  # layers pay for their work in advance
         budget.left = math.inf  # the answers are now promised as exact
         return solved
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import cached_property
+from operator import itemgetter, mul
 from typing import Any, NamedTuple
 
 from zermelo.algebra.arithmetic import RATIONALS, Arithmetic
@@ -51,11 +52,19 @@ class Goal:
         """What an effect adds to a quantity for a seat."""
         return quantity.amount(effect, seat, self.graph.players, self.base)
 
+    def amounts(self, quantity: Quantity, seat: int) -> list[Number]:
+        """The same for each label. Many labels may share a few effects."""
+        effects = list(map(itemgetter(1), self.graph.labels))
+        identities = list(map(id, effects))
+        distinct = dict(zip(identities, effects, strict=True))
+        found = {key: self.amount(quantity, effect, seat) for key, effect in distinct.items()}
+        return list(map(found.__getitem__, identities))
+
     def problem(self) -> Problem:
         """The objective as a total to maximise."""
         graph, sign = self.graph, -1 if self.objective.minimize else 1
         seats = (0, 1) if graph.turns else (self.seat,)
-        rewards = [[sign * self.amount(self.quantity, effect, seat) for _, effect in graph.labels] for seat in seats]
+        rewards = [[sign * amount for amount in self.amounts(self.quantity, seat)] for seat in seats]
         return Problem(graph, rewards, self.is_opposed, self.objective.must_finish)
 
 
@@ -168,8 +177,7 @@ class Solved:
         """With r an edge's amount and X the total after it, the mean of (r + X)**n comes from lower moments of X."""
         quantity, power, given = moment
         seats = range(self.graph.players) if viewer is None else (viewer,)
-        effects = [effect for _, effect in self.graph.labels]
-        amounts = [[self.goal.amount(quantity, effect, seat) for effect in effects] for seat in seats]
+        amounts = [self.goal.amounts(quantity, seat) for seat in seats]
 
         def powers(exponent: int, factor: int = 1) -> BySeat:
             return [[factor * amount**exponent if exponent else 1 for amount in row] for row in amounts]
@@ -177,10 +185,7 @@ class Solved:
         rewards = powers(power)
         if given is not None:
             for seat, row in zip(seats, rewards, strict=True):
-                row[:] = [
-                    each * self.goal.amount(Quantity(given), effect, seat)
-                    for each, effect in zip(row, effects, strict=True)
-                ]
+                row[:] = map(mul, row, self.goal.amounts(Quantity(given), seat))
         carried = []
         for lower in range(given is None, power):
             values = self._chain(moment.lower(lower), viewer, precise)

@@ -28,7 +28,7 @@ class Shelf:
 
     def put(self, moves: Moves) -> Callable[[], Moves] | None:
         """What gives the moves back, if there is room for them."""
-        arrays = [*map(_narrowed, moves._replace(first=np.diff(moves.first)))]
+        arrays = _narrowed(moves)
         size = sum(each.nbytes for each in arrays)
         if size <= self._memory:
             self._memory -= size
@@ -58,13 +58,20 @@ class Shelf:
         return _widened(arrays)
 
 
-def _narrowed(array: Array) -> Array:
+def _narrowed(moves: Moves) -> list[Array]:
+    """Rising numbers are kept as their differences, and `onward` without its first entries, which are the roots."""
+    rises = np.diff(moves.root, prepend=np.int32(0)), np.diff(moves.first)
+    return [*map(_in_few_bytes, (*rises, moves.chooser, moves.target, moves.label, moves.onward[len(moves.root) :]))]
+
+
+def _in_few_bytes(array: Array) -> Array:
     size = max(array.max(initial=0), -array.min(initial=0))
     return array if size > _SHORT else array.astype(np.int8 if size < 128 else np.int16)
 
 
 def _widened(arrays: list[Array]) -> Moves:
-    root, degree, chooser, *rest = arrays
-    first = np.zeros(len(degree) + 1, np.int32)
+    rises, degree, chooser, target, label, onward = arrays
+    root, first = np.cumsum(rises, dtype=np.int32), np.zeros(len(degree) + 1, np.int32)
     np.cumsum(degree, dtype=np.int32, out=first[1:])
-    return Moves(root.astype(np.int32), first, chooser.astype(np.int16), *(each.astype(np.int32) for each in rest))
+    target, label = target.astype(np.int32, copy=False), label.astype(np.int32, copy=False)
+    return Moves(root, first, chooser.astype(np.int16), target, label, np.concatenate([root, onward]))

@@ -5,6 +5,7 @@ fraction takes at every step, and lets NumPy do a whole layer at once. It costs 
 """
 
 import math
+from functools import cached_property
 
 import numpy as np
 from flint import fmpq
@@ -18,7 +19,7 @@ _LEAST_WORK_AN_EDGE = 0.2
 
 
 class LayeredValues:
-    """The values of an acyclic problem with rational numbers, all found at once."""
+    """The values of an acyclic problem with rational numbers. The budget pays at once; all are found when one is read."""
 
     def __init__(self, arena: Arena, layer: Array, budget: Budget) -> None:
         budget.context.methods.add(Method.LAYERS)
@@ -31,15 +32,12 @@ class LayeredValues:
         self._denominators = [math.lcm(*{reward.denominator for reward in arena.rewards})]
         denominators = np.array([weight.denominator for weight in arena.weights], object)
         for each in layers:
-            used = np.flatnonzero(np.bincount(arena.label[each]))
+            labels = arena.label[each]
+            used = np.unique(labels) if len(each) < len(denominators) else np.flatnonzero(np.bincount(labels))
             self._denominators.append(self._denominators[-1] * math.lcm(*denominators[used]))
             bits = self._denominators[-1].bit_length()  # each edge costs a product, and each label a long division
             budget.spend(100 + len(each) * (_LEAST_WORK_AN_EDGE + bits / 6_000) + len(used) * (bits / 3_000) ** 2)
-        self._numerators = np.zeros(network.nodes, object)
-        self._best = arena.allowed.copy()
-        for height, each in enumerate(layers, 1):
-            self._back_up(height, each)
-            budget.context.report(f"Solving exactly: layer {height:,} of {len(layers):,}")
+        self._layers, self._context, self._weights_below = layers, budget.context, denominators
 
     def at(self, node: int, seat: int) -> fmpq:
         """The value at a node for the viewer in `seat`."""
@@ -48,31 +46,49 @@ class LayeredValues:
 
     def best_edges(self) -> Array:
         """A mask of the edges that are best for their chooser, and of those of chance."""
-        return self._best
+        return self._solution[1]
 
-    def _back_up(self, height: int, edges: Array) -> None:
-        arena, denominator = self._arena, self._denominators[height]
-        source, target = arena.network.source[edges], arena.network.target[edges]
+    @property
+    def _numerators(self) -> Array:
+        return self._solution[0]
+
+    @cached_property
+    def _solution(self) -> tuple[Array, Array]:
+        arena, layers = self._arena, self._layers
+        numerators, best = np.zeros(arena.network.nodes, object), arena.allowed.copy()
+        signs = arena.signs.astype(np.int64).astype(object)
+        above = np.array([weight.numerator for weight in arena.weights], object) * signs
+        rewards = np.array(arena.rewards, object) * signs
+        for height, edges in enumerate(layers, 1):
+            self._combine(edges, self._terms(height, edges, numerators, above, rewards), numerators, best)
+            self._context.report(f"Solving exactly: layer {height:,} of {len(layers):,}")
+        return numerators, best
+
+    def _terms(self, height: int, edges: Array, numerators: Array, above: Array, rewards: Array) -> Array:
+        """What each edge gives, over its layer's denominator. Each label's sign is in `above` and in `rewards`."""
+        arena, denominators, target = self._arena, self._denominators, self._arena.network.target[edges]
         kinds, kind = np.unique(arena.label[edges].astype(np.int64) * height + self._layer[target], return_inverse=True)
-        factors, constants = np.empty(len(kinds), object), np.empty(len(kinds), object)
-        for index, code in enumerate(kinds.tolist()):
-            label, below = divmod(code, height)
-            weight, reward = arena.weights[label], arena.rewards[label]
-            scaled = denominator // weight.denominator * weight.numerator
-            factors[index] = scaled // self._denominators[below] * int(arena.signs[label])
-            constants[index] = scaled // reward.denominator * reward.numerator
-        terms = factors[kind] * self._numerators[target]
-        if constants.any():
-            terms += constants[kind]
+        labels, (lower, which) = kinds // height, np.unique(kinds % height, return_inverse=True)
+        ratios = np.array([denominators[height] // denominators[each] for each in lower.tolist()], object)
+        onward = numerators[target]
+        if rewards[labels].any():
+            pairs = list(zip(rewards[labels].tolist(), lower[which].tolist(), strict=True))
+            scaled = {pair: denominators[pair[1]] // pair[0].denominator * pair[0].numerator for pair in set(pairs)}
+            onward += np.array([*map(scaled.__getitem__, pairs)], object)[kind]
+        return (ratios[which] // self._weights_below[labels] * above[labels])[kind] * onward
+
+    def _combine(self, edges: Array, terms: Array, numerators: Array, best: Array) -> None:
+        arena = self._arena
+        source = arena.network.source[edges]
         sides = arena.side[source]
         for side, combine in ((0, np.add), (1, np.maximum), (-1, np.minimum)):
             chosen = np.flatnonzero(sides == side)
             if len(chosen):
                 owner, own = (source, terms) if len(chosen) == len(source) else (source[chosen], terms[chosen])
                 starts = np.flatnonzero(np.diff(owner, prepend=-1))
-                self._numerators[owner[starts]] = combine.reduceat(own, starts)
+                numerators[owner[starts]] = combine.reduceat(own, starts)
                 if side:
-                    self._best[edges[chosen]] = own == self._numerators[owner]
+                    best[edges[chosen]] = own == numerators[owner]
 
 
 def in_layers(problem: Problem, budget: Budget) -> LayeredValues | None:
