@@ -19,7 +19,7 @@ _LEAST_WORK_AN_EDGE = 0.2
 
 
 class LayeredValues:
-    """The values of an acyclic problem with rational numbers. The budget pays at once; all are found when one is read."""
+    """The values of an acyclic problem with rational numbers. They are paid for at once, and found when read."""
 
     def __init__(self, arena: Arena, layer: Array, budget: Budget) -> None:
         budget.context.methods.add(Method.LAYERS)
