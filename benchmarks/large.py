@@ -7,9 +7,11 @@ python benchmarks/large.py "4 pieces" 5x5   the rows with one of these words in 
 import os
 import re
 import resource
+import signal
 import sys
 import tempfile
 from collections.abc import Callable
+from threading import Timer
 
 from measure import Run, process, shown
 
@@ -44,11 +46,13 @@ def stored(*words: str, says: str, after: str) -> str:
     return f"{shown(first)} | a move from the store: {shown(again)} | {size / 2**20:,.0f} MB on disk"
 
 
-def cluster() -> str:
+def cluster(kill_after: float | None = None) -> str:
     from distributed import LocalCluster
 
     local = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}
     with LocalCluster(**local) as workers, workers.get_client() as client, tempfile.TemporaryDirectory() as folder:
+        if kill_after is not None:
+            Timer(kill_after, os.kill, (min(client.run(os.getpid).values()), signal.SIGKILL)).start()
         run = solved(*FOUR, "--store", folder, "--scheduler", workers.scheduler_address, says=DRAWN)
         peaks = client.run(lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
     return f"{shown(run)} | each worker: at most {max(peaks.values()) / 1024:,.0f} MB |"
@@ -63,6 +67,7 @@ ROWS: dict[str, Callable[[], str]] = {
     "Connect Four 5x5, two threads": lambda: f"{shown(solved(*FOUR, says=DRAWN))} | |",
     "Connect Four 5x5, in a store": lambda: stored(*FOUR, says=DRAWN, after="2"),
     "Connect Four 5x5, two Dask workers": cluster,
+    "The same, with a worker killed after 40 s": lambda: cluster(kill_after=40),
 }
 
 if __name__ == "__main__":

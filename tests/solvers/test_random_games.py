@@ -34,6 +34,10 @@ def test_a_variance_is_that_of_the_strategy_played_where_floats_chose_it():
     assert compare(10_360, ["sparse floats"])["sparse floats"] == 1
 
 
+def test_a_player_who_has_just_scored_still_prefers_a_way_that_ends():
+    assert compare(1_002_845, PATHS)["exact"] == 1
+
+
 @pytest.mark.parametrize("seed", range(0, GAMES, 20))
 def test_compiled_rules_agree_with_brute_force(seed):
     assert compare(seed, ["exact", "bounded"], compile=True)

@@ -4,6 +4,8 @@ A set has three question-and-answer pairs, exactly one of them right. The contes
 with chance p, and otherwise has no hunch. `p` may also be three values, one for each level.
 """
 
+from functools import cache
+
 from zermelo import Board, Ending, SettingError, Turn, game
 
 Skill = float | tuple[float, float, float]
@@ -15,7 +17,8 @@ RULES = (
 )
 
 
-def pairs(cards: list[str], level: int) -> Board:
+@cache
+def pairs(cards: tuple[str, ...], level: int) -> Board:
     """What is known of each pair."""
     row = [f"pair {pair}: {card}" for pair, card in enumerate(cards, 1)]
     return Board([row], {(0, 0): 1, (0, 1): 2, (0, 2): 3}, caption=f"Level {level}. {RULES[level - 1]}")
@@ -31,7 +34,7 @@ def survives_set(t: Turn, level: int, p: Skill) -> bool:
 
     def opened(pair: int) -> str:
         cards[pair - 1] = ("right" if pair == right_pair else "wrong") if t.flip(knows) else "unknown"
-        t.say(pairs(cards, level))
+        t.say(pairs(tuple(cards), level))
         return cards[pair - 1]
 
     if level == 1:  # All three are opened; pick one.
@@ -43,7 +46,7 @@ def survives_set(t: Turn, level: int, p: Skill) -> bool:
         pair = 1
         while pair < 3 and t.choose(("accept", "reject"), seeing=opened(pair)) == "reject":
             pair += 1
-    t.say(pairs(["right" if each == right_pair else "wrong" for each in (1, 2, 3)], level))
+    t.say(pairs(tuple("right" if each == right_pair else "wrong" for each in (1, 2, 3)), level))
     return pair == right_pair
 
 

@@ -20,9 +20,14 @@ def break_ties(graph: Graph, best: Array, outlook: Array | None = None) -> Array
     source, target = network.source, network.target
     can_end, _ = network.attract(best, target == END)
     prefers_ending = graph.decides & can_end
-    if outlook is not None:
-        prefers_ending &= outlook == 0
     can_end[END] = True
+    if outlook is not None:
+        has_stake = prefers_ending & (outlook != 0)
+        if (best & has_stake[source] & ~can_end[target]).any():  # a node that play cannot keep to has a free choice
+            kept_to = np.zeros_like(can_end)
+            kept_to[source[network.end_components(best, graph.decides)[0]]] = True
+            has_stake &= kept_to
+        prefers_ending &= ~has_stake
     best = best & (can_end[target] | ~prefers_ending[source])
     inside, _ = network.end_components(best, graph.decides)
     choice = steer(network, best, ~inside, graph.decides, None if outlook is None else outlook < 0)

@@ -1,9 +1,10 @@
 """A staged solution as entries: parts, which hold positions with their values, and `stages`, which lists them."""
 
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,15 +82,15 @@ class Parts:
         self.lost: Callable[[str], Exception] = Lost  # gives the error for a part that is damaged
         self._starts = np.cumsum([0, *(part.positions for part in parts)])
         self._recent = 0  # the last part that had a position; the next is likely in it, or soon after it
-        self.opened = lru_cache(_OPEN_PARTS)(self._open)
+        # With no circle of references, the files are unmapped as soon as this is dropped.
+        self.opened = lru_cache(_OPEN_PARTS)(partial(Parts._open, weakref.proxy(self)))
 
     def _open(self, index: int) -> tuple[PositionTable, Array]:
         part = self.parts[index]
         if (entry := self._read(part.name)) is None or entry.checksum != part.checksum:
             raise self.lost(part.name)
-        return PositionTable.from_arrays(self.packer, entry.arrays["keys"], entry.arrays["slots"]), entry.arrays[
-            "values"
-        ]
+        keys, slots, values = map(entry.arrays.__getitem__, ("keys", "slots", "values"))
+        return PositionTable.from_arrays(self.packer, keys, slots), values
 
     def __len__(self) -> int:
         return int(self._starts[-1])
