@@ -65,7 +65,10 @@ def _check(truth, seed, path, compile, counts):
     else:
         exact, tuning, _ = PATHS[path]
     solution = tuned(game, tuning, exact=exact, compile=compile, **request)
-    assert not truth.refused
+    if truth.refused:  # stages may prove that scoring for ever helps nobody, where the whole graph refuses
+        assert methods_of(solution) == {"STAGES"}
+        assert agrees(solution, solution.value, _as_reported(truth, truth.value[0, 0], 0))
+        return set()
     assert solution.engine == ("compiled" if compile else "plain")
     assert exact is None or solution.exact == exact
     settles_ties = tuning.exact_work > 0 or (solution.exact and path in STAGED_PATHS)

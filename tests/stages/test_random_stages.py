@@ -29,6 +29,11 @@ def test_a_variance_given_what_cannot_happen_is_refused():
     assert compare(301_200, ["layers"])["layers", "STAGES"]
 
 
+@pytest.mark.parametrize("seed", [1_108_000, 1_116_000])
+def test_scoring_for_ever_that_helps_nobody(seed):
+    assert compare(seed, ["stages"])["stages"]
+
+
 def falls(drawn, stages):
     """Whether some step that can be played lowers the stage."""
     truth, starts = (

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Callable
+from time import perf_counter
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from zermelo.graph.network import Network
 from zermelo.support.progress import Report, silent
 
 _EDGES_BETWEEN_CHECKS = 4_096
+_SECONDS_TO_JUDGE, _SECONDS_WORTH_COMPILING = 0.03, 1.0
 
 
 class PlainSearch:
@@ -36,9 +38,9 @@ class PlainSearch:
         """
         keys, root, target = self.keys, self.root, self.target
         arrays = self.chooser, self.degree, target, self.label
-        next_check = 0
+        next_check, began = 0, perf_counter()
         while len(root) < len(keys) and len(target) <= edges:
-            if looks_ahead and root and self._looks_large(edges):
+            if looks_ahead and root and (self._looks_large(edges) or self._looks_slow(perf_counter() - began)):
                 break
             if len(root) == self.layer_end:
                 self.depth, self.layer_end = self.depth + 1, len(keys)
@@ -56,6 +58,12 @@ class PlainSearch:
         found, explored = len(self.target), len(self.root)
         on_course = found * min(explored, 50) > edges / 20 and 50 * found > edges < found * len(self.keys) / explored
         return on_course or (len(self.labels.table) > edges / 20 and len(self.keys) > explored + 20)
+
+    def _looks_slow(self, seconds: float) -> bool:
+        """The clock only brings the try forward: a graph that proves small is still found plainly."""
+        explored = len(self.root)
+        ahead = seconds * (len(self.keys) - explored) / explored
+        return explored > 1 and seconds > _SECONDS_TO_JUDGE and ahead > _SECONDS_WORTH_COMPILING
 
     def graph(self) -> Graph:
         """The finished graph."""

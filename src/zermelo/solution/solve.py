@@ -104,9 +104,8 @@ def _backends(request: Request, starts: list[Position]) -> Sequence[Backend]:
         return solve_for_average(request, starts)
     if holds_symbol(request.game.settings):
         from zermelo.solution.formulas.backend import solve_with_symbols
-        from zermelo.solution.mixed.formulas import solve_in_cells
 
-        return solve_with_symbols(request, starts, solve_in_cells)
+        return solve_with_symbols(request, starts, _mixed_formulas)
     if isinstance(request.game, Impartial):
         from zermelo.solution.impartial.backend import solve_impartial
 
@@ -117,6 +116,12 @@ def _backends(request: Request, starts: list[Position]) -> Sequence[Backend]:
     from zermelo.solution.mixed.backend import solve_with_secrets
 
     return solve_with_secrets(request, [(start, 0) for start in starts])
+
+
+def _mixed_formulas(*arguments: Any) -> list[Backend]:
+    from zermelo.solution.mixed.formulas import solve_in_cells
+
+    return solve_in_cells(*arguments)
 
 
 def objective_of(game: Game, maximize: str | None = None, minimize: str | None = None) -> Objective:

@@ -119,12 +119,9 @@ def full_summary(solution: Solution, in_haste: bool) -> Summary:
         summary.payoffs = solution.payoffs
     summary.is_average = facts.is_average
     tallies = facts.tallies[:-1] if facts.is_average else facts.tallies
-    if (
-        (in_haste or facts.has_slow_means)
-        and facts.has_chance
-        and solution.positions > _LARGE
-        and summary.objective.name != "steps"
-    ):
+    is_one_long_step = in_haste and solution.positions == 1 and (facts.edges or 0) > _LARGE
+    is_large = is_one_long_step or solution.positions > _LARGE
+    if (in_haste or facts.has_slow_means) and facts.has_chance and is_large and summary.objective.name != "steps":
         tallies = facts.tallies[:-1] if summary.results or summary.payoffs or len(tallies) > 1 else tallies
     summary.lacks_steps = "steps" not in tallies and not facts.is_average
     summary.expected = {name: _asked(solution.expected, name) for name in tallies}
