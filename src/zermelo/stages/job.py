@@ -60,7 +60,8 @@ class Job:
 
     def packer(self, heap: Any) -> Packer:
         """What packs its positions, given a heap or the objects for one."""
-        return Packer(heap, self.first_keys[0], len(self.game.fields) if self.merges > self.lists_points else None)
+        gap = len(self.game.fields) if self.merges and not self.lists_points else None
+        return Packer(heap, self.first_keys[0], gap)
 
     def goal(self, keys: Any, effects: Iterable[Effect], totals: Totals) -> Goal:
         """The goal in a game of which this much is known. Raises `CannotStage` unless stages can play for it."""

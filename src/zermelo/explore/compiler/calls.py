@@ -13,7 +13,7 @@ from functools import partial
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
 
-from zermelo.explore.compiler import containers, library, purity, telling
+from zermelo.explore.compiler import containers, library, methods, purity, telling
 from zermelo.explore.compiler.operations import Body
 from zermelo.explore.compiler.records import Records
 from zermelo.explore.compiler.source import Definition, bindings, definition_of, kinds_in
@@ -38,7 +38,7 @@ from zermelo.explore.native.memo import Memo
 from zermelo.rules.turn import Turn
 
 _FUNCTIONS = library.FUNCTIONS | containers.FUNCTIONS
-_METHODS = library.METHODS | containers.METHODS
+_METHODS = methods.METHODS | containers.METHODS
 
 
 class Compiler(Records):

@@ -125,8 +125,8 @@ class Side:
     @cached_property
     def arena(self) -> Any:
         """The states as one network, in which every other player minimises."""
-        goal, effects = self.solved.goal, [effect for _, effect in self.graph.labels]
-        rewards = [[self.sign * goal.amount(self.quantity, each, seat) for each in effects] for seat in self._seats]
+        goal = self.solved.goal
+        rewards = [[self.sign * each for each in goal.amounts(self.quantity, seat)] for seat in self._seats]
         arena = Problem(self.graph, rewards).arena()
         arena.side = np.where(self.is_own, 1, -arena.side).astype(np.int8)
         return arena
