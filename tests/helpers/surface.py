@@ -80,6 +80,11 @@ def _members(name, thing):
                 yield from _arguments(f"{name}.{member}", method)
 
 
+def _written(value):
+    """A set of strings has another order in each process."""
+    return f"frozenset({sorted(value)})" if isinstance(value, frozenset) else repr(value)
+
+
 def _python():
     for module in (zermelo, games, pirates, plots, trust):
         for name in module.__all__:
@@ -88,7 +93,7 @@ def _python():
             if inspect.isfunction(thing) or thing in (zermelo.Game, zermelo.Sum):
                 yield from _arguments(full, thing)
             elif isinstance(thing, zermelo.Game):
-                yield from (f"{full}({setting}={value!r})" for setting, value in thing.settings.items())
+                yield from (f"{full}({setting}={_written(value)})" for setting, value in thing.settings.items())
     things = {"Turn": zermelo.Turn(games.pig), "Ending": zermelo.Ending("win"), "Sum": zermelo.Sum()}
     for name, thing in (things | _results()).items():
         yield from _members(name, thing)
