@@ -8,6 +8,7 @@ import pytest
 from both_explorers import game_from, steps_redone_for_equal_graphs
 
 from zermelo.explore import compiled
+from zermelo.explore.compiler import machine_code
 
 EXAMPLES = int(os.environ.get("ZERMELO_RANDOM_RULES", 40))
 FIRST_SEED = int(os.environ.get("ZERMELO_RANDOM_SEED", 0))
@@ -280,7 +281,7 @@ def test_the_two_explorers_build_equal_graphs(monkeypatch):
     redone = []
     for seed in range(FIRST_SEED, FIRST_SEED + EXAMPLES):
         monkeypatch.setattr(compiled, "_FREE_LOTTERIES", -(seed % 2) or 500)  # so that the kernels read weights too
-        monkeypatch.setattr(compiled, "_WORK_PER_LINE", 0 if seed % 9 == 0 else 500)  # optimised at once, or seldom
+        monkeypatch.setattr(machine_code, "_WORK_PER_LINE", 0 if seed % 9 == 0 else 500)  # optimised at once, or seldom
         try:
             redone.append(steps_redone_for_equal_graphs(game_from(random_rules(seed))))
         except Exception as error:

@@ -65,12 +65,12 @@ def test_numba_may_change_its_private_parts(folder, monkeypatch):
     assert run() == (2, False)
 
 
-@pytest.mark.parametrize(("module", "name"), [(runtime, "MAX_EVENTS"), (at, "LOG"), (search, "WAYS_BEFORE_ESTIMATE")])
+@pytest.mark.parametrize(("module", "name"), [(runtime, "TRAP"), (at, "LOG"), (search, "WAYS_BEFORE_ESTIMATE")])
 def test_the_explorers_kernels_depend_on_their_constants(module, name, monkeypatch):
-    before = CachedCode((search.command, runtime.service, runtime.use_verb), ()).paths
-    assert CachedCode((search.command, runtime.service, runtime.use_verb), ()).paths == before
+    before = CachedCode((search.command, runtime.service), ()).paths
+    assert CachedCode((search.command, runtime.service), ()).paths == before
     monkeypatch.setattr(module, name, 7)
-    assert not set(CachedCode((search.command, runtime.service, runtime.use_verb), ()).paths) & set(before)
+    assert not set(CachedCode((search.command, runtime.service), ()).paths) & set(before)
 
 
 class Terminal(io.StringIO):

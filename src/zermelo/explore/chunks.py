@@ -1,7 +1,7 @@
 """Run compiled rules at given positions, a chunk at a time, on several threads.
 
 Each thread has a machine of its own, and all share the compiled rules and Python's remembered answers. Only the calling
-thread runs Python, so the rules need not be safe for threads. Chunks come back in the order in which they were given.
+thread runs the rules as Python, so they need not be safe for threads. Chunks come back in the order given.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -49,7 +49,7 @@ class Expanded(NamedTuple):
     places: Array | slice  # theirs in `onward`
     keys: Array  # a row of words for each
     bits: int  # of the longest
-    stages: Array  # a word for each
+    stages: Array  # a word for each, if the game has stages
     branching: int
     points: int
 
@@ -84,7 +84,6 @@ class Expander:
         self._idle: list[Machine] = []
         self._has_met_objects = False
         self._edges_per_position, self._chunks = edges_per_chunk / _FIRST_SIZE, 0
-        search.optimise()
         self._stage_rule = 0
         if game.stage is not None:
             try:
@@ -111,20 +110,20 @@ class Expander:
         """The same for chunks that are given."""
         if threads.count == 1 or not shares:
             for sources in chunks:
-                machine = self._loaded(keys_of(sources))
+                (machine := self._idle_machine()).load(keys_of(sources))
                 while (status := machine.run(orders.SEARCH)) != at.DONE:
                     self._help(machine, status)
-                yield self._finished(machine, sources)
+                yield self._finished(machine, self._copied(machine, sources))
             return
-        running: dict[Future[int], tuple[int, Machine, Any]] = {}
+        running: dict[Future[Expanded | int], tuple[int, Machine, Any]] = {}
         finished: dict[int, Expanded] = {}
         begun, given, ready = 0, 0, None
         while True:
-            while len(running) <= threads.count and len(finished) < 4 * threads.count:
+            while len(running) <= threads.count + 1 and len(finished) < 4 * threads.count:
                 if (sources := next(chunks, None)) is None:
                     break
-                machine = self._loaded(keys_of(sources))
-                running[threads.submit(_run, machine, threads.stop)], begun = (begun, machine, sources), begun + 1
+                job, begun = (begun, self._idle_machine(), sources), begun + 1
+                running[threads.submit(self._run, *job[1:], threads.stop, keys_of(sources))] = job
             if ready is not None:  # only now, so that no thread is idle while the caller works on it
                 given += 1
                 yield ready
@@ -132,10 +131,12 @@ class Expander:
                 return
             for future in wait(running, 0 if given in finished else None, FIRST_COMPLETED).done:
                 number, machine, own = job = running.pop(future)
-                if self._help_until_calm(machine, future.result()):
-                    finished[number] = self._finished(machine, own)
+                if isinstance(result := future.result(), Expanded):
+                    finished[number] = self._finished(machine, result)
+                elif self._help_until_calm(machine, result):
+                    finished[number] = self._finished(machine, self._copied(machine, own))
                 else:
-                    running[threads.submit(_run, machine, threads.stop)] = job
+                    running[threads.submit(self._run, machine, own, threads.stop)] = job
             ready = finished.pop(given, None)
 
     def objects(self) -> list[Any]:
@@ -145,20 +146,29 @@ class Expander:
     def rest(self) -> None:
         """Free the machines."""
         self._idle.clear()
+        self.search.code.wait()
 
-    def _loaded(self, keys: Array) -> Machine:
+    def _idle_machine(self) -> Machine:
         if self._idle:
             machine = self._idle.pop()
         else:
             machine = Machine(self.search.stepper.game, self.search.stepper.tracks_players, self.heap)
             machine.prepare_for_chunks(self.has_points, self._stage_rule, len(self.search.objects))
-        machine.load(keys)
         self._update(machine)
         return machine
+
+    def _run(self, machine: Machine, sources: Any, stop: Array, keys: Array | None = None) -> Expanded | int:
+        """A thread's part: the chunk, or else what the machine has stopped for."""
+        if keys is not None:
+            machine.load(keys)
+        while (status := machine.run(orders.SEARCH)) == at.PAUSED and not stop[0]:
+            pass
+        return self._copied(machine, sources) if status == at.DONE else status
 
     def _update(self, machine: Machine) -> None:
         machine.registers[at.SHARED_REGISTERS] = self.search.machine.registers[at.SHARED_REGISTERS]
         machine.answers = len(self.search.memo)
+        self.search.tend_code(machine)
 
     def _help_until_calm(self, machine: Machine, status: int) -> bool:
         """Whether the chunk is then done."""
@@ -196,27 +206,29 @@ class Expander:
             raise NewObjects(new)
         return machine.add(key, stage)
 
-    def _finished(self, machine: Machine, sources: Any) -> Expanded:
+    def _copied(self, machine: Machine, sources: Any) -> Expanded:
         arrays, count, size = machine.arrays, len(machine), len(sources)
         nodes, edges, bits, branching = machine.registers[[at.NODES, at.EDGES, at.WIDEST, at.BRANCHING]].tolist()
         places: Any = slice(size, count)
-        points = np.flatnonzero(arrays[at.STAGES][places] == at.AT_POINT) + size if self.has_points else ()
-        if len(points):
+        points = int(np.count_nonzero(arrays[at.STAGES][places] == at.AT_POINT)) if self.has_points else 0
+        if points:
             places = np.flatnonzero(arrays[at.STAGES][places] != at.AT_POINT) + size
-        self._chunks += 1
-        if not self._chunks & (self._chunks - 1):  # a guard against a fault in the compiler, ever more rarely
-            for number in (0, *points[-1:]):
-                self.search.check_step(machine, int(number), machine[int(number)])
         shape = (at.ROOT, size), (at.FIRST, nodes + 1), (at.CHOOSER, nodes), (at.TARGET, edges), (at.LABEL, edges)
         moves = Moves(*(arrays[register][:length].copy() for register, length in (*shape, (at.ROOT, count))))
-        keys, stages = arrays[at.KEYS][places].copy(), arrays[at.STAGES][places].copy()
-        self._edges_per_position = max(edges / size, self._edges_per_position / 4)
+        keys, stages = (
+            arrays[at.KEYS][places].copy(),
+            arrays[at.STAGES][places if self._stage_rule else slice(0)].copy(),
+        )
+        return Expanded(sources, moves, places, keys, bits, stages, branching, points)
+
+    def _finished(self, machine: Machine, chunk: Expanded) -> Expanded:
+        size = len(chunk.sources)
+        self._chunks += 1
+        if not self._chunks & (self._chunks - 1):  # a guard against a fault in the compiler, ever more rarely
+            points = np.flatnonzero(machine.arrays[at.STAGES][size : len(machine)] == at.AT_POINT) + size
+            for number in (0, *points[-1:].tolist()):
+                self.search.check_step(machine, number, machine[number])
+        self._edges_per_position = max(len(chunk.moves.target) / size, self._edges_per_position / 4)
         self._has_met_objects |= bool(machine.registers[at.HOLDS_OBJECTS])
         self._idle.append(machine)
-        return Expanded(sources, moves, places, keys, bits, stages, branching, len(points))
-
-
-def _run(machine: Machine, stop: Array) -> int:
-    while (status := machine.run(orders.SEARCH)) == at.PAUSED and not stop[0]:
-        pass
-    return status
+        return chunk

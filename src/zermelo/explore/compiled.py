@@ -11,7 +11,7 @@ import numpy as np
 
 from zermelo.explore.compiler import verbs
 from zermelo.explore.compiler.calls import Compiler
-from zermelo.explore.compiler.emitter import engine_for
+from zermelo.explore.compiler.machine_code import MachineCode, optimised_at_once
 from zermelo.explore.compiler.values import Known, Record, Value, Word
 from zermelo.explore.flatten import SLOW_SECONDS, ends_in_payoffs, lay_out
 from zermelo.explore.limits import Limits
@@ -38,7 +38,6 @@ from zermelo.support.progress import Report
 _FREE_ANSWERS, _EDGES_PER_ANSWER = 20_000, 3
 _FREE_REDONE_STEPS, _STEPS_PER_REDONE = 1_000, 2
 _FREE_LOTTERIES, _EDGES_PER_LOTTERY = 500, 300  # past these, the kernels read the weights that they can
-_WORK_PER_LINE = 1_500  # the rules are optimised once they have done this much for each line of their LLVM
 _CHECKED_STEPS, _CHECKED_EDGES, _CHECKED_SECONDS = 100, 2_000, 0.1
 _EDGES_WORTH_NARROW_LABELS = 5_000_000  # below it, compiling the solvers for a second type costs more than it saves
 
@@ -92,9 +91,8 @@ class CompiledSearch:
         )
         self._prepare(compiler)
         try:
-            self._text = out.finish(compiler.word(compiler.call(Known(turn._step), position, {})))
-            self._work_left = _WORK_PER_LINE * self._text.count("\n")
-            self._install()
+            self.code = MachineCode(out.finish(compiler.word(compiler.call(Known(turn._step), position, {}))))
+            self.tend_code(self.machine)
         except CannotCompile:
             raise
         except Exception as error:  # plain Python can still answer
@@ -103,18 +101,12 @@ class CompiledSearch:
         self._places = out.places
         registers[at.LISTS] = turn._lists_moves
 
-    def _install(self) -> None:
-        self.machine.registers[at.RULES] = self._address_of(self._text, optimised=self._work_left <= 0)
-
-    def _address_of(self, text: str, optimised: bool) -> int:
-        self._engines.append(engine_for(text, optimised))
-        return self._engines[-1].get_function_address("rules")
-
-    def optimise(self) -> None:
-        """Make the rules as quick as they get, if they are not yet."""
-        if self._work_left > 0:
-            self._work_left = 0
-            self._install()
+    def tend_code(self, machine: Machine) -> None:
+        """Count what a machine has just done, and give it the best code there is."""
+        registers = machine.registers
+        self.code.used(int(registers[at.WORK]), int(registers[at.RETRIES]))
+        registers[at.RULES], registers[at.GENERAL_RULES] = self.code.quick, self.code.general
+        registers[at.WORK] = registers[at.RETRIES] = 0
 
     def compile_beside(self, function: Callable[..., Any], fields: int) -> int:
         """The address of another function of a position's first fields, which shares all that the rules have."""
@@ -122,7 +114,8 @@ class CompiledSearch:
         compiler.out.place, compiler.out.places = self.stepper.game.source, self._places
         compiler.field_types = records.types_in(self.stepper.game.start)
         result = compiler.word(compiler.call(Known(function), _fields(compiler, fields), {}))
-        return self._address_of(compiler.out.finish(result), optimised=True)
+        self._engines.append(optimised_at_once(compiler.out.finish(result)))
+        return self._engines[-1].get_function_address("rules")
 
     def _prepare(self, compiler: Compiler) -> None:
         """Tell the compiler what else another `turn_class` needs."""
@@ -137,9 +130,7 @@ class CompiledSearch:
             self._replay = Replay(self.stepper, machine, starts)
             next_check = 0
             while (status := machine.run(search.SEARCH)) != at.DONE:
-                if 0 < self._work_left <= registers[at.WORK]:
-                    self.optimise()
-                self._work_left -= int(registers[at.WORK])
+                self.tend_code(machine)
                 if status in (at.PAUSED, at.NEEDS_ROOM) or registers[at.EDGES] >= next_check:
                     next_check = registers[at.EDGES] + 4_096
                     self._check_limits()
@@ -165,6 +156,8 @@ class CompiledSearch:
                     self._check_worthwhile()
         except MemoryError:
             raise self.limits.refusal(machine, "does not fit in memory", can_raise=False) from None
+        finally:
+            self.code.wait()  # a process that forks must not find LLVM at work
         self._check_limits()
         label_chances(machine, self.labels.table)
         self._check_against_python()

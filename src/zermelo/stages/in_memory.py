@@ -14,9 +14,8 @@ from zermelo.graph.effects import Label
 from zermelo.solvers.problem import Problem
 from zermelo.stages.job import Runner, Stages, unfilled
 from zermelo.stages.outline import Outline
-from zermelo.stages.search import Numbers
 from zermelo.stages.shelf import Shelf
-from zermelo.stages.solving import as_array
+from zermelo.stages.table import Numbers, as_array
 from zermelo.stages.values import Floats, ScoreTooLarge
 from zermelo.support.kernel import Array
 from zermelo.support.progress import Report

@@ -66,8 +66,8 @@ class Stager:
             return False
         moves = _moves_of(search)
         steps = StepWriter(search.labels.table, {}).write(moves, is_opposed=False)
-        numbers, place = np.arange(len(moves.root), dtype=np.int32), np.zeros(len(search.machine) + 1, np.int32)
-        self._has_cycles = Blocks([steps], numbers, place, np.zeros(1, np.int64)).has_cycles
+        numbers = np.arange(len(moves.root), dtype=np.int32)
+        self._has_cycles = Blocks([steps], numbers, len(search.machine) + 1, np.zeros(1, np.int64)).has_cycles
         if not registers[at.BRANCHING] & 1:
             return not self._has_cycles
         hoped_for = job.tuning.cyclic_edges + 1  # which is checked once all the positions are found

@@ -6,6 +6,7 @@ Each stage is searched breadth first, a round at a time. Rounds are one layer fr
 import heapq
 from bisect import bisect_right
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -19,16 +20,15 @@ from zermelo.graph.keys import Key
 from zermelo.rules.game import Game
 from zermelo.rules.stage import falling_stage, stage_of
 from zermelo.stages.shelf import Shelf
-from zermelo.stages.table import MAX_POSITIONS, PositionTable, bits_in
+from zermelo.stages.table import MAX_POSITIONS, Numbers, PositionTable, bits_in
 from zermelo.support.kernel import Array
 from zermelo.support.progress import Report
 from zermelo.support.threads import Threads
 
 # What the second pass takes, as measured, for a layer whose positions lead to each other.
 _BYTES_PER_HELD_EDGE, _BYTES_PER_HELD_POSITION = 13, 70
-_EDGES_BETWEEN_CHECKS = 1_000_000
-
-Numbers = range | Array
+_EDGES_BETWEEN_CHECKS = 2_000_000
+_SHELVED_BESIDE = 30_000  # edges, from which another thread puts a chunk by
 
 
 class Chunk(NamedTuple):
@@ -93,6 +93,7 @@ class Search:
         table, layers, ends = self.table, list[Layer](), list[int]()  # each layer's positions are below its end
         while len(frontier) and not (once and layers):
             layer, end, found = Layer(stage, positions=len(frontier)), len(table), list[Array]()
+            shelved: list[tuple[Numbers, Future[Any]]] = []
             lowest = end  # of the positions of this stage that the round leads to
             for chunk in self.expander.each(frontier, table.keys_of, threads):
                 before, numbers = len(table), table.numbers(chunk.keys, chunk.bits, adds=True)
@@ -102,7 +103,7 @@ class Search:
                     found.append(numbers[numbers >= before])
                 lowest, edges = numbers.min(initial=lowest), len(moves.target) + self._part_edges(moves)
                 self.on_chunk(chunk.sources, moves)
-                layer.chunks.append(Chunk(chunk.sources, self.shelf.put(moves)))
+                shelved.append((chunk.sources, threads.beside(self.shelf.put, moves, is_long=edges > _SHELVED_BESIDE)))
                 layer.edges, self.edges, self.done = (
                     layer.edges + edges,
                     self.edges + edges,
@@ -111,6 +112,7 @@ class Search:
                 self.points, self.branching = self.points + chunk.points, self.branching | chunk.branching
                 if self.edges >= self._next_check:
                     self._check(report)
+            layer.chunks = [Chunk(sources, moves.result()) for sources, moves in shelved]
             layers.append(layer)
             if lowest < end:
                 first = bisect_right(ends, lowest)
@@ -160,8 +162,8 @@ class Search:
 def by_stage(expander: Expander, chunk: Expanded) -> list[tuple[int, float, Array]]:
     """Each stage that a chunk leads to: its word, its number, and a mask of the positions in it."""
     words = chunk.stages
-    rest = np.unique(words[words != words[0]]).tolist() if len(words) else []
-    return [(word, expander.heap.decode(word), words == word) for word in (*words[:1].tolist(), *rest)]
+    runs = words[np.append(True, words[1:] != words[:-1])[: len(words)]]
+    return [(word, expander.heap.decode(word), words == word) for word in dict.fromkeys(runs.tolist())]
 
 
 def fallen(game: Game, chunk: Expanded, word: int, table: PositionTable) -> RulesError:

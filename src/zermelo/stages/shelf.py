@@ -30,10 +30,10 @@ class Shelf:
         """What gives the moves back, if there is room for them."""
         arrays = _narrowed(moves)
         size = sum(each.nbytes for each in arrays)
-        if size <= self._memory:
-            self._memory -= size
-            return partial(_widened, arrays)
-        with suppress(OSError):  # there is no folder for it, or the disk is full
+        with self._lock, suppress(OSError):  # there is no folder for it, or the disk is full
+            if size <= self._memory:
+                self._memory -= size
+                return partial(_widened, arrays)
             if self.spilled + size <= self._most_spilled and self.spilled + size <= self._file_and_room[1]:
                 file = self._file_and_room[0]
                 file.seek(self.spilled)
@@ -60,7 +60,7 @@ class Shelf:
 
 def _narrowed(moves: Moves) -> list[Array]:
     """Rising numbers are kept as their differences, and `onward` without its first entries, which are the roots."""
-    rises = np.diff(moves.root, prepend=np.int32(0)), np.diff(moves.first)
+    rises = moves.root - np.append(np.int32(0), moves.root[:-1]), moves.first[1:] - moves.first[:-1]
     return [*map(_in_few_bytes, (*rises, moves.chooser, moves.target, moves.label, moves.onward[len(moves.root) :]))]
 
 

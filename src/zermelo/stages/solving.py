@@ -9,10 +9,10 @@ from zermelo.errors import RulesError
 from zermelo.explore.chunks import Moves
 from zermelo.rules.game import Game
 from zermelo.stages.outline import Totals
-from zermelo.stages.search import Layer, Numbers, Search
+from zermelo.stages.search import Layer, Search
 from zermelo.stages.steps import Blocks, Steps, StepWriter
+from zermelo.stages.table import as_array
 from zermelo.stages.values import Floats, Scores
-from zermelo.support.kernel import Array
 from zermelo.support.progress import Bar, Report
 from zermelo.support.threads import Threads
 
@@ -60,14 +60,14 @@ class Layers:
         """The last that were made are kept, if they are small, since many games have only one such layer."""
         if self._last is not None and self._last[0] is layer:
             return self._last[1]
-        self._last, place = None, np.zeros(len(self.table) + 1, np.int32)  # whose pages come only as they are used
+        self._last = None
         written: dict[int, Steps] = {}
         for index, steps in threads.map(lambda job: (job[0], self._write(job[1]())), self._moves(layer, threads)):
             written[index] = steps
             advance(len(written) / len(layer.chunks))
         numbers = np.concatenate([as_array(chunk.numbers) for chunk in layer.chunks])
         parts = [written[index] for index in range(len(written))]
-        [blocks] = threads.watch([partial(Blocks, parts, numbers, place, threads.stop)], lambda: None)
+        [blocks] = threads.watch([partial(Blocks, parts, numbers, len(self.table) + 1, threads.stop)], lambda: None)
         self._last = (layer, blocks) if layer.edges <= _MOST_KEPT_EDGES else None
         return blocks
 
@@ -89,8 +89,3 @@ def not_repeated(game: Game) -> RulesError:
         f"{game.source}: The rules gave other moves when they were run again. They must depend only on the position, "
         "the settings and the verbs."
     )
-
-
-def as_array(numbers: Numbers) -> Array:
-    """Positions' numbers as the kernels take them."""
-    return np.arange(numbers.start, numbers.stop, dtype=np.int32) if isinstance(numbers, range) else numbers

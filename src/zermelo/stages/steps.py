@@ -1,8 +1,8 @@
 """Steps in the form that the kernels work out, and the blocks of a layer whose positions lead to each other."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from concurrent.futures import CancelledError
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from zermelo.stages.native.calling import record, run
 from zermelo.support.kernel import Array
 
 _LARGEST_IN_CACHE = 50_000  # positions in a block
-_FEWEST_SHARED = 500  # positions in a level, below which handing them to threads costs more
+_SHORTEST_RUN = 200  # positions that a thread takes at once
 _MOST_EDGES_OF_POINTS = 1 << 27  # in one chunk, where steps share their points and each gets a copy
 
 
@@ -91,42 +91,45 @@ class StepWriter:
 class Blocks:
     """Positions in an order in which each leads only to its own block and those of earlier levels.
 
-    `place` has a 0 for each end of an edge, and is given 1 more than the index of each of these.
+    Edges lead to `ends` different ends. `place` has for each 1 more than its index among these positions, or 0.
     """
 
-    def __init__(self, parts: list[Steps], numbers: Array, place: Array, stop: Array) -> None:
-        self.parts, self.place, count = parts, place, len(numbers)
+    def __init__(self, parts: list[Steps], numbers: Array, ends: int, stop: Array) -> None:
+        self.parts, count = parts, len(numbers)
         self.nodes, self.edges = max(each.nodes for each in parts), sum(len(each.edges) for each in parts)
-        starts, indices = np.concatenate([each.starts for each in parts]), np.arange(1, count + 1, dtype=np.int32)
-        place[1:][numbers] = indices
-        low, path, index, left, order, bounds, levels = (np.zeros(count + 1, np.int32) for _ in range(7))
-        cursor = np.empty(count, np.int64)
-        context = record(starts, place, count, stop, low, path, cursor, index, left, order, bounds, levels, 0)
-        bounds = bounds[: 1 + run(blocks.components, context)]
-        self.has_cycles = bool(context[blocks.LOOPS]) or len(bounds) <= count
-        del path, index, left, cursor, levels
-        sizes, levels = np.diff(bounds), ~low[order[bounds[:-1]]]
+        marks, path = np.zeros(ends, np.int64), np.empty((count, blocks.FRAME_WORDS), np.int64)  # pages come on use
+        self._scatter_starts(numbers, 0, marks)
+        left, order, bounds, levels = (np.zeros(count + 1, np.int32) for _ in range(4))
+        context = record(marks, numbers, count, stop, path, left, order, bounds, levels, 0)
+        found = run(blocks.components, context)
+        if stop[0]:
+            raise CancelledError
+        self.has_cycles = bool(context[blocks.LOOPS]) or found < count
+        del marks, path, left
+        sizes, levels = np.diff(bounds[: found + 1]), levels[:found]
         for block in np.flatnonzero(sizes > _LARGEST_IN_CACHE).tolist():
             order[bounds[block] : bounds[block + 1]][::-1].sort()  # last found first, to read memory in order
-        by_level = np.argsort(levels, kind="stable")
+        by_level = np.argsort(levels, kind="stable").astype(np.int64, copy=False)
         self.bounds, self._levels = np.append(0, np.cumsum(sizes[by_level])).astype(np.int32), levels[by_level]
-        order = order[np.repeat(bounds[by_level] - self.bounds[:-1], sizes[by_level]) + indices[: bounds[-1]] - 1]
-        self.starts, self.numbers = starts[order], numbers[order]
-        place[1:][self.numbers] = indices[: len(order)]
+        self.numbers, self.place = np.empty(count, np.int32), np.zeros(ends, np.int32)
+        run(blocks.arrange, context, by_level, found, self.numbers, self.place)
+        self.starts = np.empty(count, np.int64)
+        self._scatter_starts(numbers, self.place, self.starts)
 
-    def turns(self, threads: int) -> Iterator[list[Array]]:
-        """The blocks in turns. Each has the bounds of a few runs of blocks, none of which leads to another run."""
+    def _scatter_starts(self, numbers: Array, place: Array | int, onto: Array) -> None:
+        for part in self.parts:
+            run(blocks.scatter, part.starts, numbers, len(part.starts), place, onto)
+            numbers = numbers[len(part.starts) :]
+
+    def runs(self) -> tuple[Array, Array]:
+        """The blocks in runs for threads to take: the bounds of those, and for each how many must be done first."""
         firsts = np.flatnonzero(np.diff(self._levels, prepend=-1, append=-1))
-        is_shared = (np.diff(self.bounds[firsts]) >= _FEWEST_SHARED) & (np.diff(firsts) > 1) & (threads > 1)
-        done = 0
-        for level in np.flatnonzero(is_shared).tolist():
-            first, last = firsts[level : level + 2]
-            yield from [[self.bounds[done : first + 1]]] * bool(done < first)
-            shares = np.searchsorted(self.bounds, np.linspace(self.bounds[first], self.bounds[last], threads + 1))
-            cuts = np.unique([*np.minimum(shares[:-1], last - 1), last]).tolist()
-            yield [self.bounds[low : high + 1] for low, high in pairwise(cuts)]
-            done = last
-        yield from [[self.bounds[done:]]] * bool(done < len(self._levels))
+        is_shared = (np.diff(self.bounds[firsts]) >= 2 * _SHORTEST_RUN) & (np.diff(firsts) > 1)
+        waits = np.zeros(len(self._levels), np.bool_)  # whether a block begins a run that needs all before it
+        waits[firsts[:-1]] = is_shared | np.append(True, is_shared[:-1])
+        is_cut = np.repeat(is_shared, np.diff(firsts)) & (np.diff(self.bounds[:-1] // _SHORTEST_RUN, prepend=0) > 0)
+        cuts = np.flatnonzero(waits | is_cut)
+        return np.append(cuts, len(waits)), np.maximum.accumulate(np.where(waits[cuts], np.arange(len(cuts)), 0))
 
     @cached_property
     def longest(self) -> int:

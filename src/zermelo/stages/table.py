@@ -18,6 +18,8 @@ from zermelo.support.kernel import Array
 MAX_POSITIONS = 2**31 - 2**24
 _FULLEST, _AT_ONCE = 0.8, 1 << 18
 
+Numbers = range | Array
+
 
 class Packer:
     """Turns keys into rows of words, as a search of chunks packs them, and back.
@@ -88,6 +90,13 @@ def as_words(rows: Array) -> Array:
     return keys
 
 
+def as_array(numbers: Numbers) -> Array:
+    """Positions' numbers as the kernels take them."""
+    if isinstance(numbers, range):
+        return np.arange(numbers.start, numbers.stop, dtype=np.int32)
+    return np.ascontiguousarray(numbers, np.int32)
+
+
 def shards_of(keys: Array, bits: int) -> Array:
     """For each row of words, the lowest bits of its hash, which no table's slots go by."""
     hashes = np.empty(len(keys), np.int64)
@@ -132,7 +141,7 @@ class PositionTable:
         return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, number: int) -> Key:
-        return self.packer.key(self.keys_of(range(number, number + 1))[0])
+        return self.packer.key(as_words(self.rows[number : number + 1])[0])
 
     def find(self, key: Key) -> int | None:
         """A position's number, if it was reached."""
@@ -145,16 +154,18 @@ class PositionTable:
         width = int(self._table[hashing.ROW_BYTES])
         return self._bytes[: len(self) * width].reshape(-1, width)
 
-    def keys_of(self, numbers: range | Array) -> Array:
+    def keys_of(self, numbers: Numbers) -> Array:
         """Some keys, as rows of words."""
-        return as_words(self.rows[slice(numbers.start, numbers.stop) if isinstance(numbers, range) else numbers])
+        keys = np.empty((len(numbers), (self._table[hashing.ROW_BYTES] + 7) // 8), np.int64)
+        run(hashing.gather, self._table, as_array(numbers), len(keys), keys)
+        return keys
 
     def numbers(self, keys: Array, bits: int, adds: bool = False) -> Array:
         """The number of each key of at most so many bits. One that is new gets -1, unless it is added."""
         if adds:
             self._make_room(len(keys), (bits + 7) // 8)
         width = int(self._table[hashing.ROW_BYTES])
-        numbers, words = np.full(len(keys), -1, np.int32), (width + 7) // 8
+        numbers, words = np.empty(len(keys), np.int32), (width + 7) // 8
         is_long = keys.view(np.uint8)[:, width:].any(axis=1) if bits > 8 * width else None
         if keys.shape[1] != words:
             keys = as_words(np.pad(keys, ((0, 0), (0, words))).view(np.uint8)[:, :width])
@@ -174,7 +185,7 @@ class PositionTable:
         table[hashing.ROWS] = self._bytes.ctypes.data
         if count + more >= _FULLEST * len(self._slots):
             bits = max(12, int((count + more) / _FULLEST).bit_length())
-            bits += bits < 24  # while the table is small, skipping sizes saves more than it costs
+            bits += bits < 26  # while the table is small, skipping sizes saves more than it costs
             self._slots = np.zeros(0, np.int32)
             self._slots = np.zeros(1 << bits, np.int32)
             table[[hashing.SLOTS, hashing.BITS]] = self._slots.ctypes.data, bits

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
@@ -27,6 +28,7 @@ from zermelo.support.threads import Threads
 
 _LARGEST, _SMALLEST = 1e100, 1e-280  # past these, floats might overflow or lose digits
 _CHECKED_AT_ONCE = 1 << 20
+_SECONDS_BETWEEN_TRIES = 0.001
 _UNPROVEN = "floats cannot prove its values by sweeps"
 
 
@@ -173,17 +175,17 @@ class Floats:
 
     def solve(self, blocks: Blocks, threads: Threads, advance: Callable[[float], None]) -> bool:
         """Fill in a layer whose positions lead to each other. Gives whether some play might stay there for ever."""
-        can_stall = False
-        for turn in blocks.turns(threads.count):
-            runs = [_Run(self, blocks, bounds, threads.stop) for bounds in turn]
+        cuts, needs = blocks.runs()
+        queue = record(cuts, needs, len(needs), 0, 0, 0, 0)
+        solvers = [_Solver(self, blocks, queue, threads.stop) for _ in range(min(threads.count, len(needs)))]
 
-            def look(runs: list[_Run] = runs) -> None:
-                advance((runs[0].first + sum(each.progress() for each in runs)) / len(blocks.starts))
+        def look() -> None:
+            advance((queue[cycles.SOLVED] + sum(each.progress() for each in solvers)) / len(blocks.starts))
 
-            if not all(threads.watch(runs, look)):
-                raise CannotStage(_UNPROVEN)
-            can_stall |= any(each.context[cycles.CAN_STALL] for each in runs)
-        return can_stall
+        threads.watch(solvers, look)
+        if queue[cycles.FAILED]:
+            raise CannotStage(_UNPROVEN)
+        return any(each.context[cycles.CAN_STALL] for each in solvers)
 
     @property
     def filled(self) -> tuple[int, int]:
@@ -201,26 +203,27 @@ class Floats:
         return record(played, np.array(self._least).view(np.int64).item(), *words), at_nodes, played
 
 
-class _Run:
-    """Solves some blocks of a layer in floats, and holds all the memory that the kernel uses for it."""
+class _Solver:
+    """One thread's work on a layer in floats, and all the memory that the kernel uses for it."""
 
-    def __init__(self, floats: Floats, blocks: Blocks, bounds: Array, stop: Array) -> None:
-        self.first, self._floats, self._values = int(bounds[0]), floats, floats.context(blocks.nodes)
-        size = int(np.diff(bounds).max())
+    def __init__(self, floats: Floats, blocks: Blocks, queue: Array, stop: Array) -> None:
+        self._floats, self._queue, self._values = floats, queue, floats.context(blocks.nodes)
+        size = int(np.diff(blocks.bounds).max())
         room = min(blocks.edges, size * blocks.longest)
         rows: Any = np.zeros(size + 1, np.int64), np.empty(room, np.int32), np.empty(room), *np.zeros((3, size))
-        self._held = blocks, bounds, (scratch := (*rows, np.zeros(blocks.nodes)))
-        shape = blocks.starts, blocks.numbers, blocks.place, bounds, len(bounds) - 1
-        self.context = record(*shape, stop, floats.patience, self.first, 0, 0, 0, 0, *scratch)
+        self._held = blocks, (scratch := (*rows, np.zeros(blocks.nodes)))
+        shape = blocks.starts, blocks.numbers, blocks.place, blocks.bounds, len(blocks.starts)
+        self.context = record(*shape, stop, floats.patience, 0, 0, 0, 0, 0, *scratch, -1, 0)
 
-    def __call__(self) -> int:
-        return run(cycles.solve_blocks, self.context, self._values[0], *self._floats.filled)
+    def __call__(self) -> None:
+        while run(cycles.solve_runs, self.context, self._values[0], self._queue, *self._floats.filled):
+            time.sleep(_SECONDS_BETWEEN_TRIES)
 
     def progress(self) -> float:
-        """About how many positions are done."""
+        """About how much of the block in hand is done, in positions."""
         scale, change = self.context.view(float)[[cycles.SCALE, cycles.CHANGE]]
         settled = min(0.9, math.log10(scale / change) / 16) if 0 < change < scale else 0
-        return self.context[cycles.LOW] - self.first + settled * self.context[cycles.SIZE]
+        return settled * self.context[cycles.SIZE]
 
 
 def _signs(problem: Problem) -> Array:

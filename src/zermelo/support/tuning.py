@@ -22,7 +22,7 @@ class Tuning:
     staged_edges: float = 200_000  # past which a game is solved in stages, if that changes no kind of answer
     whole_edges: float = 20_000_000  # past which every game is that can be, since exact work cannot be afforded
     edges_per_round: int = 2_000  # a narrower game waits for `whole_edges`
-    edges_per_chunk: int = 60_000
+    edges_per_chunk: int = 120_000
     held_bytes: float = 12e6  # of moves that are kept in memory between the passes
     spilled_bytes: float = 8e9  # and in a temporary file; the rest are made again from the rules
     shard_positions: float = 1_500_000  # in one task of a solve in a store

@@ -1,4 +1,4 @@
-"""Write functions in LLVM's text form, on tagged words, and turn them into machine code.
+"""Write functions in LLVM's text form, on tagged words.
 
 Each operation does the common case in line, checked for overflow, and calls the runtime for the rest.
 """
@@ -6,13 +6,13 @@ Each operation does the common case in line, checked for overflow, and calls the
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import binding
-
 from zermelo.explore.native import layout as at
 from zermelo.explore.native.loading import kernels
+from zermelo.rules.turn import MAX_EVENTS
 
 Register = str  # an LLVM operand: a name or a number
 
+DETOUR = ";detour"  # a line of its own at the start of each way that the common case does not take
 _MAX_LOOPS = 20_000_000  # in one run; a step that needs more is left to Python, where Ctrl-C can stop it
 _MAX_CALLS = 150  # inside each other; deeper ones are left to Python, which has a limit of its own
 _LIST_ROOM = 13
@@ -78,6 +78,7 @@ declare {i64, i1} @llvm.sadd.with.overflow.i64(i64, i64)
 declare {i64, i1} @llvm.ssub.with.overflow.i64(i64, i64)
 declare {i64, i1} @llvm.smul.with.overflow.i64(i64, i64)
 declare i64 @llvm.umin.i64(i64, i64)
+declare i64 @llvm.ctpop.i64(i64)
 !0 = !{!"branch_weights", i32 1000, i32 1}
 """
 
@@ -191,13 +192,52 @@ class Emitter:
 
     def serve(self, operation: int, a: Register, b: Register = str(at.NONE), c: Register = str(at.NONE)) -> Register:
         """What the runtime makes of an operation."""
+        if operation in at.VERB_OPERATIONS:
+            return self._use_verb(operation, a, b, c)
+        if operation == at.BIT_COUNT:
+            return self.either(
+                self.has_bits(a, 6 - 2**63, 0),
+                lambda: self.op(f"shl i64 {self.op(f'call i64 @llvm.ctpop.i64(i64 {self._untagged(a)})')}, 3"),
+                lambda: self.checked(self.try_to_serve(operation, a, b, c)),
+            )
         return self.checked(self.try_to_serve(operation, a, b, c))
 
+    def _use_verb(self, operation: int, a: Register, b: Register, c: Register) -> Register:
+        if operation == at.EVENT:  # of `a` ways, for seat `b`, with labels `c`; gives the way that this run takes
+            depth = self._get(at.DEPTH)
+            self.require(self.op(f"icmp ne i64 {depth}, {MAX_EVENTS}"))
+            event = self.offset(self.offset("%m", at.EVENTS), self.op(f"mul i64 {depth}, {at.EVENT_WORDS}"))
+            for place, word in ((at.ARITY, self._untagged(a)), (at.SEAT, self._untagged(b)), (at.LABELS, c)):
+                self.store(self.offset(event, place), word)
+            self._put(at.DEPTH, self.op(f"add i64 {depth}, 1"))
+            return self.op(f"shl i64 {self.load(self.offset(event, at.TAKEN))}, 3")
+        if operation == at.FINISH:  # by verb `a` for seat `b`, at position `c`
+            self.require(self.op(f"icmp slt i64 {self._get(at.ENDING)}, 0"))
+            self._put(at.ENDING, self.op(f"or i64 {self.op(f'and i64 {b}, -8')}, {self._untagged(a)}"))
+            self._put(at.POSITION, c)
+            return str(at.ENDED)
+        if operation == at.NOTE:
+            logged = self._get(at.LOGGED)
+            self.require(self.op(f"icmp sle i64 {logged}, {at.MAX_WORDS - 2}"))
+            for place, word in enumerate((a, b), at.LOG + 2):
+                self.store(self.offset(self.offset("%m", place), logged), word)
+            self._put(at.LOGGED, self.op(f"add i64 {logged}, 2"))
+            return str(at.NONE)
+        return self.op(f"shl i64 {self._get(at.PLAYER)}, 3")
+
+    def _untagged(self, word: Register) -> Register:
+        return self.op(f"ashr i64 {word}, 3")
+
+    def _get(self, register: int) -> Register:
+        return self.load(self.offset("%m", register))
+
+    def _put(self, register: int, word: Register) -> None:
+        self.store(self.offset("%m", register), word)
+
     def try_to_serve(self, operation: int, a: Register, b: Register, c: Register = str(at.NONE)) -> Register:
-        """The same, but perhaps TRAP."""
+        """The same for an operation that is no verb, but perhaps TRAP."""
         arguments = f"ptr %m, i64 {operation}, i64 {a}, i64 {b}, i64 {c}"
-        address = kernels().use_verb if operation in at.VERB_OPERATIONS else kernels().service
-        return self.op(f"call i64 inttoptr (i64 {address} to ptr)({arguments})")
+        return self.op(f"call i64 inttoptr (i64 {kernels().service} to ptr)({arguments})")
 
     def either(self, flag: Register, quick: Any, otherwise: Any) -> Register:
         """The word that `quick` writes if a flag holds, which is likely, and else the one that `otherwise` does."""
@@ -205,6 +245,8 @@ class Emitter:
         self.branch(flag, labels[0], labels[1], likely=True)
         for label, write in zip(labels, (quick, otherwise), strict=False):
             self.begin(label)
+            if write is otherwise:
+                self.do(DETOUR)
             self.store(result, write())
             self.jump(labels[2])
         self.begin(labels[2])
@@ -323,8 +365,7 @@ class Emitter:
         return result
 
     def _add_to(self, register: int, amount: Register) -> Register:
-        total = self.op(f"add i64 {self.load(self.offset('%m', register))}, {amount}")
-        self.store(self.offset("%m", register), total)
+        self._put(register, total := self.op(f"add i64 {self._get(register)}, {amount}"))
         return total
 
     def _close(self, name: str, parameters: str, result: Register) -> None:
@@ -342,16 +383,3 @@ class Emitter:
         self._add_to(at.WORK, self.load(self.loops))
         self._close("rules", ", ptr %position", result)
         return "".join(self._functions) + _DECLARATIONS
-
-
-def engine_for(text: str, optimised: bool) -> Any:
-    """A module as machine code. Optimising it takes ten times as long."""
-    module = binding.parse_assembly(text)
-    module.verify()
-    target = binding.Target.from_default_triple().create_target_machine(opt=int(optimised), jit=True)
-    if optimised:
-        builder = binding.create_pass_builder(target, binding.create_pipeline_tuning_options(speed_level=1))
-        builder.getModulePassManager().run(module, builder)
-    engine = binding.create_mcjit_compiler(module, target)
-    engine.finalize_object()
-    return engine

@@ -1,19 +1,18 @@
 # mypy: ignore-errors
-"""Compile a game that was taken apart. States are frozen and thawed here as in `States`, in the Python that compiles.
+"""Compile a game that was taken apart.
 
-Whole numbers, tuples and lists are handled in machine code, to a depth of three. Python is asked for the token of
-anything else, and a step is left to it where a variable holds a dict, a set or another object that can change.
+Kernels freeze and thaw whole numbers, booleans, tuples and lists. Python is asked for the token of anything else, and a
+step is left to it where a variable holds a dict, a set or another object that can change.
 """
 
 import ast
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from zermelo.explore.compiled import CompiledSearch
 from zermelo.explore.compiler import verbs
-from zermelo.explore.compiler.library import in_python, is_sequence, redo, remembered, serve
-from zermelo.explore.compiler.values import Flag, Known, Named, Record, Word
+from zermelo.explore.compiler.library import in_python, is_sequence, redo, serve
+from zermelo.explore.compiler.values import Known, Named, Record, Word
 from zermelo.explore.compiler.verbs import CompiledTurn
 from zermelo.explore.native import layout as at
 from zermelo.explore.native.memo import OnlyInPython
@@ -22,11 +21,11 @@ from zermelo.explore.points import helpers
 from zermelo.explore.points.cuts import function_of
 from zermelo.explore.points.game import RESUMED
 from zermelo.explore.points.obstacles import CannotMerge
-from zermelo.explore.points.states import FALSE, LARGEST, LIST, SAME, TRUE, Changeable, Overgrown
+from zermelo.explore.points.states import FALSE, LIST, SAME, TRUE, Changeable, Overgrown
 
 
-def _is_same(one: Any, other: Any) -> bool:
-    """Whether two lists are one."""
+def _marks() -> Any:
+    """What the kernels need to freeze and thaw."""
 
 
 def _state() -> Any:
@@ -140,93 +139,28 @@ class _PointTurn(CompiledTurn):
                 if state[0] == entry:
                     serve(at.NOTE, tally, 1)
                     return serve(at.FINISH, 0, 0, (*self._blank, self.chance(exits) + state[1:]))
-            values = serve(at.FOR_STEP, None)
-            if values is None:
-                made = []
-                values = self._thawed_all(state, made, self._thawed_outer)
-                serve(at.FOR_STEP, None if made else values)
-            reached = self._resume(self, values)
+            reached = self._resume(self, serve(at.THAW, _marks(), state))
         if not reached[0]:
             return reached[1]
         fields = place[:-1] if self._keeps_fields[reached[0]] else self._blank
-        return serve(at.FINISH, 0, 0, (*fields, self._frozen_all(reached, [], self._frozen_outer)))
+        return serve(at.FINISH, 0, 0, (*fields, serve(at.FREEZE, _marks(), reached)))
 
     def _variables(self):
         state = _state()
         if state is None or _events_so_far():
             redo()
-        values = self._thawed_all(state, [], self._thawed_outer)
+        values = serve(at.THAW, _marks(), state)
         return {name: values[i] for name, i in self._labels_at[state[0]] if values[i] is not helpers.Missing.VALUE}
 
     def _settled(self, position):
         return (*position, None)
 
-    def _frozen_all(self, items, met, frozen):
-        return (*(item if _is_number(item) and -LARGEST < item < LARGEST else frozen(item, met) for item in items),)
-
-    def _frozen_outer(self, value, met):
-        return self._frozen(value, met, self._frozen_inner)
-
-    def _frozen_inner(self, value, met):
-        return self._frozen(value, met, self._frozen_innermost)
-
-    def _frozen_innermost(self, value, met):
-        return self._frozen(value, met, self._frozen_simple)
-
-    def _frozen_simple(self, value, _):
-        return redo() if is_sequence(value) else self._token(value)
-
-    def _frozen(self, value, met, inner):
-        if not is_sequence(value):
-            return TRUE if value is True else FALSE if value is False else None if value is None else self._token(value)
-        is_list = isinstance(value, list)
-        if is_list:
-            for number, earlier in enumerate(met):
-                if _is_same(earlier, value):
-                    return (SAME, number)
-            met.append(value)
-        items = self._frozen_all(value, met, inner)
-        return (LIST, *items) if is_list else items
-
-    def _thawed_all(self, items, made, thawed):
-        return (*(item if isinstance(item, int) or item is None else thawed(item, made) for item in items),)
-
-    def _thawed_outer(self, frozen, made):
-        return self._thawed(frozen, made, self._thawed_inner)
-
-    def _thawed_inner(self, frozen, made):
-        return self._thawed(frozen, made, self._thawed_innermost)
-
-    def _thawed_innermost(self, frozen, made):
-        return self._thawed(frozen, made, self._thawed_simple)
-
-    def _thawed_simple(self, frozen, _):
-        return redo() if is_sequence(frozen) else self._value(frozen)
-
-    def _thawed(self, frozen, made, inner):
-        if not is_sequence(frozen):
-            return self._value(frozen)
-        mark = frozen[0] if len(frozen) else None
-        if mark == SAME:
-            return made[frozen[1]]
-        values = []
-        if mark == LIST:
-            made.append(values)
-        items = self._thawed_all(frozen[1:] if mark == LIST else frozen, made, inner)
-        if mark != LIST:
-            return items
-        for item in items:
-            values.append(item)
-        return values
-
-    @remembered
     def _token(self, value):
         try:
             return self._states.token(value)
         except (Changeable, CannotMerge, Overgrown):
             raise OnlyInPython from None
 
-    @remembered
     def _value(self, token):
         if token[:1] == "\0" and token not in self._states.values:
             raise OnlyInPython  # the mark of an object that can change
@@ -239,7 +173,11 @@ class CompiledPoints(CompiledSearch):
     turn_class = _PointTurn
 
     def _prepare(self, compiler):
-        compiler.intrinsics[_is_same] = partial(_same_word, compiler)
+        questions = [self.memo.number(each, each) for each in (self.turn._token, self.turn._value)]
+        self.memo.blind.update(questions)
+        marks = Known((LIST, SAME, FALSE, TRUE, *questions))
+        compiler.intrinsics[_marks] = lambda: marks
+        compiler.sees_booleans = True
         out, decision_for, last = compiler.out, compiler.intrinsics[verbs.decision_for], len(self.stepper.game.blank)
         compiler.intrinsics[_state] = lambda: Word(out.load(out.offset("%position", last)))
         compiler.intrinsics[_events_so_far] = lambda: Word(out.op(f"shl i64 {out.load(out.offset('%m', at.DEPTH))}, 3"))
@@ -268,7 +206,3 @@ class _WithPositions:
 
     def __getitem__(self, number):
         return self._seen.get(number) or self._packed[number]
-
-
-def _same_word(compiler, one, other):
-    return Flag(compiler.out.op(f"icmp eq i64 {compiler.word(one)}, {compiler.word(other)}"))

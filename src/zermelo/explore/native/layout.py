@@ -41,9 +41,9 @@ IN_PLACE = 12  # added to one of the above
 CLOSE_VOCABULARY = 46
 (LABEL_OF_LEAF, ASK, EVENT, NOTE, FINISH, WHO, ENLARGE, DROP_LAST, SORT, IS_PLAIN) = range(47, 57)
 (NEW_BOX, SET_ITEM, DELETE_ITEM, GET, CHANGE_SET, COPY, LISTED, COMBINE) = range(57, 65)
-(SPELLED, JOIN, FIND_TEXT, CHANCES, RECALL, KEEP, TUPLE_OF, ARE_DISTINCT, LOSE_RECIPE, FOR_STEP) = range(65, 75)
+(SPELLED, JOIN, FIND_TEXT, CHANCES, RECALL, KEEP, TUPLE_OF, ARE_DISTINCT, LOSE_RECIPE, FREEZE, THAW) = range(65, 76)
 
-VERB_OPERATIONS = (EVENT, NOTE, FINISH, WHO, FOR_STEP)
+VERB_OPERATIONS = (EVENT, NOTE, FINISH, WHO)
 VERBS = ("again", "win", "lose", "draw", "end")
 
 # The machine is one block of words. Its registers come first.
@@ -61,9 +61,10 @@ VERBS = ("again", "win", "lose", "draw", "end")
 (QUANTUM, BRANCHING) = range(65, 67)  # the work between pauses; a bit for chance, then each seat, that had a choice
 # A search of one chunk goes through its first SOURCES positions and their points, and keeps each position's stage.
 (SOURCES, HAS_POINTS, STAGE_RULE, STAGES, WIDEST, MASK_AT) = range(67, 73)
-SHARED_REGISTERS = [MEMO, MEMO_MASK, RULES, LISTS, SPELLINGS, VOCABULARY, VOCABULARY_MASK]  # the same for all threads
+SHARED_REGISTERS = [MEMO, MEMO_MASK, LISTS, SPELLINGS, VOCABULARY, VOCABULARY_MASK]  # the same for all threads
 NEW_OBJECTS = 74  # if not 0, the index from which objects cannot be packed, since other processes lack them
-KEPT_FOR_STEP = 73  # a value that the step's first way has left for the others
+THAWED = 73  # a point's values, where its first way has left them for the others
+(GENERAL_RULES, RETRIES) = range(75, 77)  # what runs a way again at which RULES gives up, and how often it has
 AT_POINT = TRAP  # in place of a stage
 
 # Then come areas of fixed size.
@@ -71,7 +72,7 @@ MAX_WORDS = 8_192  # in a question to Python, and in a step's log
 MAX_NESTING = 64
 MAX_WIDTH = 128  # words in a packed position
 UNPACKED_WORDS = 128 * MAX_WIDTH
-BATCH_SIZE = 96
+BATCH_SIZE = 192
 (TAKEN, ARITY, SEAT, LABELS, EDGE), EVENT_WORDS = range(5), 5
 EVENTS = 80
 LOG = EVENTS + EVENT_WORDS * (MAX_EVENTS + 1)  # two words for the kernel, then the entries
@@ -80,10 +81,14 @@ STACK = QUESTION + MAX_WORDS + 1
 PAIR = STACK + 4 * MAX_NESTING  # the operands of an operation, as a question's arguments
 MOST_SORTED = 60  # members of a set; Python is asked about each pair of strings, so it sorts more at once
 LAST_SORTED = PAIR + 2  # a set of atoms: its size, and then each member beside the one that sorts to its place
-CONSTANTS, MAX_CONSTANTS = LAST_SORTED + 1 + 2 * MOST_SORTED, 512  # Python's answers to questions that never vary
+MET, MOST_MET = LAST_SORTED + 1 + 2 * MOST_SORTED, 200  # the lists in a state: how many, and then each
+CONSTANTS, MAX_CONSTANTS = MET + 1 + MOST_MET, 512  # Python's answers to questions that never vary
 CREDITS, MAX_CREDITS = CONSTANTS + MAX_CONSTANTS, 512  # for each place in the rules whose results are remembered
-PLAIN_LABELS, PLAIN_LABEL_BITS = CREDITS + MAX_CREDITS, 8  # recent labels of ways that wrote no log, with their keys
-BATCH = PLAIN_LABELS + (2 << PLAIN_LABEL_BITS)  # positions waiting to be looked up, as `packing` lays them out
+PLAIN_LABELS, PLAIN_LABEL_BITS = (
+    CREDITS + MAX_CREDITS,
+    8,
+)  # recent labels of ways with at most one count, and their keys
+BATCH = PLAIN_LABELS + (4 << PLAIN_LABEL_BITS)  # positions waiting to be looked up, as `packing` lays them out
 MACHINE_WORDS = BATCH + (BATCH_SIZE + 1) * (6 + MAX_WIDTH)
 
 # The table of remembered results, and the memory that holds them.

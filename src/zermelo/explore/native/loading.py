@@ -21,14 +21,13 @@ class Kernels(NamedTuple):
 
     command: Any  # `search.command`, for Python to call
     service: int  # the address of `runtime.service`
-    use_verb: int
 
 
 @cache
 def kernels() -> Kernels:
     """The machine's kernels."""
-    command, *services = loaded(search.command, runtime.service, runtime.use_verb).values()
-    return Kernels(command, *(ctypes.cast(each, ctypes.c_void_p).value or 0 for each in services))
+    command, service = loaded(search.command, runtime.service).values()
+    return Kernels(command, ctypes.cast(service, ctypes.c_void_p).value or 0)
 
 
 @cache

@@ -76,7 +76,7 @@ class Machine(KeyReader):
         registers[[at.COUNT, at.SOURCES, at.LAYER_END]] = count
         while count + at.BATCH_SIZE >= registers[at.KEY_ROOM]:
             self.make_room()
-        self.arrays[at.TABLE].fill(0)
+        self.arrays[at.TABLE].view(np.uint8).fill(0)
         self.arrays[at.KEYS][:count, :width], self.arrays[at.KEYS][:count, width:] = keys, 0
 
     def widen_labels(self) -> None:

@@ -15,6 +15,8 @@ FITS, TOO_WIDE, CANNOT_PACK = range(3)
 # The first header of each kind. Past a kind's last header comes _LONG, then six bits of size and six of kind.
 _NATURAL, _NEGATIVE, _ATOM, _TUPLE, _LONG = 0, 37, 45, 55, 63
 _OBJECT, _BOX = 1, 2  # these kinds are always long
+_NOT_SHORT = ~((1 << _NEGATIVE + 2) - 8)  # no such bit is set in a natural number that has a short header
+_AHEAD = 12  # how many positions before its turn a slot is fetched; its key follows half way
 _EDGE, _HASH, _MASK, STAGE, WORDS = range(5)
 
 
@@ -42,6 +44,13 @@ def _read(words: int, used: int, size: int) -> int:
     if offset + size > 64:
         bits |= get(words, index + 1) << 64 - offset
     return bits & shift_right(-1, 64 - size)
+
+
+@inlined
+def _from(words: int, used: int, last: int) -> int:
+    """The next 64 bits. Any past the `last` word mean nothing."""
+    index, offset = used >> 6, used & 63
+    return shift_right(get(words, index), offset) | get(words, min(index + 1, last)) << 1 << 63 - offset
 
 
 @inlined
@@ -82,6 +91,11 @@ def pack(m: int, position: int, player: int, entry: int) -> int:
     used, mask, flag, depth, index = 0, 0, 1, 0, 0
     new_objects = 0 if get(entry, STAGE) == at.AT_POINT else get(m, at.NEW_OBJECTS)  # a point stays in its process
     while True:
+        while index < count and not get(values, index) & _NOT_SHORT:  # most are, and they need no branch
+            number = get(values, index) >> 3
+            size = bit_length(number)
+            used = _write(words, width, used, (number ^ 1 << size >> 1) << 6 | size, 5 + max(1, size))
+            flag, index = flag << (size <= 1), index + 1
         if index < count:
             value = get(values, index)
             index += 1
@@ -94,10 +108,6 @@ def pack(m: int, position: int, player: int, entry: int) -> int:
             value, player = player << 3, -1
         else:
             break
-        if 2 << 3 <= value < 1 << _NEGATIVE + 2 and not value & 7:  # most are plain numbers with short headers
-            size = bit_length(value >> 3)
-            used = _write(words, width, used, (value >> 3 ^ 1 << size - 1) << 6 | size, 5 + size)
-            continue
         if not value & 6:
             number = value >> 3
             code, kind, room = (number, _NATURAL, _NEGATIVE) if number >= 0 else (~number, _NEGATIVE, _ATOM)
@@ -131,13 +141,12 @@ def pack(m: int, position: int, player: int, entry: int) -> int:
         else:
             used = _write(words, width, _write(words, width, used, kind << 12 | size << 6 | _LONG, 18), code, size - 1)
     if get(m, at.SOURCES):
-        used, mask = _write(words, width, used, mask, bit_length(mask)), 0
+        used, mask = _write(words, width, used, mask, bit_length(mask)) if mask else used, 0
         put(m, at.WIDEST, max(get(m, at.WIDEST), used))
     if used > 64 * width or (mask and not get(m, at.MASKS)):
         put(m, at.WANTS_WIDTH, (used + 63) >> 6)
         put(m, at.WANTS_MASKS, mask)
         return TOO_WIDE if used <= 64 * at.MAX_WIDTH else CANNOT_PACK
-    put(entry, _HASH, _hash(words, width))
     put(entry, _MASK, mask)
     return FITS
 
@@ -154,32 +163,29 @@ def unpack(m: int, number: int) -> int:
 
 def _unpacked(m: int, words: int, mask: int, number: int) -> int:
     key = new_sequence(m, TUPLE, get(m, at.FIELDS) + get(m, at.TRACKS))
-    filling, index, depth, used = key, 0, 0, 0
+    filling, index, depth, used, last = key, 0, 0, 0, get(m, at.WIDTH) - 1
     while index < length(filling) or depth:
         if index == length(filling):
             depth -= 1
             filling, index = get(m, at.STACK + 2 * depth), get(m, at.STACK + 2 * depth + 1)
             continue
-        header = _read(words, used, 6)
+        bits = _from(words, used, last)
+        header = bits & 63
+        if header < _NEGATIVE:  # most are, and they need no further branch
+            is_small, size = header <= 1, max(1, header) - 1
+            code = 1 << header >> 1 | bits >> 6 & (1 << size) - 1
+            put(items(filling), index, code << 3 | mask & is_small)
+            mask, used, index = shift_right(mask, is_small), used + 6 + size, index + 1
+            continue
         if header == _LONG:
             size, kind, used = _read(words, used + 6, 6), _read(words, used + 12, 6), used + 18
         else:
-            kind = (
-                _NATURAL
-                if header < _NEGATIVE
-                else _NEGATIVE
-                if header < _ATOM
-                else _ATOM
-                if header < _TUPLE
-                else _TUPLE
-            )
+            kind = _NEGATIVE if header < _ATOM else _ATOM if header < _TUPLE else _TUPLE
             size, used = header - kind, used + 6
         code = 1 << size >> 1 | _read(words, used, max(0, size - 1))
         used += max(0, size - 1)
         if kind == _NATURAL:
             value = code << 3
-            if code <= 1:
-                value, mask = value | mask & 1, shift_right(mask, 1)
         elif kind == _NEGATIVE:
             value = ~code << 3
         elif kind == _BOX:
@@ -208,6 +214,12 @@ def _home(m: int, entry: int) -> int:
 
 
 @inlined
+def hash_of(m: int, entry: int) -> None:
+    """Give a packed position the hash that the table goes by."""
+    put(entry, _HASH, _hash(entry + 8 * WORDS, get(m, at.WIDTH)))
+
+
+@inlined
 def _matches(m: int, number: int, entry: int) -> bool:
     width, difference = get(m, at.WIDTH), 0
     for index in range(width):
@@ -225,7 +237,7 @@ def scan(m: int, entry: int) -> int:
 
 @inlined
 def number_of(m: int, entry: int, adds: bool) -> int:
-    """The number of a packed position, or if it is new and not to be added, that of its first twin or -1.
+    """The number of a hashed position, or if it is new and not to be added, that of its first twin or -1.
 
     A slot holds 32 bits of hash above the number plus 1, so the table can grow without reading a key.
     """
@@ -261,21 +273,27 @@ def number_of(m: int, entry: int, adds: bool) -> int:
 
 @inlined
 def enqueue(m: int, entry: int, edge: int) -> None:
-    """Leave a packed position to be looked up for an edge, and start fetching its slot meanwhile."""
+    """Leave a packed position to be looked up for an edge."""
     put(entry, _EDGE, edge)
-    prefetch(get(m, at.TABLE), _home(m, entry))
     put(m, at.WAITING, get(m, at.WAITING) + 1)
 
 
 def flush(m: int) -> None:
     """Look up the waiting positions, in order, and point their edges at them."""
-    for index in range(get(m, at.WAITING)):
-        held = get(get(m, at.TABLE), _home(m, waiting(m, index)))
-        if shift_right(held, 32) == get(waiting(m, index), _HASH):
-            prefetch(get(m, at.KEYS), ((held & 0xFFFFFFFF) - 1) * get(m, at.WIDTH))
-    for index in range(get(m, at.WAITING)):
-        entry = waiting(m, index)
-        put32(get(m, at.TARGET), get(entry, _EDGE), ~number_of(m, entry, True))
+    count = get(m, at.WAITING)
+    for index in range(count):
+        hash_of(m, waiting(m, index))
+    for index in range(-_AHEAD, count):
+        if index + _AHEAD < count:
+            prefetch(get(m, at.TABLE), _home(m, waiting(m, index + _AHEAD)))
+        if 0 <= index + _AHEAD // 2 < count:
+            entry = waiting(m, index + _AHEAD // 2)
+            held = get(get(m, at.TABLE), _home(m, entry))
+            number = held - 1 & 0xFFFFFFFF & -(shift_right(held, 32) == get(entry, _HASH))
+            prefetch(get(m, at.KEYS), number * get(m, at.WIDTH))
+        if index >= 0:
+            entry = waiting(m, index)
+            put32(get(m, at.TARGET), get(entry, _EDGE), ~number_of(m, entry, True))
     put(m, at.WAITING, 0)
 
 

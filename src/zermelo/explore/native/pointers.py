@@ -33,6 +33,9 @@ get16 = _instruction(_element("i16"), "%.narrow = load i16, ptr %.at", "%.r = se
 get8 = _instruction(_element("i8"), "%.narrow = load i8, ptr %.at", "%.r = sext i8 %.narrow to i64")
 get_unaligned, put_unaligned = get + ", align 1", put + ", align 1"
 put32, put16, put8 = _storing("i32"), _storing("i16"), _storing("i8")
+# These two order memory between threads. Adding gives the word as it was before.
+get_shared = _instruction(_element("i64"), "%.r = load atomic i64, ptr %.at acquire, align 8")
+add_shared = _instruction(_element("i64"), "%.r = atomicrmw add ptr %.at, i64 {2} acq_rel, align 8")
 prefetch = _instruction(_element("i64"), "call void @llvm.prefetch.p0(ptr %.at, i32 0, i32 3, i32 1)")
 call = _instruction("%.code = inttoptr i64 {0} to ptr", "%.r = call i64 %.code(i64 {1}, i64 {2})")
 shift_right = _instruction("%.r = lshr i64 {0}, {1}")

@@ -4,7 +4,7 @@ Whatever the kernels do not handle is a question to Python, whose answers are re
 A result of TRAP abandons the run, so nothing needs undoing.
 """
 
-from zermelo.explore.native import comparing, dicts, questions, ratios, sequences, sets, texts
+from zermelo.explore.native import comparing, dicts, questions, ratios, sequences, sets, states, texts
 from zermelo.explore.native import layout as at
 from zermelo.explore.native.comparing import is_plain, is_set
 from zermelo.explore.native.dicts import is_dict
@@ -13,7 +13,6 @@ from zermelo.explore.native.pointers import bit_length, copy, count_bits, get, i
 from zermelo.explore.native.questions import ask_pair
 from zermelo.explore.native.sequences import as_tuple, extra, is_sequence, item, items, kind_of, length
 from zermelo.explore.native.texts import spelled, text_of
-from zermelo.rules.turn import MAX_EVENTS
 
 
 @inlined
@@ -152,43 +151,11 @@ def _other(m: int, operation: int, a: int, b: int, c: int) -> int:
     return ratios.chances(m, a, b >> 3) if get(m, at.WEIGHTS) else NONE
 
 
-def use_verb(m: int, operation: int, a: int, b: int, c: int) -> int:
-    """Do one of the operations that every run needs. They are apart from `service`, which is slower to enter."""
-    if operation == at.EVENT:  # of `a` ways, for seat `b`, with labels `c`; gives the way that this run takes
-        depth = get(m, at.DEPTH)
-        if depth == MAX_EVENTS:
-            return TRAP
-        event = m + 8 * (at.EVENTS + at.EVENT_WORDS * depth)
-        put(event, at.ARITY, a >> 3)
-        put(event, at.SEAT, b >> 3)
-        put(event, at.LABELS, c)
-        put(m, at.DEPTH, depth + 1)
-        return get(event, at.TAKEN) << 3
-    if operation == at.FINISH:  # by verb `a` for seat `b`, at position `c`
-        if get(m, at.ENDING) >= 0:
-            return TRAP
-        put(m, at.ENDING, b & -8 | a >> 3)
-        put(m, at.POSITION, c)
-        return at.ENDED
-    if operation == at.NOTE:
-        logged = get(m, at.LOGGED)
-        if logged + 2 > at.MAX_WORDS:
-            return TRAP
-        put(m, at.LOG + 2 + logged, a)
-        put(m, at.LOG + 3 + logged, b)
-        put(m, at.LOGGED, logged + 2)
-        return NONE
-    if operation == at.FOR_STEP:  # keep `a`, which cannot change, unless it is NONE; gives what is kept
-        if a != NONE:
-            put(m, at.KEPT_FOR_STEP, a)
-            put(m, at.AFTER_START, get(m, at.TOP))
-        return get(m, at.KEPT_FOR_STEP)
-    return get(m, at.PLAYER) << 3
-
-
 def service(m: int, operation: int, a: int, b: int, c: int) -> int:
-    """Do any other operation of `layout` on up to three values."""
+    """Do an operation of `layout`, other than a verb, on up to three values."""
     put(m, at.SERVED, get(m, at.SERVED) + 1)
+    if operation >= at.FREEZE:
+        return states.freeze(m, a, b) if operation == at.FREEZE else states.thaw(m, a, b)
     if operation == at.TUPLE_OF:
         return sequences.copied(m, TUPLE, a)
     if operation == at.TRUTH and a & 7 == ATOM:

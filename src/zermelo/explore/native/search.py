@@ -56,9 +56,11 @@ def _set_label(m: int, edge: int, label: int, inner: int) -> None:
 def _leaf_label(m: int, depth: int, inner: int) -> int:
     code = get(m, at.PLAYER) << 20 | get(m, at.ENDING) << 1 | (depth > 0)
     key = ~(max(0, inner) << 32 | code)
-    recent = m + 8 * (at.PLAIN_LABELS + 2 * shift_right(key * -0x61C8864680B583EB, 64 - at.PLAIN_LABEL_BITS))
-    is_plain = not (get(m, at.LOGGED) or code >> 32)
-    if is_plain and get(recent, 0) == key:
+    name, amount = (get(m, at.LOG + 2), get(m, at.LOG + 3)) if get(m, at.LOGGED) else (TRAP, 0)
+    slot = shift_right((key + (name << 12) + (amount << 24)) * -0x61C8864680B583EB, 64 - at.PLAIN_LABEL_BITS)
+    recent = m + 8 * (at.PLAIN_LABELS + 4 * slot)
+    is_plain = not (code >> 32 or get(m, at.LOGGED) > 2 or (get(m, at.LOGGED) and (name | amount) & at.TUPLE))
+    if is_plain and get(recent, 0) == key and get(recent, 2) == name and get(recent, 3) == amount:
         return get(recent, 1)
     put(m, at.LOG, max(0, inner) << 3)
     put(m, at.LOG + 1, code << 3)
@@ -66,6 +68,8 @@ def _leaf_label(m: int, depth: int, inner: int) -> int:
     if is_plain and label != TRAP:
         put(recent, 0, key)
         put(recent, 1, label)
+        put(recent, 2, name)
+        put(recent, 3, amount)
     return label
 
 
@@ -79,15 +83,28 @@ def _stage(m: int, position: int) -> int:
 
 
 @inlined
+def _ends(m: int, rules: int) -> bool:
+    """Whether some code gets through the current way. One that fails leaves nothing to undo."""
+    put(m, at.TOP, get(m, at.AFTER_START))
+    put(m, at.DEPTH, 0)
+    put(m, at.LOGGED, 0)
+    put(m, at.ENDING, -1)
+    put(m, at.CALLS, 0)
+    return call(rules, m, items(get(m, at.START))) == at.ENDED
+
+
+def _ends_on_retry(m: int) -> bool:
+    if get(m, at.MISSED) or get(m, at.RULES) == get(m, at.GENERAL_RULES):
+        return False
+    put(m, at.RETRIES, get(m, at.RETRIES) + 1)
+    return _ends(m, get(m, at.GENERAL_RULES))
+
+
+@inlined
 def _one_way(m: int) -> int:
     """Run the rules along the current way and add what is new to the graph. Changes nothing unless it is DONE."""
-    if not (get(m, at.LISTS) and get(m, at.WAYS)):
-        put(m, at.TOP, get(m, at.AFTER_START))
-        put(m, at.DEPTH, 0)
-        put(m, at.LOGGED, 0)
-        put(m, at.ENDING, -1)
-        put(m, at.CALLS, 0)
-        if call(get(m, at.RULES), m, items(get(m, at.START))) != at.ENDED:
+    if not (get(m, at.LISTS) and get(m, at.WAYS)):  # noqa: SIM102
+        if not (_ends(m, get(m, at.RULES)) or _ends_on_retry(m)):
             return at.NEEDS_PYTHON
     depth, known, ending = get(m, at.DEPTH), get(m, at.KNOWN), get(m, at.ENDING)
     last = _inner_label(_event(m, depth - 1)) if depth else 0
@@ -169,7 +186,7 @@ def _search(m: int) -> int:
             put(m, at.AFTER_START, get(m, at.TOP))
             put(m, at.PLAYER, get(items(start), get(m, at.FIELDS)) >> 3 if get(m, at.TRACKS) else 0)
             put(m, at.WAYS, 0)
-            put(m, at.KEPT_FOR_STEP, at.NONE)
+            put(m, at.THAWED, at.NONE)
             put32(get(m, at.ROOT), cursor, get(m, at.NODES))
         status = _one_way(m)
         if status != at.DONE:
@@ -211,5 +228,6 @@ def command(m: int, order: int, a: int, b: int) -> int:
             return -1 - packed
         if not get(m, at.TABLE):
             return packing.scan(m, packing.waiting(m, 0))
+        packing.hash_of(m, packing.waiting(m, 0))
         return packing.number_of(m, packing.waiting(m, 0), order == ADD)
     return 0

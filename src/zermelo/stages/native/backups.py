@@ -14,7 +14,7 @@ from zermelo.stages.native.steps import CHANCE, FINAL, KIND, LAST, LEAST, end_of
 (WEIGHT, REWARD, FACTORS) = range(3)  # then the factor of each column from 1 up to its own; for column 0, of itself
 
 _ROUNDING, _UNDERFLOW = 2.0**-53, 1e-290
-_TIED = 1e-13
+_TIED, _INFINITE = 1e-13, float("inf")
 
 
 @inlined
@@ -85,7 +85,9 @@ def _optimise(e: int, at: int, with_errors: int) -> int:
                 is_better = outcome > to_beat
                 played += at - 8 - played & -is_better
                 beyond = outcome + _TIED * max(least, abs(outcome))
-                to_beat = beyond if is_better else to_beat
+                to_beat = max(
+                    to_beat, min(beyond, (float(is_better) - 0.5) * _INFINITE)
+                )  # a branch would be guessed badly
             lowest = side * _outcome(column, get(played, 0)) - _margin(column, get(played, 0))
             value, error = side * value, max(highest - value, value - lowest)
         _keep(column, node, value, error if with_errors else 0.0)

@@ -1,44 +1,54 @@
-"""The strongly connected blocks of a layer whose positions lead to each other."""
+"""The strongly connected blocks of a layer whose positions lead to each other.
+
+Each end of an edge has one word, its mark, so that an edge costs one look at memory. It is 0 outside the layer, and in
+it the address of the position's step until that is met. Then it is odd, and rises with each position met. Once the
+position's block is found, it is the complement of that block's level.
+"""
 
 from zermelo.explore.native.pointers import get, get32, inlined, prefetch, put, put32
 from zermelo.stages.native.steps import FINAL, end_of
 
-# `PLACE` is, for each end of an edge, 1 more than its index in the layer, or 0. The rest have a word or half for each.
-# `LOW` is 0 before a position is met, and once it is placed the complement of its block's level.
-(STARTS, PLACE, COUNT, STOP, LOW, PATH, CURSOR, INDEX, LEFT, ORDER, BOUNDS, LEVELS, LOOPS) = range(13)
+# `LEFT` has the ends whose block is still open. `ORDER` gets them by block, and `BOUNDS` and `LEVELS` one for each.
+(MARKS, NUMBERS, COUNT, STOP, PATH, LEFT, ORDER, BOUNDS, LEVELS, LOOPS) = range(10)
+# A position on the path: a word for its next edge, and then halves. `_WAITING` is how many were left when it was met.
+(_END, _LOW, _LEVEL, _WAITING), FRAME_WORDS = range(2, 6), 3
 
 
 @inlined
-def _enter(c: int, depth: int, position: int, met: int) -> None:
-    put32(get(c, PATH), depth, position)
-    put(get(c, CURSOR), depth, get(get(c, STARTS), position))
-    put32(get(c, INDEX), depth, met)
-    put32(get(c, LOW), position, met)
-    at = get(get(c, STARTS), position) - 8
-    while at < get(get(c, STARTS), position) or not get(at, 0) & FINAL:  # fetch what its edges will need
-        at += 8
-        prefetch(get(c, PLACE) + 4 * max(0, end_of(get(at, 0))), 0)
+def _enter(c: int, frame: int, end: int, met: int, waiting: int) -> None:
+    marks = get(c, MARKS)
+    start = get(marks, end)
+    put(frame, 0, start)
+    put32(frame, _END, end)
+    put32(frame, _LOW, met)
+    put32(frame, _LEVEL, 0)
+    put32(frame, _WAITING, waiting)
+    put(marks, end, 2 * met + 1)
+    at, edge = start, 0
+    while not edge & FINAL:  # fetch the steps that may come next
+        edge, at = get(at, 0), at + 8
+        mark = get(marks, max(0, end_of(edge)))
+        prefetch(mark if mark > 0xFFFFFFFF else start, 0)
 
 
 @inlined
-def _next_new(c: int, depth: int) -> int:
+def _next_new(c: int, frame: int) -> int:
     """Go on through the edges of a position on the path, as far as one that leads to a position not yet met."""
-    position, at, low = get32(get(c, PATH), depth), get(get(c, CURSOR), depth), get(c, LOW)
-    while True:
+    at, low, level, loops = get(frame, 0), get32(frame, _LOW), get32(frame, _LEVEL), 0
+    end, edge = 0, 0
+    while not edge & FINAL:
         edge = get(at, 0)
-        onward = get32(get(c, PLACE), max(0, end_of(edge))) - 1
-        if onward >= 0:
-            if not get32(low, onward):
-                put(get(c, CURSOR), depth, at)
-                return onward
-            if get32(low, onward) < 0:
-                put32(get(c, LEVELS), position, max(get32(get(c, LEVELS), position), -get32(low, onward)))
-            else:
-                put32(low, position, min(get32(low, position), get32(low, onward)))
-            put(c, LOOPS, get(c, LOOPS) | (onward == position))
-        if edge & FINAL:
-            return -1
-        at += 8
+        mark = get(get(c, MARKS), max(0, end_of(edge)))
+        if (mark > 0) & ~mark:
+            end = end_of(edge)
+            break
+        low = min(low, mark >> 1 if mark > 0 else low)
+        level, loops, at = max(level, -mark), loops | (end_of(edge) == get32(frame, _END)), at + 8
+    put(frame, 0, at)
+    put32(frame, _LOW, low)
+    put32(frame, _LEVEL, level)
+    put(c, LOOPS, get(c, LOOPS) | loops)
+    return end
 
 
 def components(c: int) -> int:
@@ -46,30 +56,52 @@ def components(c: int) -> int:
 
     A block's level is 1 more than the highest of those that it leads to.
     """
-    low, left, count = get(c, LOW), get(c, LEFT), get(c, COUNT)
+    marks, left, path = get(c, MARKS), get(c, LEFT), get(c, PATH)
     met, waiting, placed, blocks = 0, 0, 0, 0
-    for root in range(count):
-        depth = -1 if get32(low, root) else 0
-        if not depth:
-            met += 1
-            _enter(c, 0, root, met)
-        while depth >= 0 and not get(get(c, STOP), 0):
-            onward = _next_new(c, depth)
-            if onward >= 0:
-                depth, met = depth + 1, met + 1
-                _enter(c, depth, onward, met)
+    for index in range(get(c, COUNT)):
+        onward, frame = get32(get(c, NUMBERS), index) + 1, path - 8 * FRAME_WORDS
+        if get(marks, onward) < 0:
+            continue
+        while (onward or frame >= path) and not get(get(c, STOP), 0):
+            if onward:
+                frame, met = frame + 8 * FRAME_WORDS, met + 1
+                _enter(c, frame, onward, met, waiting)
+            onward = _next_new(c, frame)
+            if onward:
                 continue
-            position, index = get32(get(c, PATH), depth), get32(get(c, INDEX), depth)
-            put32(left, waiting, position)
-            waiting, depth = waiting + 1, depth - 1
-            if get32(low, position) == index:
-                start, level = waiting, 0
-                while start and get32(low, get32(left, start - 1)) >= index:
-                    start -= 1
-                    level = max(level, get32(get(c, LEVELS), get32(left, start)))
-                for place in range(start, waiting):
-                    put32(get(c, ORDER), placed + place - start, get32(left, place))
-                    put32(low, get32(left, place), ~level)
-                placed, waiting, blocks = placed + waiting - start, start, blocks + 1
-                put32(get(c, BOUNDS), blocks, placed)
+            end, low, level, start = (
+                get32(frame, _END),
+                get32(frame, _LOW),
+                get32(frame, _LEVEL),
+                get32(frame, _WAITING),
+            )
+            put32(left, waiting, end)
+            waiting, frame = waiting + 1, frame - 8 * FRAME_WORDS
+            if get(marks, end) >> 1 != low:  # it is in the block of the position before it
+                put32(frame, _LOW, min(get32(frame, _LOW), low))
+                put32(frame, _LEVEL, max(get32(frame, _LEVEL), level))
+                continue
+            for place in range(start, waiting):
+                put32(get(c, ORDER), placed + place - start, get32(left, place))
+                put(marks, get32(left, place), ~level)
+            put32(get(c, LEVELS), blocks, level)
+            placed, waiting, blocks = placed + waiting - start, start, blocks + 1
+            put32(get(c, BOUNDS), blocks, placed)
     return blocks
+
+
+def arrange(c: int, blocks: int, count: int, numbers: int, place: int) -> None:
+    """List the positions of some blocks, and give each end its place in that list, from 1."""
+    listed = 0
+    for turn in range(count):
+        for index in range(get32(get(c, BOUNDS), get(blocks, turn)), get32(get(c, BOUNDS), get(blocks, turn) + 1)):
+            put32(numbers, listed, get32(get(c, ORDER), index) - 1)
+            listed += 1
+            put32(place, get32(get(c, ORDER), index), listed)
+
+
+def scatter(words: int, numbers: int, count: int, place: int, onto: int) -> None:
+    """Put a word for each of some positions at its place, or where there are no places, at its end."""
+    for turn in range(count):
+        end = get32(numbers, turn) + 1
+        put(onto, get32(place, end) - 1 if place else end, get(words, turn))

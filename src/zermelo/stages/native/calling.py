@@ -10,8 +10,8 @@ from zermelo.stages.native import backups, blocks, cycles, hashing, steps
 from zermelo.support.kernel import Array
 
 _ENTRIES = (
-    *(hashing.number, hashing.hash_all, hashing.reindex, steps.lay_out, backups.back_up, backups.score),
-    *(blocks.components, cycles.solve_blocks),
+    *(hashing.number, hashing.hash_all, hashing.reindex, hashing.gather, steps.lay_out),
+    *(backups.back_up, backups.score, blocks.components, blocks.arrange, blocks.scatter, cycles.solve_runs),
 )
 
 

@@ -6,7 +6,18 @@ error is strictly more than what the position's step leaves over plus the errors
 than the error on a value, and the one that is played ends and loses no more.
 """
 
-from zermelo.explore.native.pointers import get, get32, get_float, inlined, put, put32, put_float
+from zermelo.explore.native.pointers import (
+    add_shared,
+    get,
+    get32,
+    get_float,
+    get_shared,
+    inlined,
+    prefetch,
+    put,
+    put32,
+    put_float,
+)
 from zermelo.stages.native.backups import (
     FACTORS,
     LEAST_SIZE,
@@ -21,15 +32,20 @@ from zermelo.stages.native.backups import (
 from zermelo.stages.native.steps import FINAL, KIND, LAST, end_of
 
 # The layer, with its positions in the order of its blocks, and the block in hand.
-(STARTS, NUMBERS, PLACE, BOUNDS, BLOCKS, STOP, PATIENCE, LOW, SIZE, SCALE, CHANGE, CAN_STALL) = range(12)
+(STARTS, NUMBERS, PLACE, BOUNDS, POSITIONS, STOP, PATIENCE, LOW, SIZE, SCALE, CHANGE, CAN_STALL) = range(12)
 # The rows, and a word for each node of a step.
 (ENDS, ONTO, FACTOR, CONSTANT, CURRENT, STEP, MASS) = range(12, 19)
+# The run that this thread has taken, or -1; whether the block is not yet in the processor's cache.
+(RUN, COLD) = range(19, 21)
+# What threads share: each run's first block and how many runs it needs; how far they have come, in runs and positions.
+(CUTS, NEEDS, RUNS, TAKEN, DONE, SOLVED, FAILED) = range(7)
 _VALUE, _ERROR = range(2)
 
 _SETTLED, _NOISE, _SLACK, _TINY = 4e-15, 1e-12, 1e-14, 1e-280  # the first three relative to the largest value
 _SLACK_IN_ERRORS = 1e-6
 _GAIN_A_ROUND, _SWEEPS_A_ROUND, _ROUNDS_TO_HALVE = 0.01, 50, 6
 _PASSES_FOR_ERRORS, _PASSES_FOR_ENDING = 60, 40
+_MOST_IN_CACHE, _AHEAD, _LOOKS_BEFORE_SLEEP = 2_000, 4, 400_000
 
 
 @inlined
@@ -41,6 +57,24 @@ def _inside(c: int, edge: int) -> int:
 @inlined
 def _own(c: int, column: int, turn: int) -> int:
     return pair_at(column, get32(get(c, NUMBERS), get(c, LOW) + turn) + 1)
+
+
+@inlined
+def _start(c: int, e: int, turn: int, index: int) -> int:
+    """The address of a step. In a cold block, what the next few need of some columns is fetched meanwhile."""
+    starts, place = get(c, STARTS), get(c, LOW) + turn
+    if get(c, COLD) and place + 3 * _AHEAD < get(c, POSITIONS):
+        prefetch(get(starts, place + 3 * _AHEAD), 0)
+        prefetch(get(starts, place + 3 * _AHEAD), 7)
+        at, edge, own = get(starts, place + _AHEAD), 0, get32(get(c, NUMBERS), place + _AHEAD) + 1
+        prefetch(pair_at(column_of(e, index), own), 0)
+        while not edge & FINAL:
+            edge, at = get(at, 0), at + 8
+            prefetch(get(c, PLACE) + 4 * max(0, end_of(edge)), 0)
+            prefetch(pair_at(column_of(e, 0), max(0, end_of(edge))), 0)
+            if index:
+                prefetch(pair_at(column_of(e, index), max(0, end_of(edge))), 0)
+    return get(starts, place)
 
 
 @inlined
@@ -77,7 +111,7 @@ def _improve(c: int, e: int, index: int, half: int, slack: float) -> float:
     """One pass for the values or for the errors. Gives the largest change."""
     column, change, scale = column_of(e, index), 0.0, 1.0 if index else get_float(e, LEAST_SIZE)
     for turn in range(get(c, SIZE)):
-        nodes, own = work_out(e, get(get(c, STARTS), get(c, LOW) + turn), index, half), _own(c, column, turn)
+        nodes, own = work_out(e, _start(c, e, turn, index), index, half), _own(c, column, turn)
         new = _error_needed(column, own, nodes) + slack if half else get_float(pair_at(column, -nodes), _VALUE)
         change, scale = max(change, abs(new - get_float(own, half))), max(scale, abs(get_float(own, _VALUE)))
         put_float(get(c, CONSTANT), turn, new - _write_row(c, e, index, nodes, half, turn))
@@ -86,6 +120,7 @@ def _improve(c: int, e: int, index: int, half: int, slack: float) -> float:
         if get(get(c, STOP), 0):
             break
     put_float(c, SCALE, scale)
+    put(c, COLD, get(c, SIZE) > _MOST_IN_CACHE)
     return change
 
 
@@ -150,7 +185,7 @@ def _prove(c: int, e: int, index: int) -> int:
         _sweep(c, column, _ERROR, 0.5 * slack, _SWEEPS_A_ROUND + get(c, PATIENCE))
         held = 0
         while held < get(c, SIZE) and not get(get(c, STOP), 0):
-            nodes, own = work_out(e, get(get(c, STARTS), get(c, LOW) + held), index, 1), _own(c, column, held)
+            nodes, own = work_out(e, _start(c, e, held, index), index, 1), _own(c, column, held)
             if not _error_needed(column, own, nodes) < get_float(own, _ERROR):
                 break
             held += 1
@@ -159,7 +194,7 @@ def _prove(c: int, e: int, index: int) -> int:
     return 0
 
 
-def _must_leave(c: int) -> int:
+def _must_leave(c: int, e: int) -> int:
     """Whether play leaves the block however it goes, as far as a few passes show."""
     leaves, at_nodes, left = get(c, STEP), get(c, MASS), get(c, SIZE)
     for turn in range(left):
@@ -167,19 +202,22 @@ def _must_leave(c: int) -> int:
     for _ in range(_PASSES_FOR_ENDING):
         before = left
         for turn in range(get(c, SIZE)):
-            at, node, does, edge = get(get(c, STARTS), get(c, LOW) + turn), 0, 0, FINAL if get(leaves, turn) else LAST
+            if get(leaves, turn):
+                continue
+            at, node, does, edge = _start(c, e, turn, 0), 0, 0, LAST
             while not edge & FINAL:
                 is_first, edge, at = edge & LAST, get(at, 0), at + 8
-                onward = (
-                    get(at_nodes, ~end_of(edge)) if edge < 0 else _inside(c, edge) < 0 or get(leaves, _inside(c, edge))
-                )
+                inside = _inside(c, edge)
+                known = at_nodes + 8 * ~end_of(edge) if edge < 0 else leaves + 8 * max(0, inside)
+                onward = get(known, 0) | (inside < 0) & (edge >= 0)
                 does = onward if is_first else does & onward if edge & KIND else does | onward
                 put(at_nodes, node, does)
                 node += edge & LAST != 0
             for each in range(node):
                 put(at_nodes, each, 0)
-            put(leaves, turn, get(leaves, turn) | does)
+            put(leaves, turn, does)
             left -= does
+        put(c, COLD, get(c, SIZE) > _MOST_IN_CACHE)
         if not 0 < left < before or get(get(c, STOP), 0):
             break
     return not left
@@ -193,20 +231,45 @@ def _has_cycle(c: int) -> bool:
     return _inside(c, get(at, 0)) >= 0
 
 
-def solve_blocks(c: int, e: int, first: int, last: int) -> int:
-    """Fill in some columns for every block. Gives 0 if one cannot be proved."""
-    for block in range(get(c, BLOCKS)):
-        low = get32(get(c, BOUNDS), block)
-        put(c, LOW, low)
-        put(c, SIZE, get32(get(c, BOUNDS), block + 1) - low)
-        if not _has_cycle(c):
-            back_up(e, get(c, STARTS) + 8 * low, get(c, NUMBERS) + 4 * low, 1, first, last)
-            continue
-        if not (first or get(c, CAN_STALL)):
-            put(c, CAN_STALL, not _must_leave(c))
-        for index in range(first, last + 1):
-            for turn in range(get(c, SIZE)):
-                put_float(get(c, CURRENT), turn, 0.0)
-            if not (_settle(c, e, index) and _prove(c, e, index)):
-                return 0
+def _solve_block(c: int, e: int, block: int, first: int, last: int) -> int:
+    """Whether some columns are filled in and proved."""
+    low = get32(get(c, BOUNDS), block)
+    put(c, LOW, low)
+    put(c, SIZE, get32(get(c, BOUNDS), block + 1) - low)
+    put(c, COLD, 1)
+    if not _has_cycle(c):
+        _start(c, e, 0, last)
+        back_up(e, get(c, STARTS) + 8 * low, get(c, NUMBERS) + 4 * low, 1, first, last)
+        return 1
+    if not (first or get(c, CAN_STALL)):
+        put(c, CAN_STALL, not _must_leave(c, e))
+    for index in range(first, last + 1):
+        for turn in range(get(c, SIZE)):
+            put_float(get(c, CURRENT), turn, 0.0)
+        if not (_settle(c, e, index) and _prove(c, e, index)):
+            return 0
     return 1
+
+
+def solve_runs(c: int, e: int, queue: int, first: int, last: int) -> int:
+    """Fill in some columns for runs of blocks, as other threads do too. Gives 1 if it must wait long for those."""
+    while not (get(get(c, STOP), 0) or get_shared(queue, FAILED)):
+        if get(c, RUN) < 0:
+            put(c, RUN, add_shared(queue, TAKEN, 1))
+        run, looks = get(c, RUN), 0
+        if run >= get(queue, RUNS):
+            break
+        while get_shared(queue, DONE) < get(get(queue, NEEDS), run):
+            looks += 1
+            if looks == _LOOKS_BEFORE_SLEEP:
+                return 1
+        for block in range(get(get(queue, CUTS), run), get(get(queue, CUTS), run + 1)):
+            if not _solve_block(c, e, block, first, last):
+                add_shared(queue, FAILED, 1)
+                return 0
+            if get(c, SIZE) > 1 or not block & 63:  # often enough for a progress bar
+                add_shared(queue, SOLVED, get(c, SIZE) if get(c, SIZE) > 1 else 64)
+        put(c, SIZE, 0)
+        put(c, RUN, -1)
+        add_shared(queue, DONE, 1)
+    return 0

@@ -118,3 +118,11 @@ def reindex(table: int, start: int, stop: int, hashes: int) -> None:
                 hashed = mix(hashed, _word(table, turn, index))
             put(hashes, turn % _AHEAD, hashed)
             prefetch(get(table, SLOTS) + 4 * _home(table, hashed), 0)
+
+
+def gather(table: int, numbers: int, count: int, keys: int) -> None:
+    """Give the keys of some numbers, in words."""
+    width = (get(table, ROW_BYTES) + 7) >> 3
+    for turn in range(count):
+        for index in range(width):
+            put(keys, turn * width + index, _word(table, get32(numbers, turn), index))

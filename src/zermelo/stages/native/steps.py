@@ -42,8 +42,40 @@ def _end(c: int, edge: int) -> int:
     return ~(get32(get(c, SLOT), onward) - get(c, BASE)) if onward > 0 else -onward
 
 
+@inlined
+def _kind(c: int, node: int) -> int:
+    seat = get16(get(c, CHOOSER), node)
+    return CHANCE if seat < 0 else LEAST if (seat == 1) & get(c, OPPOSED) else MOST
+
+
+@inlined
+def _wrote_last_event(c: int, node: int, low: int, high: int) -> bool:
+    """Write a node as if all its edges left the step, as most do, and say whether they do."""
+    top, kind, highest = get(c, TOP), _kind(c, node), 0
+    target, label, ends = get(c, TARGET), get(c, LABEL), get(c, ONWARD)
+    if top + 8 * (high - low) > get(c, LIMIT):
+        return False
+    for edge in range(low, high):
+        given = get32(target, edge)
+        onward = get32(ends, ~given & given >> 63) & given >> 63 | max(0, given)
+        highest = max(highest, onward)
+        put(top, edge - low, -onward << 32 | get32(label, edge) << 4 | LAST * (edge + 1 == high) | kind)
+    return highest == 0
+
+
+@inlined
+def _note(c: int, node: int, edges: int, nodes: int) -> int:
+    put(c, TOP, get(c, TOP) + 8 * edges)
+    put(c, NEXT, get(c, NEXT) + nodes)
+    put32(get(c, SLOT), node, get(c, NEXT) - 1)
+    return 0
+
+
 def _write(c: int, node: int, depth: int) -> int:
     low, high, slot = get32(get(c, FIRST), node), get32(get(c, FIRST), node + 1), get(c, SLOT)
+    part = get(get(c, PARTS), get32(get(c, LABEL), low))
+    if not part and _wrote_last_event(c, node, low, high):
+        return _note(c, node, high - low, 1)
     put32(slot, node, -1)
     for edge in range(low, high):
         onward = _onward(c, edge)
@@ -51,7 +83,7 @@ def _write(c: int, node: int, depth: int) -> int:
             status = GOES_ROUND if get32(slot, onward) < 0 or depth > _MAX_DEPTH else _write(c, onward, depth + 1)
             if status:
                 return status
-    part, top = get(get(c, PARTS), get32(get(c, LABEL), low)), get(c, TOP)
+    top = get(c, TOP)
     size, nodes = (get(part, PART_EDGES), get(part, PART_NODES)) if part else (high - low, 1)
     if top + 8 * size > get(c, LIMIT):
         return NO_ROOM
@@ -61,18 +93,14 @@ def _write(c: int, node: int, depth: int) -> int:
             end = end_of(word) - (get(c, NEXT) - get(c, BASE)) if word < 0 else _end(c, low + end_of(word) - 1)
             put(top, index, end << 32 | word & 0xFFFFFFFF & ~FINAL)
     else:
-        seat = get16(get(c, CHOOSER), node)
-        kind = CHANCE if seat < 0 else LEAST if seat == 1 and get(c, OPPOSED) else MOST
+        kind = _kind(c, node)
         for edge in range(low, high):
             put(
                 top,
                 edge - low,
                 _end(c, edge) << 32 | get32(get(c, LABEL), edge) << 4 | LAST * (edge + 1 == high) | kind,
             )
-    put(c, TOP, top + 8 * size)
-    put(c, NEXT, get(c, NEXT) + nodes)
-    put32(slot, node, get(c, NEXT) - 1)
-    return 0
+    return _note(c, node, size, nodes)
 
 
 def lay_out(c: int, root: int, count: int, starts: int) -> int:
