@@ -23,7 +23,7 @@ from zermelo.support.threads import Threads
 
 _WORK_AFTER_A_QUESTION = 20_000  # questions come in runs, and handing a machine to a thread costs more than this
 _MOST_EDGES = 8_000_000  # in one chunk, which only steps without bound come to
-_FIRST_SIZE, _FEWEST_SHARED_EDGES = 8, 2_000
+_FIRST_SIZE, _FEWEST_SHARED_EDGES = 8, 4_000
 
 
 class NewObjects(Exception):
@@ -91,45 +91,37 @@ class Expander:
             except CannotCompile as obstacle:
                 raise CannotStage(f"stage= does not compile: {obstacle}") from None
 
-    def each(self, positions: Any, keys_of: Callable[[Any], Array], threads: Threads) -> Iterator[Expanded]:
-        """The moves from a sequence of positions, whose keys are a row of words each, in chunks of a good size."""
-        most = max(len(positions) // (2 * threads.count), _FEWEST_SHARED_EDGES / self._edges_per_position)
+    def chunk_size(self, positions: int, threads: Threads) -> int:
+        """A good size for the chunks of so many positions."""
+        edges = max(positions * self._edges_per_position / (2 * threads.count), _FEWEST_SHARED_EDGES)
+        return max(1, int(min(edges, self._edges_per_chunk) / self._edges_per_position))
 
-        def chunks() -> Iterator[Any]:
-            start = 0
-            while start < len(positions):
-                size = max(1, int(min(most, self._edges_per_chunk / self._edges_per_position)))
-                start += size
-                yield positions[start - size : start]
+    def each(self, take: Callable[[], Any], keys_of: Callable[[Any], Array], threads: Threads) -> Iterator[Expanded]:
+        """The moves from the chunks of positions that `take` gives, whose keys are a row of words each.
 
-        return self.each_chunk(chunks(), keys_of, threads, shares=len(positions) > most)
-
-    def each_chunk(
-        self, chunks: Iterator[Any], keys_of: Callable[[Any], Array], threads: Threads, shares: bool = True
-    ) -> Iterator[Expanded]:
-        """The same for chunks that are given."""
-        if threads.count == 1 or not shares:
-            for sources in chunks:
-                (machine := self._idle_machine()).load(keys_of(sources))
-                while (status := machine.run(orders.SEARCH)) != at.DONE:
-                    self._help(machine, status)
-                yield self._finished(machine, self._copied(machine, sources))
-            return
+        It gives None while it has no chunk. That is the end if all the others have been dealt with.
+        """
         running: dict[Future[Expanded | int], tuple[int, Machine, Any]] = {}
         finished: dict[int, Expanded] = {}
-        begun, given, ready = 0, 0, None
-        while True:
-            while len(running) <= threads.count + 1 and len(finished) < 4 * threads.count:
-                if (sources := next(chunks, None)) is None:
-                    break
+        begun, given, most_finished = 0, 0, 4 * threads.count if threads.count > 1 else 1
+
+        def begin_more() -> None:
+            nonlocal begun
+            while len(running) <= threads.count + 1 and len(finished) < most_finished:
+                if (sources := take()) is None:
+                    return
                 job, begun = (begun, self._idle_machine(), sources), begun + 1
-                running[threads.submit(self._run, *job[1:], threads.stop, keys_of(sources))] = job
-            if ready is not None:  # only now, so that no thread is idle while the caller works on it
-                given += 1
-                yield ready
-            if given == begun and sources is None:
+                is_small = len(sources) * self._edges_per_position < _FEWEST_SHARED_EDGES / 2
+                if threads.count == 1 or (is_small and not running):
+                    finished[job[0]] = self._run_here(*job[1:], keys_of(sources))
+                else:
+                    running[threads.submit(self._run, *job[1:], threads.stop, keys_of(sources))] = job
+
+        while True:
+            begin_more()
+            if given == begun:
                 return
-            for future in wait(running, 0 if given in finished else None, FIRST_COMPLETED).done:
+            for future in running and wait(running, 0 if given in finished else None, FIRST_COMPLETED).done:
                 number, machine, own = job = running.pop(future)
                 if isinstance(result := future.result(), Expanded):
                     finished[number] = self._finished(machine, result)
@@ -137,7 +129,10 @@ class Expander:
                     finished[number] = self._finished(machine, self._copied(machine, own))
                 else:
                     running[threads.submit(self._run, machine, own, threads.stop)] = job
-            ready = finished.pop(given, None)
+            if given in finished:
+                begin_more()  # so that no thread is idle while the caller works
+                given += 1
+                yield finished.pop(given - 1)
 
     def objects(self) -> list[Any]:
         """Those that the packed positions so far may refer to, at their indices."""
@@ -156,6 +151,12 @@ class Expander:
             machine.prepare_for_chunks(self.has_points, self._stage_rule, len(self.search.objects))
         self._update(machine)
         return machine
+
+    def _run_here(self, machine: Machine, sources: Any, keys: Array) -> Expanded:
+        machine.load(keys)
+        while (status := machine.run(orders.SEARCH)) != at.DONE:
+            self._help(machine, status)
+        return self._finished(machine, self._copied(machine, sources))
 
     def _run(self, machine: Machine, sources: Any, stop: Array, keys: Array | None = None) -> Expanded | int:
         """A thread's part: the chunk, or else what the machine has stopped for."""
@@ -215,11 +216,8 @@ class Expander:
             places = np.flatnonzero(arrays[at.STAGES][places] != at.AT_POINT) + size
         shape = (at.ROOT, size), (at.FIRST, nodes + 1), (at.CHOOSER, nodes), (at.TARGET, edges), (at.LABEL, edges)
         moves = Moves(*(arrays[register][:length].copy() for register, length in (*shape, (at.ROOT, count))))
-        keys, stages = (
-            arrays[at.KEYS][places].copy(),
-            arrays[at.STAGES][places if self._stage_rule else slice(0)].copy(),
-        )
-        return Expanded(sources, moves, places, keys, bits, stages, branching, points)
+        stages = arrays[at.STAGES][places if self._stage_rule else slice(0)].copy()
+        return Expanded(sources, moves, places, arrays[at.KEYS][places].copy(), bits, stages, branching, points)
 
     def _finished(self, machine: Machine, chunk: Expanded) -> Expanded:
         size = len(chunk.sources)

@@ -18,6 +18,7 @@ from zermelo.rules.running import line_reached, located, representative, run_ste
 from zermelo.rules.strategies import FixedStrategies, Strategy, events_seen
 from zermelo.rules.turn import EVERYTHING, MAX_EVENTS, Ending, Log, Turn, runaway, would_reveal
 
+RESUMED = "\0resumed"  # a tally that marks the ways on from a point, which belong to a step that has been counted
 # At this many ways, a step whose events multiply out to ten times the limit is refused without going on to it.
 WAYS_BEFORE_ESTIMATE = 100_000
 _REPEATED_WAYS = 300

@@ -9,7 +9,7 @@ import numpy as np
 
 from zermelo.explore.chunks import Moves
 from zermelo.explore.merging.assembly import marked
-from zermelo.explore.points.game import RESUMED
+from zermelo.explore.step import RESUMED
 from zermelo.graph.effects import Label
 from zermelo.solvers.problem import Problem
 from zermelo.stages.job import Runner, Stages, unfilled

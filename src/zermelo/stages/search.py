@@ -5,10 +5,12 @@ Each stage is searched breadth first, a round at a time. Rounds are one layer fr
 
 import heapq
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +21,7 @@ from zermelo.explore.obstacles import CannotStage
 from zermelo.graph.keys import Key
 from zermelo.rules.game import Game
 from zermelo.rules.stage import falling_stage, stage_of
+from zermelo.stages.frontier import Frontier
 from zermelo.stages.shelf import Shelf
 from zermelo.stages.table import MAX_POSITIONS, Numbers, PositionTable, bits_in
 from zermelo.support.kernel import Array
@@ -31,11 +34,12 @@ _EDGES_BETWEEN_CHECKS = 2_000_000
 _SHELVED_BESIDE = 30_000  # edges, from which another thread puts a chunk by
 
 
-class Chunk(NamedTuple):
+@dataclass
+class Chunk:
     """Some positions, and what gives their moves back if those were put by."""
 
     numbers: Numbers
-    moves: Callable[[], Moves] | None
+    moves: Callable[[], Moves] | None = None
 
 
 @dataclass
@@ -68,6 +72,7 @@ class Search:
         self.waiting: dict[float, list[Array]] = {}  # the positions of each later stage that have been found
         self._stages: list[float] = []  # those with positions waiting, as a heap
         self._next_check = self._most_held = 0
+        self._shelving: deque[Future[None]] = deque()
 
     def run(self, starts: list[Key], threads: Threads, report: Report) -> None:
         """Find all that can be reached from some positions."""
@@ -86,46 +91,62 @@ class Search:
             heapq.heappush(self._stages, stage)
         self.waiting.setdefault(stage, []).append(numbers)
 
-    def run_stage(
-        self, stage: float, frontier: Numbers, threads: Threads, report: Report, once: bool = False
-    ) -> Numbers:
+    def run_stage(self, stage: float, first: Numbers, threads: Threads, report: Report, once: bool = False) -> Numbers:
         """Go through a stage from some of its positions, or only through those. Gives the ones that are left."""
         table, layers, ends = self.table, list[Layer](), list[int]()  # each layer's positions are below its end
-        while len(frontier) and not (once and layers):
-            layer, end, found = Layer(stage, positions=len(frontier)), len(table), list[Array]()
-            shelved: list[tuple[Numbers, Future[Any]]] = []
+        frontier = Frontier(first, partial(self.expander.chunk_size, threads=threads), once)
+        chunks = self.expander.each(frontier.take, table.keys_of, threads)
+        while len(first) and (not layers or frontier.turn()):
+            layer, end = Layer(stage), len(table)
             lowest = end  # of the positions of this stage that the round leads to
-            for chunk in self.expander.each(frontier, table.keys_of, threads):
-                before, numbers = len(table), table.numbers(chunk.keys, chunk.bits, adds=True)
-                moves = chunk.numbered(numbers)
-                if self.game.stage is not None:
-                    numbers = self._sort_out(stage, chunk, numbers, before)
-                    found.append(numbers[numbers >= before])
-                lowest, edges = numbers.min(initial=lowest), len(moves.target) + self._part_edges(moves)
-                self.on_chunk(chunk.sources, moves)
-                shelved.append((chunk.sources, threads.beside(self.shelf.put, moves, is_long=edges > _SHELVED_BESIDE)))
-                layer.edges, self.edges, self.done = (
-                    layer.edges + edges,
-                    self.edges + edges,
-                    self.done + len(moves.root),
-                )
-                self.points, self.branching = self.points + chunk.points, self.branching | chunk.branching
+            while layer.positions < frontier.positions:
+                lowest = min(lowest, self._add(next(chunks), layer, frontier, threads))
                 if self.edges >= self._next_check:
                     self._check(report)
-            layer.chunks = [Chunk(sources, moves.result()) for sources, moves in shelved]
             layers.append(layer)
             if lowest < end:
-                first = bisect_right(ends, lowest)
-                layers[first].is_flat = False
-                for later in layers[first + 1 :]:
-                    layers[first].take_in(later)
-                del layers[first + 1 :], ends[first:]
-                held = _BYTES_PER_HELD_EDGE * layers[first].edges + _BYTES_PER_HELD_POSITION * layers[first].positions
+                back = bisect_right(ends, lowest)
+                layers[back].is_flat = False
+                for later in layers[back + 1 :]:
+                    layers[back].take_in(later)
+                del layers[back + 1 :], ends[back:]
+                held = _BYTES_PER_HELD_EDGE * layers[back].edges + _BYTES_PER_HELD_POSITION * layers[back].positions
                 self._most_held = max(self._most_held, held)
             ends.append(end)
-            frontier, self.rounds = np.concatenate(found) if found else range(end, len(table)), self.rounds + 1
+            self.rounds += 1
+        while self._shelving:
+            self._shelving.popleft().result()
         self.layers += layers
-        return frontier
+        return frontier.rest() if layers else first
+
+    def _add(self, chunk: Expanded, layer: Layer, frontier: Frontier, threads: Threads) -> int:
+        """Number the positions that a chunk leads to, and put its moves by. Gives the lowest number in its stage."""
+        before, numbers = len(self.table), self.table.numbers(chunk.keys, chunk.bits, adds=True)
+        moves = chunk.numbered(numbers)
+        if self.game.stage is None:
+            frontier.add(range(before, len(self.table)))
+        else:
+            numbers = self._sort_out(layer.stage, chunk, numbers, before)
+            frontier.add(numbers[numbers >= before])
+        self.on_chunk(chunk.sources, moves)
+        layer.chunks.append(Chunk(chunk.sources))
+        self._put_by(layer.chunks[-1], moves, threads)
+        edges, positions = len(moves.target) + self._part_edges(moves), len(moves.root)
+        layer.edges, layer.positions = layer.edges + edges, layer.positions + positions
+        self.edges, self.done = self.edges + edges, self.done + positions
+        self.points, self.branching = self.points + chunk.points, self.branching | chunk.branching
+        return int(numbers.min(initial=before))
+
+    def _put_by(self, chunk: Chunk, moves: Moves, threads: Threads) -> None:
+        def put() -> None:
+            chunk.moves = self.shelf.put(moves)
+
+        if threads.count == 1 or len(moves.target) < _SHELVED_BESIDE:
+            put()
+            return
+        self._shelving.append(threads.submit(put))
+        while self._shelving and self._shelving[0].done():
+            self._shelving.popleft().result()
 
     def _sort_out(self, stage: float, chunk: Expanded, numbers: Array, before: int) -> Array:
         """Leave new positions of later stages to wait, and give the numbers of those of this stage."""

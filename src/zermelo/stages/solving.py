@@ -76,7 +76,8 @@ class Layers:
         yield from ((index, chunk.moves) for index, chunk in enumerate(layer.chunks) if chunk.moves is not None)
         lost = [index for index, chunk in enumerate(layer.chunks) if chunk.moves is None]
         chunks = (layer.chunks[index].numbers for index in lost)
-        for index, chunk in zip(lost, self._expander.each_chunk(chunks, self.table.keys_of, threads), strict=True):
+        made = self._expander.each(lambda: next(chunks, None), self.table.keys_of, threads)
+        for index, chunk in zip(lost, made, strict=True):
             numbers = self.table.numbers(chunk.keys, chunk.bits)
             if numbers.min(initial=0) < 0 or len(self._expander.labels.table) > self._known_labels:
                 raise not_repeated(self._expander.game)

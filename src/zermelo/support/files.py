@@ -1,7 +1,6 @@
 """Where files lie, and how to write one so that a failure or an interruption leaves the old one whole."""
 
 import os
-import secrets
 import shutil
 import site
 import sysconfig
@@ -44,7 +43,7 @@ def replacing(path: PathLike, *, binary: bool = False, lasting: bool = True) -> 
     """
     target = Path(os.path.realpath(path))
     # A draft beside the target is on the same disk, and gets the folder's usual permissions, on Windows too.
-    draft = target.with_name(f".zermelo-{secrets.token_hex(8)}")
+    draft = target.with_name(f".zermelo-{os.urandom(8).hex()}")
     text: dict[str, Any] = {} if binary else {"encoding": "utf-8", "errors": "replace", "newline": ""}
     try:
         try:

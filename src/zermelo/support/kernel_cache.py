@@ -3,7 +3,6 @@
 import hashlib
 import os
 import sys
-import uuid
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -48,7 +47,7 @@ class CachedCode:
         for path in self.paths:
             with suppress(OSError):
                 path.parent.mkdir(parents=True, exist_ok=True)
-                draft = path.with_suffix(f".{uuid.uuid4().hex}")
+                draft = path.with_suffix(f".{os.urandom(8).hex()}")
                 try:
                     draft.write_bytes(hashlib.sha256(code).digest() + code)
                     draft.replace(path)

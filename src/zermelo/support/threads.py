@@ -34,14 +34,6 @@ class Threads:
         self.stop[0] = 1
         self._pool.shutdown(cancel_futures=True)
 
-    def beside(self, function: Callable[[Item], Result], item: Item, is_long: bool) -> Future[Result]:
-        """Work that the caller need not wait for. It is done at once unless it `is_long` and there are threads."""
-        if is_long and self.count > 1:
-            return self.submit(function, item)
-        done: Future[Result] = Future()
-        done.set_result(function(item))
-        return done
-
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """The results in order. Only a few items are taken ahead."""
         ahead: deque[Future[Result]] = deque()

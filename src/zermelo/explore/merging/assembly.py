@@ -8,21 +8,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from zermelo.errors import ZermeloError
 from zermelo.explore.flatten import lay_out
 from zermelo.explore.limits import Limits
-from zermelo.explore.points.game import RESUMED, PointGame
-from zermelo.explore.points.states import State
-from zermelo.explore.step import Stepper
+from zermelo.explore.step import RESUMED, Stepper
 from zermelo.graph.effects import Label, Labels
 from zermelo.graph.graph import Graph, Origin
 from zermelo.graph.keys import Key, Keys, ListedKeys
 from zermelo.graph.network import Network
 from zermelo.support.kernel import Array
+
+if TYPE_CHECKING:
+    from zermelo.explore.points.game import PointGame
+    from zermelo.explore.points.states import State
 
 _MOST_SHARED_EDGES = 300_000
 

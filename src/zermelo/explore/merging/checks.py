@@ -9,9 +9,9 @@ from zermelo.errors import RulesError, RunawayStep, ZermeloError
 from zermelo.explore.growth import bulk
 from zermelo.explore.limits import Limits
 from zermelo.explore.merging.runner import Place, Reached, Search
-from zermelo.explore.points.game import RESUMED, PointGame
+from zermelo.explore.points.game import PointGame
 from zermelo.explore.points.obstacles import CannotMerge
-from zermelo.explore.step import Stepper
+from zermelo.explore.step import RESUMED, Stepper
 from zermelo.rules.game import Game, brief
 from zermelo.rules.running import run_step
 from zermelo.rules.turn import Turn

@@ -19,9 +19,9 @@ from zermelo.explore.native.memo import OnlyInPython
 from zermelo.explore.obstacles import CannotCompile
 from zermelo.explore.points import helpers
 from zermelo.explore.points.cuts import function_of
-from zermelo.explore.points.game import RESUMED
 from zermelo.explore.points.obstacles import CannotMerge
 from zermelo.explore.points.states import FALSE, LIST, SAME, TRUE, Changeable, Overgrown
+from zermelo.explore.step import RESUMED
 
 
 def _marks() -> Any:

@@ -23,12 +23,11 @@ from zermelo.explore.points.statements import flow_of
 from zermelo.explore.points.states import THE_TURN, Overgrown, State, States
 from zermelo.explore.points.summaries import summarise
 from zermelo.explore.points.surroundings import Surroundings
-from zermelo.explore.step import Stepper
+from zermelo.explore.step import RESUMED, Stepper
 from zermelo.rules.game import Game, Position, described
 from zermelo.rules.turn import Ending, Turn
 from zermelo.rules.variables import Variables
 
-RESUMED = "\0resumed"  # a tally that marks the ways on from a point, which belong to a step that has been counted
 _RESUMED_LOG = ((RESUMED, 1),)
 _FEW_OPTIONS = 8
 # By the cut at which a shared part begins: a tally that marks it, and the states that it leads to.

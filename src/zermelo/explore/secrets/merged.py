@@ -6,7 +6,8 @@ the solvers need not tell the two apart.
 
 from typing import Any
 
-from zermelo.explore.points.game import RESUMED, PointGame
+from zermelo.explore.points.game import PointGame
+from zermelo.explore.step import RESUMED
 from zermelo.rules.at_once import Midway
 from zermelo.rules.game import Game, Position
 from zermelo.rules.turn import Ending, Turn

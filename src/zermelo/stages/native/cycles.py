@@ -113,10 +113,11 @@ def _improve(c: int, e: int, index: int, half: int, slack: float) -> float:
     for turn in range(get(c, SIZE)):
         nodes, own = work_out(e, _start(c, e, turn, index), index, half), _own(c, column, turn)
         new = _error_needed(column, own, nodes) + slack if half else get_float(pair_at(column, -nodes), _VALUE)
-        change, scale = max(change, abs(new - get_float(own, half))), max(scale, abs(get_float(own, _VALUE)))
+        change = max(change, abs(new - get_float(own, half)))
         put_float(get(c, CONSTANT), turn, new - _write_row(c, e, index, nodes, half, turn))
         put_float(get(c, CURRENT), turn, new)
         put_float(own, half, new)
+        scale = max(scale, abs(get_float(own, _VALUE)))
         if get(get(c, STOP), 0):
             break
     put_float(c, SCALE, scale)
@@ -124,10 +125,10 @@ def _improve(c: int, e: int, index: int, half: int, slack: float) -> float:
     return change
 
 
-def _sweep(c: int, column: int, half: int, enough: float, most: int) -> None:
-    """Gauss-Seidel sweeps. Once they move one way by a steady ratio, the rest of that series is added in one leap."""
+def _sweep(c: int, column: int, half: int, enough: float, most: int) -> bool:
+    """Whether Gauss-Seidel sweeps settle. Once they move one way by a steady ratio, the rest is added in one leap."""
     ends, onto, factor, current, step = get(c, ENDS), get(c, ONTO), get(c, FACTOR), get(c, CURRENT), get(c, STEP)
-    before, since_leap = 0.0, 0
+    before, largest, since_leap = 0.0, 0.0, 0
     for _ in range(most):
         largest, moved, along = 0.0, 0.0, 0.0
         for turn in range(get(c, SIZE)):
@@ -149,6 +150,7 @@ def _sweep(c: int, column: int, half: int, enough: float, most: int) -> None:
         before = moved
     for turn in range(get(c, SIZE)):
         put(_own(c, column, turn), half, get(current, turn))
+    return largest <= enough
 
 
 def _settle(c: int, e: int, index: int) -> int:
@@ -163,13 +165,9 @@ def _settle(c: int, e: int, index: int) -> int:
         least, waited = (change, 0) if change < 0.5 * least else (least, waited + 1)
         if waited < _ROUNDS_TO_HALVE:
             is_fixed = index or change < 1e-7 * get_float(c, SCALE)
-            _sweep(
-                c,
-                column_of(e, index),
-                _VALUE,
-                max(0.25 * enough, 0.0 if is_fixed else _GAIN_A_ROUND * change),
-                _SWEEPS_A_ROUND,
-            )
+            near = max(0.25 * enough, 0.0 if is_fixed else _GAIN_A_ROUND * change)
+            if _sweep(c, column_of(e, index), _VALUE, near, _SWEEPS_A_ROUND) and index:
+                return 1  # a total makes no choices, so its rows are all that there is
     return 0
 
 
