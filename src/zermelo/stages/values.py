@@ -27,7 +27,7 @@ from zermelo.support.kernel import Array
 from zermelo.support.threads import Threads
 
 _LARGEST, _SMALLEST = 1e100, 1e-280  # past these, floats might overflow or lose digits
-_CHECKED_AT_ONCE = 1 << 20
+_CHECKED_AT_ONCE = 1 << 16
 _SECONDS_BETWEEN_TRIES = 0.001
 _UNPROVEN = "floats cannot prove its values by sweeps"
 

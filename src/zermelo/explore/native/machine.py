@@ -36,7 +36,7 @@ class Machine(KeyReader):
         self.arrays |= {register: np.zeros(0, kind) for register, kind in _KINDS.items()}
         self.arrays |= {at.KEYS: np.zeros((0, 1), np.int64), at.TABLE: np.zeros(0, np.int64)}
         registers[[at.FIELDS, at.PLAYERS, at.TRACKS]] = len(game.fields), game.players, tracks_players
-        self.install(at.RESULTS, np.zeros(1 << at.RESULT_BITS, np.int64))
+        self.install(at.RESULTS, np.zeros(1 << at.RESULT_BITS, np.int32))
         self.install(at.STORE, np.empty(at.STORE_WORDS, np.int64))
         registers[at.STORE_TOP] = registers[at.STORE]
         registers[at.WIDTH] = registers[at.NODES] = 1

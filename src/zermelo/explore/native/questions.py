@@ -2,13 +2,14 @@
 
 from zermelo.explore.native import layout as at
 from zermelo.explore.native.layout import BOX, LIST, NONE, TRAP, TUPLE
-from zermelo.explore.native.pointers import copy, get, inlined, mix, put, shift_right
+from zermelo.explore.native.pointers import copy, get, get32, inlined, mix, put, put32, shift_right
 from zermelo.explore.native.sequences import can_change, duplicate, item, items, kind_of, length
 
 # Remembering goes on at a place in the rules while it has credit, which counts roughly in nanoseconds.
 FIRST_CREDIT = 3_000_000
 PER_LOOP, PER_SERVICE, _PER_LOOKUP, _PER_WORD = 3, 12, 40, 4
 _RESULT, _CAN_CHANGE, _WORTH, _SIZE, _WORDS = range(5)
+_INDEX_BITS = (at.STORE_WORDS - 1).bit_length()
 
 
 def _flatten(m: int, values: int, count: int, size: int, depth: int) -> int:
@@ -85,7 +86,13 @@ def ask_pair(m: int, operation: int, a: int, b: int) -> int:
 
 @inlined
 def _slot(m: int) -> int:
-    return get(m, at.RESULTS) + 8 * (get(m, at.HASHED) >> 32 - at.RESULT_BITS)
+    """A slot is half a word: 1 more than an entry's index in the store, below bits that spare most false looks."""
+    return get(m, at.RESULTS) + 4 * (get(m, at.HASHED) >> 32 - at.RESULT_BITS)
+
+
+@inlined
+def _tag(m: int) -> int:
+    return get(m, at.HASHED) << _INDEX_BITS & 0x7FFFFFFF
 
 
 def recall(m: int, credit: int, inputs: int) -> int:
@@ -98,8 +105,9 @@ def recall(m: int, credit: int, inputs: int) -> int:
     put(credit, 0, get(credit, 0) - _PER_LOOKUP - _PER_WORD * (size if size > 0 else at.MAX_WORDS))
     if size < 0 or get(m, at.CAN_CHANGE):
         return TRAP
-    entry = get(_slot(m), 0)
-    if not entry or get(entry, _SIZE) != size or not _is_posed(m, entry + 8 * _WORDS, size):
+    index = (get32(_slot(m), 0) ^ _tag(m)) - 1
+    entry = get(m, at.STORE) + 8 * index
+    if not 0 <= index < at.STORE_WORDS - 1 or get(entry, _SIZE) != size or not _is_posed(m, entry + 8 * _WORDS, size):
         return at.ENDED
     put(credit, 0, min(FIRST_CREDIT, get(credit, 0) + get(entry, _WORTH)))
     put(m, at.WORK, get(m, at.WORK) + 1)
@@ -150,7 +158,7 @@ def keep(m: int, credit: int, call: int, result: int) -> int:
         put(entry, _WORTH, item(call, 1) >> 3)
         put(entry, _SIZE, size)
         copy(m + 8 * at.QUESTION, entry + 8 * _WORDS, size)
-        put(_slot(m), 0, entry)
+        put32(_slot(m), 0, _tag(m) | (entry - get(m, at.STORE) >> 3) + 1)
     return NONE
 
 
@@ -161,4 +169,4 @@ def forget_if_full(m: int) -> None:
         put(m, at.STORE_TOP, get(m, at.STORE))
         put(m, at.SORTED_AT, 0)
         for index in range(1 << at.RESULT_BITS):
-            put(get(m, at.RESULTS), index, 0)
+            put32(get(m, at.RESULTS), index, 0)

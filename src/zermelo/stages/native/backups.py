@@ -97,6 +97,7 @@ def _optimise(e: int, at: int, with_errors: int) -> int:
             return node
 
 
+@inlined
 def _carry(e: int, nodes: int, index: int) -> None:
     column = column_of(e, index)
     for node in range(nodes):
@@ -122,7 +123,9 @@ def _carry(e: int, nodes: int, index: int) -> None:
 def work_out(e: int, start: int, last: int, with_errors: int) -> int:
     """Fill in a step's nodes in each column up to the `last`. Gives how many it has; the last is its first event."""
     nodes = _optimise(e, start, 1) if with_errors and not last else _optimise(e, start, 0)
-    for index in range(1, last + 1):
+    if last:
+        _carry(e, nodes, 1)  # written out for the one column that most totals have
+    for index in range(2, last + 1):
         _carry(e, nodes, index)
     return nodes
 

@@ -65,7 +65,8 @@ def _start(c: int, e: int, turn: int, index: int) -> int:
     starts, place = get(c, STARTS), get(c, LOW) + turn
     if get(c, COLD) and place + 3 * _AHEAD < get(c, POSITIONS):
         prefetch(get(starts, place + 3 * _AHEAD), 0)
-        prefetch(get(starts, place + 3 * _AHEAD), 7)
+        prefetch(get(starts, place + 3 * _AHEAD), 8)
+        prefetch(get(starts, place + 3 * _AHEAD), 16)
         at, edge, own = get(starts, place + _AHEAD), 0, get32(get(c, NUMBERS), place + _AHEAD) + 1
         prefetch(pair_at(column_of(e, index), own), 0)
         while not edge & FINAL:
@@ -94,7 +95,7 @@ def _write_row(c: int, e: int, index: int, nodes: int, half: int, turn: int) -> 
             elif _inside(c, edge) >= 0:
                 put32(get(c, ONTO), entry, _inside(c, edge))
                 put_float(get(c, FACTOR), entry, factor)
-                total, entry = total + factor * get_float(get(c, CURRENT), _inside(c, edge)), entry + 1
+                total, entry = total + factor * get_float(pair_at(column, end_of(edge)), half), entry + 1
             if edge & (KIND | LAST):
                 break
     put(get(c, ENDS), turn + 1, entry)
@@ -173,8 +174,6 @@ def _settle(c: int, e: int, index: int) -> int:
 
 def _prove(c: int, e: int, index: int) -> int:
     column, slack = column_of(e, index), _SLACK * get_float(c, SCALE) + _TINY
-    for turn in range(get(c, SIZE)):
-        put_float(get(c, CURRENT), turn, 0.0)
     for _ in range(_PASSES_FOR_ERRORS):
         largest = _improve(c, e, index, _ERROR, slack)
         if slack < _SLACK_IN_ERRORS * largest:  # the errors of the ways out dwarf the values
@@ -242,8 +241,6 @@ def _solve_block(c: int, e: int, block: int, first: int, last: int) -> int:
     if not (first or get(c, CAN_STALL)):
         put(c, CAN_STALL, not _must_leave(c, e))
     for index in range(first, last + 1):
-        for turn in range(get(c, SIZE)):
-            put_float(get(c, CURRENT), turn, 0.0)
         if not (_settle(c, e, index) and _prove(c, e, index)):
             return 0
     return 1
