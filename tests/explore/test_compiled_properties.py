@@ -5,10 +5,9 @@ import random
 import re
 
 import pytest
-from both_explorers import game_from, steps_redone_for_equal_graphs
+from both_explorers import game_from, optimise_after, steps_redone_for_equal_graphs
 
 from zermelo.explore import compiled
-from zermelo.explore.compiler import machine_code
 
 EXAMPLES = int(os.environ.get("ZERMELO_RANDOM_RULES", 40))
 FIRST_SEED = int(os.environ.get("ZERMELO_RANDOM_SEED", 0))
@@ -281,9 +280,10 @@ def test_the_two_explorers_build_equal_graphs(monkeypatch):
     redone = []
     for seed in range(FIRST_SEED, FIRST_SEED + EXAMPLES):
         monkeypatch.setattr(compiled, "_FREE_LOTTERIES", -(seed % 2) or 500)  # so that the kernels read weights too
-        monkeypatch.setattr(machine_code, "_WORK_PER_LINE", 0 if seed % 9 == 0 else 500)  # optimised at once, or seldom
         try:
-            redone.append(steps_redone_for_equal_graphs(game_from(random_rules(seed))))
+            with monkeypatch.context() as patch:
+                optimise_after(patch, (0, 0.05, 500, 500, 500)[seed % 5])  # at once, midway or seldom
+                redone.append(steps_redone_for_equal_graphs(game_from(random_rules(seed))))
         except Exception as error:
             error.add_note(f"Seed {seed}:\n{random_rules(seed)}")
             raise

@@ -9,7 +9,11 @@ from merging import is_merged, merged, unmerged
 from random_simulations import random_simulation
 
 from zermelo.explore.merging import checks
+from zermelo.explore.merging.merger import Merger
+from zermelo.explore.plain import PlainSearch
 from zermelo.solution.queries import facts_of, following, point_in
+from zermelo.solution.request import Request
+from zermelo.support.progress import silent
 
 GAMES = int(os.environ.get("ZERMELO_RANDOM_GAMES", "30"))
 FIRST = int(os.environ.get("ZERMELO_FIRST_GAME", "0"))
@@ -62,3 +66,30 @@ def test_compiled_points_agree(seed):
     assert is_merged(solution)
     assert solution.engine == "compiled"
     assert_same(solution, unmerged(game, compile=False), seed)
+
+
+NESTED = """
+@game
+def rules(t):
+    inner = [0, False]
+    deep = ((([inner, (True, None, "text", 0.5, 2**59)],),),)
+    same, other = inner, [0, False]
+    for _ in range(3):
+        (same if t.flip() else other)[0] += t.roll(2)
+        inner[1] = not inner[1]
+        if t.choose(("on", "stop")) == "stop":
+            break
+    [[[(held, rest)]]] = deep
+    return t.end(held[0] * (held[1] is True) + other[0] * rest[3] * (rest[0] is True) + rest[4] % 7)
+"""
+
+
+@pytest.mark.parametrize("marks_are_atoms", [True, False])
+def test_kernels_freeze_deep_and_shared_lists_as_python_does(marks_are_atoms):
+    merger, starts = Merger(Request(game_from(NESTED)).stepper, True, None), [(None,)]
+    search = merger.compiled(True, () if marks_are_atoms else (None, None))  # which leaves no new string an atom
+    compiled = search.run(starts, insist=True)
+    (plain := PlainSearch(merger.searcher(True), starts, search.limits, silent)).run()
+    assert not search.redone and list(compiled.keys) == list(plain.keys)
+    assert compiled.network.target.tolist() == plain.graph().network.target.tolist()
+    assert [compiled.labels[each] for each in compiled.label] == [plain.labels.table[each] for each in plain.label]

@@ -7,6 +7,7 @@ from textwrap import dedent
 
 from zermelo import ZermeloError
 from zermelo.explore.compiled import CompiledSearch
+from zermelo.explore.compiler import machine_code
 from zermelo.explore.limits import Limits
 from zermelo.explore.plain import PlainSearch
 from zermelo.solution.request import Request
@@ -28,6 +29,14 @@ def game_from(source, name="rules"):
     namespace = {"__name__": "written"}
     exec(compile(text, filename, "exec"), namespace)
     return namespace[name]
+
+
+def optimise_after(monkeypatch, work_per_line):
+    """Have optimised code take over at a set point, and be made again as soon as it has given up a way."""
+    begin = machine_code.MachineCode._begin
+    monkeypatch.setattr(machine_code, "_WORK_PER_LINE", work_per_line)
+    monkeypatch.setattr(machine_code, "_LINES_PER_RETRY", 1e6)
+    monkeypatch.setattr(machine_code.MachineCode, "_begin", lambda self: (begin(self), self.wait()))
 
 
 def _typed(value):

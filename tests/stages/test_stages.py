@@ -12,6 +12,7 @@ from staged_games import STAGED, staged, tosses
 
 from zermelo import RulesError, SettingError, TooLarge, ZermeloError, game, games, simulate, solve
 from zermelo.explore.limits import Limits
+from zermelo.stages import steps, values
 from zermelo.support import progress
 from zermelo.support.tuning import Tuning
 
@@ -209,3 +210,11 @@ def test_slips_in_stage_and_threads():
         solve(game(players=2, stage=lambda *_: "early")(games.pig.rules)(goal=3))
     with pytest.raises(SettingError, match="threads= must be"):
         solve(games.craps, threads=0)
+
+
+def test_threads_that_share_many_small_blocks_give_the_answers_of_one(monkeypatch):
+    monkeypatch.setattr(steps, "_SHORTEST_RUN", 1)
+    monkeypatch.setattr(values, "_FEW_ROWS", 0)
+    one, many = (staged(games.pig(goal=25), threads=threads) for threads in (1, 7))
+    assert (one.value, one.expected("steps")) == (many.value, many.expected("steps"))
+    assert one.value == close(solve(games.pig(goal=25), exact=False).value)

@@ -28,7 +28,7 @@ from zermelo.games import beer_pong_aim, code_set, coins, craps, monty_hall, pig
 from zermelo.solution.graphs.bulk_claims import BulkClaims
 from zermelo.solution.graphs.claims import claims_of, view_at
 from zermelo.verify import Figure, Refuted, Replay, check, check_in_bulk
-from zermelo.verify.bulk import Column
+from zermelo.verify.bulk import Column, in_units
 
 in_both_kinds = pytest.mark.parametrize("exact", [True, False])
 
@@ -263,7 +263,7 @@ def test_the_check_in_bulk_passes_the_truth_and_no_damaged_column(rules, exact):
         def wrong(seat, name, damaged=damaged, error=error):
             parts = [each.copy() for each in column(seat, name)]
             for each in parts:
-                each[-1] += error
+                each[-1] += error if exact else in_units(error, 1)
             return Column(*parts[:1] * 3 if exact else parts) if (name, seat) == (damaged, 0) else column(seat, name)
 
         assert not check_in_bulk(claims, replay, wrong, lambda _: None), damaged

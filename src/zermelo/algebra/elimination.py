@@ -18,7 +18,7 @@ class Elimination:
     def __init__(self, rows: Rows, constants: list[Any], cost: Callable[[Any], float], budget: Budget) -> None:
         self.rows = [dict(row) for row in rows]
         self.constants = list(constants)
-        self.cost, self.budget = cost, budget
+        self.cost, self.budget, self._is_counted = cost, budget, budget.left < float("inf")
         self.users: list[set[int]] = [set() for _ in rows]
         for index, row in enumerate(rows):
             for column in row:
@@ -31,16 +31,15 @@ class Elimination:
 
     def run(self, most_fill: float = float("inf")) -> None:
         """Eliminate unknowns for as long as one can go that adds at most `most_fill` entries."""
-        queue = [(self._fill(index), index) for index in self.remaining()]
+        queue = [(fill, index) for index in self.remaining() if (fill := self._fill(index)) <= most_fill]
         heapq.heapify(queue)
         while queue:
             fill, index = heapq.heappop(queue)
             if index in self.eliminated or fill != self._fill(index):
                 continue
-            if fill > most_fill:
-                return
             for neighbour in self._eliminate(index):
-                heapq.heappush(queue, (self._fill(neighbour), neighbour))
+                if (fill := self._fill(neighbour)) <= most_fill:
+                    heapq.heappush(queue, (fill, neighbour))
 
     def finish(self, known: dict[int, Any]) -> list[Any]:
         """Every unknown, given those that are left."""
@@ -49,13 +48,14 @@ class Elimination:
             for column, weight in self.rows[index].items():
                 value = value + weight * known[column]
             known[index] = value
-            self.budget.spend((1 + len(self.rows[index])) * self.cost(value))
+            if self._is_counted:
+                self.budget.spend((1 + len(self.rows[index])) * self.cost(value))
         return [known[index] for index in range(len(self.rows))]
 
     def _fill(self, index: int) -> int:
-        loop = index in self.rows[index]
-        entries, users = len(self.rows[index]) - loop, len(self.users[index]) - loop
-        return entries * users - entries - users
+        row = self.rows[index]
+        own = 2 if index in row else 1
+        return (len(row) - own) * (len(self.users[index]) - own) - 1
 
     def _eliminate(self, index: int) -> set[int]:
         row, users, constants = self.rows[index], self.users[index], self.constants
@@ -75,7 +75,8 @@ class Elimination:
             for column, weight in row.items():
                 into[column] = into[column] + factor * weight if column in into else factor * weight
                 self.users[column].add(user)
-            self.budget.spend(5 + len(row) * self.cost(factor) + self.cost(constants[user]))
+            if self._is_counted:
+                self.budget.spend(5 + len(row) * self.cost(factor) + self.cost(constants[user]))
         self.eliminated[index] = None
         return users | row.keys()
 

@@ -6,6 +6,7 @@ import os
 import sys
 
 from zermelo.cli.interrupts import stop_at_once
+from zermelo.support.collector import OBJECTS_BETWEEN_COLLECTIONS
 
 
 def main() -> None:
@@ -16,7 +17,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # A small game's time is mostly that of starting: of threads that no solver uses, and of collecting no garbage.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(200_000)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     from zermelo.cli.app import run
 
     status = run(sys.argv[1:])

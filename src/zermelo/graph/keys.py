@@ -10,6 +10,8 @@ from typing import Any, Protocol
 # A position, followed by the player on turn in a graph that tracks players.
 Key = tuple[object, ...]
 
+_SIMPLE = frozenset({int, bool, str, type(None)})
+
 
 class Keys(Protocol):
     """The positions of a graph, numbered in the order that they were found."""
@@ -74,6 +76,8 @@ def signature(value: Any) -> Any:
 
 def is_reordered(a: Any, b: Any) -> bool:
     """Whether two equal values hold a frozenset that Python goes through in different orders."""
+    if type(a) is tuple and _SIMPLE.issuperset(map(type, a)):
+        return False
     if is_generated(type(a).__eq__) and type(a) is type(b):
         a, b = (tuple(getattr(value, each.name) for each in dataclasses.fields(value)) for value in (a, b))
     if a is b or not (isinstance(a, tuple | frozenset) and isinstance(b, tuple | frozenset)):

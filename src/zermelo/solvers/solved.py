@@ -89,6 +89,7 @@ class Solved:
         self.arithmetic, self.exact, self.budget = arithmetic, exact, budget
         self.context = budget.context
         self.with_digits: set[float] = set()  # the small answers so far whose bound is relative
+        self._is_read_whole = False
         self._fine: dict[tuple[Moment, int | None], Values] = {}
         self._values: dict[tuple[Moment, int | None, bool], Values] = {}
 
@@ -115,11 +116,20 @@ class Solved:
 
     def mean(self, moment: Moment, node: int, seat: int, precise: bool = False) -> Any:
         """A moment from a node on, for the viewer in `seat`. If `precise` it is exact, even in a bounded solution."""
-        goal = self.goal
-        is_goal = moment == Moment(goal.quantity) and self.play.infinite is None
-        if is_goal and (goal.is_opposed or seat == goal.seat or not goal.quantity.depends_on_seat):
+        if self._is_goal(moment, seat):
             return self.worth(node, seat, precise)
         return self.under_play(moment, node, seat, precise)
+
+    def source_of(self, moment: Moment, seat: int) -> tuple[Values, int, bool]:
+        """What `mean` reads on a whole graph: the values, the seat to read them with, and whether to negate them."""
+        if self._is_goal(moment, seat) and self.play.values is not None:
+            return self.play.values, 0, self._is_negated(seat)
+        return *self.chain_for(moment, seat, False), False
+
+    def _is_goal(self, moment: Moment, seat: int) -> bool:
+        goal = self.goal
+        is_goal = moment == Moment(goal.quantity) and self.play.infinite is None
+        return is_goal and (goal.is_opposed or seat == goal.seat or not goal.quantity.depends_on_seat)
 
     def range_under_play(self, quantity: Quantity, node: int, seat: int, precise: bool) -> tuple[Any, Any]:
         """Fractions below and above a finite mean, which one step of play keeps within."""
@@ -155,7 +165,8 @@ class Solved:
         return (None, seat) if self.graph.turns else (seat, 0)
 
     def allow_for_check(self) -> None:
-        """Renew the exact work that a bounded solution may do, since the checker may need ranges that floats lack."""
+        """Expect every node to be read, and renew the exact work that may be needed for ranges that floats lack."""
+        self._is_read_whole = True
         self._rescue.left = max(self._rescue.left, self.context.tuning.check_work)
 
     def _is_negated(self, seat: int) -> bool:
@@ -200,7 +211,8 @@ class Solved:
             return bounded_chain(problem, self.context, least)
         budget = self.budget if self.exact else self._rescue
         # Without chance a question follows one path, which is less than any layer.
-        layered = in_layers(problem, budget) if self.arithmetic is RATIONALS and self.graph.has_chance else None
+        is_wide = self.graph.has_chance or self._is_read_whole
+        layered = in_layers(problem, budget) if self.arithmetic is RATIONALS and is_wide else None
         return layered or ExactValues(problem, self.arithmetic, budget)
 
     @cached_property

@@ -88,6 +88,14 @@ class StepWriter:
         raise LongStep("its steps share too many points")
 
 
+class Runs(NamedTuple):
+    """Blocks that follow each other, for a thread to take at once."""
+
+    cuts: Array  # each run's first block, and then how many blocks there are
+    needs: Array  # how many runs must be done before it
+    largest: Array  # the size of its largest block
+
+
 class Blocks:
     """Positions in an order in which each leads only to its own block and those of earlier levels.
 
@@ -121,15 +129,17 @@ class Blocks:
             run(blocks.scatter, part.starts, numbers, len(part.starts), place, onto)
             numbers = numbers[len(part.starts) :]
 
-    def runs(self) -> tuple[Array, Array]:
-        """The blocks in runs for threads to take: the bounds of those, and for each how many must be done first."""
+    def runs(self) -> Runs:
+        """The blocks in runs. Those of one level may be solved at the same time, if it is large enough to share."""
         firsts = np.flatnonzero(np.diff(self._levels, prepend=-1, append=-1))
         is_shared = (np.diff(self.bounds[firsts]) >= 2 * _SHORTEST_RUN) & (np.diff(firsts) > 1)
         waits = np.zeros(len(self._levels), np.bool_)  # whether a block begins a run that needs all before it
         waits[firsts[:-1]] = is_shared | np.append(True, is_shared[:-1])
         is_cut = np.repeat(is_shared, np.diff(firsts)) & (np.diff(self.bounds[:-1] // _SHORTEST_RUN, prepend=0) > 0)
         cuts = np.flatnonzero(waits | is_cut)
-        return np.append(cuts, len(waits)), np.maximum.accumulate(np.where(waits[cuts], np.arange(len(cuts)), 0))
+        needs = np.maximum.accumulate(np.where(waits[cuts], np.arange(len(cuts)), 0))
+        largest = np.maximum.reduceat(np.diff(self.bounds), cuts)
+        return Runs(*(each.astype(np.int64) for each in (np.append(cuts, len(waits)), needs, largest)))
 
     @cached_property
     def longest(self) -> int:

@@ -22,13 +22,14 @@ from zermelo.solvers.retrograde import GRADES
 from zermelo.solvers.solved import Goal
 from zermelo.stages.native import backups, cycles
 from zermelo.stages.native.calling import record, run
-from zermelo.stages.steps import Blocks
+from zermelo.stages.steps import Blocks, Runs
 from zermelo.support.kernel import Array
 from zermelo.support.threads import Threads
 
 _LARGEST, _SMALLEST = 1e100, 1e-280  # past these, floats might overflow or lose digits
 _CHECKED_AT_ONCE = 1 << 16
-_SECONDS_BETWEEN_TRIES = 0.001
+_FEW_ROWS = 100_000  # below which a thread takes room to spare
+_FIRST_SLEEP, _LONGEST_SLEEP = 0.0002, 0.01  # seconds, of a thread that waits for others
 _UNPROVEN = "floats cannot prove its values by sweeps"
 
 
@@ -175,9 +176,10 @@ class Floats:
 
     def solve(self, blocks: Blocks, threads: Threads, advance: Callable[[float], None]) -> bool:
         """Fill in a layer whose positions lead to each other. Gives whether some play might stay there for ever."""
-        cuts, needs = blocks.runs()
-        queue = record(cuts, needs, len(needs), 0, 0, 0, 0)
-        solvers = [_Solver(self, blocks, queue, threads.stop) for _ in range(min(threads.count, len(needs)))]
+        runs = blocks.runs()
+        queue = record(*runs, len(runs.needs), 0, 0, 0, 0)
+        count = min(threads.count, np.bincount(runs.needs).max())
+        solvers = [_Solver(self, blocks, runs, queue, threads.stop) for _ in range(count)]
 
         def look() -> None:
             advance((queue[cycles.SOLVED] + sum(each.progress() for each in solvers)) / len(blocks.starts))
@@ -206,18 +208,28 @@ class Floats:
 class _Solver:
     """One thread's work on a layer in floats, and all the memory that the kernel uses for it."""
 
-    def __init__(self, floats: Floats, blocks: Blocks, queue: Array, stop: Array) -> None:
-        self._floats, self._queue, self._values = floats, queue, floats.context(blocks.nodes)
-        size = int(np.diff(blocks.bounds).max())
-        room = min(blocks.edges, size * blocks.longest)
-        rows: Any = np.zeros(size + 1, np.int64), np.empty(room, np.int32), np.empty(room), *np.zeros((3, size))
-        self._held = blocks, (scratch := (*rows, np.zeros(blocks.nodes)))
+    def __init__(self, floats: Floats, blocks: Blocks, runs: Runs, queue: Array, stop: Array) -> None:
+        self._floats, self._blocks, self._runs, self._queue = floats, blocks, runs, queue
+        self._values, self._mass = floats.context(blocks.nodes), np.zeros(blocks.nodes)
         shape = blocks.starts, blocks.numbers, blocks.place, blocks.bounds, len(blocks.starts)
-        self.context = record(*shape, stop, floats.patience, 0, 0, 0, 0, 0, *scratch, -1, 0)
+        self.context = record(*shape, stop, floats.patience, *[0] * 11, self._mass, 0, -1, 0)
 
     def __call__(self) -> None:
-        while run(cycles.solve_runs, self.context, self._values[0], self._queue, *self._floats.filled):
-            time.sleep(_SECONDS_BETWEEN_TRIES)
+        context, awaited, seconds = self.context, -1, 0.0
+        while run(cycles.solve_runs, context, self._values[0], self._queue, *self._floats.filled):
+            if (size := int(self._runs.largest[context[cycles.RUN]])) > context[cycles.ROOM]:
+                self._make_room(size)
+                continue
+            seconds = min(2 * seconds, _LONGEST_SLEEP) if awaited == context[cycles.RUN] else _FIRST_SLEEP
+            awaited = context[cycles.RUN]
+            time.sleep(seconds)
+
+    def _make_room(self, size: int) -> None:
+        size = max(size, min(2 * size, _FEW_ROWS))
+        entries = min(self._blocks.edges, size * self._blocks.longest)
+        ends, onto, factor = np.zeros(size + 1, np.int64), np.empty(entries, np.int32), np.empty(entries)
+        self._rows: Any = ends, onto, factor, *np.zeros((3, size))
+        self.context[cycles.ENDS : cycles.MASS], self.context[cycles.ROOM] = record(*self._rows), size
 
     def progress(self) -> float:
         """About how much of the block in hand is done, in positions."""

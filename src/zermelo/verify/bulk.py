@@ -1,7 +1,8 @@
 """Check whole columns of answers at once, in a game that surely ends whatever is played and has no secrets.
 
 There, a range that holds its own one-step average holds the truth, and a ceiling that no step can beat bounds every
-strategy. All arithmetic is exact. Whatever does not pass is left to the general check, which also says what is wrong.
+strategy. Arithmetic is on fractions or, for floats, on whole units, rounded against the claim. Whatever does not pass
+is left to the general check, which also says what is wrong.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,10 +17,12 @@ from zermelo.verify.replay import SURELY, Fork, Replay, Way, rational
 from zermelo.verify.totals import Total
 
 Numbers = NDArray[Any]
+UNIT_BITS = 1_130  # a unit is 2 to the minus this, so that every float is a whole number of them
+_FLOOR, _CEILING = -1, 1
 
 
 class Column(NamedTuple):
-    """A finite `Figure` for each state, as fractions. Exact ones are one array three times."""
+    """A finite `Figure` for each state. Exact ones are one array of fractions three times, and the rest count units."""
 
     reported: Numbers
     low: Numbers
@@ -36,9 +39,9 @@ class _Level(NamedTuple):
     first: Numbers  # each fork's first branch
     seat: Numbers  # who decides freely, or -1
     played: Numbers  # its branch that is played
-    scale: Numbers  # the chance of its first branch
+    scale: tuple[Numbers, ...]  # for each fork of chance, the chance of its first branch
     uneven: Numbers  # the branches with another chance than that
-    ratio: Numbers  # and how many times as likely they are
+    ratio: tuple[Numbers, ...]  # and how many times as likely they are
     is_fork: Numbers  # for each branch; those that are make up the next level
     target: Numbers  # for each other branch, the next state, or one past the last
     kind: Numbers  # and its number among the different ways to end a step
@@ -49,6 +52,7 @@ class Bulk:
 
     def __init__(self, claims: Claims, replay: Replay) -> None:
         self.claims, self.replay, self.count = claims, replay, len(replay.states)
+        self._counts_units = bool(claims.error_bound)
         self._kinds: dict[tuple[Any, ...], int] = {}
         self.levels: list[_Level] = []
         forks = [step if isinstance(step, Fork) else _certain(step) for step in replay.steps]
@@ -72,9 +76,9 @@ class Bulk:
                 first,
                 np.array([-1 if fork.chances else fork.seat for fork in forks]),
                 first + [fork.played for fork in forks],
-                numbers([fork.chances[0] if fork.chances else SURELY for fork in forks]),
+                self._factors([fork.chances[0] for fork in forks if fork.chances]),
                 np.array([at for at, _ in uneven], np.int64),
-                numbers([ratio for _, ratio in uneven]),
+                self._factors([ratio for _, ratio in uneven]),
                 np.array(is_fork),
                 np.array([self.count if way[0] is None else way[0] for way in ways], np.int64),
                 np.array([kinds.setdefault(way[1:], len(kinds)) for way in ways], np.int64),
@@ -136,20 +140,26 @@ class Bulk:
         if not adds and total.name != self.claims.objective:
             return None if any(each.any() for column in columns for each in column) else []
         for seat, column in enumerate(columns):
-            found.append(least := self._ahead(total, lows, seat, False))
-            if column.reported is column.low is column.high:
-                is_proven = (least[0] == column.low).all() and all(each.low is each.high for each in columns)
+            found.append(least := self._ahead(total, lows, seat, _FLOOR))
+            if not self._counts_units:
+                is_proven = (least[0] == column.low).all() and column.reported is column.low is column.high
             else:
-                most = self._ahead(total, highs, seat, False)
+                most = self._ahead(total, highs, seat, _CEILING)
                 is_proven = self._is_narrow(column) and ((column.low <= least[0]) & (most[0] <= column.high)).all()
             if not is_proven:
                 return None
         return found
 
     def _is_narrow(self, column: Column) -> bool:
-        (reported, low, high), bound = column, rational(self.claims.error_bound)
+        reported, low, high = column
         error = np.maximum(reported - low, high - reported)
-        return bool((error[error > bound] <= abs(reported[error > bound]) * bound).all())
+        is_wide = error > in_units(rational(self.claims.error_bound), _FLOOR)
+        return bool((error[is_wide] <= self._bound_at(reported[is_wide])).all())
+
+    def _bound_at(self, values: Numbers) -> Numbers:
+        """The error that is allowed in each of some values."""
+        above, below = self.claims.error_bound.as_integer_ratio()
+        return np.maximum(abs(values), numbers([1 << UNIT_BITS])) * above // below
 
     def _is_best(self, column_of: ColumnOf, achieved: list[Column], floors: list[list[Numbers]]) -> bool:
         claims, players, only = self.claims, self.replay.players, self.claims.plays_for_it
@@ -168,12 +178,14 @@ class Bulk:
         ceilings = [
             values.get(seat, some).high if sign > 0 else -values.get(seat, some).low for seat in range(total.seats)
         ]
-        if sign < 0:
-            floors = [self._ahead(total, [-each.high for each in achieved], seat, False) for seat in range(total.seats)]
-        slack = 2 * rational(claims.error_bound)
+        if sign < 0 and is_exact:
+            floors = [[-level for level in each] for each in floors]
+        elif sign < 0:
+            lows = [-each.high for each in achieved]
+            floors = [self._ahead(total, lows, seat, _FLOOR) for seat in range(total.seats)]
         for seat in seats:
             own, got = seat % total.seats, floors[seat % total.seats]
-            most = got if is_exact else self._ahead(total, ceilings, seat, True)
+            most = got if is_exact else self._ahead(total, ceilings, seat, _CEILING, is_free=True)
             if not is_exact:
                 is_free = ~np.isin((on_turn + seat) % players, list(claims.strategies or ()))
                 reported, low, high = values[own]
@@ -186,19 +198,22 @@ class Bulk:
                 if (decides := level.seat == seat).any():
                     enough, sizes = got[depth][decides], np.diff(level.first, append=len(level.is_fork))
                     if not is_exact:
-                        enough = enough + np.maximum(abs(enough), numbers([SURELY])) * slack
-                    options = self._branches(total, ceilings, seat, depth, most, np.repeat(decides, sizes))
+                        enough = enough + 2 * self._bound_at(enough)
+                    options = self._branches(total, ceilings, seat, _CEILING, depth, most)[np.repeat(decides, sizes)]
                     if not (options <= np.repeat(enough, sizes[decides])).all():
                         return False
         return True
 
     def _branches(
-        self, total: Total, values: list[Numbers], seat: int, depth: int, forks: list[Numbers], wanted: Any = ...
+        self, total: Total, values: list[Numbers], seat: int, side: int, depth: int, forks: list[Numbers]
     ) -> Numbers:
         """What each branch of a level is worth, given the states and the next level's forks."""
-        level, states = self.levels[depth], np.column_stack([np.append(each, numbers([fmpq()])) for each in values])
+        level, zero = self.levels[depth], numbers([0 if self._counts_units else fmpq()])
+        states = np.column_stack([np.append(each, zero) for each in values])
         onward = np.array([(seat - way.seat) % total.seats for way in self.kinds])
         amounts = numbers([total.amount(way, seat % total.seats) for way in self.kinds])
+        if self._counts_units:
+            amounts = numbers([in_units(fmpq(each), side) for each in amounts])
         ends = states[level.target, onward[level.kind]]
         adds = np.flatnonzero(amounts.astype(np.bool_)[level.kind])
         ends[adds] += amounts[level.kind[adds]]
@@ -206,24 +221,40 @@ class Bulk:
         worth[~level.is_fork] = ends
         if depth + 1 < len(self.levels):
             worth[level.is_fork] = forks[depth + 1]
-        return worth[wanted]
+        return worth
 
-    def _ahead(self, total: Total, values: list[Numbers], seat: int, is_free: bool) -> list[Numbers]:
+    def _ahead(self, total: Total, values: list[Numbers], seat: int, side: int, is_free: bool = False) -> list[Numbers]:
         """What each fork is worth to a seat under the play; or, if it `is_free`, when that seat does its best."""
         forks: list[Numbers] = [numbers([])] * len(self.levels)
         for depth, level in reversed(list(enumerate(self.levels))):
             worth, sizes = (
-                self._branches(total, values, seat, depth, forks),
+                self._branches(total, values, seat, side, depth, forks),
                 np.diff(level.first, append=len(level.is_fork)),
             )
             forks[depth] = found = worth[level.played]
-            worth[level.uneven] *= level.ratio
+            worth[level.uneven] = self._times(worth[level.uneven], level.ratio, side)
             for chosen, combine in ((level.seat < 0, np.add), ((level.seat == seat) & is_free, np.maximum)):
                 if chosen.any():
                     starts = np.cumsum(sizes[chosen]) - sizes[chosen]
                     found[chosen] = combine.reduceat(worth[np.repeat(chosen, sizes)], starts)
-            found[level.seat < 0] *= level.scale[level.seat < 0]
+            found[level.seat < 0] = self._times(found[level.seat < 0], level.scale, side)
         return forks
+
+    def _factors(self, fractions: list[fmpq]) -> tuple[Numbers, ...]:
+        if not self._counts_units:
+            return (numbers(fractions),)
+        return numbers([int(each.p) for each in fractions]), numbers([int(each.q) for each in fractions])
+
+    def _times(self, values: Numbers, factors: tuple[Numbers, ...], side: int) -> Numbers:
+        if not self._counts_units:
+            return values * factors[0]
+        above, below = factors
+        return values * above // below if side == _FLOOR else -(values * -above // below)
+
+
+def in_units(number: fmpq, side: int) -> int:
+    """A number as whole units: rounded down if `side` is -1, and up if it is 1."""
+    return -side * ((-side * int(number.p) << UNIT_BITS) // int(number.q))
 
 
 def numbers(items: Sequence[Any]) -> Numbers:

@@ -96,12 +96,16 @@ class Player(Scripted):
         return option
 
     def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
-        return self._happen(options, None, seat, seeing)
+        events = self._events
+        if len(events) == len(self.taken):
+            return self._happen(options, None, seat, seeing)
+        events.append(option := options[self.taken[len(events)]])  # as most are, which spares a call
+        return option
 
     def _fork(self, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> tuple[Fork, Any]:
         claims, path = self.claims, tuple(self.taken[len(self.script) :])
-        is_past_start = path or not isinstance(self.place, Within)
-        if claims.point and is_past_start and (name := claims.point(self.place, self.player, path)) is not None:
+        is_past_start = claims.point and (path or not isinstance(self.place, Within))
+        if is_past_start and (name := claims.point(self.place, self.player, path)) is not None:  # type: ignore[misc]
             raise _AtPoint(Within.of(self.position, self.script + path, name))
         if chances is not None:
             if id(chances) not in self._fractions:
@@ -174,12 +178,14 @@ class Replay:
 
     def _number(self, position: Position, player: int) -> int:
         player = player % self.players if self._tells_players_apart else 0
+        if type(position) is tuple and (number := self._numbers.get((position, player))) is not None:
+            return number
         if self.uses_symmetry and len(self.states) > self._most_images and (position, player) not in self._numbers:
             self.skipped_images = True
             position = representative(self.game, position)
-        number = self._numbers.setdefault((position, player), len(self.states))
+        number = self._numbers.setdefault(state := (position, player), len(self.states))
         if number == len(self.states):
-            self.states.append((position, player))
+            self.states.append(state)
         elif isinstance(position, Within):
             self._merges.append((self.states[number][0], position, player))  # type: ignore[arg-type]
         return number

@@ -42,13 +42,8 @@ class MachineCode:
                 self.wait()
         elif self._kept is None:
             if self._work >= _WORK_PER_LINE * self._lines:
-                self.optimise()
+                self._begin()
         elif self._retries * _LINES_PER_RETRY >= self._lines and (self._taken > self._kept).any():
-            self._begin()
-
-    def optimise(self) -> None:
-        """Begin to optimise, unless that has been done. LLVM lets the search go on meanwhile."""
-        if self._kept is None:
             self._begin()
 
     def wait(self) -> None:
@@ -59,6 +54,7 @@ class MachineCode:
             self.quick, self._retries = self._engines[-1].get_function_address("rules"), 0
 
     def _begin(self) -> None:
+        """Optimise on another thread. LLVM lets the search go on meanwhile."""
         self._kept = self._taken | (len(self._engines) > _MOST_GUESSES)
         ends = ["" if is_kept else f"ret i64 {at.TRAP}\ncut{index}:" for index, is_kept in enumerate(self._kept)]
         pool = ThreadPoolExecutor(1, "zermelo")

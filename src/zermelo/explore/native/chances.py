@@ -1,8 +1,5 @@
 """Labels for the edges whose chances the kernels worked out."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from fractions import Fraction
 from itertools import repeat
 
@@ -11,21 +8,10 @@ import numpy as np
 from zermelo.explore.native import layout as at
 from zermelo.explore.native.machine import Machine
 from zermelo.graph.effects import Label
+from zermelo.support.collector import seldom_collected
 
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Making so many objects would have Python's collector go through all others, time and again."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_uncollected()
+@seldom_collected()
 def label_chances(machine: Machine, table: list[Label]) -> None:
     """Once the search is over, join each such chance to the effect that its edge has, as one label in the table."""
     if at.WEIGHTS not in machine.arrays:

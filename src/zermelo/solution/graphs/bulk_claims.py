@@ -1,19 +1,25 @@
 """A solution's moves and numbers for the checker, read straight from the graph instead of through a view of each."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from itertools import repeat
 from typing import Any
 
+import numpy as np
 from flint import fmpq
 
 from zermelo.graph.effects import PAYS
 from zermelo.graph.keys import is_reordered
 from zermelo.rules.game import Position
 from zermelo.solution.graphs.view import View
+from zermelo.solvers.bounded.values import BoundedValues
+from zermelo.solvers.problem import Values
 from zermelo.solvers.quantities import PAYOFF, Quantity
-from zermelo.solvers.solved import Moment
+from zermelo.solvers.retrograde import GradedValues
+from zermelo.solvers.solved import Moment, Nothing
+from zermelo.support.kernel import Array
 from zermelo.verify import Claims, Replay
-from zermelo.verify.bulk import Column, numbers
+from zermelo.verify.bulk import UNIT_BITS, Column, in_units, numbers
 from zermelo.verify.replay import rational
 
 _COMPARED = 20
@@ -53,14 +59,15 @@ class BulkClaims:
     def place(self, replay: Replay) -> None:
         """Find each state's node, and the graph's seat for its seat 0."""
         self._states, tracks = replay.states, self.graph.tracks_players
-        self._places = []
+        places = []
         for position, player in replay.states:
             _, node = self._roots.get((*position, player) if tracks else position, (None, 0))
             if not node:
                 if (view := self._view_at(position, player)).solved is not self.solved:
                     raise NotInBulk
                 node = view.node
-            self._places.append((node, player if tracks else 0))
+            places.append((node, player if tracks else 0))
+        self._nodes, self._seats = np.array(places).T
 
     def column(self, seat: int, name: str | None) -> Column:
         """One of the totals for a seat, or with None the objective's value."""
@@ -68,33 +75,61 @@ class BulkClaims:
         if name in ("win", "lose") and graph.players == 2 and "draw" not in graph.results:
             found = self._column(seat if name == "win" else 1 - seat, "payoff", False)
         elif name == "endless" or (name in PAYS and name not in graph.results):
-            found = Column(*[numbers([fmpq()] * len(self._places))] * 3)
+            found = Column(*[numbers([fmpq() if self.solved.exact else 0] * len(self._nodes))] * 3)
         else:
             found = self._column(seat, name or objective, name is None and not self.solved.exact)
-        slack = rational(self.claims.error_bound / 1000)
+        slack, unit = rational(self.claims.error_bound / 1000), fmpq(1, 1 << UNIT_BITS * (not self.solved.exact))
         for row in range(0, len(self._states), 1 + len(self._states) // _COMPARED):
             place = *self._states[row], seat
             told = rational((self.claims.figure(*place, name) if name else self.claims.value(*place)).reported)
-            if type(told) is float or abs(told - found.reported[row]) > slack * max(1, abs(told)):
+            if type(told) is float or abs(told - found.reported[row] * unit) > slack * max(1, abs(told)):
                 raise NotInBulk
         return found
 
     def _read(self, seat: int, name: str, is_best: bool) -> Column:
-        solved, players, moment = self.solved, self.graph.players, Moment(Quantity(name))
-        places = [(node, (own + seat) % players) for node, own in self._places]
+        solved, moment = self.solved, Moment(Quantity(name))
         base = solved.arithmetic.lift(solved.goal.base if moment.quantity == PAYOFF else 0)
-        if is_best:
-            reported = self._column(seat, name, False).reported
-            ranges = [solved.range_of_best(node, own, False) for node, own in places]
-        else:
-            means = numbers([solved.mean(moment, node, own) for node, own in places])
-            if float in set(map(type, means)):
-                raise NotInBulk
-            if solved.exact:
-                return Column(*[means + base if base else means] * 3)
-            offset = float(base)
-            reported = numbers([fmpq(*(float(mean) + offset).as_integer_ratio()) for mean in means])
-            ranges = [solved.range_under_play(moment.quantity, node, own, False) for node, own in places]
-        return Column(
-            reported, *(numbers(each) + base if base else numbers(each) for each in zip(*ranges, strict=True))
-        )
+        column = Column(*np.empty((3, len(self._nodes)), object))
+        for own in set(self._seats.tolist()):
+            rows, viewer = np.flatnonzero(self._seats == own), (own + seat) % self.graph.players
+            read = self._exactly if solved.exact else partial(self._in_floats, is_best=is_best)
+            for array, part in zip(column, read(moment, self._nodes[rows], viewer, base), strict=True):
+                array[rows] = part
+        return Column(*[column.reported] * 3) if solved.exact else column
+
+    def _exactly(self, moment: Moment, nodes: Array, seat: int, base: fmpq) -> list[Array]:
+        values, own, is_negated = self.solved.source_of(moment, seat)
+        means = numbers([*map(values.at, nodes.tolist(), repeat(own))])
+        if set(map(type, means)) != {fmpq}:
+            raise NotInBulk
+        return [base - means if is_negated else means + base if base else means] * 3
+
+    def _in_floats(self, moment: Moment, nodes: Array, seat: int, base: fmpq, is_best: bool) -> list[Array]:
+        """The ranges are those under the play or, if it `is_best`, those that nothing can beat."""
+        solved = self.solved
+        told = _balls(*solved.source_of(moment, seat), nodes)
+        middle, radius = told if is_best else _balls(*solved.chain_for(moment, seat, False), False, nodes)
+        middle, radius = _units(middle), _units(radius)
+        low, high = middle - radius + in_units(base, -1), middle + radius + in_units(base, 1)
+        return [_units(told[0] + float(base)), low, high]
+
+
+def _balls(values: Values, seat: int, is_negated: bool, nodes: Array) -> tuple[Array, Array]:
+    """The middle and the radius at each node."""
+    if isinstance(values, Nothing):
+        return np.zeros(len(nodes)), np.zeros(len(nodes))
+    if isinstance(values, GradedValues):  # which floats hold exactly
+        middle = np.array([float(values.at(node, seat)) for node in nodes.tolist()])
+        return -middle if is_negated else middle, np.zeros(len(nodes))
+    if not isinstance(values, BoundedValues):
+        raise NotInBulk
+    states, sign = values.arena.state(nodes, seat)
+    middle, radius = (-sign if is_negated else sign) * values.middle[states], values.radius[states]
+    if not (np.isfinite(middle) & np.isfinite(radius)).all():
+        raise NotInBulk
+    return middle, radius
+
+
+def _units(floats: Array) -> Array:
+    fraction, exponent = np.frexp(floats)
+    return np.ldexp(fraction, 53).astype(np.int64).astype(object) << (exponent + UNIT_BITS - 53).astype(object)

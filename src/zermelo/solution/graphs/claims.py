@@ -20,12 +20,14 @@ from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.plan import unprovable
 from zermelo.solvers.quantities import ENDING, OWN_PAYOFF, PAYOFF, Quantity
+from zermelo.support.collector import seldom_collected
 from zermelo.support.progress import reporting
 from zermelo.verify import Claims, Figure, Refuted, Replay, Verified, Within, check, check_in_bulk, check_sample
 
 _MOST_SAMPLED, _SAMPLED_EDGES = 2_000, 400_000
 
 
+@seldom_collected()
 def verify(view: View) -> Verified:
     """Check a solution from its position on. Where the ranges from floats prove too little, exact ones are offered."""
     if view.solved.graph.network.edges > view.graphs.request.tuning.verified_edges:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from zermelo.algebra.arithmetic import Arithmetic, Element
+from zermelo.algebra.arithmetic import RATIONALS, Arithmetic, Element
 from zermelo.algebra.budget import Budget
 from zermelo.algebra.elimination import Rows
 from zermelo.graph.network import Network
@@ -39,6 +39,8 @@ class ExactValues:
         self._rewards = [[lift(reward) for reward in rewards] for rewards in problem.rewards]
         self._carried = [([list(map(lift, row)) for row in factors], values) for factors, values in problem.carried]
         self._zero = lift(0)
+        is_fixed = problem.seats == 2 and problem.choice is not None and not problem.carried
+        self._seats_cancel = is_fixed and arithmetic is RATIONALS and self._rewards[0] == [-x for x in self._rewards[1]]
         self._known: dict[int, Any] = {}
         self._has_infinities = False
         self._long = LongValues(problem, self._known)
@@ -46,9 +48,17 @@ class ExactValues:
     def at(self, node: int, seat: int) -> Any:
         """The value at a node for the viewer in `seat`."""
         state = node * self._seats + seat
-        if state not in self._known:
+        if state not in self._known and not self._is_mirrored(state):
             self._search(state)
         return self._known[state]
+
+    def _is_mirrored(self, state: int) -> bool:
+        """Take a value from the other seat's, if it can be. A budget that is counted pays for both seats."""
+        known = self._known
+        if not (self._seats_cancel and state ^ 1 in known and self.budget.left == math.inf) or self._long.is_in_use:
+            return False
+        known[state] = -known[state ^ 1]
+        return True
 
     def best_edges(self) -> Array:
         """A mask of the edges that are best for their chooser, and of those of chance."""
@@ -96,7 +106,7 @@ class ExactValues:
             for _, _, state in top[2]:
                 if state in place:
                     top[1] = min(top[1], place[state])
-                elif state not in known:
+                elif state not in known and not self._is_mirrored(state):
                     place[state] = len(waiting)
                     waiting.append((state, self._moves(state)))
                     path.append([place[state], place[state], iter(waiting[-1][1])])

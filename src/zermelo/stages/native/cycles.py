@@ -35,10 +35,10 @@ from zermelo.stages.native.steps import FINAL, KIND, LAST, end_of
 (STARTS, NUMBERS, PLACE, BOUNDS, POSITIONS, STOP, PATIENCE, LOW, SIZE, SCALE, CHANGE, CAN_STALL) = range(12)
 # The rows, and a word for each node of a step.
 (ENDS, ONTO, FACTOR, CONSTANT, CURRENT, STEP, MASS) = range(12, 19)
-# The run that this thread has taken, or -1; whether the block is not yet in the processor's cache.
-(RUN, COLD) = range(19, 21)
-# What threads share: each run's first block and how many runs it needs; how far they have come, in runs and positions.
-(CUTS, NEEDS, RUNS, TAKEN, DONE, SOLVED, FAILED) = range(7)
+# How many rows fit; the run that this thread has taken, or -1; whether the block is not yet in the processor's cache.
+(ROOM, RUN, COLD) = range(19, 22)
+# What threads share. For each run: its first block, how many runs must be done before it, and its largest block.
+(CUTS, NEEDS, LARGEST, RUNS, TAKEN, DONE, SOLVED, FAILED) = range(8)
 _VALUE, _ERROR = range(2)
 
 _SETTLED, _NOISE, _SLACK, _TINY = 4e-15, 1e-12, 1e-14, 1e-280  # the first three relative to the largest value
@@ -247,13 +247,15 @@ def _solve_block(c: int, e: int, block: int, first: int, last: int) -> int:
 
 
 def solve_runs(c: int, e: int, queue: int, first: int, last: int) -> int:
-    """Fill in some columns for runs of blocks, as other threads do too. Gives 1 if it must wait long for those."""
+    """Fill in some columns for runs of blocks, as other threads do too. Gives 1 to wait for those, or for more room."""
     while not (get(get(c, STOP), 0) or get_shared(queue, FAILED)):
         if get(c, RUN) < 0:
             put(c, RUN, add_shared(queue, TAKEN, 1))
         run, looks = get(c, RUN), 0
         if run >= get(queue, RUNS):
             break
+        if get(get(queue, LARGEST), run) > get(c, ROOM):
+            return 1
         while get_shared(queue, DONE) < get(get(queue, NEEDS), run):
             looks += 1
             if looks == _LOOKS_BEFORE_SLEEP:
