@@ -102,6 +102,7 @@ ROWS = [
     Row("Trust: round robin of 8, 200 rounds, 5% noise", ours("round_robin"), expected="8"),
     Row("Pig to 100: a rule of eight cases that wins over 51.68%", ours("pig_rule"), expected="True"),
     Row("Pig to 100: the mistakes of holding at 20", ours("pig_mistakes"), expected="0.4917"),
+    Row("Pig to 30, solved and verified", ours("pig_verified"), expected="11832"),
     Row("Beer pong's throws as a formula", ours("beer_pong_formula"), expected="cups**2*harmonic(cups)"),
     Row("500 pirates", ours("pirates_500"), expected="44"),
     Row("5,000 pirates", ours("pirates_5000"), expected="704"),

@@ -84,3 +84,7 @@ def pig_mistakes() -> object:
 
 def beer_pong_formula() -> object:
     return closed_form(beer_pong, "cups", of="throws").expression
+
+
+def pig_verified() -> object:
+    return solve(pig(goal=30)).verify().positions

@@ -104,6 +104,7 @@ class Expander:
         running: dict[Future[Expanded | int], tuple[int, Machine, Any]] = {}
         finished: dict[int, Expanded] = {}
         begun, given, most_finished = 0, 0, 4 * threads.count if threads.count > 1 else 1
+        fewest_shared = min(_FEWEST_SHARED_EDGES, self._edges_per_chunk) / 2
 
         def begin_more() -> None:
             nonlocal begun
@@ -111,7 +112,7 @@ class Expander:
                 if (sources := take()) is None:
                     return
                 job, begun = (begun, self._idle_machine(), sources), begun + 1
-                is_small = len(sources) * self._edges_per_position < _FEWEST_SHARED_EDGES / 2
+                is_small = len(sources) * self._edges_per_position < fewest_shared
                 if threads.count == 1 or (is_small and not running):
                     finished[job[0]] = self._run_here(*job[1:], keys_of(sources))
                 else:

@@ -18,8 +18,6 @@ from zermelo.errors import Unsupported
 from zermelo.graph.graph import Graph
 from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.endless import refuse_endless_scoring
-from zermelo.solvers.equilibria.equilibrium import by_induction, screened
-from zermelo.solvers.equilibria.fixed_total import shared_out
 from zermelo.solvers.exact.layered import LayeredValues, in_layers
 from zermelo.solvers.exact.values import ExactValues
 from zermelo.solvers.optimise import Optimiser
@@ -99,6 +97,8 @@ class _Planner:
         """The solver for one player or two opposed ones, as two who share out a fixed total are."""
         goal = self.goal
         if goal.is_general:
+            from zermelo.solvers.equilibria.fixed_total import shared_out
+
             return shared_out(self.graph, self.arithmetic, self.context) if self.graph.deciders else None
         return Optimiser(goal.problem(), self.arithmetic, self.context, hurries=goal.objective.plays_to_win)
 
@@ -133,6 +133,8 @@ class _Planner:
             if not graph.deciders:
                 every = graph.network.every_edge()
                 return Play(graph.network.first_edge(every), every)
+            from zermelo.solvers.equilibria.equilibrium import by_induction, screened
+
             if self._is_worth_screening:
                 with suppress(Unproven):
                     return screened(graph, arithmetic, budget, strict=True)
@@ -157,6 +159,8 @@ class _Planner:
             raise unprovable() from None
 
     def _bounded_equilibrium(self, tried_exactly: bool) -> Play:
+        from zermelo.solvers.equilibria.equilibrium import screened
+
         graph = self.graph
         if not graph.deciders or not (self._is_worth_screening or tried_exactly or graph.network.is_acyclic):
             # Cycles can allow several equilibria, and asking for floats should not change which one is found.

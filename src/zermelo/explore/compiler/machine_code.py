@@ -57,7 +57,7 @@ class MachineCode:
         """Optimise on another thread. LLVM lets the search go on meanwhile."""
         self._kept = self._taken | (len(self._engines) > _MOST_GUESSES)
         ends = ["" if is_kept else f"ret i64 {at.TRAP}\ncut{index}:" for index, is_kept in enumerate(self._kept)]
-        pool = ThreadPoolExecutor(1, "zermelo")
+        pool = ThreadPoolExecutor(1, "llvm")
         self._coming = pool.submit(_engine, self._text(ends), optimised=True)
         pool.shutdown(wait=False)
 
