@@ -69,7 +69,7 @@ def test_numba_may_change_its_private_parts(folder, monkeypatch):
 def test_the_explorers_kernels_depend_on_their_constants(module, name, monkeypatch):
     before = CachedCode((search.command, runtime.service), ()).paths
     assert CachedCode((search.command, runtime.service), ()).paths == before
-    monkeypatch.setattr(module, name, 7)
+    monkeypatch.setattr(module, name, getattr(module, name) + 1)
     assert not set(CachedCode((search.command, runtime.service), ()).paths) & set(before)
 
 
