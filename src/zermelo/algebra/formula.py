@@ -63,12 +63,14 @@ def _quotient(a: fmpq_mpoly, b: fmpq_mpoly, c: fmpq_mpoly, d: fmpq_mpoly) -> Pai
 
 
 def _operators(operation: Callable[..., Pair]) -> tuple[Callable[[Any, Any], Any], Callable[[Any, Any], Any]]:
+    is_term = operation in (_sum, _difference)
+
     def forward(self: Quotient, other: Any) -> Any:
-        pair = self._pair(other, operation in (_sum, _difference))
+        pair = self._pair(other, is_term)
         return NotImplemented if pair is None else self._like(*operation(self.above, self.below, *pair))
 
     def backward(self: Quotient, other: Any) -> Any:
-        pair = self._pair(other, operation in (_sum, _difference))
+        pair = self._pair(other, is_term)
         return NotImplemented if pair is None else self._like(*operation(*pair, self.above, self.below))
 
     return forward, backward

@@ -15,6 +15,7 @@ Number = Any  # an int, a Fraction or a Symbolic
 Ratio = tuple[int, int]  # a numerator and a denominator, which are far quicker than a Fraction
 
 _CONTAINERS = (dict, list, tuple)
+_PLAIN = frozenset({int, bool, float, str, Fraction, type(None)})
 _ULP = 2.0**-52
 # Each reading below admits so few fractions that an arbitrary float matches one about once in a million.
 _TYPED_DIGITS = 10
@@ -46,10 +47,11 @@ class Symbolic:
 
 def holds_symbol(value: Any) -> bool:
     """Whether a value, or anything in it, is a formula with a symbol. There is none until SymPy is loaded."""
-    if type(value) is int or "sympy" not in sys.modules:
+    if type(value) in _PLAIN or "sympy" not in sys.modules:
         return False
     if isinstance(value, _CONTAINERS):
-        return any(map(holds_symbol, value.values() if isinstance(value, dict) else value))
+        items = value.values() if isinstance(value, dict) else value
+        return not _PLAIN.issuperset(map(type, items)) and any(map(holds_symbol, items))
     return isinstance(value, Symbolic) or bool(getattr(value, "free_symbols", None))
 
 

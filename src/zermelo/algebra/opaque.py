@@ -21,7 +21,8 @@ def _refusal(done: str) -> Callable[..., Any]:
 class Opaque(Formula):
     """Refuses each use that needs a value, whoever makes it. A verb takes the `comparable` formula in its place."""
 
-    __slots__ = ()
+    __slots__ = ("_comparable",)
+    _comparable: Formula
 
     __lt__ = __le__ = __gt__ = __ge__ = _refusal("compared")
     __int__ = __index__ = __round__ = __floor__ = __ceil__ = __trunc__ = _refusal("made a whole number")
@@ -39,7 +40,9 @@ class Opaque(Formula):
         return is_same
 
     def comparable(self) -> Formula:
-        return Formula(self.above, self.below, self.space)
+        if not hasattr(self, "_comparable"):  # kept, since hashing a new one is slow
+            self._comparable = Formula(self.above, self.below, self.space)
+        return self._comparable
 
 
 def opaque(value: Any) -> Any:

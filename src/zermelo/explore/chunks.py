@@ -84,6 +84,7 @@ class Expander:
         self._idle: list[Machine] = []
         self._has_met_objects = False
         self._edges_per_position, self._chunks = edges_per_chunk / _FIRST_SIZE, 0
+        self._likely = np.ones(3)  # a position's share of the sizes of the last chunk
         self._stage_rule = 0
         if game.stage is not None:
             try:
@@ -154,7 +155,7 @@ class Expander:
         return machine
 
     def _run_here(self, machine: Machine, sources: Any, keys: Array) -> Expanded:
-        machine.load(keys)
+        machine.load(keys, self._likely)
         while (status := machine.run(orders.SEARCH)) != at.DONE:
             self._help(machine, status)
         return self._finished(machine, self._copied(machine, sources))
@@ -162,7 +163,7 @@ class Expander:
     def _run(self, machine: Machine, sources: Any, stop: Array, keys: Array | None = None) -> Expanded | int:
         """A thread's part: the chunk, or else what the machine has stopped for."""
         if keys is not None:
-            machine.load(keys)
+            machine.load(keys, self._likely)
         while (status := machine.run(orders.SEARCH)) == at.PAUSED and not stop[0]:
             pass
         return self._copied(machine, sources) if status == at.DONE else status
@@ -228,6 +229,7 @@ class Expander:
             for number in (0, *points[-1:].tolist()):
                 self.search.check_step(machine, number, machine[number])
         self._edges_per_position = max(len(chunk.moves.target) / size, self._edges_per_position / 4)
+        self._likely = machine.registers[at.SIZES] / size
         self._has_met_objects |= bool(machine.registers[at.HOLDS_OBJECTS])
         self._idle.append(machine)
         return chunk

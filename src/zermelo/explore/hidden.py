@@ -122,8 +122,8 @@ def _believed(starts: list[Possibility], seen: tuple[Any, ...], situations: list
         else:
             look = ("plain", id(point)) if point.seeing is EVERYTHING else ("seeing", point.seeing)
         groups.setdefault(look, []).append(each)
-    total = sum(each.chance for each in starts)
-    chances = tuple(sum(each.chance for each in group) / total for group in groups.values())
+    total = _total(starts)
+    chances = tuple(_total(group) / total for group in groups.values()) if len(groups) > 1 else (1,)
     event = Event(CHANCE, tuple(range(len(groups))), chances, EVERYTHING, ())
     for (kind, _), group in groups.items():
         model = group[0].point
@@ -133,6 +133,10 @@ def _believed(starts: list[Possibility], seen: tuple[Any, ...], situations: list
         event.children.append(model)
     only = event.children[0]
     return only if len(groups) == 1 and only is not None else event
+
+
+def _total(possibilities: list[Possibility]) -> Number:
+    return sum((each.chance for each in possibilities[1:]), possibilities[0].chance)
 
 
 def _check_same_options(stepper: Stepper, position: Position, situation: Situation) -> None:
@@ -163,4 +167,5 @@ def _until_choice(starts: list[Possibility]) -> list[Possibility]:
 def _past(before: Possibility, index: int, chance: Number) -> Possibility:
     event = before.point
     events = (*before.events, event.options[index])
-    return Possibility(event.children[index], before.chance * chance, events, len(event.log))
+    reached = before.chance if type(chance) is int and chance == 1 else before.chance * chance
+    return Possibility(event.children[index], reached, events, len(event.log))

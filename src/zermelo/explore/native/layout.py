@@ -62,6 +62,7 @@ VERBS = ("again", "win", "lose", "draw", "end")
 # A search of one chunk goes through its first SOURCES positions and their points, and keeps each position's stage.
 (SOURCES, HAS_POINTS, STAGE_RULE, STAGES, WIDEST, MASK_AT) = range(67, 73)
 SHARED_REGISTERS = [MEMO, MEMO_MASK, LISTS, SPELLINGS, VOCABULARY, VOCABULARY_MASK]  # the same for all threads
+SIZES = [COUNT, NODES, EDGES]  # of the graph so far
 NEW_OBJECTS = 74  # if not 0, the index from which objects cannot be packed, since other processes lack them
 THAWED = 73  # a point's values, where its first way has left them for the others
 (GENERAL_RULES, RETRIES) = range(75, 77)  # what runs a way again at which RULES gives up, and how often it has

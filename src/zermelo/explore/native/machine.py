@@ -68,15 +68,16 @@ class Machine(KeyReader):
         self.install(at.STAGES, np.zeros(len(self.arrays[at.ROOT]), np.int64))
         self.registers[[at.HAS_POINTS, at.STAGE_RULE, at.NEW_OBJECTS]] = has_points, stage_rule, new_objects
 
-    def load(self, keys: Array) -> None:
-        """Start afresh on a chunk of packed positions."""
+    def load(self, keys: Array, likely: Array) -> None:
+        """Start afresh on a chunk of packed positions, with room for the `likely` keys, nodes and edges of each."""
         registers, (count, width) = self.registers, keys.shape
-        registers[[at.COUNT, at.NODES, at.EDGES, at.CURSOR, at.WANTS_WIDTH]] = 0, 1, 0, 0, width
-        self.make_room()
-        registers[[at.COUNT, at.SOURCES, at.LAYER_END]] = count
-        while count + at.BATCH_SIZE >= registers[at.KEY_ROOM]:
-            self.make_room()
         self.arrays[at.TABLE].view(np.uint8).fill(0)
+        registers[at.SIZES], registers[at.WANTS_WIDTH] = count * likely, width
+        self.make_room()
+        while len(self) + at.BATCH_SIZE >= registers[at.KEY_ROOM]:
+            self.make_room()
+        registers[at.SIZES], registers[at.CURSOR] = (count, 1, 0), 0
+        registers[[at.SOURCES, at.LAYER_END]] = count
         self.arrays[at.KEYS][:count, :width], self.arrays[at.KEYS][:count, width:] = keys, 0
 
     def widen_labels(self) -> None:

@@ -146,6 +146,7 @@ def back_up(e: int, starts: int, numbers: int, count: int, first: int, last: int
 
 def score(scores: int, is_wide: int, at_nodes: int, table: int, starts: int, numbers: int, count: int) -> int:
     """The same without chance, where `HASTE` takes a score towards 0 for each step. Gives 0 if one does not fit."""
+    largest, fits = 1 << 60 if is_wide else 127, True
     for turn in range(count):
         at, node, best, edge = get(starts, turn), 0, 0, LAST
         while not edge & FINAL:
@@ -153,14 +154,13 @@ def score(scores: int, is_wide: int, at_nodes: int, table: int, starts: int, num
             row, end, side = table + 24 * label_of(edge), end_of(edge), -1 if edge & KIND == LEAST else 1
             onward = get(at_nodes, ~end) if end < 0 else get(scores, end) if is_wide else get8(scores, end)
             outcome = side * (get(row, GAIN) + get(row, SIGN) * onward)
-            if abs(outcome) > (1 << 60 if is_wide else 127) or 0 < abs(outcome) <= get(row, HASTE):
-                return 0
+            fits &= (abs(outcome) <= largest) & ((outcome == 0) | (abs(outcome) > get(row, HASTE)))
             outcome -= ((outcome > 0) - (outcome < 0)) * get(row, HASTE)
-            best = outcome if is_first else max(best, outcome)
+            best = max(outcome, best if not is_first else -largest)
             put(at_nodes, node, side * best)
             node += edge & LAST != 0
         if is_wide:
             put(scores, get32(numbers, turn) + 1, get(at_nodes, node - 1))
         else:
             put8(scores, get32(numbers, turn) + 1, get(at_nodes, node - 1))
-    return 1
+    return fits
