@@ -103,6 +103,22 @@ def test_long_values_that_were_let_go_are_worked_out_again(players, monkeypatch)
     assert players == 2 or solution.at(left=40).win == keep**10
 
 
+def test_a_total_under_play_may_turn_long_half_way(monkeypatch):
+    monkeypatch.setattr("zermelo.solvers.exact.long_values._SPARE_BITS", 50_000)
+    keep = F(10**400 - 1, 10**400)
+
+    @game
+    def chain(t, left=40):
+        if not left or t.choose(("on", "stop")) == "stop":
+            return t.lose() if left else t.win()
+        t.count("tries")
+        return t.again(left - 1) if t.flip(keep) else t.lose()
+
+    solution = solve(chain, exact=True)
+    for left in (40, 20, 3):
+        assert solution.at(left=left).expected("tries") == sum(keep**done for done in range(left))
+
+
 def test_the_variance_of_nested_dice():
     """Project Euler 389, with one die in each step."""
 

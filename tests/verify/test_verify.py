@@ -255,7 +255,9 @@ def in_bulk(solution):
 
 @in_both_kinds
 @pytest.mark.parametrize("rules", [pig(goal=6), craps, beer_pong_aim(cups=3), coins], ids=repr)
-def test_the_check_in_bulk_passes_the_truth_and_no_damaged_column(rules, exact):
+@pytest.mark.parametrize("long_bits", [0, 1_000])
+def test_the_check_in_bulk_passes_the_truth_and_no_damaged_column(rules, exact, long_bits, monkeypatch):
+    monkeypatch.setattr("zermelo.verify.bulk._LONG_BITS", long_bits)
     claims, replay, column = in_bulk(solve(rules, exact=exact))
     assert check_in_bulk(claims, replay, column, lambda _: None)
     for damaged, error in product([*claims.totals, None], (fmpq(1, 10**7), fmpq(-1, 10**7))):

@@ -15,6 +15,11 @@ class Budget:
     def __init__(self, context: Context, work: float = math.inf) -> None:
         self.context, self.left = context, work
 
+    @property
+    def is_counted(self) -> bool:
+        """If not, the cost of work need not be worked out."""
+        return self.left < math.inf
+
     def spend(self, work: float) -> None:
         """Count work, done or about to be done."""
         self.left -= work

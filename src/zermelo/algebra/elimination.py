@@ -18,7 +18,7 @@ class Elimination:
     def __init__(self, rows: Rows, constants: list[Any], cost: Callable[[Any], float], budget: Budget) -> None:
         self.rows = [dict(row) for row in rows]
         self.constants = list(constants)
-        self.cost, self.budget, self._is_counted = cost, budget, budget.left < float("inf")
+        self.cost, self.budget, self._is_counted = cost, budget, budget.is_counted
         self.users: list[set[int]] = [set() for _ in rows]
         for index, row in enumerate(rows):
             for column in row:
@@ -73,8 +73,11 @@ class Elimination:
             if constants[index]:
                 constants[user] = constants[user] + factor * constants[index]
             for column, weight in row.items():
-                into[column] = into[column] + factor * weight if column in into else factor * weight
-                self.users[column].add(user)
+                if column in into:
+                    into[column] = into[column] + factor * weight
+                else:
+                    into[column] = factor * weight
+                    self.users[column].add(user)
             if self._is_counted:
                 self.budget.spend(5 + len(row) * self.cost(factor) + self.cost(constants[user]))
         self.eliminated[index] = None

@@ -221,7 +221,9 @@ class Turn:
         self._log += ((name, amount),)
 
     def _seat(self, seat: Any) -> int:
-        if (type(seat) is int or isinstance(seat, Integral)) and 0 <= int(seat) < self._players:
+        if type(seat) is int and 0 <= seat < self._players:
+            return seat
+        if isinstance(seat, Integral) and 0 <= int(seat) < self._players:
             return int(seat)
         raise RulesError(
             f"There is no seat {seat!r}: the game has {self._players} player(s), in seats counted from 0. "
@@ -280,9 +282,10 @@ def _in_order(option: Any) -> Any:
 
 def weighted(options: tuple[Any, ...], weights: Any) -> lotteries.Lottery:
     """The options that can happen, with their chances."""
-    if not isinstance(weights, Iterable) or isinstance(weights, Mapping | set | frozenset):
-        raise RulesError(f"The weights must be a sequence of numbers, not {brief(weights)}.")
-    weights = tuple(weights)
+    if type(weights) is not tuple:
+        if not isinstance(weights, Iterable) or isinstance(weights, Mapping | set | frozenset):
+            raise RulesError(f"The weights must be a sequence of numbers, not {brief(weights)}.")
+        weights = tuple(weights)
     if len(weights) != len(options):
         raise RulesError(f"There are {len(options)} options but {len(weights)} weights. Give one weight for each.")
     try:

@@ -6,10 +6,11 @@ is left to the general check, which also says what is wrong.
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from flint import fmpq
+from flint import fmpq, fmpz
 from numpy.typing import NDArray
 
 from zermelo.verify.claims import Claims
@@ -19,6 +20,7 @@ from zermelo.verify.totals import Total
 Numbers = NDArray[Any]
 UNIT_BITS = 1_130  # a unit is 2 to the minus this, so that every float is a whole number of them
 _FLOOR, _CEILING = -1, 1
+_SAMPLED, _LONG_BITS = 200, 1_000
 
 
 class Column(NamedTuple):
@@ -53,6 +55,7 @@ class Bulk:
     def __init__(self, claims: Claims, replay: Replay) -> None:
         self.claims, self.replay, self.count = claims, replay, len(replay.states)
         self._counts_units = bool(claims.error_bound)
+        self._factor = fmpq(1)  # of exact figures
         self._kinds: dict[tuple[Any, ...], int] = {}
         self.levels: list[_Level] = []
         forks = [step if isinstance(step, Fork) else _certain(step) for step in replay.steps]
@@ -70,7 +73,8 @@ class Bulk:
         for start, fork in zip(first.tolist(), forks, strict=True):
             if id(chances := fork.chances) not in ratios and chances:
                 ratios[id(chances)] = [(at, each / chances[0]) for at, each in enumerate(chances) if each != chances[0]]
-            uneven += [(start + at, ratio) for at, ratio in ratios[id(chances)]]
+            if others := ratios[id(chances)]:
+                uneven += [(start + at, ratio) for at, ratio in others]
         self.levels.append(
             _Level(
                 first,
@@ -107,6 +111,8 @@ class Bulk:
 
     def holds(self, column_of: ColumnOf, report: Callable[[str], None]) -> bool:
         """Whether every claim is proven."""
+        if not self._counts_units:
+            column_of = self._over_one_denominator(column_of)
         proven: dict[str, list[Column]] = {}
         floors: list[list[Numbers]] = []
         for name in self.claims.totals:
@@ -120,6 +126,26 @@ class Bulk:
             proven[name] = columns
         report("Checking: best replies")
         return self.claims.objective in proven and self._is_best(column_of, proven[self.claims.objective], floors)
+
+    def _over_one_denominator(self, column_of: ColumnOf) -> ColumnOf:
+        """Multiply all figures and amounts alike, so that adding needs no long gcd. Any factor would be as sound."""
+        column_of, stride = cache(column_of), 1 + self.count // _SAMPLED
+        below = [each.q for name in self.claims.totals for each in column_of(0, name).low[::stride]]
+        longest, common = max(below).bit_length(), fmpz(1)
+        for each in below:
+            common = common.lcm(each)
+            if longest < _LONG_BITS or common.bit_length() > 4 * longest:
+                return column_of
+        self._factor, scaled = fmpq(common), dict[int, tuple[Numbers, Numbers]]()
+
+        def column(seat: int, name: str | None) -> Column:
+            given = column_of(seat, name)
+            for each in given:
+                if id(each) not in scaled:
+                    scaled[id(each)] = each, each * numbers([self._factor])
+            return Column(*(scaled[id(each)][1] for each in given))
+
+        return column
 
     def _follows_from_payoffs(self, name: str, proven: dict[str, list[Column]]) -> list[Column]:
         """Without draws and scores, the chance to win is the payoff, and one of two players loses if the other wins."""
@@ -214,6 +240,8 @@ class Bulk:
         amounts = numbers([total.amount(way, seat % total.seats) for way in self.kinds])
         if self._counts_units:
             amounts = numbers([in_units(fmpq(each), side) for each in amounts])
+        else:
+            amounts *= numbers([self._factor])
         ends = states[level.target, onward[level.kind]]
         adds = np.flatnonzero(amounts.astype(np.bool_)[level.kind])
         ends[adds] += amounts[level.kind[adds]]

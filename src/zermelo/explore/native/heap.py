@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -126,7 +127,7 @@ class Heap:
             raise NoWord
         if tag <= OBJECT:
             return self._objects[word >> 4]
-        items = [self.decode(item) for item in _items(word)]
+        items = [item >> 3 if item & 7 == INT else self.decode(item) for item in _items(word)]
         if tag != BOX:
             return tuple(items) if tag == TUPLE else items
         kind, extra = (ctypes.c_int64 * at.BOX_WORDS).from_address(word & -8)[at.KIND : at.EXTRA + 1]
@@ -180,9 +181,15 @@ def unboxed(kind: int, items: list[Any], extra: Any) -> Any:
     return records.record(extra, items)
 
 
+@lru_cache(maxsize=256)
+def _words(count: int) -> Any:
+    """What reads so many words at an address."""
+    return (ctypes.c_int64 * count).from_address
+
+
 def _items(sequence: int) -> list[int]:
-    count, address = (ctypes.c_int64 * 2).from_address(sequence & -8)
-    return (ctypes.c_int64 * count).from_address(address)[:]
+    count, address = _words(2)(sequence & -8)[:]
+    return _words(count)(address)[:]
 
 
 def _word_of(index: int, value: Any) -> int:

@@ -15,6 +15,7 @@ from zermelo.solvers.problem import Arena, Problem
 from zermelo.support.kernel import Array, kernel
 from zermelo.support.tuning import Method
 
+_ZERO = fmpq()
 _LEAST_WORK_AN_EDGE = 0.2
 
 
@@ -42,7 +43,8 @@ class LayeredValues:
     def at(self, node: int, seat: int) -> fmpq:
         """The value at a node for the viewer in `seat`."""
         state, sign = self._arena.state(node, seat)
-        return fmpq(sign * self._numerators[state], self._denominators[self._layer[state]])
+        above = self._numerators.item(state)
+        return fmpq(sign * above, self._denominators[self._layer.item(state)]) if above else _ZERO
 
     def best_edges(self) -> Array:
         """A mask of the edges that are best for their chooser, and of those of chance."""

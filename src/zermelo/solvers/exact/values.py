@@ -32,15 +32,19 @@ class ExactValues:
         self.problem, self.arithmetic, self.budget = problem, arithmetic, budget
         self._seats = problem.seats
         self._first, self._target = graph.network.first.data, graph.network.target.data
-        self._label, self._chooser, self._turn = graph.label.data, graph.chooser.data, graph.turn.tolist()
+        self._label, self._chooser = graph.label.data, graph.chooser.data
         self._allowed = None if problem.allowed is None else problem.allowed.data
         self._choice = None if problem.choice is None else problem.choice.data
-        self._weights = [lift(weight) for weight, _ in graph.labels]
-        self._rewards = [[lift(reward) for reward in rewards] for rewards in problem.rewards]
+        weights = [lift(weight) for weight, _ in graph.labels]
+        rewards = [[lift(reward) for reward in own] for own in problem.rewards]
+        self._effects = [  # for each seat and label, the weight, the reward and the viewer's next seat
+            list(zip(weights, own, ((seat - graph.turn.astype(int)) % self._seats).tolist(), strict=True))
+            for seat, own in enumerate(rewards)
+        ]
         self._carried = [([list(map(lift, row)) for row in factors], values) for factors, values in problem.carried]
         self._zero = lift(0)
         is_fixed = problem.seats == 2 and problem.choice is not None and not problem.carried
-        self._seats_cancel = is_fixed and arithmetic is RATIONALS and self._rewards[0] == [-x for x in self._rewards[1]]
+        self._seats_cancel = is_fixed and arithmetic is RATIONALS and rewards[0] == [-x for x in rewards[1]]
         self._known: dict[int, Any] = {}
         self._has_infinities = False
         self._long = LongValues(problem, self._known)
@@ -55,7 +59,7 @@ class ExactValues:
     def _is_mirrored(self, state: int) -> bool:
         """Take a value from the other seat's, if it can be. A budget that is counted pays for both seats."""
         known = self._known
-        if not (self._seats_cancel and state ^ 1 in known and self.budget.left == math.inf) or self._long.is_in_use:
+        if not (self._seats_cancel and state ^ 1 in known) or self.budget.is_counted or self._long.is_in_use:
             return False
         known[state] = -known[state ^ 1]
         return True
@@ -79,27 +83,38 @@ class ExactValues:
     def _moves(self, state: int) -> list[Move]:
         seats = self._seats
         node, seat = divmod(state, seats)
-        moves = []
+        moves, effects, labels, targets = [], self._effects[seat], self._label, self._target
         for edge in self._edges(node):
-            label, target = self._label[edge], self._target[edge]
-            reward, next_seat = self._rewards[seat][label], (seat - self._turn[label]) % seats
+            label, target = labels[edge], targets[edge]
+            weight, reward, next_seat = effects[label]
             for factors, values in self._carried:
                 # Where the carried value is infinite, this one is too, through its own rewards.
                 if factors[seat][label] and type(carried := values.at(target, next_seat)) is not float:
                     reward = reward + factors[seat][label] * carried
-            moves.append((self._weights[label], reward, target * seats + next_seat))
+            moves.append((weight, reward, target * seats + next_seat))
+        return moves
+
+    def _moves_past_choice(self, state: int) -> list[Move]:
+        """The same, but a fixed choice that only leads to chance has the moves of that, which spares an unknown."""
+        moves = self._moves(state)
+        if self._chooser[state // self._seats] >= 0:
+            [(_, reward, following)] = moves
+            if not reward and self._chooser[following // self._seats] < 0 and following not in self._known:
+                return self._moves(following)
         return moves
 
     def _side(self, state: int) -> int:
         node, seat = divmod(state, self._seats)
-        chooser = self._chooser[node]
+        chooser = self._chooser[node] if self._choice is None else -1
         return 0 if chooser < 0 else -1 if self.problem.opposed and chooser != seat else 1
 
     def _search(self, start: int) -> None:
         """Tarjan's algorithm without recursion, solving each block as it is closed."""
         known = self._known
+        skips = self._choice is not None and not self.budget.is_counted and not self._long.is_in_use
+        moves_of = self._moves_past_choice if skips else self._moves
         place = {start: 0}  # of each unsolved state in `waiting`
-        waiting = [(start, self._moves(start))]
+        waiting = [(start, moves_of(start))]
         path = [[0, 0, iter(waiting[0][1])]]  # a state's place, the lowest place it leads back to, its other moves
         while path:
             top: Any = path[-1]
@@ -108,7 +123,7 @@ class ExactValues:
                     top[1] = min(top[1], place[state])
                 elif state not in known and not self._is_mirrored(state):
                     place[state] = len(waiting)
-                    waiting.append((state, self._moves(state)))
+                    waiting.append((state, moves_of(state)))
                     path.append([place[state], place[state], iter(waiting[-1][1])])
                     break
             else:
@@ -124,6 +139,9 @@ class ExactValues:
                     if self._seats == 2 and self.problem.opposed:
                         known[state ^ 1] = -value
                 if self._long.is_in_use or (type(value) is fmpq and value.height_bits() > LONG_BITS):
+                    if skips:  # long values are let go by a count of their edges, so none may be skipped
+                        self._long.is_in_use = True
+                        return None if start in known else self._search(start)
                     self._long.settle([(state, [move[2] for move in moves]) for state, moves in block])
                 if not len(known) & 1022:
                     self.budget.context.report(f"Solving exactly: {len(known):,} values")
@@ -133,24 +151,27 @@ class ExactValues:
         if len(block) == 1 and not self._has_infinities and all(move[2] != state for move in moves):
             return [self._backup(state, moves)]
         index = {state: place for place, (state, _) in enumerate(block)}
-        outside = [self._known[state] for _, moves in block for _, _, state in moves if state not in index]
-        if infinite := [value for value in outside if type(value) is float]:
+        known = self._known
+        outside = [known[state] for _, moves in block for _, _, state in moves if state not in index]
+        if self._has_infinities and (infinite := [value for value in outside if type(value) is float]):
             return [sum(infinite)] * len(block)
-        if any(len(moves) > 1 and self._side(state) for state, moves in block):
+        if self._choice is None and any(len(moves) > 1 and self._side(state) for state, moves in block):
             return self._iterate(block, index)
         if not outside:
             return [self._for_ever([reward for _, moves in block for _, reward, _ in moves])] * len(block)
         rows: Rows = [{} for _ in block]
-        constants = [self._zero] * len(block)
+        constants, is_counted = [self._zero] * len(block), self.budget.is_counted
         for place, (_, moves) in enumerate(block):
+            row = rows[place]
             for weight, reward, state in moves:
-                if state in index:
-                    _add(rows[place], index[state], weight)
+                if (column := index.get(state)) is not None:
+                    row[column] = row[column] + weight if column in row else weight
                 else:
-                    reward = reward + self._known[state]
+                    reward = reward + known[state] if reward else known[state]
                 if reward:
                     constants[place] = constants[place] + weight * reward
-            self.budget.spend(4 + len(moves) * self.arithmetic.cost(constants[place]))
+            if is_counted:
+                self.budget.spend(4 + len(moves) * self.arithmetic.cost(constants[place]))
         if len(block) == 1 and rows[0]:
             return [constants[0] / (1 - rows[0][0])]
         return self.arithmetic.solve(rows, constants, self.budget)
@@ -190,7 +211,8 @@ class ExactValues:
             for edge in np.flatnonzero(played).tolist():
                 source, target, chance, expected = edges[edge]
                 if target < size:
-                    _add(rows[source], target, chance)
+                    row = rows[source]
+                    row[target] = row[target] + chance if target in row else chance
                 if expected:
                     constants[source] = constants[source] + expected
             values = self.arithmetic.solve(rows, constants, self.budget)
@@ -198,10 +220,6 @@ class ExactValues:
             return _objects([*values, self._zero])
 
         return list(best_values(Block(network, side, weight, gain, self.problem.must_finish), evaluate)[:-1])
-
-
-def _add(row: dict[int, Element], column: int, weight: Element) -> None:
-    row[column] = row[column] + weight if column in row else weight
 
 
 def _objects(elements: list[Element]) -> Array:
