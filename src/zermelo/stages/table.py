@@ -13,6 +13,7 @@ from zermelo.explore.native.keys import KeyReader, with_plain_numbers
 from zermelo.graph.keys import Key
 from zermelo.stages.native import hashing
 from zermelo.stages.native.calling import record, run
+from zermelo.support.growing import enlarged, shrink
 from zermelo.support.kernel import Array
 
 MAX_POSITIONS = 2**31 - 2**24
@@ -109,7 +110,7 @@ class PositionTable:
 
     def __init__(self, packer: Packer) -> None:
         self.packer = packer
-        self._bytes, self._slots = np.zeros(8, np.uint8), np.zeros(0, np.int32)
+        self._rows, self._slots = np.zeros((0, 1), np.uint8), np.zeros(0, np.int32)
         self._table = np.array([0, 1, 0, 0, 0], np.int64)
         self._make_room(0, 1)
 
@@ -118,6 +119,7 @@ class PositionTable:
         """The table of the different keys among some arrays of rows of bytes."""
         table = PositionTable(packer)
         for some in rows:
+            table._make_room(len(some), some.shape[1])
             for start in range(0, len(some), _AT_ONCE):
                 table.numbers(as_words(some[start : start + _AT_ONCE]), 8 * some.shape[1], adds=True)
         return table
@@ -130,7 +132,7 @@ class PositionTable:
     def from_arrays(packer: Packer, keys: Array, slots: Array) -> "PositionTable":
         """A table to read, on those arrays."""
         table = PositionTable(packer)
-        table._bytes, table._slots = keys.reshape(-1), slots
+        table._rows, table._slots = keys, slots
         table._table = record(keys, keys.shape[1], len(keys) - 8, slots, len(slots).bit_length() - 1)
         return table
 
@@ -150,9 +152,8 @@ class PositionTable:
 
     @property
     def rows(self) -> Array:
-        """The keys, as rows of bytes."""
-        width = int(self._table[hashing.ROW_BYTES])
-        return self._bytes[: len(self) * width].reshape(-1, width)
+        """The keys, as rows of bytes, which hold until more are added."""
+        return self._rows[: len(self)]
 
     def keys_of(self, numbers: Numbers) -> Array:
         """Some keys, as rows of words."""
@@ -175,19 +176,18 @@ class PositionTable:
         return numbers
 
     def _make_room(self, more: int, width: int) -> None:
-        table, count = self._table, len(self)
-        if width > table[hashing.ROW_BYTES]:
-            old, self._bytes = self.rows, np.zeros(count * width + 8, np.uint8)
-            table[hashing.ROW_BYTES] = width
-            self.rows[:, : old.shape[1]] = old
-        if (size := (count + more) * int(table[hashing.ROW_BYTES]) + 8) > len(self._bytes):
-            self._bytes.resize(size + size // 32, refcheck=False)  # the system moves a large block without copying
-        table[hashing.ROWS] = self._bytes.ctypes.data
-        if count + more >= _FULLEST * len(self._slots):
+        table, count, size = self._table, len(self), len(self._slots)
+        if is_full := count + more >= _FULLEST * size:
             bits = max(12, int((count + more) / _FULLEST).bit_length())
-            bits += bits < 26  # while the table is small, skipping sizes saves more than it costs
-            self._slots = np.zeros(0, np.int32)
-            self._slots = np.zeros(1 << bits, np.int32)
+            if count and bits < 26:  # while a growing table is small, skipping sizes saves more than it costs
+                bits += bits % 2
+            size = 1 << bits
+            shrink(self._slots)
+        if is_full or width > table[hashing.ROW_BYTES]:
+            self._rows = enlarged(self._rows, count, int(_FULLEST * size) + 8, max(width, self._rows.shape[1]))
+            table[[hashing.ROWS, hashing.ROW_BYTES]] = self._rows.ctypes.data, self._rows.shape[1]
+        if is_full:
+            self._slots = np.zeros(size, np.int32)
             table[[hashing.SLOTS, hashing.BITS]] = self._slots.ctypes.data, bits
             for start in range(0, count, _AT_ONCE):
                 run(hashing.reindex, table, start, min(count, start + _AT_ONCE), np.empty(64, np.int64))

@@ -15,13 +15,13 @@ from zermelo.graph.graph import CHANCE
 from zermelo.graph.keys import Key
 from zermelo.rules.game import Game, brief
 from zermelo.rules.turn import MAX_EVENTS
+from zermelo.support.growing import enlarged
 from zermelo.support.kernel import Array
 
 _ARENA_WORDS = 1 << 21
 _FULLEST_TABLE = 0.78
 # Sizes between these are skipped: the allocator would keep such arrays after they are freed.
 _SMALL_ARRAY, _LARGE_ARRAY = 100_000, 9_000_000
-_MOVED_AT_ONCE = 1 << 19
 _KINDS = {at.ROOT: np.int32, at.FIRST: np.int32, at.CHOOSER: np.int16, at.TARGET: np.int32, at.LABEL: np.int8}
 
 
@@ -165,11 +165,4 @@ class Machine(KeyReader):
 
     def _reshape(self, register: int, *shape: int) -> None:
         old = self.arrays[register]
-        new = np.zeros(shape, old.dtype)  # the system supplies its pages only as they are written
-        self.install(register, new)
-        end = min(len(old), len(self)) if register == at.KEYS else len(old)
-        while end:  # from the end, shrinking the old array, so that little is held twice
-            start = max(0, end - _MOVED_AT_ONCE)
-            new[(slice(start, end), *map(slice, old.shape[1:]))] = old[start:end]
-            old.resize((start, *old.shape[1:]), refcheck=False)
-            end = start
+        self.install(register, enlarged(old, min(len(old), len(self)) if register == at.KEYS else len(old), *shape))
