@@ -16,7 +16,7 @@ from threading import Timer
 from measure import Run, process, shown
 
 FOUR = ("connect-four", "width=5", "height=5")
-DRAWN = "Draw|draw"
+DRAWN, YAHTZEE = "Draw|draw", r"254\.5896095"
 
 
 def solved(*words: str, says: str) -> Run:
@@ -32,7 +32,7 @@ def beside(words: tuple[str, ...], says: str, *peer: str) -> str:
 
 
 def threads() -> str:
-    one, two = (solved("yahtzee", "boxes=10", "--threads", count, says="payoff") for count in "12")
+    one, two = (solved("yahtzee.py", "--threads", count, says=YAHTZEE) for count in "12")
     if one.answer != two.answer:
         raise SystemExit("The answers depend on the threads.")
     return f"{shown(two)} | one thread: {shown(one)} | {one.seconds / two.seconds:.2f} times as fast"
@@ -59,9 +59,9 @@ def cluster(kill_after: float | None = None) -> str:
 
 
 ROWS: dict[str, Callable[[], str]] = {
-    "Yahtzee": lambda: beside(("yahtzee.py",), r"254\.5896095", "peers/yahtzee_numba.py"),
-    "Yahtzee, in a store": lambda: stored("yahtzee.py", says=r"254\.5896095", after="(1,2,2,5,6)"),
-    "Ten boxes of Yahtzee, two threads": threads,
+    "Yahtzee": lambda: beside(("yahtzee.py",), YAHTZEE, "peers/yahtzee_numba.py"),
+    "Yahtzee, in a store": lambda: stored("yahtzee.py", says=YAHTZEE, after="(1,2,2,5,6)"),
+    "Yahtzee, two threads": threads,
     "Ur, 4 pieces": lambda: beside(("ur.py", "pieces=4"), r"0\.5161592336", "peers/ur_numba.py", "4"),
     "Ur, 7 pieces": lambda: f"{shown(solved('ur.py', 'pieces=7', says='0.5154047325'))} | |",
     "Connect Four 5x5, two threads": lambda: f"{shown(solved(*FOUR, says=DRAWN))} | |",
