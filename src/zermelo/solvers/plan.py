@@ -119,7 +119,7 @@ class _Planner:
         solved = Solved(self.goal, self._exact_play(budget), self.arithmetic, True, budget)
         start = int(self.graph.root[0])
         solved.worth(start, self.goal.seat)
-        if budget.left < math.inf:
+        if budget.is_counted:
             # The value alone can be trivial in a game whose other answers are not.
             steps = Moment(STEPS)
             if self.goal.quantity == STEPS or not isinstance(solved.chain_for(steps, 0, False)[0], LayeredValues):

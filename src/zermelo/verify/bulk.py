@@ -132,9 +132,11 @@ class Bulk:
         column_of, stride = cache(column_of), 1 + self.count // _SAMPLED
         below = [each.q for name in self.claims.totals for each in column_of(0, name).low[::stride]]
         longest, common = max(below).bit_length(), fmpz(1)
+        if longest < _LONG_BITS:
+            return column_of
         for each in below:
             common = common.lcm(each)
-            if longest < _LONG_BITS or common.bit_length() > 4 * longest:
+            if common.bit_length() > 4 * longest:
                 return column_of
         self._factor, scaled = fmpq(common), dict[int, tuple[Numbers, Numbers]]()
 
