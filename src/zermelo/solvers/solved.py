@@ -48,6 +48,13 @@ class Goal:
         # Who plays for an objective other than the default.
         self.seat = graph.deciders[0] if objective != OWN_PAYOFF and graph.deciders else objective.player
 
+    def is_measured_by(self, quantity: Quantity) -> bool:
+        """Whether a total is what is played for. The payoff of a lone player who cannot draw is the win."""
+        graph = self.graph
+        if quantity == Quantity("win") and self.objective == OWN_PAYOFF and graph.players == 1:
+            return not graph.has_payoffs and "draw" not in graph.results
+        return quantity == self.quantity
+
     def amount(self, quantity: Quantity, effect: Effect, seat: int) -> Number:
         """What an effect adds to a quantity for a seat."""
         return quantity.amount(effect, seat, self.graph.players, self.base)
@@ -128,8 +135,11 @@ class Solved:
 
     def _is_goal(self, moment: Moment, seat: int) -> bool:
         goal = self.goal
-        is_goal = moment == Moment(goal.quantity) and self.play.infinite is None
-        return is_goal and (goal.is_opposed or seat == goal.seat or not goal.quantity.depends_on_seat)
+        if moment != Moment(moment.quantity) or self.play.infinite is not None:
+            return False
+        return goal.is_measured_by(moment.quantity) and (
+            goal.is_opposed or seat == goal.seat or not goal.quantity.depends_on_seat
+        )
 
     def range_under_play(self, quantity: Quantity, node: int, seat: int, precise: bool) -> tuple[Any, Any]:
         """Fractions below and above a finite mean, which one step of play keeps within."""

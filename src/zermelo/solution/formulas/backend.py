@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.algebra.opaque import opaque
@@ -15,16 +15,15 @@ from zermelo.errors import SettingError, Unsupported
 from zermelo.rules.at_once import NeedsMixing
 from zermelo.rules.game import Position, brief
 from zermelo.solution.backend import Backend
-from zermelo.solution.distributions.distribution import Distribution, Subject
-from zermelo.solution.distributions.totals import find_chances
-from zermelo.solution.formulas.distribution import FormulaDistribution
 from zermelo.solution.formulas.pieces import NO_SYMBOL_IN_POSITION, CellGraphs, GuardedRequest, Partition
 from zermelo.solution.formulas.piecewise import joined, runs
-from zermelo.solution.formulas.spot_checks import verify_at_points
 from zermelo.solution.graph_backend import FromViews
 from zermelo.solution.graphs.view import View
 from zermelo.solution.request import Request
-from zermelo.verify.claims import Verified
+
+if TYPE_CHECKING:
+    from zermelo.solution.distributions.distribution import Distribution, Subject
+    from zermelo.verify import Verified
 
 Move = Callable[[View], View]
 
@@ -75,6 +74,9 @@ class FormulaBackend(FromViews):
         return joined(*self._by_cell(question))
 
     def distribution(self, subject: Subject, limits: tuple[Any, ...]) -> Distribution:
+        from zermelo.solution.distributions.totals import find_chances
+        from zermelo.solution.formulas.distribution import FormulaDistribution
+
         return FormulaDistribution(subject, self.ask, partial(find_chances, subject=subject, limits=limits))
 
     def best(self) -> tuple[Any, ...]:
@@ -103,6 +105,8 @@ class FormulaBackend(FromViews):
         return self._moved(lambda view: view.at(changes))
 
     def verify(self) -> Verified:
+        from zermelo.solution.formulas.spot_checks import verify_at_points
+
         return verify_at_points(self._partition, self._view_in)
 
     def _view_in(self, piece: CellGraphs) -> View:

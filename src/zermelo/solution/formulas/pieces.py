@@ -45,8 +45,9 @@ class _Guarded(Stepper):
         return super()._finish(ending)
 
     def _happen(self, outcomes: tuple[Any, ...], chances: tuple[Number, ...]) -> Any:
-        super()._happen(comparable(outcomes), chances)
-        return outcomes[self._last_way]
+        shown = comparable(outcomes)
+        outcome = super()._happen(shown, chances)
+        return outcome if shown is outcomes else outcomes[self._last_way]
 
     def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
         if holds_symbol(seeing):

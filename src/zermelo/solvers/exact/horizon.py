@@ -4,11 +4,11 @@ The chance of each position is carried forward as integers over one denominator,
 and a matrix, and the graph needs no copy of each position for each step.
 """
 
-from collections import defaultdict
 from fractions import Fraction
 
 from flint import fmpq, fmpq_mat, fmpz_mat
 
+from zermelo.algebra.arithmetic import RATIONALS
 from zermelo.graph.graph import END, Graph
 
 
@@ -26,23 +26,21 @@ def payoffs_within(graph: Graph, steps: int) -> list[Fraction]:
 def _one_step(graph: Graph) -> fmpq_mat:
     """Takes the chance of each position, followed by each seat's payoff so far, to the same a step later."""
     size, number_of = len(graph.root), {node: number for number, node in enumerate(graph.root.tolist())}
-    entries: dict[tuple[int, int], Fraction] = defaultdict(Fraction)
+    lift, matrix = RATIONALS.lift, fmpq_mat(size + graph.players, size + graph.players)
+    labels = [(lift(weight), [*map(lift, effect.payoffs)]) for weight, effect in graph.labels]
     for root, row in number_of.items():
-        pending = [(root, Fraction(1))]
+        pending = [(root, fmpq(1))]
         while pending:
             node, before = pending.pop()
             for edge in graph.edges(node):
-                (weight, effect), target = graph.labels[graph.label[edge]], int(graph.network.target[edge])
+                (weight, payoffs), target = labels[graph.label[edge]], int(graph.network.target[edge])
                 chance = before * weight
-                for seat, payoff in enumerate(effect.payoffs):
-                    entries[row, size + seat] += chance * payoff
+                for seat, payoff in enumerate(payoffs):
+                    matrix[row, size + seat] += chance * payoff
                 if target in number_of:
-                    entries[row, number_of[target]] += chance
+                    matrix[row, number_of[target]] += chance
                 elif target != END:
                     pending.append((target, chance))
-    matrix = fmpq_mat(size + graph.players, size + graph.players)
-    for place, entry in entries.items():
-        matrix[place] = fmpq(entry.numerator, entry.denominator)
     for total in range(size, size + graph.players):
         matrix[total, total] = 1
     return matrix

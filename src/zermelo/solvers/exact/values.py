@@ -71,7 +71,8 @@ class ExactValues:
         for node in np.flatnonzero(graph.decides & (options > 1))[::-1].tolist():
             value, state = self.at(node, 0), node * self._seats
             for edge, (_, reward, following) in zip(self._edges(node), self._moves(state), strict=True):
-                best[edge] = reward + self.at(*divmod(following, self._seats)) == value
+                onward = self.at(*divmod(following, self._seats))
+                best[edge] = reward + onward == value if reward else onward is value or onward == value
         return best
 
     def _edges(self, node: int) -> Any:
