@@ -7,20 +7,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from zermelo.errors import RulesError, SettingError, TooLarge, Unsupported, ZermeloError, ZermeloWarning
-from zermelo.rules.board import Board
-from zermelo.rules.decorators import game, impartial
-from zermelo.rules.game import Game
-from zermelo.rules.turn import Ending, Turn
 
 if TYPE_CHECKING:
     from zermelo.algebra.symbols import symbol
     from zermelo.display.html.report import report
     from zermelo.formats.public import export
     from zermelo.formats.readers.reading import read
+    from zermelo.rules.board import Board
+    from zermelo.rules.decorators import game, impartial
+    from zermelo.rules.game import Game
     from zermelo.rules.heaps import octal, subtraction
     from zermelo.rules.impartial import Impartial
     from zermelo.rules.pieces import Sum
     from zermelo.rules.strategies import Decision, Strategy
+    from zermelo.rules.turn import Ending, Turn
     from zermelo.solution.advice.mistakes import Mistakes
     from zermelo.solution.advice.rule import Rule
     from zermelo.solution.distributions.distribution import Distribution
@@ -38,13 +38,16 @@ if TYPE_CHECKING:
     from zermelo.studies.sweep import Sweep, sweep
     from zermelo.verify.claims import Verified
 
-# Where each name lives that is loaded on first use, so that writing rules or asking for help loads no solver.
+# Where each name lives. It is loaded on first use, so that writing rules or asking for help loads no solver.
 _LAZY = {
+    "Board": "rules.board",
     "ClosedForm": "studies.closed_form",
     "Decision": "rules.strategies",
     "Distribution": "solution.distributions.distribution",
     "Element": "studies.quotient",
+    "Ending": "rules.turn",
     "Estimate": "studies.estimates",
+    "Game": "rules.game",
     "Impartial": "rules.impartial",
     "LosingPositions": "studies.losing",
     "Mistakes": "solution.advice.mistakes",
@@ -56,11 +59,14 @@ _LAZY = {
     "Strategy": "rules.strategies",
     "Sum": "rules.pieces",
     "Sweep": "studies.sweep",
+    "Turn": "rules.turn",
     "Verified": "verify.claims",
     "break_even": "studies.break_even",
     "closed_form": "studies.closed_form",
     "equilibria": "solution.equilibria",
     "export": "formats.public",
+    "game": "rules.decorators",
+    "impartial": "rules.decorators",
     "octal": "rules.heaps",
     "pattern": "studies.pattern",
     "quotient": "studies.quotient",
@@ -127,7 +133,8 @@ def __getattr__(name: str) -> Any:
         return import_module(f"zermelo.{name}")
     if name not in _LAZY:
         raise AttributeError(f"module 'zermelo' has no attribute {name!r}")
-    return getattr(import_module(f"zermelo.{_LAZY[name]}"), name)
+    globals()[name] = found = getattr(import_module(f"zermelo.{_LAZY[name]}"), name)
+    return found
 
 
 def __dir__() -> list[str]:

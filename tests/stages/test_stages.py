@@ -2,7 +2,6 @@
 
 import re
 import threading
-from dataclasses import replace
 from fractions import Fraction
 
 import as_simulated
@@ -32,7 +31,7 @@ def test_ur_with_two_pieces():
 
 def test_no_answer_depends_on_the_threads_or_on_the_moves_that_are_kept():
     def answers(threads, **tuning):
-        solution = staged(games.pig(goal=20), replace(STAGED, **tuning), threads=threads)
+        solution = staged(games.pig(goal=20), STAGED._replace(**tuning), threads=threads)
         return solution.value, solution.variance("steps", given="win"), solution.at(mine=7, pot=9).moves
 
     assert answers(1) == answers(3, held_bytes=5_000, spilled_bytes=20_000, edges_per_chunk=70)
@@ -141,7 +140,7 @@ def test_a_long_shot_keeps_its_digits():
 
 
 def test_a_large_game_is_checked_at_a_sample_and_says_so():
-    solution = staged(games.pig(goal=8), replace(STAGED, verified_edges=100))
+    solution = staged(games.pig(goal=8), STAGED._replace(verified_edges=100))
     assert solution.verify().sampled and "The others were not checked" in str(solution.verify())
     solution._backend.view.solved.stages.values.held[40, 0] += 1e-6
     solution._backend.view.solved._window.cache_clear()
@@ -174,7 +173,7 @@ def test_a_refusal_for_memory_points_to_stages(stage, advice, monkeypatch):
     monkeypatch.setattr(Limits, "_resident", lambda _: 0)
     monkeypatch.setattr(Limits, "_resident_before", 0, raising=False)
     with pytest.raises(TooLarge, match=advice):
-        staged(drift, replace(STAGED, edges_per_chunk=50_000))
+        staged(drift, STAGED._replace(edges_per_chunk=50_000))
 
 
 def test_progress_has_a_bar_and_the_time_left(monkeypatch):

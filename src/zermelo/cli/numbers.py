@@ -6,7 +6,7 @@ from fractions import Fraction
 from zermelo.errors import SettingError
 
 _DECIMAL = r"(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?"
-_NUMBER = re.compile(rf"([-+]?{_DECIMAL})(?:\s*/\s*({_DECIMAL}))?\s*(%?)")
+_NUMBER = rf"([-+]?{_DECIMAL})(?:\s*/\s*({_DECIMAL}))?\s*(%?)"
 AS_ASCII = str.maketrans(
     {"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{FRACTION SLASH}": "/", "\N{HORIZONTAL ELLIPSIS}": ".."}
 )
@@ -31,7 +31,7 @@ def parse_count(text: str, name: str) -> int:
 
 def number_in(text: str) -> int | Fraction | None:
     """The number that a text is, if it is one."""
-    match = _NUMBER.fullmatch(text.translate(AS_ASCII).strip())
+    match = re.fullmatch(_NUMBER, text.translate(AS_ASCII).strip())
     if match is None or not (divisor := Fraction(match[2] or 1)):
         return None
     return simplest(Fraction(match[1]) / divisor / (100 if match[3] else 1))

@@ -30,7 +30,7 @@ GameName = Annotated[
 ]
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(eq=False, repr=False)
 class Named:
     """A game as the command line names it."""
 
@@ -95,7 +95,7 @@ class Named:
         return counts
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(eq=False, repr=False)
 class Solving:
     """How to solve."""
 
@@ -155,7 +155,7 @@ class Solving:
         return zermelo.solve(game, **self.keywords())
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(eq=False, repr=False)
 class SolvingKept(Solving):
     """How to solve one game, which may be kept."""
 
@@ -167,7 +167,7 @@ class SolvingKept(Solving):
         return super().keywords() | ({} if self.store is None else {"store": self.store})
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(eq=False, repr=False)
 class SolvingOne(SolvingKept):
     """The same, for a command that has no other use for workers."""
 

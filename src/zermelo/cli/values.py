@@ -12,7 +12,7 @@ from zermelo.errors import SettingError, unknown
 
 MAX_RANGE = 1_000_000
 
-_COMMA_IN_NUMBER = re.compile(r"[-+]?(\d+,\d+|\d{1,3}(,\d{3})+(\.\d+)?|\d{1,3}(\.\d{3})+,\d+)\s*%?")
+_COMMA_IN_NUMBER = r"[-+]?(\d+,\d+|\d{1,3}(,\d{3})+(\.\d+)?|\d{1,3}(\.\d{3})+,\d+)\s*%?"
 _WORDS = {"true": True, "false": False, "none": None, "inf": float("inf"), "-inf": -float("inf")}
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
@@ -40,7 +40,7 @@ def parse_value(text: str, name: str = "the value", like: Any = None) -> Any:
         return _mapping(text, name, like)
     if isinstance(like, _COLLECTIONS):
         return _collection(text, name, like)
-    if isinstance(like, Number) and _COMMA_IN_NUMBER.fullmatch(text.translate(AS_ASCII)):
+    if isinstance(like, Number) and re.fullmatch(_COMMA_IN_NUMBER, text.translate(AS_ASCII)):
         raise SettingError(
             f"{name}={text} can be read in more than one way. Write a number with a point for decimals and nothing "
             f'between thousands (0.7, 1000), and a list in brackets: "{name}=({text})".'

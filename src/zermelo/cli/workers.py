@@ -17,7 +17,7 @@ _MOST_PROCESSES = {"win32": 61}  # ProcessPoolExecutor refuses more
 _CONNECT_SECONDS = 5
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(eq=False, repr=False)
 class Workers:
     """Who does the work."""
 

@@ -27,7 +27,7 @@ class Possibility(NamedTuple):
     behind: int = 0  # how many entries the step's log had at the last of those events
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Situation:
     """One decision as its chooser sees it."""
 
@@ -36,7 +36,7 @@ class Situation:
     seen: tuple[Any, ...]  # each thing seen and each move made in this step, in order
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Revealed:
     """A step without secrets, and the situation of each real decision, by its `id`."""
 

@@ -45,7 +45,7 @@ class Points(Protocol):
         """A point's node, if it was reached."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Effort:
     """How a graph was explored, for a user who asks why it took long. Places are given as "file, line 7"."""
 
@@ -58,7 +58,7 @@ class Effort:
     redone: dict[str, int] = field(default_factory=dict)  # steps that they left to it
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Graph:
     """Flat arrays whose edges index a table of labels, so that the shape does not depend on the arithmetic.
 

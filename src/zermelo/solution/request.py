@@ -16,7 +16,7 @@ from zermelo.support.progress import Report
 from zermelo.support.tuning import Tuning
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Request:
     """A game, and the arguments that it is to be solved with."""
 

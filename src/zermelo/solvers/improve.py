@@ -7,7 +7,7 @@ value. Every switch raises that player's values, so it ends; each round costs on
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,7 @@ from zermelo.support.kernel import Array
 _FLOAT_ROUNDS = 1_000  # rounding can make floats go in circles; their proof decides whether the result stands
 
 
-@dataclass
-class Block:
+class Block(NamedTuple):
     """A block of states. Every edge that leaves it leads to the network's last node, which is worth 0."""
 
     network: Network

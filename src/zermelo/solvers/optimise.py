@@ -7,7 +7,6 @@ import numpy as np
 from zermelo.algebra.arithmetic import Arithmetic
 from zermelo.algebra.budget import Budget
 from zermelo.solvers.bounded.approximate import Unproven
-from zermelo.solvers.bounded.long_shots import tell_apart
 from zermelo.solvers.bounded.values import BoundedPlay, bounded_play
 from zermelo.solvers.endless import Infinities, infinities, refuse_meaningless
 from zermelo.solvers.exact.layered import LayeredValues
@@ -39,6 +38,8 @@ class Optimiser:
         is_certain = self._is_certain(floats)
         play = Play(floats.choice, floats.best, floats.values, is_certain=is_certain)
         if not is_certain:
+            from zermelo.solvers.bounded.long_shots import tell_apart
+
             play.is_sharp = tell_apart(self.problem, play, self._tied(play.best), self.context)
         return self._play(play)
 

@@ -7,7 +7,7 @@ from zermelo.solvers.problem import Values
 from zermelo.support.kernel import Array
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Play:
     """One strategy for every player. All other answers are expectations under it."""
 

@@ -26,7 +26,7 @@ class Values(Protocol):
         """An exact element or a ball that holds the truth; else infinity, or NaN for infinity minus infinity."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Problem:
     """The total of `rewards` over the edges that may be played."""
 
@@ -81,7 +81,7 @@ class Problem:
         )
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Arena:
     """States as nodes. Along an edge, the value is its reward plus its sign times the value at its end."""
 

@@ -24,7 +24,7 @@ from zermelo.support.kernel import Array
 from zermelo.support.progress import Report, silent
 from zermelo.support.tuning import Tuning
 
-MAX_ORDER = Tuning.quotient_order
+MAX_ORDER = Tuning().quotient_order
 _CANDIDATE_EXCESS = 4  # a candidate on the way may be this many times the order allowed
 _WORK_PER_ELEMENT = 100_000
 

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 from zermelo.support.progress import Report, silent
 
 
-@dataclass(frozen=True)
-class Tuning:
+class Tuning(NamedTuple):
     """Each is a count, never a time, so that one call takes the same path on every machine."""
 
     compile_after_edges: int = 20_000
@@ -77,7 +76,7 @@ class Method(Enum):
     STAGES = auto()
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Context:
     """What one solve hands down to each method: its tuning, where progress goes, and the record to add itself to."""
 

@@ -20,7 +20,7 @@ from zermelo.rules.game import Game
 from zermelo.rules.text import value_text
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class AskedDistribution:
     """The distribution that is asked for, if one is."""
 
@@ -66,10 +66,6 @@ def register(app: typer.Typer) -> None:
         as_json: Json = False,
     ) -> None:
         """Find the chances, the averages and the best move."""
-        from zermelo.display.content.summary import summarise
-        from zermelo.display.text.summary import summary_text
-        from zermelo.display.text.summary_json import summary_json
-
         game = named.game()
         if plot is not None:
             _check_plot(plot, game, asked)
@@ -84,10 +80,15 @@ def register(app: typer.Typer) -> None:
         if plot is not None:
             _draw(plot, solution, game, distribution)
         if as_json:
+            from zermelo.display.text.summary_json import summary_json
+
             more = {} if distribution is None else {"distribution": _distribution_json(distribution)}
             more |= {"sampled": checked.positions} if checked and checked.sampled else {}
             say_json(summary_json(solution) | {"after": events, "verified": verify} | more)
             return
+        from zermelo.display.content.summary import summarise
+        from zermelo.display.text.summary import summary_text
+
         summary = summarise(solution, in_haste=True)
         say(summary_text(summary, events, "" if distribution is None else _distribution_text(distribution)))
         if checked:

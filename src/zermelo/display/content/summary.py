@@ -42,7 +42,7 @@ class NextDecision(NamedTuple):
     mix: Mapping[Any, Any] = {}  # where a free player may draw lots
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Summary:
     """The answers at one point in play. Results and payoffs are by seat, and `player` sits in seat 0."""
 

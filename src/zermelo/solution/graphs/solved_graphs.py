@@ -17,7 +17,6 @@ from zermelo.errors import SettingError, Unsupported, ZermeloError, unknown
 from zermelo.explore.merging.merger import Merger
 from zermelo.explore.obstacles import Staged
 from zermelo.explore.points.obstacles import CannotMerge
-from zermelo.explore.secrets.slips import slips_in
 from zermelo.explore.stage_check import check_stages
 from zermelo.explore.step import Stepper, Tree
 from zermelo.explore.verb_calls import mentions_only_payoffs, mentions_tally
@@ -149,7 +148,10 @@ class SolvedGraphs:
             graph.has_payoffs = self.solved[0].graph.has_payoffs if self.solved else mentions_only_payoffs(self.game)
         if not self.solved:
             self._check_objective(graph)
-            self.notes += slips_in(self.game, len(graph.keys)) if graph.deciders else []
+            if graph.deciders:
+                from zermelo.explore.secrets.slips import slips_in
+
+                self.notes += slips_in(self.game, len(graph.keys))
         if request.objective != OWN_PAYOFF and len(graph.deciders) > 1:
             raise SettingError(
                 f"maximize= and minimize= need a game in which one player decides, but in {self.game.name} "

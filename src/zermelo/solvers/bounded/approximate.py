@@ -51,7 +51,7 @@ class Factors:
         return self._solve
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class FloatArena:
     """An arena with its numbers rounded, and a `bonus` added at each state."""
 

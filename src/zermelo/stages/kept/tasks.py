@@ -4,7 +4,7 @@ A task reads entries and writes entries. Its last one holds its result, so one t
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -168,7 +168,7 @@ class Worker:
             table = self._gathered(task.batches, shard.bits, shard.shard)
             self.write(f"keys.{shard.name}", table.rows)
         sources, batches = len(table), list[tuple[float, Batch]]()
-        shelf = self._shelf if self.room > 0 else Shelf(replace(tuning, held_bytes=0, spilled_bytes=0))
+        shelf = self._shelf if self.room > 0 else Shelf(tuning._replace(held_bytes=0, spilled_bytes=0))
         search, left = self._search(shard, table, shelf, threads)
         for stage, numbers in _onward(shard, search, left).items():
             bits, rows = max(shard.bits, bits_for(len(numbers) / tuning.shard_positions)), table.rows[numbers]
