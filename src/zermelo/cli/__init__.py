@@ -15,8 +15,11 @@ def main() -> None:
     sys.set_int_max_str_digits(0)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    # A small game's time is mostly that of starting: of threads that no solver uses, and of collecting no garbage.
+    # A small game's time is mostly that of starting: of threads and linking that no solver uses, and of collecting
+    # no garbage.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.platform != "win32":
+        sys.setdlopenflags(os.RTLD_LAZY)
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     from zermelo.cli.app import run
 

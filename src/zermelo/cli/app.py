@@ -14,6 +14,7 @@ import typer
 from zermelo.cli import commands
 from zermelo.cli.output import answering
 from zermelo.errors import RulesError, SettingError, ZermeloError
+from zermelo.support.stack import with_stack_room
 
 REFUSED, WRONG_CALL = 1, 2
 _CANNOT_WRITE = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
@@ -57,6 +58,7 @@ def _show_version(is_asked: bool) -> None:
         raise typer.Exit
 
 
+@with_stack_room
 def run(arguments: Sequence[str]) -> int:
     """Run one command line, and return its exit status."""
     status = 0

@@ -14,7 +14,6 @@ from zermelo.cli.numbers import parse_count
 from zermelo.cli.output import say
 from zermelo.cli.settings import parse_settings, parse_swept_settings
 from zermelo.cli.values import parse_values
-from zermelo.cli.workers import Workers
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import Impartial
@@ -177,8 +176,12 @@ class SolvingOne(SolvingKept):
     ] = None
 
     def solve(self, game: Game) -> "zermelo.Solution":
-        if self.scheduler is not None and self.store is None:
+        if self.scheduler is None:
+            return super().solve(game)
+        if self.store is None:
             raise SettingError("Workers share a game through a store. Add --store, with a folder that all reach.")
+        from zermelo.cli.workers import Workers
+
         with Workers(scheduler=self.scheduler).executor() as executor:
             return zermelo.solve(game, **self.keywords(), executor=executor)
 

@@ -11,7 +11,6 @@ from zermelo.explore.step import Event, Tree
 from zermelo.graph.graph import CHANCE
 from zermelo.graph.keys import Keys
 from zermelo.rules.game import Game, Position
-from zermelo.solution.graphs import tables
 from zermelo.solution.graphs.explanation import Explanation
 from zermelo.solution.graphs.view import View, _as_key
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective, Quantity
@@ -165,6 +164,8 @@ class Backend(Protocol):
 
     def rows(self, by_position: bool) -> Iterator[dict[str, Any]]:
         """The rows of `table()` or else of `policy()`, one at a time, in a game without symbols."""
+        from zermelo.solution.graphs import tables
+
         return (tables.table_rows if by_position else tables.policy_rows)(self.whole())
 
     def keys(self) -> Keys:

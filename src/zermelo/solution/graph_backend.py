@@ -11,7 +11,6 @@ from zermelo.explore.hidden import Situation
 from zermelo.explore.step import Tree
 from zermelo.rules.game import Position
 from zermelo.solution.backend import Backend, Columns, Facts, Policy
-from zermelo.solution.graphs import tables
 from zermelo.solution.graphs.explanation import explanation_of
 from zermelo.solution.graphs.placing import Step
 from zermelo.solution.graphs.points import PointPolicy
@@ -95,6 +94,8 @@ class FromViews(Backend):
         return self.ask(lambda view: long_run(view, field))
 
     def remoteness(self) -> int | float:
+        from zermelo.solution.graphs import tables
+
         return self.ask(tables.remoteness)
 
     def grundy(self) -> int:
@@ -128,9 +129,13 @@ class FromViews(Backend):
         return self.ask(View.ties_matter)
 
     def table(self) -> Columns:
+        from zermelo.solution.graphs import tables
+
         return self.ask(tables.table)
 
     def policy(self) -> Columns:
+        from zermelo.solution.graphs import tables
+
         return self.ask(tables.policy)
 
     def player(self) -> Policy:

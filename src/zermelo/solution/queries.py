@@ -13,13 +13,13 @@ from zermelo.graph.keys import Keys
 from zermelo.solution.backend import Facts, Policy
 from zermelo.solution.graph_backend import GraphBackend
 from zermelo.solution.graphs import explanation
+from zermelo.solution.graphs.edges import Edges, edges_of
 from zermelo.solution.graphs.points import variables_at
 from zermelo.solution.solution import Solution
 from zermelo.solution.staged_backend import StagedBackend
 
 if TYPE_CHECKING:
     from zermelo.solution.diagram import Diagram
-    from zermelo.solution.graphs.edges import Edges
     from zermelo.solution.mixed.tables import Sight
     from zermelo.solution.mixed.view import MixedView
 
@@ -128,8 +128,6 @@ def on_whole_graph(solution: Solution) -> Solution:
 
 def edges_in(solution: Solution) -> Edges | None:
     """The solved graph edge by edge, if there is a whole one whose steps are the real ones."""
-    from zermelo.solution.graphs.edges import edges_of
-
     has_graph = facts_of(solution).edges is not None and mixed_in(solution) is None
     return edges_of(solution._backend.whole()) if has_graph else None
 

@@ -14,6 +14,7 @@ from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.quantities import Quantity
 from zermelo.support.notebook import drawn_by
 from zermelo.support.pickling import Parcel
+from zermelo.support.stack import with_stack_room
 
 if TYPE_CHECKING:
     from zermelo.rules.strategies import Strategy
@@ -216,6 +217,7 @@ class Solution:
         """Whether another of someone's best options would change someone else's payoff."""
         return self._backend.ties_matter()
 
+    @with_stack_room
     def verify(self) -> Any:
         """Check this solution against the plain rules, by code that shares nothing with the solvers."""
         return self._backend.verify()

@@ -21,6 +21,7 @@ from zermelo.solvers.quantities import Objective
 from zermelo.support.files import PathLike
 from zermelo.support.notes import warn_of
 from zermelo.support.progress import Report
+from zermelo.support.stack import with_stack_room
 
 
 def solve(
@@ -72,6 +73,7 @@ def solve(
         raise refusal.with_traceback(None) from refusal.__cause__
 
 
+@with_stack_room
 def solve_from(request: Request, starts: list[Position]) -> list[Solution]:
     """The solution from each of several positions, which share one graph and one solve."""
     backends = _backends(request, starts) if request.store is None else [_from_store(request, request.store)]

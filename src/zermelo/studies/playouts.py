@@ -24,6 +24,7 @@ from zermelo.solution.queries import mixed_in, policy_of
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
 from zermelo.solution.solve import solve_from
+from zermelo.support.stack import with_stack_room
 
 if TYPE_CHECKING:
     from zermelo.solution.mixed.view import MixedView
@@ -69,6 +70,7 @@ class Playouts:
         self.solution: Solution | None = None
         self._moves: dict[Any, int] = {}
 
+    @with_stack_room
     def __call__(self, batch: Batch) -> Record:
         try:
             return self._play(batch, remember=False)

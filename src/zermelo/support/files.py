@@ -3,7 +3,6 @@
 import os
 import shutil
 import site
-import sysconfig
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -64,4 +63,6 @@ def replacing(path: PathLike, *, binary: bool = False, lasting: bool = True) -> 
 @cache
 def installed_folders() -> tuple[str, ...]:
     """Where Python's own modules and installed packages lie."""
+    import sysconfig
+
     return sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()

@@ -18,8 +18,7 @@ from zermelo.explore.points.surroundings import Surroundings
 from zermelo.graph.graph import CHANCE, END
 from zermelo.rules.game import Position
 from zermelo.rules.turn import EVERYTHING
-from zermelo.solution.graphs.edges import Edges
-from zermelo.solution.queries import facts_of
+from zermelo.solution.queries import Edges, facts_of
 from zermelo.solution.solution import Solution
 from zermelo.support.progress import Report
 
