@@ -28,7 +28,7 @@ from zermelo.games import beer_pong_aim, code_set, coins, craps, monty_hall, pig
 from zermelo.solution.graphs.bulk_claims import BulkClaims
 from zermelo.solution.graphs.claims import claims_of, view_at
 from zermelo.verify import Figure, Refuted, Replay, check, check_in_bulk
-from zermelo.verify.bulk import Column, in_units
+from zermelo.verify.bulk import Column, Fractions, in_units
 
 in_both_kinds = pytest.mark.parametrize("exact", [True, False])
 
@@ -255,18 +255,25 @@ def in_bulk(solution):
 
 @in_both_kinds
 @pytest.mark.parametrize("rules", [pig(goal=6), craps, beer_pong_aim(cups=3), coins], ids=repr)
-@pytest.mark.parametrize("long_bits", [0, 1_000])
-def test_the_check_in_bulk_passes_the_truth_and_no_damaged_column(rules, exact, long_bits, monkeypatch):
-    monkeypatch.setattr("zermelo.verify.bulk._LONG_BITS", long_bits)
+@pytest.mark.parametrize("spare_bits", [-(10**6), 1_000], ids=["fractions", "units"])
+def test_the_check_in_bulk_passes_the_truth_and_no_damaged_column(rules, exact, spare_bits, monkeypatch):
+    monkeypatch.setattr("zermelo.verify.bulk._SPARE_BITS", spare_bits)
     claims, replay, column = in_bulk(solve(rules, exact=exact))
     assert check_in_bulk(claims, replay, column, lambda _: None)
-    for damaged, error in product([*claims.totals, None], (fmpq(1, 10**7), fmpq(-1, 10**7))):
+    size = 10**60 if exact else 10**7
+    for damaged, error in product([*claims.totals, None], (fmpq(1, size), fmpq(-1, size))):
 
         def wrong(seat, name, damaged=damaged, error=error):
+            if (name, seat) != (damaged, 0):
+                return column(seat, name)
             parts = [each.copy() for each in column(seat, name)]
+            if exact:
+                figure = fmpq(parts[0][-1], parts[1][-1]) + error
+                parts[0][-1], parts[1][-1] = figure.p, figure.q
+                return Fractions(*parts)
             for each in parts:
-                each[-1] += error if exact else in_units(error, 1)
-            return Column(*parts[:1] * 3 if exact else parts) if (name, seat) == (damaged, 0) else column(seat, name)
+                each[-1] += in_units(error, 1)
+            return Column(*parts)
 
         assert not check_in_bulk(claims, replay, wrong, lambda _: None), damaged
 

@@ -7,9 +7,10 @@ can be read off that satisfy every equation exactly.
 
 import math
 from fractions import Fraction
+from functools import reduce
 
 import numpy as np
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat, fmpz
 
 from zermelo.algebra.budget import Budget, cost_of_arithmetic
 from zermelo.algebra.elimination import Elimination, Rows
@@ -17,12 +18,22 @@ from zermelo.support.kernel import Array
 from zermelo.support.tuning import Method
 
 _BITS_PER_ROUND = 48
+_FEWEST_SCALED, _SHORT_BITS = 4, 200
 
 
 def solve_rational(rows: Rows, constants: list[fmpq], budget: Budget) -> list[fmpq]:
     """The one x with `x[i] = constants[i] + sum(weight * x[j] for j, weight in rows[i].items())`."""
     if not any(constants):
         return constants
+    below = [] if len(rows) < _FEWEST_SCALED or budget.is_counted else [each.denominator for each in constants]
+    if max(below, default=1).bit_length() < _SHORT_BITS:
+        return _solved(rows, constants, budget)
+    # With the long denominators taken out, each unknown costs one long gcd instead of several for each entry.
+    common = fmpq(reduce(fmpz.lcm, below, fmpz(1)))
+    return [each / common for each in _solved(rows, [each * common for each in constants], budget)]
+
+
+def _solved(rows: Rows, constants: list[fmpq], budget: Budget) -> list[fmpq]:
     system = Elimination(rows, constants, lambda value: cost_of_arithmetic(value.height_bits()), budget)
     tuning = budget.context.tuning
     system.run(most_fill=tuning.most_fill)

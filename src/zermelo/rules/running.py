@@ -51,8 +51,13 @@ def run_step(turn: Turn, position: Position) -> Ending:
         raise blamed(error, game, position, turn._events) from _cause(error)
     if ending is turn._ending and ending is not None:
         following = ending[2]
-        if following is None or (len(following) == len(position) and is_hashable(following)):
-            return ending
+        try:
+            hash(following)
+        except TypeError:
+            pass
+        else:
+            if following is None or len(following) == len(position):
+                return ending
     fault = _bad_ending(game, ending, turn._ending)
     raise located(fault, game, position, turn._events, line_reached(game, position, turn._events))
 

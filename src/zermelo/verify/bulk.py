@@ -1,12 +1,14 @@
 """Check whole columns of answers at once, in a game that surely ends whatever is played and has no secrets.
 
 There, a range that holds its own one-step average holds the truth, and a ceiling that no step can beat bounds every
-strategy. Arithmetic is on fractions or, for floats, on whole units, rounded against the claim. Whatever does not pass
-is left to the general check, which also says what is wrong.
+strategy. Floats are counted in whole units, rounded against the claim. So are fractions, if there is a unit in which
+nothing needs rounding. Whatever does not pass is left to the general check, which also says what is wrong.
 """
 
+import math
 from collections.abc import Callable, Sequence
-from functools import cache
+from itertools import chain, compress, repeat
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,32 +22,43 @@ from zermelo.verify.totals import Total
 Numbers = NDArray[Any]
 UNIT_BITS = 1_130  # a unit is 2 to the minus this, so that every float is a whole number of them
 _FLOOR, _CEILING = -1, 1
-_SAMPLED, _LONG_BITS = 200, 1_000
+_SPARE_BITS = 1_000
+_CERTAIN = [SURELY]
 
 
 class Column(NamedTuple):
-    """A finite `Figure` for each state. Exact ones are one array of fractions three times, and the rest count units."""
+    """A finite `Figure` for each state. Exact ones are one array three times."""
 
     reported: Numbers
     low: Numbers
     high: Numbers
 
 
-# For a seat at each of some states, one of the claims' totals, or with None the objective's value.
-ColumnOf = Callable[[int, str | None], Column]
+class Fractions(NamedTuple):
+    """An exact figure for each state, as whole numbers that need not be in lowest terms."""
+
+    above: Numbers
+    below: Numbers
+
+
+# For a seat at each of some states, one of the claims' totals, or with None the objective's value: as
+# `Fractions`, or as a `Column` of floats in units.
+ColumnOf = Callable[[int, str | None], Any]
 
 
 class _Level(NamedTuple):
     """The forks that follow so many events of a step. Their branches are numbered in a row."""
 
     first: Numbers  # each fork's first branch
+    sizes: Numbers  # and how many it has
     seat: Numbers  # who decides freely, or -1
     played: Numbers  # its branch that is played
-    scale: tuple[Numbers, ...]  # for each fork of chance, the chance of its first branch
+    scale: Fractions  # for each fork of chance, what all its chances are whole multiples of
     uneven: Numbers  # the branches with another chance than that
-    ratio: tuple[Numbers, ...]  # and how many times as likely they are
+    counts: Numbers  # and how many times as likely they are
     is_fork: Numbers  # for each branch; those that are make up the next level
-    target: Numbers  # for each other branch, the next state, or one past the last
+    end: Numbers  # for each other branch, its number among the level's different ends
+    target: Numbers  # for each of those, the next state, or one past the last
     kind: Numbers  # and its number among the different ways to end a step
 
 
@@ -54,8 +67,7 @@ class Bulk:
 
     def __init__(self, claims: Claims, replay: Replay) -> None:
         self.claims, self.replay, self.count = claims, replay, len(replay.states)
-        self._counts_units = bool(claims.error_bound)
-        self._factor = fmpq(1)  # of exact figures
+        self._units: Any = 1 << UNIT_BITS if claims.error_bound else None  # in 1; with None, fractions stay so
         self._kinds: dict[tuple[Any, ...], int] = {}
         self.levels: list[_Level] = []
         forks = [step if isinstance(step, Fork) else _certain(step) for step in replay.steps]
@@ -64,43 +76,43 @@ class Bulk:
         self.kinds = [Way(None, *kind) for kind in self._kinds]
 
     def _add_level(self, forks: list[Fork]) -> list[Fork]:
-        branches: list[Any] = [branch for fork in forks for branch in fork.branches]
-        is_fork = [type(branch) is Fork for branch in branches]
-        ways, kinds = [branch for branch in branches if type(branch) is Way], self._kinds
-        first = np.cumsum([0, *[len(fork.branches) for fork in forks[:-1]]])
-        ratios: dict[int, list[tuple[int, fmpq]]] = {id(None): []}
-        uneven = []
-        for start, fork in zip(first.tolist(), forks, strict=True):
-            if id(chances := fork.chances) not in ratios and chances:
-                ratios[id(chances)] = [(at, each / chances[0]) for at, each in enumerate(chances) if each != chances[0]]
-            if others := ratios[id(chances)]:
-                uneven += [(start + at, ratio) for at, ratio in others]
+        branches: list[Any] = [*chain.from_iterable(map(attrgetter("branches"), forks))]
+        is_fork = np.fromiter(map(isinstance, branches, repeat(Fork)), np.bool_)
+        sizes = np.array([len(fork.branches) for fork in forks])
+        first, seat = np.cumsum(sizes) - sizes, np.array([-1 if fork.chances else fork.seat for fork in forks])
+        lotteries, lottery = _different([fork.chances for fork in forks if fork.chances])
+        above, below, counts = (numbers(each) for each in _as_counts(lotteries))
+        lengths, drawn = np.array([*map(len, lotteries)], np.int64), np.flatnonzero(np.repeat(seat < 0, sizes))
+        count = drawn + np.repeat((np.cumsum(lengths) - lengths)[lottery] - first[seat < 0], sizes[seat < 0])
+        is_uneven = (counts != 1)[count]
+        ways, end = _different([*compress(branches, (~is_fork).tolist())])
         self.levels.append(
             _Level(
                 first,
-                np.array([-1 if fork.chances else fork.seat for fork in forks]),
+                sizes,
+                seat,
                 first + [fork.played for fork in forks],
-                self._factors([fork.chances[0] for fork in forks if fork.chances]),
-                np.array([at for at, _ in uneven], np.int64),
-                self._factors([ratio for _, ratio in uneven]),
-                np.array(is_fork),
+                Fractions(above[lottery], below[lottery]),
+                drawn[is_uneven],
+                counts[count[is_uneven]],
+                is_fork,
+                end,
                 np.array([self.count if way[0] is None else way[0] for way in ways], np.int64),
-                np.array([kinds.setdefault(way[1:], len(kinds)) for way in ways], np.int64),
+                np.array([self._kinds.setdefault(way[1:], len(self._kinds)) for way in ways], np.int64),
             )
         )
-        return [branch for branch in branches if type(branch) is Fork]
+        return [*compress(branches, is_fork.tolist())]
 
     def surely_ends(self) -> bool:
         """Whether, from each state, every way of playing has a chance to end."""
         sources: list[list[int]] = [[] for _ in range(self.count + 1)]
         missing, parents, above = list[int](), list[int](), np.zeros(0, np.int64)
         for level in self.levels:
-            sizes = np.diff(level.first, append=len(level.is_fork))
-            owner = len(missing) + np.repeat(np.arange(len(sizes)), sizes)
-            missing += np.where(level.seat < 0, 1, sizes).tolist()
+            owner = len(missing) + np.repeat(np.arange(len(level.sizes)), level.sizes)
+            missing += np.where(level.seat < 0, 1, level.sizes).tolist()
             parents += above.tolist()
             above = owner[level.is_fork]
-            for target, source in zip(level.target.tolist(), owner[~level.is_fork].tolist(), strict=True):
+            for target, source in zip(level.target[level.end].tolist(), owner[~level.is_fork].tolist(), strict=True):
                 sources[target].append(source)
         pending = list(sources[self.count])
         for fork in pending:
@@ -111,8 +123,8 @@ class Bulk:
 
     def holds(self, column_of: ColumnOf, report: Callable[[str], None]) -> bool:
         """Whether every claim is proven."""
-        if not self._counts_units:
-            column_of = self._over_one_denominator(column_of)
+        if not self.claims.error_bound:
+            column_of = self._exact_columns(column_of)
         proven: dict[str, list[Column]] = {}
         floors: list[list[Numbers]] = []
         for name in self.claims.totals:
@@ -127,27 +139,26 @@ class Bulk:
         report("Checking: best replies")
         return self.claims.objective in proven and self._is_best(column_of, proven[self.claims.objective], floors)
 
-    def _over_one_denominator(self, column_of: ColumnOf) -> ColumnOf:
-        """Multiply all figures and amounts alike, so that adding needs no long gcd. Any factor would be as sound."""
-        column_of, stride = cache(column_of), 1 + self.count // _SAMPLED
-        below = [each.q for name in self.claims.totals for each in column_of(0, name).low[::stride]]
-        longest, common = max(below).bit_length(), fmpz(1)
-        if longest < _LONG_BITS:
-            return column_of
-        for each in below:
-            common = common.lcm(each)
-            if common.bit_length() > 4 * longest:
-                return column_of
-        self._factor, scaled = fmpq(common), dict[int, tuple[Numbers, Numbers]]()
-
-        def column(seat: int, name: str | None) -> Column:
-            given = column_of(seat, name)
-            for each in given:
-                if id(each) not in scaled:
-                    scaled[id(each)] = each, each * numbers([self._factor])
-            return Column(*(scaled[id(each)][1] for each in given))
-
-        return column
+    def _exact_columns(self, fractions_of: ColumnOf) -> ColumnOf:
+        """The figures in units, which add with no gcd; or as fractions, if the units would be far longer."""
+        totals = [Total(self.replay, name) for name in self.claims.totals]
+        seats: dict[str | None, int] = {None: self.replay.players, **{each.name: each.seats for each in totals}}
+        given = {(seat, name): fractions_of(seat, name) for name in seats for seat in range(seats[name])}
+        different = {id(each): each for each in given.values()}
+        below = {each for fractions in different.values() for each in fractions.below}
+        amounts = {each.amount(way, seat) for each in totals for seat in range(each.seats) for way in self.kinds}
+        most_bits = 4 * max(below).bit_length() + _SPARE_BITS
+        common = _multiple(below | {fmpq(each).q for each in amounts}, most_bits)
+        # Each level divides by at most this much, so that whole multiples of it never need rounding.
+        divisors = [_multiple(set(level.scale.below), most_bits) for level in self.levels]
+        if common and all(divisors) and sum(each.bit_length() for each in divisors) <= most_bits:
+            units = math.prod(divisors, start=common)
+            self._units = units if fmpz in map(type, below) else int(units)  # turning one into the other is slow
+            factors = {each: self._units // each for each in below}
+            found = {key: a * numbers([*map(factors.__getitem__, b)]) for key, (a, b) in different.items()}
+        else:
+            found = {key: numbers([*map(fmpq, *each)]) for key, each in different.items()}
+        return lambda *place: Column(*[found[id(given[place])]] * 3)
 
     def _follows_from_payoffs(self, name: str, proven: dict[str, list[Column]]) -> list[Column]:
         """Without draws and scores, the chance to win is the payoff, and one of two players loses if the other wins."""
@@ -166,10 +177,10 @@ class Bulk:
         found, lows, highs = [], [each.low for each in columns], [each.high for each in columns]
         adds = any(total.amount(way, seat) for way in self.kinds for seat in range(total.seats))
         if not adds and total.name != self.claims.objective:
-            return None if any(each.any() for column in columns for each in column) else []
+            return None if any(map(any, chain.from_iterable(columns))) else []
         for seat, column in enumerate(columns):
             found.append(least := self._ahead(total, lows, seat, _FLOOR))
-            if not self._counts_units:
+            if not self.claims.error_bound:
                 is_proven = (least[0] == column.low).all() and column.reported is column.low is column.high
             else:
                 most = self._ahead(total, highs, seat, _CEILING)
@@ -224,7 +235,7 @@ class Bulk:
                     return False
             for depth, level in enumerate(self.levels):
                 if (decides := level.seat == seat).any():
-                    enough, sizes = got[depth][decides], np.diff(level.first, append=len(level.is_fork))
+                    enough, sizes = got[depth][decides], level.sizes
                     if not is_exact:
                         enough = enough + 2 * self._bound_at(enough)
                     options = self._branches(total, ceilings, seat, _CEILING, depth, most)[np.repeat(decides, sizes)]
@@ -236,19 +247,17 @@ class Bulk:
         self, total: Total, values: list[Numbers], seat: int, side: int, depth: int, forks: list[Numbers]
     ) -> Numbers:
         """What each branch of a level is worth, given the states and the next level's forks."""
-        level, zero = self.levels[depth], numbers([0 if self._counts_units else fmpq()])
+        level, zero = self.levels[depth], numbers([0])
         states = np.column_stack([np.append(each, zero) for each in values])
         onward = np.array([(seat - way.seat) % total.seats for way in self.kinds])
         amounts = numbers([total.amount(way, seat % total.seats) for way in self.kinds])
-        if self._counts_units:
-            amounts = numbers([in_units(fmpq(each), side) for each in amounts])
-        else:
-            amounts *= numbers([self._factor])
+        if self._units:
+            amounts = numbers([in_units(fmpq(each), side, self._units) for each in amounts])
         ends = states[level.target, onward[level.kind]]
         adds = np.flatnonzero(amounts.astype(np.bool_)[level.kind])
         ends[adds] += amounts[level.kind[adds]]
         worth = np.empty(len(level.is_fork), object)
-        worth[~level.is_fork] = ends
+        worth[~level.is_fork] = ends[level.end]
         if depth + 1 < len(self.levels):
             worth[level.is_fork] = forks[depth + 1]
         return worth
@@ -257,12 +266,9 @@ class Bulk:
         """What each fork is worth to a seat under the play; or, if it `is_free`, when that seat does its best."""
         forks: list[Numbers] = [numbers([])] * len(self.levels)
         for depth, level in reversed(list(enumerate(self.levels))):
-            worth, sizes = (
-                self._branches(total, values, seat, side, depth, forks),
-                np.diff(level.first, append=len(level.is_fork)),
-            )
+            worth, sizes = self._branches(total, values, seat, side, depth, forks), level.sizes
             forks[depth] = found = worth[level.played]
-            worth[level.uneven] = self._times(worth[level.uneven], level.ratio, side)
+            worth[level.uneven] *= level.counts
             for chosen, combine in ((level.seat < 0, np.add), ((level.seat == seat) & is_free, np.maximum)):
                 if chosen.any():
                     starts = np.cumsum(sizes[chosen]) - sizes[chosen]
@@ -270,30 +276,53 @@ class Bulk:
             found[level.seat < 0] = self._times(found[level.seat < 0], level.scale, side)
         return forks
 
-    def _factors(self, fractions: list[fmpq]) -> tuple[Numbers, ...]:
-        if not self._counts_units:
-            return (numbers(fractions),)
-        return numbers([int(each.p) for each in fractions]), numbers([int(each.q) for each in fractions])
-
-    def _times(self, values: Numbers, factors: tuple[Numbers, ...], side: int) -> Numbers:
-        if not self._counts_units:
-            return values * factors[0]
+    def _times(self, values: Numbers, factors: Fractions, side: int) -> Numbers:
         above, below = factors
-        return values * above // below if side == _FLOOR else -(values * -above // below)
+        if (above != 1).any():
+            values = values * above
+        if not self._units:
+            return numbers([*map(fmpq, values)]) / below
+        return values // below if side == _FLOOR else -(-values // below)
 
 
-def in_units(number: fmpq, side: int) -> int:
+def in_units(number: fmpq, side: int, units: Any = 1 << UNIT_BITS) -> Any:
     """A number as whole units: rounded down if `side` is -1, and up if it is 1."""
-    return -side * ((-side * int(number.p) << UNIT_BITS) // int(number.q))
+    return -side * (-side * int(number.p) * units // int(number.q))
+
+
+def _multiple(whole: set[Any], most_bits: int) -> Any:
+    """The least common multiple, or 0 if it is too long."""
+    common = fmpz(1)
+    for each in sorted(whole, reverse=True):
+        if common % each and (common := common.lcm(each)).bit_length() > most_bits:
+            return 0
+    return common
+
+
+def _as_counts(lotteries: list[list[fmpq]]) -> tuple[list[int], list[int], list[int]]:
+    """The two terms of a fraction for each lottery, and all their chances in a row as whole multiples of it."""
+    aboves, belows, counts = [], [], []
+    for chances in lotteries:
+        terms = [(int(each.p), int(each.q)) for each in chances]
+        aboves.append(above := math.gcd(*(p for p, _ in terms)))
+        belows.append(below := math.lcm(*(q for _, q in terms)))
+        counts += [p // above * (below // q) for p, q in terms]
+    return aboves, belows, counts
+
+
+def _different(items: list[Any]) -> tuple[list[Any], Numbers]:
+    """The different objects among some, and which of them each is."""
+    _, firsts, which = np.unique(np.fromiter(map(id, items), np.int64), return_index=True, return_inverse=True)
+    return [items[at] for at in firsts.tolist()], which
 
 
 def numbers(items: Sequence[Any]) -> Numbers:
-    """An array of fractions."""
+    """An array of numbers of any length."""
     return np.fromiter(items, object, len(items))
 
 
 def _certain(way: Way) -> Fork:
-    fork = Fork([SURELY], -1, None, 0)
+    fork = Fork(_CERTAIN, -1, None, 0)
     fork.branches.append(way)
     return fork
 

@@ -10,7 +10,7 @@ from flint import fmpq
 
 from zermelo.rules.game import Position
 from zermelo.rules.running import representative, run_step
-from zermelo.rules.turn import EVERYTHING, Log
+from zermelo.rules.turn import EVERYTHING, Ending, Log
 from zermelo.verify.claims import Claims, Refuted, Within
 from zermelo.verify.merges import NOBODY, Scripted, check_merges
 
@@ -58,27 +58,39 @@ class Player(Scripted):
     def __init__(self, claims: Claims) -> None:
         super().__init__(claims)
         self.has_secrets = False
+        self.forks: list[tuple[Fork, Iterator[int]]] = []  # on the way, each with the events still to be tried there
+        self.taken: list[int] = []
         self._fractions: dict[int, tuple[Any, list[fmpq]]] = {}  # by the id of some chances, which are kept with them
 
-    def step(self, position: Position, player: int, number_of: Callable[[Position, int], int]) -> Fork | Way:
-        """The tree of a step, as far as any merged points. A fork is left once it has all its branches."""
+    def step(
+        self, position: Position, player: int, number_of: Callable[[Position, int], int], known: dict[Ending, Way]
+    ) -> Fork | Way:
+        """The tree of a step, as far as any merged points. A fork is left once it has all its branches.
+
+        Many ways end alike and count nothing. Those are shared through `known`, which is this player's.
+        """
         self.begin(position, player)
-        forks = self.forks = list[tuple[Fork, Any]]()  # each with the indices of the events that can happen there
-        taken = self.taken = list(self.script)
+        self.forks, self.taken = [], list(self.script)
+        forks, taken = self.forks, self.taken
         begins, start = not isinstance(position, Within), self.position
         while True:
             try:
-                verb, seat, following = run_step(self, start)
+                ending, is_plain = run_step(self, start), begins and forks and not self._log
             except _AtPoint as stop:
-                verb, seat, following = "again", 0, stop.args[0]
-            state = None if following is None else number_of(following, player + seat)
-            log = self._log if begins else self.log()
-            done: Fork | Way = _new(Way, (state, verb, seat, log, begins and (state is not None or bool(forks))))
+                ending, is_plain = Ending("again", 0, stop.args[0]), False
+            done: Any = known.get(ending) if is_plain else None
+            if done is None:
+                verb, seat, following = ending
+                state = None if following is None else number_of(following, player + seat)
+                log = self._log if begins else self.log()
+                done = _new(Way, (state, verb, seat, log, begins and (state is not None or bool(forks))))
+                if is_plain:
+                    known[ending] = done
             while forks:
                 fork, indices = forks[-1]
                 fork.branches.append(done)
-                if len(fork.branches) < len(indices):
-                    taken[-1] = indices[len(fork.branches)]
+                if (index := next(indices, None)) is not None:
+                    taken[-1] = index
                     break
                 done = forks.pop()[0]
                 taken.pop()
@@ -91,7 +103,7 @@ class Player(Scripted):
             if depth == len(self.script) and isinstance(self.place, Within):
                 self._behind = len(self._log)
             self.forks.append(made := self._fork(options, chances, seat, seeing))
-            self.taken.append(made[1][0])
+            self.taken.append(next(made[1]))
         events.append(option := options[self.taken[depth]])
         return option
 
@@ -102,25 +114,32 @@ class Player(Scripted):
         events.append(option := options[self.taken[len(events)]])  # as most are, which spares a call
         return option
 
-    def _fork(self, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> tuple[Fork, Any]:
-        claims, path = self.claims, tuple(self.taken[len(self.script) :])
-        is_past_start = claims.point and (path or not isinstance(self.place, Within))
-        if is_past_start and (name := claims.point(self.place, self.player, path)) is not None:  # type: ignore[misc]
-            raise _AtPoint(Within.of(self.position, self.script + path, name))
+    def _fork(self, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> tuple[Fork, Iterator[int]]:
+        claims = self.claims
+        if claims.point:
+            self._stop_at_point(claims.point)
         if chances is not None:
-            if id(chances) not in self._fractions:
-                self._fractions[id(chances)] = chances, [*map(rational, chances)]
-            return Fork(self._fractions[id(chances)][1], NOBODY, EVERYTHING, 0), range(len(options))
+            if (known := self._fractions.get(id(chances))) is None:
+                known = self._fractions[id(chances)] = chances, [*map(rational, chances)]
+            return Fork(known[1], NOBODY, EVERYTHING, 0), iter(range(len(options)))
         self.has_secrets |= seeing is not EVERYTHING
         if claims.strategies:
             earlier = enumerate(self.forks, len(self.script))
             self._decisions = [(depth, fork.seat, fork.seeing) for depth, (fork, _) in earlier if fork.seat != NOBODY]
             if lottery := self.fixed_play(options, seat, seeing):
-                return Fork([*map(rational, lottery.chances)], seat, seeing, 0), lottery.outcomes
-        played = claims.move(self.place, self.player, path)
-        if played not in range(len(options)):
+                return Fork([*map(rational, lottery.chances)], seat, seeing, 0), iter(lottery.outcomes)
+        played, indices = claims.move(self.place, self.player, self._path()), range(len(options))
+        if played not in indices:
             raise Refuted(f"At {self._game.describe(self.position)}, the move played is not an option.")
-        return Fork(None, seat, seeing, played), range(len(options))
+        return Fork(None, seat, seeing, played), iter(indices)
+
+    def _path(self) -> tuple[int, ...]:
+        return tuple(self.taken[len(self.script) :])
+
+    def _stop_at_point(self, point: Callable[..., Any]) -> None:
+        path = self._path()
+        if (path or not isinstance(self.place, Within)) and (name := point(self.place, self.player, path)) is not None:
+            raise _AtPoint(Within.of(self.position, self.script + path, name))
 
 
 class Replay:
@@ -140,9 +159,9 @@ class Replay:
         self._numbers: dict[tuple[Position, int], int] = {}
         self._merges: list[tuple[Within, Within, int]] = []
         self._number(claims.start, claims.player)
-        player = Player(claims)
-        for state in self.states:
-            self.steps.append(player.step(*state, self._number))
+        player, known = Player(claims), [dict[Ending, Way]() for _ in range(self.players)]
+        for position, on_turn in self.states:
+            self.steps.append(player.step(position, on_turn, self._number, known[on_turn]))
             if not len(self.steps) % 1_000:
                 report(f"Checking: {len(self.steps):,} positions replayed")
         self.has_secrets = player.has_secrets

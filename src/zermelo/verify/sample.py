@@ -42,7 +42,7 @@ class _Step:
     def __init__(self, claims: Claims, player: Player, state: State) -> None:
         self.claims, self.state, self.players = claims, state, claims.game.players
         self.onward: list[State] = []
-        self.tree = player.step(*state, self._number)
+        self.tree = player.step(*state, self._number, {})
         self._reported = cache(lambda state, seat: rational(claims.value(state[0], state[1], seat).reported))
 
     def _number(self, position: Position, player: int) -> int:

@@ -43,7 +43,7 @@ class KeyReader:
         return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, number: int) -> Key:
-        return self.heap.decode(self.run(search.UNPACK, number))
+        return self.heap.decode(self._command(self._address, search.UNPACK, number, 0))
 
     def find(self, key: Key) -> int | None:
         """A position's number, if it was reached."""

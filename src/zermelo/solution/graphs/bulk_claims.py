@@ -13,13 +13,14 @@ from zermelo.graph.keys import is_reordered
 from zermelo.rules.game import Position
 from zermelo.solution.graphs.view import View
 from zermelo.solvers.bounded.values import BoundedValues
+from zermelo.solvers.exact.layered import LayeredValues
 from zermelo.solvers.problem import Values
 from zermelo.solvers.quantities import PAYOFF, Quantity
 from zermelo.solvers.retrograde import GradedValues
 from zermelo.solvers.solved import Moment, Nothing
 from zermelo.support.kernel import Array
 from zermelo.verify import Claims, Replay
-from zermelo.verify.bulk import UNIT_BITS, Column, in_units, numbers
+from zermelo.verify.bulk import UNIT_BITS, Column, Fractions, in_units, numbers
 from zermelo.verify.replay import rational
 
 _COMPARED = 20
@@ -69,40 +70,49 @@ class BulkClaims:
             places.append((node, player if tracks else 0))
         self._nodes, self._seats = np.array(places).T
 
-    def column(self, seat: int, name: str | None) -> Column:
+    def column(self, seat: int, name: str | None) -> Column | Fractions:
         """One of the totals for a seat, or with None the objective's value."""
         graph, objective = self.graph, self.solved.goal.objective.name
         if name in ("win", "lose") and graph.players == 2 and "draw" not in graph.results:
             found = self._column(seat if name == "win" else 1 - seat, "payoff", False)
         elif name == "endless" or (name in PAYS and name not in graph.results):
-            found = Column(*[numbers([fmpq() if self.solved.exact else 0] * len(self._nodes))] * 3)
+            zeros = np.zeros(len(self._nodes), object)
+            found = Fractions(zeros, zeros + 1) if self.solved.exact else Column(zeros, zeros, zeros)
         else:
             found = self._column(seat, name or objective, name is None and not self.solved.exact)
-        slack, unit = rational(self.claims.error_bound / 1000), fmpq(1, 1 << UNIT_BITS * (not self.solved.exact))
+        slack = rational(self.claims.error_bound / 1000)
         for row in range(0, len(self._states), 1 + len(self._states) // _COMPARED):
             place = *self._states[row], seat
             told = rational((self.claims.figure(*place, name) if name else self.claims.value(*place)).reported)
-            if type(told) is float or abs(told - found.reported[row] * unit) > slack * max(1, abs(told)):
+            read = fmpq(found[0][row], found.below[row] if isinstance(found, Fractions) else 1 << UNIT_BITS)
+            if type(told) is float or abs(told - read) > slack * max(1, abs(told)):
                 raise NotInBulk
         return found
 
-    def _read(self, seat: int, name: str, is_best: bool) -> Column:
+    def _read(self, seat: int, name: str, is_best: bool) -> Column | Fractions:
         solved, moment = self.solved, Moment(Quantity(name))
         base = solved.arithmetic.lift(solved.goal.base if moment.quantity == PAYOFF else 0)
-        column = Column(*np.empty((3, len(self._nodes)), object))
+        column = np.empty((2 if solved.exact else 3, len(self._nodes)), object)
         for own in set(self._seats.tolist()):
             rows, viewer = np.flatnonzero(self._seats == own), (own + seat) % self.graph.players
             read = self._exactly if solved.exact else partial(self._in_floats, is_best=is_best)
             for array, part in zip(column, read(moment, self._nodes[rows], viewer, base), strict=True):
                 array[rows] = part
-        return Column(*[column.reported] * 3) if solved.exact else column
+        return Fractions(*column) if solved.exact else Column(*column)
 
     def _exactly(self, moment: Moment, nodes: Array, seat: int, base: fmpq) -> list[Array]:
         values, own, is_negated = self.solved.source_of(moment, seat)
-        means = numbers([*map(values.at, nodes.tolist(), repeat(own))])
-        if set(map(type, means)) != {fmpq}:
-            raise NotInBulk
-        return [base - means if is_negated else means + base if base else means] * 3
+        if isinstance(values, LayeredValues):
+            above, below = values.fractions(nodes, own)
+        elif isinstance(values, Nothing):
+            above, below = np.zeros(len(nodes), object), np.ones(len(nodes), object)
+        else:
+            means = [*map(values.at, nodes[::-1].tolist(), repeat(own))][::-1]  # later ones are needed first
+            if set(map(type, means)) != {fmpq}:
+                raise NotInBulk
+            above, below = numbers([*map(fmpq.numer, means)]), numbers([*map(fmpq.denom, means)])
+        above, (up, down) = -above if is_negated else above, (int(base.p), int(base.q))
+        return [above * down + below * up, below * down] if base else [above, below]
 
     def _in_floats(self, moment: Moment, nodes: Array, seat: int, base: fmpq, is_best: bool) -> list[Array]:
         """The ranges are those under the play or, if it `is_best`, those that nothing can beat."""

@@ -46,6 +46,11 @@ class LayeredValues:
         above = self._numerators.item(state)
         return fmpq(sign * above, self._denominators[self._layer.item(state)]) if above else _ZERO
 
+    def fractions(self, nodes: Array, seat: int) -> tuple[Array, Array]:
+        """The same at many nodes, as numerators and denominators that are not in lowest terms."""
+        states, sign = self._arena.state(nodes, seat)
+        return sign * self._numerators[states], np.array(self._denominators, object)[self._layer[states]]
+
     def best_edges(self) -> Array:
         """A mask of the edges that are best for their chooser, and of those of chance."""
         return self._solution[1]
@@ -102,15 +107,16 @@ def in_layers(problem: Problem, budget: Budget) -> LayeredValues | None:
         budget.spend(network.edges)  # which sorting the edges would only come to later
     arena = problem.arena()
     network = arena.network
-    layer = _layers(network.blocks.order, network.first, network.target, arena.allowed)
+    layer = np.zeros(network.nodes, np.int32)
+    _find_layers(network.blocks.order, network.first, network.target, arena.allowed, layer)
     return LayeredValues(arena, layer, budget) if network.edges >= tuning.edges_per_layer * layer.max() else None
 
 
 @kernel()
-def _layers(order: Array, first: Array, target: Array, allowed: Array) -> Array:
-    layer = np.zeros(len(order), np.int32)
+def _find_layers(order: Array, first: Array, target: Array, allowed: Array, layer: Array) -> None:
     for node in order:
+        highest = -1
         for edge in range(first[node], first[node + 1]):
-            if allowed[edge]:
-                layer[node] = max(layer[node], layer[target[edge]] + 1)
-    return layer
+            if allowed[edge] and layer[target[edge]] > highest:
+                highest = layer[target[edge]]
+        layer[node] = highest + 1

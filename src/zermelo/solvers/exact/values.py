@@ -114,8 +114,10 @@ class ExactValues:
         known = self._known
         skips = self._choice is not None and not self.budget.is_counted and not self._long.is_in_use
         moves_of = self._moves_past_choice if skips else self._moves
-        place = {start: 0}  # of each unsolved state in `waiting`
         waiting = [(start, moves_of(start))]
+        if skips and self._is_one_backup(*waiting[0]):
+            return None
+        place = {start: 0}  # of each unsolved state in `waiting`
         path = [[0, 0, iter(waiting[0][1])]]  # a state's place, the lowest place it leads back to, its other moves
         while path:
             top: Any = path[-1]
@@ -146,6 +148,19 @@ class ExactValues:
                     self._long.settle([(state, [move[2] for move in moves]) for state, moves in block])
                 if not len(known) & 1022:
                     self.budget.context.report(f"Solving exactly: {len(known):,} values")
+
+    def _is_one_backup(self, state: int, moves: list[Move]) -> bool:
+        """Solve a state with no search, if it can be, as most can when all of them are read."""
+        known = self._known
+        for _, _, following in moves:
+            if following not in known:
+                return False
+        if self._has_infinities or (
+            type(value := self._backup(state, moves)) is fmpq and value.height_bits() > LONG_BITS
+        ):
+            return False
+        known[state] = value
+        return True
 
     def _solve(self, block: list[tuple[int, list[Move]]]) -> list[Any]:
         state, moves = block[0]
@@ -178,16 +193,17 @@ class ExactValues:
         return self.arithmetic.solve(rows, constants, self.budget)
 
     def _backup(self, state: int, moves: list[Move]) -> Element:
-        known, side = self._known, self._side(state)
-        outcomes = [reward + known[following] if reward else known[following] for _, reward, following in moves]
-        if side and outcomes:
+        known = self._known
+        if moves and (side := self._side(state)):
+            outcomes = [reward + known[following] if reward else known[following] for _, reward, following in moves]
             value = max(outcomes) if side > 0 else min(outcomes)
         else:
             value = self._zero
-            for move, outcome in zip(moves, outcomes, strict=True):
-                if outcome:
-                    value = value + move[0] * outcome
-        self.budget.spend(4 + len(moves) * self.arithmetic.cost(value))
+            for weight, reward, following in moves:
+                if outcome := reward + known[following] if reward else known[following]:
+                    value = value + weight * outcome
+        if self.budget.is_counted:
+            self.budget.spend(4 + len(moves) * self.arithmetic.cost(value))
         return value
 
     def _for_ever(self, rewards: list[Element]) -> Any:
