@@ -105,20 +105,21 @@ class Bulk:
 
     def surely_ends(self) -> bool:
         """Whether, from each state, every way of playing has a chance to end."""
-        sources: list[list[int]] = [[] for _ in range(self.count + 1)]
-        missing, parents, above = list[int](), list[int](), np.zeros(0, np.int64)
-        for level in self.levels:
-            owner = len(missing) + np.repeat(np.arange(len(level.sizes)), level.sizes)
-            missing += np.where(level.seat < 0, 1, level.sizes).tolist()
-            parents += above.tolist()
-            above = owner[level.is_fork]
-            for target, source in zip(level.target[level.end].tolist(), owner[~level.is_fork].tolist(), strict=True):
-                sources[target].append(source)
-        pending = list(sources[self.count])
-        for fork in pending:
-            missing[fork] -= 1
-            if not missing[fork]:
-                pending += sources[fork] if fork < self.count else [parents[fork - self.count]]
+        sizes = np.concatenate([level.sizes for level in self.levels])
+        is_fork = np.concatenate([level.is_fork for level in self.levels])
+        # The states' forks come first, then the end of the game, then the other forks in the order of their branches.
+        owner, leads_to = np.repeat(np.arange(len(sizes)), sizes), self.count + np.cumsum(is_fork)
+        leads_to[~is_fork] = np.concatenate([level.target[level.end] for level in self.levels])
+        sources = (owner + (owner >= self.count))[np.argsort(leads_to)].data
+        first = [0, *np.cumsum(np.bincount(leads_to, minlength=len(sizes) + 1)).tolist()]
+        missing = np.where(np.concatenate([level.seat for level in self.levels]) < 0, 1, sizes).tolist()
+        missing.insert(self.count, 0)
+        pending = [self.count]
+        for reached in pending:
+            for fork in sources[first[reached] : first[reached + 1]]:
+                missing[fork] -= 1
+                if not missing[fork]:
+                    pending.append(fork)
         return max(missing[: self.count]) <= 0
 
     def holds(self, column_of: ColumnOf, report: Callable[[str], None]) -> bool:
@@ -145,7 +146,9 @@ class Bulk:
         seats: dict[str | None, int] = {None: self.replay.players, **{each.name: each.seats for each in totals}}
         given = {(seat, name): fractions_of(seat, name) for name in seats for seat in range(seats[name])}
         different = {id(each): each for each in given.values()}
-        below = {each for fractions in different.values() for each in fractions.below}
+        found = {key: each.above for key, each in different.items()}
+        different = {key: each for key, each in different.items() if any(each.above)}
+        below = {1}.union(*(each.below for each in different.values()))
         amounts = {each.amount(way, seat) for each in totals for seat in range(each.seats) for way in self.kinds}
         most_bits = 4 * max(below).bit_length() + _SPARE_BITS
         common = _multiple(below | {fmpq(each).q for each in amounts}, most_bits)
@@ -155,9 +158,9 @@ class Bulk:
             units = math.prod(divisors, start=common)
             self._units = units if fmpz in map(type, below) else int(units)  # turning one into the other is slow
             factors = {each: self._units // each for each in below}
-            found = {key: a * numbers([*map(factors.__getitem__, b)]) for key, (a, b) in different.items()}
+            found |= {key: a * numbers([*map(factors.__getitem__, b)]) for key, (a, b) in different.items()}
         else:
-            found = {key: numbers([*map(fmpq, *each)]) for key, each in different.items()}
+            found |= {key: numbers([*map(fmpq, *each)]) for key, each in different.items()}
         return lambda *place: Column(*[found[id(given[place])]] * 3)
 
     def _follows_from_payoffs(self, name: str, proven: dict[str, list[Column]]) -> list[Column]:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from zermelo.graph.keys import Key
 from zermelo.support.kernel import Array
 
 _SCANS_WORTH_A_TABLE = 20
+_READ_AT_ONCE = 1_024
 
 
 class KeyReader:
@@ -43,7 +45,7 @@ class KeyReader:
         return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, number: int) -> Key:
-        return self.heap.decode(self._command(self._address, search.UNPACK, number, 0))
+        return self.heap.decode(self.run(search.UNPACK, number))
 
     def find(self, key: Key) -> int | None:
         """A position's number, if it was reached."""
@@ -81,10 +83,21 @@ class PackedKeys:
         return len(self.words)
 
     def __iter__(self) -> Iterator[Key]:
-        return map(self.__getitem__, range(len(self)))
+        firsts = range(0, len(self), _READ_AT_ONCE)
+        return chain.from_iterable(self._rows(first, min(_READ_AT_ONCE, len(self) - first)) for first in firsts)
 
     def __getitem__(self, number: int) -> Key:
         return self._reader()[number]
+
+    def _rows(self, first: int, count: int) -> Iterator[Key]:
+        """Some keys in a row. Where none holds a sequence, they are read a field at a time."""
+        reader, words = self._reader(), np.full(1 + count * self.items, count, np.int64)
+        reader.run(search.UNPACK_ROWS, first, words.ctypes.data)
+        if not self.items or (words[1:] & 7 > at.OBJECT).any():
+            return map(self.__getitem__, range(first, first + count))
+        fields, decode = words[1:].reshape(count, self.items).T, reader.heap.decode
+        columns = [map(decode, each.tolist()) if (each & 7).any() else (each >> 3).tolist() for each in fields]
+        return zip(*columns, strict=True)
 
     def find(self, key: Key) -> int | None:
         """A position's number, if it was reached."""

@@ -12,7 +12,7 @@ from zermelo.explore.native.questions import ask, forget_if_full
 from zermelo.explore.native.sequences import items, length
 from zermelo.explore.step import WAYS_BEFORE_ESTIMATE
 
-SEARCH, FIND, ADD, UNPACK, REHASH, REINDEX, LINK, MEMBERS, PACK = range(9)
+SEARCH, FIND, ADD, UNPACK, REHASH, REINDEX, LINK, MEMBERS, PACK, UNPACK_ROWS = range(10)
 WORK_BETWEEN_PAUSES = 3_000_000
 
 
@@ -200,6 +200,15 @@ def _search(m: int) -> int:
     return at.PAUSED
 
 
+def _aside(m: int, order: int, a: int) -> int:
+    """A key, or a set's members, in memory past what a step under way can be using. The next one overwrites it."""
+    put(m, at.TOP, get(m, at.LIMIT))
+    put(m, at.LIMIT, get(m, at.TOP) + 8 * at.UNPACKED_WORDS)
+    made = packing.unpack(m, a) if order == UNPACK else sets.sorted_members(m, a)
+    put(m, at.LIMIT, get(m, at.LIMIT) - 8 * at.UNPACKED_WORDS)
+    return made
+
+
 def command(m: int, order: int, a: int, b: int) -> int:
     """All that Python asks of the machine, as one entry point, because each one takes time to load."""
     if order == SEARCH:
@@ -207,15 +216,16 @@ def command(m: int, order: int, a: int, b: int) -> int:
         packing.flush(m)
         return status
     if order == UNPACK or order == MEMBERS:  # noqa: SIM109
-        put(m, at.TOP, get(m, at.LIMIT))  # past what a step under way can be using
-        put(m, at.LIMIT, get(m, at.TOP) + 8 * at.UNPACKED_WORDS)
-        key = packing.unpack(m, a) if order == UNPACK else sets.sorted_members(m, a)
-        put(m, at.LIMIT, get(m, at.LIMIT) - 8 * at.UNPACKED_WORDS)
-        return key
+        return _aside(m, order, a)
     if order == REHASH:
         packing.rehash(m, a, b)
     elif order == REINDEX:
         packing.reindex(m)
+    elif order == UNPACK_ROWS:  # the items of the keys from number `a` on, after their count at `b`
+        for row in range(get(b, 0)):
+            key = _aside(m, UNPACK, a + row)
+            for index in range(length(key)):
+                put(b, 1 + row * length(key) + index, get(items(key), index))
     elif order == LINK:
         for edge in range(get(m, at.EDGES)):
             target = get32(get(m, at.TARGET), edge)
