@@ -144,3 +144,14 @@ def test_a_computed_float_may_be_named_as_it_was_meant():
 def test_a_set_of_sets_is_listed_in_one_order():
     hands = [frozenset(pair) for pair in ("ab", "ac", "bc", "cd", "de", "ef")]
     assert solve(game(lambda t: t.end(len(t.choose(set(hands)))))).best == tuple(hands)
+
+
+@pytest.mark.parametrize("exact", [True, False])
+@pytest.mark.parametrize(("other", "value"), [("lose", F(1, 3)), ("draw", F(2, 3))])
+def test_a_lone_players_chance_to_win_is_the_value_only_without_draws(other, value, exact):
+    @game
+    def lone(t):
+        return t.win() if t.roll(t.choose((3, 4))) == 1 else getattr(t, other)()
+
+    solution = solve(lone, exact=exact)
+    assert (solution.win, solution.value) == pytest.approx((F(1, 3), value), abs=1e-9)

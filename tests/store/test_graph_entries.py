@@ -62,6 +62,12 @@ def test_a_graph_is_solved_after_it_is_read_back(rules, value, send, compile, tm
     assert worth + solved.goal.base == Fraction(value)
 
 
+@pytest.mark.parametrize("rules", [pig(goal=20), mixed, sets], ids=repr)
+def test_positions_are_the_same_in_a_row_and_one_by_one(rules):
+    keys = graph_of(rules, True).keys
+    assert [*map(signature, keys)] == [signature(keys[number]) for number in range(len(keys))]
+
+
 def test_threads_share_the_positions_of_a_compiled_graph():
     keys = graph_of(pig(goal=20), True).keys
     with ThreadPoolExecutor(4) as pool:

@@ -19,7 +19,7 @@ from hard_games import (
     stop_or_score,
     wait_or_go,
 )
-from insides import view_of
+from insides import tuned, view_of
 from random_games import sample
 
 import zermelo.verify
@@ -27,8 +27,10 @@ from zermelo import ZermeloError, game, solve
 from zermelo.games import beer_pong_aim, code_set, coins, craps, monty_hall, pig, truel
 from zermelo.solution.graphs.bulk_claims import BulkClaims
 from zermelo.solution.graphs.claims import claims_of, view_at
+from zermelo.support.tuning import Tuning
 from zermelo.verify import Figure, Refuted, Replay, check, check_in_bulk
-from zermelo.verify.bulk import Column, Fractions, in_units
+from zermelo.verify.bulk import Column, in_units
+from zermelo.verify.flat import FlatReplay, Fractions
 
 in_both_kinds = pytest.mark.parametrize("exact", [True, False])
 
@@ -253,12 +255,24 @@ def in_bulk(solution):
     return claims, replay, bulk.column
 
 
-@in_both_kinds
-@pytest.mark.parametrize("rules", [pig(goal=6), craps, beer_pong_aim(cups=3), coins], ids=repr)
+@game(players=2)
+def uneven_lots(t, left=3):
+    t.score(F(1, 7) if t.flip(F(2, 9)) and t.roll(5) > 3 else 0)
+    if not left or t.choose(("go", "stop")) == "stop":
+        return t.end(t.chance((1, -2, F(1, 11)), (F(1, 2), F(1, 3), F(1, 6))))
+    return t.pass_turn(left - 1)
+
+
+@pytest.mark.parametrize(
+    ("exact", "tuning"),
+    [(True, Tuning()), (True, Tuning(layered_edges=0, edges_per_layer=0)), (False, Tuning())],
+    ids=["exact", "layered", "bounded"],
+)
+@pytest.mark.parametrize("rules", [pig(goal=6), craps, beer_pong_aim(cups=3), coins, uneven_lots], ids=repr)
 @pytest.mark.parametrize("spare_bits", [-(10**6), 1_000], ids=["fractions", "units"])
-def test_the_check_in_bulk_passes_the_truth_and_no_damaged_column(rules, exact, spare_bits, monkeypatch):
+def test_the_check_in_bulk_passes_the_truth_and_no_damaged_column(rules, exact, tuning, spare_bits, monkeypatch):
     monkeypatch.setattr("zermelo.verify.bulk._SPARE_BITS", spare_bits)
-    claims, replay, column = in_bulk(solve(rules, exact=exact))
+    claims, replay, column = in_bulk(tuned(rules, tuning, exact=exact))
     assert check_in_bulk(claims, replay, column, lambda _: None)
     size = 10**60 if exact else 10**7
     for damaged, error in product([*claims.totals, None], (fmpq(1, size), fmpq(-1, size))):
@@ -276,6 +290,28 @@ def test_the_check_in_bulk_passes_the_truth_and_no_damaged_column(rules, exact, 
             return Column(*parts)
 
         assert not check_in_bulk(claims, replay, wrong, lambda _: None), damaged
+
+
+def test_a_replay_surely_ends_just_where_play_cannot_stall():
+    verdicts = []
+    for seed in range(150):
+        try:
+            view = view_of(solve(sample(seed).game))
+        except ZermeloError:
+            continue
+        if not (replay := Replay(claims_of(view), lambda _: None)).has_secrets:
+            verdicts.append(FlatReplay(replay).surely_ends())
+            assert verdicts[-1] != view.solved.graph.can_stall, seed
+    assert min(verdicts.count(True), verdicts.count(False)) > 10
+
+
+def test_the_check_in_bulk_takes_an_objective_that_one_of_two_plays_for():
+    @game(players=2, maximize="pips")
+    def watched(t):
+        t.count("pips", t.roll(t.choose((4, 6))))
+        return t.win(seat=1)
+
+    assert check_in_bulk(*in_bulk(solve(watched)), lambda _: None)
 
 
 @in_both_kinds

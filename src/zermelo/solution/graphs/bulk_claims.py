@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -14,13 +13,15 @@ from zermelo.rules.game import Position
 from zermelo.solution.graphs.view import View
 from zermelo.solvers.bounded.values import BoundedValues
 from zermelo.solvers.exact.layered import LayeredValues
+from zermelo.solvers.exact.values import ExactValues
 from zermelo.solvers.problem import Values
 from zermelo.solvers.quantities import PAYOFF, Quantity
 from zermelo.solvers.retrograde import GradedValues
 from zermelo.solvers.solved import Moment, Nothing
 from zermelo.support.kernel import Array
 from zermelo.verify import Claims, Replay
-from zermelo.verify.bulk import UNIT_BITS, Column, Fractions, in_units, numbers
+from zermelo.verify.bulk import UNIT_BITS, Column, in_units
+from zermelo.verify.flat import Fractions, numbers
 from zermelo.verify.replay import rational
 
 _COMPARED = 20
@@ -102,15 +103,7 @@ class BulkClaims:
 
     def _exactly(self, moment: Moment, nodes: Array, seat: int, base: fmpq) -> list[Array]:
         values, own, is_negated = self.solved.source_of(moment, seat)
-        if isinstance(values, LayeredValues):
-            above, below = values.fractions(nodes, own)
-        elif isinstance(values, Nothing):
-            above, below = np.zeros(len(nodes), object), np.ones(len(nodes), object)
-        else:
-            means = [*map(values.at, nodes[::-1].tolist(), repeat(own))][::-1]  # later ones are needed first
-            if set(map(type, means)) != {fmpq}:
-                raise NotInBulk
-            above, below = numbers([*map(fmpq.numer, means)]), numbers([*map(fmpq.denom, means)])
+        above, below = _fractions(values, own, nodes)
         above, (up, down) = -above if is_negated else above, (int(base.p), int(base.q))
         return [above * down + below * up, below * down] if base else [above, below]
 
@@ -122,6 +115,21 @@ class BulkClaims:
         middle, radius = _units(middle), _units(radius)
         low, high = middle - radius + in_units(base, -1), middle + radius + in_units(base, 1)
         return [_units(told[0] + float(base)), low, high]
+
+
+def _fractions(values: Values, seat: int, nodes: Array) -> tuple[Array, Array]:
+    """The numerator and the denominator at each node."""
+    if isinstance(values, Nothing):
+        return np.zeros(len(nodes), object), np.ones(len(nodes), object)
+    if isinstance(values, LayeredValues):
+        return values.fractions(nodes, seat)
+    if isinstance(values, ExactValues):
+        means = values.at_each(nodes.tolist(), seat)
+    else:
+        means = [values.at(node, seat) for node in nodes.tolist()]
+    if set(map(type, means)) != {fmpq}:
+        raise NotInBulk
+    return numbers([*map(fmpq.numer, means)]), numbers([*map(fmpq.denom, means)])
 
 
 def _balls(values: Values, seat: int, is_negated: bool, nodes: Array) -> tuple[Array, Array]:

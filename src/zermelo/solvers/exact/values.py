@@ -56,6 +56,26 @@ class ExactValues:
             self._search(state)
         return self._known[state]
 
+    def at_each(self, nodes: list[int], seat: int) -> list[Any]:
+        """The same at many nodes. Taken from the last, most lead only to known values, and so need no search."""
+        known, found = self._known, []
+        is_chain = self._choice is not None and self.arithmetic is RATIONALS and not self.budget.is_counted
+        for node in reversed(nodes):
+            state = node * self._seats + seat
+            if is_chain and not (state in known or self._long.is_in_use or self._is_mirrored(state)):
+                self._back_up_if_ready(state)
+            found.append(known[state] if state in known else self.at(node, seat))
+        return found[::-1]
+
+    def _back_up_if_ready(self, state: int) -> None:
+        value, known = self._zero, self._known
+        for weight, reward, following in self._moves_past_choice(state):
+            if type(onward := known.get(following)) is not fmpq:
+                return
+            value = value + weight * (reward + onward if reward else onward)
+        if value.height_bits() <= LONG_BITS:
+            known[state] = value
+
     def _is_mirrored(self, state: int) -> bool:
         """Take a value from the other seat's, if it can be. A budget that is counted pays for both seats."""
         known = self._known
@@ -114,10 +134,8 @@ class ExactValues:
         known = self._known
         skips = self._choice is not None and not self.budget.is_counted and not self._long.is_in_use
         moves_of = self._moves_past_choice if skips else self._moves
-        waiting = [(start, moves_of(start))]
-        if skips and self._is_one_backup(*waiting[0]):
-            return None
         place = {start: 0}  # of each unsolved state in `waiting`
+        waiting = [(start, moves_of(start))]
         path = [[0, 0, iter(waiting[0][1])]]  # a state's place, the lowest place it leads back to, its other moves
         while path:
             top: Any = path[-1]
@@ -148,19 +166,6 @@ class ExactValues:
                     self._long.settle([(state, [move[2] for move in moves]) for state, moves in block])
                 if not len(known) & 1022:
                     self.budget.context.report(f"Solving exactly: {len(known):,} values")
-
-    def _is_one_backup(self, state: int, moves: list[Move]) -> bool:
-        """Solve a state with no search, if it can be, as most can when all of them are read."""
-        known = self._known
-        for _, _, following in moves:
-            if following not in known:
-                return False
-        if self._has_infinities or (
-            type(value := self._backup(state, moves)) is fmpq and value.height_bits() > LONG_BITS
-        ):
-            return False
-        known[state] = value
-        return True
 
     def _solve(self, block: list[tuple[int, list[Move]]]) -> list[Any]:
         state, moves = block[0]
