@@ -69,19 +69,18 @@ class _IntegerSystem:
     def __init__(self, rows: Rows, constants: list[fmpq]) -> None:
         entries: list[int] = []
         columns: list[int] = []
-        starts, scales = [], []
-        for index, row in enumerate(rows):
-            terms = {column: -weight for column, weight in row.items()}
-            terms[index] = terms.get(index, fmpq(0)) + 1
-            terms = {column: term / terms[index] for column, term in terms.items()}
-            scales.append(math.lcm(*[int(term.q) for term in terms.values()]))
+        starts, scales, scaled = [], [], []
+        for index, (row, constant) in enumerate(zip(rows, constants, strict=True)):
+            if index in row:
+                leaving = 1 - row[index]
+                row = {column: weight / leaving for column, weight in row.items() if column != index}
+                constant = constant / leaving
+            terms = [(int(weight.p), int(weight.q)) for weight in row.values()]
+            scales.append(scale := math.lcm(*[below for _, below in terms]))
             starts.append(len(entries))
-            entries += [int((term * scales[-1]).p) for term in terms.values()]
-            columns += terms
-        scaled = [
-            constant * scale / (1 - rows[index].get(index, 0))
-            for index, (constant, scale) in enumerate(zip(constants, scales, strict=True))
-        ]
+            entries += [*(-above * (scale // below) for above, below in terms), scale]
+            columns += [*row, index]
+            scaled.append(constant * scale)
         self.denominator = math.lcm(*{int(constant.q) for constant in scaled})
         self.constants = np.array([int((constant * self.denominator).p) for constant in scaled], object)
         self.entries, self.scales = np.array(entries, object), np.array(scales, object)

@@ -17,6 +17,7 @@ from zermelo.graph.network import Network
 from zermelo.support.progress import Report, silent
 
 _EDGES_BETWEEN_CHECKS = 4_096
+_ALWAYS_LOOKED_AT, _BETWEEN_LOOKS = 256, 16  # positions
 _SECONDS_TO_JUDGE, _SECONDS_WORTH_COMPILING = 0.03, 1.0
 
 
@@ -39,13 +40,14 @@ class PlainSearch:
         keys, root, target = self.keys, self.root, self.target
         arrays = self.chooser, self.degree, target, self.label
         next_check, began = 0, perf_counter()
-        while len(root) < len(keys) and len(target) <= edges:
-            if looks_ahead and root and (self._looks_large(edges) or self._looks_slow(perf_counter() - began)):
+        while (number := len(root)) < len(keys) and len(target) <= edges:
+            looks = looks_ahead and number and (number < _ALWAYS_LOOKED_AT or not number % _BETWEEN_LOOKS)
+            if looks and (self._looks_large(edges) or self._looks_slow(perf_counter() - began)):
                 break
-            if len(root) == self.layer_end:
+            if number == self.layer_end:
                 self.depth, self.layer_end = self.depth + 1, len(keys)
             root.append(len(self.chooser))
-            lay_out(self.stepper, keys[len(root) - 1], self.labels, keys.add, root[-1], *arrays)
+            lay_out(self.stepper, keys[number], self.labels, keys.add, root[-1], *arrays)
             if len(target) >= next_check:
                 next_check = len(target) + _EDGES_BETWEEN_CHECKS
                 self.limits.check("plain", keys, self.labels.table, len(target), self.depth)

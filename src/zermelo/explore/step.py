@@ -245,8 +245,8 @@ class Stepper(Turn):
         events = self._events
         if len(events) < len(self._path):
             event = self._path[len(events)]
-            is_same = event.chances is chances or event.chances == chances
-            if event.seat != CHANCE or not is_same or not _alike(event.options, outcomes):
+            is_same = event.seat == CHANCE and (event.chances is chances or event.chances == chances)
+            if not (is_same and (event.options is outcomes or _alike(event.options, outcomes))):
                 raise RulesError(_CHANGED)
             outcome = outcomes[len(event.children)]
         else:

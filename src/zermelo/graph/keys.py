@@ -47,8 +47,8 @@ class ListedKeys:
         """A position's number, adding it if it is new. One that only equals another, as False does 0, is new."""
         count = len(self._keys)
         number = self._numbers.setdefault(key, count)
-        old = key if number == count else self._keys[number]
-        if not all(map(is_, key, old)) and (form := signature(key)) != signature(old):
+        is_same = number == count or all(map(is_, key, old := self._keys[number]))
+        if not is_same and (form := signature(key)) != signature(old):
             number = self._twins.setdefault((number, form), count)
         if number == count:
             self._keys.append(key)

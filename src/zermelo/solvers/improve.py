@@ -37,7 +37,7 @@ def best_values(block: Block, evaluate: Evaluate, tolerance: float = 0) -> Array
     network, decides = block.network, block.side != 0
     leaves = network.target == network.nodes - 1
     counts = leaves | (block.gain != 0).astype(np.bool_)
-    choice = _finite_choice(block, decides, leaves, counts)
+    choice = _finite_choice(block, decides, leaves, counts) if decides.any() else network.first[:-1]
     rounds = 0
     while True:
         played = played_edges(network, decides, choice)

@@ -118,29 +118,31 @@ def approximate(
         if is_slow:
             arena.factors.slow_blocks[1].append(block)
             states = np.sort(order[bounds[block] : bounds[block + 1]])
+            place[states] = np.arange(bounds[block], bounds[block + 1])
             with np.errstate(all="ignore"):
-                value[states] = _solve_directly(arena, states, value)
+                value[states] = _solve_directly(arena, states, place, value)
             block += 1
     if not np.isfinite(value).all():
         raise Unproven
     return value
 
 
-def _solve_directly(arena: FloatArena, states: Array, value: Array) -> Array:
+def _solve_directly(arena: FloatArena, states: Array, place: Array, value: Array) -> Array:
+    """`place` numbers the block's states in a row, after all that they lead out to."""
     first, size = arena.network.first, len(states)
     degree = first[states + 1] - first[states]
     source = np.repeat(np.arange(size), degree)
     edges = np.arange(len(source)) + (first[states] - (np.cumsum(degree) - degree))[source]
     source, edges = source[arena.allowed[edges]], edges[arena.allowed[edges]]
     label, onward = arena.label[edges], arena.network.target[edges]
-    target = np.minimum(np.searchsorted(states, onward), size - 1)
-    inside = states[target] == onward
-    target = np.where(inside, target, size)
+    target = place[onward] - place[states[0]]
+    inside = target >= 0
+    target[~inside] = size
     if (arena.sign[label[inside]] < 0).any():
         raise Unproven  # strategy iteration needs each seat's states apart
     weight = arena.weight[label]
     gain = arena.reward[label] + arena.bonus[states][source] + np.where(inside, 0, arena.sign[label] * value[onward])
-    network = Network(np.searchsorted(source, np.arange(size + 2)).astype(np.int32), target.astype(np.int32))
+    network = Network(np.bincount(source + 1, minlength=size + 2).cumsum(dtype=np.int32), target)
     side = np.append(np.where(np.diff(network.first[:-1]) > 1, arena.side[states], 0), 0).astype(np.int8)
 
     def evaluate(played: Array) -> Array:

@@ -74,8 +74,8 @@ class LayeredValues:
     def _terms(self, height: int, edges: Array, numerators: Array, above: Array, rewards: Array) -> Array:
         """What each edge gives, over its layer's denominator. Each label's sign is in `above` and in `rewards`."""
         arena, denominators, target = self._arena, self._denominators, self._arena.network.target[edges]
-        kinds, kind = np.unique(arena.label[edges].astype(np.int64) * height + self._layer[target], return_inverse=True)
-        labels, (lower, which) = kinds // height, np.unique(kinds % height, return_inverse=True)
+        kinds, kind = _different(arena.label[edges].astype(np.int64) * height + self._layer[target])
+        labels, (lower, which) = kinds // height, _different(kinds % height)
         ratios = np.array([denominators[height] // denominators[each] for each in lower.tolist()], object)
         onward = numerators[target]
         if rewards[labels].any():
@@ -96,6 +96,15 @@ class LayeredValues:
                 numerators[owner[starts]] = combine.reduceat(own, starts)
                 if side:
                     best[edges[chosen]] = own == numerators[owner]
+
+
+def _different(codes: Array) -> tuple[Array, Array]:
+    """The different ones among some natural numbers, and which of them each is. Counting beats sorting small ones."""
+    if codes.max() > 8 * len(codes) + 1_000:
+        return np.unique(codes, return_inverse=True)
+    different = np.flatnonzero(table := np.bincount(codes))
+    table[different] = np.arange(len(different))
+    return different, table[codes]
 
 
 def in_layers(problem: Problem, budget: Budget) -> LayeredValues | None:
