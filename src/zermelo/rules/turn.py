@@ -25,6 +25,8 @@ MAX_EVENTS = 1_000
 RESERVED = ("steps", "payoff", "win", "draw", "lose", "endless")
 
 _MOST_BYTES_OF_OPTIONS = 400_000_000
+_FEW_OPTIONS = 1_000  # whose size need not be looked at
+_UNORDERED = Mapping, set, frozenset
 _SERIES = (
     "t.chance took the values of a pandas Series as equally likely outcomes. If they are the weights of its index, "
     "write t.chance(series.to_dict()); if they are the outcomes, write t.chance(list(series))."
@@ -108,12 +110,14 @@ class Turn:
 
     def chance(self, options: Iterable[Option], weights: Iterable[Any] | None = None) -> Option:
         """One of a sequence, or of a mapping from option to weight. Whole weights are counts; others sum to 1."""
-        if type(options) is not tuple:
-            if isinstance(options, dict | Mapping):
+        if type(options) is dict and weights is None and len(options) < _FEW_OPTIONS:
+            options, weights = tuple(options), tuple(options.values())
+        elif type(options) is not tuple:
+            if type(options) is not list and isinstance(options, Mapping):
                 if weights is not None:
                     raise RulesError("t.chance takes a mapping to weights or a list of weights, not both.")
                 weights = options.values()
-            elif weights is not None and isinstance(options, Set):
+            elif weights is not None and type(options) is not list and isinstance(options, Set):
                 raise RulesError("A set has no order to match the weights to. Give t.chance a list or a dict.")
             elif weights is None and type(options) is not list and hasattr(options, "to_dict"):
                 remark("series", lambda: _SERIES)
@@ -253,10 +257,10 @@ def listed(options: Any, verb: str) -> tuple[Any, ...]:
     if not isinstance(options, Iterable):
         raise RulesError(f"{verb} takes a sequence of options, such as (1, 2), not {brief(options)}.")
     source = iter(options)
-    found = list(islice(source, 1_000))
+    found = list(islice(source, _FEW_OPTIONS))
     most = min(lotteries.MAX_WAYS, _MOST_BYTES_OF_OPTIONS // sys.getsizeof(found[-1])) if found else 0
-    found += islice(source, max(0, most + 1 - len(found)) if len(found) == 1_000 else 0)
-    if len(found) > max(most, 999):
+    found += islice(source, max(0, most + 1 - len(found)) if len(found) == _FEW_OPTIONS else 0)
+    if len(found) > max(most, _FEW_OPTIONS - 1):
         raise _too_many_options(verb, most)
     return tuple(found)
 
@@ -283,7 +287,7 @@ def _in_order(option: Any) -> Any:
 def weighted(options: tuple[Any, ...], weights: Any) -> lotteries.Lottery:
     """The options that can happen, with their chances."""
     if type(weights) is not tuple:
-        if not isinstance(weights, Iterable) or isinstance(weights, Mapping | set | frozenset):
+        if type(weights) is not list and (not isinstance(weights, Iterable) or isinstance(weights, _UNORDERED)):
             raise RulesError(f"The weights must be a sequence of numbers, not {brief(weights)}.")
         weights = tuple(weights)
     if len(weights) != len(options):
@@ -294,7 +298,7 @@ def weighted(options: tuple[Any, ...], weights: Any) -> lotteries.Lottery:
         raise RulesError(f"The weights must be numbers, not {brief(weights)}.") from None
     if len(kept) < len(options):
         options = tuple(options[index] for index in kept)
-    return lotteries.Lottery(options, chances, rounded, doubts)
+    return _new(lotteries.Lottery, (options, chances, rounded, doubts))
 
 
 def runaway(what: str) -> RunawayStep:
