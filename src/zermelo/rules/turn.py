@@ -111,7 +111,7 @@ class Turn:
     def chance(self, options: Iterable[Option], weights: Iterable[Any] | None = None) -> Option:
         """One of a sequence, or of a mapping from option to weight. Whole weights are counts; others sum to 1."""
         if type(options) is dict and weights is None and len(options) < _FEW_OPTIONS:
-            options, weights = tuple(options), tuple(options.values())
+            weights, options = tuple(options.values()), tuple(options)
         elif type(options) is not tuple:
             if type(options) is not list and isinstance(options, Mapping):
                 if weights is not None:
