@@ -132,3 +132,12 @@ def test_a_strategy_comes_from_a_file(save):
     assert zermelo("solve --json", file).json["value"]["exact"] == "17/4"
     assert zermelo("solve --json", file, f"--strategy=0={file}:greedy").json["value"]["exact"] == "47/12"
     assert "Did you mean 'greedy'" in zermelo("solve", file, f"--strategy=0={file}:gready").err
+
+
+def test_a_neighbour_named_after_a_library_does_not_stop_a_solve(tmp_path):
+    (tmp_path / "random.py").write_text("raise RuntimeError('not the library')")
+    (file := tmp_path / "coin.py").write_text(
+        "from zermelo import game, solve\n@game\ndef coin(t):\n    return t.win() if t.flip() else t.lose()\n"
+    )
+    ran = subprocess.run([sys.executable, "-m", "zermelo", "solve", file], capture_output=True, text=True)
+    assert "1/2" in ran.stdout, ran.stderr

@@ -66,6 +66,9 @@ def register(app: typer.Typer) -> None:
         as_json: Json = False,
     ) -> None:
         """Find the chances, the averages and the best move."""
+        # Before the user's file runs, so that a neighbour of it cannot stand in for a library that the solvers need.
+        from zermelo.display.content.summary import summarise
+
         game = named.game()
         if plot is not None:
             _check_plot(plot, game, asked)
@@ -86,7 +89,6 @@ def register(app: typer.Typer) -> None:
             more |= {"sampled": checked.positions} if checked and checked.sampled else {}
             say_json(summary_json(solution) | {"after": events, "verified": verify} | more)
             return
-        from zermelo.display.content.summary import summarise
         from zermelo.display.text.summary import summary_text
 
         summary = summarise(solution, in_haste=True)
