@@ -52,7 +52,7 @@ def run_step(turn: Turn, position: Position) -> Ending:
     if ending is turn._ending and ending is not None:
         following = ending[2]
         try:
-            hash(following)
+            hash(following)  # as `is_hashable` does, less a call for each way
         except TypeError:
             pass
         else:

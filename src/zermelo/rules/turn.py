@@ -112,14 +112,16 @@ class Turn:
         """One of a sequence, or of a mapping from option to weight. Whole weights are counts; others sum to 1."""
         if type(options) is dict and weights is None and len(options) < _FEW_OPTIONS:
             weights, options = tuple(options.values()), tuple(options)
+        elif type(options) is list:
+            options = tuple(options)
         elif type(options) is not tuple:
-            if type(options) is not list and isinstance(options, Mapping):
+            if isinstance(options, Mapping):
                 if weights is not None:
                     raise RulesError("t.chance takes a mapping to weights or a list of weights, not both.")
                 weights = options.values()
-            elif weights is not None and type(options) is not list and isinstance(options, Set):
+            elif weights is not None and isinstance(options, Set):
                 raise RulesError("A set has no order to match the weights to. Give t.chance a list or a dict.")
-            elif weights is None and type(options) is not list and hasattr(options, "to_dict"):
+            elif weights is None and hasattr(options, "to_dict"):
                 remark("series", lambda: _SERIES)
             options = listed(options, "t.chance")
         if not options:

@@ -26,8 +26,7 @@ class Fractions(NamedTuple):
 class _Level(NamedTuple):
     """The forks that follow so many events of a step. Their branches are numbered in a row."""
 
-    first: Numbers  # each fork's first branch
-    sizes: Numbers  # and how many it has
+    sizes: Numbers  # how many branches each fork has
     seat: Numbers  # who decides freely, or -1
     played: Numbers  # its branch that is played
     scale: Fractions  # for each fork of chance, what all its chances are whole multiples of
@@ -64,7 +63,6 @@ class FlatReplay:
         ways, end = _different([*compress(branches, (~is_fork).tolist())])
         self.levels.append(
             _Level(
-                first,
                 sizes,
                 seat,
                 first + [fork.played for fork in forks],

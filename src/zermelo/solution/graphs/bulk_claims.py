@@ -104,8 +104,8 @@ class BulkClaims:
     def _exactly(self, moment: Moment, nodes: Array, seat: int, base: fmpq) -> list[Array]:
         values, own, is_negated = self.solved.source_of(moment, seat)
         above, below = _fractions(values, own, nodes)
-        above, (up, down) = -above if is_negated else above, (int(base.p), int(base.q))
-        return [above * down + below * up, below * down] if base else [above, below]
+        above = -above if is_negated else above
+        return [above * int(base.q) + below * int(base.p), below * int(base.q)] if base else [above, below]
 
     def _in_floats(self, moment: Moment, nodes: Array, seat: int, base: fmpq, is_best: bool) -> list[Array]:
         """The ranges are those under the play or, if it `is_best`, those that nothing can beat."""
