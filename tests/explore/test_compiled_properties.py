@@ -7,7 +7,7 @@ import re
 import pytest
 from both_explorers import game_from, optimise_after, steps_redone_for_equal_graphs
 
-from zermelo.explore import compiled
+from zermelo.model.compiled import listing as compiled
 
 EXAMPLES = int(os.environ.get("ZERMELO_RANDOM_RULES", 40))
 FIRST_SEED = int(os.environ.get("ZERMELO_RANDOM_SEED", 0))

@@ -7,10 +7,10 @@ from both_explorers import game_from, steps_redone_for_equal_graphs
 
 from zermelo import Unsupported, solve
 from zermelo.algebra.numbers import read_number
-from zermelo.explore.compiled import CompiledSearch
 from zermelo.explore.limits import Limits
-from zermelo.explore.native import layout as at
-from zermelo.explore.native.ratios import READ_EXACTLY
+from zermelo.model.compiled.listing import CompiledSearch
+from zermelo.model.compiled.machine import layout as at
+from zermelo.model.compiled.machine.ratios import READ_EXACTLY
 from zermelo.solution.request import Request
 from zermelo.support.progress import silent
 

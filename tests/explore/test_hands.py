@@ -10,7 +10,7 @@ from merging import is_merged, merged, unmerged
 
 from zermelo import TooLarge, game, solve
 from zermelo.explore.merging import checks
-from zermelo.explore.points.game import PointGame
+from zermelo.model.points.game import PointGame
 
 HELPERS = """
 VALUES, SHARES = {1: 11, 2: 2, 3: 10}, {1: 0.1, 2: 0.2, 3: 0.3}

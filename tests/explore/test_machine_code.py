@@ -8,7 +8,7 @@ from insides import methods_of
 from staged_games import staged
 
 from zermelo import games, solve
-from zermelo.explore.compiler import machine_code
+from zermelo.model.compiled.compiler import machine_code
 
 LATE_SURPRISES = """
 @game

@@ -13,8 +13,8 @@ from merging import is_merged, merged, unmerged
 
 from zermelo import RulesError, SettingError, TooLarge, game, simulate, solve, symbol
 from zermelo.explore.merging import checks
-from zermelo.explore.points import cuts
 from zermelo.games import pig as stepwise_pig
+from zermelo.model.points.cutting import cuts
 from zermelo.rules.strategies import at_random
 from zermelo.verify import Refuted
 

@@ -1,7 +1,7 @@
 """`t.say` and `final=` change no answer, and stand in the way of neither compiling nor merging."""
 
 from zermelo import Board, game, solve
-from zermelo.explore.points.game import PointGame, live_only_for_telling
+from zermelo.model.points.game import PointGame, live_only_for_telling
 
 
 def ordinal(n):

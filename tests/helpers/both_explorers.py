@@ -6,10 +6,10 @@ import linecache
 from textwrap import dedent
 
 from zermelo import ZermeloError
-from zermelo.explore.compiled import CompiledSearch
-from zermelo.explore.compiler import machine_code
 from zermelo.explore.limits import Limits
 from zermelo.explore.plain import PlainSearch
+from zermelo.model.compiled.compiler import machine_code
+from zermelo.model.compiled.listing import CompiledSearch
 from zermelo.solution.request import Request
 from zermelo.support.progress import silent
 

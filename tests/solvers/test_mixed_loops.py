@@ -6,7 +6,7 @@ import pytest
 from with_secrets import goofspiel
 
 from zermelo import TooLarge, ZermeloError, game, simulate, solve
-from zermelo.explore.secrets.merged import MergedGame
+from zermelo.model.points.public import MergedGame
 from zermelo.rules.strategies import at_random
 from zermelo.verify.mixed_merges import check_plays_alike
 

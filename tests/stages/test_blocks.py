@@ -5,8 +5,8 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from zermelo.explore.chunks import Moves
 from zermelo.graph.effects import NOTHING, Label
+from zermelo.model.compiled.chunks import ChunkMoves
 from zermelo.stages import steps
 from zermelo.stages.steps import Blocks, StepWriter
 
@@ -21,7 +21,7 @@ def random_layer(seed):
     ends = random.random(len(source)) < 0.3
     first, root = np.append(0, np.searchsorted(source, np.arange(count + 1))), np.arange(1, count + 1)
     arrays = root, first, np.full(count + 1, -1), np.where(ends, 0, ~onward), 0 * source, ~np.arange(2 * count + 1)
-    moves = Moves(*(each.astype(np.int32) for each in arrays))
+    moves = ChunkMoves(*(each.astype(np.int32) for each in arrays))
     written = StepWriter([Label(1, NOTHING)], {}).write(moves._replace(chooser=moves.chooser.astype(np.int16)), False)
     numbers, inside = np.arange(1, 2 * count, 2, dtype=np.int32), ~ends & (onward % 2 == 1)
     blocks = Blocks([written], numbers, 2 * count + 2, np.zeros(1, np.int64))

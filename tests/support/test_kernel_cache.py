@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from numba.core.compiler import CompileResult
 
-from zermelo.explore.native import layout as at
-from zermelo.explore.native import runtime, search
+from zermelo.model.compiled.machine import layout as at
+from zermelo.model.compiled.machine import runtime, search
 from zermelo.support import kernel_cache
 from zermelo.support.kernel_cache import CachedCode
 from zermelo.support.numba_cache import jitted

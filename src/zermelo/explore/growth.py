@@ -9,8 +9,9 @@ from fractions import Fraction
 from typing import Any
 
 from zermelo.errors import ZermeloError
-from zermelo.explore.step import Leaf, Stepper, walk
 from zermelo.graph.keys import Key, Keys
+from zermelo.model.python.enumerator import Stepper
+from zermelo.model.tree import Leaf, walk
 from zermelo.rules.game import Game
 from zermelo.rules.running import run_step
 from zermelo.rules.turn import Turn

@@ -6,14 +6,14 @@ from time import perf_counter
 
 import numpy as np
 
-from zermelo.explore.flatten import ends_in_payoffs, lay_out
 from zermelo.explore.limits import Limits
-from zermelo.explore.step import Stepper
-from zermelo.explore.twins import without_twins
 from zermelo.graph.effects import NOTHING, Labels
 from zermelo.graph.graph import CHANCE, END, Graph, Origin
 from zermelo.graph.keys import Key, ListedKeys
 from zermelo.graph.network import Network
+from zermelo.graph.twins import without_twins
+from zermelo.model.moves import ends_in_payoffs, lay_out
+from zermelo.model.python.enumerator import Stepper
 from zermelo.support.progress import Report, silent
 
 _EDGES_BETWEEN_CHECKS = 4_096

@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from types import CellType, FrameType, FunctionType
 
 from zermelo.errors import RunawayStep
-from zermelo.explore.verb_calls import constant_of, syntax_of
+from zermelo.model.reading.verb_calls import constant_of, syntax_of
 from zermelo.rules.game import Game
 from zermelo.rules.running import located, run_step
 from zermelo.support.files import installed_folders

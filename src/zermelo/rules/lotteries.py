@@ -13,6 +13,8 @@ from zermelo.errors import RulesError, RunawayStep
 from zermelo.rules.text import value_text
 
 MAX_WAYS = 1_000_000
+# At this many ways, a step whose events multiply out to ten times the limit is refused without going on to it.
+WAYS_BEFORE_ESTIMATE = 100_000
 _MOST_DIGITS = 100_000_000  # in all the chances of one event
 _MOST_DICE_LISTED = 40_000_000
 _SUM_TOLERANCE = Fraction(1, 10**14)

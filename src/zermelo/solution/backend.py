@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from zermelo.explore.hidden import Situation
-from zermelo.explore.step import Event, Tree
 from zermelo.graph.graph import CHANCE
 from zermelo.graph.keys import Keys
+from zermelo.model.revealing import Situation
+from zermelo.model.tree import Event, Tree
 from zermelo.rules.game import Game, Position
 from zermelo.solution.graphs.explanation import Explanation
 from zermelo.solution.graphs.view import View, _as_key

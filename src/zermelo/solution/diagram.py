@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from zermelo.explore.hidden import reveal
-from zermelo.explore.step import Event
 from zermelo.graph.graph import CHANCE
+from zermelo.model.revealing import reveal
+from zermelo.model.tree import Event
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.graphs.agreement import agrees, out_of_order
 from zermelo.solution.graphs.placing import possible

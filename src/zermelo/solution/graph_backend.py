@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from zermelo.errors import Unsupported
-from zermelo.explore.hidden import Situation
-from zermelo.explore.step import Tree
+from zermelo.model.revealing import Situation
+from zermelo.model.tree import Tree
 from zermelo.rules.game import Position
 from zermelo.solution.backend import Backend, Columns, Facts, Policy
 from zermelo.solution.graphs.explanation import explanation_of

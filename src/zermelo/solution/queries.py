@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from zermelo.algebra.number_text import Relative
-from zermelo.explore.hidden import Situation
-from zermelo.explore.step import Event, Tree, is_point
 from zermelo.graph.graph import CHANCE
 from zermelo.graph.keys import Keys
+from zermelo.model.revealing import Situation
+from zermelo.model.tree import Event, Tree, is_point
 from zermelo.solution.backend import Facts, Policy
 from zermelo.solution.graph_backend import GraphBackend
 from zermelo.solution.graphs import explanation

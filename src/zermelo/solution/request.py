@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Any
 
 from zermelo.errors import SettingError
-from zermelo.explore.step import Stepper
+from zermelo.model.python.enumerator import Stepper
 from zermelo.rules.game import Game
 from zermelo.rules.strategies import Strategy
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from zermelo.explore.flatten import split
-from zermelo.explore.step import Event, outline, walk
-from zermelo.explore.verb_calls import verb_calls
 from zermelo.graph.graph import CHANCE, Graph
+from zermelo.model.moves import split
+from zermelo.model.reading.verb_calls import verb_calls
+from zermelo.model.tree import Event, outline, walk
 from zermelo.rules.game import brief
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.running import line_reached

@@ -6,8 +6,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from zermelo.errors import SettingError, Unsupported, unknown
-from zermelo.explore.verb_calls import mentions_tally
 from zermelo.graph.effects import PAYS
+from zermelo.model.reading.verb_calls import mentions_tally
 from zermelo.solution.backend import Backend
 from zermelo.solution.root import Root
 from zermelo.solvers.bounded.proof import ERROR_BOUND

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from zermelo.errors import TooLarge
 from zermelo.explore.limits import Limits
-from zermelo.explore.obstacles import CannotStage
-from zermelo.explore.step import Leaf
+from zermelo.model.obstacles import CannotStage
+from zermelo.model.tree import Leaf
 from zermelo.rules.game import Position
 from zermelo.solution.backend import Backend, Columns, Facts, Policy
 from zermelo.solution.graph_backend import GraphBackend

@@ -7,10 +7,9 @@ from typing import cast
 
 import numpy as np
 
-from zermelo.explore.chunks import Moves
-from zermelo.explore.merging.assembly import marked
-from zermelo.explore.step import RESUMED
 from zermelo.graph.effects import Label
+from zermelo.model.compiled.chunks import ChunkMoves
+from zermelo.model.marks import RESUMED, marked
 from zermelo.solvers.problem import Problem
 from zermelo.stages.job import Runner, Stages, unfilled
 from zermelo.stages.outline import Outline
@@ -65,6 +64,6 @@ def solve_in_memory(runner: Runner, has_cycles: bool, report: Report) -> Stages:
     return Stages(job, goal, values, total, runner.expander.objects, pieces)
 
 
-def _note_positions(positions: list[Array], labels: list[Label], numbers: Numbers, moves: Moves) -> None:
+def _note_positions(positions: list[Array], labels: list[Label], numbers: Numbers, moves: ChunkMoves) -> None:
     is_point = marked(RESUMED, labels, moves.first, moves.label, moves.root, len(moves.chooser))
     positions.append(as_array(numbers)[~is_point])

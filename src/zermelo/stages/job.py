@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from zermelo.explore.chunks import Expander, Moves
-from zermelo.explore.compiled import CompiledSearch
 from zermelo.explore.limits import Limits
 from zermelo.explore.merging.assembly import Part
 from zermelo.explore.merging.merger import Merger
-from zermelo.explore.obstacles import CannotStage
 from zermelo.graph.effects import Effect
 from zermelo.graph.graph import Origin
 from zermelo.graph.keys import Key
+from zermelo.model.compiled.chunks import ChunkMoves, Expander
+from zermelo.model.compiled.listing import CompiledSearch
+from zermelo.model.compiled.packer import Packer
+from zermelo.model.obstacles import CannotStage
 from zermelo.rules.game import Game
 from zermelo.solvers.problem import Problem
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective
@@ -24,7 +25,7 @@ from zermelo.stages.search import Search
 from zermelo.stages.shelf import Shelf
 from zermelo.stages.solving import Layers
 from zermelo.stages.steps import StepWriter, part_edges
-from zermelo.stages.table import Packer, PositionTable
+from zermelo.stages.table import PositionTable
 from zermelo.stages.values import Floats, Scores
 from zermelo.support.kernel import Array
 from zermelo.support.progress import Report
@@ -120,7 +121,7 @@ class Runner:
 
     def search(self, shelf: Shelf, table: PositionTable | None = None) -> Search:
         """A search that has not begun, with no positions or with those of a table."""
-        counter: Callable[[Moves], int] = part_edges(self.compiled.labels.table, self.job.parts)
+        counter: Callable[[ChunkMoves], int] = part_edges(self.compiled.labels.table, self.job.parts)
         return Search(
             self.expander, PositionTable(self.packer) if table is None else table, shelf, self.limits, counter
         )

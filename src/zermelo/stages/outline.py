@@ -6,11 +6,11 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from zermelo.explore.merging.assembly import PointTable, Positions
-from zermelo.explore.obstacles import CannotStage
 from zermelo.graph.effects import NOTHING, Effect, Label
 from zermelo.graph.graph import CHANCE, Graph, Origin
 from zermelo.graph.keys import Keys
 from zermelo.graph.network import Network
+from zermelo.model.obstacles import CannotStage
 from zermelo.support.kernel import Array
 
 

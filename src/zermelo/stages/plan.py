@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from zermelo.explore.chunks import Moves
-from zermelo.explore.compiled import CompiledSearch
-from zermelo.explore.native import layout as at
-from zermelo.explore.obstacles import CannotStage, LongStep, Staged
+from zermelo.model.compiled.chunks import ChunkMoves
+from zermelo.model.compiled.listing import CompiledSearch
+from zermelo.model.compiled.machine import layout as at
+from zermelo.model.obstacles import CannotStage, LongStep, Staged
 from zermelo.stages.in_memory import solve_in_memory
 from zermelo.stages.job import Job, Runner, Stages
 from zermelo.stages.outline import Totals
@@ -90,11 +90,11 @@ class Stager:
         return stages
 
 
-def _moves_of(search: CompiledSearch) -> Moves:
+def _moves_of(search: CompiledSearch) -> ChunkMoves:
     """The moves from the positions that a search is done with. Its points, if any, are taken for positions."""
     arrays, (done, count, nodes) = search.machine.arrays, search.machine.registers[[at.CURSOR, at.COUNT, at.NODES]]
     if done < count and search.machine.registers[at.START]:
         nodes = arrays[at.ROOT][done]
     first = arrays[at.FIRST][: nodes + 1]
     shape = arrays[at.ROOT][:done], first, arrays[at.CHOOSER][:nodes], arrays[at.TARGET][: first[-1]]
-    return Moves(*shape, arrays[at.LABEL][: first[-1]].astype(np.int32), ~np.arange(count, dtype=np.int32))
+    return ChunkMoves(*shape, arrays[at.LABEL][: first[-1]].astype(np.int32), ~np.arange(count, dtype=np.int32))

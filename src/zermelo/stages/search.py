@@ -15,10 +15,10 @@ from typing import Any
 import numpy as np
 
 from zermelo.errors import RulesError
-from zermelo.explore.chunks import Expanded, Expander, Moves
 from zermelo.explore.limits import Limits
-from zermelo.explore.obstacles import CannotStage
 from zermelo.graph.keys import Key
+from zermelo.model.compiled.chunks import ChunkMoves, Expanded, Expander
+from zermelo.model.obstacles import CannotStage
 from zermelo.rules.game import Game
 from zermelo.rules.stage import falling_stage, stage_of
 from zermelo.stages.frontier import Frontier
@@ -39,7 +39,7 @@ class Chunk:
     """Some positions, and what gives their moves back if those were put by."""
 
     numbers: Numbers
-    moves: Callable[[], Moves] | None = None
+    moves: Callable[[], ChunkMoves] | None = None
 
 
 @dataclass
@@ -62,12 +62,17 @@ class Search:
     """`part_edges` says how many edges of shared parts lie among some moves."""
 
     def __init__(
-        self, expander: Expander, table: PositionTable, shelf: Shelf, limits: Limits, part_edges: Callable[[Moves], int]
+        self,
+        expander: Expander,
+        table: PositionTable,
+        shelf: Shelf,
+        limits: Limits,
+        part_edges: Callable[[ChunkMoves], int],
     ) -> None:
         self.expander, self.table, self.shelf, self.limits = expander, table, shelf, limits
         self.game, self._part_edges = expander.game, part_edges
         self.layers: list[Layer] = []
-        self.on_chunk: Callable[[Numbers, Moves], None] = lambda *_: None
+        self.on_chunk: Callable[[Numbers, ChunkMoves], None] = lambda *_: None
         self.edges = self.points = self.branching = self.rounds = self.done = 0
         self.waiting: dict[float, list[Array]] = {}  # the positions of each later stage that have been found
         self._stages: list[float] = []  # those with positions waiting, as a heap
@@ -137,7 +142,7 @@ class Search:
         self.points, self.branching = self.points + chunk.points, self.branching | chunk.branching
         return int(numbers.min(initial=before))
 
-    def _put_by(self, chunk: Chunk, moves: Moves, threads: Threads) -> None:
+    def _put_by(self, chunk: Chunk, moves: ChunkMoves, threads: Threads) -> None:
         def put() -> None:
             chunk.moves = self.shelf.put(moves)
 

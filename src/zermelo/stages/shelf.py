@@ -1,4 +1,4 @@
-"""Moves that are put by between the passes. They are only a saving: any that find no room are made again."""
+"""ChunkMoves that are put by between the passes. They are only a saving: any that find no room are made again."""
 
 import shutil
 import tempfile
@@ -11,7 +11,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from zermelo.explore.chunks import Moves
+from zermelo.model.compiled.chunks import ChunkMoves
 from zermelo.support.kernel import Array
 from zermelo.support.tuning import Tuning
 
@@ -26,7 +26,7 @@ class Shelf:
         self._memory, self._most_spilled, self.spilled = tuning.held_bytes, tuning.spilled_bytes, 0
         self._lock = Lock()
 
-    def put(self, moves: Moves) -> Callable[[], Moves] | None:
+    def put(self, moves: ChunkMoves) -> Callable[[], ChunkMoves] | None:
         """What gives the moves back, if there is room for them."""
         arrays = _narrowed(moves)
         size = sum(each.nbytes for each in arrays)
@@ -48,7 +48,7 @@ class Shelf:
         weakref.finalize(self, file.close)
         return file, _SHARE_OF_FREE_SPACE * shutil.disk_usage(tempfile.gettempdir()).free
 
-    def _read(self, start: int, shapes: list[tuple[int, Any]]) -> Moves:
+    def _read(self, start: int, shapes: list[tuple[int, Any]]) -> ChunkMoves:
         file: Any = self._file_and_room[0]
         arrays = [np.empty(*shape) for shape in shapes]
         with self._lock:
@@ -58,7 +58,7 @@ class Shelf:
         return _widened(arrays)
 
 
-def _narrowed(moves: Moves) -> list[Array]:
+def _narrowed(moves: ChunkMoves) -> list[Array]:
     """Rising numbers are kept as their differences, and `onward` without its first entries, which are the roots."""
     rises = moves.root - np.append(np.int32(0), moves.root[:-1]), moves.first[1:] - moves.first[:-1]
     return [*map(_in_few_bytes, (*rises, moves.chooser, moves.target, moves.label, moves.onward[len(moves.root) :]))]
@@ -69,9 +69,9 @@ def _in_few_bytes(array: Array) -> Array:
     return array if size > _SHORT else array.astype(np.int8 if size < 128 else np.int16)
 
 
-def _widened(arrays: list[Array]) -> Moves:
+def _widened(arrays: list[Array]) -> ChunkMoves:
     rises, degree, chooser, target, label, onward = arrays
     root, first = np.cumsum(rises, dtype=np.int32), np.zeros(len(degree) + 1, np.int32)
     np.cumsum(degree, dtype=np.int32, out=first[1:])
     target, label = target.astype(np.int32, copy=False), label.astype(np.int32, copy=False)
-    return Moves(root, first, chooser.astype(np.int16), target, label, np.concatenate([root, onward]))
+    return ChunkMoves(root, first, chooser.astype(np.int16), target, label, np.concatenate([root, onward]))

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from zermelo.errors import RulesError
-from zermelo.explore.chunks import Moves
+from zermelo.model.compiled.chunks import ChunkMoves
 from zermelo.rules.game import Game
 from zermelo.stages.outline import Totals
 from zermelo.stages.search import Layer, Search
@@ -49,7 +49,7 @@ class Layers:
     def _fill_flat(
         self, layer: Layer, values: Scores | Floats, threads: Threads, advance: Callable[[float], None]
     ) -> None:
-        def back_up(job: tuple[int, Callable[[], Moves]]) -> None:
+        def back_up(job: tuple[int, Callable[[], ChunkMoves]]) -> None:
             steps = self._write(job[1]())
             values.back_up(steps.starts, as_array(layer.chunks[job[0]].numbers), steps.nodes)
 
@@ -71,7 +71,7 @@ class Layers:
         self._last = (layer, blocks) if layer.edges <= _MOST_KEPT_EDGES else None
         return blocks
 
-    def _moves(self, layer: Layer, threads: Threads) -> Iterator[tuple[int, Callable[[], Moves]]]:
+    def _moves(self, layer: Layer, threads: Threads) -> Iterator[tuple[int, Callable[[], ChunkMoves]]]:
         """Each chunk's index, and what gives its moves."""
         yield from ((index, chunk.moves) for index, chunk in enumerate(layer.chunks) if chunk.moves is not None)
         lost = [index for index, chunk in enumerate(layer.chunks) if chunk.moves is None]

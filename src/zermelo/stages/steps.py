@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zermelo.explore.chunks import Moves
-from zermelo.explore.merging.assembly import Part, passed_over, unmarked
-from zermelo.explore.obstacles import CannotStage, LongStep
+from zermelo.explore.merging.assembly import Part
 from zermelo.graph.effects import Label
+from zermelo.model.compiled.chunks import ChunkMoves
+from zermelo.model.marks import passed_over, unmarked
+from zermelo.model.obstacles import CannotStage, LongStep
 from zermelo.stages.native import blocks, steps
 from zermelo.stages.native.calling import record, run
 from zermelo.support.kernel import Array
@@ -29,14 +30,14 @@ class Steps(NamedTuple):
     slot: Array  # where there is one step: for each node of the moves, 1 more than its index in the step
 
 
-def part_edges(labels: list[Label], parts: dict[int, Part]) -> Callable[[Moves], int]:
+def part_edges(labels: list[Label], parts: dict[int, Part]) -> Callable[[ChunkMoves], int]:
     """What counts the edges of the shared parts among some moves. `labels` may go on growing."""
     sizes = np.zeros(0, np.int64)
 
     def size(label: Label) -> int:
         return sum(len(part.target) for entry, part in parts.items() if label.effect.count(passed_over(entry)))
 
-    def count(moves: Moves) -> int:
+    def count(moves: ChunkMoves) -> int:
         nonlocal sizes
         if len(sizes) < len(labels):
             sizes = np.array([*sizes, *map(size, labels[len(sizes) :])])
@@ -65,15 +66,15 @@ class StepWriter:
         nodes = len(part.chooser)
         target = np.where(part.target < nodes, part.target + 1, ~(part.target - nodes))
         arrays = [1], [0, *part.first], [0, *part.chooser], target, part.label + offset, ~np.arange(len(part.exits))
-        moves = Moves(*(np.array(each, np.int32) for each in arrays))
+        moves = ChunkMoves(*(np.array(each, np.int32) for each in arrays))
         written = self._written(moves._replace(chooser=moves.chooser.astype(np.int16)), True, len(target))
         return np.concatenate([[written.nodes, len(written.edges)], written.edges])
 
-    def write(self, moves: Moves, is_opposed: bool) -> Steps:
+    def write(self, moves: ChunkMoves, is_opposed: bool) -> Steps:
         """The steps, in which seat 1 minimises if the game `is_opposed`."""
         return self._written(moves, is_opposed, len(moves.target) + self._part_edges(moves))
 
-    def _written(self, moves: Moves, is_opposed: bool, room: int) -> Steps:
+    def _written(self, moves: ChunkMoves, is_opposed: bool, room: int) -> Steps:
         starts = np.empty(len(moves.root), np.int64)
         while room < _MOST_EDGES_OF_POINTS + len(moves.target):
             edges, slot = np.empty(room, np.int64), np.zeros(len(moves.chooser), np.int32)

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb, fmpq
 
-from zermelo.explore.obstacles import CannotStage
 from zermelo.graph.effects import Label
+from zermelo.model.obstacles import CannotStage
 from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.problem import Problem
 from zermelo.solvers.quantities import OWN_PAYOFF

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from zermelo.explore.chunks import Moves
 from zermelo.graph.graph import Graph
+from zermelo.model.compiled.chunks import ChunkMoves
 from zermelo.solvers.play import Play
 from zermelo.stages.native import backups, steps
 from zermelo.stages.steps import StepWriter
@@ -22,7 +22,9 @@ class Window:
         position[graph.root] = np.arange(count)
         target = np.where(position[network.target] < 0, network.target, ~position[network.target]).astype(np.int32)
         shape = graph.root[:1], network.first, graph.chooser, target, graph.label.astype(np.int32)
-        self._steps = StepWriter(graph.labels, {}).write(Moves(*shape, ~np.arange(count, dtype=np.int32)), is_opposed)
+        self._steps = StepWriter(graph.labels, {}).write(
+            ChunkMoves(*shape, ~np.arange(count, dtype=np.int32)), is_opposed
+        )
         self._inner = np.flatnonzero(self._steps.slot)
         self._slots = self._steps.slot[self._inner] - 1
         self._side = np.where((graph.chooser == 1) & is_opposed, -1, 1)[network.source]

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from zermelo.explore.points.helpers import Missing
+from zermelo.model.marks import Missing
 from zermelo.rules.game import brief
 from zermelo.rules.pieces import Sum
 

@@ -27,7 +27,7 @@ from zermelo.rules.inputs import before_rules_ran
 from zermelo.store.syntax import code_of, digest
 from zermelo.support.files import installed_folders
 
-_ENGINE = ("algebra", "errors", "explore", "graph", "rules", "solution", "solvers", "support")
+_ENGINE = ("algebra", "errors", "explore", "graph", "model", "rules", "solution", "solvers", "support")
 _TRUSTED = {"numpy", "scipy", "sympy", "flint"}  # whose answers do not depend on their version
 _HIDING_BUILTINS = {"open", "input", "eval", "exec", "globals", "__import__"}
 # What libraries offer for reading the world outside: whole packages, and single names.

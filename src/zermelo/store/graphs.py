@@ -6,21 +6,21 @@ from typing import Any
 import numpy as np
 
 from zermelo.explore.merging.assembly import Part, PointTable, Positions
-from zermelo.explore.native.keys import PackedKeys
-from zermelo.explore.points.game import PointGame
-from zermelo.explore.points.obstacles import CannotMerge
-from zermelo.explore.points.states import Changeable
 from zermelo.graph.effects import Effect, Label
 from zermelo.graph.graph import Graph, Origin
 from zermelo.graph.keys import Keys, ListedKeys
 from zermelo.graph.network import Network
+from zermelo.model.compiled.keys import PackedKeys
+from zermelo.model.obstacles import CannotMerge
+from zermelo.model.points.cutting.states import Changeable
+from zermelo.model.points.game import PointGame
 from zermelo.store.codec import Codec, NotData
 from zermelo.store.entries import Entry
 from zermelo.store.syntax import digest, form_of
 from zermelo.support.kernel import Array
 
 _FLAGS = ("tracks_players", "rounded", "has_payoffs", "engine")
-_PACKING = 1  # to be raised with any change to how explore/native/packing.py lays out a position
+_PACKING = 1  # to be raised with any change to how model/compiled/machine/packing.py lays out a position
 
 
 def graph_entry(graph: Graph, codec: Codec, merged: PointGame | None = None) -> Entry:

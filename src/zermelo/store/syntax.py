@@ -8,8 +8,8 @@ from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
-from zermelo.explore.compiler.source import definition_of
-from zermelo.explore.obstacles import CannotCompile
+from zermelo.model.obstacles import CannotCompile
+from zermelo.model.reading.source import definition_of
 
 _IDLE_FIELDS = {"annotation", "returns", "type_comment", "type_params", "kind", "ctx", "simple"}
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from zermelo.algebra.numbers import Number
 from zermelo.errors import RulesError, Unsupported, unknown
-from zermelo.explore.verb_calls import mentions_tally
 from zermelo.graph.effects import PAYS
+from zermelo.model.reading.verb_calls import mentions_tally
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
 from zermelo.studies.playouts import CUT, Finish, Record

@@ -11,7 +11,7 @@ from flint import arb
 from zermelo.algebra.number_text import is_formula, plain_number
 from zermelo.algebra.numbers import read_number
 from zermelo.errors import SettingError, Unsupported, ZermeloError, unknown
-from zermelo.explore.verb_calls import mentions_tally
+from zermelo.model.reading.verb_calls import mentions_tally
 from zermelo.rules.game import Game, brief
 from zermelo.solution.queries import facts_of
 from zermelo.solution.request import Request

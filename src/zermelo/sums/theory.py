@@ -8,10 +8,10 @@ from operator import xor
 from typing import Any, NamedTuple
 
 from zermelo.errors import TooLarge, Unsupported
-from zermelo.explore.explore import explore
-from zermelo.explore.step import Stepper
+from zermelo.explore.search import explore
 from zermelo.explore.watchdog import watching_loops
 from zermelo.graph.graph import Graph
+from zermelo.model.python.enumerator import Stepper
 from zermelo.rules.game import Position
 from zermelo.rules.heaps import HeapGame
 from zermelo.rules.impartial import Impartial, Splits

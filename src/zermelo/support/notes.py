@@ -14,7 +14,7 @@ from zermelo.errors import ZermeloWarning
 _MOST_NOTES = 5
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _CATALOGUE = _PACKAGE + "games" + os.sep
-_RUNNERS = (_PACKAGE + "rules", _PACKAGE + "explore")
+_RUNNERS = (_PACKAGE + "rules", _PACKAGE + "model")
 
 _gathered: ContextVar[tuple[dict[Any, str], str] | None] = ContextVar("notes", default=None)
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import RulesError, SettingError, TooLarge
-from zermelo.explore.explore import explore
-from zermelo.explore.step import Stepper
+from zermelo.explore.search import explore
+from zermelo.model.python.enumerator import Stepper
 from zermelo.rules.decorators import game
 from zermelo.rules.game import Game
 from zermelo.rules.turn import Ending, Turn

@@ -10,7 +10,8 @@ from typing import Any
 
 from zermelo.algebra.numbers import Number, Symbolic, read_number
 from zermelo.errors import Unsupported
-from zermelo.explore.step import Leaf, Stepper, Tree
+from zermelo.model.python.enumerator import Stepper
+from zermelo.model.tree import Leaf, Tree
 from zermelo.rules.decorators import game
 from zermelo.rules.turn import Ending, Turn
 from zermelo.solution.solution import Solution

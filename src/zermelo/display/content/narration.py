@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from zermelo.display.content.moves import wording_of
 from zermelo.display.content.naming import Naming, naming_at, owned
 from zermelo.errors import RulesError
-from zermelo.explore.verb_calls import verb_calls
 from zermelo.graph.graph import CHANCE
+from zermelo.model.reading.verb_calls import verb_calls
 from zermelo.rules.board import Board
 from zermelo.rules.game import Game, Position, brief
 from zermelo.rules.running import run_step

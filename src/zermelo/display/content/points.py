@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 from zermelo.display.content.naming import owned
 from zermelo.display.content.narration import Given, Line, Narrator, Telling, name_of, plain_text
 from zermelo.display.content.scenes import Scene, Scenery, Tile
-from zermelo.explore.hidden import Situation
-from zermelo.explore.step import Event, Leaf, Tree, is_point, walk
 from zermelo.graph.effects import Effect, effect_of
 from zermelo.graph.graph import CHANCE
+from zermelo.model.revealing import Situation
+from zermelo.model.tree import Event, Leaf, Tree, is_point, walk
 from zermelo.rules.board import Board
 from zermelo.rules.game import Game, Position
 from zermelo.rules.secrets import is_plain, public_fields

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from zermelo.display.content.naming import owned
 from zermelo.display.content.narration import Telling, plain_text
 from zermelo.errors import RulesError
-from zermelo.explore.verb_calls import syntax_of
+from zermelo.model.reading.verb_calls import syntax_of
 from zermelo.rules.board import Board
 from zermelo.rules.game import Game, Position
 from zermelo.rules.impartial import GameSum, Impartial

@@ -14,8 +14,8 @@ from zermelo.display.content.points import News
 from zermelo.display.content.scenes import Scene, Scenery
 from zermelo.display.html.packing import BLOCK
 from zermelo.display.html.records import ONWARD, OVER, WITHIN, Records, key_of, squares_by_option, too_large
-from zermelo.explore.points.surroundings import Surroundings
 from zermelo.graph.graph import CHANCE, END
+from zermelo.model.reading.surroundings import Surroundings
 from zermelo.rules.game import Position
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.queries import Edges, facts_of

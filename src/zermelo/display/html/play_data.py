@@ -11,7 +11,7 @@ from zermelo.display.html.large_games import HasSecrets, LargeGame
 from zermelo.display.html.packing import BLOCK
 from zermelo.display.html.records import ONWARD, OVER, Records, key_of, squares_by_option, too_large
 from zermelo.errors import TooLarge
-from zermelo.explore.points.game import live_only_for_telling
+from zermelo.model.points.game import live_only_for_telling
 from zermelo.rules.game import Position
 from zermelo.rules.impartial import GameSum
 from zermelo.solution.queries import edges_in, facts_of, on_whole_graph

@@ -13,18 +13,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from zermelo.errors import ZermeloError
-from zermelo.explore.flatten import lay_out
 from zermelo.explore.limits import Limits
-from zermelo.explore.step import RESUMED, Stepper
 from zermelo.graph.effects import Label, Labels
 from zermelo.graph.graph import Graph, Origin
 from zermelo.graph.keys import Key, Keys, ListedKeys
 from zermelo.graph.network import Network
+from zermelo.model.marks import RESUMED, marked, passed_over, unmarked
+from zermelo.model.moves import lay_out
+from zermelo.model.python.enumerator import Stepper
 from zermelo.support.kernel import Array
 
 if TYPE_CHECKING:
-    from zermelo.explore.points.game import PointGame
-    from zermelo.explore.points.states import State
+    from zermelo.model.points.cutting.states import State
+    from zermelo.model.points.game import PointGame
 
 _MOST_SHARED_EDGES = 300_000
 
@@ -76,11 +77,6 @@ def explore_part(stepper: Stepper, entry: int) -> Part | None:
     return Part(cuts, carried, *shape, labels.table, roots, exits, stepper.rounded)
 
 
-def passed_over(entry: int) -> str:
-    """The tally that marks the event which stands for a shared part."""
-    return f"{RESUMED}{entry}"
-
-
 class PointTable:
     """Finds the nodes of a graph's points."""
 
@@ -126,11 +122,6 @@ class Positions:
         return None if number is None else int(np.searchsorted(self._numbers, number))
 
 
-def marked(tally: str, labels: list[Label], first: Array, label: Array, root: Array, nodes: int) -> Array:
-    """The places whose ways all count a tally, as the last edge of each shows."""
-    return np.array([bool(effect.count(tally)) for _, effect in labels])[label[first[np.append(root[1:], nodes)] - 1]]
-
-
 def assembled(graph: Graph, game: PointGame, parts: dict[int, Part], limits: Limits) -> Graph:
     """The real game's graph."""
     labels, root = list(graph.labels), graph.root
@@ -148,15 +139,6 @@ def assembled(graph: Graph, game: PointGame, parts: dict[int, Part], limits: Lim
         root=graph.root[numbers],
         points=PointTable(graph.keys, graph.root, parts, count),
     )
-
-
-def unmarked(label: Label) -> Label:
-    """A label of a game that was taken apart, as the real game has it."""
-    weight, effect = label
-    if not effect.count(RESUMED):
-        return label
-    counts = tuple(pair for pair in effect.counts if pair[0] != "steps" and not pair[0].startswith(RESUMED))
-    return Label(weight, effect._replace(counts=counts))
 
 
 def _with_parts(graph: Graph, entries: dict[int, Part], labels: list[Label], limits: Limits) -> Graph:

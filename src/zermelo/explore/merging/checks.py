@@ -8,10 +8,11 @@ from typing import Any
 from zermelo.errors import RulesError, RunawayStep, ZermeloError
 from zermelo.explore.growth import bulk
 from zermelo.explore.limits import Limits
-from zermelo.explore.merging.runner import Place, Reached, Search
-from zermelo.explore.points.game import PointGame
-from zermelo.explore.points.obstacles import CannotMerge
-from zermelo.explore.step import RESUMED, Stepper
+from zermelo.model.marks import RESUMED
+from zermelo.model.obstacles import CannotMerge
+from zermelo.model.points.game import PointGame
+from zermelo.model.points.model import Place, Reached, Search
+from zermelo.model.python.enumerator import Stepper
 from zermelo.rules.game import Game, brief
 from zermelo.rules.running import run_step
 from zermelo.rules.turn import Turn

@@ -14,17 +14,16 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from zermelo.errors import RulesError, RunawayStep, TooLarge
-from zermelo.explore.explore import explore_within
-from zermelo.explore.flatten import split
 from zermelo.explore.limits import Limits
-from zermelo.explore.obstacles import CannotCompile
 from zermelo.explore.plain import one_step
-from zermelo.explore.points.obstacles import CannotMerge
-from zermelo.explore.step import WAYS_BEFORE_ESTIMATE, Stepper
+from zermelo.explore.search import explore_within
 from zermelo.graph.graph import Graph
 from zermelo.graph.keys import Key
+from zermelo.model.moves import split
+from zermelo.model.obstacles import CannotCompile, CannotMerge
+from zermelo.model.python.enumerator import Stepper
 from zermelo.rules.game import Position
-from zermelo.rules.lotteries import MAX_WAYS
+from zermelo.rules.lotteries import MAX_WAYS, WAYS_BEFORE_ESTIMATE
 from zermelo.rules.strategies import at_random
 from zermelo.rules.turn import MAX_EVENTS
 from zermelo.support.progress import silent
@@ -32,8 +31,8 @@ from zermelo.support.tuning import Context
 
 if TYPE_CHECKING:
     from zermelo.explore.merging.assembly import Part
-    from zermelo.explore.merging.runner import Place
-    from zermelo.explore.points.game import PointGame
+    from zermelo.model.points.game import PointGame
+    from zermelo.model.points.model import Place
 
 _SEARCHED_PER_WAY, _SEARCHED_PER_EVENT, _MOST_SEARCHED = 40, 50, 150_000
 _SEARCHED_FOR_LOOPS = 2_000
@@ -55,7 +54,7 @@ class _PointLimits(Limits):
     def on_obstacle(self) -> None:
         """Whole steps that compile are quicker than somewhat fewer points that do not."""
         if self.whole_steps is not None:
-            from zermelo.explore.compiled import CompiledSearch
+            from zermelo.model.compiled.listing import CompiledSearch
 
             with suppress(CannotCompile):
                 CompiledSearch(self.whole_steps, self, silent)
@@ -74,7 +73,7 @@ class Merger:
     @cached_property
     def game(self) -> PointGame | None:
         """The game taken apart, if it can be."""
-        from zermelo.explore.points.game import PointGame
+        from zermelo.model.points.game import PointGame
 
         plain = self._new_stepper()
         is_shown = any(each is not at_random for each in plain.fixed.by_player.values())
@@ -100,7 +99,7 @@ class Merger:
 
     def point_stepper(self) -> Stepper:
         """A new runner from point to point."""
-        from zermelo.explore.merging.runner import point_stepper
+        from zermelo.model.points.model import point_stepper
 
         assert self.game is not None
         return point_stepper(self.game, self._new_stepper())
@@ -116,7 +115,7 @@ class Merger:
         return {entry: part for entry in entries if (part := explore_part(stepper, entry))}
 
     def _jumping(self, parts: dict[int, Part]) -> Stepper:
-        from zermelo.explore.merging.assembly import passed_over
+        from zermelo.model.marks import passed_over
 
         assert self.game is not None
         stepper, jumps = (
@@ -132,7 +131,7 @@ class Merger:
 
     def compiled(self, merges: bool, objects: Sequence[Any]) -> Any:
         """A compiled search that has not begun, which numbers these objects first."""
-        from zermelo.explore.compiled import CompiledSearch
+        from zermelo.model.compiled.listing import CompiledSearch
 
         searcher = self.searcher(merges)
         limits = (_PointLimits if merges else Limits)(searcher.game, self.max_positions)
@@ -151,7 +150,8 @@ class Merger:
 
     def place_graph(self, searcher: Stepper, key: Key) -> Graph:
         """The same from a position or a point, only as far as the next ones. Its keys are those of the points."""
-        from zermelo.explore.merging.assembly import PointTable, unmarked
+        from zermelo.explore.merging.assembly import PointTable
+        from zermelo.model.marks import unmarked
 
         graph = one_step(searcher, key, lambda _: False)
         return replace(graph, labels=[*map(unmarked, graph.labels)], points=PointTable(graph.keys, graph.root, {}, 0))
@@ -243,7 +243,7 @@ class Merger:
         self, position: Position, player: int, most: float, gain: float, is_thorough: bool
     ) -> tuple[float, int]:
         """The ways and the edges among the first points of a step."""
-        from zermelo.explore.merging.runner import Reached, Search
+        from zermelo.model.points.model import Reached, Search
 
         search = Search(self.point_stepper(), Reached((*position, None), player))
         next_look = 64
@@ -266,7 +266,7 @@ class Merger:
     ) -> Graph:
         from zermelo.explore.merging import checks
         from zermelo.explore.merging.assembly import assembled
-        from zermelo.explore.merging.runner import Reached, Search
+        from zermelo.model.points.model import Reached, Search
 
         game, stepper = self.game, self.point_stepper()
         assert game is not None
@@ -291,7 +291,7 @@ class Merger:
 
 
 def _compiled(*arguments: Any) -> Any:
-    from zermelo.explore.merging.compiled import CompiledPoints
+    from zermelo.model.points.compiled import CompiledPoints
 
     return CompiledPoints(*arguments)
 

@@ -13,10 +13,10 @@ import numpy as np
 
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import SettingError, Unsupported
-from zermelo.explore.flatten import split
-from zermelo.explore.hidden import reveal
-from zermelo.explore.points.obstacles import CannotMerge
-from zermelo.explore.step import Event
+from zermelo.model.moves import split
+from zermelo.model.obstacles import CannotMerge
+from zermelo.model.revealing import reveal
+from zermelo.model.tree import Event
 from zermelo.rules.game import Position
 from zermelo.rules.running import Opening
 from zermelo.rules.strategies import Decision, events_seen
@@ -193,7 +193,7 @@ class Side:
         graphs, seeing = self.view.graphs, None if shown.seeing is EVERYTHING else shown.seeing
         settings = graphs.stepper.fixed.settings
         if self.points:
-            from zermelo.explore.merging.runner import decision_at
+            from zermelo.model.points.model import decision_at
 
             return decision_at(self.points, shown.place, shown.options, settings, is_at_cut=not shown.events)
         decision = Decision(shown.options, self.game.named(shown.position), settings, shown.events, seeing)

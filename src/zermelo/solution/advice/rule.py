@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from zermelo.errors import SettingError, TooLarge, Unsupported
-from zermelo.explore.points.obstacles import CannotMerge
+from zermelo.model.obstacles import CannotMerge
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.strategies import Decision, Strategy
 from zermelo.rules.titles import title_of

@@ -14,8 +14,9 @@ from zermelo.algebra.roots import Point
 from zermelo.algebra.sampled import Boundary, Cell, Interval, Work
 from zermelo.algebra.space import Space
 from zermelo.errors import RulesError, Unsupported
-from zermelo.explore.step import Stepper, Tree
 from zermelo.graph.graph import Graph
+from zermelo.model.python.enumerator import Stepper
+from zermelo.model.tree import Tree
 from zermelo.rules.game import Position
 from zermelo.rules.inputs import Inputs
 from zermelo.rules.strategies import Decision, Strategy, at_random

@@ -10,18 +10,19 @@ from typing import Any
 import numpy as np
 
 from zermelo.errors import Unsupported
-from zermelo.explore.flatten import split
-from zermelo.explore.step import Event, Leaf, Stepper, Tree
 from zermelo.graph.effects import Label
 from zermelo.graph.graph import END, Graph
 from zermelo.graph.keys import Key
+from zermelo.model.moves import split
+from zermelo.model.python.enumerator import Stepper
+from zermelo.model.tree import Event, Leaf, Tree
 
 _SAMPLED_POINTS = 40
 
 
 def agrees(graph: Graph, stepper: Stepper, tree: Tree, node: int, player: int) -> bool:
     """Whether each way through a step, or from one point to the next, is the graph's in the same place."""
-    from zermelo.explore.merging.assembly import unmarked
+    from zermelo.model.marks import unmarked
 
     pending: list[tuple[Any, int]] = [(tree, node)] if isinstance(tree, Event) else []
     for event, node in pending:  # grows as it goes

@@ -9,9 +9,9 @@ from typing import Any
 
 from zermelo.algebra.budget import OverBudget
 from zermelo.errors import Unsupported
-from zermelo.explore.flatten import split
-from zermelo.explore.step import is_point
 from zermelo.graph.effects import PAYS
+from zermelo.model.moves import split
+from zermelo.model.tree import is_point
 from zermelo.rules.game import Position
 from zermelo.solution.graphs.bulk_claims import BulkClaims, NotInBulk
 from zermelo.solution.graphs.placing import Step

@@ -9,7 +9,7 @@ from typing import Any
 
 from zermelo.algebra.arithmetic import RATIONALS
 from zermelo.errors import Unsupported
-from zermelo.explore.step import Event
+from zermelo.model.tree import Event
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.graphs.expectations import Expectations
 from zermelo.solvers.bounded.proof import ERROR_BOUND

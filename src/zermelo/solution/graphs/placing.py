@@ -7,11 +7,11 @@ goes for an equal frozenset that was built in another way.
 from collections import Counter
 from typing import Any
 
-from zermelo.explore.hidden import Situation, reveal
-from zermelo.explore.step import Event, Leaf, Tree, walk
 from zermelo.graph.effects import NOTHING
 from zermelo.graph.graph import CHANCE, END
 from zermelo.graph.keys import is_reordered
+from zermelo.model.revealing import Situation, reveal
+from zermelo.model.tree import Event, Leaf, Tree, walk
 from zermelo.rules.game import Position, is_hashable
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.graphs.agreement import agrees, out_of_order

@@ -13,10 +13,10 @@ import numpy as np
 
 from zermelo.algebra.numbers import Number
 from zermelo.errors import SettingError, Unsupported, unknown
-from zermelo.explore.points.obstacles import CannotMerge
-from zermelo.explore.step import Event, Leaf
 from zermelo.graph.effects import NOTHING, Effect
 from zermelo.graph.graph import CHANCE, END, Graph
+from zermelo.model.obstacles import CannotMerge
+from zermelo.model.tree import Event, Leaf
 from zermelo.rules.game import Position, described
 from zermelo.rules.lotteries import MAX_WAYS
 from zermelo.rules.turn import MAX_EVENTS, Ending
@@ -181,7 +181,7 @@ def names_a_variable(graphs: SolvedGraphs, names: Mapping[str, Any]) -> bool:
 
 def decision_with(view: View, variables: Mapping[str, Any]) -> tuple[Any, list[int] | None]:
     """The one decision of a view's step that has these variables: its point, and a way to it unless it is known."""
-    from zermelo.explore.merging.runner import Reached, Search
+    from zermelo.model.points.model import Reached, Search
 
     game: Any = view.graphs.merger.game
     hands = {game.flow.labels[name] for name in game.hands}

@@ -15,14 +15,14 @@ import numpy as np
 
 from zermelo.errors import SettingError, Unsupported, ZermeloError, unknown
 from zermelo.explore.merging.merger import Merger
-from zermelo.explore.obstacles import Staged
-from zermelo.explore.points.obstacles import CannotMerge
 from zermelo.explore.stage_check import check_stages
-from zermelo.explore.step import Stepper, Tree
-from zermelo.explore.verb_calls import mentions_only_payoffs, mentions_tally
 from zermelo.explore.watchdog import watching_loops
 from zermelo.graph.effects import PAYS
 from zermelo.graph.graph import Graph
+from zermelo.model.obstacles import CannotMerge, Staged
+from zermelo.model.python.enumerator import Stepper
+from zermelo.model.reading.verb_calls import mentions_only_payoffs, mentions_tally
+from zermelo.model.tree import Tree
 from zermelo.rules.game import Position
 from zermelo.rules.inputs import Inputs
 from zermelo.rules.running import representative
@@ -213,7 +213,7 @@ class SolvedGraphs:
 
     def merged_tree(self, position: Position, player: int, point: Any = None) -> Tree:
         """The same where ways are merged; or the rest of it from a point."""
-        from zermelo.explore.merging.unfolding import PointEvent, unfolded
+        from zermelo.model.points.unfolding import PointEvent, unfolded
 
         tree_at = partial(self.tree_at, player if self.stepper.tracks_players else 0)
         return PointEvent(point, (), tree_at) if point else unfolded(tree_at((*position, None)), tree_at)

@@ -12,9 +12,9 @@ import numpy as np
 
 from zermelo.algebra.arithmetic import RATIONALS
 from zermelo.algebra.budget import Budget
-from zermelo.explore.obstacles import CannotStage
 from zermelo.graph.graph import END, Graph
 from zermelo.graph.keys import Key
+from zermelo.model.obstacles import CannotStage
 from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.play import Play
 from zermelo.solvers.problem import Problem, Values

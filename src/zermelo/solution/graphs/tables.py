@@ -9,9 +9,9 @@ from typing import Any, cast
 import numpy as np
 
 from zermelo.algebra.numbers import comparable
-from zermelo.explore.flatten import split
-from zermelo.explore.step import Event
 from zermelo.graph.effects import PAYS
+from zermelo.model.moves import split
+from zermelo.model.tree import Event
 from zermelo.rules.running import Opening
 from zermelo.solution.graphs.columns import Columns
 from zermelo.solution.graphs.points import decisions_by_events, events_of, lists_points, variables_at, without_repeats

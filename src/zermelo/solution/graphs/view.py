@@ -10,10 +10,10 @@ from typing import Any
 
 from zermelo.algebra.numbers import Number, meant_by, read_number
 from zermelo.errors import SettingError, unknown
-from zermelo.explore.hidden import look_alikes
-from zermelo.explore.step import Event, Leaf, Tree, is_point
 from zermelo.graph.effects import NOTHING, Effect
 from zermelo.graph.graph import CHANCE, END
+from zermelo.model.revealing import look_alikes
+from zermelo.model.tree import Event, Leaf, Tree, is_point
 from zermelo.rules.game import Position, brief, is_hashable
 from zermelo.rules.lotteries import sorted_dice
 from zermelo.rules.turn import EVERYTHING, Ending

@@ -10,7 +10,7 @@ from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
 from zermelo.errors import SettingError, TooLarge, Unsupported, unknown
-from zermelo.explore.step import Tree, listed_step
+from zermelo.model.tree import Tree, listed_step
 from zermelo.rules.game import Position, brief
 from zermelo.rules.impartial import GameSum, Impartial
 from zermelo.rules.pieces import Piece, Sum, each_apart, pieces_of

@@ -7,8 +7,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 from zermelo.errors import Unsupported
-from zermelo.explore.step import Tree
 from zermelo.graph.keys import Keys, ListedKeys
+from zermelo.model.tree import Tree
 from zermelo.rules.game import Position
 from zermelo.solution.backend import Backend, Columns, Facts, Policy
 from zermelo.solution.graphs.explanation import offer_text

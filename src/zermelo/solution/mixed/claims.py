@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from zermelo.errors import Unsupported
-from zermelo.explore.secrets.merged import MergedGame
 from zermelo.graph.effects import PAYS
+from zermelo.model.points.public import MergedGame
 from zermelo.rules.game import Game
 from zermelo.solution.graph_backend import GraphBackend, on_one_graph
 from zermelo.solution.mixed.view import MixedView

@@ -8,21 +8,21 @@ from typing import Any
 
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import RulesError, SettingError, Unsupported, ZermeloError, unknown
-from zermelo.explore.points.obstacles import CannotMerge
 from zermelo.explore.secrets.alone import BeliefGraph
 from zermelo.explore.secrets.beliefs import Beliefs
 from zermelo.explore.secrets.flat import explore_tables
-from zermelo.explore.secrets.merged import MergedGame
 from zermelo.explore.secrets.rounds import unfold
 from zermelo.explore.secrets.runner import LongStep
 from zermelo.explore.secrets.slips import slips_in
 from zermelo.explore.secrets.steps import Steps
-from zermelo.explore.verb_calls import mentions_only_payoffs, mentions_tally
 from zermelo.explore.watchdog import watching_loops
 from zermelo.graph.builder import GraphBuilder
 from zermelo.graph.effects import PAYS
 from zermelo.graph.graph import Origin
 from zermelo.graph.rounds import Round
+from zermelo.model.obstacles import CannotMerge
+from zermelo.model.points.public import MergedGame
+from zermelo.model.reading.verb_calls import mentions_only_payoffs, mentions_tally
 from zermelo.rules.game import Game, Position
 from zermelo.rules.inputs import Inputs
 from zermelo.rules.secrets import NeedsMemory

@@ -11,10 +11,10 @@ from zermelo.algebra.arithmetic import Element
 from zermelo.errors import SettingError
 from zermelo.explore.secrets.runner import first_alike
 from zermelo.explore.secrets.steps import Fork, Way
-from zermelo.explore.step import Event, Leaf, Tree
 from zermelo.graph.effects import NOTHING, Effect, effect_of
 from zermelo.graph.graph import CHANCE, END
 from zermelo.graph.rounds import Node
+from zermelo.model.tree import Event, Leaf, Tree
 from zermelo.rules.at_once import is_midway
 from zermelo.rules.game import brief
 from zermelo.rules.secrets import is_plain

@@ -10,10 +10,10 @@ from time import perf_counter
 from typing import Any
 
 from zermelo.errors import ZermeloError
-from zermelo.explore.chunks import NewObjects
-from zermelo.explore.compiled import CompiledSearch
-from zermelo.explore.obstacles import CannotStage
 from zermelo.graph.effects import Effect
+from zermelo.model.compiled.chunks import NewObjects
+from zermelo.model.compiled.listing import CompiledSearch
+from zermelo.model.obstacles import CannotStage
 from zermelo.stages.job import Job, Stages
 from zermelo.stages.kept.parts import FORM, INDEX, Lost, index_entry, opened_stages, writable
 from zermelo.stages.kept.schedule import Schedule

@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zermelo.explore.obstacles import CannotStage
 from zermelo.graph.effects import Effect
 from zermelo.graph.keys import Key
+from zermelo.model.compiled.packer import Packer
+from zermelo.model.obstacles import CannotStage
 from zermelo.solvers.problem import Problem
 from zermelo.stages.job import Job, Runner, Stages
 from zermelo.stages.outline import Totals
 from zermelo.stages.shelf import Shelf
-from zermelo.stages.table import Packer, PositionTable, bits_in, shards_of
+from zermelo.stages.table import PositionTable, bits_in, shards_of
 from zermelo.stages.values import Column, Floats
 from zermelo.store.codec import Codec, NotData
 from zermelo.store.entries import Entry, Read, Write

@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zermelo.graph.effects import Effect
+from zermelo.model.compiled.packer import Packer
 from zermelo.stages.job import Job, Runner, unfilled
 from zermelo.stages.kept.parts import Lost, Part, Parts, part_entry
 from zermelo.stages.outline import Totals
 from zermelo.stages.search import Search
 from zermelo.stages.shelf import Shelf
 from zermelo.stages.solving import not_repeated
-from zermelo.stages.table import Numbers, Packer, PositionTable, as_array, as_words, shards_of
+from zermelo.stages.table import Numbers, PositionTable, as_array, as_words, shards_of
 from zermelo.store.codec import Codec
 from zermelo.store.entries import Entry
 from zermelo.store.folder import WORK, Store

@@ -1,1 +1,1 @@
-"""The kernels of the staged solver, in the Python that `explore/native/translator.py` compiles."""
+"""The kernels of the staged solver, in the Python that `support/native/translator.py` compiles."""

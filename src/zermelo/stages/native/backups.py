@@ -4,8 +4,8 @@ In floats each value has beside it a bound on its error, with every rounding cou
 makes the choices. Any others are totals under those choices, and each may depend on the ones between.
 """
 
-from zermelo.explore.native.pointers import get, get8, get32, get_float, inlined, put, put8, put_float
 from zermelo.stages.native.steps import CHANCE, FINAL, KIND, LAST, LEAST, end_of, label_of
+from zermelo.support.native.pointers import get, get8, get32, get_float, inlined, put, put8, put_float
 
 # For each node of the step, the address of its first edge that is played; the least size that ties are relative to.
 (PLAYED, LEAST_SIZE, COLUMNS) = range(3)

@@ -5,8 +5,8 @@ it the address of the position's step until that is met. Then it is odd, and ris
 position's block is found, it is the complement of that block's level.
 """
 
-from zermelo.explore.native.pointers import get, get32, inlined, prefetch, put, put32
 from zermelo.stages.native.steps import FINAL, end_of
+from zermelo.support.native.pointers import get, get32, inlined, prefetch, put, put32
 
 # `LEFT` has the ends whose block is still open. `ORDER` gets them by block, and `BOUNDS` and `LEVELS` one for each.
 (MARKS, NUMBERS, COUNT, STOP, PATH, LEFT, ORDER, BOUNDS, LEVELS, LOOPS) = range(10)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from zermelo.explore.native.loading import loaded
 from zermelo.stages.native import backups, blocks, cycles, hashing, steps
 from zermelo.support.kernel import Array
+from zermelo.support.native.loading import loaded
 
 _ENTRIES = (
     *(hashing.number, hashing.hash_all, hashing.reindex, hashing.gather, steps.lay_out),

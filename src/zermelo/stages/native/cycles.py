@@ -6,18 +6,6 @@ error is strictly more than what the position's step leaves over plus the errors
 than the error on a value, and the one that is played ends and loses no more.
 """
 
-from zermelo.explore.native.pointers import (
-    add_shared,
-    get,
-    get32,
-    get_float,
-    get_shared,
-    inlined,
-    prefetch,
-    put,
-    put32,
-    put_float,
-)
 from zermelo.stages.native.backups import (
     FACTORS,
     LEAST_SIZE,
@@ -30,6 +18,18 @@ from zermelo.stages.native.backups import (
     work_out,
 )
 from zermelo.stages.native.steps import FINAL, KIND, LAST, end_of
+from zermelo.support.native.pointers import (
+    add_shared,
+    get,
+    get32,
+    get_float,
+    get_shared,
+    inlined,
+    prefetch,
+    put,
+    put32,
+    put_float,
+)
 
 # The layer, with its positions in the order of its blocks, and the block in hand.
 (STARTS, NUMBERS, PLACE, BOUNDS, POSITIONS, STOP, PATIENCE, LOW, SIZE, SCALE, CHANGE, CAN_STALL) = range(12)

@@ -3,7 +3,7 @@
 A slot is 32 bits: the number plus 1, which is less than the count of slots, below as many bits of the hash as fit.
 """
 
-from zermelo.explore.native.pointers import (
+from zermelo.support.native.pointers import (
     get,
     get32,
     get_unaligned,

@@ -5,7 +5,7 @@ of every node that they lead to. An end is 0 where the game ends, 1 more than a 
 nth node. Points belong to the step, and a part that all positions share is copied in.
 """
 
-from zermelo.explore.native.pointers import get, get16, get32, inlined, put, put32
+from zermelo.support.native.pointers import get, get16, get32, inlined, put, put32
 
 CHANCE, MOST, LEAST, KIND = 0, 1, 2, 3  # who picks among a node's edges
 LAST, FINAL = 4, 8  # the last edge of its node, and of its step

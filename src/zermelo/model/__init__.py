@@ -1,0 +1,1 @@
+"""The rules as algorithms see them."""

@@ -1,0 +1,53 @@
+# mypy: ignore-errors
+"""Go through a set in any order where the result cannot depend on it, as in `sum(price[card] for card in hand)`.
+
+The true order of a frozenset in a field costs a run of the rules in Python at each position. The functions after
+`is_harmless` are written in the Python that compiles.
+"""
+
+import ast
+from fractions import Fraction
+from typing import Any
+
+from zermelo.model.compiled.compiler.library import is_set, redo, serve
+from zermelo.model.compiled.machine import layout as at
+
+CONSUMERS = ("any", "all", "sum", "min", "max", "sorted", "set", "frozenset")
+HARMLESS_CALLS = (*CONSUMERS, "abs", "bool", "int", "len", "range", "tuple")
+
+
+def is_harmless(node: ast.expr, is_built_in: Any) -> bool:
+    """Whether a comprehension surely uses no verb and changes nothing."""
+    calls = [getattr(each.func, "id", None) for each in ast.walk(node) if isinstance(each, ast.Call)]
+    has_keywords = any(isinstance(each, ast.NamedExpr | ast.keyword) for each in ast.walk(node))
+    return not has_keywords and all(name in HARMLESS_CALLS and is_built_in(name) for name in calls)
+
+
+def source(items: Any) -> Any:
+    """What to go through, and whether that is in another order than Python's."""
+    is_unordered = is_set(items) and len(items) > 1
+    return serve(at.TUPLE_OF, items) if is_unordered else items, is_unordered
+
+
+def consume(name: str, items: Any, is_unordered: bool) -> Any:
+    """The built-in function of this name. Every item of a set is worked out, in case Python would fail at one."""
+    if name in ("any", "all"):
+        found = False
+        for item in items:
+            if bool(item) == (name == "any"):
+                found = True
+                if not is_unordered:
+                    break
+        return found == (name == "any")
+    values = [*items]
+    if name == "sum":
+        if is_unordered and not all(isinstance(value, int | Fraction) for value in values):
+            redo()
+        return sum(values)
+    if is_unordered and not serve(at.ARE_DISTINCT, values):
+        redo()
+    if name in ("set", "frozenset"):
+        made = serve(at.MAKE_SET, values, at.SET if name == "set" else at.FROZENSET)
+        return serve(at.LOSE_RECIPE, made) if is_unordered else made
+    ordered = sorted(values) if is_unordered or name == "sorted" else values
+    return ordered if name == "sorted" else min(ordered) if name == "min" else max(ordered)

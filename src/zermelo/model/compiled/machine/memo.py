@@ -1,0 +1,157 @@
+"""Python's answers to what the machine cannot work out itself, remembered by their arguments.
+
+Floats and other objects thus behave exactly as they do in Python, because Python computes with them.
+"""
+
+import operator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from zermelo.graph.keys import is_generated
+from zermelo.model.compiled.machine import layout as at
+from zermelo.model.compiled.machine import recipes, records
+from zermelo.model.compiled.machine.heap import Heap
+from zermelo.model.obstacles import OnlyInPython
+from zermelo.support.kernel import Array
+
+_ARITHMETIC = ("add", "sub", "mul", "floordiv", "mod", "and_", "or_", "xor", "lshift", "rshift", "pow", "truediv")
+_STRINGS = [at.SPELLINGS, at.VOCABULARY]
+
+
+def _in_place(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    def apply(a: Any, b: Any) -> Any:
+        is_record = records.fields_of(type(a)) and not hasattr(a, f"__i{function.__name__.strip('_')}__")
+        if not (is_record or isinstance(a, int | float | str | tuple | frozenset | Fraction | Decimal)):
+            raise OnlyInPython
+        return function(a, b)
+
+    return apply
+
+
+def _sorts_before(a: Any, b: Any) -> bool:
+    kinds = int | float | str | tuple | list | Fraction | Decimal
+    if _holds(a, lambda each: not (isinstance(each, kinds) or is_generated(type(each).__lt__))):
+        raise OnlyInPython  # without a total order, the result would depend on the algorithm
+    return a < b
+
+
+def _as_sequence(value: Any, _: Any) -> tuple[Any, ...]:
+    if isinstance(value, Iterator) or len(value) > 1 << 20:
+        raise OnlyInPython
+    return tuple(value)
+
+
+def _field_index(kind: type, name: str) -> int | None:
+    names = records.fields_of(kind) or ()
+    return names.index(name) if name in names else None
+
+
+_TYPES = {at.INT: int, at.BOOL: bool, at.TUPLE: tuple, at.LIST: list}
+_VIEWS: Any = type({}.keys()), type({}.values()), type({}.items())
+_KINDS: Any = str, Fraction, float, None, None, frozenset, set, dict, Counter, *[defaultdict] * 3, *_VIEWS
+_PLAIN = [getattr(operator, name) for name in _ARITHMETIC]
+# In the order of `layout`.
+OPERATIONS: list[Callable[..., Any]] = [
+    *_PLAIN,
+    *map(_in_place, _PLAIN),
+    *(operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge, _sorts_before, operator.getitem),
+    lambda values, bounds: values[slice(*bounds)],
+    lambda value, _: len(value),
+    lambda value, _: bool(value),
+    _as_sequence,
+    lambda value, _: value.bit_count(),
+    lambda value, _: value.bit_length(),
+    operator.contains,
+    lambda value, _: hash(value) is not None,
+    getattr,
+    _field_index,
+    lambda value, _: type(value),
+    lambda tag, kind: _KINDS[kind] if tag == at.BOX else _TYPES[tag],
+    Fraction,
+    lambda source, kind: _KINDS[kind](source),
+]
+
+
+class Memo:
+    """An open-addressed table that the kernels read and Python fills."""
+
+    def __init__(self, registers: Array, heap: Heap, label_of_leaf: Callable[..., int]) -> None:
+        self._registers, self._heap = registers, heap
+        self._functions = [*OPERATIONS, lambda *_: heap.close_vocabulary(), label_of_leaf]
+        self._numbers: dict[Any, int] = {}
+        self.blind = {at.LABEL_OF_LEAF, at.TYPE_OF_KIND, at.HASHES}  # the functions that treat True just as they do 1
+        self._entries: list[tuple[int, int]] = []
+        self._retired: list[Array] = []  # tables that another thread may still be reading
+        self.constants = self.credits = 0  # how many of each machine's words for these the rules use
+        self._rebuild(1 << 10)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def number(self, key: Any, function: Callable[..., Any]) -> int:
+        """The number to ask a function by. Functions with the same key share their answers."""
+        if key not in self._numbers:
+            self._numbers[key] = len(self._functions)
+            self._functions.append(function)
+        return self._numbers[key]
+
+    def may_see_booleans(self) -> bool:
+        """Whether a question is waiting whose answer could differ between 0 and False, or 1 and True."""
+        registers = self._registers
+        number, *words = registers[at.QUESTION : at.QUESTION + registers[at.MISSED_LENGTH] + 1].tolist()
+        if not registers[at.MISSED] or number in self.blind:
+            return False
+        return any(word | 1 in (at.FALSE, at.TRUE) for word in words[:-1])
+
+    def answer(self, field_set: recipes.FieldSet, registers: Array) -> None:
+        """Answer the question that a machine has left in its registers."""
+        words = registers[at.QUESTION : at.QUESTION + registers[at.MISSED_LENGTH]].tolist()
+        entry = int(registers[at.MISSED_HASH]), self._heap.place([self._result(words, field_set), len(words), *words])
+        self._entries.append(entry)
+        if 2 * len(self._entries) > len(self._table):
+            self._rebuild(4 * len(self._table))
+        elif self._strings != self._registers[_STRINGS].tolist():
+            self._rebuild(len(self._table))  # a thread that still has the old spellings must not meet this answer
+        else:
+            self._insert(*entry)
+        registers[at.MISSED] = 0
+
+    def _result(self, words: list[int], field_set: recipes.FieldSet) -> int:
+        copies: list[Any] = []
+        try:
+            result = self._functions[words[0]](*recipes.read(iter(words[1:]), self._heap, field_set, copies))
+            # A copy of a list, set or dict that the rules hold would not follow its changes.
+            held = set(map(id, copies))
+            if isinstance(result, Iterator) or (
+                held and _holds(result, lambda each: id(each) in held or isinstance(each, _VIEWS))
+            ):
+                return at.TRAP
+            return self._heap.encode(result)
+        except Exception:
+            return at.TRAP  # Python meets the same exception when it redoes the step, and reports it there
+
+    def _rebuild(self, slots: int) -> None:
+        self._table, self._strings = np.zeros(slots, np.int64), self._registers[_STRINGS].tolist()
+        self._retired.append(self._table)
+        self._registers[at.MEMO], self._registers[at.MEMO_MASK] = self._table.ctypes.data, slots - 1
+        for entry in self._entries:
+            self._insert(*entry)
+
+    def _insert(self, slot: int, address: int) -> None:
+        while self._table[slot % len(self._table)]:
+            slot += 1
+        self._table[slot % len(self._table)] = address
+
+
+def _holds(value: Any, test: Callable[[Any], bool]) -> bool:
+    """Whether a value, or anything in it, passes a test."""
+    if isinstance(value, int | float | str):
+        return test(value)
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, tuple | list) else None
+    parts = records.parts_of(value) or () if parts is None else parts
+    return test(value) or any(_holds(part, test) for part in parts)

@@ -1,0 +1,1 @@
+"""The rules cut into shorter steps, so that ways through a step merge wherever their variables are equal."""

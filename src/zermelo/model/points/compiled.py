@@ -1,0 +1,206 @@
+# mypy: ignore-errors
+"""Compile a game that was taken apart.
+
+Kernels freeze and thaw whole numbers, booleans, tuples and lists. Python is asked for the token of anything else, and a
+step is left to it where a variable holds a dict, a set or another object that can change.
+"""
+
+import ast
+from dataclasses import replace
+from typing import Any
+
+from zermelo.model.compiled.compiler import verbs
+from zermelo.model.compiled.compiler.library import in_python, is_sequence, redo, serve
+from zermelo.model.compiled.compiler.values import Known, Named, Record, Word
+from zermelo.model.compiled.compiler.verbs import CompiledTurn
+from zermelo.model.compiled.listing import CompiledSearch
+from zermelo.model.compiled.machine import layout as at
+from zermelo.model.marks import RESUMED
+from zermelo.model.obstacles import CannotCompile, CannotMerge, OnlyInPython
+from zermelo.model.points.cutting import helpers
+from zermelo.model.points.cutting.cuts import function_of
+from zermelo.model.points.cutting.states import FALSE, LIST, SAME, TRUE, Changeable, Overgrown
+
+
+def _marks() -> Any:
+    """What the kernels need to freeze and thaw."""
+
+
+def _state() -> Any:
+    """The state of the point that is being run."""
+
+
+def _events_so_far() -> int:
+    """How many there have been since then."""
+
+
+def _is_number(value):
+    return isinstance(value, int) and value is not True and value is not False
+
+
+def _whole(number):
+    if not isinstance(number, int):
+        redo()
+    return number + 0
+
+
+def _sequence(items):
+    return items if is_sequence(items) else in_python(_listed, items)
+
+
+def _listed(items):
+    try:
+        return helpers.sequence(items)
+    except CannotMerge:
+        raise OnlyInPython from None
+
+
+def _in_order(items):
+    if not is_sequence(items):
+        return items
+    if not all(_is_number(item) for item in items) and not all(type(item) is str for item in items):
+        return items
+    if isinstance(items, tuple):
+        return tuple(sorted(items))
+    items.sort()
+    return items
+
+
+def _bound(value, _):
+    if value is helpers.Missing.VALUE:
+        redo()
+    return value
+
+
+def _summed(total):
+    return total if isinstance(total, int) else in_python(_checked_sum, total)
+
+
+def _checked_sum(total):
+    try:
+        return helpers.summed(total)
+    except CannotMerge:
+        raise OnlyInPython from None
+
+
+def _summary(function, hand):
+    value = function(hand)
+    if isinstance(value, int) or (type(value) is tuple and all(isinstance(each, int) for each in value)):
+        return (value,)
+    return redo()
+
+
+def _told(_, kept):
+    return kept[0] if isinstance(kept, tuple) else redo()
+
+
+def _in_python_only(*_):
+    return redo()
+
+
+_HELPERS = dict.fromkeys(helpers.HELPERS, _in_python_only) | {
+    "first": helpers.first,
+    "summary": _summary,
+    "told": _told,
+}
+_HELPERS |= {"bound": _bound, "whole": _whole, "sequence": _sequence, "in_order": _in_order, "summed": _summed}
+
+
+class _PointTurn(CompiledTurn):
+    def __init__(self, stepper, labels, with_strategies):
+        super().__init__(stepper, labels, with_strategies)
+        game = stepper.game
+        if game.tests_identity:
+            raise CannotCompile(f"{game.source}: rules that use `is` on objects do not compile once taken apart.")
+        self._states, self._blank, self._keeps_fields = game.states, game.blank, game.keeps_fields
+        self._jumps = tuple((entry, *jump) for entry, jump in game.jumps.items())
+        self._labels_at = tuple(tuple(game.labels(cut).items()) for cut in game.cuts)
+        self._start, *functions = game.functions(game.definitions, _HELPERS)
+        cuts = [cut for cut in game.cuts[1:] if not any(cut.number in game.shared[entry] for entry in game.jumps)]
+        text = "number = values[0]\n" + "".join(
+            f"if number == {cut.number}:\n"
+            f"    _, {''.join(f'v{index}, ' for index in range(len(cut.variables)))}= values\n"
+            f"    return at_{cut.number}(t, {', '.join(f'v{index}' for index in range(len(cut.variables)))})\n"
+            for cut in cuts
+        )
+        body = [ast.increment_lineno(each, game.cuts[0].line - each.lineno) for each in ast.parse(text).body]
+        [self._resume] = game.functions([function_of("resume", ["t", "values"], body, game.cuts[0].line)], {})
+        self._resume.__globals__.update({f"at_{number}": each for number, each in enumerate(functions, 1)})
+
+    def _step(self, *place):
+        state = place[-1]
+        if state is None:
+            reached = self._start(self, *place[:-1])
+        else:
+            serve(at.NOTE, RESUMED, 1)
+            for entry, tally, exits in self._jumps:
+                if state[0] == entry:
+                    serve(at.NOTE, tally, 1)
+                    return serve(at.FINISH, 0, 0, (*self._blank, self.chance(exits) + state[1:]))
+            reached = self._resume(self, serve(at.THAW, _marks(), state))
+        if not reached[0]:
+            return reached[1]
+        fields = place[:-1] if self._keeps_fields[reached[0]] else self._blank
+        return serve(at.FINISH, 0, 0, (*fields, serve(at.FREEZE, _marks(), reached)))
+
+    def _variables(self):
+        state = _state()
+        if state is None or _events_so_far():
+            redo()
+        values = serve(at.THAW, _marks(), state)
+        return {name: values[i] for name, i in self._labels_at[state[0]] if values[i] is not helpers.Missing.VALUE}
+
+    def _settled(self, position):
+        return (*position, None)
+
+    def _token(self, value):
+        try:
+            return self._states.token(value)
+        except (Changeable, CannotMerge, Overgrown):
+            raise OnlyInPython from None
+
+    def _value(self, token):
+        if token[:1] == "\0" and token not in self._states.values:
+            raise OnlyInPython  # the mark of an object that can change
+        return self._states.values.get(token, token)
+
+
+class CompiledPoints(CompiledSearch):
+    """The compiled search, over a game that was taken apart."""
+
+    turn_class = _PointTurn
+
+    def _prepare(self, compiler):
+        questions = [self.memo.number(each, each) for each in (self.turn._token, self.turn._value)]
+        self.memo.blind.update(questions)
+        marks = Known((LIST, SAME, FALSE, TRUE, *questions))
+        compiler.intrinsics[_marks] = lambda: marks
+        compiler.sees_booleans = True
+        out, decision_for, last = compiler.out, compiler.intrinsics[verbs.decision_for], len(self.stepper.game.blank)
+        compiler.intrinsics[_state] = lambda: Word(out.load(out.offset("%position", last)))
+        compiler.intrinsics[_events_so_far] = lambda: Word(out.op(f"shl i64 {out.load(out.offset('%m', at.DEPTH))}, 3"))
+        variables = {"variables": lambda: Named(compiler.word(compiler.call(Known(self.turn._variables), [], {})))}
+        compiler.intrinsics[verbs.decision_for] = lambda options: Record(decision_for(options).attributes | variables)
+
+    def _graph(self):
+        """The few positions whose frozensets must keep their order do not call for a list of all the points."""
+        registers, seen = self.machine.registers, self._replay.seen
+        if not seen or registers[at.HOLDS_OBJECTS] or registers[[at.TWINS, at.PARTS_TWINS]].all():
+            return super()._graph()
+        self._replay.seen = {}
+        graph = super()._graph()
+        return replace(graph, keys=_WithPositions(graph.keys, seen))
+
+
+class _WithPositions:
+    def __init__(self, packed, seen):
+        self._packed, self._seen, self.find = packed, seen, packed.find
+
+    def __len__(self):
+        return len(self._packed)
+
+    def __iter__(self):
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, number):
+        return self._seen.get(number) or self._packed[number]

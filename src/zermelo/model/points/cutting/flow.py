@@ -1,0 +1,126 @@
+"""The rules as blocks of plain statements with jumps between them, and which variables are live at each."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from zermelo.model.points.cutting.names import mentioned, reads_and_sets
+
+
+@dataclass(eq=False)
+class Unset:
+    """Variables lose their values, as a function's do when it is called."""
+
+    names: list[str]
+    live: set[str] = field(default_factory=set)  # those that may be read before they are set
+
+
+@dataclass(eq=False)
+class Frame:
+    """What a function that calls itself puts on its `stack` for the length of one call."""
+
+    stack: str
+    number: int
+    owned: set[str]  # the function's variables, which the call will overwrite
+    saved: set[str] = field(default_factory=set)  # those that are read after it
+
+
+@dataclass
+class Push:
+    """Save a frame."""
+
+    frame: Frame
+
+
+@dataclass
+class Pop:
+    """Restore a frame."""
+
+    frame: Frame
+
+
+@dataclass(eq=False)
+class Block:
+    """Statements, and then one of `onward`: the first if there is no `test` or it is true. None ends the step."""
+
+    line: int
+    statements: list[Any] = field(default_factory=list)
+    test: ast.expr | None = None
+    onward: list[Block] = field(default_factory=list)
+    verb: str | None = None  # if its first statement is one chance or choice, before which the rules are cut
+    live: set[str] = field(default_factory=set)
+
+    def syntax(self) -> list[Any]:
+        """All that it runs."""
+        return [*self.statements, *([] if self.test is None else [self.test])]
+
+
+@dataclass
+class Flow:
+    """The whole of the rules."""
+
+    entry: Block
+    fields: list[str]
+    namespace: dict[str, Any]  # the globals, parameters and helpers, by their new names
+    labels: dict[str, str]  # every variable, in the order made, with its name in the rules or ""
+    indices: dict[str, str]  # the variables that say how far a `for` loop has come, with the name of its target or ""
+    functions: dict[str, ast.FunctionDef]  # inner functions, which are defined anew wherever they are needed
+    turn_attributes: set[str]  # under which the rules' objects hold `t`
+
+    def with_functions(self, names: set[str]) -> set[str]:
+        """Some variables, and all that the inner functions among them mention."""
+        pending, found = list(names & self.functions.keys()), set(names)
+        for name in pending:
+            new = mentioned(self.functions[name]) - found
+            found |= new
+            pending += new & self.functions.keys()
+        return found
+
+
+def reached(entry: Block, past_verbs: bool) -> list[Block]:
+    """The blocks that follow from one, each before all that it leads to except by going round a loop."""
+    order, seen = [], {entry}
+    path: list[tuple[Block, Iterator[Block]]] = [(entry, reversed(entry.onward))]
+    while path:
+        for block in path[-1][1]:
+            if block not in seen and (past_verbs or block.verb is None):
+                seen.add(block)
+                path.append((block, reversed(block.onward)))
+                break
+        else:
+            order.append(path.pop()[0])
+    return order[::-1]
+
+
+def find_live(flow: Flow) -> None:
+    """Fill in the variables that are live at the start of each block: those that some way on from it reads."""
+    blocks = reached(flow.entry, True)[::-1]
+    effects = {}
+    for block in blocks:
+        block.live = set()
+    for node in (node for block in blocks for node in block.syntax() if isinstance(node, ast.AST)):
+        reads, sets = reads_and_sets([node])
+        effects[id(node)] = flow.with_functions(reads) - flow.functions.keys(), sets
+    changed = True
+    while changed:
+        changed = False
+        for block in blocks:
+            live = set().union(*(each.live for each in block.onward))
+            for node in reversed(block.syntax()):
+                if isinstance(node, Unset):
+                    node.live = live.intersection(node.names)
+                    live -= node.live
+                elif isinstance(node, Push):
+                    live |= node.frame.saved | {node.frame.stack}
+                elif isinstance(node, Pop):
+                    changed |= node.frame.saved != live & node.frame.owned
+                    node.frame.saved = live & node.frame.owned
+                    live = live - node.frame.owned | {node.frame.stack}
+                else:
+                    reads, sets = effects[id(node)]
+                    live = live - sets | reads
+            changed |= live != block.live
+            block.live = live

@@ -1,0 +1,272 @@
+"""Live variables as one hashable state, and back.
+
+Two states are equal only if no rules could tell their variables apart: `0` is not `False`, a list is not a tuple, and
+two names for one list are not two equal lists. A state holds only whole numbers, text, None and tuples, so that both
+explorers can store it. Any other value that cannot change stands in it as a token, which is text that begins with NUL.
+"""
+
+import math
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Container
+from decimal import Decimal
+from enum import Enum
+from fractions import Fraction
+from functools import lru_cache
+from types import BuiltinFunctionType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from zermelo.algebra.numbers import Symbolic
+from zermelo.model.obstacles import CannotMerge
+from zermelo.model.reading.surroundings import Surroundings
+from zermelo.rules.turn import Turn
+
+State = tuple[Any, ...]
+Met = dict[int, tuple[int, bool]]  # by an object's id: its number, and whether it has been met twice
+
+# The first item of a tuple that stands for something else. SAME is followed by which of the earlier objects it is.
+LIST, SAME, _TUPLE, _MAPPING, _SET, _DEQUE, _ARRAY, _OBJECT = _MARKS = tuple(f"\0{each}" for each in "LSTMEDAO")
+TRUE, FALSE, THE_TURN = "\0true", "\0false", "\0turn"
+LARGEST = 2**59
+_MOST_BITS = 1 << 22
+_REMEMBERED = 1 << 16
+_HEAP_TYPE = 1 << 9
+
+
+class Changeable(Exception):
+    """A value holds something that may change."""
+
+
+class Overgrown(BaseException):
+    """A number is so long that going on would take for ever. Its argument is the variable's index."""
+
+
+class States:
+    """Freezes and thaws the states of one game."""
+
+    def __init__(self, surroundings: Surroundings) -> None:
+        self._surroundings, self._by_identity = surroundings, surroundings.tests_identity
+        self._tokens: dict[Any, str] = {(bool, True): TRUE, (bool, False): FALSE}
+        self.values: dict[str, Any] = {TRUE: True, FALSE: False}
+        self._recent: dict[int, tuple[str, Any]] = {}
+        self._kinds_met: set[type] = set()
+        self._changeable: set[type] = set()  # the classes of the objects that steps have made
+
+    def freeze(self, values: tuple[Any, ...], in_any_order: Container[int] = ()) -> State:
+        """The state of some values. Sets and dicts at the indices `in_any_order` are sorted."""
+        state = list(values)
+        met: Met = {}
+        was_sorted = []
+        for index, value in enumerate(values):
+            if type(value) is not int or not -LARGEST < value < LARGEST:
+                sorts = index in in_any_order and isinstance(value, set | dict)
+                was_sorted += [value] * sorts
+                try:
+                    state[index] = self._frozen(value, met, sorts)
+                except Overgrown:
+                    raise Overgrown(index) from None
+        if any(
+            met.get(id(each), (0, 0))[1] for each in was_sorted
+        ):  # it has another name, under which its order may be seen
+            return self.freeze(values)
+        return tuple(state)
+
+    def thaw(self, state: State) -> tuple[list[Any], bool]:
+        """New values like those that were frozen, and whether any of them can change."""
+        made: list[Any] = []
+        return [each if type(each) is int else self._thawed(each, made) for each in state], bool(made)
+
+    def token(self, value: Any) -> Any:
+        """What stands for a value that is no list or tuple. Raises `Changeable` if none can."""
+        kind = type(value)
+        if value is None or (kind is str and value[:1] != "\0") or (kind is int and -LARGEST < value < LARGEST):
+            return value
+        if (known := self._recent.get(id(value))) is not None:
+            return known[0]
+        token = self._tokens.setdefault(self._identity(value), f"\0{len(self._tokens)}")
+        self.values.setdefault(token, value)
+        if len(self._recent) > _REMEMBERED:
+            self._recent.clear()
+        self._recent[id(value)] = token, value  # holding it keeps its id from being reused
+        return token
+
+    def _frozen(self, value: Any, met: Met, sorts: bool = False) -> Any:
+        kind = type(value)
+        if value is None or (kind is str and value[:1] != "\0"):
+            return value
+        if kind is tuple and not self._by_identity:
+            return tuple(self._each(value, met))
+        is_new = kind in self._changeable and id(value) not in self._surroundings.objects
+        if (kind is not list or self._by_identity) and not is_new:
+            try:
+                return self.token(value)
+            except Changeable:
+                pass
+        if id(value) in met:
+            met[id(value)] = (number := met[id(value)][0]), True
+            return SAME, number
+        met[id(value)] = len(met), False
+        if kind is list:
+            return LIST, *self._each(value, met)
+        if kind in (dict, Counter, defaultdict, OrderedDict):
+            pairs = list(value.items())
+            if sorts and kind is not OrderedDict:
+                pairs.sort(key=lambda pair: repr(self._frozen(pair[0], {})))
+            flat = [getattr(value, "default_factory", None), *(each for pair in pairs for each in pair)]
+            return _MAPPING, self.token(kind), *self._each(flat, met)
+        if kind is set:
+            return _SET, *self._each(self._members(value, sorts), met)
+        if kind is deque:
+            return _DEQUE, value.maxlen, *self._each(value, met)
+        if kind is np.ndarray and value.base is None and value.flags.c_contiguous and value.dtype.kind in "biuf":
+            return _ARRAY, self.token(value.tobytes()), value.dtype.str, *value.shape
+        if _is_plain_tuple(value):
+            return _TUPLE, self.token(kind), *self._each(value, met)
+        items, turn = [_OBJECT, self.token(kind)], self.values.get(THE_TURN, met)
+        for name, each in _attributes(value):
+            is_number = type(each) is int and -LARGEST < each < LARGEST
+            items += name, each if is_number else THE_TURN if each is turn else self._frozen(each, met)
+        if not getattr(getattr(kind, "__dataclass_params__", None), "frozen", False):
+            self._changeable.add(kind)
+        return tuple(items)
+
+    def _each(self, items: Any, met: Met) -> list[Any]:
+        return [each if type(each) is int and -LARGEST < each < LARGEST else self._frozen(each, met) for each in items]
+
+    def _members(self, value: set[Any], sorts: bool) -> list[Any]:
+        """A set's members, in an order from which a set is built that the rules cannot tell from it."""
+        try:
+            members = sorted(value, key=lambda each: repr(self._identity(each)))
+        except Changeable:
+            raise CannotMerge("a set holds objects that can change") from None
+        if sorts or not _has_one_order(members):
+            return members
+        for order in (members, list(value)):
+            rebuilt = set()
+            for each in order:
+                rebuilt.add(each)
+            if list(rebuilt) == list(value) and rebuilt.__sizeof__() == value.__sizeof__():
+                return order
+        raise CannotMerge("the rules may read the order of a set, which depends on how it was filled; use sorted()")
+
+    def _thawed(self, frozen: Any, made: list[Any]) -> Any:
+        if type(frozen) is not tuple:
+            return self.values.get(frozen, frozen)
+        mark = frozen[0] if frozen else None
+        if type(mark) is not str or mark not in _MARKS:
+            return tuple([each if type(each) is int else self._thawed(each, made) for each in frozen])
+        if mark == SAME:
+            if made[frozen[1]] is None:
+                raise CannotMerge("a tuple holds itself")
+            return made[frozen[1]]
+        place, second = len(made), self.values.get(frozen[1]) if mark in (_TUPLE, _MAPPING, _ARRAY, _OBJECT) else None
+        made.append(value := _empty(mark, frozen, second))
+        items = [
+            self._thawed(each, made) if type(each) is tuple else self.values.get(each, each)
+            for each in frozen[1 + (mark not in (LIST, _SET)) :]
+        ]
+        if mark in (LIST, _DEQUE):
+            value.extend(items)
+        elif mark == _SET:
+            for item in items:
+                value.add(item)
+        elif mark == _TUPLE:
+            value = made[place] = tuple.__new__(second, items)  # type: ignore[arg-type]
+        elif mark == _MAPPING:
+            if second is defaultdict:
+                value.default_factory = items[0]
+            for key, item in zip(items[1::2], items[2::2], strict=True):
+                value[key] = item
+        elif mark == _OBJECT:
+            for name, item in zip(items[::2], items[1::2], strict=True):
+                object.__setattr__(value, str(name), item)
+        return value
+
+    def _identity(self, value: Any) -> Any:
+        """A key that is the same only for values that no rules could tell apart."""
+        kind = type(value)
+        if kind is int and value.bit_length() > _MOST_BITS:
+            raise Overgrown
+        if kind in (int, str, bool, bytes) or value is None:
+            return kind, value
+        if kind is Fraction:
+            return kind, self._identity(value.numerator), self._identity(value.denominator)
+        if kind in (float, complex, Decimal, range, slice) or isinstance(value, np.number | np.bool_ | np.str_):
+            if value != value or (kind is slice and {type(value.start), type(value.stop)} - {int, type(None)}):
+                raise CannotMerge(f"a variable holds {value!r}")
+            return kind, value.hex() if kind is float and math.isfinite(value) else repr(value)
+        if isinstance(value, Symbolic):
+            return kind, value.comparable()
+        if isinstance(value, Enum | type | ModuleType) or _is_named_function(value):
+            return id(value)
+        if kind is frozenset:
+            members = [self._identity(each) for each in value]
+            return kind, tuple(members) if _has_one_order(value) else frozenset(members)
+        if not self._by_identity:
+            if _is_plain_tuple(value):
+                return kind, *map(self._identity, value)
+            if (settings := getattr(kind, "__dataclass_params__", None)) and settings.frozen and settings.eq:
+                return kind, *((name, self._identity(each)) for name, each in _attributes(value))
+        if (kind is not list or self._by_identity) and self._was_there(value):
+            return id(value)
+        raise Changeable
+
+    def _was_there(self, value: Any) -> bool:
+        kind = type(value)
+        if kind not in self._kinds_met and kind.__eq__ is object.__eq__:
+            self._kinds_met.add(kind)
+            self._surroundings.look_again()
+        if id(value) in self._surroundings.objects:
+            return True
+        if not self._surroundings.is_whole and (self._by_identity or kind.__eq__ is object.__eq__):
+            raise CannotMerge("the rules use too many objects to tell which of them a step makes")
+        return False
+
+
+def _empty(mark: str, frozen: State, second: Any) -> Any:
+    if mark == _ARRAY:
+        return np.frombuffer(second, frozen[2]).reshape(frozen[3:]).copy()
+    if mark == _DEQUE:
+        return deque(maxlen=frozen[1])
+    if mark == _OBJECT:
+        return object.__new__(second)
+    return [] if mark == LIST else set() if mark == _SET else second() if mark == _MAPPING else None
+
+
+def _is_plain_tuple(value: Any) -> bool:
+    return (
+        isinstance(value, tuple)
+        and not hasattr(value, "__dict__")
+        and (type(value) is tuple or hasattr(value, "_fields"))
+    )
+
+
+def _is_named_function(value: Any) -> bool:
+    if isinstance(value, BuiltinFunctionType):
+        return value.__self__ is None or isinstance(value.__self__, ModuleType)
+    return isinstance(value, FunctionType) and value.__globals__.get(value.__name__) is value
+
+
+def _has_one_order(members: Any) -> bool:
+    """Whether a set of these has the same order in every run of Python, so that rules could rely on it."""
+    return all(
+        _has_one_order(each) if isinstance(each, tuple | frozenset) else isinstance(each, int | float | Fraction)
+        for each in members
+    )
+
+
+@lru_cache(maxsize=256)
+def _is_ordinary(kind: type) -> bool:
+    is_plain = all(each.__flags__ & _HEAP_TYPE and "__new__" not in vars(each) for each in kind.__mro__[:-1])
+    return is_plain and not issubclass(kind, Turn) and not hasattr(kind, "__del__")
+
+
+def _attributes(value: Any) -> list[tuple[str, Any]]:
+    """All that an instance of an ordinary class holds."""
+    kind = type(value)
+    if not _is_ordinary(kind):  # type: ignore[arg-type]
+        raise CannotMerge(f"a variable holds a {kind.__name__} across a chance or a choice")
+    state = object.__getstate__(value)
+    parts = state if isinstance(state, tuple) else (state,)
+    return [pair for part in parts for pair in (part or {}).items()]

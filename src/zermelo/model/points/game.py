@@ -1,0 +1,225 @@
+"""A game taken apart, as a game whose positions are the real ones and the points between them.
+
+Its last field is None at a real position. At a point it is the state: the cut's number, then its live variables. The
+other fields are then None too, so that equal points of different steps are one, unless a strategy may yet see them.
+"""
+
+import ast
+import builtins
+from collections.abc import Callable
+from functools import cached_property
+from types import FunctionType
+from typing import Any
+
+from zermelo.errors import RulesError, TooLarge
+from zermelo.model.marks import RESUMED, Missing
+from zermelo.model.obstacles import CannotMerge
+from zermelo.model.points.cutting.cuts import Cut, before_choices, cuts_of, written
+from zermelo.model.points.cutting.helpers import HELPERS
+from zermelo.model.points.cutting.names import TURN
+from zermelo.model.points.cutting.orders import hands, in_any_order
+from zermelo.model.points.cutting.reruns import Rerun, is_data, is_plain
+from zermelo.model.points.cutting.sharing import shared_parts
+from zermelo.model.points.cutting.statements import flow_of
+from zermelo.model.points.cutting.states import THE_TURN, Overgrown, State, States
+from zermelo.model.points.cutting.summaries import summarise
+from zermelo.model.python.enumerator import Stepper
+from zermelo.model.reading.surroundings import Surroundings
+from zermelo.rules.game import Game, Position, described
+from zermelo.rules.turn import Ending, Turn
+from zermelo.rules.variables import Variables
+
+_RESUMED_LOG = ((RESUMED, 1),)
+_FEW_OPTIONS = 8
+# By the cut at which a shared part begins: a tally that marks it, and the states that it leads to.
+Jumps = dict[int, tuple[str, tuple[State, ...]]]
+
+
+def live_only_for_telling(game: Game) -> set[str]:
+    """The variables that a point forgets, though `t.say` or `final=` may read them after it."""
+    classes = Surroundings(game).classes
+    told, silent = (
+        {(cut.line, flow.labels[name]) for cut in cuts_of(flow).values() for name in cut.variables}
+        for flow in (flow_of(game, classes, tells=True), flow_of(game, classes))
+    )
+    return {name for _, name in told - silent}
+
+
+class PointGame(Game):
+    """The same game as `real`, in shorter steps. Raises `CannotMerge` if the rules cannot be taken apart."""
+
+    def __init__(self, real: Game, keeps_position: bool, may_mix: bool = False) -> None:
+        self._changed, self._defaults = real._changed, real._defaults
+        self.real, self.keeps_position = real, keeps_position
+        self.name, self.fields, self.canonical, self.show = real.name, (*real.fields, "point"), None, None
+        self.maximize, self.minimize = real.maximize, real.minimize
+        self.parameters, self.players, self.start = {}, real.players, (*real.start, None)
+        self.rules = self._run
+        if not isinstance(real.rules, FunctionType) or real.lists_moves:
+            raise CannotMerge("the rules are not a plain function")
+        surroundings = Surroundings(real)
+        self.states, self.tests_identity = States(surroundings), surroundings.tests_identity
+        try:
+            self.flow = flow = flow_of(real, surroundings.classes)
+            self.hands = hands(flow)
+            summarise(flow, self.hands)
+            cuts = cuts_of(flow)
+            self.cuts = list(cuts.values())
+            self.shared = {} if keeps_position else shared_parts(self.cuts)
+            self.definitions = written(flow, cuts, self.hands)
+            self._from_cut = self.functions(self.definitions, HELPERS)
+        except (RecursionError, SyntaxError) as error:
+            raise CannotMerge(f"the rules cannot be written out again ({error})") from None
+        for node in (each for definition in self.definitions for each in ast.walk(definition)):
+            if isinstance(node, ast.keyword) and node.arg == "seeing":
+                raise CannotMerge("a choice has seeing=, which hides what came before it")
+            if (
+                not may_mix
+                and isinstance(node, ast.Attribute)
+                and getattr(node.value, "id", "") == TURN
+                and node.attr == "simultaneous"
+            ):
+                raise CannotMerge("moves are made at once")
+        self.keeps_fields = (keeps_position,) * len(cuts)
+        if keeps_position and not flow.turn_attributes:
+            self.keeps_fields = before_choices(self.cuts, self.definitions)
+        unordered = in_any_order(flow)
+        self._unordered = [{at for at, name in enumerate(cut.variables, 1) if name in unordered} for cut in self.cuts]
+        self.blank: Position = (None,) * len(real.fields)
+        self.jumps: Jumps = {}
+        self._thawed: tuple[Any, Any] = None, None
+        self._rerun: tuple[Any, Any, Any] = None, None, None
+        self._reruns: dict[int, tuple[Rerun, Any]] = {}
+
+    @property
+    def source(self) -> str:
+        return self.real.source
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.real.settings
+
+    @cached_property
+    def named(self) -> Callable[[Position], Any]:
+        return lambda place: self.real.named(place[:-1])
+
+    def _functions(self) -> list[Any]:
+        return self.real._functions()
+
+    def describe(self, position: Position) -> str:
+        state = position[len(self.blank)]
+        if state is None:
+            return self.real.describe(position)
+        variables = self.variables(state)
+        shown = f", with {described(tuple(variables), tuple(variables.values()))}" if variables else ""
+        return f"line {self.cuts[state[0]].line}{shown}"
+
+    def jumping(self, jumps: Jumps) -> "PointGame":
+        """The same game, with one event in place of each of some shared parts."""
+        game = object.__new__(PointGame)
+        vars(game).update(vars(self), jumps=jumps, rules=game._run)
+        return game
+
+    def values_of(self, key: tuple[Any, ...]) -> dict[str, Any]:
+        """The fields at a position, or the live variables at a point."""
+        state = key[len(self.blank)]
+        return dict(zip(self.real.fields, key, strict=False)) if state is None else self.variables(state)
+
+    def functions(self, definitions: list[ast.FunctionDef], helpers: dict[str, Any]) -> list[Any]:
+        """Definitions as functions that see the rules' globals and these helpers, with the rules' own lines."""
+        scope = {"__builtins__": builtins, "__name__": self.real.rules.__module__, **self.flow.namespace}
+        scope |= {f"{name}@": helper for name, helper in helpers.items()}
+        made = []
+        for definition in definitions:
+            definition.name = self.name
+            exec(compile(ast.Module([definition], []), self.real.rules.__code__.co_filename, "exec"), scope)
+            made.append(scope.pop(self.name))
+            made[-1].definition = definition
+        return made
+
+    def labels(self, cut: Cut) -> dict[str, int]:
+        """The user's names for a cut's variables, with their places in a state. A helper's hide those of its caller."""
+        flow, places = self.flow, {name: index for index, name in enumerate(cut.variables, 1)}
+        live = [name for name in flow.labels if name in places]
+        named = {flow.indices[name]: places[name] for name in live if flow.indices.get(name)}
+        return named | {flow.labels[name]: places[name] for name in live if flow.labels[name]}
+
+    def variables(self, state: State) -> Variables:
+        """The live variables at a point."""
+        values = self.states.thaw(state)[0]
+        named = self.labels(self.cuts[state[0]]).items()
+        return Variables({name: values[index] for name, index in named if values[index] is not Missing.VALUE})
+
+    @cached_property
+    def unchanged(self) -> set[str]:
+        """The fields that the rules never set, and whose names no other variable has."""
+        inside = (each for definition in self.definitions for each in ast.walk(definition))
+        stored = {each.id for each in inside if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
+        return set(self.real.fields) - {self.flow.labels.get(name) for name in stored}
+
+    def names_at(self, line: int) -> dict[str, bool] | None:
+        """The variables that are live at the choices on a line, if there are any, and whether each is kept sorted."""
+        cuts = [cut for cut in self.cuts if cut.line == line and cut.verb == "choose"]
+        named = [(name, cut.variables[index - 1]) for cut in cuts for name, index in self.labels(cut).items()]
+        return {name: variable in self.hands for name, variable in named} if cuts else None
+
+    def frozen(self, values: tuple[Any, ...]) -> State:
+        """The state of a cut's number and variables."""
+        try:
+            return self.states.freeze(values, self._unordered[values[0]])
+        except Overgrown as overgrown:
+            name = self.flow.labels[self.cuts[values[0]].variables[overgrown.args[0] - 1]] or "a number"
+            advice = "If that has no end, bound it: cap it, or move it to a tally with t.count."
+            raise TooLarge(f"A number has passed a million digits. Still growing: {name}. {advice}") from None
+        except RecursionError:
+            raise CannotMerge("a variable holds objects that are nested too deeply") from None
+
+    def _for_reruns(self, state: State, options: tuple[Any, ...]) -> tuple[Any, State]:
+        """The function and the state that give the other ways from a point, without its options if that is safe."""
+        if (number := state[0]) not in self._reruns:
+            made = Rerun(self.definitions[number], self.flow.namespace)
+            self._reruns[number] = made, self.functions([made.definition], HELPERS)[0]
+        (rerun, function), (values, can_change) = self._reruns[number], self.states.thaw(state)
+        holds_objects = can_change and not all(map(is_data, values))
+        if not rerun.is_possible or holds_objects or (can_change and rerun.may_change_objects) or not is_plain(options):
+            return self._from_cut[number], state
+        pairs = zip(self.cuts[number].variables, values[1:], strict=True)
+        return function, self.frozen((number, *(value if name in rerun.names else None for name, value in pairs)))
+
+    def _run(self, t: Turn, *place: Any) -> Any:
+        state = place[-1]
+        if self.flow.turn_attributes:
+            self.states.values[THE_TURN] = t
+        if state is None:
+            reached = self._from_cut[0](t, *place[:-1])
+        else:
+            t._log = _RESUMED_LOG
+            if state[0] in self.jumps:
+                tally, exits = self.jumps[state[0]]
+                t.count(tally)
+                return t.again(*self.blank, t.chance(exits) + state[1:])
+            function, event = self._from_cut[state[0]], t.first_event() if isinstance(t, Stepper) else None
+            if event is not None and len(event.options) > _FEW_OPTIONS:
+                if (rerun := self._rerun)[0] is not event:
+                    rerun = self._rerun = event, *self._for_reruns(state, event.options)
+                _, function, state = rerun
+            known, values = self._thawed
+            if known is not state:
+                (_, *values), can_change = self.states.thaw(state)
+                self._thawed = (None if can_change else state), values
+            reached = function(t, *values)
+        if reached[0]:
+            if t._ending is not None:
+                raise CannotMerge("an ending is made before a chance or a choice")
+            fields = place[:-1] if self.keeps_fields[reached[0]] else self.blank
+            t._ending = tuple.__new__(Ending, ("again", 0, (*fields, self.frozen(reached))))
+            return t._ending
+        ending = reached[1]
+        if ending is t._ending and ending is not None and ending[2] is not None:
+            if len(ending[2]) != len(self.blank):
+                raise RulesError(
+                    f"The next position has {len(ending[2])} field(s), but the game has {len(self.blank)}: "
+                    f"({', '.join(self.real.fields)}). Pass each field, in that order."
+                )
+            t._ending = ending = tuple.__new__(Ending, ("again", ending[1], (*ending[2], None)))
+        return ending

@@ -1,0 +1,63 @@
+"""Long steps with moves made at once, as a game whose positions are also the points inside them.
+
+Without `seeing=` and hidden fields, all know every event once it is over. So a point is as public as a position, and
+the solvers need not tell the two apart.
+"""
+
+from typing import Any
+
+from zermelo.model.marks import RESUMED
+from zermelo.model.points.game import PointGame
+from zermelo.rules.at_once import Midway
+from zermelo.rules.game import Game, Position
+from zermelo.rules.turn import Ending, Turn
+
+
+class MergedGame(Game):
+    """Its last field is the point, or None between steps. Raises `CannotMerge` if the rules cannot be taken apart."""
+
+    def __init__(self, real: Game) -> None:
+        self.real, self._points = real, PointGame(real, keeps_position=True, may_mix=True)
+        self.name, self.__doc__, self.player_names = real.name, real.__doc__, real.player_names
+        self.fields = (*real.fields, "point_" if "point" in real.settings else "point")
+        self._changed, self._defaults = real._changed, real._defaults
+        self.maximize, self.minimize, self.canonical, self.show = real.maximize, real.minimize, None, None
+        self.parameters, self.players, self.start = real.parameters, real.players, (*real.start, None)
+        self.hidden, self.rules = real.hidden, self._run
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return MergedGame, (self.real,)
+
+    @property
+    def source(self) -> str:
+        return self.real.source
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.real.settings
+
+    def _functions(self) -> list[Any]:
+        return self.real._functions()
+
+    def describe(self, position: Position) -> str:
+        point = position[len(self.real.fields)]
+        return self.real.describe(position) if point is None else repr(point)
+
+    def _run(self, t: Turn, /, *place: Any, **_: Any) -> Any:
+        """Go on to the first point that follows an event, so that events line up with those of the real rules."""
+        log, state = t._log, place[-1] and tuple(place[-1])
+        while True:
+            ending: Ending | None = self._points.rules(t, *place[:-1], state)
+            log = t._log = log + tuple([entry for entry in t._log if entry[0] != RESUMED])
+            if ending is None or ending is not t._ending or ending.position is None or ending.position[-1] is None:
+                return ending
+            state = ending.position[-1]
+            if t._events:
+                point = Midway(state)
+                point.describe = self._describe_point
+                t._ending = Ending("again", 0, (*place[:-1], point))
+                return t._ending
+            t._log, t._ending = (), None
+
+    def _describe_point(self, state: Any) -> str:
+        return self._points.describe((*self._points.blank, state))

@@ -1,0 +1,1 @@
+"""Read the code of the rules, and the objects that this code can reach, without running it."""

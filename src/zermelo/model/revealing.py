@@ -1,0 +1,172 @@
+"""Turn a step with hidden information into one with none.
+
+Decisions that look alike to their chooser become one decision, and the chance that hid the difference moves after it,
+with the odds that the chooser should believe. That is sound for one free chooser who forgets nothing.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from zermelo.algebra.numbers import Number
+from zermelo.errors import RulesError
+from zermelo.graph.graph import CHANCE
+from zermelo.model.python.enumerator import Stepper
+from zermelo.model.tree import Event, Leaf, Tree
+from zermelo.rules.at_once import NeedsMixing
+from zermelo.rules.game import Position, brief
+from zermelo.rules.turn import EVERYTHING
+
+
+class Possibility(NamedTuple):
+    """A point of the real step, the chance of coming to it, and the events on the way."""
+
+    point: Any
+    chance: Number
+    events: tuple[Any, ...]
+    behind: int = 0  # how many entries the step's log had at the last of those events
+
+
+@dataclass(eq=False, repr=False)
+class Situation:
+    """One decision as its chooser sees it."""
+
+    decision: Event  # in the step without secrets
+    possibilities: list[Possibility]  # the real decisions that it may be
+    seen: tuple[Any, ...]  # each thing seen and each move made in this step, in order
+
+
+@dataclass(eq=False, repr=False)
+class Revealed:
+    """A step without secrets, and the situation of each real decision, by its `id`."""
+
+    tree: Tree
+    situations: dict[int, Situation] = field(default_factory=dict)
+
+
+def reveal(stepper: Stepper, position: Position, tree: Tree) -> Revealed:
+    """The step as its one free chooser sees it."""
+    decisions = list(_decisions(tree))
+    free = [each for each in decisions if each.point.chances is None]
+    rival = next((each for each in free if each.point.seat != free[0].point.seat), None)
+    if rival and any(each.point.seeing is not EVERYTHING for each in decisions):
+        raise NeedsMixing
+    revealed = Revealed(tree)
+    if all(each.point.seeing is EVERYTHING for each in free):
+        return revealed
+    situations: list[Situation] = []
+    revealed.tree = _believed([Possibility(tree, Fraction(1), ())], (), situations)
+    for situation in situations:  # grows as it goes
+        _check_same_options(stepper, position, situation)
+        for index, option in enumerate(situation.decision.options):
+            following = [_past(each, index, 1) for each in situation.possibilities]
+            situation.decision.children.append(_believed(following, (*situation.seen, option), situations))
+        revealed.situations.update((id(each.point), situation) for each in situation.possibilities)
+    return revealed
+
+
+def look_alikes(tree: Tree, decision: Event, played: Callable[[Event], int]) -> list[Possibility]:
+    """The points that a fixed strategy's chooser cannot tell from `decision`, given how the others play.
+
+    Where the others' play never leads there, each of their options counts alike.
+    """
+    seat, found = decision.seat, []
+    pending: list[tuple[Possibility, Number, tuple[Any, ...]]] = [(Possibility(tree, Fraction(1), ()), 1, ())]
+    while pending:
+        here, by_others, known = pending.pop()
+        point = here.point
+        if not isinstance(point, Event):
+            continue
+        if point.seat == seat:
+            known = (id(point),) if point.seeing is EVERYTHING else (*known, (point.seeing,))
+            found.append((here, by_others, known))
+        for index in range(len(point.options)):
+            if point.seat == CHANCE:
+                pending.append((_past(here, index, point.chances[index]), by_others, known))  # type: ignore[index]
+            elif point.seat == seat:
+                pending.append((_past(here, index, 1), by_others, (*known, index)))
+            else:
+                pending.append((_past(here, index, 1), by_others and by_others * _share(point, index, played), known))
+    own = next(known for here, _, known in found if here.point is decision)
+    alike = [(here, by_others) for here, by_others, known in found if known == own]
+    likely = [here._replace(chance=here.chance * by_others) for here, by_others in alike if by_others]
+    return likely or [here for here, _ in alike]
+
+
+def _share(decision: Event, index: int, played: Callable[[Event], int]) -> Number:
+    return int(played(decision) == index) if decision.chances is None else decision.chances[index]
+
+
+def _decisions(tree: Tree) -> Iterator[Possibility]:
+    """The decisions that play can come to, in order. None lies past a move that a fixed strategy never plays."""
+    pending = [Possibility(tree, 1, ())]
+    while pending:
+        here = pending.pop()
+        if isinstance(point := here.point, Event):
+            if point.seat != CHANCE:
+                yield here
+            ways = [index for index in range(len(point.options)) if point.chances is None or point.chances[index]]
+            pending += [_past(here, index, 1) for index in reversed(ways)]
+
+
+def _believed(starts: list[Possibility], seen: tuple[Any, ...], situations: list[Situation]) -> Tree:
+    """What follows for a chooser who knows only that play is at one of `starts`, as far as their next decisions.
+
+    Those are added to `situations`, with their options still to be followed.
+    """
+    groups: dict[Any, list[Possibility]] = {}
+    for each in _until_choice(starts):
+        point = each.point
+        if isinstance(point, Leaf):
+            look: Any = ("leaf", point)
+        else:
+            look = ("plain", id(point)) if point.seeing is EVERYTHING else ("seeing", point.seeing)
+        groups.setdefault(look, []).append(each)
+    total = _total(starts)
+    chances = tuple(_total(group) / total for group in groups.values()) if len(groups) > 1 else (1,)
+    event = Event(CHANCE, tuple(range(len(groups))), chances, EVERYTHING, ())
+    for (kind, _), group in groups.items():
+        model = group[0].point
+        if kind != "leaf":
+            model = Event(model.seat, model.options, None, model.seeing, ())
+            situations.append(Situation(model, group, group[0].events if kind == "plain" else (*seen, model.seeing)))
+        event.children.append(model)
+    only = event.children[0]
+    return only if len(groups) == 1 and only is not None else event
+
+
+def _total(possibilities: list[Possibility]) -> Number:
+    return sum((each.chance for each in possibilities[1:]), possibilities[0].chance)
+
+
+def _check_same_options(stepper: Stepper, position: Position, situation: Situation) -> None:
+    options = situation.decision.options
+    for other in situation.possibilities:
+        if other.point.options != options:
+            fault = RulesError(
+                f"Two decisions look alike to the chooser, but one lists {brief(options)} and the other "
+                f"{brief(other.point.options)}. That gives the secret away: list the same options in the same order, "
+                "or add the difference to seeing=."
+            )
+            raise stepper.fault(fault, position, other.events)
+
+
+def _until_choice(starts: list[Possibility]) -> list[Possibility]:
+    """Where chance and fixed strategies take play before the next free decision or the step's end."""
+    reached = []
+    pending = starts[::-1]
+    while pending:
+        each = pending.pop()
+        if isinstance(each.point, Leaf) or each.point.chances is None:
+            reached.append(each)
+        else:
+            pending += [_past(each, index, chance) for index, chance in enumerate(each.point.chances) if chance][::-1]
+    return reached
+
+
+def _past(before: Possibility, index: int, chance: Number) -> Possibility:
+    event = before.point
+    events = (*before.events, event.options[index])
+    reached = before.chance if type(chance) is int and chance == 1 else before.chance * chance
+    return Possibility(event.children[index], reached, events, len(event.log))
