@@ -11,7 +11,7 @@ from insides import view_of
 from zermelo import game, solve
 from zermelo.games import craps, pig
 from zermelo.graph.keys import signature
-from zermelo.solvers.plan import solve_graph
+from zermelo.solvers.methods import solve_graph
 from zermelo.solvers.quantities import OWN_PAYOFF
 from zermelo.store.codec import Codec, NotData
 from zermelo.store.folder import Store

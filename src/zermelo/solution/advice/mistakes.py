@@ -27,7 +27,7 @@ from zermelo.solution.graphs.expectations import is_narrow
 from zermelo.solution.graphs.points import variables_at, without_repeats
 from zermelo.solvers.average.iteration import closed_classes
 from zermelo.solvers.bounded.approximate import Unproven, to_floats
-from zermelo.solvers.plan import floats_first
+from zermelo.solvers.methods import floats_first
 from zermelo.support.kernel import Array
 from zermelo.support.notebook import drawn_by
 

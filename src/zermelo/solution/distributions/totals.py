@@ -14,7 +14,7 @@ from zermelo.solution.distributions.propagation import LevelChances, propagate_e
 from zermelo.solution.graphs.view import View
 from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.bounded.proof import ERROR_BOUND
-from zermelo.solvers.plan import floats_first
+from zermelo.solvers.methods import floats_first
 from zermelo.support.progress import reporting
 from zermelo.support.tuning import Context
 

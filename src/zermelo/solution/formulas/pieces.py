@@ -24,7 +24,7 @@ from zermelo.rules.turn import Ending
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
 from zermelo.solution.request import Request
 from zermelo.solvers.exact.values import ExactValues
-from zermelo.solvers.plan import solve_graph
+from zermelo.solvers.methods import solve_graph
 from zermelo.solvers.solved import Goal, Solved
 from zermelo.support.progress import Report, reporting, silent
 from zermelo.support.tuning import Context

@@ -18,7 +18,7 @@ from zermelo.solution.graphs.placing import Step
 from zermelo.solution.graphs.view import View
 from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.bounded.proof import ERROR_BOUND
-from zermelo.solvers.plan import unprovable
+from zermelo.solvers.methods import unprovable
 from zermelo.solvers.quantities import ENDING, OWN_PAYOFF, PAYOFF, Quantity
 from zermelo.support.collector import seldom_collected
 from zermelo.support.progress import reporting

@@ -12,7 +12,7 @@ from zermelo.graph.effects import Effect
 from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.endless import infinity_minus_infinity
-from zermelo.solvers.plan import floats_first
+from zermelo.solvers.methods import floats_first
 from zermelo.solvers.quantities import ENDING, OWN_PAYOFF, PAYOFF, Quantity
 from zermelo.solvers.solved import Moment, Solved
 

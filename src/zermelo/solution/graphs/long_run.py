@@ -15,7 +15,7 @@ from zermelo.solution.graphs.expectations import is_narrow, present
 from zermelo.solution.graphs.view import View
 from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.exact.occupancy import busiest, shares, solve_in_balls
-from zermelo.solvers.plan import floats_first
+from zermelo.solvers.methods import floats_first
 from zermelo.solvers.problem import played_edges
 
 # Fields are those of the real positions, and canonical= may stand one position in for any number of them.

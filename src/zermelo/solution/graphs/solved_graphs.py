@@ -29,7 +29,7 @@ from zermelo.rules.running import representative
 from zermelo.solution.graphs.explanation import offer
 from zermelo.solution.request import Request
 from zermelo.solvers.average.hints import remark_on_infinite_total
-from zermelo.solvers.plan import solve_graph
+from zermelo.solvers.methods import solve_graph
 from zermelo.solvers.quantities import OWN_PAYOFF
 from zermelo.solvers.solved import Solved
 from zermelo.support.notes import gathering

@@ -14,8 +14,8 @@ from zermelo.graph.builder import GraphBuilder
 from zermelo.graph.graph import CHANCE, END, Origin
 from zermelo.graph.rounds import Node, Round
 from zermelo.solution.mixed.explored import Explored
+from zermelo.solvers.methods import solve_graph
 from zermelo.solvers.mixed.induction import solve_rounds
-from zermelo.solvers.plan import solve_graph
 from zermelo.solvers.solved import Solved
 from zermelo.support.progress import silent
 from zermelo.support.tuning import Context, Method

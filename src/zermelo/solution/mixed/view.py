@@ -24,7 +24,7 @@ from zermelo.solution.graphs.view import _as_key as as_key
 from zermelo.solution.graphs.view import _index_of as index_of
 from zermelo.solution.mixed.solved import Played, SolvedGame, never_played
 from zermelo.solvers.bounded.proof import ERROR_BOUND
-from zermelo.solvers.plan import unprovable
+from zermelo.solvers.methods import unprovable
 
 # A node that play may be at, its chance, and how many entries of its step's log lie behind the view.
 Start = tuple[Node, Element, int]

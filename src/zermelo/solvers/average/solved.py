@@ -19,7 +19,7 @@ from zermelo.solvers.average.iteration import Iteration, Means
 from zermelo.solvers.average.limits import Limit
 from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.bounded.proof import ERROR_BOUND
-from zermelo.solvers.plan import check_can_be_exact, unprovable
+from zermelo.solvers.methods import check_can_be_exact, unprovable
 from zermelo.solvers.play import Play
 from zermelo.solvers.problem import Problem, played_edges
 from zermelo.solvers.quantities import Objective, Quantity

@@ -17,9 +17,9 @@ from zermelo.graph.effects import NOTHING, Effect
 from zermelo.graph.graph import CHANCE, END, Origin
 from zermelo.graph.rounds import Node, Round
 from zermelo.rules.game import Position
+from zermelo.solvers.methods import solve_graph
 from zermelo.solvers.mixed.form import Payoffs, added
 from zermelo.solvers.mixed.subgames import RoundSolver
-from zermelo.solvers.plan import solve_graph
 from zermelo.solvers.quantities import OWN_PAYOFF
 from zermelo.support.tuning import Context, Method
 

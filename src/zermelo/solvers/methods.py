@@ -1,6 +1,6 @@
-"""The planner: which method solves a graph, and whether each answer is found exactly or in floats.
+"""Which method solves a graph, and whether each answer is found exactly or in floats.
 
-The sizes that it goes by are one `Tuning`, and each method that runs is recorded in the solve's `Context`.
+The choice goes by the thresholds in `Tuning`, and each method that runs is recorded in the `Context` of the solve.
 """
 
 import math
@@ -38,7 +38,7 @@ def solve_graph(
     check_can_be_exact(graph, exact)
     if graph.players > 1 and objective.name == "payoff":
         refuse_endless_scoring(graph)
-    solved = _Planner(Goal(graph, objective), arithmetic, context).solve(exact)
+    solved = _MethodChooser(Goal(graph, objective), arithmetic, context).solve(exact)
     context.report = silent  # later questions come after the progress line has gone
     return solved
 
@@ -66,7 +66,7 @@ def floats_first(solved: Solved, in_floats: Callable[[], Answer], exactly: Calla
         raise unprovable() from None
 
 
-class _Planner:
+class _MethodChooser:
     def __init__(self, goal: Goal, arithmetic: Arithmetic, context: Context) -> None:
         self.goal, self.graph, self.arithmetic = goal, goal.graph, arithmetic
         self.context, self.tuning = context, context.tuning
