@@ -7,14 +7,14 @@ import pytest
 from command_line import zermelo
 
 from zermelo import Board, RulesError, game, games, solve
-from zermelo.display.content.mixed_points import point_at
+from zermelo.display.content.points import Point
 from zermelo.display.text.drawings import draw_positions
 from zermelo.display.text.scenes import line_text, scene_text
 
 
 def told(rules, *indices):
     """The lines along some ways, and the last scene."""
-    point, lines = point_at(solve(rules)), []
+    point, lines = Point(solve(rules)), []
     for index in indices:
         way = point.ways[index]
         lines += [*point.opening, *point.news(way).lines]

@@ -11,7 +11,6 @@ from zermelo.cli.output import say
 from zermelo.cli.typed_moves import exact_moves, is_numbered, shortened_moves, why_not
 from zermelo.display.content.hints import Hints
 from zermelo.display.content.marks import marks_of
-from zermelo.display.content.mixed_points import point_at
 from zermelo.display.content.narration import Line
 from zermelo.display.content.points import Point, Way
 from zermelo.display.text.layout import columns
@@ -57,7 +56,7 @@ class TerminalGame:
     """Totals are kept by tally, and payoffs by player."""
 
     def __init__(self, solution: Solution, you: int, seed: int | None) -> None:
-        self.point, self.you, self.dice = point_at(solution), you, random.Random(seed)
+        self.point, self.you, self.dice = Point(solution), you, random.Random(seed)
         self.players = self.point.game.players
         self.made: list[Made] = []
         self.totals: dict[Any, Any] = {}

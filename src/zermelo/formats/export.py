@@ -16,7 +16,7 @@ from zermelo.formats.trees import Tree
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.text import counted
-from zermelo.solution.queries import diagram_of, facts_of, mixed_in, rows_of
+from zermelo.solution.queries import diagram_of, facts_of, rows_of
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
 from zermelo.solution.solve import objective_of
@@ -56,7 +56,7 @@ def export(solution: Solution, path: Path, by_position: bool = False) -> str:
             file.writelines(line + "\n" for line in _counting(lines, report, "lines"))
     graph = diagram_of(solution).graph
     note = f" {ROUNDED}" if graph.rounded else ""
-    how = ", with every player drawing lots as the solution does" if mixed_in(solution) else ""
+    how = ", with every player drawing lots as the solution does" if facts_of(solution).is_mixed else ""
     return f"the graph of {counted(len(graph.keys), 'position')}{how}.{note}"
 
 
@@ -81,9 +81,7 @@ def export_rules(
 def _write_table(solution: Solution, path: Path, by_position: bool, report: Report) -> str:
     """The strategy; or each position's value, if that is asked for or nobody ever decides."""
     facts = facts_of(solution)
-    by_position = by_position or not (
-        facts.deciders if mixed_in(solution) else diagram_of(solution).graph.decides.any()
-    )
+    by_position = by_position or not (facts.deciders if facts.is_mixed else diagram_of(solution).graph.decides.any())
     if holds_symbol(facts.game.settings):
         columns = solution.table() if by_position else solution.policy()
         write_columns(columns, path)
@@ -91,12 +89,12 @@ def _write_table(solution: Solution, path: Path, by_position: bool, report: Repo
     else:
         rows = rows_of(solution, by_position)
         first = next(rows)
-        answers = [name for name in (("chance", "value") if mixed_in(solution) else _ANSWERS) if name in first]
+        answers = [name for name in (("chance", "value") if facts.is_mixed else _ANSWERS) if name in first]
         every = _counting(chain([first], rows), report, "rows")
         count = write_rows(list(first), every, path, exact=answers if solution.exact else (), answers=answers)
     if by_position:
         return f"the values of {counted(count, 'position')}."
-    if mixed_in(solution):
+    if facts.is_mixed:
         return f"{counted(count, 'move')}, each with its situation."
     return f"the moves at {counted(count, 'decision')}."
 

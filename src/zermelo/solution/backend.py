@@ -2,28 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from zermelo.graph.graph import CHANCE
 from zermelo.graph.keys import Keys
-from zermelo.model.revealing import Situation
-from zermelo.model.tree import Event, Tree
+from zermelo.model.tree import Event, Tree, walk
 from zermelo.rules.game import Game, Position
+from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.graphs.explanation import Explanation
-from zermelo.solution.graphs.view import View, _as_key
+from zermelo.solution.graphs.navigation import as_key
+from zermelo.solution.graphs.view import View
+from zermelo.solution.knowledge import LookAlikes, SeenDecision
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective, Quantity
 from zermelo.support.tuning import Method
 
 if TYPE_CHECKING:
     from zermelo.solution.distributions.distribution import Distribution, Subject
-    from zermelo.solution.mixed.view import MixedView
     from zermelo.verify import Verified
 
 Columns = dict[str, list[Any]]
 # The index of the option that is played: at a position, with a player on turn, after the ways that its step has taken.
 Policy = Callable[[Position, int, tuple[int, ...]], int]
+
+
+class MixedPolicy(Protocol):
+    """A strategy that draws lots or goes by earlier steps, and so has to be led along the play, event by event."""
+
+    def follow(self, index: int) -> MixedPolicy:
+        """The strategy after the next event goes the way numbered `index`, or after a step that has no events."""
+
+    def shares(self) -> dict[int, Any]:
+        """At a decision, the exact chance of each option that is played, by the option's index."""
 
 
 class Facts(NamedTuple):
@@ -60,6 +71,8 @@ class Facts(NamedTuple):
     has_slow_means: bool = False  # whether any other mean takes as long as the game did to solve
     is_average: bool = False  # whether values and means are those of one step in the long run
     methods: Collection[Method] = ()  # that have run so far
+    is_mixed: bool = False  # whether strategies may draw lots or go by earlier steps, because players keep secrets
+    is_known: bool = True  # under mixed play, whether a step starts here from a position that all players know
 
     @property
     def has_halves(self) -> bool:
@@ -67,7 +80,39 @@ class Facts(NamedTuple):
         return "draw" in self.results or (self.game.players == 2 and self.can_stall)
 
 
-class Backend(Protocol):
+class InPlay(Protocol):
+    """What a game in progress needs to know of the point at which it stands, whether play is pure or mixed."""
+
+    def point(self) -> Tree:
+        """The event that comes next, or the end of the step."""
+
+    def move(self) -> Any:
+        """The option that is played."""
+
+    def shares(self) -> dict[int, Any]:
+        """Where a player decides freely, the exact chance of each option that is played, by the option's index."""
+        point, move = self.point(), repr(self.move())
+        assert isinstance(point, Event)
+        return {next(index for index, option in enumerate(point.options) if repr(option) == move): 1}
+
+    def has_secrets(self) -> bool:
+        """Whether this step keeps anything from anyone."""
+        return any(isinstance(each, Event) and each.seeing is not EVERYTHING for each, _ in walk(self.point()))
+
+    def look_alikes(self) -> LookAlikes | None:
+        """The decisions that the chooser cannot tell from the next one, if there are any."""
+        return None
+
+    def history(self, index: int | None = None) -> Hashable:
+        """What tells a step from others at its position, if play depends on more; with `index`, after that way."""
+        return None
+
+    def decisions_ahead(self) -> Iterator[SeenDecision]:
+        """Under mixed play, each decision that play comes to as its chooser sees it, earliest first."""
+        return iter(())
+
+
+class Backend(InPlay, Protocol):
     """A solved game, seen from one point in play by whoever is in seat 0. `Solution` has checked the arguments."""
 
     def facts(self) -> Facts:
@@ -76,7 +121,7 @@ class Backend(Protocol):
     # Means.
 
     def value(self) -> Any:
-        """The objective."""
+        """The mean of what is played for."""
 
     def payoff(self, seat: int) -> Any:
         """A seat's expected payoff."""
@@ -104,16 +149,6 @@ class Backend(Protocol):
 
     # The point in play.
 
-    def point(self) -> Tree:
-        """The event that comes next, or the end of the step."""
-
-    def situation(self) -> Situation | None:
-        """The next decision as its chooser sees it, in a step with secrets."""
-
-    def mixed(self) -> MixedView | None:
-        """The real point in play, in a game with hidden fields or moves made at once."""
-        return None
-
     def outcomes(self) -> dict[Any, Any]:
         """Each outcome's chance."""
 
@@ -130,20 +165,21 @@ class Backend(Protocol):
         """The best options, after the range of a symbol for which they are so; that is "" if they always are."""
         return [("", self.best())]
 
-    def move(self) -> Any:
-        """The option that is played."""
-
     def mix(self) -> dict[Any, Any]:
         """The chance of each option that is played."""
         point, exact = self.point(), self.facts().exact
         if not isinstance(point, Event) or point.seat == CHANCE:
             return {}
-        return self.outcomes() if point.chances else {_as_key(self.move()): Fraction(1) if exact else 1.0}
+        return self.outcomes() if point.chances else {as_key(self.move()): Fraction(1) if exact else 1.0}
 
     def ties_matter(self) -> bool:
         """Whether another of someone's best options would change someone else's payoff."""
 
     # Other points.
+
+    def believed(self) -> list[tuple[Backend, Any]]:
+        """Where there are look-alikes, those that the chooser thinks possible, with their weights."""
+        return []
 
     def follow(self, index: int) -> Backend:
         """After the next event goes the way numbered `index`, or after a step that has no events."""
@@ -174,6 +210,10 @@ class Backend(Protocol):
 
     def player(self) -> Policy:
         """The strategy, as a function that is quick to ask many times."""
+
+    def mixed_policy(self) -> MixedPolicy | None:
+        """The strategy from here on, under mixed play, where `player` cannot give it."""
+        return None
 
     def whole(self) -> View:
         """The view onto a graph of the whole game. It is explored and solved now if there is none yet."""

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import TYPE_CHECKING, Any
 
 from zermelo.errors import Unsupported
-from zermelo.model.revealing import Situation
+from zermelo.model.revealing import Possibility
 from zermelo.model.tree import Tree
 from zermelo.rules.game import Position
+from zermelo.solution.asking import AsksViews
 from zermelo.solution.backend import Backend, Columns, Facts, Policy
 from zermelo.solution.graphs.explanation import explanation_of
 from zermelo.solution.graphs.placing import Step
 from zermelo.solution.graphs.points import PointPolicy
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
 from zermelo.solution.graphs.view import View
+from zermelo.solution.knowledge import LookAlikes
 from zermelo.solution.request import Request
-from zermelo.solvers.quantities import Quantity
 
 if TYPE_CHECKING:
     from zermelo.solution.distributions.distribution import Distribution, Subject
@@ -26,11 +27,10 @@ if TYPE_CHECKING:
 _REMEMBERED_STEPS = 1 << 8
 
 
-class FromViews(Backend):
-    """Each answer is a question put to a view. A subclass says which view, or views, `ask` puts it to."""
+class FromViews(AsksViews[View]):
+    """Answers from views onto graphs, where strategies are pure. A subclass says which view, or views."""
 
     def ask(self, question: Callable[[View], Any]) -> Any:
-        """A view's answer."""
         return question(self.whole())
 
     def facts(self) -> Facts:
@@ -68,21 +68,6 @@ class FromViews(Backend):
             methods=solved.context.methods,
         )
 
-    def value(self) -> Any:
-        return self.ask(lambda view: view.expectations.value())
-
-    def payoff(self, seat: int) -> Any:
-        return self.ask(lambda view: view.expectations.payoff(seat))
-
-    def chance(self, result: str | None) -> Any:
-        return self.ask(lambda view: view.expectations.chance(result))
-
-    def mean(self, quantity: Quantity, given: str | None) -> Any:
-        return self.ask(lambda view: view.expectations.expected(quantity, given))
-
-    def variance(self, quantity: Quantity, given: str | None) -> Any:
-        return self.ask(lambda view: view.expectations.variance(quantity, given))
-
     def distribution(self, subject: Subject, limits: tuple[Any, ...]) -> Distribution:
         from zermelo.solution.distributions.totals import distribution_of
 
@@ -106,27 +91,30 @@ class FromViews(Backend):
     def point(self) -> Tree:
         return self.standing().point
 
-    def situation(self) -> Situation | None:
+    def look_alikes(self) -> LookAlikes | None:
+        view, possible = self.standing(), self._possibilities()
+        if len(possible) < 2:
+            return None
+        here = next(each for each in possible if each.point is view.point)
+        return LookAlikes(
+            (view.position, view.player, repr(possible[0].events)),
+            lambda: [(view.position, view.player, each.events) for each in possible],
+            here.chance / sum(each.chance for each in possible),
+        )
+
+    def believed(self) -> list[tuple[Backend, Any]]:
+        start = self.at({})
+        return [
+            (reduce(lambda backend, event: backend.after(event), each.events, start), each.chance)
+            for each in self._possibilities()
+        ]
+
+    def _possibilities(self) -> list[Possibility]:
         view = self.standing()
-        return view.step.situations.get(id(view.point))
+        return situation.possibilities if (situation := view.step.situations.get(id(view.point))) else []
 
-    def outcomes(self) -> dict[Any, Any]:
-        return self.ask(View.outcomes)
-
-    def moves(self) -> dict[Any, Any]:
-        return self.ask(View.moves)
-
-    def move_value(self, index: int) -> Any:
-        return self.ask(lambda view: view.move_value(index))
-
-    def best(self) -> tuple[Any, ...]:
-        return self.ask(View.best)
-
-    def move(self) -> Any:
-        return self.ask(View.move)
-
-    def ties_matter(self) -> bool:
-        return self.ask(View.ties_matter)
+    def at(self, changes: Mapping[str, Any]) -> Backend:
+        return self._moved(lambda view: view.at(changes))
 
     def table(self) -> Columns:
         from zermelo.solution.graphs import tables
@@ -169,14 +157,8 @@ class GraphBackend(FromViews):
     def whole(self) -> View:
         return self.view
 
-    def follow(self, index: int) -> Backend:
-        return type(self)(self.view.follow(index))
-
-    def after(self, event: Any) -> Backend:
-        return type(self)(self.view.after(event))
-
-    def at(self, changes: Mapping[str, Any]) -> Backend:
-        return type(self)(self.view.at(changes))
+    def _moved(self, move: Callable[[View], View]) -> Backend:
+        return type(self)(move(self.view))
 
 
 def on_one_graph(request: Request, starts: list[Position], may_stage: bool = False) -> list[View]:

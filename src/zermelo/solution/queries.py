@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 from zermelo.algebra.number_text import Relative
 from zermelo.graph.graph import CHANCE
 from zermelo.graph.keys import Keys
-from zermelo.model.revealing import Situation
 from zermelo.model.tree import Event, Tree, is_point
-from zermelo.solution.backend import Facts, Policy
+from zermelo.solution.backend import Facts, InPlay, MixedPolicy, Policy
 from zermelo.solution.graph_backend import GraphBackend
 from zermelo.solution.graphs import explanation
 from zermelo.solution.graphs.edges import Edges, edges_of
@@ -20,8 +19,6 @@ from zermelo.solution.staged_backend import StagedBackend
 
 if TYPE_CHECKING:
     from zermelo.solution.diagram import Diagram
-    from zermelo.solution.mixed.tables import Sight
-    from zermelo.solution.mixed.view import MixedView
 
 explaining = explanation.explaining
 
@@ -51,36 +48,25 @@ def decision_in(solution: Solution) -> Event | None:
     return point if isinstance(point, Event) and point.seat != CHANCE else None
 
 
-def situation_in(solution: Solution) -> Situation | None:
-    """The next decision as its chooser sees it, in a step with secrets."""
-    return solution._backend.situation()
-
-
 def variables_in(solution: Solution) -> dict[str, Any]:
     """The live variables, where play stands at a point at which ways through a step are merged."""
     point: Any = point_in(solution)
     return variables_at(solution._backend.standing(), point.place) if is_point(point) else {}
 
 
-def mixed_in(solution: Solution) -> MixedView | None:
-    """The real point in play, in a game with hidden fields or moves made at once."""
-    return solution._backend.mixed()
+def in_play(solution: Solution) -> InPlay:
+    """The point at which a solution stands: what is played there, and what its chooser cannot see."""
+    return solution._backend
 
 
-def look_alikes(solution: Solution) -> list[tuple[Solution, float]]:
-    """In such a game, the points that play may be at for all that the chooser knows, with their chances."""
-    from zermelo.solution.mixed.backend import MixedBackend
-
-    view = mixed_in(solution)
-    return [(Solution(MixedBackend(each)), float(chance)) for each, chance in (view.look_alikes() if view else ())]
+def believed(solution: Solution) -> list[tuple[Solution, Any]]:
+    """Where there are look-alikes, those that the chooser thinks possible, with their weights."""
+    return [(Solution(each), weight) for each, weight in solution._backend.believed()]
 
 
-def situations_ahead(solution: Solution) -> Iterator[tuple[MixedView, list[Sight]]]:
-    """In such a game, each situation that play comes to, earliest first, with what its chooser knows."""
-    from zermelo.solution.mixed.tables import decisions
-
-    view = mixed_in(solution)
-    return decisions(view, on_path=True) if view else iter(())
+def mixed_in(solution: Solution) -> MixedPolicy | None:
+    """The strategy from here on, under mixed play, where `policy_of` cannot give it."""
+    return solution._backend.mixed_policy()
 
 
 def following(solution: Solution, index: int) -> Solution:
@@ -128,7 +114,7 @@ def on_whole_graph(solution: Solution) -> Solution:
 
 def edges_in(solution: Solution) -> Edges | None:
     """The solved graph edge by edge, if there is a whole one whose steps are the real ones."""
-    has_graph = facts_of(solution).edges is not None and mixed_in(solution) is None
+    has_graph = (facts := facts_of(solution)).edges is not None and not facts.is_mixed
     return edges_of(solution._backend.whole()) if has_graph else None
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -109,15 +109,6 @@ class StagedBackend(GraphBackend):
                 has_slow_means=stages is not None and not (stages.has_moves or self._whole.is_affordable),
             )
         )
-
-    def follow(self, index: int) -> Backend:
-        return self._moved(lambda view: view.follow(index))
-
-    def after(self, event: Any) -> Backend:
-        return self._moved(lambda view: view.after(event))
-
-    def at(self, changes: Mapping[str, Any]) -> Backend:
-        return self._moved(lambda view: view.at(changes))
 
     def _moved(self, move: Callable[[View], View]) -> Backend:
         before = self._on_whole

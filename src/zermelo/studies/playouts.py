@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import accumulate
 from random import Random
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from zermelo.algebra.numbers import Number
 from zermelo.errors import TooLarge, ZermeloError
@@ -19,15 +19,12 @@ from zermelo.rules.game import Position
 from zermelo.rules.running import run_step
 from zermelo.rules.secrets import NeedsMemory, ShownStrategies, check_shown
 from zermelo.rules.turn import MAX_EVENTS, Turn
-from zermelo.solution.backend import Policy
+from zermelo.solution.backend import MixedPolicy, Policy
 from zermelo.solution.queries import mixed_in, policy_of
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
 from zermelo.solution.solve import solve_from
 from zermelo.support.stack import with_stack_room
-
-if TYPE_CHECKING:
-    from zermelo.solution.mixed.view import MixedView
 
 _MOST_LONG_GAMES = 30  # in one batch, before a limit that the user did not choose is given up on
 _REMEMBERED = 1 << 18
@@ -101,7 +98,7 @@ class Playouts:
             index = self._moves[key] = self._policy(position, player, ways)
         return index
 
-    def _mixed(self) -> MixedView | None:
+    def _mixed(self) -> MixedPolicy | None:
         """The solution's start, if its moves are drawn by lot or go by earlier steps."""
         return mixed_in(self._solved())
 
@@ -126,12 +123,12 @@ class _Player(Turn):
     """The `t` that the rules see in a simulation."""
 
     def __init__(
-        self, fixed: ShownStrategies, best: Policy, mixed: Callable[[], MixedView | None], random: Callable[[], float]
+        self, fixed: ShownStrategies, best: Policy, mixed: Callable[[], MixedPolicy | None], random: Callable[[], float]
     ) -> None:
         super().__init__(fixed.game)
         self.fixed = fixed
         self.memory, self.mixed = self.fixed.blank, cache(mixed)
-        self.view: MixedView | None = None  # under mixed play, where the solution last decided
+        self.view: MixedPolicy | None = None  # under mixed play, where the solution last decided
         self.unfollowed: list[int] = []  # the ways that play has gone since then, in steps that are over
         self.followed = 0  # of the ways of this step
         self.best, self.random, self.record = best, random, Record()

@@ -12,7 +12,7 @@ from zermelo.errors import SettingError, TooLarge, Unsupported
 from zermelo.rules.heaps import HeapGame
 from zermelo.rules.impartial import GameSum, Impartial
 from zermelo.rules.pieces import Sum, pieces_of
-from zermelo.solution.queries import facts_of, mixed_in
+from zermelo.solution.queries import facts_of
 from zermelo.solution.solution import Solution
 from zermelo.studies.pattern import pattern
 from zermelo.studies.quotient import quotient
@@ -47,7 +47,7 @@ def _short_rule(solution: Solution, lesson: Lesson) -> None:
         lesson.paragraphs.append(f"{line[0].upper()}{line[1:]}.")
         return
     is_small = facts.edges is not None and facts.edges <= _MOST_EDGES
-    if not (is_small and facts.has_chance and facts.deciders) or facts.game.show or mixed_in(solution):
+    if not (is_small and facts.has_chance and facts.deciders) or facts.game.show or facts.is_mixed:
         return
     player = facts.deciders[0] if not facts.turns else 0
     rule, measure = solution.rule(size=_CASES, player=player), measure_of(solution, player)

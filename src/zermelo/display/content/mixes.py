@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 from zermelo.algebra.number_text import is_formula, percent_text, short_text
 from zermelo.algebra.numbers import holds_symbol
+from zermelo.rules.game import Game
 from zermelo.rules.secrets import public_fields, public_part
 from zermelo.rules.text import settings_text, value_text
-from zermelo.solution.queries import mixed_in, situations_ahead
+from zermelo.solution.knowledge import Sight
+from zermelo.solution.queries import facts_of, in_play
 from zermelo.solution.solution import Solution
 
 MOST_SITUATIONS = 24
@@ -26,22 +28,22 @@ class Advice(NamedTuple):
 
 def advice_for(solution: Solution) -> tuple[list[Advice], bool]:
     """The earliest situations that play comes to, by player, and whether those are all."""
-    start = mixed_in(solution)
-    if start is None or not start.is_known or holds_symbol(start.game.settings):
+    start = facts_of(solution)
+    game = start.game
+    if not start.is_known or holds_symbol(game.settings):
         return [], True
     rows: list[Advice] = []
-    ahead = situations_ahead(solution)
-    for view, sights in islice(ahead, _MOST_SEARCHED):
-        if view.fork is None or len(view.node.children) == 1:
+    ahead = in_play(solution).decisions_ahead()
+    for decision in islice(ahead, _MOST_SEARCHED):
+        if not decision.has_choice:
             continue
         if len(rows) == MOST_SITUATIONS:
             return sorted(rows, key=lambda row: row.player), False
-        fields = public_part(view.game, view.position)
-        is_start = fields == public_part(view.game, start.position) and view.player == start.player
-        parts = _told(view.game, sights) + [f"at {_fields(view.game, fields)}"] * (bool(fields) and not is_start)
-        if not view.game.hidden:
-            parts = parts[-1:] + parts[:-1] if fields and not is_start else parts
-        rows.append(Advice(view.fork.player, ", ".join(parts) or "at the start", mix_text(view.mix())))
+        fields = public_part(game, decision.position)
+        is_start = fields == public_part(game, start.position) and decision.on_turn == start.player
+        told, where = _told(game, decision.sights), [f"at {_fields(game, fields)}"] * (bool(fields) and not is_start)
+        situation = ", ".join(told + where if game.hidden else where + told)
+        rows.append(Advice(decision.chooser, situation or "at the start", mix_text(decision.mix)))
     return sorted(rows, key=lambda row: row.player), next(ahead, None) is None
 
 
@@ -60,11 +62,11 @@ def share_text(chance: Any) -> str:
     return percent_text(chance) if not is_formula(chance) and (isinstance(chance, float) or len(text) > 7) else text
 
 
-def _fields(game: Any, fields: tuple[Any, ...]) -> str:
+def _fields(game: Game, fields: tuple[Any, ...]) -> str:
     return settings_text(dict(zip(public_fields(game), fields, strict=True)))
 
 
-def _told(game: Any, sights: list[Any]) -> list[str]:
+def _told(game: Game, sights: list[Sight]) -> list[str]:
     """What a player knows, without what they are only shown again."""
     parts: list[str] = []
     latest: dict[str, Any] = {"shown": None}

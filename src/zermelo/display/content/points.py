@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property, reduce
 from operator import and_
 from typing import Any, NamedTuple
@@ -13,18 +13,17 @@ from zermelo.display.content.narration import Given, Line, Narrator, Telling, na
 from zermelo.display.content.scenes import Scene, Scenery, Tile
 from zermelo.graph.effects import Effect, effect_of
 from zermelo.graph.graph import CHANCE
-from zermelo.model.revealing import Situation
-from zermelo.model.tree import Event, Leaf, Tree, is_point, walk
+from zermelo.model.tree import Event, Leaf, Tree, is_point
 from zermelo.rules.board import Board
-from zermelo.rules.game import Game, Position
+from zermelo.rules.game import Game
 from zermelo.rules.secrets import is_plain, public_fields
 from zermelo.rules.text import value_text
-from zermelo.rules.turn import EVERYTHING, Ending
-from zermelo.solution.queries import facts_of, following, point_in, situation_in, variables_in
+from zermelo.rules.turn import Ending
+from zermelo.solution.knowledge import LookAlikes
+from zermelo.solution.queries import believed, facts_of, following, in_play, move_value, variables_in
 from zermelo.solution.solution import Solution
 
 Path = tuple[int | Given, ...]
-World = tuple[Position, int, Iterable[Any]]  # a position, who is on turn, and the events of its step so far
 
 
 class Way(NamedTuple):
@@ -57,7 +56,7 @@ class Point:
     """Players are numbered by their seats at the start. `start` is the point at which this step began."""
 
     def __init__(self, solution: Solution, teller: Teller | None = None, start: Point | None = None) -> None:
-        self.solution, self.start = solution, start or self
+        self.solution, self.start, self._play = solution, start or self, in_play(solution)
         self.facts = facts = facts_of(solution)
         self.game, self.position, self.player = facts.game, facts.position, facts.player
         self.teller = teller or Teller(self.game)
@@ -72,7 +71,7 @@ class Point:
 
     @cached_property
     def _point(self) -> Tree:
-        return point_in(self.solution)
+        return self._play.point()
 
     @property
     def is_merged(self) -> bool:
@@ -107,15 +106,18 @@ class Point:
         return self.ways[0].chance is None
 
     @cached_property
-    def played(self) -> Way:
-        """The move that best play makes."""
-        move = repr(self.solution.move)
-        return next(way for way in self.ways if repr(way.option) == move)
-
-    @property
     def lots(self) -> list[tuple[Way, Any]]:
         """The moves that best play draws from, with their chances."""
-        return [(self.played, 1)]
+        shares = self._play.shares()
+        return [(way, shares[way.number]) for way in self.ways if way.number in shares]
+
+    @cached_property
+    def played(self) -> Way:
+        """The move that best play makes. Under mixed play it is, of the moves of most worth, the one played most."""
+        if not self.facts.is_mixed:
+            return self.lots[0][0]
+        sign, shares = -1 if self.facts.objective.minimize else 1, self._play.shares()
+        return max(self.ways, key=lambda way: (sign * move_value(self.solution, way.number), shares.get(way.number, 0)))
 
     def _child(self, way: Way) -> Any:
         return self._point if isinstance(self._point, Leaf) else self._point.children[way.number]
@@ -137,7 +139,7 @@ class Point:
         ending = self.ending(way)
         if ending is not None and ending.position is None:
             return None
-        onward = type(self)(following(self.solution, way.number), self.teller, None if ending else self.start)
+        onward = Point(following(self.solution, way.number), self.teller, None if ending else self.start)
         if ending is None:
             onward._path, onward._behind = (*self._path, way.number), len(self._point.log)
             onward._counted = len(onward._point.before) if onward.is_merged else self._counted  # type: ignore[union-attr]
@@ -147,12 +149,13 @@ class Point:
     @property
     def place(self) -> Any:
         """At the start of a step, what tells it from every other."""
-        return self.position, self.player
+        return self.position, self.player, self._play.history()
 
     def place_after(self, way: Way) -> Any:
         """Where a way leads, if other ways may lead there too: to a step, or to a merged point."""
         if (ending := self.ending(way)) is not None:
-            return ending.position, (self.player + ending.seat) % self.game.players
+            on_turn = (self.player + ending.seat) % self.game.players
+            return ending.position, on_turn, self._play.history(way.number)
         return (self.position, self.player, child.place) if is_point(child := self._child(way)) else None
 
     # What is told.
@@ -266,13 +269,15 @@ class Point:
     @cached_property
     def has_secrets(self) -> bool:
         """Whether this step keeps anything from anyone."""
-        if self.start is not self:
-            return self.start.has_secrets
-        return any(isinstance(each, Event) and each.seeing is not EVERYTHING for each, _ in walk(self._point))
+        return self._play.has_secrets() if self.start is self else self.start.has_secrets
 
     def settles(self, way: Way) -> bool:
         """Whether no secret is left after a way, so that the totals can give none away."""
-        return not self.has_secrets or self.ending(way) is not None
+        if (ending := self.ending(way)) is None:
+            return not self.has_secrets
+        if ending.position is None or not self.game.hidden:
+            return True
+        return facts_of(following(self.solution, way.number)).is_known
 
     def reveals(self, way: Way) -> bool:
         """Whether the secrets are told after a way. One that could be worked out is kept while it is still in play."""
@@ -316,8 +321,9 @@ class Point:
     @property
     def _common(self) -> tuple[list[Line], Board | None]:
         """The lines so far, and the board, that are the same whatever the chooser cannot see."""
-        key, worlds = self._worlds()
+        key = alike.key if (alike := self._look_alikes) else None
         if key is None or key not in self.teller.common:
+            worlds = alike.worlds() if alike else [(self.position, self.player, self.facts.events)]
             tell = self.teller.narrator.tell
             tellings = [(tell(position, [*map(Given, events)]), player) for position, player, events in worlds]
             first, *others = [list(self._all_lines(*each)) for each in tellings]
@@ -329,33 +335,19 @@ class Point:
             self.teller.common[key] = lines, tellings[0][0].board if is_one else None
         return self.teller.common[key]
 
-    def _worlds(self) -> tuple[Any, Iterable[World]]:
-        """All that may be so, for what the chooser knows, and a key for that."""
-        if (situation := self._situation) is None:
-            return None, [(self.position, self.player, self.facts.events)]
-        key = self.position, self.player, repr(situation.possibilities[0].events)
-        return key, [(self.position, self.player, each.events) for each in situation.possibilities]
+    @cached_property
+    def _look_alikes(self) -> LookAlikes | None:
+        return self._play.look_alikes()
 
     def alike(self) -> tuple[Any, Any] | None:
         """If the chooser cannot tell this decision from others: a key that they share, and the chance of this one."""
-        if (situation := self._situation) is None:
-            return None
-        here = next(each for each in situation.possibilities if each.point is self._point)
-        return self._worlds()[0], here.chance / sum(each.chance for each in situation.possibilities)
+        alike = self._look_alikes
+        return None if alike is None else ((alike.key, repr(self.scene)), alike.chance)
 
     def redrawn(self) -> list[tuple[Point, Any]]:
-        """Those decisions, with their weights."""
-        possibilities, start = self._situation.possibilities if self._situation else [], self.start
-        skipped = len(start.facts.events)
-        return [
-            (Point(start.solution.after(*each.events[skipped:]), self.teller, start), each.chance)
-            for each in possibilities
-        ]
-
-    @property
-    def _situation(self) -> Situation | None:
-        situation = situation_in(self.solution) if self.has_secrets else None
-        return situation if situation is not None and len(situation.possibilities) > 1 else None
+        """The decisions that the chooser cannot tell from this one and thinks possible, with their weights."""
+        possible = believed(self.solution) if self._look_alikes else []
+        return [(Point(each, self.teller, self.start), weight) for each, weight in possible]
 
     def untold(self) -> tuple[Effect, Effect]:
         """What the step had done by its last event, and what of it is in the totals already."""

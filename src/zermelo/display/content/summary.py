@@ -12,7 +12,7 @@ from zermelo.errors import TooLarge, Unsupported
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.turn import EVERYTHING
-from zermelo.solution.queries import best_by_range, decision_in, facts_of, for_showing, mixed_in
+from zermelo.solution.queries import best_by_range, decision_in, facts_of, for_showing
 from zermelo.solution.solution import Solution
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective
 
@@ -165,7 +165,7 @@ def _first_decision(solution: Solution) -> NextDecision | None:
             by_range = best_by_range(here) if best is None and point.chances is None else ()
             is_fixed = point.chances is not None
             objective = facts.objective.name if chooser == facts.plays_for_it else "payoff"
-            mix = here.mix if mixed_in(here) and not is_fixed else {}
+            mix = here.mix if facts.is_mixed and not is_fixed else {}
             return NextDecision(
                 events,
                 point.seeing,

@@ -5,7 +5,6 @@ from typing import Any
 
 from zermelo.display.content.hints import Hints
 from zermelo.display.content.marks import marks_of
-from zermelo.display.content.mixed_points import point_at
 from zermelo.display.content.points import Point, Way
 from zermelo.display.html.large_games import HasSecrets, LargeGame
 from zermelo.display.html.packing import BLOCK
@@ -27,7 +26,7 @@ def play_data(solution: Solution, room: int, report: Report) -> dict[str, Any]:
     """The packed records, in at most `room` characters, and what the page must know besides."""
     if ((facts := facts_of(solution)).edges or 0) > MOST_EDGES:
         raise too_large()
-    start = point_at(solution := on_whole_graph(solution))
+    start = Point(solution := on_whole_graph(solution))
     try:
         book = _of_large_game(solution, start, room, report)
         if book is None:

@@ -11,7 +11,7 @@ from zermelo.solution.distributions.chain import Chain, chain_of
 from zermelo.solution.distributions.distribution import Cut, Distribution, Subject, from_chances
 from zermelo.solution.distributions.levels import LevelChain, levels_of
 from zermelo.solution.distributions.propagation import LevelChances, propagate_exactly, propagate_in_floats
-from zermelo.solution.graphs.view import View
+from zermelo.solution.graphs.navigation import BaseView
 from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.methods import floats_first
@@ -31,10 +31,10 @@ class Found(NamedTuple):
     doubt: float | None
 
 
-def distribution_of(view: View, subject: Subject, limits: tuple[Any, ...]) -> Distribution:
+def distribution_of(view: BaseView, subject: Subject, limits: tuple[Any, ...]) -> Distribution:
     """The distribution of a tally or "payoff", or the joint one of several, each up to its limit."""
     found = find_chances(view, subject, limits)
-    if view.solved.graph.rounded:
+    if view.expectations.solved.graph.rounded:
         parts = (part for value in found.chances for part in (value if subject.is_joint else (value,)))
         subject = subject._replace(
             is_rounded=any(getattr(part, "denominator", 1) > _FINEST_MEANT_UNIT for part in parts)
@@ -42,9 +42,9 @@ def distribution_of(view: View, subject: Subject, limits: tuple[Any, ...]) -> Di
     return from_chances(subject, *found)
 
 
-def find_chances(view: View, subject: Subject, limits: tuple[Any, ...]) -> Found:
+def find_chances(view: BaseView, subject: Subject, limits: tuple[Any, ...]) -> Found:
     """The chance of each value, in the view's arithmetic."""
-    request, solved = view.graphs.request, view.expectations.solved
+    request, solved = view.request, view.expectations.solved
     chain = chain_of(view.expectations, subject.names, subject.given)
     if not chain.network.edges:
         raise Unsupported(f"There is no chance of a {subject.given} from here, so nothing can be given it.")

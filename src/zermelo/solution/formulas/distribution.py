@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from zermelo.errors import TooLarge, Unsupported
 from zermelo.solution.distributions.distribution import Distribution, Subject
 from zermelo.solution.distributions.totals import Found
-from zermelo.solution.graphs.view import View
+from zermelo.solution.graphs.navigation import BaseView
 
 _MAX_PRODUCTS = 200_000
 
@@ -19,7 +19,7 @@ class FormulaDistribution(Distribution):
     """Lists each value that can happen in some piece."""
 
     def __init__(
-        self, subject: Subject, ask: Callable[[Callable[[View], Any]], Any], find: Callable[[View], Found]
+        self, subject: Subject, ask: Callable[[Callable[[BaseView], Any]], Any], find: Callable[[BaseView], Found]
     ) -> None:
         self._ask, self._find = ask, cache(find)
         pieces: list[Found] = []
@@ -37,8 +37,8 @@ class FormulaDistribution(Distribution):
             raise TooLarge(f"The sum of {n:,} copies is too large as formulas. Solve with a number for the symbol.")
         is_joint = self._subject.is_joint
 
-        def find(view: View) -> Found:
-            zero, one = map(view.solved.arithmetic.lift, (0, 1))
+        def find(view: BaseView) -> Found:
+            zero, one = map(view.expectations.solved.arithmetic.lift, (0, 1))
             sums: dict[Any, Any] = {(0,) * len(self._names) if is_joint else 0: one}
             for _ in range(n):
                 earlier, sums = sums, {}
@@ -64,8 +64,8 @@ class FormulaDistribution(Distribution):
         return [self._mean_from_solution(name) for name in self._names]
 
     def _chance(self, low: int, high: int) -> Any:
-        def total(view: View) -> Any:
-            found, arithmetic = self._find(view), view.solved.arithmetic
+        def total(view: BaseView) -> Any:
+            found, arithmetic = self._find(view), view.expectations.solved.arithmetic
             parts = [found.chances[value] for value in self._values[low:high] if value in found.chances]
             return arithmetic.lower(sum(parts, found.rest if high > len(self) else arithmetic.lift(0)))
 

@@ -1,17 +1,12 @@
 """One game solved over the whole range of its symbols: a graph that is explored once, and a solve for each cell."""
 
-import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
-from threading import RLock
 from typing import Any
 
 from zermelo.algebra.numbers import Number, comparable, holds_symbol
 from zermelo.algebra.opaque import opaque
-from zermelo.algebra.roots import Point
-from zermelo.algebra.sampled import Boundary, Cell, Interval, Work
+from zermelo.algebra.sampled import Cell, Interval
 from zermelo.algebra.space import Space
 from zermelo.errors import RulesError, Unsupported
 from zermelo.graph.graph import Graph
@@ -21,12 +16,13 @@ from zermelo.rules.game import Position
 from zermelo.rules.inputs import Inputs
 from zermelo.rules.strategies import Decision, Strategy, at_random
 from zermelo.rules.turn import Ending
+from zermelo.solution.formulas.cells import Cells, check_one_symbol
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
 from zermelo.solution.request import Request
 from zermelo.solvers.exact.values import ExactValues
 from zermelo.solvers.methods import solve_graph
 from zermelo.solvers.solved import Goal, Solved
-from zermelo.support.progress import Report, reporting, silent
+from zermelo.support.progress import Report
 from zermelo.support.tuning import Context
 
 Starts = tuple[tuple[Position, int], ...]
@@ -91,7 +87,7 @@ class CellGraphs(SolvedGraphs):
         self.partition, self.cell, self.notes = partition, cell, partition.notes
 
     def tree(self, position: Position, player: int) -> tuple[Tree, bool]:
-        """All pieces share one, so that their options are the same objects."""
+        """All pieces share one tree for a step, so that their options are the same objects."""
         trees = self.partition.trees
         if (position, player) not in trees:
             trees[position, player] = super().tree(position, player)
@@ -133,78 +129,30 @@ def _check_has_formula(graph: Graph, space: Space) -> None:
             f"{graph.origin.name} uses a float that is no simple fraction, so it has no exact formula. "
             "Write that number as a Fraction, or let a symbol of its own stand for it."
         )
-    if len(space.symbols) > 1 and graph.deciders:
-        raise Unsupported(
-            f"Several symbols ({', '.join(map(str, space.symbols))}) need a game in which nobody decides. "
-            "Give all but one a value, or fix the play with strategies=."
-        )
+    if graph.deciders:
+        check_one_symbol(space)
 
 
-class Partition:
-    """Pieces, in order, whose cells make up the range. A question may shrink them, and the gaps are then filled."""
+class Partition(Cells[CellGraphs]):
+    """The cells of a game with pure strategies. Their pieces share the graphs and the trees of the steps."""
 
     def __init__(self, request: Request, space: Space, starts: list[Position]) -> None:
-        self.request, self.space, self._progress = replace(request, progress=False), space, request.progress
+        super().__init__(request, space)
         self.graphs: dict[Starts, Graph] = {}
         self.trees: dict[tuple[Position, int], tuple[Tree, bool]] = {}
-        self.pieces: list[CellGraphs] = []
         self.notes: list[str] = []
         self.inputs = Inputs(request.game, request.strategies)
         self.shared = SolvedGraphs(self.request, self.inputs)  # so that a point means the same to every piece
-        self.report: Report = silent
         self._explored: list[Starts] = [tuple((start, 0) for start in starts)]
-        self._work = Work(space, math.inf if request.exact else request.tuning.formula_work)
-        self._lock = RLock()
 
-    def ask(self, question: Callable[[CellGraphs], Any]) -> list[tuple[CellGraphs, Any]]:
-        """Each piece's answer. With one symbol, intervals and the boundaries between them take turns."""
-        answers: dict[CellGraphs, Any] = {}
-        with self._lock, reporting(self._progress) as self.report, self._work.limit():
-            self._fill()
-            known = len(self.graphs)
-            while waiting := [piece for piece in self.pieces if piece not in answers]:
-                for piece in waiting:
-                    with self._placing_refusals(piece.cell):
-                        answers[piece] = question(piece)
-                self._fill()
-            self._explored += list(self.graphs)[known:]
-            return [(piece, answers[piece]) for piece in self.pieces]
+    def _answers(self, question: Callable[[CellGraphs], Any]) -> list[tuple[CellGraphs, Any]]:
+        known, answers = len(self.graphs), super()._answers(question)
+        self._explored += list(self.graphs)[known:]
+        return answers
 
-    def _fill(self) -> None:
-        if len(self.space.symbols) > 1:
-            self.pieces = self.pieces or [self._solved(Cell(self._work))]
-            return
-        pieces: list[Any] = list(self.pieces)
-        reached, end = map(Point, self.space.box[0])
-        index = 0
-        while index < len(pieces) or reached < end:
-            following = pieces[index].cell if index < len(pieces) else None
-            if index % 2:
-                if following is None or not following.is_point or reached < following.low:
-                    pieces.insert(index, self._solved(Boundary(self._work, reached)))
-            elif following is None or reached < following.low:
-                self.report(f"Finding the formula: {len(pieces) // 2:,} intervals, up to {reached}")
-                gap = Interval(self._work, reached, end if following is None else following.low)
-                pieces.insert(index, self._solved(gap))
-                continue
-            reached = pieces[index].cell.high
-            index += 1
-        self.pieces = pieces
-
-    def _solved(self, cell: Cell) -> CellGraphs:
+    def _solve_over(self, cell: Cell) -> CellGraphs:
         """A new piece, with the same graphs as the others so that its tables have the same rows."""
         piece = CellGraphs(self, cell)
-        with self._placing_refusals(cell):
-            for starts in self._explored:
-                piece.add(list(starts), True)
+        for starts in self._explored:
+            piece.add(list(starts), True)
         return piece
-
-    @contextmanager
-    def _placing_refusals(self, cell: Cell) -> Iterator[None]:
-        """A refusal that may hold for part of the range alone says for which."""
-        try:
-            yield
-        except Unsupported as refusal:
-            if str(cell) == str(self.space):
-                raise
-            raise Unsupported(f"Where {cell}: {refusal}") from None

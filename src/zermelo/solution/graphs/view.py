@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import math
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from zermelo.algebra.numbers import Number, meant_by, read_number
-from zermelo.errors import SettingError, unknown
+from zermelo.algebra.numbers import Number
 from zermelo.graph.effects import NOTHING, Effect
 from zermelo.graph.graph import CHANCE, END
 from zermelo.model.revealing import look_alikes
 from zermelo.model.tree import Event, Leaf, Tree, is_point
-from zermelo.rules.game import Position, brief, is_hashable
-from zermelo.rules.lotteries import sorted_dice
+from zermelo.rules.game import Position
 from zermelo.rules.turn import EVERYTHING, Ending
 from zermelo.solution.graphs.expectations import Branch, Expectations, present
+from zermelo.solution.graphs.navigation import BaseView, as_key
 from zermelo.solution.graphs.off_path import compared, decide_off_path, no_belief, payoffs_differ
 from zermelo.solution.graphs.placing import Step
 from zermelo.solution.graphs.points import AT_POINT, decision_with, names_a_variable, through_points
@@ -27,15 +24,13 @@ from zermelo.solvers.solved import Solved
 # A point of the real step, its chance, and how many entries of the step's log lie behind the view.
 Start = tuple[Any, Number, int]
 
-_LONGEST_RUN_WITHOUT_EVENTS = 100_000
 
-
-class View:
+class View(BaseView):
     """What solved graphs say of one point in play, in one arithmetic."""
 
     def __init__(self, graphs: SolvedGraphs, solved: Solved, node: int, position: Position, player: int) -> None:
         self.graphs, self.game, self.solved, self.node = graphs, graphs.game, solved, node
-        self.position, self.player = position, player
+        self.request, self.position, self.player = graphs.request, position, player
         self.events: tuple[Any, ...] = ()
         self.has_begun = False  # whether play is inside the step
         self._behind = 0  # how many entries of the step's log were written before the last event
@@ -51,7 +46,6 @@ class View:
 
     @cached_property
     def point(self) -> Tree:
-        """Where in the step play stands."""
         return self.step.tree
 
     @property
@@ -66,19 +60,16 @@ class View:
 
     @cached_property
     def expectations(self) -> Expectations:
-        """What lies ahead. At a decision with secrets it is what the chooser should expect."""
         if not self.has_begun:
             return Expectations(self.solved, [Branch(1, NOTHING, self.solved, self.node)], self.seat, self._describe)
         return self._expectations(self._starts())
 
     def moves(self) -> dict[Any, Any]:
-        """Each option's value to the chooser."""
         if self.decision is None:
             return {}
-        return {_as_key(option): self.move_value(index) for index, option in enumerate(self.decision.options)}
+        return {as_key(option): self.move_value(index) for index, option in enumerate(self.decision.options)}
 
     def move_value(self, index: int) -> Any:
-        """One option's value to the chooser."""
         assert self.decision is not None
         return self._after_move(index).value(self.decision.seat)
 
@@ -97,7 +88,6 @@ class View:
         )
 
     def move(self) -> Any:
-        """The option that is played; None where nobody decides or a fixed strategy draws lots."""
         decision = self.decision
         if decision is not None and decision.chances is None:
             return decision.options[self._played(decision)]
@@ -107,11 +97,10 @@ class View:
         return played[0] if len(played) == 1 else None
 
     def outcomes(self) -> dict[Any, Any]:
-        """Each outcome's chance, at a chance event or a fixed strategy's decision."""
         point = self.point
         totals: dict[Any, Number] = {}
         if isinstance(point, Event) and point.chances is not None:
-            for option, chance in zip(map(_as_key, point.options), point.chances, strict=True):
+            for option, chance in zip(map(as_key, point.options), point.chances, strict=True):
                 totals[option] = totals[option] + chance if option in totals else chance
         arithmetic = self.solved.arithmetic
         return {key: present(self.solved, arithmetic.lower(arithmetic.lift(p))) for key, p in totals.items() if p}
@@ -153,19 +142,7 @@ class View:
         view.has_begun = True
         return view
 
-    def after(self, event: Any) -> View:
-        """The view after one more outcome or move."""
-        view = self
-        for _ in range(_LONGEST_RUN_WITHOUT_EVENTS):
-            if isinstance(view.point, Event):
-                return view.into(view.point, _index_of(event, view.point))
-            if view.point.ending.position is None:
-                raise SettingError(f"The game is over before {brief(event)} can happen.")
-            view = view.onward(view.point)
-        raise SettingError(f"Play goes on with no chance or choice, so {brief(event)} cannot happen.")
-
     def follow(self, index: int) -> View:
-        """The view after the next event goes the way numbered `index`, or after a step that has no events."""
         return self.onward(self.point) if isinstance(self.point, Leaf) else self.into(self.point, index)
 
     def into(self, event: Event, index: int) -> View:
@@ -190,9 +167,6 @@ class View:
 
     def _from(self, position: Position, player: int) -> View:
         return View(self.graphs, *self.graphs.find(position, player), position, player)
-
-    def _describe(self) -> str:
-        return self.game.describe(self.position)
 
     def _played(self, decision: Event) -> int:
         return self.step.played(decision) if self.step.holds(decision) else self._off_path(decision)[0]
@@ -267,46 +241,4 @@ class View:
 
 
 def _distinct(decision: Event, indices: list[int]) -> tuple[Any, ...]:
-    return tuple({_as_key(decision.options[index]): decision.options[index] for index in indices}.values())
-
-
-def _as_key(option: Any) -> Any:
-    """An option that can be a dict's key: lists become tuples."""
-    if is_hashable(option):
-        return option
-    return tuple(map(_as_key, option)) if isinstance(option, list | tuple) else repr(option)
-
-
-def _readings(wanted: Any, event: Event) -> Iterator[Any]:
-    """An event as given, and then as it may be meant: a float as its fraction, and dice and cards in their order."""
-    yield wanted
-    if isinstance(wanted, float) and math.isfinite(wanted):
-        yield (meant := read_number(wanted, "An event")[0])
-        floats = (each for each in event.options if isinstance(each, float) and math.isfinite(each))
-        yield from (each for each in floats if meant_by(float(each)) == meant)
-    if type(wanted) is tuple and (event.is_sorted or _is_throw(event)):
-        yield from (each for each in event.options if Counter(each) == Counter(wanted))
-
-
-def _is_throw(event: Event) -> bool:
-    """Whether an event's outcomes are all the throws of some dice, each sorted."""
-    highest = event.options[-1]
-    if event.seat != CHANCE or type(highest) is not tuple or {*map(type, highest)} != {int} or highest[0] < 1:
-        return False
-    count, sides = len(highest), highest[0]
-    return (
-        len(event.options) == math.comb(count + sides - 1, count)
-        and event.options == sorted_dice(count, sides).outcomes
-    )
-
-
-def _index_of(wanted: Any, event: Event) -> int:
-    keys = [_as_key(option) for option in event.options]
-    for candidate in _readings(_as_key(wanted), event):
-        if candidate in keys:
-            return keys.index(candidate)
-    kind, key = "outcome" if event.seat == CHANCE else "move", _as_key(wanted)
-    for each in keys:
-        if type(each) is type(key) is tuple and Counter(each) == Counter(key):
-            raise SettingError(f"There is no {kind} {brief(wanted)}. Did you mean {brief(each)}, in that order?")
-    raise unknown(kind, wanted, map(repr, dict.fromkeys(keys)))
+    return tuple({as_key(decision.options[index]): decision.options[index] for index in indices}.values())

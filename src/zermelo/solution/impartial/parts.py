@@ -83,9 +83,13 @@ class PartsBackend(FromViews):
         return self._total
 
     def point(self) -> Tree:
+        return self._step
+
+    @cached_property
+    def _step(self) -> Tree:
         return listed_step(self.game, [(self._name(each), self._leads_to(each)) for each in self._options])
 
-    def situation(self) -> None:
+    def look_alikes(self) -> None:
         return None
 
     def outcomes(self) -> dict[Any, Any]:

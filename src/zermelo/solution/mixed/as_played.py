@@ -1,6 +1,7 @@
 """A solved game with secrets as an ordinary game of chance, in which every player draws lots as the solution does."""
 
 import inspect
+from dataclasses import dataclass
 from typing import Any
 
 from zermelo.errors import Unsupported
@@ -33,7 +34,8 @@ def as_played(start: MixedView) -> View:
         node = view.node
         while node.effect is None:
             shares, options = view.shares(), node.point.choice.options
-            index = t._happen(tuple([_Option(at, options[at]) for at in shares]), tuple(shares.values())).index
+            named = tuple([_Option(at, value_text(options[at])) for at in shares])
+            index = t._happen(named, tuple(shares.values())).index
             node, view = node.children[view.way_of(index)], view.follow(index)
         (verb, seat, following), t._log = node.point.ending, node.point.log
         if following is not None:
@@ -55,12 +57,12 @@ def as_played(start: MixedView) -> View:
     return on_one_graph(request, [played.start])[0]
 
 
-class _Option(str):
-    """An option's name, which knows its place among the others."""
+@dataclass(frozen=True, repr=False)
+class _Option:
+    """An option's place among the others. In files it is written as its name."""
 
-    index: Any
+    index: int
+    name: str
 
-    def __new__(cls, index: int, option: Any) -> "_Option":
-        named = super().__new__(cls, value_text(option))
-        named.index = index
-        return named
+    def __repr__(self) -> str:
+        return self.name

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 from zermelo.errors import Unsupported
 from zermelo.graph.keys import Keys, ListedKeys
 from zermelo.model.tree import Tree
 from zermelo.rules.game import Position
+from zermelo.solution.asking import AsksViews
 from zermelo.solution.backend import Backend, Columns, Facts, Policy
 from zermelo.solution.graphs.explanation import offer_text
 from zermelo.solution.graphs.view import View
+from zermelo.solution.knowledge import LookAlikes, SeenDecision
 from zermelo.solution.mixed import tables
 from zermelo.solution.mixed.explanation import explanation_of
 from zermelo.solution.mixed.explored import Explored
 from zermelo.solution.mixed.solved import SolvedGame
 from zermelo.solution.mixed.view import MixedView
 from zermelo.solution.request import Request
-from zermelo.solvers.quantities import Quantity
 from zermelo.support.progress import reporting
 from zermelo.support.tuning import Context
 
@@ -36,15 +38,14 @@ def solve_with_secrets(request: Request, starts: list[tuple[Position, int]]) -> 
     return [MixedBackend(MixedView.from_state(solved, state)) for state in solved.explored.starts]
 
 
-class MixedBackend(Backend):
-    """One view. `origin` is the last one on the way there from which play was solved or could have been."""
+class MixedBackend(AsksViews[MixedView]):
+    """Answers from one view. `verify` checks from `origin`: the last view on the way whose position all knew."""
 
     def __init__(self, view: MixedView, origin: MixedView | None = None) -> None:
         self.view, self.origin = view, view if origin is None or view.is_known else origin
         offer_text(view.solved.explored.size, partial(explanation_of, view.solved))
 
     def ask(self, question: Callable[[MixedView], Any]) -> Any:
-        """The view's answer."""
         return question(self.view)
 
     def facts(self) -> Facts:
@@ -79,30 +80,17 @@ class MixedBackend(Backend):
             is_certain=alone.play.is_certain if alone else profile.is_exact,
             methods=solved.context.methods,
             notes=explored.notes,
+            is_mixed=True,
+            is_known=view.is_known,
         )
 
     def explain(self) -> str:
         return explanation_of(self.view.solved)
 
-    def value(self) -> Any:
-        return self.ask(MixedView.value)
-
-    def payoff(self, seat: int) -> Any:
-        return self.ask(lambda view: view.payoff(seat))
-
-    def chance(self, result: str | None) -> Any:
-        return self.ask(lambda view: view.expectations.chance(result))
-
-    def mean(self, quantity: Quantity, given: str | None) -> Any:
-        return self.ask(lambda view: view.expectations.expected(quantity, given))
-
-    def variance(self, quantity: Quantity, given: str | None) -> Any:
-        return self.ask(lambda view: view.expectations.variance(quantity, given))
-
     def distribution(self, subject: Subject, limits: tuple[Any, ...]) -> Distribution:
         from zermelo.solution.distributions.totals import distribution_of
 
-        return distribution_of(cast(View, Ahead(self.view)), subject, limits)
+        return distribution_of(self.view, subject, limits)
 
     def long_run(self, field: str) -> dict[Any, Any]:
         from zermelo.solution.graphs.long_run import long_run
@@ -118,42 +106,51 @@ class MixedBackend(Backend):
     def point(self) -> Tree:
         return self.view.point
 
-    def situation(self) -> None:
-        return None
-
-    def mixed(self) -> MixedView:
-        return self.view
-
-    def outcomes(self) -> dict[Any, Any]:
-        return self.ask(MixedView.outcomes)
-
-    def moves(self) -> dict[Any, Any]:
-        return self.ask(MixedView.moves)
-
-    def move_value(self, index: int) -> Any:
-        return self.ask(lambda view: view.move_value(index))
-
-    def best(self) -> tuple[Any, ...]:
-        return self.view.best()
-
-    def move(self) -> Any:
-        return self.view.move()
+    def shares(self) -> dict[int, Any]:
+        return self.view.shares()
 
     def mix(self) -> dict[Any, Any]:
         return self.view.mix()
 
-    def ties_matter(self) -> bool:
-        return self.facts().is_general and ties_matter(self.view)
+    def _ties_matter(self, view: MixedView) -> bool:
+        """Whether a tie matters at some decision that play comes to, in the view's round or later."""
+        ahead = (each for each, _ in tables.decisions(view, on_path=True))
+        return self.facts().is_general and any(each.ties_matter() for each in chain([view], ahead))
 
-    def follow(self, index: int) -> Backend:
-        return MixedBackend(self.view.follow(index), self.origin)
+    def has_secrets(self) -> bool:
+        return self.view.has_secrets()
 
-    def after(self, event: Any) -> Backend:
-        return MixedBackend(self.view.after(event), self.origin)
+    def look_alikes(self) -> LookAlikes | None:
+        return self.view.look_alikes()
+
+    def believed(self) -> list[tuple[Backend, Any]]:
+        return [(MixedBackend(view), float(chance)) for view, chance in self.view.believed()]
+
+    def history(self, index: int | None = None) -> Hashable:
+        view = self.view if index is None else self.view.follow(index)
+        return view.played.number, view.node.number, view.state
+
+    def decisions_ahead(self) -> Iterator[SeenDecision]:
+        for view, sights in tables.decisions(self.view, on_path=True):
+            assert view.fork is not None
+            has_choice = len(view.node.children) > 1
+            yield SeenDecision(view.position, view.player, view.fork.player, sights, has_choice, view.mix())
+
+    def _moved(self, move: Callable[[MixedView], MixedView]) -> Backend:
+        return MixedBackend(move(self.view), self.origin)
 
     def at(self, changes: Mapping[str, Any]) -> Backend:
+        """All players would know the new position, so it may hold no secret."""
+        game, position = self.view.game, self.view.game.moved(self.view.position, changes)
+        if game.hidden and (not self.view.is_known or changes.keys() & set(game.hidden)):
+            raise Unsupported(
+                f"at() would show everyone {', '.join(game.hidden)}: what players believe of a hidden field depends "
+                "on how play came there. Use after() with the outcomes and moves."
+            )
+        return self._at(position)
+
+    def _at(self, position: Position) -> Backend:
         view, solved = self.view, self.view.solved
-        position = position_at(view, changes)
         state = solved.explored.steps.states.find((*position, view.player, ()))
         if state is not None and not view.game.hidden and solved.explored.is_by_rounds:
             return MixedBackend(MixedView.from_state(solved, state))
@@ -177,6 +174,9 @@ class MixedBackend(Backend):
     def player(self) -> Policy:
         raise Unsupported("Under mixed play a move depends on more than the step. Follow the solution with after().")
 
+    def mixed_policy(self) -> MixedView:
+        return self.view
+
     def whole(self) -> View:
         raise Unsupported("This is not answered for games with hidden fields or moves made at once.")
 
@@ -194,28 +194,5 @@ class MixedBackend(Backend):
 
     @staticmethod
     def first(view: MixedView) -> MixedView:
-        """The view from the start of the game that a view's was solved from."""
+        """The view from the position at which the solve began."""
         return MixedView.from_state(view.solved, view.solved.explored.starts[0])
-
-
-class Ahead:
-    """A view, with just what the distributions read of one."""
-
-    def __init__(self, view: MixedView) -> None:
-        self.expectations, self.solved, self.graphs = view.expectations, view.expectations.solved, view.solved
-
-
-def ties_matter(view: MixedView) -> bool:
-    """Whether they do at some decision that play comes to, in a view's round or later."""
-    return view.ties_matter() or any(each.ties_matter() for each, _ in tables.decisions(view, on_path=True))
-
-
-def position_at(view: MixedView, changes: Mapping[str, Any]) -> Position:
-    """The position that `at` asks for. All would know it, so it may hold no secret."""
-    position = view.game.moved(view.position, changes)
-    if view.game.hidden and (not view.is_known or changes.keys() & set(view.game.hidden)):
-        raise Unsupported(
-            f"at() would show everyone {', '.join(view.game.hidden)}: what players believe of a hidden field depends "
-            "on how play came there. Use after() with the outcomes and moves."
-        )
-    return position

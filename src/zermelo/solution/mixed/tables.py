@@ -6,20 +6,13 @@ from typing import Any, NamedTuple
 from zermelo.explore.secrets.steps import Fork
 from zermelo.graph.rounds import Node
 from zermelo.rules.secrets import is_plain, public_fields, public_part
+from zermelo.solution.knowledge import Sight
 from zermelo.solution.mixed.solved import Played
 from zermelo.solution.mixed.view import MixedView, option_to
 
 Row = dict[str, Any]
 
 _OWN_COLUMNS = ("player", "on_turn", "seen", "move", "chance", "value")
-
-
-class Sight(NamedTuple):
-    """Something that a player knows: what they were "shown", a move that they "played", the "events" of a step so
-    far, or the public "fields" at the start of a step."""
-
-    kind: str
-    what: Any
 
 
 class Arrival(NamedTuple):
@@ -116,7 +109,7 @@ def _arrivals(start: MixedView, on_path: bool) -> Iterator[Arrival]:
 
 
 def _nodes(played: Played, on_path: bool) -> Iterator[Node]:
-    """Those of a round, nearest its start first."""
+    """The nodes of a round, nearest its start first; `on_path`, only those that the strategies come to."""
     pending = [played.tree.root]
     for node in pending:  # grows as it goes
         yield node

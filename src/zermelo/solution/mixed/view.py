@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 from flint import arb
 
 from zermelo.algebra.arithmetic import Element
-from zermelo.errors import SettingError
 from zermelo.explore.secrets.runner import first_alike
-from zermelo.explore.secrets.steps import Fork, Way
+from zermelo.explore.secrets.steps import Fork, Way, points_of
 from zermelo.graph.effects import NOTHING, Effect, effect_of
 from zermelo.graph.graph import CHANCE, END
 from zermelo.graph.rounds import Node
@@ -20,8 +20,8 @@ from zermelo.rules.game import brief
 from zermelo.rules.secrets import is_plain
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.graphs.expectations import Branch, Expectations, is_narrow
-from zermelo.solution.graphs.view import _as_key as as_key
-from zermelo.solution.graphs.view import _index_of as index_of
+from zermelo.solution.graphs.navigation import BaseView, as_key
+from zermelo.solution.knowledge import LookAlikes, World
 from zermelo.solution.mixed.solved import Played, SolvedGame, never_played
 from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.methods import unprovable
@@ -29,15 +29,17 @@ from zermelo.solvers.methods import unprovable
 # A node that play may be at, its chance, and how many entries of its step's log lie behind the view.
 Start = tuple[Node, Element, int]
 
-_LONGEST_RUN_WITHOUT_EVENTS = 100_000
 
+class MixedView(BaseView):
+    """A node in the tree of a round: the stretch of play from one belief that all players share to the next.
 
-class MixedView:
-    """`state` is the real one. The node's own may be another that has the very same step."""
+    `state` numbers the real position and player on turn. States whose steps are the same share their nodes, so
+    `node.state` may be another.
+    """
 
     def __init__(self, played: Played, node: Node, state: int) -> None:
         self.played, self.node, self.state = played, node, state
-        self.solved, self.game = played.solved, played.solved.game
+        self.solved, self.game, self.request = played.solved, played.solved.game, played.solved.request
         self.position, self.player, _ = self.solved.explored.steps.place(state)
         self.fork: Fork | None = node.point if type(node.point) is Fork else None
 
@@ -59,7 +61,7 @@ class MixedView:
 
     @property
     def events(self) -> tuple[Any, ...]:
-        """Those of this step so far."""
+        """The outcomes and moves of this step so far."""
         return tuple(map(option_to, self.passed))
 
     @property
@@ -87,7 +89,6 @@ class MixedView:
         return point
 
     def follow(self, index: int) -> MixedView:
-        """The view after the option numbered `index`, or after a step that has no events."""
         node = self.node if self.fork is None else self.node.children[self.way_of(index)]
         if node.effect is None or (onward := self.played.onward(node)) is None:
             return MixedView(self.played, node, self.state)
@@ -103,28 +104,32 @@ class MixedView:
             raise never_played(brief(options[index]))
         return ways.index(first)
 
-    def after(self, event: Any) -> MixedView:
-        """The view after one more outcome or move."""
-        view = self
-        for _ in range(_LONGEST_RUN_WITHOUT_EVENTS):
-            if isinstance(view.point, Event):
-                return view.follow(index_of(event, view.point))
-            if view.point.ending.position is None:
-                raise SettingError(f"The game is over before {brief(event)} can happen.")
-            view = view.follow(0)
-        raise SettingError(f"Play goes on with no chance or choice, so {brief(event)} cannot happen.")
+    # What the chooser knows.
 
-    def look_alikes(self) -> list[tuple[MixedView, Element]]:
+    def has_secrets(self) -> bool:
+        """Whether this step keeps anything from anyone, other than a move that is made at the same time."""
+        forks = (each for each in points_of(self._step_start(self.node).point) if isinstance(each, Fork))
+        return bool(self.game.hidden) or not all(is_plain(fork.choice.seeing) for fork in forks)
+
+    def look_alikes(self) -> LookAlikes | None:
+        """The decisions that the chooser cannot tell from this one, if there are any."""
+        if self.node.situation is None or len(nodes := self.node.situation.nodes) == 1:
+            return None
+
+        def worlds() -> Iterator[World]:
+            views = (MixedView(self.played, node, node.state) for node in nodes)
+            return ((each.position, each.player, each.events) for each in views)
+
+        chance = next((chance for node, chance, _ in self._starts if node is self.node), 0)
+        return LookAlikes((self.played.number, nodes[0].number), worlds, chance)
+
+    def believed(self) -> list[tuple[MixedView, Element]]:
         """The points that play may be at, for all that the chooser knows, with their chances."""
         own = self._step_start(self.node).parent is self.played.tree.root
         return [
             (MixedView(self.played, node, self.state if own and node.state == self.node.state else node.state), chance)
             for node, chance, _ in self._starts
         ]
-
-    def belief(self) -> Any:
-        """The chance that play is at this very point, for all that the chooser knows."""
-        return next((chance for node, chance, _ in self._starts if node is self.node), 0)
 
     # What is played.
 
@@ -139,11 +144,9 @@ class MixedView:
         return {} if self.fork is None or self.fork.player == CHANCE else self._chances(with_zeros)
 
     def outcomes(self) -> dict[Any, Any]:
-        """Each outcome's chance, at a chance event or a fixed strategy's decision."""
         return {} if self.fork is None or self.is_free else self._chances(False)
 
     def move(self) -> Any:
-        """The option that is played; None where nobody decides or lots are drawn."""
         if self.fork is None or self.fork.player == CHANCE or len(shares := self.shares()) > 1:
             return None
         return self.fork.choice.options[next(iter(shares))]
@@ -155,7 +158,6 @@ class MixedView:
         return {as_key(self.fork.choice.options[index]): self.move_value(index) for index in self.fork.choice.ways}
 
     def move_value(self, index: int) -> Any:
-        """One option's value to the chooser."""
         assert self.fork is not None
         key = self.node.situation, self.way_of(index)
         if key not in self.played.known:
@@ -179,7 +181,6 @@ class MixedView:
     # What lies ahead.
 
     def value(self) -> Any:
-        """The objective."""
         return self._value(self._starts, None, is_objective=True)
 
     def value_of_round(self) -> Any:
@@ -189,12 +190,10 @@ class MixedView:
         return self._value(starts, None, is_objective=True, is_average=True)
 
     def payoff(self, seat: int) -> Any:
-        """A seat's expected payoff."""
         return self._value(self._starts, seat)
 
     @cached_property
     def expectations(self) -> Expectations:
-        """What lies ahead. At a decision it is what the chooser should expect."""
         return self._in_chain(self._starts)
 
     def present(self, number: Any) -> Any:
@@ -321,9 +320,6 @@ class MixedView:
         while node.parent is not None and type(node.parent.point) is Fork:
             node = node.parent
         return node
-
-    def _describe(self) -> str:
-        return self.game.describe(self.position)
 
 
 def option_to(node: Node) -> Any:

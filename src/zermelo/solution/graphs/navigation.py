@@ -1,0 +1,131 @@
+"""What every kind of view shares. A view is a point in the play of a solved game, which can be asked and moved on."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, Self
+
+from zermelo.algebra.numbers import meant_by, read_number
+from zermelo.errors import SettingError, unknown
+from zermelo.graph.graph import CHANCE
+from zermelo.model.tree import Event, Tree
+from zermelo.rules.game import Game, Position, brief, is_hashable
+from zermelo.rules.lotteries import sorted_dice
+from zermelo.solution.graphs.expectations import Expectations
+from zermelo.solution.request import Request
+
+_LONGEST_RUN_WITHOUT_EVENTS = 100_000
+
+
+class BaseView(ABC):
+    """A real position, the player on turn, and a point within that position's step."""
+
+    game: Game
+    request: Request
+    position: Position
+    player: int
+
+    @property
+    @abstractmethod
+    def point(self) -> Tree:
+        """The event that comes next, or the end of the step."""
+
+    @abstractmethod
+    def follow(self, index: int) -> Self:
+        """The view after the next event goes the way numbered `index`, or after a step that has no events."""
+
+    @property
+    @abstractmethod
+    def expectations(self) -> Expectations:
+        """The means of what lies ahead. At a decision with secrets they are what the chooser should expect."""
+
+    @abstractmethod
+    def outcomes(self) -> dict[Any, Any]:
+        """Each outcome's chance, at a chance event or a fixed strategy's decision."""
+
+    @abstractmethod
+    def moves(self) -> dict[Any, Any]:
+        """Each option's value to the chooser."""
+
+    @abstractmethod
+    def move_value(self, index: int) -> Any:
+        """The value to the chooser of the option numbered `index`."""
+
+    @abstractmethod
+    def best(self) -> tuple[Any, ...]:
+        """The best options."""
+
+    @abstractmethod
+    def move(self) -> Any:
+        """The option that is played; None where nobody decides or lots are drawn."""
+
+    @abstractmethod
+    def ties_matter(self) -> bool:
+        """Whether another of someone's best options would change someone else's payoff."""
+
+    def value(self) -> Any:
+        """The mean of what is played for."""
+        return self.expectations.value()
+
+    def payoff(self, seat: int) -> Any:
+        """A seat's expected payoff."""
+        return self.expectations.payoff(seat)
+
+    def after(self, event: Any) -> Self:
+        """The view after one more outcome or move, which is given by name. Steps with no events are passed over."""
+        view = self
+        for _ in range(_LONGEST_RUN_WITHOUT_EVENTS):
+            if isinstance(view.point, Event):
+                return view.follow(_index_of(event, view.point))
+            if view.point.ending.position is None:
+                raise SettingError(f"The game is over before {brief(event)} can happen.")
+            view = view.follow(0)
+        raise SettingError(f"Play goes on with no chance or choice, so {brief(event)} cannot happen.")
+
+    def _describe(self) -> str:
+        return self.game.describe(self.position)
+
+
+def as_key(option: Any) -> Any:
+    """An option that can be a dict's key: lists become tuples."""
+    if is_hashable(option):
+        return option
+    return tuple(map(as_key, option)) if isinstance(option, list | tuple) else repr(option)
+
+
+def _readings(wanted: Any, event: Event) -> Iterator[Any]:
+    """An event as given, and then as it may be meant: a float as its fraction, and dice and cards in their order."""
+    yield wanted
+    if isinstance(wanted, float) and math.isfinite(wanted):
+        yield (meant := read_number(wanted, "An event")[0])
+        floats = (each for each in event.options if isinstance(each, float) and math.isfinite(each))
+        yield from (each for each in floats if meant_by(float(each)) == meant)
+    if type(wanted) is tuple and (event.is_sorted or _is_throw(event)):
+        yield from (each for each in event.options if Counter(each) == Counter(wanted))
+
+
+def _is_throw(event: Event) -> bool:
+    """Whether an event's outcomes are all the throws of some dice, each sorted."""
+    highest = event.options[-1]
+    if event.seat != CHANCE or type(highest) is not tuple or {*map(type, highest)} != {int} or highest[0] < 1:
+        return False
+    count, sides = len(highest), highest[0]
+    return (
+        len(event.options) == math.comb(count + sides - 1, count)
+        and event.options == sorted_dice(count, sides).outcomes
+    )
+
+
+def _index_of(wanted: Any, event: Event) -> int:
+    keys = [as_key(option) for option in event.options]
+    for candidate in _readings(as_key(wanted), event):
+        if candidate in keys:
+            return keys.index(candidate)
+    kind, key = "outcome" if event.seat == CHANCE else "move", as_key(wanted)
+    for each in keys:
+        if type(each) is type(key) is tuple and Counter(each) == Counter(key):
+            raise SettingError(f"There is no {kind} {brief(wanted)}. Did you mean {brief(each)}, in that order?")
+    raise unknown(kind, wanted, map(repr, dict.fromkeys(keys)))
