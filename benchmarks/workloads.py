@@ -87,4 +87,4 @@ def beer_pong_formula() -> object:
 
 
 def pig_verified() -> object:
-    return solve(pig(goal=30)).verify().positions
+    return solve(pig(goal=30)).verify()._positions

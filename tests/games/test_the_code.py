@@ -112,4 +112,4 @@ def test_a_skill_for_each_level():
 
 
 def test_the_formulas_pass_the_check(show):
-    assert show.verify().positions == 24
+    assert show.verify()._positions == 24

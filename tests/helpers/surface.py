@@ -1,10 +1,13 @@
 """All that a program can rely on: names, members, signatures, commands, flags and JSON keys.
 
-Run this file after adding to the interface. It adds what is new to `released.txt`, and never takes a line out.
+Run this file after adding to the interface and the manual. It adds what is new to `released.txt`, and never takes a
+line out.
 """
 
 import inspect
 import re
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 from command_line import zermelo as run
@@ -36,12 +39,13 @@ COMMAND_LINES = [
 ]
 
 
-def _results():
+@cache
+def results():
     """One of each kind of thing that users are handed."""
     decisions = []
     zermelo.solve(games.pig(goal=4), strategies={0: lambda decision: decisions.append(decision) or "roll"})
     solution, quotient = zermelo.solve(games.craps), zermelo.quotient(games.kayles(heap=4))
-    simulation = zermelo.simulate(games.craps, 10, seed=1)
+    simulation, pig = zermelo.simulate(games.craps, 10, seed=1), zermelo.solve(games.pig(goal=4))
     return {
         "Game": games.pig,
         "Impartial": games.nim,
@@ -61,6 +65,13 @@ def _results():
         "Division": pirates.divide(),
         "Evolution": trust.evolve({"copycat": 10, "cheater": 10}),
         "Character": trust.copycat,
+        "Rule": pig.rule(),
+        "Mistakes": pig.mistakes(lambda _: "hold"),
+        "ClosedForm": zermelo.closed_form(games.beer_pong, "cups", of="throws", upto=8),
+        "Board": zermelo.Board(["."]),
+        "Turn": zermelo.Turn(games.pig),
+        "Ending": zermelo.Ending("win"),
+        "Sum": zermelo.Sum(),
     }
 
 
@@ -72,12 +83,19 @@ def _arguments(name, function):
         yield f"{name}({each.name}{default}): {kind}"
 
 
+def members(thing):
+    """The public members, without those that come from being a dict, a mapping or a tuple."""
+    inherited = {member for kind in (dict, Mapping, tuple) if isinstance(thing, kind) for member in dir(kind)}
+    return [member for member in dir(thing) if not member.startswith("_") and member not in inherited]
+
+
 def _members(name, thing):
-    for member in dir(thing):
-        if not member.startswith("_"):
-            yield f"{name}.{member}"
-            if inspect.isfunction(method := inspect.getattr_static(thing, member)) and hasattr(type(thing), member):
-                yield from _arguments(f"{name}.{member}", method)
+    if isinstance(thing, Mapping):
+        yield f"{name} is a {'dict' if isinstance(thing, dict) else 'mapping'}"
+    for member in members(thing):
+        yield f"{name}.{member}"
+        if inspect.isfunction(method := inspect.getattr_static(thing, member)) and hasattr(type(thing), member):
+            yield from _arguments(f"{name}.{member}", method)
 
 
 def _written(value):
@@ -90,12 +108,11 @@ def _python():
         for name in module.__all__:
             thing, full = getattr(module, name), f"{module.__name__}.{name}"
             yield full
-            if inspect.isfunction(thing) or thing in (zermelo.Game, zermelo.Sum):
+            if inspect.isfunction(thing) or thing in (zermelo.Board, zermelo.Sum):
                 yield from _arguments(full, thing)
             elif isinstance(thing, zermelo.Game):
                 yield from (f"{full}({setting}={_written(value)})" for setting, value in thing.settings.items())
-    things = {"Turn": zermelo.Turn(games.pig), "Ending": zermelo.Ending("win"), "Sum": zermelo.Sum()}
-    for name, thing in (things | _results()).items():
+    for name, thing in results().items():
         yield from _members(name, thing)
 
 
@@ -117,6 +134,7 @@ def _keys(path, document):
             yield from _keys(f"{path}.{key}", each)
 
 
+@cache
 def surface():
     """A line for each thing offered."""
     lines = {*_python(), *_commands("zermelo", get_command(build()))}

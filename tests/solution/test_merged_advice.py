@@ -105,7 +105,7 @@ def test_the_best_mean_of_steps_that_loop(exact):
     assert is_merged(solution)
     assert (solution.value, solution.expected("rerolls")) == pytest.approx((128 / 125, 1 / 5))
     assert solution.policy()["move"] == ["leave"] * 4
-    assert solution.verify().positions == 4
+    assert solution.verify()._positions == 4
 
 
 @pytest.mark.parametrize("compile", [False, True])

@@ -104,7 +104,7 @@ def queue(t, waiting=0, *, room=400):
 def test_floats_prove_a_long_queue():
     bounded, exact = solve(queue, average=True, exact=False), solve(queue(room=90), average=True, exact=True)
     assert bounded.value == pytest.approx(exact.value, abs=1e-9)
-    assert bounded.verify().positions == 401
+    assert bounded.verify()._positions == 401
 
 
 def test_a_secret_is_kept():

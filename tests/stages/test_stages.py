@@ -141,7 +141,7 @@ def test_a_long_shot_keeps_its_digits():
 
 def test_a_large_game_is_checked_at_a_sample_and_says_so():
     solution = staged(games.pig(goal=8), STAGED._replace(verified_edges=100))
-    assert solution.verify().sampled and "The others were not checked" in str(solution.verify())
+    assert solution.verify()._sampled and "The others were not checked" in str(solution.verify())
     solution._backend.view.solved.stages.values.held[40, 0] += 1e-6
     solution._backend.view.solved._window.cache_clear()
     with pytest.raises(ZermeloError, match="fails its check"):

@@ -151,5 +151,5 @@ class StagedBackend(GraphBackend):
         if self.view.solved.graph.network.edges > self.view.graphs.request.tuning.verified_edges:
             return sampled
         whole = super().verify()
-        more = f" That is the solution on the whole graph; the one in stages was checked at {sampled.positions:,}."
-        return replace(whole, sentence=whole.sentence + more)
+        more = f" That is the solution on the whole graph; the one in stages was checked at {sampled._positions:,}."
+        return replace(whole, _sentence=whole._sentence + more)

@@ -27,7 +27,7 @@ class LosingPositions:
     `rule` is an equation that every losing position fits, or None. It says nothing of other positions.
     """
 
-    fields: tuple[str, ...]
+    _fields: tuple[str, ...]
     losing: tuple[Pair, ...]
     winning: tuple[Pair, ...]
     drawn: tuple[Pair, ...]  # by a draw or by endless play

@@ -40,8 +40,8 @@ class Pattern:
     period: int | None
     preperiod: int | None
     proved: bool
-    name: str
-    of: str
+    _name: str  # of the setting
+    _of: str  # the answer that was asked for
     start: int
     values: list[Any] = field(hash=False)  # the answers from `start` on
     _is_outcome: bool = False  # whether each answer is 1 where the player to move wins and 0 where they lose
@@ -53,20 +53,20 @@ class Pattern:
         return self.start + len(self.values) - 1
 
     def __str__(self) -> str:
-        checked = f"{self.name} from {self.start:,} to {self.upto:,}"
+        checked = f"{self._name} from {self.start:,} to {self.upto:,}"
         if self.period is not None:
             claim = self._who_loses() if self._is_outcome else self._repeats()
             text = f"{claim} ({'proved' if self.proved else f'a conjecture, checked for {checked}'})."
         elif self._is_outcome and (losing := self._losing(self.start, self.upto + 1)):
-            text = f"No period shows for {checked}. There the player to move loses when {self.name} is {_or(losing)}."
+            text = f"No period shows for {checked}. There the player to move loses when {self._name} is {_or(losing)}."
         else:
-            text = f"No period shows in {'the Grundy value' if self.of == 'grundy' else self.of} for {checked}."
+            text = f"No period shows in {'the Grundy value' if self._of == 'grundy' else self._of} for {checked}."
         return f"{text} {self._note}".strip()
 
     def __repr__(self) -> str:
         kind = "proved" if self.proved else f"checked to {self.upto:,}"
         found = "no period" if self.period is None else f"period {self.period:,} from {self.preperiod:,}"
-        return f"<Pattern of {self.of} over {self.name}: {found}, {kind}>"
+        return f"<Pattern of {self._of} over {self._name}: {found}, {kind}>"
 
     def _repr_html_(self) -> str:
         return drawn_by("pattern_html", self)
@@ -76,7 +76,7 @@ class Pattern:
 
     def _who_loses(self) -> str:
         assert self.period is not None and self.preperiod is not None
-        name, period, first = self.name, self.period, self.preperiod
+        name, period, first = self._name, self.period, self.preperiod
         remainders = {each % period for each in self._losing(first, first + period)}
         early = set(self._losing(self.start, first))
         also = sorted(each for each in early if each % period not in remainders)
@@ -91,8 +91,8 @@ class Pattern:
 
     def _repeats(self) -> str:
         assert self.period is not None and self.preperiod is not None
-        subject = "The Grundy value" if self.of == "grundy" else f"The answer for {self.of}"
-        since = f"from {self.name} = {self.preperiod:,} on"
+        subject = "The Grundy value" if self._of == "grundy" else f"The answer for {self._of}"
+        since = f"from {self._name} = {self.preperiod:,} on"
         if self.period > 40:
             return f"{subject} repeats with period {self.period:,} {since}"
         cycle = ", ".join(map(value_text, self.values[self.preperiod - self.start :][: self.period]))

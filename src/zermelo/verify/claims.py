@@ -75,9 +75,9 @@ class Refuted(ZermeloError):
 class Verified:
     """A check that passed. It prints as a sentence that says what was checked."""
 
-    sentence: str
-    positions: int
-    sampled: bool = False  # whether those were only some of the positions
+    _sentence: str
+    _positions: int  # how many were checked
+    _sampled: bool = False  # whether those were only some of the positions
 
     def __repr__(self) -> str:
-        return self.sentence
+        return self._sentence

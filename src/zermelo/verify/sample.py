@@ -35,7 +35,7 @@ def check_sample(claims: Claims, sample: Iterable[State], report: Callable[[str]
         f"Checked against the rules at a seeded sample of {count:,} of the {claims.positions:,} positions: at each, "
         f"the value follows {how} from those one step on, and no move does better. The others were not checked."
     )
-    return Verified(sentence, count, sampled=True)
+    return Verified(sentence, count, _sampled=True)
 
 
 class _Step:

@@ -66,12 +66,13 @@ def register(app: typer.Typer) -> None:
 
 
 def _sequence_json(found: Any) -> dict[str, Any]:
-    return {name: getattr(found, name) for name in ("name", "of", "period", "preperiod", "start", "upto")}
+    shown = {name: getattr(found, name) for name in ("period", "preperiod", "start", "upto")}
+    return {"name": found._name, "of": found._of} | shown
 
 
 def _positions_json(found: Any) -> dict[str, Any]:
     return {
-        "fields": found.fields,
+        "fields": found._fields,
         "losing": jsonable(found.losing),
         "drawn": jsonable(found.drawn),
         "rule": found.rule,
@@ -85,7 +86,7 @@ def _positions_text(game: Game, found: Any) -> str:
     pairs = [value_text(pair).replace(" ", "\0") for pair in found.losing[:_MOST_LISTED]]
     more = len(found.losing) - len(pairs)
     listed = ", ".join([*pairs, *[f"and {more:,} more (--json has them all)"] * (more > 0)]) or "none"
-    listing = textwrap.fill(f"Losing ({', '.join(found.fields)}): {listed}", 100, break_on_hyphens=False)
+    listing = textwrap.fill(f"Losing ({', '.join(found._fields)}): {listed}", 100, break_on_hyphens=False)
     blocks = [str(found), listing.replace("\0", " ")]
     if facts_of(solution := zermelo.solve(game)).edges is not None:
         blocks.append(draw_positions(solution))
@@ -101,7 +102,7 @@ def _draw(file: str, game: Game, found: Any, has_two_fields: bool) -> None:
     else:
         shown = found.preperiod - found.start + max(3 * found.period, 20) if found.period else _MOST_PLOTTED
         values = found.values[: min(shown, _MOST_PLOTTED)]
-        columns = {found.name: list(range(found.start, found.start + len(values))), found.of: values}
+        columns = {found._name: list(range(found.start, found.start + len(values))), found._of: values}
         figure = plots.sweep(columns, title=game_title(game))
         axes = figure.axes[0]
         for line in axes.lines:
@@ -110,7 +111,7 @@ def _draw(file: str, game: Game, found: Any, has_two_fields: bool) -> None:
             first = found.preperiod - 0.5
             axes.axvspan(first, first + found.period, color="0.9", zorder=0)
             axes.set_xlabel(
-                f"{found.name} (the first period is shaded; {'proved' if found.proved else 'a conjecture'})"
+                f"{found._name} (the first period is shaded; {'proved' if found.proved else 'a conjecture'})"
             )
     with tidy_interrupt():
         plots.save(figure, file)

@@ -86,7 +86,7 @@ def register(app: typer.Typer) -> None:
             from zermelo.display.text.summary_json import summary_json
 
             more = {} if distribution is None else {"distribution": _distribution_json(distribution)}
-            more |= {"sampled": checked.positions} if checked and checked.sampled else {}
+            more |= {"sampled": checked._positions} if checked and checked._sampled else {}
             say_json(summary_json(solution) | {"after": events, "verified": verify} | more)
             return
         from zermelo.display.text.summary import summary_text
@@ -94,7 +94,7 @@ def register(app: typer.Typer) -> None:
         summary = summarise(solution, in_haste=True)
         say(summary_text(summary, events, "" if distribution is None else _distribution_text(distribution)))
         if checked:
-            say(checked.sentence if checked.sampled else "Verified against the rules by an independent check.")
+            say(checked._sentence if checked._sampled else "Verified against the rules by an independent check.")
 
 
 def _check_plot(file: str, game: Game, asked: AskedDistribution) -> None:

@@ -137,7 +137,7 @@ def pattern_html(pattern: Pattern) -> str:
 
 def losing_html(found: LosingPositions) -> str:
     """The losing positions."""
-    columns = {name: [pair[at] for pair in found.losing] for at, name in enumerate(found.fields)}
+    columns = {name: [pair[at] for pair in found.losing] for at, name in enumerate(found._fields)}
     return html_table(columns, caption=str(found))
 
 

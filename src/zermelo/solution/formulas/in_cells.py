@@ -88,7 +88,7 @@ class InCells(AsksViews[V], Generic[P, V]):
         return Verified(
             f"Checked the formulas against the plain rules at {count}, with one inside each piece of {space}. "
             f"At the first: {checks[0]}",
-            checks[0].positions,
+            checks[0]._positions,
         )
 
     def _view_in(self, piece: P) -> V:

@@ -44,7 +44,7 @@ def verify(view: MixedView, game: Game | None = None, number: Callable[[Any], An
     start = view.solved.explored.steps.place(view.solved.explored.starts[0])[0]
     check_plays_alike(merged.real, merged, start[:-1], _PLAYS)
     tested = f"That the ways through a step merge was tested by {_PLAYS} seeded plays, which is no proof."
-    return Verified(f"{checked.sentence} {tested}", checked.positions)
+    return Verified(f"{checked._sentence} {tested}", checked._positions)
 
 
 def claims_of(view: MixedView, game: Game, number: Callable[[Any], Any]) -> MixedClaims:
