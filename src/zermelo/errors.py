@@ -35,6 +35,10 @@ class UnfitSetting(SettingError, RulesError):
     """A ready game's rules go wrong with the settings that it was given."""
 
 
+class UndefinedTotal(Unsupported):
+    """Endless play can both gain and lose without limit, so a mean total would be infinity minus infinity."""
+
+
 class RunawayStep(RulesError, TooLarge):
     """One step is past its limits, most often because it holds a loop that should be `t.again`."""
 

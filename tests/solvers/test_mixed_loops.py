@@ -8,7 +8,7 @@ from with_secrets import goofspiel
 from zermelo import TooLarge, ZermeloError, game, simulate, solve
 from zermelo.model.points.public import MergedGame
 from zermelo.rules.strategies import at_random
-from zermelo.verify.mixed_merges import check_plays_alike
+from zermelo.verify.merges import check_plays_alike
 
 
 def duel(t):

@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from fractions import Fraction as F
-from functools import partial
 from itertools import product
 
 import pytest
@@ -25,12 +24,11 @@ from random_games import sample
 import zermelo.verify
 from zermelo import ZermeloError, game, solve
 from zermelo.games import beer_pong_aim, code_set, coins, craps, monty_hall, pig, truel
-from zermelo.solution.graphs.bulk_claims import BulkClaims
-from zermelo.solution.graphs.claims import claims_of, view_at
+from zermelo.solution.graphs.claims import claims_of
 from zermelo.support.tuning import Tuning
-from zermelo.verify import Figure, Refuted, Replay, check, check_in_bulk
-from zermelo.verify.bulk import Column, in_units
-from zermelo.verify.flat import FlatReplay, Fractions
+from zermelo.verify import Figure, Refuted, Replay, Within, check
+from zermelo.verify.claims import rational
+from zermelo.verify.rerun import Branching, Rerun
 
 in_both_kinds = pytest.mark.parametrize("exact", [True, False])
 
@@ -247,14 +245,6 @@ def test_a_strategy_that_is_best_only_to_within_the_bound_passes():
     assert solve(faint).verify()
 
 
-def in_bulk(solution):
-    view = view_of(solution)
-    claims = claims_of(view)
-    bulk = BulkClaims(view, claims, partial(view_at, view))
-    bulk.place(replay := Replay(replace(claims, move=bulk.move), lambda _: None))
-    return claims, replay, bulk.column
-
-
 @game(players=2)
 def uneven_lots(t, left=3):
     t.score(F(1, 7) if t.flip(F(2, 9)) and t.roll(5) > 3 else 0)
@@ -269,75 +259,65 @@ def uneven_lots(t, left=3):
     ids=["exact", "layered", "bounded"],
 )
 @pytest.mark.parametrize("rules", [pig(goal=6), craps, beer_pong_aim(cups=3), coins, uneven_lots], ids=repr)
-@pytest.mark.parametrize("spare_bits", [-(10**6), 1_000], ids=["fractions", "units"])
-def test_the_check_in_bulk_passes_the_truth_and_no_damaged_column(rules, exact, tuning, spare_bits, monkeypatch):
-    monkeypatch.setattr("zermelo.verify.bulk._SPARE_BITS", spare_bits)
-    claims, replay, column = in_bulk(tuned(rules, tuning, exact=exact))
-    assert check_in_bulk(claims, replay, column, lambda _: None)
+def test_the_truth_passes_and_no_figure_that_is_slightly_off(rules, exact, tuning):
+    claims = claims_of(view_of(tuned(rules, tuning, exact=exact)))
+    replay = Replay(claims, lambda _: None)
+    assert check(claims, replay, lambda _: None)
     size = 10**60 if exact else 10**7
-    for damaged, error in product([*claims.totals, None], (fmpq(1, size), fmpq(-1, size))):
+    for damaged, error in product([*claims.totals, "value"], (fmpq(1, size), fmpq(-1, size))):
 
-        def wrong(seat, name, damaged=damaged, error=error):
-            if (name, seat) != (damaged, 0):
-                return column(seat, name)
-            parts = [each.copy() for each in column(seat, name)]
-            if exact:
-                figure = fmpq(parts[0][-1], parts[1][-1]) + error
-                parts[0][-1], parts[1][-1] = figure.p, figure.q
-                return Fractions(*parts)
-            for each in parts:
-                each[-1] += in_units(error, 1)
-            return Column(*parts)
+        def wrong(place, player, seat, name="value", damaged=damaged, error=error):
+            true = claims.value(place, player, seat) if name == "value" else claims.figure(place, player, seat, name)
+            is_damaged = (name, seat, (place, player)) == (damaged, 0, replay.states[-1])
+            return Figure(*(rational(each) + error for each in true)) if is_damaged else true
 
-        assert not check_in_bulk(claims, replay, wrong, lambda _: None), damaged
+        totals = [] if damaged == "value" else [damaged]
+        with pytest.raises(Refuted, match="fails its check"):
+            check(replace(claims, figure=wrong, value=wrong, totals=totals), replay, lambda _: None)
 
 
-def test_a_replay_surely_ends_just_where_play_cannot_stall():
-    verdicts = []
-    for seed in range(150):
-        try:
-            view = view_of(solve(sample(seed).game))
-        except ZermeloError:
-            continue
-        if not (replay := Replay(claims_of(view), lambda _: None)).has_secrets:
-            verdicts.append(FlatReplay(replay).surely_ends())
-            assert verdicts[-1] != view.solved.graph.can_stall, seed
-    assert min(verdicts.count(True), verdicts.count(False)) > 10
-
-
-def test_the_check_in_bulk_takes_an_objective_that_one_of_two_plays_for():
+def test_an_objective_that_one_of_two_plays_for():
     @game(players=2, maximize="pips")
     def watched(t):
         t.count("pips", t.roll(t.choose((4, 6))))
         return t.win(seat=1)
 
-    assert check_in_bulk(*in_bulk(solve(watched)), lambda _: None)
+    solution = solve(watched)
+    assert solution.verify()
+    with pytest.raises(Refuted, match="a second player is free"):
+        checked(solution, plays_for_it=1, value=lambda *_: Figure(*[F(7, 2)] * 3))
 
 
-@in_both_kinds
-def test_the_check_in_bulk_agrees_on_strategies_that_are_not_best(exact):
-    verdicts = []
-    for seed in range(150):
-        drawn = sample(seed)
-        request = {name: value for name, value in drawn.request.items() if name != "strategies"}
-        try:
-            solution = solve(drawn.game, exact=exact, **request)
-        except ZermeloError:
-            continue
-        solved = view_of(solution).solved
-        if solved.graph.can_stall or not solved.graph.deciders:
-            continue
-        if seed % 2:  # the first option everywhere, with its own true numbers
-            solved.play.choice[solved.graph.decides] = solved.graph.network.first[:-1][solved.graph.decides]
-            solved.play.values = None
-            solved._values.clear()
-        claims, replay, column = in_bulk(solution)
-        try:
-            verdicts.append(bool(check(claims, replay, lambda _: None)))
-        except Refuted:
-            verdicts.append(False)
-        if check_in_bulk(claims, replay, column, lambda _: None):
-            assert verdicts[-1], seed
-        elif exact and not claims.plays_for_it and not replay.has_secrets and not solved.graph.turns:
-            assert not verdicts[-1], seed
-    assert min(verdicts.count(True), verdicts.count(False)) > 2
+def test_a_tally_with_no_mean_does_not_stop_the_check():
+    @game
+    def two_fates(t, fate=0):
+        t.count("luck", fate)
+        return t.again(fate or t.chance((1, -1)))
+
+    solution = solve(two_fates)
+    with pytest.raises(zermelo.Unsupported, match="infinity minus infinity"):
+        solution.expected("luck")
+    assert "luck" in str(solution.verify())
+
+
+def test_the_rules_are_rerun_down_just_the_branches_that_are_asked_for():
+    @game(players=2)
+    def duel(t):
+        t.count("before")
+        die = t.roll(3)
+        t.count("after", die)
+        return t.end(sum(t.simultaneous((10, 20), (100, 200))))
+
+    rerun = Rerun(duel)
+
+    def branch(offer):
+        if rerun.events == [3]:
+            return Branching((), lambda _: "left")
+        return Branching((1,) if offer.seat == 1 else range(len(offer.options)), list)
+
+    assert rerun.tree((), branch, lambda _: tuple(rerun.events)) == [
+        [[(1, 10, 200)], [(1, 20, 200)]],
+        [[(2, 10, 200)], [(2, 20, 200)]],
+        "left",
+    ]
+    assert rerun.tree(Within("a point", (), (1, 0)), branch, lambda _: rerun.log) == [((None, (210, -210)),)]

@@ -26,7 +26,7 @@ from zermelo.support.tuning import Context
 
 if TYPE_CHECKING:
     from zermelo.solution.distributions.distribution import Distribution, Subject
-    from zermelo.verify import Verified
+    from zermelo.verify import Place, Verified
 
 
 def solve_for_average(request: Request, starts: list[Position]) -> list[Backend]:
@@ -78,8 +78,8 @@ class AverageBackend(GraphBackend):
 
         start, graphs = self.view, self.view.graphs
 
-        def mean_at(position: Position, player: int, seat: int, name: str) -> Mean:
-            view = view_at(start, position, player)
+        def mean_at(place: Place, player: int, seat: int, name: str) -> Mean:
+            view = view_at(start, place, player)
             solved, seat = view.solved, (view.seat + seat) % view.game.players
             assert isinstance(solved, AverageSolved)
             try:

@@ -127,12 +127,6 @@ class Solved:
             return self.worth(node, seat, precise)
         return self.under_play(moment, node, seat, precise)
 
-    def source_of(self, moment: Moment, seat: int) -> tuple[Values, int, bool]:
-        """What `mean` reads on a whole graph: the values, the seat to read them with, and whether to negate them."""
-        if self._is_goal(moment, seat) and self.play.values is not None:
-            return self.play.values, 0, self._is_negated(seat)
-        return *self.chain_for(moment, seat, False), False
-
     def _is_goal(self, moment: Moment, seat: int) -> bool:
         goal = self.goal
         if moment != Moment(moment.quantity) or self.play.infinite is not None:

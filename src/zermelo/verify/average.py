@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from zermelo.rules.game import Position
 from zermelo.rules.turn import EVERYTHING
-from zermelo.verify.claims import Claims, Refuted, Verified
-from zermelo.verify.replay import SURELY, Fork, Replay, Way, points, rational
+from zermelo.verify.claims import Claims, Place, Refuted, Verified, how_closely, rational
+from zermelo.verify.replay import Replay
+from zermelo.verify.steps import SURELY, Fork, Way, nodes_of
 
 
 class Mean(NamedTuple):
@@ -26,20 +26,20 @@ class Mean(NamedTuple):
     high_bias: Any
 
 
-# At a position with a player on turn, for a seat, of "payoff" or a tally.
-MeanAt = Callable[[Position, int, int, str], Mean]
+# The mean at a place with a player on turn, for a seat, of "payoff" or a tally.
+MeanAt = Callable[[Place, int, int, str], Mean]
 Pair = tuple[fmpq, fmpq]  # a ceiling, and the bias with what is earned beyond that ceiling
 
 
 def check_means(claims: Claims, mean_at: MeanAt, replay: Replay) -> Verified:
     """Raise `Refuted` unless the play has the reported means, and no free player can get a better one."""
-    for (position, _), step in zip(replay.states, replay.steps, strict=True):
-        if any(isinstance(point, Way) and point.state is None for point in points(step)):
-            raise Refuted(f"Play can end at {claims.game.describe(position)}, so it has no mean a step.")
+    for (place, _), step in zip(replay.states, replay.steps, strict=True):
+        if any(isinstance(point, Way) and point.state is None for point in nodes_of(step)):
+            raise Refuted(f"Play can end at {claims.describe(place)}, so it has no mean a step.")
     for name in claims.totals:
         _Check(claims, mean_at, replay, name).run()
     count = replay.positions
-    how = f"to within {claims.error_bound:g}".replace("e-0", "e-") if claims.error_bound else "exactly"
+    how = how_closely(claims.error_bound)
     return Verified(
         f"Checked against the rules at {count:,} position{'s' * (count != 1)}: the strategy gives the reported mean "
         f"of {', '.join(claims.totals[:-1])} and {claims.totals[-1]} a step {how}, and no free player can do better.",
@@ -57,7 +57,7 @@ class _Check:
 
     def run(self) -> None:
         claims, replay = self.claims, self.replay
-        for (position, player), step, means in zip(replay.states, replay.steps, self.means, strict=True):
+        for (place, player), step, means in zip(replay.states, replay.steps, self.means, strict=True):
             for seat, (reported, low, high, low_bias, high_bias) in enumerate(means):
                 error, fault = rational(claims.error_bound) * max(1, abs(reported)), None
                 if not reported - error <= low <= high <= reported + error:
@@ -75,7 +75,7 @@ class _Check:
                         )
                 if fault:
                     raise Refuted(
-                        f"The solution fails its check at {claims.game.describe(position)}: the mean of "
+                        f"The solution fails its check at {claims.describe(place)}: the mean of "
                         f"{self.name!r} a step is reported as {reported}, but {fault}."
                     )
 

@@ -5,26 +5,16 @@ the float to be within the error bound of both its ends.
 """
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from flint import fmpq
 
-from zermelo.verify.bulk import Bulk, ColumnOf
-from zermelo.verify.claims import Claims, Figure, Refuted, Verified
-from zermelo.verify.replay import Fork, Replay, points, rational
+from zermelo.verify.claims import Claims, Figure, Refuted, Verified, how_closely, rational
+from zermelo.verify.replay import Replay
 from zermelo.verify.replies import Replies
-from zermelo.verify.totals import Mismatch, Total, at_most, check_total, shown
-
-
-def check_in_bulk(
-    claims: Claims, replay: Replay, column_of: ColumnOf, report: Callable[[str], None]
-) -> Verified | None:
-    """The same verdict as `check`, far sooner; or None if that must decide."""
-    if replay.has_secrets or not (bulk := Bulk(claims, replay)).surely_ends() or not bulk.holds(column_of, report):
-        return None
-    return Verified(_sentence(claims, replay), replay.positions)
+from zermelo.verify.steps import Fork, nodes_of
+from zermelo.verify.totals import Mismatch, Nodes, Total, at_most, shown, unproven_means
 
 
 def check(claims: Claims, replay: Replay, report: Callable[[str], None]) -> Verified:
@@ -71,30 +61,30 @@ def _check_best_play(claims: Claims, replay: Replay) -> None:
             _, low, high = _exactly(claims.figure(*state, seat_at(node), total.name), total.sign)
             achieved[node] = Figure(values[node].reported, low, high)
     _check_figures(claims, total, achieved, nodes)
-    with _explained(total, values):
-        _check_ranges(claims, values, nodes)
-        floors, ceilings = [figure.low for figure in achieved], [figure.high for figure in values]
-        Replies(total, nodes, seat_at).check(floors, ceilings, 2 * rational(claims.error_bound))
+    _refute_any(claims, total, values, _too_wide(claims, values, nodes))
+    floors, ceilings = [figure.low for figure in achieved], [figure.high for figure in values]
+    slack = 2 * rational(claims.error_bound)
+    _refute_any(claims, total, values, Replies(total, nodes, seat_at).improvements(floors, ceilings, slack))
     if only is not None:
-        _check_one_decides(replay, only)
+        _check_one_decides(claims, replay, only)
 
 
-def _check_one_decides(replay: Replay, only: int) -> None:
-    for (position, player), step in zip(replay.states, replay.steps, strict=True):
-        for fork in points(step):
+def _check_one_decides(claims: Claims, replay: Replay, only: int) -> None:
+    for (place, player), step in zip(replay.states, replay.steps, strict=True):
+        for fork in nodes_of(step):
             if not isinstance(fork, Fork) or fork.chances is not None or len(fork.branches) == 1:
                 continue
             if fork.seat != (only - player) % replay.players:
-                raise Refuted(f"At {replay.game.describe(position)}, a second player is free to decide.")
+                raise Refuted(f"At {claims.describe(place)}, a second player is free to decide.")
 
 
-def _check_figures(claims: Claims, total: Total, figures: list[Figure], nodes: set[int]) -> None:
-    with _explained(total, figures):
-        _check_ranges(claims, figures, nodes)
-        check_total(total, figures, nodes)
+def _check_figures(claims: Claims, total: Total, figures: list[Figure], nodes: Nodes) -> None:
+    _refute_any(claims, total, figures, _too_wide(claims, figures, nodes))
+    _refute_any(claims, total, figures, unproven_means(total, figures, nodes))
 
 
-def _check_ranges(claims: Claims, figures: list[Figure], nodes: set[int]) -> None:
+def _too_wide(claims: Claims, figures: list[Figure], nodes: Nodes) -> Iterator[Mismatch]:
+    """The figures whose range reaches further from the reported number than the error bound allows."""
     bound = rational(claims.error_bound)
     for node in nodes:
         reported, low, high = figures[node]
@@ -103,7 +93,7 @@ def _check_ranges(claims: Claims, figures: list[Figure], nodes: set[int]) -> Non
             error = bound * max(1, abs(reported))
             least, most = reported - error, reported + error
         if not (at_most(least, low) and at_most(high, most)):
-            raise Mismatch(node, f"is shown only to lie between {shown(low)} and {shown(high)}")
+            yield Mismatch(node, f"is shown only to lie between {shown(low)} and {shown(high)}")
 
 
 def _exactly(figure: Figure, sign: int = 1) -> Figure:
@@ -112,25 +102,22 @@ def _exactly(figure: Figure, sign: int = 1) -> Figure:
     return Figure(reported, low, high) if sign > 0 else Figure(-reported, -high, -low)
 
 
-@contextmanager
-def _explained(total: Total, figures: list[Figure]) -> Iterator[None]:
-    """Turn a mismatch into a message that names the position and the number."""
-    try:
-        yield
-    except Mismatch as mismatch:
-        (node, fault), replay = mismatch.args, total.replay
+def _refute_any(claims: Claims, total: Total, figures: list[Figure], mismatches: Iterable[Mismatch]) -> None:
+    """Raise `Refuted` at the first mismatch, with a message that names the position and the number."""
+    replay = total.replay
+    for node, fault in mismatches:
         state, seat = divmod(node, total.seats)
         whose = f" for seat {seat}" * (total.seats > 1)
         advice = " Do the positions that canonical= merges really play alike?" * replay.uses_symmetry
         raise Refuted(
-            f"The solution fails its check at {replay.game.describe(replay.states[state][0])}: {total.name!r}{whose} "
+            f"The solution fails its check at {claims.describe(replay.states[state][0])}: {total.name!r}{whose} "
             f"is reported as {shown(figures[node].reported * total.sign)}, but {fault}.{advice}"
-        ) from None
+        )
 
 
 def _sentence(claims: Claims, replay: Replay) -> str:
     count = replay.positions
-    how = f"to within {claims.error_bound:g}".replace("e-0", "e-") if claims.error_bound else "exactly"
+    how = how_closely(claims.error_bound)
     symmetry = ""
     if replay.uses_symmetry:
         symmetry = ", and canonical= holds" + (" there (it has further images)" if replay.skipped_images else "")

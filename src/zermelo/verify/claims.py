@@ -1,8 +1,10 @@
 """What a solution tells the checker, and what the checker answers."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from flint import fmpq
 
 from zermelo.errors import ZermeloError
 from zermelo.rules.game import Game, Position
@@ -18,53 +20,63 @@ class Figure(NamedTuple):
     high: Any
 
 
-class Within(tuple[Any, ...]):
-    """A position, and one way from it to a point of its step. All that the solution gives one `name` are equal."""
+@dataclass(frozen=True, slots=True)
+class Within:
+    """A point inside a step, with one way to come to it. Two ways are equal if the solution gives them one `name`."""
 
     name: Hashable
-    path: tuple[int, ...]  # the indices of the events
+    position: Position = field(compare=False)  # where the step starts
+    path: tuple[int, ...] = field(compare=False)  # the index of each event on the way, among its options
 
-    @staticmethod
-    def of(position: Position, path: tuple[int, ...], name: Hashable) -> "Within":
-        """One way to a point."""
-        within = Within(position)
-        within.name, within.path = name, path
-        return within
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Within) and self.name == other.name
+Place = Position | Within
 
-    def __ne__(self, other: object) -> bool:
-        return not self == other
 
-    def __hash__(self) -> int:
-        return hash(self.name)
+def position_of(place: Place) -> Position:
+    """The position at which a place's step starts."""
+    return place.position if isinstance(place, Within) else place
+
+
+def rational(number: Any) -> Any:
+    """A number as an exact fraction; infinity and NaN stay floats."""
+    try:
+        return number if type(number) is fmpq else fmpq(*number.as_integer_ratio())
+    except (OverflowError, ValueError):
+        return number
+
+
+def how_closely(error_bound: float) -> str:
+    """The words "exactly", or such as "to within 1e-9"."""
+    return f"to within {error_bound:g}".replace("e-0", "e-") if error_bound else "exactly"
 
 
 @dataclass(frozen=True)
 class Claims:
-    """None of this is trusted. Each function takes a position and the player on turn there first."""
+    """What a solution says, none of which is trusted. Each function first takes a place and the player on turn."""
 
     game: Game
     start: Position
     player: int  # who is on turn at the start
     positions: int  # how many the solution reached
-    # The index of the option that is played, given the indices of the step's events so far.
-    move: Callable[[Position, int, tuple[int, ...]], int]
+    # The index of the option that is played, given the indices of the events since the place.
+    move: Callable[[Place, int, tuple[int, ...]], int]
     # For a seat, under that play, one of `totals`: "payoff", a result, "endless" or a tally.
-    figure: Callable[[Position, int, int, str], Figure]
+    figure: Callable[[Place, int, int, str], Figure]
     totals: Sequence[str]
     # For a seat, the objective's value, with a range that holds the best that seat could do against the others' play.
-    value: Callable[[Position, int, int], Figure]
+    value: Callable[[Place, int, int], Figure]
     objective: str = "payoff"
     minimize: bool = False
-    plays_for_it: int | None = None  # the one player who does, unless each is after their own payoff
+    plays_for_it: int | None = None  # who plays for the objective, unless each player is after their own payoff
     strategies: Mapping[int, Strategy] | None = None
     error_bound: float = 0.0
     # Where the solution merges ways through a step: its name for the point that these events lead to, if they do.
-    # Every function here then takes a `Within` as a position too, and counts events from there.
-    point: Callable[[Position, int, tuple[int, ...]], Hashable | None] | None = None
+    point: Callable[[Place, int, tuple[int, ...]], Hashable | None] | None = None
     live: LiveNames | None = None  # the variables that fixed strategies are shown
+
+    def describe(self, place: Place) -> str:
+        """The position of a place, for a message."""
+        return self.game.describe(position_of(place))
 
 
 class Refuted(ZermeloError):
@@ -76,8 +88,8 @@ class Verified:
     """A check that passed. It prints as a sentence that says what was checked."""
 
     _sentence: str
-    _positions: int  # how many were checked
-    _sampled: bool = False  # whether those were only some of the positions
+    _positions: int  # how many positions were checked
+    _sampled: bool = False  # whether only a sample of the positions was checked
 
     def __repr__(self) -> str:
         return self._sentence

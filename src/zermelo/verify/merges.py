@@ -1,7 +1,7 @@
-"""Test the solution's word that two ways through a step have come to the same point.
+"""Test a solution's word that different ways through a step come to the same point, and so may be merged.
 
-The checker knows nothing of variables or of which are live. It runs the rules as they were written along both ways,
-goes on with the same seeded events, and requires the same offers, scores and ending.
+The checker knows nothing of variables or of which are live. It runs the rules along both ways, goes on with the same
+seeded events, and requires the same offers, scores and ending. That can refute a merge, but is no proof of one.
 """
 
 import re
@@ -10,99 +10,95 @@ from contextlib import suppress
 from random import Random
 from typing import Any
 
-from zermelo.rules.game import Position, brief
-from zermelo.rules.lotteries import Lottery
-from zermelo.rules.running import run_step
-from zermelo.rules.strategies import FixedStrategies, events_seen
-from zermelo.rules.turn import EVERYTHING, Log, Turn
+from zermelo.rules.at_once import is_midway
+from zermelo.rules.game import Game, Position, brief
+from zermelo.rules.turn import Ending, Log
 from zermelo.verify.claims import Claims, Refuted, Within
+from zermelo.verify.rerun import Branching, Offer, Rerun
+from zermelo.verify.steps import Steps
 
-NOBODY = -1
-_TRIALS_IN_ALL, _MOST_TRIALS_EACH, _EVENTS_TRIED = 10_000, 40, 100
-
-
-class Scripted(Turn):
-    """Runs a step from its start, and along the way to a point if it is given one."""
-
-    def __init__(self, claims: Claims) -> None:
-        super().__init__(claims.game)
-        self.claims, self.fixed = claims, FixedStrategies(claims.game, claims.strategies)
-        self.fixed.live = claims.live or self.fixed.live
-
-    def begin(self, place: Position, player: int) -> None:
-        """Get ready to play from a place."""
-        self.place, self.position, self.player = place, tuple(place), player
-        self.script = place.path if isinstance(place, Within) else ()
-        self._decisions: list[tuple[int, int, Any]] = []
-        self._behind = 0
-
-    def log(self) -> Log:
-        """What was scored and counted since the point."""
-        return self._log[self._behind :]
-
-    def fixed_play(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Lottery | None:
-        """What a chooser plays, if their strategy is fixed."""
-        if (chooser := (self.player + seat) % self._players) not in self.fixed.by_player:
-            return None
-        return self.fixed.ask(
-            chooser, self.position, options, events_seen(self._events, self._decisions, seat, seeing), seeing
-        )
-
-
-class _Enough(BaseException):
-    """Leaves the rules, which may go on for ever."""
-
-
-class _Trial(Scripted):
-    def transcript(self, place: Within, player: int, seed: int) -> list[Any]:
-        """All that the rules do from a point on, along a seeded way."""
-        self._random, self._heard = Random(seed), list[Any]()
-        self.begin(place, player)
-        with suppress(_Enough):
-            self._heard.append(run_step(self, self.position))
-        return [*self._heard, self.log()]
-
-    def _happen(self, outcomes: tuple[Any, ...], chances: tuple[Any, ...]) -> Any:
-        return self._take(outcomes, chances, NOBODY, EVERYTHING)
-
-    def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
-        option = self._take(options, None, seat, seeing)
-        self._decisions.append((len(self._events) - 1, seat, seeing))
-        return option
-
-    def _take(self, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> Any:
-        depth = len(self._events) - len(self.script)
-        if not depth and isinstance(self.place, Within):
-            self._behind = len(self._log)
-        index = self.script[depth] if depth < 0 else self._pick(depth, options, chances, seat, seeing)
-        self._events.append(options[index])
-        return options[index]
-
-    def _pick(self, depth: int, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> int:
-        if depth == _EVENTS_TRIED:
-            raise _Enough
-        lottery = self.fixed_play(options, seat, seeing) if chances is None else None
-        self._heard.append((seat, chances, lottery, len(self.log()), options))
-        return self._random.choice(lottery.outcomes if lottery else range(len(options)))
+_TRIALS_IN_ALL, _MOST_TRIALS_EACH = 10_000, 40
+# Rules may go on for ever, so a transcript is cut off at so many entries.
+_LONGEST_STEP, _LONGEST_PLAY = 100, 200
 
 
 def check_merges(claims: Claims, merges: list[tuple[Within, Within, int]], report: Callable[[str], None]) -> int:
-    """Raise `Refuted` if a way plays unlike the first that was found to its point. Returns the number of trials."""
-    trial, each = _Trial(claims), max(1, min(_MOST_TRIALS_EACH, _TRIALS_IN_ALL // (len(merges) or 1)))
+    """Raise `Refuted` if a way plays unlike the first that was found to its point. Returns the number of trials.
+
+    Each of `merges` holds that first way, a later one, and the player on turn.
+    """
+    steps, each = Steps(claims), max(1, min(_MOST_TRIALS_EACH, _TRIALS_IN_ALL // (len(merges) or 1)))
     for number, (first, other, player) in enumerate(merges):
         if number % 1_000 == 999:
             report(f"Checking: {number + 1:,} merged ways")
         for seed in range(number * each, (number + 1) * each):
-            one, events = trial.transcript(first, player, seed), trial._events
-            two = trial.transcript(other, player, seed)
+            one, events = _rest_of_step(steps, first, player, Random(seed)), steps.rerun.events
+            two, other_events = _rest_of_step(steps, other, player, Random(seed)), steps.rerun.events
             if len(one) != len(two) or not all(map(_is_same, one, two)):
-                describe = claims.game.describe
                 raise Refuted(
                     f"The solution fails its check: it merges the events {brief(events[: len(first.path)])} from "
-                    f"{describe(first)} with {brief(trial._events[: len(other.path)])} from {describe(other)}, "
-                    f"but they play differently when {brief(events[len(first.path) :])} follow."
+                    f"{claims.describe(first)} with {brief(other_events[: len(other.path)])} from "
+                    f"{claims.describe(other)}, but they play differently when {brief(events[len(first.path) :])} "
+                    "follow."
                 )
     return each * len(merges)
+
+
+def check_plays_alike(real: Game, merged: Game, start: Position, plays: int) -> None:
+    """Raise `Refuted` if two games differ in a seeded play. `merged` has one more field, for a point inside a step."""
+    one, other = Rerun(real), Rerun(merged)
+    for seed in range(plays):
+        if _play(one, start, Random(seed), len(start)) != _play(other, (*start, None), Random(seed), len(start)):
+            raise Refuted(
+                f"The solution fails its check: where its ways are merged, {real.name} plays differently along "
+                f"{brief(one.events)}."
+            )
+
+
+def _rest_of_step(steps: Steps, point: Within, player: int, random: Random) -> list[Any]:
+    """A transcript of one random way from a point: each offer, then the ending and all that was scored."""
+    transcript: list[Any] = []
+
+    def pick(offer: Offer) -> int | None:
+        if len(transcript) == _LONGEST_STEP:
+            return None
+        lottery = steps.fixed_play(point, player, offer)
+        transcript.append((offer.seat, offer.chances, lottery, len(steps.rerun.log), offer.options))
+        return random.choice(lottery.outcomes if lottery else range(len(offer.options)))
+
+    ending = _one_way(steps.rerun, point, pick)
+    return [*transcript, ending, steps.rerun.log]
+
+
+def _play(rerun: Rerun, start: Position, random: Random, fields: int) -> list[Any]:
+    """A transcript of one random play: each offer, and what each whole step scores and leaves in the first `fields`."""
+    transcript: list[Any] = []
+    position: Position | None = start
+    log: Log = ()
+
+    def pick(offer: Offer) -> int | None:
+        if len(transcript) == _LONGEST_PLAY:
+            return None
+        transcript.append((len(offer.options), offer.chances, offer.seat, offer.is_at_once))
+        return random.randrange(len(offer.options))
+
+    while position is not None and (ending := _one_way(rerun, position, pick)) and len(transcript) < _LONGEST_PLAY:
+        verb, seat, position = ending
+        log += rerun.log
+        if not is_midway(position):
+            transcript.append((verb, seat, position and position[:fields], log))
+            log = ()
+    return transcript
+
+
+def _one_way(rerun: Rerun, place: Position | Within, pick: Callable[[Offer], int | None]) -> Ending | None:
+    """The ending of the way whose options `pick` gives by index; or None if `pick` gives None, to stop."""
+
+    def branch(offer: Offer) -> Branching[Ending | None]:
+        index = pick(offer)
+        return Branching(() if index is None else (index,), lambda endings: endings[0] if endings else None)
+
+    return rerun.tree(place, branch, lambda ending: ending)
 
 
 def _is_same(one: Any, other: Any) -> bool:

@@ -15,13 +15,11 @@ from flint import fmpq
 
 from zermelo.rules.game import Game
 from zermelo.rules.turn import Ending, Turn
-from zermelo.verify.claims import Refuted, Verified
-from zermelo.verify.mixed_replay import End, MixedClaims, MixedReplay, Stretch
-from zermelo.verify.replay import rational
+from zermelo.verify.claims import Refuted, Verified, how_closely, rational
+from zermelo.verify.histories import End, Histories, MixedClaims, Stretch
+from zermelo.verify.totals import OPPOSITE, PAYS
 
 _ZERO, _HALF = fmpq(0), fmpq(1, 2)
-_OTHERS = {"win": "lose", "lose": "win", "draw": "draw"}
-_PAYS = {"win": fmpq(1), "draw": _HALF, "lose": _ZERO}
 
 
 class _Question(NamedTuple):
@@ -42,18 +40,18 @@ def check_mixed(claims: MixedClaims, report: Callable[[str], None]) -> Verified:
         name, player, minimize = claims.objective
         reported |= {_Question(name, player, is_free, minimize): claims.value for is_free in (False, True)}
     problems = {question: _Problem(claims, question) for question in reported}
-    replay, done = MixedReplay(claims), 0
-    while done < len(replay.starts):
-        stretch = replay.stretch(done)
+    histories, done = Histories(claims), 0
+    while done < len(histories.starts):
+        stretch = histories.stretch(done)
         for problem in problems.values():
             problem.add(done, stretch)
         done += 1
-        report(f"Checking: {len(replay.steps):,} positions replayed")
+        report(f"Checking: {len(histories.steps):,} positions replayed")
     for question, problem in problems.items():
         _compare(claims, question, rational(reported[question]), problem.value())
-    how = f"to within {claims.error_bound:g}".replace("e-0", "e-") if claims.error_bound else "exactly"
+    how = how_closely(claims.error_bound)
     *names, last = dict.fromkeys(name for name, _ in claims.totals)
-    count = len(replay.steps)
+    count = len(histories.steps)
     return Verified(
         f"Checked against the rules at {count:,} position{'s' * (count != 1)}: the strategies use no secret, they give "
         f"the reported {', '.join(names)} and {last} {how}, and no free player can do better.",
@@ -130,7 +128,7 @@ class _Problem:
         return values[start] + self.endless
 
     def _with_cycles(self, nodes: list[Any]) -> Any:
-        must_finish = self.question.minimize and self.question.name not in _PAYS
+        must_finish = self.question.minimize and self.question.name not in PAYS
         sign = -1 if self.question.minimize and not must_finish else 1
         numbers = {node: number for number, node in enumerate(nodes)}
         ways: list[Any] = []
@@ -155,10 +153,10 @@ class _Problem:
         key = end[:5]
         if key not in self._amounts:
             name, seat = self.question.name, (self.question.player - end.mover) % self.players
-            result = (end.verb if end.seat == seat else _OTHERS[end.verb]) if end.verb in _PAYS else ""
+            result = (end.verb if end.seat == seat else OPPOSITE[end.verb]) if end.verb in PAYS else ""
             if name == "payoff":
-                amount = sum(rational(each[seat]) for tally, each in end.log if tally is None) + _PAYS.get(result, 0)
-            elif name in (*_PAYS, "steps"):
+                amount = sum(rational(each[seat]) for tally, each in end.log if tally is None) + PAYS.get(result, 0)
+            elif name in (*PAYS, "steps"):
                 amount = int(end.is_step if name == "steps" else result == name)
             else:
                 amount = sum(rational(each) for tally, each in end.log if tally == name)

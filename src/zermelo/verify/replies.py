@@ -1,7 +1,8 @@
 """Check that a player can do no better against the others' play, whatever they do with what they see.
 
-Ceilings bound every strategy if no step can beat them and endless play cannot either: one step never shows the gain
-of staying put for ever, nor the way out of a region that is said to be hopeless.
+A floor is the low end of the range offered for a value, and a ceiling is the high end. Ceilings bound every strategy
+if no step can beat them and endless play cannot either: one step never shows the gain of staying put for ever, nor the
+way out of a region that is said to be hopeless.
 """
 
 import math
@@ -11,7 +12,7 @@ from typing import Any
 from flint import fmpq
 
 from zermelo.rules.turn import EVERYTHING
-from zermelo.verify.replay import SURELY, Fork, Way, as_played
+from zermelo.verify.steps import SURELY, Fork, Way, as_played
 from zermelo.verify.totals import Mismatch, Nodes, Total, at_most, average, shown
 
 # The points of a step that a chooser cannot tell apart, each with the chance of coming to it.
@@ -25,17 +26,17 @@ class Replies:
     def __init__(self, total: Total, nodes: Nodes, seat_at: Callable[[int], int]) -> None:
         self.total, self.nodes, self.seat_at = total, nodes, seat_at
 
-    def check(self, floors: list[Any], ceilings: list[Any], slack: fmpq) -> None:
-        """Raise `Mismatch` if a ceiling can be beaten, or a move falls short by more than a relative `slack`."""
+    def improvements(self, floors: list[Any], ceilings: list[Any], slack: fmpq) -> Iterator[Mismatch]:
+        """The nodes where a ceiling can be beaten, or a move falls short by more than a relative `slack`."""
         for node in sorted(self.nodes):
             most = self._best(node, self._worth(node, ceilings))
             if not at_most(most, ceilings[node]):
-                raise Mismatch(node, f"can be made {shown(most * self.total.sign)} by another move")
-            self._check_decisions(node, floors, ceilings, slack)
+                yield Mismatch(node, f"can be made {shown(most * self.total.sign)} by another move")
+            yield from self._poor_decisions(node, floors, ceilings, slack)
         if nodes := self._stalling(ceilings):
-            raise Mismatch(min(nodes), "can be bettered by stalling for ever")
+            yield Mismatch(min(nodes), "can be bettered by stalling for ever")
         if nodes := self._escaping(ceilings):
-            raise Mismatch(min(nodes), "can be kept finite")
+            yield Mismatch(min(nodes), "can be kept finite")
 
     def _worth(self, node: int, values: list[Any]) -> Worth:
         seat = self.seat_at(node)
@@ -44,17 +45,17 @@ class Replies:
     def _best(self, node: int, worth: Worth) -> Any:
         return best([(SURELY, self.total.replay.steps[node // self.total.seats])], self.seat_at(node), worth)
 
-    def _check_decisions(self, node: int, floors: list[Any], ceilings: list[Any], slack: fmpq) -> None:
+    def _poor_decisions(self, node: int, floors: list[Any], ceilings: list[Any], slack: fmpq) -> Iterator[Mismatch]:
         """Each move must be best, even one that play never comes to: no threat may be empty."""
         seat, floor, ceiling = self.seat_at(node), self._worth(node, floors), self._worth(node, ceilings)
         for doubt in decisions([(SURELY, self.total.replay.steps[node // self.total.seats])], seat):
             if len({fork.played for _, fork in doubt}) > 1:
-                raise Mismatch(node, "rests on different moves at decisions that look alike")
+                yield Mismatch(node, "rests on different moves at decisions that look alike")
             got = average([(chance * share, floor(way)) for chance, fork in doubt for share, way in as_played(fork)])
             if type(got) is not float and slack:
                 got += slack * max(abs(got), sum(chance for chance, _ in doubt))
             if not at_most(best(doubt, seat, ceiling), got):
-                raise Mismatch(node, "rests on a move that is not best")
+                yield Mismatch(node, "rests on a move that is not best")
 
     def _stalling(self, ceilings: list[Any]) -> Nodes:
         """The nodes said to be worth less than endless play, among which the player can stay and add nothing."""

@@ -1,7 +1,8 @@
 """Check a game that is too large to replay whole, one step at a time, at some of its positions.
 
-At each, the value that is reported must be what one step of play makes of the values reported after it, and no option
-may be worth more than the one played. Where ways are merged, one seeded way is followed from point to point.
+At each of those positions, the value that is reported must be what one step of play makes of the values reported after
+it, and no option may be worth more than the one played. Where ways are merged, one seeded way is followed from point
+to point.
 """
 
 import math
@@ -10,27 +11,26 @@ from functools import cache
 from random import Random
 from typing import Any
 
-from zermelo.rules.game import Position
 from zermelo.rules.turn import EVERYTHING
-from zermelo.verify.claims import Claims, Refuted, Verified, Within
-from zermelo.verify.replay import Fork, Player, Way, rational
+from zermelo.verify.claims import Claims, Place, Refuted, Verified, Within, how_closely, rational
+from zermelo.verify.steps import Fork, Steps, Way
 from zermelo.verify.totals import amount_of, shown
 
 _POINTS_FOLLOWED = 30
 
-State = tuple[Position, int]
+State = tuple[Place, int]  # with the player on turn
 
 
 def check_sample(claims: Claims, sample: Iterable[State], report: Callable[[str], None]) -> Verified:
     """Raise `Refuted` at the first position whose step does not fit the claims. Only reported values are read."""
-    player, random, count = Player(claims), Random(0), 0
+    steps, random, count = Steps(claims), Random(0), 0
     for count, state in enumerate(sample, 1):
         for _ in range(_POINTS_FOLLOWED):
-            if not (points := [each for each in _Step(claims, player, state).check() if isinstance(each[0], Within)]):
+            if not (points := [each for each in _Step(claims, steps, state).check() if isinstance(each[0], Within)]):
                 break
             state = random.choice(points)
         report(f"Checking: {count:,} positions of a sample")
-    how = f"to within {claims.error_bound:g}".replace("e-0", "e-") if claims.error_bound else "exactly"
+    how = how_closely(claims.error_bound)
     sentence = (
         f"Checked against the rules at a seeded sample of {count:,} of the {claims.positions:,} positions: at each, "
         f"the value follows {how} from those one step on, and no move does better. The others were not checked."
@@ -39,18 +39,18 @@ def check_sample(claims: Claims, sample: Iterable[State], report: Callable[[str]
 
 
 class _Step:
-    def __init__(self, claims: Claims, player: Player, state: State) -> None:
+    def __init__(self, claims: Claims, steps: Steps, state: State) -> None:
         self.claims, self.state, self.players = claims, state, claims.game.players
         self.onward: list[State] = []
-        self.tree = player.step(*state, self._number, {})
+        self.tree = steps.tree(*state, self._number)
         self._reported = cache(lambda state, seat: rational(claims.value(state[0], state[1], seat).reported))
 
-    def _number(self, position: Position, player: int) -> int:
-        self.onward.append((position, player % self.players))
+    def _number(self, place: Place, player: int) -> int:
+        self.onward.append((place, player % self.players))
         return len(self.onward) - 1
 
     def check(self) -> list[State]:
-        """Gives the states that the step leads to."""
+        """Raise `Refuted` unless the step fits the claims. Returns the states that it leads to."""
         only = self.claims.plays_for_it
         for seat in range(self.players) if only is None else [(only - self.state[1]) % self.players]:
             found, reported = self._value(self.tree, seat), self._reported(self.state, seat)
@@ -83,4 +83,4 @@ class _Step:
         return one - other > 2 * rational(self.claims.error_bound) * max(1, abs(one), abs(other))
 
     def _refute(self, fault: str) -> None:
-        raise Refuted(f"The solution fails its check at {self.claims.game.describe(self.state[0])}: {fault}.")
+        raise Refuted(f"The solution fails its check at {self.claims.describe(self.state[0])}: {fault}.")

@@ -5,25 +5,29 @@ states where it does not, and those where it has, are found first from the shape
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from zermelo.verify.claims import Figure
-from zermelo.verify.replay import Replay, Way, rational
+from zermelo.verify.claims import Figure, rational
+from zermelo.verify.replay import Replay
+from zermelo.verify.steps import Way
 
 # A node is a state and a seat there, numbered `state * seats + seat`.
 Nodes = set[int]
 
-_PAYS = {"win": fmpq(1), "draw": fmpq(1, 2), "lose": fmpq(0)}
-_OTHERS = {"win": "lose", "lose": "win", "draw": "draw"}
+PAYS = {"win": fmpq(1), "draw": fmpq(1, 2), "lose": fmpq(0)}
+OPPOSITE = {"win": "lose", "lose": "win", "draw": "draw"}
 
 
-class Mismatch(Exception):
-    """Its arguments are a node, and what is wrong there."""
+class Mismatch(NamedTuple):
+    """A node whose reported number is not proven."""
+
+    node: int
+    fault: str  # completes "The number is reported as 3, but ..."
 
 
 def amount_of(name: str, way: Way, seat: int) -> Any:
@@ -31,9 +35,9 @@ def amount_of(name: str, way: Way, seat: int) -> Any:
     amount: Any = 0
     if name == "steps":
         amount = int(way.is_step)
-    elif way.verb in _PAYS and (name == "payoff" or name in _PAYS):
-        result = way.verb if seat == way.seat else _OTHERS[way.verb]
-        amount = _PAYS[result] if name == "payoff" else int(result == name)
+    elif way.verb in PAYS and (name == "payoff" or name in PAYS):
+        result = way.verb if seat == way.seat else OPPOSITE[way.verb]
+        amount = PAYS[result] if name == "payoff" else int(result == name)
     elif way.log and name == "payoff":
         amount = rational(sum(payoffs[seat] for tally, payoffs in way.log if tally is None))
     elif way.log:
@@ -86,8 +90,8 @@ class Total:
         return found
 
 
-def check_total(total: Total, figures: list[Figure], nodes: Nodes) -> None:
-    """Raise `Mismatch` unless the mean at each of `nodes` lies in its figure's range."""
+def unproven_means(total: Total, figures: list[Figure], nodes: Nodes) -> Iterator[Mismatch]:
+    """A mismatch for each of `nodes` at which the mean is not shown to lie in its figure's range."""
     lows, highs = [figure.low for figure in figures], [figure.high for figure in figures]
     limits, is_exact = _limits(total), lows == highs
     for node in sorted(nodes):
@@ -99,9 +103,9 @@ def check_total(total: Total, figures: list[Figure], nodes: Nodes) -> None:
             if not is_exact:
                 most = average([(chance, total.outcome(way, seat, highs)) for chance, way in ways])
             if type(lows[node]) is float or type(highs[node]) is float:
-                raise Mismatch(node, "is finite")
+                yield Mismatch(node, "is finite")
         if not (at_most(lows[node], least) and at_most(most, highs[node])):
-            raise Mismatch(node, f"comes to {shown(least * total.sign)}" + " in endless play" * (node in limits))
+            yield Mismatch(node, f"comes to {shown(least * total.sign)}" + " in endless play" * (node in limits))
 
 
 def _limits(total: Total) -> dict[int, Any]:

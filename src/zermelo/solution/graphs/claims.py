@@ -1,19 +1,16 @@
 """Hand a solution to the independent checker, with the ranges that prove its floats."""
 
 import math
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from random import Random
 from typing import Any
 
 from zermelo.algebra.budget import OverBudget
-from zermelo.errors import Unsupported
+from zermelo.errors import UndefinedTotal
 from zermelo.graph.effects import PAYS
 from zermelo.model.moves import split
 from zermelo.model.tree import is_point
-from zermelo.rules.game import Position
-from zermelo.solution.graphs.bulk_claims import BulkClaims, NotInBulk
 from zermelo.solution.graphs.placing import Step
 from zermelo.solution.graphs.view import View
 from zermelo.solvers.bounded.approximate import Unproven
@@ -22,7 +19,8 @@ from zermelo.solvers.methods import unprovable
 from zermelo.solvers.quantities import ENDING, OWN_PAYOFF, PAYOFF, Quantity
 from zermelo.support.collector import seldom_collected
 from zermelo.support.progress import reporting
-from zermelo.verify import Claims, Figure, Refuted, Replay, Verified, Within, check, check_in_bulk, check_sample
+from zermelo.verify import Claims, Figure, Place, Refuted, Replay, Verified, Within, check, check_sample
+from zermelo.verify.claims import position_of
 
 _MOST_SAMPLED, _SAMPLED_EDGES = 2_000, 400_000
 
@@ -35,15 +33,7 @@ def verify(view: View) -> Verified:
     claims = claims_of(view)
     view.solved.allow_for_check()
     with reporting(view.graphs.request.progress) as report:
-        replay = None
-        if not view.solved.is_staged and not view.solved.graph.can_stall:
-            with suppress(NotInBulk, Refuted, Unproven, OverBudget):
-                bulk = BulkClaims(view, claims, partial(view_at, view))
-                bulk.place(played := Replay(replace(claims, move=bulk.move), report))
-                if verdict := check_in_bulk(claims, played, bulk.column, report):
-                    return verdict
-                replay = None if played.has_secrets else played
-        replay = replay or Replay(claims, report)
+        replay = Replay(claims, report)
         try:
             return check(claims, replay, report)
         except Refuted as refusal:
@@ -65,8 +55,8 @@ def verify_sample(view: View) -> Verified:
     size = min(count, _MOST_SAMPLED, 1 + _SAMPLED_EDGES * count // graph.network.edges)
     sample = [split(view.graphs.stepper, graph.keys[number]) for number in Random(0).sample(range(count), size)]
 
-    def value(position: Position, player: int, seat: int) -> Figure:
-        return Figure(view_of(position, player).expectations.value(seat), None, None)
+    def value(place: Place, player: int, seat: int) -> Figure:
+        return Figure(view_of(place, player).expectations.value(seat), None, None)
 
     with reporting(view.graphs.request.progress) as report:
         places = dict.fromkeys([(view.position, view.player), *sample])
@@ -97,16 +87,16 @@ def claims_of(view: View) -> Claims:
     )
 
 
-def view_at(start: View, position: Position, player: int) -> View:
+def view_at(start: View, place: Place, player: int) -> View:
     """The view from a position or a point that the checker names."""
     graphs = start.graphs
-    if isinstance(position, Within):
-        place, position = position.name, tuple(position)
-        solved, node = graphs.find_point(place, position, player, start.solved)
-        view = View(graphs, solved, node, position, player)
-        view.step = Step(graphs, solved, node, position, player, graphs.merged_tree(position, player, place))
-        return view
-    return View(graphs, *graphs.find(position, player, start.solved), position, player)
+    if not isinstance(place, Within):
+        return View(graphs, *graphs.find(place, player, start.solved), place, player)
+    point: Any = place.name
+    solved, node = graphs.find_point(point, place.position, player, start.solved)
+    view = View(graphs, solved, node, place.position, player)
+    view.step = Step(graphs, solved, node, place.position, player, graphs.merged_tree(place.position, player, point))
+    return view
 
 
 def _compare_with_representative(view: View) -> None:
@@ -127,24 +117,24 @@ class _Witness:
         self.start, self.precise = view, precise
         self.view = lru_cache(maxsize=1)(partial(view_at, view))
 
-    def move(self, position: Position, player: int, path: tuple[int, ...]) -> int:
-        view = self.view(position, player)
+    def move(self, place: Place, player: int, path: tuple[int, ...]) -> int:
+        view = self.view(place, player)
         step = view.step
         if not path and step.solved is not view.solved:
             _compare_with_representative(view)
         return step.played(step.event_after(path))
 
-    def point(self, position: Position, player: int, path: tuple[int, ...]) -> Any:
+    def point(self, place: Place, player: int, path: tuple[int, ...]) -> Any:
         try:
-            event: Any = self.view(position, player).step.event_after(path)
+            event: Any = self.view(place, player).step.event_after(path)
         except (AttributeError, IndexError):
             raise Refuted(
-                f"At {self.start.game.describe(position)}, the rules have events that the solution lacks."
+                f"At {self.start.game.describe(position_of(place))}, the rules have events that the solution lacks."
             ) from None
         return event.place if is_point(event) else None
 
-    def figure(self, position: Position, player: int, seat: int, name: str) -> Figure:
-        view = self.view(position, player)
+    def figure(self, place: Place, player: int, seat: int, name: str) -> Figure:
+        view = self.view(place, player)
         seat = (view.seat + seat) % view.game.players
         expectations, solved = view.expectations.for_seat(seat), view.solved
         try:
@@ -152,9 +142,7 @@ class _Witness:
                 reported = expectations.chance(name if name in PAYS else None)
             else:
                 reported = expectations.expected(Quantity(name), None)
-        except Unsupported as refusal:
-            if "infinity minus infinity" not in str(refusal):
-                raise
+        except UndefinedTotal:
             reported = math.nan
         if solved.exact or not math.isfinite(reported):
             return Figure(reported, reported, reported)
@@ -169,8 +157,8 @@ class _Witness:
             else self._based(view, quantity, reported, low, high)
         )
 
-    def value(self, position: Position, player: int, seat: int) -> Figure:
-        view = self.view(position, player)
+    def value(self, place: Place, player: int, seat: int) -> Figure:
+        view = self.view(place, player)
         reported, solved = view.expectations.value(seat), view.solved
         if solved.exact or not math.isfinite(reported):
             return Figure(reported, reported, reported)
@@ -179,6 +167,6 @@ class _Witness:
 
     @staticmethod
     def _based(view: View, quantity: Quantity, reported: float, low: Any, high: Any) -> Figure:
-        """Solvers count payoffs from a base."""
+        """The figure for a range from a solver, which counts payoffs from `goal.base` and not from 0."""
         base = view.solved.arithmetic.lift(view.solved.goal.base if quantity == PAYOFF else 0)
         return Figure(reported, low + base, high + base)

@@ -1,9 +1,10 @@
 """Hand a solution with secrets to the independent checker."""
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from typing import Any
 
-from zermelo.errors import Unsupported
+from zermelo.errors import UndefinedTotal
 from zermelo.graph.effects import PAYS
 from zermelo.model.points.public import MergedGame
 from zermelo.rules.game import Game
@@ -14,9 +15,9 @@ from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective, Quantity
 from zermelo.support.progress import reporting
 from zermelo.verify import Verified
+from zermelo.verify.histories import MixedClaims
+from zermelo.verify.merges import check_plays_alike
 from zermelo.verify.mixed import check_mixed
-from zermelo.verify.mixed_merges import check_plays_alike
-from zermelo.verify.mixed_replay import MixedClaims
 
 _PLAYS = 300
 
@@ -48,18 +49,15 @@ def verify(view: MixedView, game: Game | None = None, number: Callable[[Any], An
 
 
 def claims_of(view: MixedView, game: Game, number: Callable[[Any], Any]) -> MixedClaims:
-    """All that a view says."""
+    """The totals and the strategies that a view reports, as the checker takes them."""
     solved, explored, ahead = view.solved, view.solved.explored, view.expectations
     seats = range(game.players)
     totals = {("payoff", (view.player + seat) % game.players): view.payoff(seat) for seat in seats}
     totals |= {(name, view.player): ahead.chance(name) for name in ([] if explored.has_payoffs else PAYS)}
     totals["endless", view.player] = ahead.chance(None)
     for name in explored.tallies:
-        try:
+        with suppress(UndefinedTotal):
             totals[name, view.player] = ahead.expected(Quantity(name), None)
-        except Unsupported as refusal:
-            if "infinity minus infinity" not in str(refusal):
-                raise
 
     def settle(derived: Game, minimize: bool) -> Any:
         request = Request(derived, Objective(minimize=minimize), exact=solved.exact or None, compile=False)

@@ -123,7 +123,7 @@ class Explored:
 
     def _explore_merged(self, context: Context) -> None:
         """Or step by step after all, if the rules cannot be taken apart."""
-        from zermelo.verify.mixed_merges import check_plays_alike
+        from zermelo.verify.merges import check_plays_alike
 
         as_written = self.request, self.game, self._places
         try:

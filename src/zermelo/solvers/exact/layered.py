@@ -38,18 +38,13 @@ class LayeredValues:
             self._denominators.append(self._denominators[-1] * math.lcm(*denominators[used]))
             bits = self._denominators[-1].bit_length()  # each edge costs a product, and each label a long division
             budget.spend(100 + len(each) * (_LEAST_WORK_AN_EDGE + bits / 6_000) + len(used) * (bits / 3_000) ** 2)
-        self._layers, self._context, self._weights_below = layers, budget.context, denominators
+        self._layers, self._context, self._weight_denominators = layers, budget.context, denominators
 
     def at(self, node: int, seat: int) -> fmpq:
         """The value at a node for the viewer in `seat`."""
         state, sign = self._arena.state(node, seat)
-        above = self._numerators.item(state)
-        return fmpq(sign * above, self._denominators[self._layer.item(state)]) if above else _ZERO
-
-    def fractions(self, nodes: Array, seat: int) -> tuple[Array, Array]:
-        """The same at many nodes, as numerators and denominators that are not in lowest terms."""
-        states, sign = self._arena.state(nodes, seat)
-        return sign * self._numerators[states], np.array(self._denominators, object)[self._layer[states]]
+        numerator = self._numerators.item(state)
+        return fmpq(sign * numerator, self._denominators[self._layer.item(state)]) if numerator else _ZERO
 
     def best_edges(self) -> Array:
         """A mask of the edges that are best for their chooser, and of those of chance."""
@@ -64,15 +59,15 @@ class LayeredValues:
         arena, layers = self._arena, self._layers
         numerators, best = np.zeros(arena.network.nodes, object), arena.allowed.copy()
         signs = arena.signs.astype(np.int64).astype(object)
-        above = np.array([weight.numerator for weight in arena.weights], object) * signs
+        weights = np.array([weight.numerator for weight in arena.weights], object) * signs
         rewards = np.array(arena.rewards, object) * signs
         for height, edges in enumerate(layers, 1):
-            self._combine(edges, self._terms(height, edges, numerators, above, rewards), numerators, best)
+            self._combine(edges, self._terms(height, edges, numerators, weights, rewards), numerators, best)
             self._context.report(f"Solving exactly: layer {height:,} of {len(layers):,}")
         return numerators, best
 
-    def _terms(self, height: int, edges: Array, numerators: Array, above: Array, rewards: Array) -> Array:
-        """What each edge gives, over its layer's denominator. Each label's sign is in `above` and in `rewards`."""
+    def _terms(self, height: int, edges: Array, numerators: Array, weights: Array, rewards: Array) -> Array:
+        """What each edge gives, over its layer's denominator. `weights` (numerators) and `rewards` are signed."""
         arena, denominators, target = self._arena, self._denominators, self._arena.network.target[edges]
         kinds, kind = _different(arena.label[edges].astype(np.int64) * height + self._layer[target])
         labels, (lower, which) = kinds // height, _different(kinds % height)
@@ -82,7 +77,7 @@ class LayeredValues:
             pairs = list(zip(rewards[labels].tolist(), lower[which].tolist(), strict=True))
             scaled = {pair: denominators[pair[1]] // pair[0].denominator * pair[0].numerator for pair in set(pairs)}
             onward += np.array([*map(scaled.__getitem__, pairs)], object)[kind]
-        return (ratios[which] // self._weights_below[labels] * above[labels])[kind] * onward
+        return (ratios[which] // self._weight_denominators[labels] * weights[labels])[kind] * onward
 
     def _combine(self, edges: Array, terms: Array, numerators: Array, best: Array) -> None:
         arena = self._arena

@@ -5,6 +5,8 @@ state on no cycle, a linear solve for a block with nothing to decide, and strate
 """
 
 import math
+from collections.abc import Iterable
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -56,28 +58,8 @@ class ExactValues:
             self._search(state)
         return self._known[state]
 
-    def at_each(self, nodes: list[int], seat: int) -> list[Any]:
-        """The same at many nodes. Taken from the last, most lead only to known values, and so need no search."""
-        known, found = self._known, []
-        is_chain = self._choice is not None and self.arithmetic is RATIONALS and not self.budget.is_counted
-        for node in reversed(nodes):
-            state = node * self._seats + seat
-            if is_chain and not (state in known or self._long.is_in_use or self._is_mirrored(state)):
-                self._back_up_if_ready(state)
-            found.append(known[state] if state in known else self.at(node, seat))
-        return found[::-1]
-
-    def _back_up_if_ready(self, state: int) -> None:
-        value, known = self._zero, self._known
-        for weight, reward, following in self._moves_past_choice(state):
-            if type(onward := known.get(following)) is not fmpq:
-                return
-            value = value + weight * (reward + onward if reward else onward)
-        if value.height_bits() <= LONG_BITS:
-            known[state] = value
-
     def _is_mirrored(self, state: int) -> bool:
-        """Take a value from the other seat's, if it can be. A budget that is counted pays for both seats."""
+        """Fill in a state's value as minus the other seat's, if that is known and the budget is not counted."""
         known = self._known
         if not (self._seats_cancel and state ^ 1 in known) or self.budget.is_counted or self._long.is_in_use:
             return False
@@ -116,7 +98,7 @@ class ExactValues:
         return moves
 
     def _moves_past_choice(self, state: int) -> list[Move]:
-        """The same, but a fixed choice that only leads to chance has the moves of that, which spares an unknown."""
+        """A state's moves; but a fixed choice that only leads to a chance node has that node's, to spare an unknown."""
         moves = self._moves(state)
         if self._chooser[state // self._seats] >= 0:
             [(_, reward, following)] = moves
@@ -180,22 +162,30 @@ class ExactValues:
             return self._iterate(block, index)
         if not outside:
             return [self._for_ever([reward for _, moves in block for _, reward, _ in moves])] * len(block)
-        rows: Rows = [{} for _ in block]
-        constants, is_counted = [self._zero] * len(block), self.budget.is_counted
-        for place, (_, moves) in enumerate(block):
-            row = rows[place]
-            for weight, reward, state in moves:
-                if (column := index.get(state)) is not None:
-                    row[column] = row[column] + weight if column in row else weight
-                else:
-                    reward = reward + known[state] if reward else known[state]
-                if reward:
-                    constants[place] = constants[place] + weight * reward
-            if is_counted:
-                self.budget.spend(4 + len(moves) * self.arithmetic.cost(constants[place]))
+        rows: Rows = []
+        constants = []
+        for _, moves in block:
+            row, constant = self._equation(moves, index)
+            rows.append(row)
+            constants.append(constant)
+            if self.budget.is_counted:
+                self.budget.spend(4 + len(moves) * self.arithmetic.cost(constant))
         if len(block) == 1 and rows[0]:
             return [constants[0] / (1 - rows[0][0])]
         return self.arithmetic.solve(rows, constants, self.budget)
+
+    def _equation(self, moves: Iterable[Move], index: dict[int, int]) -> tuple[dict[int, Element], Element]:
+        """The mean over some moves, as a weight for each unknown and a constant. `index` numbers the unknown states."""
+        row: dict[int, Element] = {}
+        constant, known = self._zero, self._known
+        for weight, reward, state in moves:
+            if (column := index.get(state)) is not None:
+                row[column] = row[column] + weight if column in row else weight
+            else:
+                reward = reward + known[state] if reward else known[state]
+            if reward:
+                constant = constant + weight * reward
+        return row, constant
 
     def _backup(self, state: int, moves: list[Move]) -> Element:
         known = self._known
@@ -225,20 +215,14 @@ class ExactValues:
         weight = _objects([weight for weight, _, _ in moves])
         gain = _objects([reward if state in index else reward + self._known[state] for _, reward, state in moves])
         side = np.array([*(self._side(state) for state, _ in states), 0], np.int8)
-        edges = list(zip(network.source.tolist(), network.target.tolist(), weight, weight * gain, strict=True))
+        spans = list(pairwise(first[:-1].tolist()))  # of each state's moves among `moves`
 
         def evaluate(played: Array) -> Array:
-            rows: Rows = [{} for _ in range(size)]
-            constants = [self._zero] * size
-            for edge in np.flatnonzero(played).tolist():
-                source, target, chance, expected = edges[edge]
-                if target < size:
-                    row = rows[source]
-                    row[target] = row[target] + chance if target in row else chance
-                if expected:
-                    constants[source] = constants[source] + expected
+            is_played = played.tolist()
+            equations = [self._equation(compress(moves[a:b], is_played[a:b]), index) for a, b in spans]
+            rows, constants = map(list, zip(*equations, strict=True))
             values = self.arithmetic.solve(rows, constants, self.budget)
-            self.budget.spend(500 + len(edges) * (2 + self.arithmetic.cost(values[0])))
+            self.budget.spend(500 + len(moves) * (2 + self.arithmetic.cost(values[0])))
             return _objects([*values, self._zero])
 
         return list(best_values(Block(network, side, weight, gain, self.problem.must_finish), evaluate)[:-1])

@@ -1,4 +1,4 @@
-"""Play the plain rules of a game with secrets every way, and work out from them alone what each player knows.
+"""Follow every history of a game with secrets, and work out from the rules alone what each player knows in it.
 
 A solution says where its play starts afresh. That is believed only if every player who decides can tell that it does,
 and all that they know, even pooled, leaves the same odds on the real position. Each such start is then played once.
@@ -15,18 +15,16 @@ from flint import fmpq
 from zermelo.errors import TooLarge
 from zermelo.rules.at_once import AllBefore, is_midway
 from zermelo.rules.game import Game, Position, brief
-from zermelo.rules.running import run_step
 from zermelo.rules.secrets import Memory, ShownStrategies
 from zermelo.rules.strategies import Strategy
-from zermelo.rules.turn import EVERYTHING, Log, Turn
-from zermelo.verify.claims import Refuted
-from zermelo.verify.replay import rational
+from zermelo.rules.turn import EVERYTHING, Ending, Log
+from zermelo.verify.claims import Refuted, rational
+from zermelo.verify.rerun import Branching, Offer, Rerun
 
 MOST_HISTORIES = 8_000_000
-_NOBODY = -1
 _ONE, _ZERO = fmpq(1), fmpq(0)
 
-State = tuple[Position, int, Memory]
+State = tuple[Position, int, Memory]  # with the player on turn, and what fixed strategies remember
 
 
 class Cursor(Protocol):
@@ -44,7 +42,7 @@ class Cursor(Protocol):
 
 @dataclass(frozen=True)
 class MixedClaims:
-    """Only `settle` is trusted: it gives the value of a game without secrets, once the other check has passed it."""
+    """What a solution with secrets says. Only `settle` is trusted."""
 
     game: Game
     start: Position
@@ -58,6 +56,7 @@ class MixedClaims:
     remember: bool  # whether fixed strategies go by earlier steps
     has_results: bool
     error_bound: float
+    # The value of a game without secrets, minimised if the flag is set, once `check` has passed its solution.
     settle: Callable[[Game, bool], Any]
 
 
@@ -67,18 +66,20 @@ class End(NamedTuple):
     verb: str
     seat: int
     log: Log
-    is_step: bool  # whether it counts as one
-    mover: int
-    state: State | None
+    is_step: bool  # whether the way adds 1 to the tally "steps"
+    mover: int  # the player in seat 0
+    state: State | None  # where play goes on, if it does
     had_events: bool
 
 
 class _Split(NamedTuple):
+    """An event of a step, with what follows each of its options."""
+
     player: int
     options: tuple[Any, ...]
     chances: dict[int, fmpq] | None  # by index; None for a free player
-    shown: Any
-    branches: dict[int, Any]
+    shown: Any  # the indices of the step's events that a chooser sees, or else their `seeing`
+    branches: dict[int, _Split | End]
 
 
 class History(NamedTuple):
@@ -101,73 +102,19 @@ class Stretch:
     decisions: dict[tuple[int, int], tuple[Any, int]] = field(default_factory=dict)  # last move before it; options
 
 
-class _Player(Turn):
-    """Follows a script of options, takes the first past its end, and notes every split on the way."""
+class Histories:
+    """Splits play into stretches, each from one fresh start. Ask for them in turn, from number 0."""
 
     def __init__(self, claims: MixedClaims) -> None:
-        super().__init__(claims.game)
-        self.fixed = ShownStrategies(claims.game, claims.strategies, claims.remember)
-
-    def step(self, state: State) -> Any:
-        self.state, mover = state, state[1]
-        self.splits: list[tuple[_Split, list[int]]] = []  # each with the options that are still to be tried
-        while True:
-            self.made: list[tuple[int, int, Any]] = []
-            verb, seat, position = run_step(self, state[0])
-            memory = self.fixed.after_step(state, self._events, self.made)
-            following = None if position is None else (position, (mover + seat) % self._players, memory)
-            is_step = bool(self.splits or following) and not is_midway(position)
-            done: Any = End(verb, seat, self._log, is_step, mover, following, bool(self.splits))
-            while self.splits:
-                split, left = self.splits[-1]
-                split.branches[left.pop()] = done
-                if left:
-                    break
-                done = self.splits.pop()[0]
-            else:
-                return done
-
-    def _happen(self, outcomes: tuple[Any, ...], chances: tuple[Any, ...]) -> Any:
-        if len(self._events) == len(self.splits):
-            self._split(_Split(_NOBODY, outcomes, dict(enumerate(map(rational, chances))), None, {}))
-        return self._take(outcomes)
-
-    def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
-        count = len(self._events)
-        if count == len(self.splits):
-            player, chances = (self.state[1] + seat) % self._players, None
-            if player in self.fixed.players:
-                indices, weights, *_ = self.fixed.ask(self.state, self._events, self.made, (options, seat, seeing))
-                chances = dict(zip(indices, map(rational, weights), strict=True))
-            unseen = 0 if seeing is EVERYTHING else seeing.unseen if type(seeing) is AllBefore else None
-            ways = None if unseen is None else tuple([left[-1] for _, left in self.splits[: count - unseen]])
-            self._split(_Split(player, options, chances, (ways, seeing if ways is None else None), {}))
-        self.made.append((count, seat, seeing))
-        return self._take(options)
-
-    def _at_once(self, options: Sequence[tuple[Any, ...]], seeing: Sequence[Any]) -> tuple[Any, ...]:
-        return tuple([self._decide(own, seat, seeing[seat]) for seat, own in enumerate(options)])
-
-    def _split(self, split: _Split) -> None:
-        self.splits.append((split, [*(split.chances or range(len(split.options)))][::-1]))
-
-    def _take(self, options: tuple[Any, ...]) -> Any:
-        self._events.append(options[self.splits[len(self._events)][1][-1]])
-        return self._events[-1]
-
-
-class MixedReplay:
-    """Yields each stretch in turn, from number 0."""
-
-    def __init__(self, claims: MixedClaims) -> None:
-        self.claims, self.game, self._player = claims, claims.game, _Player(claims)
+        self.claims, self.game, self._rerun = claims, claims.game, Rerun(claims.game)
+        self._fixed = ShownStrategies(claims.game, claims.strategies, claims.remember)
         self.steps: dict[State, Any] = {}
         self.histories = 0
         self._shown = [index for index, name in enumerate(self.game.fields) if name not in (self.game.hidden or ())]
         self._numbers: dict[Any, int] = {}
         self._alike: dict[State, State] = {}
         self._by_step: dict[str, State] = {}
-        start = claims.start, claims.player, self._player.fixed.blank
+        start = claims.start, claims.player, self._fixed.blank
         self.starts: list[Any] = [{start: (_ONE, claims.cursor)}]
         self._numbers[claims.cursor.afresh(), frozenset({(start, _ONE)})] = 0
 
@@ -206,9 +153,36 @@ class MixedReplay:
         return stretch
 
     def _step(self, state: State) -> Any:
-        step = self.steps.get(state) or self._player.step(state)
+        step = self.steps.get(state) or self._tree(state)
         self.steps[state] = step if self.game.hidden else None  # without hidden fields each is needed once
         return step
+
+    def _tree(self, state: State) -> _Split | End:
+        rerun, fixed, mover, players = self._rerun, self._fixed, state[1], self.game.players
+
+        def end(ending: Ending) -> End:
+            verb, seat, position = ending
+            memory = fixed.after_step(state, rerun.events, rerun.decisions)
+            following = None if position is None else (position, (mover + seat) % players, memory)
+            is_step = bool(rerun.events or following) and not is_midway(position)
+            return End(verb, seat, rerun.log, is_step, mover, following, bool(rerun.events))
+
+        def branch(offer: Offer) -> Branching[_Split | End]:
+            options, weights, seat, seeing = offer.options, offer.chances, offer.seat, offer.seeing
+            player, shown = seat, None
+            indices: Sequence[int] = range(len(options))
+            if weights is None:
+                player = (mover + seat) % players
+                unseen = 0 if seeing is EVERYTHING else seeing.unseen if type(seeing) is AllBefore else None
+                shown = (None, seeing) if unseen is None else (tuple(rerun.taken[: len(rerun.taken) - unseen]), None)
+                if player in fixed.players:
+                    indices, weights, *_ = fixed.ask(state, rerun.events, rerun.decisions, (options, seat, seeing))
+            chances = None if weights is None else dict(zip(indices, map(rational, weights), strict=True))
+            return Branching(
+                indices, lambda nodes: _Split(player, options, chances, shown, dict(zip(indices, nodes, strict=True)))
+            )
+
+        return rerun.tree(state[0], branch, end)
 
     def _first_alike(self, state: State) -> State:
         """A state with the very same step, from which play is the same."""
