@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from surface import members, released, results, surface
+from surface import released, results, surface
 
 import zermelo
 from zermelo import pirates, trust

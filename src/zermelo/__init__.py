@@ -6,37 +6,52 @@ The names in `__all__`, with the modules `games`, `pirates`, `plots` and `trust`
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from zermelo.errors import RulesError, SettingError, TooLarge, Unsupported, ZermeloError, ZermeloWarning
+from zermelo.errors import RulesError as RulesError
+from zermelo.errors import SettingError as SettingError
+from zermelo.errors import TooLarge as TooLarge
+from zermelo.errors import Unsupported as Unsupported
+from zermelo.errors import ZermeloError as ZermeloError
+from zermelo.errors import ZermeloWarning as ZermeloWarning
 
 if TYPE_CHECKING:
-    from zermelo.algebra.symbols import symbol
-    from zermelo.display.html.report import report
-    from zermelo.formats.public import export
-    from zermelo.formats.readers.reading import read
-    from zermelo.rules.board import Board
-    from zermelo.rules.decorators import game, impartial
-    from zermelo.rules.game import Game
-    from zermelo.rules.heaps import octal, subtraction
-    from zermelo.rules.impartial import Impartial
-    from zermelo.rules.pieces import Sum
-    from zermelo.rules.strategies import Decision, Strategy
-    from zermelo.rules.turn import Ending, Turn
-    from zermelo.solution.advice.mistakes import Mistakes
-    from zermelo.solution.advice.rule import Rule
-    from zermelo.solution.distributions.distribution import Distribution
-    from zermelo.solution.equilibria import equilibria
-    from zermelo.solution.solution import Solution
-    from zermelo.solution.solve import solve
-    from zermelo.studies.break_even import break_even
-    from zermelo.studies.closed_form import ClosedForm, closed_form
-    from zermelo.studies.estimates import Estimate, Simulation
-    from zermelo.studies.losing import LosingPositions
-    from zermelo.studies.pattern import Pattern, pattern
-    from zermelo.studies.quotient import Element, Quotient, quotient
-    from zermelo.studies.simulate import simulate
-    from zermelo.studies.smallest import smallest
-    from zermelo.studies.sweep import Sweep, sweep
-    from zermelo.verify.claims import Verified
+    from zermelo.algebra.symbols import symbol as symbol
+    from zermelo.display.html.report import report as report
+    from zermelo.formats.public import export as export
+    from zermelo.formats.readers.reading import read as read
+    from zermelo.rules.board import Board as Board
+    from zermelo.rules.decorators import game as game
+    from zermelo.rules.decorators import impartial as impartial
+    from zermelo.rules.game import Game as Game
+    from zermelo.rules.heaps import octal as octal
+    from zermelo.rules.heaps import subtraction as subtraction
+    from zermelo.rules.impartial import Impartial as Impartial
+    from zermelo.rules.pieces import Sum as Sum
+    from zermelo.rules.strategies import Decision as Decision
+    from zermelo.rules.strategies import Strategy as Strategy
+    from zermelo.rules.turn import Ending as Ending
+    from zermelo.rules.turn import Turn as Turn
+    from zermelo.solution.advice.mistakes import Mistakes as Mistakes
+    from zermelo.solution.advice.rule import Rule as Rule
+    from zermelo.solution.distributions.distribution import Distribution as Distribution
+    from zermelo.solution.equilibria import equilibria as equilibria
+    from zermelo.solution.solution import Solution as Solution
+    from zermelo.solution.solve import solve as solve
+    from zermelo.studies.break_even import break_even as break_even
+    from zermelo.studies.closed_form import ClosedForm as ClosedForm
+    from zermelo.studies.closed_form import closed_form as closed_form
+    from zermelo.studies.estimates import Estimate as Estimate
+    from zermelo.studies.estimates import Simulation as Simulation
+    from zermelo.studies.losing import LosingPositions as LosingPositions
+    from zermelo.studies.pattern import Pattern as Pattern
+    from zermelo.studies.pattern import pattern as pattern
+    from zermelo.studies.quotient import Element as Element
+    from zermelo.studies.quotient import Quotient as Quotient
+    from zermelo.studies.quotient import quotient as quotient
+    from zermelo.studies.simulate import simulate as simulate
+    from zermelo.studies.smallest import smallest as smallest
+    from zermelo.studies.sweep import Sweep as Sweep
+    from zermelo.studies.sweep import sweep as sweep
+    from zermelo.verify.claims import Verified as Verified
 
 # Where each name lives. It is loaded on first use, so that writing rules or asking for help loads no solver.
 _LAZY = {
@@ -80,52 +95,7 @@ _LAZY = {
     "symbol": "algebra.symbols",
 }
 
-__all__ = [
-    "Board",
-    "ClosedForm",
-    "Decision",
-    "Distribution",
-    "Element",
-    "Ending",
-    "Estimate",
-    "Game",
-    "Impartial",
-    "LosingPositions",
-    "Mistakes",
-    "Pattern",
-    "Quotient",
-    "Rule",
-    "RulesError",
-    "SettingError",
-    "Simulation",
-    "Solution",
-    "Strategy",
-    "Sum",
-    "Sweep",
-    "TooLarge",
-    "Turn",
-    "Unsupported",
-    "Verified",
-    "ZermeloError",
-    "ZermeloWarning",
-    "break_even",
-    "closed_form",
-    "equilibria",
-    "export",
-    "game",
-    "impartial",
-    "octal",
-    "pattern",
-    "quotient",
-    "read",
-    "report",
-    "simulate",
-    "smallest",
-    "solve",
-    "subtraction",
-    "sweep",
-    "symbol",
-]
+__all__ = sorted([*_LAZY, "RulesError", "SettingError", "TooLarge", "Unsupported", "ZermeloError", "ZermeloWarning"])
 
 
 def __getattr__(name: str) -> Any:

@@ -12,7 +12,7 @@ from zermelo.model.tree import Event, Tree, walk
 from zermelo.rules.game import Game, Position
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.graphs.explanation import Explanation
-from zermelo.solution.graphs.navigation import as_key
+from zermelo.solution.graphs.navigation import Answers, as_key
 from zermelo.solution.graphs.view import View
 from zermelo.solution.knowledge import LookAlikes, SeenDecision
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective, Quantity
@@ -80,14 +80,11 @@ class Facts(NamedTuple):
         return "draw" in self.results or (self.game.players == 2 and self.can_stall)
 
 
-class InPlay(Protocol):
+class InPlay(Answers, Protocol):
     """What a game in progress needs to know of the point at which it stands, whether play is pure or mixed."""
 
     def point(self) -> Tree:
         """The event that comes next, or the end of the step."""
-
-    def move(self) -> Any:
-        """The option that is played."""
 
     def shares(self) -> dict[int, Any]:
         """Where a player decides freely, the exact chance of each option that is played, by the option's index."""
@@ -120,12 +117,6 @@ class Backend(InPlay, Protocol):
 
     # Means.
 
-    def value(self) -> Any:
-        """The mean of what is played for."""
-
-    def payoff(self, seat: int) -> Any:
-        """A seat's expected payoff."""
-
     def chance(self, result: str | None) -> Any:
         """The chance of a result, or with None that of endless play."""
 
@@ -149,18 +140,6 @@ class Backend(InPlay, Protocol):
 
     # The point in play.
 
-    def outcomes(self) -> dict[Any, Any]:
-        """Each outcome's chance."""
-
-    def moves(self) -> dict[Any, Any]:
-        """Each option's value to the chooser."""
-
-    def move_value(self, index: int) -> Any:
-        """One option's value to the chooser."""
-
-    def best(self) -> tuple[Any, ...]:
-        """The best options."""
-
     def best_by_range(self) -> list[tuple[str, tuple[Any, ...]]]:
         """The best options, after the range of a symbol for which they are so; that is "" if they always are."""
         return [("", self.best())]
@@ -172,9 +151,6 @@ class Backend(InPlay, Protocol):
             return {}
         return self.outcomes() if point.chances else {as_key(self.move()): Fraction(1) if exact else 1.0}
 
-    def ties_matter(self) -> bool:
-        """Whether another of someone's best options would change someone else's payoff."""
-
     # Other points.
 
     def believed(self) -> list[tuple[Backend, Any]]:
@@ -182,13 +158,13 @@ class Backend(InPlay, Protocol):
         return []
 
     def follow(self, index: int) -> Backend:
-        """After the next event goes the way numbered `index`, or after a step that has no events."""
+        """The backend after the next event goes the way numbered `index`, or after a step that has no events."""
 
     def after(self, event: Any) -> Backend:
-        """After an outcome or a move, by name."""
+        """The backend after an outcome or a move, which is given by name."""
 
     def at(self, changes: Mapping[str, Any]) -> Backend:
-        """At another position."""
+        """The backend for another position."""
 
     # The whole game.
 

@@ -74,11 +74,6 @@ def following(solution: Solution, index: int) -> Solution:
     return solution._moved("follow", index)
 
 
-def move_value(solution: Solution, index: int) -> Any:
-    """One option's value to the chooser."""
-    return solution._backend.move_value(index)
-
-
 def best_by_range(solution: Solution) -> list[tuple[str, tuple[Any, ...]]]:
     """The best options, after the range of a symbol for which they are so."""
     return solution._backend.best_by_range()

@@ -94,7 +94,7 @@ class Simulation:
 
     @property
     def value(self) -> Estimate:
-        """The objective."""
+        """The mean of what is played for."""
         name, player = self._objective.name, min(self._record.deciders or self._free, default=0)
         if name in PAYS:
             return self._chance(name, player)

@@ -99,7 +99,7 @@ def _line_through(points: tuple[Pair, ...]) -> Line | None:
 
 
 def _equation(line: Line, x: str, y: str) -> str:
-    """With no minus sign, where that can be had."""
+    """A line's equation as text, with no minus sign if that is possible."""
     a, b, c = line
     first, second = (name if abs(times) == 1 else f"{abs(times)} * {name}" for times, name in ((a, x), (b, y)))
     if b >= 0:

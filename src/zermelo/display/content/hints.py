@@ -7,7 +7,7 @@ from zermelo.display.content.measures import measure_of
 from zermelo.display.content.mixes import share_text
 from zermelo.display.content.points import Point, Way
 from zermelo.errors import TooLarge, Unsupported
-from zermelo.solution.queries import move_value
+from zermelo.solution.queries import in_play
 
 
 class Worth(NamedTuple):
@@ -19,15 +19,16 @@ class Worth(NamedTuple):
 
 
 class Hints:
-    """For a point at which a player decides freely."""
+    """What each move is worth, and what to say of it, where a player decides freely."""
 
     def __init__(self, point: Point) -> None:
         self.point, self.measure = point, measure_of(point.solution, point.chooser)
 
     @cached_property
     def worths(self) -> dict[int, Worth]:
-        """By each way's number, its worth for all that the chooser knows."""
-        values = {way.number: move_value(self.point.solution, way.number) + self._untold for way in self.point.ways}
+        """Each move's worth for all that the chooser knows, by the number of its way."""
+        move_value = in_play(self.point.solution).move_value
+        values = {way.number: move_value(way.number) + self._untold for way in self.point.ways}
         best, top = set(map(repr, self.point.solution.best)), values[self.point.played.number]
         worths = {}
         for way in self.point.ways:

@@ -13,7 +13,7 @@ _TALLEST_BOARD, _WIDEST_BOARD = 8, 24
 
 
 class Wording:
-    """For moves that have names."""
+    """How moves are put into words, in a game whose moves have names."""
 
     are_positions = False
 

@@ -20,7 +20,7 @@ from zermelo.rules.secrets import is_plain, public_fields
 from zermelo.rules.text import value_text
 from zermelo.rules.turn import Ending
 from zermelo.solution.knowledge import LookAlikes
-from zermelo.solution.queries import believed, facts_of, following, in_play, move_value, variables_in
+from zermelo.solution.queries import believed, facts_of, following, in_play, variables_in
 from zermelo.solution.solution import Solution
 
 Path = tuple[int | Given, ...]
@@ -45,7 +45,7 @@ class News(NamedTuple):
 
 
 class Teller:
-    """What all the points of a game share."""
+    """The narrator, the scenery and the remembered lines that all the points of a game share."""
 
     def __init__(self, game: Game) -> None:
         self.narrator, self.scenery = Narrator(game), Scenery(game)
@@ -53,7 +53,7 @@ class Teller:
 
 
 class Point:
-    """Players are numbered by their seats at the start. `start` is the point at which this step began."""
+    """A point in play. Players are numbered by their first seats. `start` is the point at which this step began."""
 
     def __init__(self, solution: Solution, teller: Teller | None = None, start: Point | None = None) -> None:
         self.solution, self.start, self._play = solution, start or self, in_play(solution)
@@ -117,7 +117,7 @@ class Point:
         if not self.facts.is_mixed:
             return self.lots[0][0]
         sign, shares = -1 if self.facts.objective.minimize else 1, self._play.shares()
-        return max(self.ways, key=lambda way: (sign * move_value(self.solution, way.number), shares.get(way.number, 0)))
+        return max(self.ways, key=lambda way: (sign * self._play.move_value(way.number), shares.get(way.number, 0)))
 
     def _child(self, way: Way) -> Any:
         return self._point if isinstance(self._point, Leaf) else self._point.children[way.number]
@@ -192,7 +192,7 @@ class Point:
         return self.telling.next.verb if self.telling.next else ""
 
     def news(self, way: Way) -> News:
-        """What a way brings."""
+        """The lines that are told, or kept back, when play takes a way."""
         if self.game.lists_moves:
             phrases = [] if self.chooser is None else [self.wording.phrase(self.position, way.option)]
             return News(tuple([Line("move", self.chooser, *phrase) for phrase in phrases]))
@@ -218,7 +218,7 @@ class Point:
             yield from self.teller.narrator.lines(telling, at, player, is_secret=True)
 
     def _in_the_open(self, ending: Ending | None) -> tuple[Line, ...]:
-        """Where fields are hidden, the others are all that a step tells."""
+        """The lines that tell the public fields, which are all that a step tells in a game with hidden ones."""
         if not self.game.hidden or ending is None or ending.position is None:
             return ()
         old, new = (dict(zip(self.game.fields, each, strict=True)) for each in (self.position, ending.position))

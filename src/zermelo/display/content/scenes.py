@@ -37,7 +37,7 @@ class Scene(NamedTuple):
     is_stale: bool = False  # whether the game is over, but this is how it stood before the last step
 
     def with_board(self, board: Board | None) -> "Scene":
-        """With a board that the rules said in place of the drawings."""
+        """This scene, with a board that the rules passed to `t.say` in place of its drawings."""
         return self if board is None else self._replace(drawings=(board,), moves=_moves_on(board, 0), is_stale=False)
 
 

@@ -135,7 +135,7 @@ def full_summary(solution: Solution, in_haste: bool) -> Summary:
 
 
 def _of_impartial(summary: Summary) -> Summary:
-    """It has a Grundy value, and may have too many moves to list."""
+    """Fill in the summary of an impartial game, which has a Grundy value and may have too many moves to list."""
     solution = summary.solution
     summary.results = {"win": solution.win, "draw": 0, "lose": solution.lose}
     summary.endless = solution.endless

@@ -78,7 +78,7 @@ def distribution_html(chances: Distribution) -> str:
 
 
 def sweep_html(sweep: Sweep) -> str:
-    """The rows."""
+    """A table of the rows of a sweep."""
     return html_table(sweep, caption=sweep._title)
 
 
@@ -88,7 +88,7 @@ def mistakes_repr(mistakes: Mistakes) -> str:
 
 
 def mistakes_html(mistakes: Mistakes) -> str:
-    """The worst rows."""
+    """A table of the mistakes that lose most."""
     count = len(mistakes["loss"])
     note = advice.mistakes_verdict(mistakes) + f" These are the worst {_WORST}." * (count > _WORST)
     return html_table(advice.mistakes_columns(mistakes, _WORST), caption=mistakes._title, note=note)

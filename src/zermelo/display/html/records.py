@@ -43,7 +43,7 @@ class Records(Packer):
         starts_step: bool = False,
         secrets: tuple[Any, ...] | None = None,  # the sight, the known lines, and the group of look-alikes
     ) -> tuple[int, ...]:
-        """A point's head."""
+        """The numbers with which a point's record begins."""
         return self.piece((player, chooser, ways, lots, name, verb, tuple(opening), +starts_step, secrets))
 
     def scenes(self, scenes: Sequence[Scene]) -> list[int]:
@@ -65,7 +65,7 @@ class Records(Packer):
         squares: Squares = (),
         drawing: str = "",
     ) -> tuple[int, ...]:
-        """A way's head."""
+        """The numbers with which the record of a move or outcome begins."""
         done = None
         if effect is not None:
             counts = tuple([(name, float(amount)) for name, amount in effect.counts if name != "steps"])

@@ -21,7 +21,7 @@ Fate = tuple[float, ...]
 
 
 class Kind(NamedTuple):
-    """What an edge does."""
+    """What taking an edge of the chain does: its chance, and its effect on the totals."""
 
     weight: Number
     amounts: tuple[Number, ...]

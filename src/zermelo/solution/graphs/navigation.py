@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from zermelo.algebra.numbers import meant_by, read_number
 from zermelo.errors import SettingError, unknown
@@ -20,7 +20,35 @@ from zermelo.solution.request import Request
 _LONGEST_RUN_WITHOUT_EVENTS = 100_000
 
 
-class BaseView(ABC):
+class Answers(Protocol):
+    """The questions about one point in play that a view answers, and that a backend hands on to its views."""
+
+    def value(self) -> Any:
+        """The mean of what is played for."""
+
+    def payoff(self, seat: int) -> Any:
+        """A seat's expected payoff."""
+
+    def outcomes(self) -> dict[Any, Any]:
+        """Each outcome's chance, at a chance event or a fixed strategy's decision."""
+
+    def moves(self) -> dict[Any, Any]:
+        """Each option's value to the chooser."""
+
+    def move_value(self, index: int) -> Any:
+        """The value to the chooser of the option numbered `index`."""
+
+    def best(self) -> tuple[Any, ...]:
+        """The best options."""
+
+    def move(self) -> Any:
+        """The option that is played; None where nobody decides or lots are drawn."""
+
+    def ties_matter(self) -> bool:
+        """Whether another of someone's best options would change someone else's payoff."""
+
+
+class BaseView(Answers):
     """A real position, the player on turn, and a point within that position's step."""
 
     game: Game
@@ -42,36 +70,10 @@ class BaseView(ABC):
     def expectations(self) -> Expectations:
         """The means of what lies ahead. At a decision with secrets they are what the chooser should expect."""
 
-    @abstractmethod
-    def outcomes(self) -> dict[Any, Any]:
-        """Each outcome's chance, at a chance event or a fixed strategy's decision."""
-
-    @abstractmethod
-    def moves(self) -> dict[Any, Any]:
-        """Each option's value to the chooser."""
-
-    @abstractmethod
-    def move_value(self, index: int) -> Any:
-        """The value to the chooser of the option numbered `index`."""
-
-    @abstractmethod
-    def best(self) -> tuple[Any, ...]:
-        """The best options."""
-
-    @abstractmethod
-    def move(self) -> Any:
-        """The option that is played; None where nobody decides or lots are drawn."""
-
-    @abstractmethod
-    def ties_matter(self) -> bool:
-        """Whether another of someone's best options would change someone else's payoff."""
-
     def value(self) -> Any:
-        """The mean of what is played for."""
         return self.expectations.value()
 
     def payoff(self, seat: int) -> Any:
-        """A seat's expected payoff."""
         return self.expectations.payoff(seat)
 
     def after(self, event: Any) -> Self:

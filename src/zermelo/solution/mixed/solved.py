@@ -72,7 +72,8 @@ class Played:
 
 
 class SolvedGame:
-    """`alone` is the solved graph of beliefs where at most one player decides, and else there is a `profile`."""
+    """A solved game with secrets. If at most one player decides, `alone` is the solved graph of their beliefs.
+    Otherwise `profile` holds every player's strategy."""
 
     def __init__(
         self,

@@ -216,7 +216,7 @@ class MixedView(BaseView):
         return {key: self.present(share) for key, share in totals.items()}
 
     def _best(self) -> list[int]:
-        """Where the others' play never leads, any option is a best reply, so those that are played always count."""
+        """The indices of the best options, among them all that are played: off the others' path any reply is best."""
         assert self.fork is not None
         if self.fork.player == CHANCE:
             return []
@@ -234,29 +234,30 @@ class MixedView(BaseView):
 
     @cached_property
     def _starts(self) -> list[Start]:
-        """Where the others' play never leads here, the chooser believes in as few slips of theirs as can be."""
+        """The nodes that the chooser thinks possible. If the others' strategies never lead to this decision, those
+        are the nodes that take the fewest departures from them."""
         situation, one = self.node.situation, self.solved.one
         if situation is None or len(situation.nodes) == 1:
             return [(self.node, one, _behind(self.node))]
         if situation not in self.played.known:
             reaches = [self._reach(node, situation.player) for node in situation.nodes]
-            fewest = min(slips for slips, _ in reaches)
+            fewest = min(departures for departures, _ in reaches)
             pairs = zip(situation.nodes, reaches, strict=True)
-            likely = [(node, chance) for node, (slips, chance) in pairs if slips == fewest]
+            likely = [(node, chance) for node, (departures, chance) in pairs if departures == fewest]
             total = sum(chance for _, chance in likely)
             self.played.known[situation] = [(node, chance / total, _behind(node)) for node, chance in likely]
         return self.played.known[situation]
 
     def _reach(self, node: Node, player: int) -> tuple[int, Element]:
-        slips, chance = 0, self.solved.one
+        departures, chance = 0, self.solved.one
         while (parent := node.parent) is not None:
             if parent.weights is not None:
                 chance = chance * self.solved.arithmetic.lift(parent.weights[node.way])
             elif parent.situation is not None and parent.situation.player != player:
                 share = self.played.shares(parent)[node.way]
-                slips, chance = (slips, chance * share) if share else (slips + 1, chance)
+                departures, chance = (departures, chance * share) if share else (departures + 1, chance)
             node = parent
-        return slips, chance
+        return departures, chance
 
     def _past(self, way: int) -> list[Start]:
         return [(node.children[way], chance, behind) for node, chance, behind in self._starts]
@@ -277,7 +278,10 @@ class MixedView(BaseView):
     def _value(
         self, starts: list[Start], seat: int | None, is_objective: bool = False, is_average: bool = False
     ) -> Any:
-        """The solver's own values are averages over beliefs, so they serve only where no secret is taken as known."""
+        """A seat's payoff, or the objective, from some nodes on.
+
+        The solver's own values are averages over beliefs, so they serve only where no secret is taken as known.
+        """
         solved, explored = self.solved, self.solved.explored
         is_average |= self.is_free and self.fork is not None and self.fork.player in explored.deciders
         if self.game.hidden and not is_average and not self.is_known:
