@@ -27,6 +27,10 @@ class ZermeloWarning(UserWarning):
     """A note on an answer: the rules may not say what their author meant."""
 
 
+class CutOffWarning(UserWarning):
+    """Some simulated games were stopped at the limit on their steps."""
+
+
 class StrategyFault(RulesError):
     """A fixed strategy gave an answer that cannot be played."""
 

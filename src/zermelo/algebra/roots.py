@@ -67,6 +67,7 @@ class Point:
         if not fmpq_poly(polynomial) % fmpq_poly(self.polynomial):
             return 0
         while True:
+            # FLINT takes a precision only as a setting of the process, so that is changed for this one evaluation.
             with ctx.workprec(64 + polynomial.height_bits() + 2 * (self.high - self.low).denominator.bit_length()):
                 ball = polynomial(arb(as_fmpq(self.low)).union(arb(as_fmpq(self.high))))
             if ball > 0 or ball < 0:

@@ -118,6 +118,11 @@ class Cell:
     def __str__(self) -> str:
         return str(self.space)
 
+    @property
+    def is_whole_space(self) -> bool:
+        """Whether the cell holds every value that the symbols may take."""
+        return True
+
     def lift(self, number: Number) -> Sampled:
         if isinstance(number, Quotient):
             return Sampled(number.above, number.below, self)
@@ -167,6 +172,10 @@ class Interval(Cell):
     def __str__(self) -> str:
         return f"{self.low} < {self.space.symbols[0]} < {self.high}"
 
+    @property
+    def is_whole_space(self) -> bool:
+        return [self.low, self.high] == [*map(Point, self.space.box[0])]
+
     def _sign(self, polynomial: fmpq_mpoly) -> int:
         sample = Point(self.sample[0])
         for root in self.work.roots(polynomial) if self.shrinks else ():
@@ -182,7 +191,7 @@ class Interval(Cell):
 class Boundary(Cell):
     """One point of a symbol's range. Formulas stay formulas, and stand for their values there."""
 
-    is_point = True
+    is_point, is_whole_space = True, False
 
     def __init__(self, work: Work, point: Point) -> None:
         super().__init__(work)

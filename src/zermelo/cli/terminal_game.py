@@ -175,7 +175,7 @@ class TerminalGame:
     def _list(self, most: int | None) -> str:
         point = self.point
         ways, heading = point.ways[:most], f"Which {point.name}?" if point.name else "Moves:"
-        if point.wording.are_positions and not ways[0].label.startswith(("take ", "split ")):
+        if point.wording.are_positions and not point.wording.taking(point.position, ways[0].option):
             heading = "Move to:"
         labels, drawings = [way.label for way in ways], [point.wording.drawing(way.option) for way in ways]
         if all(drawings) and heading == "Move to:":

@@ -53,7 +53,8 @@ def exact_moves(point: Point, text: str) -> list[Way]:
     number = re.fullmatch(r"(#?)\s*([0-9]{1,7})[.)]?", text.strip())
     if number and (number[1] or is_numbered(point)) and 1 <= int(number[2]) <= len(point.ways):
         listed = point.ways[int(number[2]) - 1]
-        is_clear = number[1] or (point.wording.drawing(listed.option) and not listed.label.startswith("take "))
+        is_drawn = point.wording.drawing(listed.option) and not point.wording.taking(point.position, listed.option)
+        is_clear = number[1] or is_drawn
         return [
             listed,
             *[way for way in point.ways if not is_clear and way != listed and typed[0] in _words(way.label)],

@@ -31,15 +31,15 @@ class Lottery(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 14, typed=True)
-def coin(p: Any) -> Lottery:
-    """True with chance `p`."""
-    chance, rounded = (0, False) if is_residue(p) and p < 0 else read_number(p, "The chance in t.flip")
+def coin(p: Any, verb: str = "t.flip") -> Lottery:
+    """True with chance `p`. An error names `verb`."""
+    chance, rounded = (0, False) if is_residue(p) and p < 0 else read_number(p, f"The chance in {verb}")
     if isinstance(chance, Symbolic):
-        chance.check_positive("The chance in t.flip")
+        chance.check_positive(f"The chance in {verb}")
         rest: Any = 1 - chance  # type: ignore[operator]
-        rest.check_positive("The chance that t.flip is false")
+        rest.check_positive(f"The chance that {verb} is false")
     elif not 0 <= chance.numerator <= chance.denominator:
-        raise RulesError(f"The chance in t.flip must lie between 0 and 1, not {p}.")
+        raise RulesError(f"The chance in {verb} must lie between 0 and 1, not {p}.")
     doubts = ((p, chance),) if (is_residue(p) and p > 0) or is_nearly_one(p) else ()
     return _possible((True, False), [chance, 1 - chance], rounded)._replace(doubts=doubts)
 

@@ -26,10 +26,7 @@ def flips(n: Any, p: Any) -> Lottery:
 
 @lru_cache(maxsize=1 << 10, typed=True)
 def _flips(n: int, p: Any) -> Lottery:
-    try:
-        outcomes, chances, rounded, doubts = coin(p)
-    except RulesError as error:
-        raise RulesError(str(error).replace("t.flip", "t.flips")) from None
+    outcomes, chances, rounded, doubts = coin(p, "t.flips")
     if len(outcomes) == 1 or not n:
         return Lottery((n * outcomes[0],), (1,), rounded, doubts)
     _check_size(n + 1, n * getattr(chances[0], "denominator", 2).bit_length())

@@ -110,8 +110,10 @@ def _others(game: Game) -> str:
     return f" Its other parameters are {settings_text(others)}." if others else ""
 
 
-def blamed(error: Exception, game: Game, position: Position, events: Sequence[Any]) -> ZermeloError:
-    """What to raise for an exception that came out of a user's function."""
+def blamed(
+    error: Exception, game: Game, position: Position, events: Sequence[Any], culprit: str = "rules"
+) -> ZermeloError:
+    """What to raise for an exception that came out of a user's function, which the message calls the `culprit`."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users(frame.filename)]
     own = [frame for frame in frames if not frame.filename.startswith(installed_folders())] or frames
     where = f"{own[-1].filename}, line {own[-1].lineno}" if own else None
@@ -122,11 +124,11 @@ def blamed(error: Exception, game: Game, position: Position, events: Sequence[An
     summary = "".join(traceback.format_exception_only(error)).strip()
     if mend := _misused_verb(error):
         return located(RulesError(mend), game, position, events, where)
-    refusal = located(RulesError(f"The rules raised {summary}"), game, position, events, where)
+    refusal = located(RulesError(f"The {culprit} raised {summary}"), game, position, events, where)
     calls = "".join(traceback.format_list(frames[-20:]))
     if not frames or isinstance(refusal, SettingError):
         return refusal
-    return RulesError(f"{refusal}\nIn the rules (most recent call last):\n{calls}{summary}")
+    return RulesError(f"{refusal}\nIn the {culprit} (most recent call last):\n{calls}{summary}")
 
 
 def _misused_verb(error: Exception) -> str | None:

@@ -18,7 +18,6 @@ from zermelo.solution.slips import slips_in
 from zermelo.solution.solution import Solution
 from zermelo.solution.staged_backend import backend_for
 from zermelo.solvers.quantities import Objective
-from zermelo.support.collector import seldom_collected
 from zermelo.support.files import PathLike
 from zermelo.support.notes import warn_of
 from zermelo.support.progress import Report
@@ -77,8 +76,7 @@ def solve(
 @with_stack_room
 def solve_from(request: Request, starts: list[Position]) -> list[Solution]:
     """The solution from each of several positions, which share one graph and one solve."""
-    with seldom_collected():
-        backends = _backends(request, starts) if request.store is None else [_from_store(request, request.store)]
+    backends = _backends(request, starts) if request.store is None else [_from_store(request, request.store)]
     if isinstance(first := backends[0], FromViews) and first.facts().edges is not None:
         view = first.standing()
         view.graphs.notes += slips_in(view)

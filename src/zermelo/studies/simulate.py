@@ -8,7 +8,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from zermelo.algebra.numbers import holds_symbol
-from zermelo.errors import SettingError, Unsupported
+from zermelo.errors import CutOffWarning, SettingError, Unsupported
 from zermelo.explore.watchdog import watching_loops
 from zermelo.rules.game import Game
 from zermelo.rules.strategies import FixedStrategies, Strategy
@@ -71,7 +71,8 @@ def simulate(
     warn_of(notes)
     simulation = Simulation(request, record, seed, limit, work.solution)
     if simulation.cut_off:
-        warnings.warn(f"{simulation.cut_off:,} of {n:,} games were cut off after {limit:,} steps.", stacklevel=2)
+        message = f"{simulation.cut_off:,} of {n:,} games were cut off after {limit:,} steps."
+        warnings.warn(message, CutOffWarning, stacklevel=2)
     return simulation
 
 

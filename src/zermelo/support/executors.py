@@ -112,7 +112,10 @@ def _cached(function: Callable[..., Any], options: dict[str, Any]) -> Any:
 
 
 def _packed(values: Iterable[Any], names_classes: bool = False) -> list[bytes]:
-    """Pickles that hold the user's own code, and only name what is installed."""
+    """Pickles that hold the user's own code, and only name what is installed.
+
+    Cloudpickle takes such a request only through its registry for the whole process, which is put back afterwards.
+    """
     with _pickling:
         registered = cloudpickle.list_registry_pickle_by_value()
         own = [

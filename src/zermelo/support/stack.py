@@ -2,6 +2,9 @@
 
 CPython keeps frames in chunks of 16 kB, and frees a chunk as soon as its first frame returns. A busy loop that ends up
 at the end of a chunk pays the system for a new one at every call, and runs several times slower.
+
+The cure is one large frame, which lasts for one call in one thread. It changes no setting of the process, and it
+cannot be left to the command, since any caller of the library may be at the end of a chunk.
 """
 
 from collections.abc import Callable
@@ -15,7 +18,7 @@ _WORDS = 1 << 13  # a frame just past a power of two gets a chunk of twice that,
 
 
 def with_stack_room(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Have a function begin a large chunk of its own."""
+    """Decorate a function so that its frames, and those of its callees, start in a large chunk of their own."""
 
     def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
         return function(*arguments, **keywords)

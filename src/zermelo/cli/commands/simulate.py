@@ -17,7 +17,7 @@ from zermelo.cli.workers import Workers
 from zermelo.display.content.titles import game_title
 from zermelo.display.text.json import number_json
 from zermelo.display.text.layout import columns
-from zermelo.errors import TooLarge, Unsupported
+from zermelo.errors import CutOffWarning, TooLarge, Unsupported
 from zermelo.rules.game import Game
 from zermelo.rules.text import counted
 
@@ -48,8 +48,7 @@ def register(app: typer.Typer) -> None:
         game, options = named.game(), solving.keywords()
         count = parse_count(games, "--games")
         limit = None if max_steps is None else parse_count(max_steps, "--max-steps")
-        with workers.executor() as executor, warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".* games were cut off")
+        with workers.executor() as executor, warnings.catch_warnings(action="ignore", category=CutOffWarning):
             simulation = zermelo.simulate(game, count, seed=seed, executor=executor, max_steps=limit, **options)
         estimates = simulation._summary()
         solved = _solved(game, simulation, options, list(estimates)) if compare else {}

@@ -85,6 +85,9 @@ def name_ticks(axis: Axis, values: Sequence[Any]) -> None:
 
 
 def render(figure: Figure, file: IO[bytes], kind: str, dpi: int = 130) -> None:
-    """Write a figure as "png" or "svg". The same figure gives the same bytes."""
+    """Write a figure as "png" or "svg". The same figure gives the same bytes.
+
+    Matplotlib takes the salt of an SVG's ids only as a global setting, so that is changed for the length of this call.
+    """
     with rc_context({"svg.hashsalt": "zermelo"}):
         figure.savefig(file, format=kind, dpi=dpi, metadata={"Date": None} if kind == "svg" else None)

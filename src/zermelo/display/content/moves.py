@@ -36,6 +36,10 @@ class Wording:
         """How many a move takes from a lone heap."""
         return None
 
+    def taking(self, position: Position, move: Any) -> str:
+        """A move that takes from one heap or splits it, in words; for any other move, nothing."""
+        return ""
+
     def drawing(self, move: Any) -> str:
         """The board that a move leaves, if the position is one small board; else nothing."""
         return ""
@@ -64,10 +68,10 @@ class _ByPosition(Wording):
 
     def offer(self, position: Position, move: Any) -> str:
         """`take 2`, `take 2 from 5`, `take 1 from 9, leaving 3 + 5`; or else what the move leaves."""
-        return self._taking(position, move) or self.text(move)
+        return self.taking(position, move) or self.text(move)
 
     def phrase(self, position: Position, move: Any, name: str = "") -> tuple[str, str]:
-        verb, _, rest = self._taking(position, move).partition(" ")
+        verb, _, rest = self.taking(position, move).partition(" ")
         if self.amount(position, move):
             rest += f", leaving {move}"
         return (verb, rest) if verb else ("move", f"to {self.text(move)}")
@@ -76,7 +80,7 @@ class _ByPosition(Wording):
         is_heap = len(position) == 1 and type(move) is type(position[0]) is int and 0 <= move < position[0]
         return position[0] - move if is_heap else None
 
-    def _taking(self, position: Position, move: Any) -> str:
+    def taking(self, position: Position, move: Any) -> str:
         if amount := self.amount(position, move):
             return f"take {amount}"
         before, after = pieces_of(position[0]), pieces_of(move)
@@ -117,10 +121,10 @@ class _ByPart(_ByPosition):
         part, own = move
         return f"part {part}: {wording_of(self.game._games[part]).text(own)}"
 
-    def _taking(self, position: Position, move: Any) -> str:
+    def taking(self, position: Position, move: Any) -> str:
         part, own = move
         game, place = self.game._parts(position)[part]
-        taking = _ByPosition(game)._taking(place, own)
+        taking = _ByPosition(game).taking(place, own)
         return taking and f"{taking} in part {part}"
 
     def spellings(self, position: Position, move: Any) -> list[str]:

@@ -57,7 +57,7 @@ def solution_html(solution: Solution) -> str:
     if _is_small(solution):
         with suppress(ZermeloError):
             summary = summarise(solution)
-            rows = answer_rows(summary) + [(name.replace("first ", ""), text) for name, text in move_rows(summary)]
+            rows = answer_rows(summary) + move_rows(summary, "move")
             rows += [("best play", line)] if (line := strategy_line(solution)) else []
             note = " ".join([verdict(summary), *notes(summary)]).strip()
             texts = {label: answer_text(answer) for label, answer in rows}

@@ -49,24 +49,24 @@ def tallies(summary: Summary) -> dict[str, Any]:
     return means
 
 
-def move_rows(summary: Summary) -> list[tuple[str, str]]:
-    """The best moves, where play starts with a decision that matters."""
+def move_rows(summary: Summary, noun: str = "first move") -> list[tuple[str, str]]:
+    """The best moves, where play starts with a decision that matters. The row's heading calls one a `noun`."""
     decision, game = summary.decision, summary.game
     decision = decision and decision._replace(best=decision.played or decision.best)
     if decision is None or decision.after or not decision.best or has_no_stake(summary.solution):
         return []
     if len(decision.mix) > 1:
-        return [("first move, by lot", mix_text(decision.mix))]
+        return [(f"{noun}, by lot", mix_text(decision.mix))]
     if len(decision.best) == len(decision.moves) > 1 and not decision.mix:
         measure, value = measure_of(summary.solution), decision.moves[decision.best[0]]
         same = f"each one {measure.text(value)}" if measure.kind == "verdict" else "they are equally good"
-        return [("first move", f"any: {same}")] if summary.solution.exact else []
+        return [(noun, f"any: {same}")] if summary.solution.exact else []
     rest, position = len(decision.best) - MOST_MOVES, facts_of(summary.solution).position
     text = " or ".join(
         [wording_of(game).offer(position, move) for move in decision.best[:MOST_MOVES]]
         + [f"{rest:,} others"] * (rest > 0)
     )
-    return [("first move" if decision.is_fixed else "best first move", text)]
+    return [(noun if decision.is_fixed else f"best {noun}", text)]
 
 
 def notes(summary: Summary) -> Iterator[str]:

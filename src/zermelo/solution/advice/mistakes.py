@@ -16,7 +16,7 @@ from zermelo.algebra.arithmetic import RATIONALS
 from zermelo.algebra.budget import Budget
 from zermelo.algebra.elimination import Rows
 from zermelo.algebra.numbers import Number
-from zermelo.errors import RulesError, Unsupported, ZermeloError
+from zermelo.errors import Unsupported, ZermeloError
 from zermelo.rules.running import blamed
 from zermelo.rules.strategies import FixedStrategies, Strategy
 from zermelo.rules.titles import title_of
@@ -120,8 +120,7 @@ class _Play:
                 )
             except Exception as error:
                 cause = None if isinstance(error, ZermeloError) else error
-                refusal = blamed(error, side.game, shown.position, shown.events)
-                raise RulesError(str(refusal).replace("The rules raised", "The strategy raised")) from cause
+                raise blamed(error, side.game, shown.position, shown.events, "strategy") from cause
             self.is_rounded |= is_rounded
             edges += [first + index for index in indices]
             if len(indices) > 1:

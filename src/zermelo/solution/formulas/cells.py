@@ -84,7 +84,7 @@ class Cells(ABC, Generic[P]):
         try:
             yield
         except Unsupported as refusal:
-            if str(cell) == str(self.space):
+            if cell.is_whole_space:
                 raise
             raise Unsupported(f"Where {cell}: {refusal}") from None
 

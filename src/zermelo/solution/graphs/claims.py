@@ -17,7 +17,6 @@ from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.methods import unprovable
 from zermelo.solvers.quantities import ENDING, OWN_PAYOFF, PAYOFF, Quantity
-from zermelo.support.collector import seldom_collected
 from zermelo.support.progress import reporting
 from zermelo.verify import Claims, Figure, Place, Refuted, Replay, Verified, Within, check, check_sample
 from zermelo.verify.claims import position_of
@@ -25,7 +24,6 @@ from zermelo.verify.claims import position_of
 _MOST_SAMPLED, _SAMPLED_EDGES = 2_000, 400_000
 
 
-@seldom_collected()
 def verify(view: View) -> Verified:
     """Check a solution from its position on. Where the ranges from floats prove too little, exact ones are offered."""
     if view.solved.graph.network.edges > view.graphs.request.tuning.verified_edges:

@@ -8,10 +8,8 @@ import numpy as np
 from zermelo.graph.effects import Label
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine.machine import Machine
-from zermelo.support.collector import seldom_collected
 
 
-@seldom_collected()
 def label_chances(machine: Machine, table: list[Label]) -> None:
     """Once the search is over, join each such chance to the effect that its edge has, as one label in the table."""
     if at.WEIGHTS not in machine.arrays:
