@@ -1,12 +1,13 @@
 """The graph of a game. Each position's step is a small tree of nodes whose last edges lead to other positions."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from zermelo.graph.effects import Label
+from zermelo.graph.effects import Effect, Label
 from zermelo.graph.keys import Key, Keys
 from zermelo.graph.network import Network
 from zermelo.rules.game import Game, Position, described
@@ -26,15 +27,14 @@ class Origin(NamedTuple):
 
     @staticmethod
     def of(game: Game) -> "Origin":
-        """A game's."""
         return Origin(game.name, game.source, game.fields, game.players)
 
 
 class Points(Protocol):
-    """The places within steps at which ways were merged."""
+    """The points of a game: places inside its steps where different ways through a step were merged into one."""
 
     keys: Keys  # of the points and the positions together
-    root: Array  # for each of those, its first node
+    root: Array  # for each of those keys, its first node
     count: int
 
     @property
@@ -47,31 +47,27 @@ class Points(Protocol):
 
 @dataclass(eq=False, repr=False)
 class Effort:
-    """How a graph was explored, for a user who asks why it took long. Places are given as "file, line 7"."""
+    """How a game was explored, for a user who asks why it took long. Places are given as "file, line 7"."""
 
-    seconds: float = 0
+    seconds: float = 0  # of exploring
     solving_seconds: float = 0
-    not_compiled: str = ""  # why
-    not_merged: str = ""
-    not_staged: str = ""
-    questions: dict[str, int] = field(default_factory=dict)  # that compiled rules put to Python, by place
-    redone: dict[str, int] = field(default_factory=dict)  # steps that they left to it
+    not_compiled: str = ""  # why the rules ran as plain Python
+    not_merged: str = ""  # why the ways through a step were not merged
+    not_staged: str = ""  # why the game was not solved in stages
+    questions: dict[str, int] = field(default_factory=dict)  # how often compiled rules called Python, by place
+    redone: dict[str, int] = field(default_factory=dict)  # how many whole steps they left to Python, by place
 
 
-@dataclass(eq=False, repr=False)
-class Graph:
-    """Flat arrays whose edges index a table of labels, so that the shape does not depend on the arithmetic.
+@dataclass(eq=False, repr=False, kw_only=True)
+class Outline(ABC):
+    """What is known of an explored game, whether or not its edges are held: its positions, size and features.
 
-    It is plain data: it holds no rules and no machine code, so it can be stored, sent, and read by several threads.
+    A `Graph` is an outline with the edges. A game that was solved in stages keeps only an outline.
     """
 
     origin: Origin
-    network: Network
-    chooser: Array  # for each node, the seat that decides there, or CHANCE
-    label: Array  # for each edge, its index in `labels`
     labels: list[Label]
     keys: Keys
-    root: Array  # for each position, the first node of its step; the step's other nodes follow it
     tracks_players: bool  # whether seats are the players' own numbers, as fixed strategies need
     rounded: bool  # whether a number stands in for a float that is no simple fraction
     has_payoffs: bool  # whether the game ends in payoffs, not results
@@ -80,28 +76,51 @@ class Graph:
     effort: Effort = field(default_factory=Effort)
 
     @property
+    @abstractmethod
+    def size(self) -> int:
+        """The number of edges, which users know as moves and outcomes."""
+
+    @property
+    @abstractmethod
+    def has_cycles(self) -> bool:
+        """Whether a play can meet some node twice."""
+
+    @property
+    @abstractmethod
+    def can_stall(self) -> bool:
+        """Whether some way of playing has a chance of going on for ever."""
+
+    @property
+    @abstractmethod
+    def branching(self) -> Array:
+        """For chance, and then for each seat, whether it ever has more than one edge to pick from."""
+
+    @abstractmethod
+    def root_of(self, number: int) -> int:
+        """The first node of the step at the position with this number."""
+
+    @abstractmethod
+    def position_of(self, node: int) -> Position:
+        """The position whose step holds a node."""
+
+    @property
     def players(self) -> int:
-        """How many play."""
         return self.origin.players
 
-    @cached_property
-    def decides(self) -> Array:
-        """The nodes at which a player decides."""
-        return self.chooser != CHANCE
+    @property
+    def effects(self) -> list[Effect]:
+        """Every effect that an edge of the game has, perhaps with repeats."""
+        return [effect for _, effect in self.labels]
 
     @cached_property
     def deciders(self) -> list[int]:
         """The seats that ever have more than one option."""
-        return np.flatnonzero(self._branching[1:]).tolist()
+        return np.flatnonzero(self.branching[1:]).tolist()
 
     @property
     def has_chance(self) -> bool:
         """Whether chance ever has more than one outcome."""
-        return bool(self._branching[0])
-
-    @cached_property
-    def _branching(self) -> Array:
-        return _branching(self.network.first, self.chooser, self.players)
+        return bool(self.branching[0])
 
     @cached_property
     def turn(self) -> Array:
@@ -110,29 +129,68 @@ class Graph:
 
     @cached_property
     def turns(self) -> bool:
-        """Whether the seats ever turn."""
-        return bool(self.turn.any())
+        """Whether another seat ever becomes seat 0."""
+        return any(effect.turn for effect in self.effects)
 
     @cached_property
     def tallies(self) -> list[str]:
         """The names of the tallies, "steps" last."""
-        names = {name: None for _, effect in self.labels for name, _ in effect.counts if name != "steps"}
-        return [*sorted(names), "steps"]
+        return [*sorted({name for effect in self.effects for name, _ in effect.counts} - {"steps"}), "steps"]
 
     @cached_property
     def results(self) -> set[str]:
         """The results that some ending gives some seat."""
-        return {result for _, effect in self.labels for result in effect.results}
+        return {result for effect in self.effects for result in effect.results}
 
     @cached_property
     def has_scores(self) -> bool:
         """Whether any payoff is other than 0."""
-        return any(any(effect.payoffs) for _, effect in self.labels)
+        return any(any(effect.payoffs) for effect in self.effects)
+
+    def node_of(self, position: Position, player: int) -> int | None:
+        """The first node of a position's step, if the position was reached."""
+        number = self.keys.find((*position, player) if self.tracks_players else position)
+        return None if number is None else self.root_of(number)
+
+    def describe(self, node: int) -> str:
+        """The position whose step holds a node, as text for a message."""
+        return described(self.origin.fields, self.position_of(node))
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Graph(Outline):
+    """Flat arrays whose edges index a table of labels, so that the shape does not depend on the arithmetic.
+
+    It is plain data: it holds no rules and no machine code, so it can be stored, sent, and read by several threads.
+    """
+
+    network: Network
+    chooser: Array  # for each node, the seat that decides there, or CHANCE
+    label: Array  # for each edge, its index in `labels`
+    root: Array  # for each position, the first node of its step; the step's other nodes follow it
+    part_of: Outline | None = None  # in the graph of a single step: the whole game, whose features are reported
+
+    @property
+    def size(self) -> int:
+        return self.network.edges
+
+    @property
+    def has_cycles(self) -> bool:
+        return not self.network.is_acyclic
+
+    @property
+    def effects(self) -> list[Effect]:
+        return self.part_of.effects if self.part_of else super().effects
+
+    @cached_property
+    def branching(self) -> Array:
+        return self.part_of.branching if self.part_of else _branching(self.network.first, self.chooser, self.players)
 
     @cached_property
     def can_stall(self) -> bool:
-        """Whether some way of playing has a chance of going on for ever."""
         network = self.network
+        if self.part_of:
+            return self.part_of.can_stall
         if network.is_acyclic or _plainly_ends(*network.blocks, network.first, network.target, self.chooser):
             return False
         return bool(self.stalling_edges.any())
@@ -142,17 +200,18 @@ class Graph:
         """The edges that some way of playing can keep taking for ever. Ask `can_stall` first, which is cheaper."""
         return self.network.end_components(self.network.every_edge(), self.decides)[0]
 
+    @cached_property
+    def decides(self) -> Array:
+        """A mask of the nodes at which a player decides."""
+        return self.chooser != CHANCE
+
     def edges(self, node: int) -> range:
-        """A node's edges."""
         return range(self.network.first[node], self.network.first[node + 1])
 
-    def node_of(self, position: Position, player: int) -> int | None:
-        """The first node of a position's step, if the position was reached."""
-        number = self.keys.find((*position, player) if self.tracks_players else position)
-        return None if number is None else int(self.root[number])
+    def root_of(self, number: int) -> int:
+        return int(self.root[number])
 
     def position_of(self, node: int) -> Position:
-        """The position whose step holds a node."""
         if self.points is not None:
             node = self._root_before(node)
         return self.keys[int(np.searchsorted(self.root, node, side="right")) - 1][: len(self.origin.fields)]
@@ -165,10 +224,6 @@ class Graph:
             found += (new := set(self.network.source[edges[first[each] : first[each + 1]]].tolist()) - seen)
             seen |= new
         return int(self.root[0])
-
-    def describe(self, node: int) -> str:
-        """The position whose step holds a node, for a message."""
-        return described(self.origin.fields, self.position_of(node))
 
 
 @kernel()

@@ -48,7 +48,7 @@ def keep(backend: Backend, codec: Codec, write: Write) -> None:
     def marked(name: str, entry: Entry, **more: object) -> str:
         return write(name, Entry({"form": _FORM} | entry.facts | more, entry.arrays))
 
-    if isinstance(backend, StagedBackend) and backend.view.solved.graph.points is not None:
+    if isinstance(backend, StagedBackend) and backend.view.solved.outline.points is not None:
         keep(GraphBackend(backend.whole()), codec, write)  # only a graph's entry can name points
     elif isinstance(backend, StagedBackend):
         view: Any = backend.view

@@ -30,9 +30,9 @@ def slips_in(view: View) -> list[str]:
 
 def _idle_players(view: View) -> Iterator[str]:
     """Rules for several players that never pass the turn, and in which the others never decide or win."""
-    game, graph = view.game, view.solved.graph
-    effects = [effect for _, effect in graph.labels]
-    if game.players == 1 or graph.turns or any(effect.mover for effect in effects) or graph.chooser.max() > 0:
+    game, graph = view.game, view.solved.outline
+    effects = graph.effects
+    if game.players == 1 or graph.turns or any(effect.mover for effect in effects) or any(graph.deciders):
         return
     is_one_sided = graph.deciders or ("win" in graph.results and not any("win" in each.results[1:] for each in effects))
     if not is_one_sided or (len(graph.keys) == 1 and graph.points is None):
@@ -47,14 +47,14 @@ def _idle_players(view: View) -> Iterator[str]:
 
 def _idle_choices(view: View) -> Iterator[str]:
     """Each line at which, wherever it is met, all the options lead on alike."""
-    graph, game = view.solved.graph, view.game
+    graph, game = view.solved.outline, view.game
     if graph.points is not None and not view.solved.is_staged:
         yield from (_idle(line, " at any point that was checked", options) for line, options in idle_lines(view))
         return
     if view.solved.is_staged:
         suspects = [] if view.graphs.merger.merges else list(islice(_scattered(len(graph.keys)), 10))
     else:
-        suspects = _suspects(graph)
+        suspects = _suspects(view.solved.graph)
     if not suspects:
         return
     idle: dict[str | None, tuple[Any, ...]] = {}

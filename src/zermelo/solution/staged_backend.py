@@ -36,12 +36,12 @@ class _WholeGraph:
 
     def __init__(self, start: View) -> None:
         self._start, self.graphs = start, SolvedGraphs(start.graphs.request, start.graphs.inputs)
-        self.is_affordable = start.solved.graph.network.edges <= start.graphs.request.tuning.whole_edges
+        self.is_affordable = start.solved.outline.size <= start.graphs.request.tuning.whole_edges
 
     def view(self, position: Position, player: int, why: str) -> View:
         start, graphs = self._start, self.graphs
         if not graphs.solved:
-            edges = start.solved.graph.network.edges
+            edges = start.solved.outline.size
             if not Limits(start.game, None).holds_graph(edges):
                 raise TooLarge(
                     f"{why} every move of {start.game.name} at once, and its {edges:,} moves and outcomes do not fit "
@@ -79,13 +79,13 @@ class StagedBackend(GraphBackend):
 
     def _is_long_shot(self, answer: Any) -> bool:
         solved = self.view.solved
-        if solved.exact or not solved.graph.has_chance:
+        if solved.exact or not solved.outline.has_chance:
             return False
         numbers = [
             *(answer.values() if isinstance(answer, dict) else [answer]),
             value := self.view.expectations.value(),
         ]
-        is_shared = solved.goal.objective == OWN_PAYOFF and solved.goal.base and not solved.graph.has_payoffs
+        is_shared = solved.goal.objective == OWN_PAYOFF and solved.goal.base and not solved.outline.has_payoffs
         return any(type(each) is float and 0 < abs(each) < SMALL for each in numbers) or bool(
             is_shared and self.view.decision is not None and min(value, 1 - value) < SMALL and not self._ends_at_once()
         )
@@ -126,7 +126,7 @@ class StagedBackend(GraphBackend):
         return GraphBackend(self.whole()).policy()
 
     def player(self) -> Policy:
-        if self._whole.is_affordable:
+        if self._whole.is_affordable and self.view.solved.is_staged:
             return super().player()
         graphs = self.view.graphs
 
@@ -148,7 +148,7 @@ class StagedBackend(GraphBackend):
         if not self.view.solved.is_staged:
             return super().verify()
         sampled = verify_sample(self.view)
-        if self.view.solved.graph.network.edges > self.view.graphs.request.tuning.verified_edges:
+        if self.view.solved.outline.size > self.view.graphs.request.tuning.verified_edges:
             return sampled
         whole = super().verify()
         more = f" That is the solution on the whole graph; the one in stages was checked at {sampled._positions:,}."

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zermelo.errors import UndefinedTotal, Unsupported
-from zermelo.graph.graph import Graph
+from zermelo.graph.graph import Graph, Outline
 from zermelo.graph.network import Network
 from zermelo.solvers.problem import collapse
 from zermelo.support.kernel import Array
@@ -71,10 +71,10 @@ def refuse_meaningless(graph: Graph, found: Infinities, must_finish: bool) -> No
         raise infinity_minus_infinity(graph, graph.describe(int(np.flatnonzero(undefined)[-1])))
 
 
-def infinity_minus_infinity(graph: Graph, position: str) -> UndefinedTotal:
+def infinity_minus_infinity(outline: Outline, position: str) -> UndefinedTotal:
     """The error for a total with no value."""
     return UndefinedTotal(
-        f"{graph.origin.source}: From {position}, endless play can both gain and lose without limit: infinity minus "
+        f"{outline.origin.source}: From {position}, endless play can both gain and lose without limit: infinity minus "
         "infinity has no value. Limit the rounds in the position, or give each step a chance of ending the game."
     )
 

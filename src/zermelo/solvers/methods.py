@@ -38,7 +38,7 @@ def solve_graph(
     check_can_be_exact(graph, exact)
     if graph.players > 1 and objective.name == "payoff":
         refuse_endless_scoring(graph)
-    solved = _MethodChooser(Goal(graph, objective), arithmetic, context).solve(exact)
+    solved = _MethodChooser(graph, objective, arithmetic, context).solve(exact)
     context.report = silent  # later questions come after the progress line has gone
     return solved
 
@@ -67,15 +67,15 @@ def floats_first(solved: Solved, in_floats: Callable[[], Answer], exactly: Calla
 
 
 class _MethodChooser:
-    def __init__(self, goal: Goal, arithmetic: Arithmetic, context: Context) -> None:
-        self.goal, self.graph, self.arithmetic = goal, goal.graph, arithmetic
+    def __init__(self, graph: Graph, objective: Objective, arithmetic: Arithmetic, context: Context) -> None:
+        self.goal, self.graph, self.arithmetic = Goal(graph, objective), graph, arithmetic
         self.context, self.tuning = context, context.tuning
 
     def solve(self, exact: bool | None) -> Solved:
         goal, graph, network = self.goal, self.graph, self.graph.network
         if goal.objective == OWN_PAYOFF and not (goal.is_general or graph.has_chance or graph.has_payoffs):
             self.context.methods.add(Method.RETROGRADE)
-            values, choice, best = retrograde(goal.problem(), self.arithmetic)
+            values, choice, best = retrograde(goal.problem(graph), self.arithmetic)
             return self._solved(Play(choice, best, values), exact is not False and not graph.rounded)
         affordable = not graph.rounded and (
             network.edges <= self.tuning.cyclic_edges or network.is_acyclic or not graph.has_chance
@@ -100,7 +100,7 @@ class _MethodChooser:
             from zermelo.solvers.equilibria.fixed_total import shared_out
 
             return shared_out(self.graph, self.arithmetic, self.context) if self.graph.deciders else None
-        return Optimiser(goal.problem(), self.arithmetic, self.context, hurries=goal.objective.plays_to_win)
+        return Optimiser(goal.problem(self.graph), self.arithmetic, self.context, hurries=goal.objective.plays_to_win)
 
     @property
     def _is_worth_screening(self) -> bool:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -24,6 +24,17 @@ class Values(Protocol):
 
     def at(self, node: int, seat: int) -> Any:
         """An exact element or a ball that holds the truth; else infinity, or NaN for infinity minus infinity."""
+
+
+class Total(NamedTuple):
+    """What is added up along a play, whichever edges are played. The fields are those of `Problem`."""
+
+    rewards: BySeat
+    carried: tuple[tuple[BySeat, Values], ...]
+
+    @property
+    def is_zero(self) -> bool:
+        return not self.carried and not any(any(row) for row in self.rewards)
 
 
 @dataclass(eq=False, repr=False)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from zermelo.algebra.numbers import Number
 from zermelo.graph.effects import PAYS, Effect
-from zermelo.graph.graph import Graph
+from zermelo.graph.graph import Outline
 
 
 class Quantity(NamedTuple):
@@ -58,19 +58,19 @@ class Objective(NamedTuple):
 OWN_PAYOFF = Objective()
 
 
-def constant_sum(graph: Graph) -> Number | None:
+def constant_sum(outline: Outline) -> Number | None:
     """What the payoffs of two players add up to however they play, or None if the steps do not show one sum."""
-    if graph.players != 2:
+    if outline.players != 2:
         return None
-    if not graph.has_payoffs:
+    if not outline.has_payoffs:
         return 1
-    sums = [(effect.ends, sum(effect.payoffs)) for _, effect in graph.labels]
+    sums = [(effect.ends, sum(effect.payoffs)) for effect in outline.effects]
     total = next((each for ends, each in sums if ends), 0)
-    if any(each - total if ends else each for ends, each in sums) or (total and graph.can_stall):
+    if any(each - total if ends else each for ends, each in sums) or (total and outline.can_stall):
         return None
     return total
 
 
-def base_payoff(graph: Graph) -> Number:
+def base_payoff(outline: Outline) -> Number:
     """The payoff that totals are counted from: half a constant sum, which is also what endless play pays."""
-    return (constant_sum(graph) or 0) * Fraction(1, 2)
+    return (constant_sum(outline) or 0) * Fraction(1, 2)

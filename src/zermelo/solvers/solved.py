@@ -12,14 +12,14 @@ from zermelo.algebra.budget import Budget
 from zermelo.algebra.numbers import Number
 from zermelo.errors import Unsupported
 from zermelo.graph.effects import Effect
-from zermelo.graph.graph import Graph
+from zermelo.graph.graph import Graph, Outline
 from zermelo.graph.keys import Key
 from zermelo.solvers.bounded.approximate import FINEST
 from zermelo.solvers.bounded.values import BoundedValues, bounded_chain
 from zermelo.solvers.exact.layered import in_layers
 from zermelo.solvers.exact.values import ExactValues
 from zermelo.solvers.play import Play
-from zermelo.solvers.problem import BySeat, Problem, Values
+from zermelo.solvers.problem import BySeat, Problem, Total, Values
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective, Quantity, base_payoff, constant_sum
 
 
@@ -36,43 +36,45 @@ class Moment(NamedTuple):
 
 
 class Goal:
-    """An objective as it applies to one graph."""
+    """An objective as it applies to one game."""
 
-    def __init__(self, graph: Graph, objective: Objective) -> None:
-        self.graph, self.objective = graph, objective
+    def __init__(self, outline: Outline, objective: Objective) -> None:
+        self.outline, self.objective = outline, objective
         self.quantity = Quantity(objective.name)
-        self.base = base_payoff(graph)
-        self.is_opposed = objective == OWN_PAYOFF and constant_sum(graph) is not None
+        self.base = base_payoff(outline)
+        self.is_opposed = objective == OWN_PAYOFF and constant_sum(outline) is not None
         # Several players, each after their own payoff, with no constant sum.
-        self.is_general = objective == OWN_PAYOFF and graph.players > 1 and not self.is_opposed
+        self.is_general = objective == OWN_PAYOFF and outline.players > 1 and not self.is_opposed
         # Who plays for an objective other than the default.
-        self.seat = graph.deciders[0] if objective != OWN_PAYOFF and graph.deciders else objective.player
+        self.seat = outline.deciders[0] if objective != OWN_PAYOFF and outline.deciders else objective.player
 
     def is_measured_by(self, quantity: Quantity) -> bool:
         """Whether a total is what is played for. The payoff of a lone player who cannot draw is the win."""
-        graph = self.graph
-        if quantity == Quantity("win") and self.objective == OWN_PAYOFF and graph.players == 1:
-            return not graph.has_payoffs and "draw" not in graph.results
+        outline = self.outline
+        if quantity == Quantity("win") and self.objective == OWN_PAYOFF and outline.players == 1:
+            return not outline.has_payoffs and "draw" not in outline.results
         return quantity == self.quantity
 
     def amount(self, quantity: Quantity, effect: Effect, seat: int) -> Number:
         """What an effect adds to a quantity for a seat."""
-        return quantity.amount(effect, seat, self.graph.players, self.base)
+        return quantity.amount(effect, seat, self.outline.players, self.base)
 
     def amounts(self, quantity: Quantity, seat: int) -> list[Number]:
-        """The same for each label. Many labels may share a few effects."""
-        effects = list(map(itemgetter(1), self.graph.labels))
+        """What each label adds to a quantity for a seat. Many labels may share a few effects."""
+        effects = list(map(itemgetter(1), self.outline.labels))
         identities = list(map(id, effects))
         distinct = dict(zip(identities, effects, strict=True))
         found = {key: self.amount(quantity, effect, seat) for key, effect in distinct.items()}
         return list(map(found.__getitem__, identities))
 
-    def problem(self) -> Problem:
-        """The objective as a total to maximise."""
-        graph, sign = self.graph, -1 if self.objective.minimize else 1
-        seats = (0, 1) if graph.turns else (self.seat,)
-        rewards = [[sign * amount for amount in self.amounts(self.quantity, seat)] for seat in seats]
-        return Problem(graph, rewards, self.is_opposed, self.objective.must_finish)
+    def rewards(self) -> BySeat:
+        """What each label adds to the objective, with the sign that makes more better."""
+        sign, seats = -1 if self.objective.minimize else 1, (0, 1) if self.outline.turns else (self.seat,)
+        return [[sign * amount for amount in self.amounts(self.quantity, seat)] for seat in seats]
+
+    def problem(self, graph: Graph) -> Problem:
+        """The objective as a total to maximise on the game's graph."""
+        return Problem(graph, self.rewards(), self.is_opposed, self.objective.must_finish)
 
 
 class Nothing:
@@ -89,16 +91,25 @@ class Nothing:
 class Solved:
     """Numbers come as exact elements or, unless `exact`, as balls. Payoffs are counted from `goal.base`."""
 
-    is_staged = False  # whether its graph is only an outline, and `around` gives the edges
-
     def __init__(self, goal: Goal, play: Play, arithmetic: Arithmetic, exact: bool, budget: Budget) -> None:
-        self.goal, self.graph, self.play = goal, goal.graph, play
+        self.goal, self.outline, self.play = goal, goal.outline, play
         self.arithmetic, self.exact, self.budget = arithmetic, exact, budget
         self.context = budget.context
         self.with_digits: set[float] = set()  # the small answers so far whose bound is relative
         self._is_read_whole = False
         self._fine: dict[tuple[Moment, int | None], Values] = {}
         self._values: dict[tuple[Moment, int | None, bool], Values] = {}
+
+    @property
+    def is_staged(self) -> bool:
+        """Whether the game was solved in stages, so that there is an `outline` but no `graph`."""
+        return not isinstance(self.outline, Graph)
+
+    @cached_property
+    def graph(self) -> Graph:
+        """The outline with its edges. Code that may meet a staged solution reads `outline`, or asks `around`."""
+        assert isinstance(self.outline, Graph)
+        return self.outline
 
     @property
     def outer(self) -> Solved:
@@ -146,7 +157,7 @@ class Solved:
         # The exact values of a strategy that is best only to within the bound are no ceiling on the others.
         if (precise and self.play.is_certain) or not isinstance(values, BoundedValues):
             return self.range_under_play(self.goal.quantity, node, seat, precise or values is not None)
-        if self.graph.turns:
+        if self.outline.turns:
             return values.range(node, seat)
         low, high = values.range(node, 0)
         return (-high, -low) if self._is_negated(seat) else (low, high)
@@ -160,13 +171,13 @@ class Solved:
         """A mean under play as a ball whose radius is relative to it, however small, if its terms have one sign."""
         viewer, own = self._viewer(moment, seat)
         if (moment, viewer) not in self._fine:
-            self._fine[moment, viewer] = self._solve(self._problem(moment, viewer, precise), False, FINEST)
+            self._fine[moment, viewer] = self._solve(self._total(moment, viewer, precise), False, FINEST)
         return self._fine[moment, viewer].at(node, own)
 
     def _viewer(self, moment: Moment, seat: int) -> tuple[int | None, int]:
         if not moment.quantity.depends_on_seat and moment.given is None:
             return 0, 0
-        return (None, seat) if self.graph.turns else (seat, 0)
+        return (None, seat) if self.outline.turns else (seat, 0)
 
     def allow_for_check(self) -> None:
         """Expect every node to be read, and renew the exact work that may be needed for ranges that floats lack."""
@@ -185,13 +196,16 @@ class Solved:
         """A moment at every state, for a viewer who stays in `seat`, or for every seat."""
         key = moment, seat, precise or self.exact
         if key not in self._values:
-            self._values[key] = self._solve(self._problem(moment, seat, precise), key[2])
+            self._values[key] = self._solve(self._total(moment, seat, precise), key[2])
         return self._values[key]
 
-    def _problem(self, moment: Moment, viewer: int | None, precise: bool) -> Problem:
+    def _problem(self, total: Total) -> Problem:
+        return Problem(self.graph, total.rewards, choice=self.play.choice, carried=total.carried)
+
+    def _total(self, moment: Moment, viewer: int | None, precise: bool) -> Total:
         """With r an edge's amount and X the total after it, the mean of (r + X)**n comes from lower moments of X."""
         quantity, power, given = moment
-        seats = range(self.graph.players) if viewer is None else (viewer,)
+        seats = range(self.outline.players) if viewer is None else (viewer,)
         amounts = [self.goal.amounts(quantity, seat) for seat in seats]
 
         def powers(exponent: int, factor: int = 1) -> BySeat:
@@ -206,11 +220,12 @@ class Solved:
             values = self._chain(moment.lower(lower), viewer, precise)
             if not isinstance(values, Nothing):
                 carried.append((powers(power - lower, math.comb(power, lower)), values))
-        return Problem(self.graph, rewards, choice=self.play.choice, carried=tuple(carried))
+        return Total(rewards, tuple(carried))
 
-    def _solve(self, problem: Problem, exactly: bool, least: float = 1.0) -> Values:
-        if not problem.carried and not any(any(row) for row in problem.rewards):
+    def _solve(self, total: Total, exactly: bool, least: float = 1.0) -> Values:
+        if total.is_zero:
             return Nothing(self.arithmetic.lift(0))
+        problem = self._problem(total)
         if not exactly:
             return bounded_chain(problem, self.context, least)
         budget = self.budget if self.exact else self._rescue

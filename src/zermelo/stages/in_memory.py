@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from functools import partial
 from time import perf_counter
-from typing import cast
 
 import numpy as np
 
 from zermelo.graph.effects import Label
 from zermelo.model.compiled.chunks import ChunkMoves
 from zermelo.model.marks import RESUMED, marked
-from zermelo.solvers.problem import Problem
+from zermelo.solvers.problem import Total
 from zermelo.stages.job import Runner, Stages, unfilled
-from zermelo.stages.outline import Outline
 from zermelo.stages.shelf import Shelf
 from zermelo.stages.table import Numbers, as_array
 from zermelo.stages.values import Floats, ScoreTooLarge
@@ -47,13 +45,13 @@ def solve_in_memory(runner: Runner, has_cycles: bool, report: Report) -> Stages:
     values.check()
     goal = job.goal(table, effects, totals.plus(found))
     if job.lists_points:
-        cast(Outline, goal.graph).list_points(np.concatenate(positions))
-    goal.graph.effort, effort.solving_seconds = effort, perf_counter() - began - effort.seconds
+        goal.outline.list_points(np.concatenate(positions))
+    goal.outline.effort, effort.solving_seconds = effort, perf_counter() - began - effort.seconds
 
-    def total(problem: Problem, report: Report) -> Floats:
+    def total(wanted: Total, report: Report) -> Floats:
         assert isinstance(values, Floats)
         with Threads(job.threads) as threads:
-            layers.fill(floats := values.of_total(problem), threads, report)
+            layers.fill(floats := values.of_total(wanted), threads, report)
         return floats
 
     def pieces() -> Iterator[tuple[Array, Array]]:

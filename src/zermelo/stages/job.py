@@ -11,16 +11,15 @@ from zermelo.explore.merging.assembly import Part
 from zermelo.explore.merging.merger import Merger
 from zermelo.graph.effects import Effect
 from zermelo.graph.graph import Origin
-from zermelo.graph.keys import Key
+from zermelo.graph.keys import Key, Keys, ListedKeys
 from zermelo.model.compiled.chunks import ChunkMoves, Expander
 from zermelo.model.compiled.listing import CompiledSearch
 from zermelo.model.compiled.packer import Packer
 from zermelo.model.obstacles import CannotStage
 from zermelo.rules.game import Game
-from zermelo.solvers.problem import Problem
-from zermelo.solvers.quantities import OWN_PAYOFF, Objective
-from zermelo.solvers.solved import Goal
-from zermelo.stages.outline import Outline, Totals
+from zermelo.solvers.problem import Total
+from zermelo.solvers.quantities import Objective
+from zermelo.stages.outline import StagedGoal, StagedOutline, Totals
 from zermelo.stages.search import Search
 from zermelo.stages.shelf import Shelf
 from zermelo.stages.solving import Layers
@@ -64,17 +63,11 @@ class Job:
         gap = len(self.game.fields) if self.merges and not self.lists_points else None
         return Packer(heap, self.first_keys[0], gap)
 
-    def goal(self, keys: Any, effects: Iterable[Effect], totals: Totals) -> Goal:
-        """The goal in a game of which this much is known. Raises `CannotStage` unless stages can play for it."""
-        outline = Outline(Origin.of(self.game), keys, effects, len(self.starts[0]) > len(self.game.fields), totals)
-        goal = Goal(outline, self.objective)
-        if goal.is_general or (self.objective != OWN_PAYOFF and len(outline.deciders) > 1):
-            raise CannotStage("its players are not two whose payoffs have a constant sum")
-        if outline.has_payoffs and outline.results:
-            raise CannotStage("it mixes results with payoffs")
-        if outline.has_chance and self.exact:
-            raise CannotStage("exact=True needs every move at once")
-        return goal
+    def goal(self, keys: Keys | tuple[()], effects: Iterable[Effect], totals: Totals) -> StagedGoal:
+        """The job's objective in a game with these keys, effects and totals. May raise `CannotStage`."""
+        tracks = len(self.starts[0]) > len(self.game.fields)
+        outline = StagedOutline(Origin.of(self.game), keys or ListedKeys(()), effects, tracks, totals)
+        return StagedGoal(outline, self.objective, self.exact)
 
     def is_bounded(self, totals: Totals) -> bool:
         """Whether the whole graph of a game of chance would be solved in floats too."""
@@ -82,23 +75,23 @@ class Job:
         is_beyond = totals.rounded or totals.edges > min(most, self.tuning.whole_edges)
         return self.exact is False or (self.exact is None and is_beyond)
 
-    def check_found(self, goal: Goal, has_cycles: bool) -> None:
+    def check_found(self, goal: StagedGoal, has_cycles: bool) -> None:
         """Raise `CannotStage` if the whole graph is the better way for a game whose positions have all been found."""
-        graph: Any = goal.graph
-        if graph.has_chance and not self.is_bounded(graph.totals._replace(has_cycles=has_cycles)):
+        outline = goal.outline
+        if outline.has_chance and not self.is_bounded(outline.totals._replace(has_cycles=has_cycles)):
             raise CannotStage("it may be small enough for exact answers")
-        if not any(each.ends for each in graph.effects) or (graph.has_chance and not any(goal.problem().rewards[0])):
+        if not any(each.ends for each in outline.effects) or (outline.has_chance and not any(goal.rewards()[0])):
             raise CannotStage("nothing in it is played for")
 
-    def values(self, goal: Goal, held: Array) -> Scores | Floats:
+    def values(self, goal: StagedGoal, held: Array) -> Scores | Floats:
         """Best play's values in an array."""
-        patience = _PATIENCE if goal.graph.network.edges > self.tuning.whole_edges else 0
-        return Floats(goal, held, patience) if goal.graph.has_chance else Scores(goal, held)
+        patience = _PATIENCE if goal.outline.size > self.tuning.whole_edges else 0
+        return Floats(goal, held, patience) if goal.outline.has_chance else Scores(goal, held)
 
 
-def unfilled(goal: Goal, positions: int, is_wide: bool) -> Array:
+def unfilled(goal: StagedGoal, positions: int, is_wide: bool) -> Array:
     """An array for the values of the end and of so many positions."""
-    if goal.graph.has_chance:
+    if goal.outline.has_chance:
         return np.zeros((positions + 1, 2))
     return np.zeros(positions + 1, np.int64 if is_wide else np.int8)
 
@@ -137,7 +130,7 @@ class Runner:
             totals = totals.plus(Totals(branching=part.branching, rounded=part.rounded))
         return totals
 
-    def layers(self, search: Search, goal: Goal) -> Layers:
+    def layers(self, search: Search, goal: StagedGoal) -> Layers:
         """A search's layers, to be worked out."""
         return Layers(search, self.writer(), goal.is_opposed)
 
@@ -147,9 +140,9 @@ class Stages:
     """A game solved in stages."""
 
     job: Job
-    goal: Goal
+    goal: StagedGoal
     values: Scores | Floats
-    total: Callable[[Problem, Report], Floats]  # works out a problem whose choices are those of best play
+    total: Callable[[Total, Report], Floats]  # works out a total at every position, under best play
     objects: Callable[[], list[Any]]  # that its packed positions refer to
     pieces: Callable[[], Iterator[tuple[Array, Array]]]  # its keys as rows of bytes, and their values, some at a time
     has_moves: bool = True  # if not, a total runs the rules at every position again

@@ -1,63 +1,102 @@
-"""What is known of the graph of a staged game, which is never held whole."""
+"""What is known of a game that is solved in stages, whose graph is never held whole."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, cast
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from zermelo.explore.merging.assembly import PointTable, Positions
 from zermelo.graph.effects import NOTHING, Effect, Label
-from zermelo.graph.graph import CHANCE, Graph, Origin
+from zermelo.graph.graph import Origin, Outline
 from zermelo.graph.keys import Keys
-from zermelo.graph.network import Network
 from zermelo.model.obstacles import CannotStage
+from zermelo.rules.game import Position
+from zermelo.solvers.quantities import OWN_PAYOFF, Objective
+from zermelo.solvers.solved import Goal
 from zermelo.support.kernel import Array
 
 
 class Totals(NamedTuple):
-    """What has been met. `branching` has a bit for chance, and then for each seat, if it ever has a choice."""
+    """Counts and features of the part of a game that has been searched."""
 
     edges: int = 0
     points: int = 0
     layers: int = 0
-    branching: int = 0
+    branching: int = 0  # bit 0 is set if chance ever has several outcomes, and bit n + 1 if seat n has several options
     rounded: bool = False
     has_cycles: bool = False
     can_stall: bool = False
 
     def plus(self, other: "Totals") -> "Totals":
-        """With what has been met elsewhere."""
+        """The totals of two parts of a game together."""
         sums, flags = [*zip(self, other, strict=True)][:3], [*zip(self, other, strict=True)][3:]
         return Totals(*(a + b for a, b in sums), *(a | b for a, b in flags))  # type: ignore[arg-type]
 
 
-class Outline(Graph):
-    """A graph's positions and facts, with a label for each effect and no edges. Position n has the node n + 1."""
+class StagedOutline(Outline):
+    """An outline with one label for each effect. Its only nodes are the end, 0, and n + 1 for key n of `table`."""
 
-    def __init__(self, origin: Origin, keys: Keys, effects: Iterable[Effect], tracks: bool, totals: Totals) -> None:
-        self.effects = {effect: index for index, effect in enumerate(dict.fromkeys([NOTHING, *effects]))}
-        network, root = Network(np.zeros(2, np.int32), np.zeros(0, np.int32)), range(1, len(keys) + 1)
-        self._branching = np.array([totals.branching >> min(62, bit) & 1 for bit in range(origin.players + 1)], bool)
-        chooser, labels = np.array([CHANCE, *self.deciders]), [Label(1, effect) for effect in self.effects]
-        flags = tracks, totals.rounded, any(each.payoffs for each in self.effects)
-        super().__init__(origin, network, chooser, network.target, labels, keys, cast(Array, root), *flags, "compiled")
-        self.totals, self.can_stall = totals, totals.can_stall
-        network.edges, network.is_acyclic = totals.edges, not totals.has_cycles
+    def __init__(self, origin: Origin, table: Keys, effects: Iterable[Effect], tracks: bool, totals: Totals) -> None:
+        self._indices = {effect: index for index, effect in enumerate(dict.fromkeys([NOTHING, *effects]))}
+        super().__init__(
+            origin=origin,
+            labels=[Label(1, effect) for effect in self._indices],
+            keys=table,
+            tracks_players=tracks,
+            rounded=totals.rounded,
+            has_payoffs=any(effect.payoffs for effect in self._indices),
+            engine="compiled",
+        )
+        self.table, self.totals = table, totals
+        self._positions: Array | None = None
+
+    @property
+    def size(self) -> int:
+        return self.totals.edges
+
+    @property
+    def has_cycles(self) -> bool:
+        return self.totals.has_cycles
+
+    @property
+    def can_stall(self) -> bool:
+        return self.totals.can_stall
+
+    @cached_property
+    def branching(self) -> Array:
+        return np.array([self.totals.branching >> min(62, bit) & 1 for bit in range(self.players + 1)], bool)
+
+    def root_of(self, number: int) -> int:
+        return 1 + (number if self._positions is None else int(self._positions[number]))
+
+    def position_of(self, node: int) -> Position:
+        return self.table[node - 1][: len(self.origin.fields)]
 
     def list_points(self, positions: Array) -> None:
-        """Say which of the keys are positions. The others are points."""
-        keys, count = self.keys, len(self.keys) - len(positions)
-        self.points = PointTable(keys, self.root, {}, count)
-        self.keys, self.root = Positions(keys, positions, len(self.origin.fields)), positions + 1
+        """Record the numbers of the keys in `table` that are positions. The other keys are points."""
+        count, self._positions = len(self.table), positions
+        self.points = PointTable(self.table, np.arange(1, count + 1, dtype=np.int32), {}, count - len(positions))
+        self.keys = Positions(self.table, positions, len(self.origin.fields))
 
     def indices(self, labels: list[Label]) -> Array:
-        """For each of some labels, the one here that has its effect."""
+        """For each of the given labels, the index of this outline's label with the same effect."""
         try:
-            return np.array([self.effects[effect] for _, effect in labels], np.int32)
+            return np.array([self._indices[effect] for _, effect in labels], np.int32)
         except KeyError:
             raise CannotStage("a step does what the search did not meet") from None
 
-    def lend_facts(self, part: Graph) -> None:
-        """Have the graph of a part of the game say what is true of the whole."""
-        facts = "has_payoffs", "results", "tallies", "turns", "can_stall", "_branching"
-        vars(part).update({name: getattr(self, name) for name in facts})
+
+class StagedGoal(Goal):
+    """An objective that stages can play for. Making any other raises `CannotStage`."""
+
+    outline: StagedOutline
+
+    def __init__(self, outline: StagedOutline, objective: Objective, exact: bool | None) -> None:
+        super().__init__(outline, objective)
+        if self.is_general or (objective != OWN_PAYOFF and len(outline.deciders) > 1):
+            raise CannotStage("its players are not two whose payoffs have a constant sum")
+        if outline.has_payoffs and outline.results:
+            raise CannotStage("it mixes results with payoffs")
+        if outline.has_chance and exact:
+            raise CannotStage("exact=True needs every move at once")

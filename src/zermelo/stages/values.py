@@ -16,12 +16,12 @@ from flint import arb, fmpq
 from zermelo.graph.effects import Label
 from zermelo.model.obstacles import CannotStage
 from zermelo.solvers.bounded.proof import ERROR_BOUND
-from zermelo.solvers.problem import Problem
+from zermelo.solvers.problem import Total
 from zermelo.solvers.quantities import OWN_PAYOFF
 from zermelo.solvers.retrograde import GRADES
-from zermelo.solvers.solved import Goal
 from zermelo.stages.native import backups, cycles
 from zermelo.stages.native.calling import record, run
+from zermelo.stages.outline import StagedGoal
 from zermelo.stages.steps import Blocks, Runs
 from zermelo.support.kernel import Array
 from zermelo.support.threads import Threads
@@ -40,11 +40,11 @@ class ScoreTooLarge(Exception):
 class Scores:
     """Exact values for each end of an edge. Where play is timed, a score is the grade times `far`, less the steps."""
 
-    def __init__(self, goal: Goal, scores: Array) -> None:
-        graph, self.goal, self.scores = goal.graph, goal, scores
-        self._is_graded = goal.objective == OWN_PAYOFF and not graph.has_payoffs
+    def __init__(self, goal: StagedGoal, scores: Array) -> None:
+        self.outline, self.scores = goal.outline, scores
+        self._is_graded = goal.objective == OWN_PAYOFF and not self.outline.has_payoffs
         self.is_timed, self._is_wide = self._is_graded or goal.objective.plays_to_win, scores.dtype != np.int8
-        effects, rewards = [effect for _, effect in graph.labels], goal.problem().rewards[0]
+        effects, rewards = self.outline.effects, goal.rewards()[0]
         if self._is_graded:
             rewards = [GRADES[effect.results[0]] if effect.ends else 0 for effect in effects]
         self.denominator = math.lcm(*(reward.denominator for reward in rewards))
@@ -65,7 +65,7 @@ class Scores:
     def seen_by(self, labels: list[Label], ends: Array | None = None) -> Scores:
         """The same for edges that have other labels, and perhaps only some ends."""
         seen = copy.copy(self)
-        seen.table = self.table[self.goal.graph.indices(labels)]  # type: ignore[attr-defined]
+        seen.table = self.table[self.outline.indices(labels)]
         seen.scores = self.scores if ends is None else self.scores[ends]
         return seen
 
@@ -74,7 +74,7 @@ class Scores:
         score = int(self.scores[node]) * (-1 if seat else 1)
         grade = (score > 0) - (score < 0)
         if self._is_graded and node:
-            return fmpq(grade + (self.goal.graph.players == 1), 2)
+            return fmpq(grade + (self.outline.players == 1), 2)
         return fmpq(grade if self.is_timed else score, self.denominator)
 
     def check(self) -> None:
@@ -112,13 +112,13 @@ class Floats:
     itself and those before it.
     """
 
-    def __init__(self, goal: Goal, pairs: Array, patience: int = 0) -> None:
+    def __init__(self, goal: StagedGoal, pairs: Array, patience: int = 0) -> None:
         """Best play's values. A block may take `patience` passes without progress, beyond a few."""
-        problem, self.graph, self.patience = goal.problem(), goal.graph, patience
-        rewards, signs = problem.rewards[0], _signs(problem)
-        self.columns, self.own = [Column(pairs, _table(rewards, signs))], 1
+        rewards, self.outline, self.patience = goal.rewards()[0], goal.outline, patience
+        self._signs = np.where(self.outline.turn, -1, 1).astype(object)
+        self.columns, self.own = [Column(pairs, _table(rewards, self._signs))], 1
         # Where rewards cannot cancel, small values keep their digits, so that long shots can be told apart.
-        self._least = 1.0 if problem.opposed or min(rewards) < 0 < max(rewards) else 1e-15
+        self._least = 1.0 if goal.is_opposed or min(rewards) < 0 < max(rewards) else 1e-15
 
     @property
     def held(self) -> Array:
@@ -131,24 +131,24 @@ class Floats:
         other.columns = columns
         return other
 
-    def of_total(self, problem: Problem) -> Floats:
+    def of_total(self, wanted: Total) -> Floats:
         """A total under best play, whose values are to be filled in."""
-        signs, count = _signs(problem), len(problem.graph.labels)
-        if problem.seats == 1:
-            tables = [_table(problem.rewards[0], *(each[0] for each, _ in problem.carried), [1] * count)]
+        signs, count = self._signs, len(self._signs)
+        if len(wanted.rewards) == 1:
+            tables = [_table(wanted.rewards[0], *(each[0] for each, _ in wanted.carried), [1] * count)]
         else:
-            rewards, halves = _halves(problem.rewards), [_halves(each) for each, _ in problem.carried]
+            rewards, halves = _halves(wanted.rewards), [_halves(each) for each, _ in wanted.carried]
             sums = [each for same, other in halves for each in (same, other * signs)]
             differences = [each for same, other in halves for each in (other, same * signs)]
             tables = [_table(rewards[0], *sums, [1] * count), _table(rewards[1], *differences, [0] * count, signs)]
-        lower: Any = problem.carried[-1][1] if problem.carried else self
+        lower: Any = wanted.carried[-1][1] if wanted.carried else self
         total = self.with_columns([*lower.columns, *(Column(np.zeros((len(self.held), 2)), each) for each in tables)])
         total.own = len(tables)
         return total
 
     def seen_by(self, labels: list[Label], ends: Array | None = None) -> Floats:
         """The same for edges that have other labels, and perhaps only some ends."""
-        indices = self.graph.indices(labels)  # type: ignore[attr-defined]
+        indices = self.outline.indices(labels)
         columns = [Column(pairs if ends is None else pairs[ends], table[indices]) for pairs, table in self.columns]
         weights = _floats([weight for weight, _ in labels])
         for column in columns:
@@ -236,10 +236,6 @@ class _Solver:
         scale, change = self.context.view(float)[[cycles.SCALE, cycles.CHANGE]]
         settled = min(0.9, math.log10(scale / change) / 16) if 0 < change < scale else 0
         return settled * self.context[cycles.SIZE]
-
-
-def _signs(problem: Problem) -> Array:
-    return np.where(problem.graph.turn, -1, 1).astype(object)
 
 
 def _halves(by_seat: list[list[Any]]) -> tuple[Array, Array]:

@@ -62,7 +62,7 @@ def _with_values(entry: Entry, graph: Graph, objective: Objective, play: Play, c
     for index, facts in enumerate(entry.facts["values"]):
         arrays, budget = _under(f"{index}.", entry.arrays), solved.budget if solved.exact else solved._rescue
         if facts["of"] is None:
-            problem = solved.goal.problem()
+            problem = solved.goal.problem(graph)
             if facts["kind"] == "fractions":  # the best values are those of the play
                 problem = replace(problem, choice=play.choice)
             play.values = values_from(facts, arrays, problem, budget)
@@ -70,7 +70,7 @@ def _with_values(entry: Entry, graph: Graph, objective: Objective, play: Play, c
             name, mover, power, given, seat, exactly = facts["of"]
             moment = Moment(Quantity(name, mover), power, given)
             solved._values[moment, seat, exactly] = values_from(
-                facts, arrays, solved._problem(moment, seat, exactly), budget
+                facts, arrays, solved._problem(solved._total(moment, seat, exactly)), budget
             )
     return solved
 

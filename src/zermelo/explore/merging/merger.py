@@ -17,7 +17,7 @@ from zermelo.errors import RulesError, RunawayStep, TooLarge
 from zermelo.explore.limits import Limits
 from zermelo.explore.plain import one_step
 from zermelo.explore.search import explore_within
-from zermelo.graph.graph import Graph
+from zermelo.graph.graph import Graph, Outline
 from zermelo.graph.keys import Key
 from zermelo.model.moves import split
 from zermelo.model.obstacles import CannotCompile, CannotMerge
@@ -156,7 +156,7 @@ class Merger:
         graph = one_step(searcher, key, lambda _: False)
         return replace(graph, labels=[*map(unmarked, graph.labels)], points=PointTable(graph.keys, graph.root, {}, 0))
 
-    def values_of(self, graph: Graph) -> Callable[[Key], dict[str, Any]]:
+    def values_of(self, graph: Outline) -> Callable[[Key], dict[str, Any]]:
         """What tells the user's names and values in a key of a graph's positions and points."""
         if graph.points is None or self.game is None:
             return lambda key: dict(zip(graph.origin.fields, key, strict=False))

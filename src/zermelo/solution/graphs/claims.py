@@ -26,7 +26,7 @@ _MOST_SAMPLED, _SAMPLED_EDGES = 2_000, 400_000
 
 def verify(view: View) -> Verified:
     """Check a solution from its position on. Where the ranges from floats prove too little, exact ones are offered."""
-    if view.solved.graph.network.edges > view.graphs.request.tuning.verified_edges:
+    if view.solved.outline.size > view.graphs.request.tuning.verified_edges:
         return verify_sample(view)
     claims = claims_of(view)
     view.solved.allow_for_check()
@@ -48,9 +48,9 @@ def verify(view: View) -> Verified:
 
 def verify_sample(view: View) -> Verified:
     """Check a solution at its own position and at a seeded sample of the others."""
-    graph, view_of = view.solved.graph, lru_cache(maxsize=1)(partial(view_at, view))
+    graph, view_of = view.solved.outline, lru_cache(maxsize=1)(partial(view_at, view))
     count = len(graph.keys)
-    size = min(count, _MOST_SAMPLED, 1 + _SAMPLED_EDGES * count // graph.network.edges)
+    size = min(count, _MOST_SAMPLED, 1 + _SAMPLED_EDGES * count // graph.size)
     sample = [split(view.graphs.stepper, graph.keys[number]) for number in Random(0).sample(range(count), size)]
 
     def value(place: Place, player: int, seat: int) -> Figure:
@@ -64,7 +64,7 @@ def verify_sample(view: View) -> Verified:
 def claims_of(view: View) -> Claims:
     """All that a view says of the positions ahead of it."""
     view.graphs.check_unchanged()
-    graph, request, witness = view.solved.graph, view.graphs.request, _Witness(view, precise=False)
+    graph, request, witness = view.solved.outline, view.graphs.request, _Witness(view, precise=False)
     objective = request.objective
     return Claims(
         game=view.game,
@@ -104,7 +104,7 @@ def _compare_with_representative(view: View) -> None:
     if own != shared and not abs(own - shared) <= bound * max(1, min(abs(own), abs(shared))):
         raise Refuted(
             f"The solution fails its check at {view.game.describe(view.position)}: canonical= merges it with "
-            f"{view.solved.graph.describe(view.node)}, but they have different values."
+            f"{view.solved.outline.describe(view.node)}, but they have different values."
         )
 
 

@@ -33,7 +33,7 @@ class Expectations:
 
     def __init__(self, solved: Solved, branches: list[Branch], seat: int, place: Callable[[], str]) -> None:
         self.solved, self.branches, self.seat, self._place = solved, branches, seat, place
-        self.players = solved.graph.players
+        self.players = solved.outline.players
         self._mean = "mean"  # the method of `Solved` to ask; this one takes the objective's from best play
 
     def for_seat(self, seat: int) -> "Expectations":
@@ -57,13 +57,12 @@ class Expectations:
 
     def chance(self, result: str | None) -> Any:
         """The chance of a result, or with None that of endless play."""
-        graph = self.solved.graph
-        always_ends = not any(branch.solved.graph.can_stall for branch in self.branches)
+        always_ends = not any(branch.solved.outline.can_stall for branch in self.branches)
         if result is None:
             answer = self._answer(
                 lambda precise: self._zero if always_ends else 1 - self._moment(Moment(ENDING), precise)
             )
-        elif result != "draw" and graph.players == 2 and always_ends and not self._can_draw():
+        elif result != "draw" and self.players == 2 and always_ends and not self._can_draw():
             answer = self.payoff(0 if result == "win" else 1)
         else:
             answer = self._answer(lambda precise: self._moment(Moment(Quantity(result)), precise))
@@ -101,8 +100,8 @@ class Expectations:
         if not all(each.play.is_certain or each.play.is_sharp for each in solveds):
             return answer
         parts: list[tuple[Quantity, Any]] = [(quantity, 1)]
-        if quantity == PAYOFF and self.solved.goal.base and not self.solved.graph.has_payoffs:
-            if any(each.graph.can_stall for each in solveds):
+        if quantity == PAYOFF and self.solved.goal.base and not self.solved.outline.has_payoffs:
+            if any(each.outline.can_stall for each in solveds):
                 return answer
             parts = [(Quantity("win"), 1), (Quantity("draw"), 0.5)]  # these are not counted from a half
         fine = self.for_seat((self.seat + seat) % self.players)
@@ -118,7 +117,7 @@ class Expectations:
         return middle
 
     def _can_draw(self) -> bool:
-        return any("draw" in each.effect.results or "draw" in each.solved.graph.results for each in self.branches)
+        return any("draw" in each.effect.results or "draw" in each.solved.outline.results for each in self.branches)
 
     def _conditional(self, moment: Moment, precise: bool) -> Any:
         if moment.given is None:
@@ -184,7 +183,7 @@ class Expectations:
         number = floats_first(self.solved, in_floats, lambda _: compute(True))
         if type(number) is float:
             if math.isnan(number):
-                raise infinity_minus_infinity(self.solved.graph, self._place())
+                raise infinity_minus_infinity(self.solved.outline, self._place())
             return number
         if isinstance(number, arb):
             return float(number.mid()) + 0.0

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, cast
 
 from zermelo.explore.explain import explanation
 from zermelo.explore.merging.merger import Merger
+from zermelo.graph.graph import Graph
 from zermelo.rules.text import counted
 from zermelo.solvers.solved import Solved
 
@@ -35,7 +35,7 @@ def explaining() -> Iterator[Callable[[], str]]:
 
 def offer(solved: Solved, merger: Merger) -> None:
     """Tell `explaining` of a solved graph."""
-    offer_text(solved.graph.network.edges, lambda: explanation_of(solved, merger))
+    offer_text(solved.outline.size, lambda: explanation_of(solved, merger))
 
 
 def offer_text(size: int, text: Callable[[], str]) -> None:
@@ -46,23 +46,26 @@ def offer_text(size: int, text: Callable[[], str]) -> None:
 
 def explanation_of(solved: Solved, merger: Merger) -> Explanation:
     """The size of a graph, the time that it took, what made it so, and what to try."""
-    graph = solved.graph
-    effort, keys = graph.effort, graph.keys if graph.points is None else graph.points.keys
-    sizes = [counted(len(graph.keys), "position")]
-    if graph.points is not None:
-        sizes.append(f"{counted(graph.points.count, 'point')} at which ways through a step are merged")
-    if solved.is_staged:
-        totals = cast(Any, graph).totals
+    outline = solved.outline
+    effort, keys = outline.effort, outline.keys if outline.points is None else outline.points.keys
+    sizes = [counted(len(outline.keys), "position")]
+    if outline.points is not None:
+        sizes.append(f"{counted(outline.points.count, 'point')} at which ways through a step are merged")
+    if isinstance(outline, Graph):
+        arrays = outline.network.first, outline.network.target, outline.label, outline.chooser, outline.root
+        held = f"which take {sum(each.nbytes for each in arrays) / 1e6:,.1f} MB"
+    else:
+        from zermelo.stages.outline import StagedOutline  # a small game never imports it
+
+        assert isinstance(outline, StagedOutline)
+        totals = outline.totals
         sizes += [f"{counted(totals.points, 'point')} at which ways through a step are merged"] * bool(totals.points)
         held = f"worked out in {counted(totals.layers, 'layer')}, of which only the values are kept"
-    else:
-        arrays = graph.network.first, graph.network.target, graph.label, graph.chooser, graph.root
-        held = f"which take {sum(each.nbytes for each in arrays) / 1e6:,.1f} MB"
     lines = [
-        f"{graph.origin.name}: {', '.join(sizes)}, and {graph.network.edges:,} moves and outcomes, {held}.",
-        f"Exploring took {effort.seconds:.2f} s, {'compiled' if graph.engine == 'compiled' else 'in plain Python'}. "
+        f"{outline.origin.name}: {', '.join(sizes)}, and {outline.size:,} moves and outcomes, {held}.",
+        f"Exploring took {effort.seconds:.2f} s, {'compiled' if outline.engine == 'compiled' else 'in plain Python'}. "
         f"Solving took {effort.solving_seconds:.2f} s, {'exactly' if solved.exact else 'in floats'}.",
-        *explanation(effort, keys, merger.values_of(graph)),
+        *explanation(effort, keys, merger.values_of(outline)),
     ]
     if solved.exact and not solved.is_staged and effort.solving_seconds > max(1, effort.seconds):
         lines.append("Try: exact=False (--bounded), for floats within a proven bound.")

@@ -25,14 +25,14 @@ def decide_off_path(decision: Event, expectations_of: Callable[[int], Expectatio
         raise no_belief()
     ahead = [expectations_of(index) for index in range(len(decision.options))]
     solved, seat = ahead[0].solved, decision.seat
-    goal, graph = solved.goal, solved.graph
+    goal, outline = solved.goal, solved.outline
     values, best = compared(ahead, seat)
     if goal.is_general and not solved.exact and len(best) > 1:
         raise _not_solved("floats cannot tell its options apart. Solve with exact=True")
     tied = _highest(values, 0 if solved.exact else _TIED)
     if len(tied) == 1:
         return tied[0], best
-    is_timed = not (graph.has_payoffs or graph.has_chance)
+    is_timed = not (outline.has_payoffs or outline.has_chance)
     is_timed = is_timed and (goal.objective == OWN_PAYOFF or goal.objective.plays_to_win)
     result = values[tied[0]] if is_timed and (values[tied[0]] == 1 or goal.is_opposed) else None
 
@@ -45,7 +45,7 @@ def decide_off_path(decision: Event, expectations_of: Callable[[int], Expectatio
 def compared(ahead: list[Expectations], seat: int) -> tuple[list[Any], list[int]]:
     """What a seat's options are worth, with more as better, and the indices of the best."""
     solved = ahead[0].solved
-    minimizes = solved.goal.objective.minimize and (ahead[0].seat + seat) % solved.graph.players == solved.goal.seat
+    minimizes = solved.goal.objective.minimize and (ahead[0].seat + seat) % solved.outline.players == solved.goal.seat
     if solved.arithmetic is not RATIONALS:
         ahead = [_Unlowered(each.solved, each.branches, each.seat, each._place) for each in ahead]
     values = [-each.value(seat) if minimizes else each.value(seat) for each in ahead]

@@ -33,7 +33,8 @@ class Step:
         point: Tree | None = None,
     ) -> None:
         """Given a `point` at which ways are merged, and its node, it is only the part from there to the next ones."""
-        solved, node = solved.around(node, (*position, player) if graphs.stepper.tracks_players else position)
+        key = (*position, player) if graphs.stepper.tracks_players else position
+        solved, node = solved.around(node, key)
         self.graphs, self.solved, self.position = graphs, solved, position
         self.player = player if graphs.stepper.tracks_players else 0
         is_merged = solved.graph.points is not None
@@ -58,7 +59,8 @@ class Step:
         if solved.graph is graphs.opened and not (is_merged or self._is_mirrored):
             self._is_mirrored = not agrees(solved.graph, graphs.stepper, shape, node, self.player)
         if self._is_mirrored and _has_decision(shape) and not _Mirror(self).place(shape, node, self._places):
-            self.solved, node = graphs.find_itself(position, player, solved)
+            own, node = graphs.find_itself(position, player, solved)
+            self.solved, node = own.around(node, key)
             self._is_mirrored = False
             if self.solved.graph is graphs.opened and not agrees(
                 self.solved.graph, graphs.stepper, shape, node, self.player
@@ -138,14 +140,14 @@ class Step:
 
 def first_event(graphs: SolvedGraphs, solved: Solved, root: int, position: Position, player: int) -> tuple[Solved, int]:
     """Where ways are merged, the graph and node of a step's first event. An equal frozenset may lead to another."""
-    tree = graphs.tree_at(player if solved.graph.tracks_players else 0, (*position, None))
+    tree = graphs.tree_at(player if solved.outline.tracks_players else 0, (*position, None))
     place = tree.ending.position if isinstance(tree, Leaf) else None
     if place is not None and place[-1] is not None:
         solved, node = graphs.find_point(place, position, player, solved)
         return solved.around(node)
-    if isinstance(tree, Event) and solved is solved.outer and is_reordered(solved.graph.position_of(root), position):
+    if isinstance(tree, Event) and solved is solved.outer and is_reordered(solved.outline.position_of(root), position):
         solved = graphs.add([(position, player)], solved.exact)
-        return solved.around(int(solved.graph.root[0]))
+        return solved.around(solved.outline.root_of(0))
     return solved, root
 
 

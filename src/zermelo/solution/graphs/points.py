@@ -188,7 +188,7 @@ def decision_with(view: View, variables: Mapping[str, Any]) -> tuple[Any, list[i
     variables = {name: in_order(copy(value)) if name in hands else value for name, value in variables.items()}
     if (place := _looked_up(view, variables)) is not None:
         return place, None
-    start, found = Reached((*view.position, None), view.player if view.solved.graph.tracks_players else 0), []
+    start, found = Reached((*view.position, None), view.player if view.solved.outline.tracks_players else 0), []
     wanted = {name: _loosely(value) for name, value in variables.items()}
     try:
         for here, tree in Search(view.graphs.merger.point_stepper(), start):
@@ -213,7 +213,7 @@ def decision_with(view: View, variables: Mapping[str, Any]) -> tuple[Any, list[i
 
 def _looked_up(view: View, variables: Mapping[str, Any]) -> Any:
     """The point, if the variables are all that it holds and no other choice has them, which spares a search."""
-    game, graph = view.graphs.merger.game, (view.solved if view.solved.graph.points else view.step.solved).graph
+    game, graph = view.graphs.merger.game, (view.solved if view.solved.outline.points else view.step.solved).outline
     assert game is not None
     cuts = [cut for cut in game.cuts if cut.verb == "choose" and variables.keys() <= game.labels(cut).keys()]
     if graph.points is None or len(cuts) != 1:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
 from threading import RLock
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from zermelo.explore.merging.merger import Merger
 from zermelo.explore.stage_check import check_stages
 from zermelo.explore.watchdog import watching_loops
 from zermelo.graph.effects import PAYS
-from zermelo.graph.graph import Graph
+from zermelo.graph.graph import Graph, Outline
 from zermelo.model.obstacles import CannotMerge, Staged
 from zermelo.model.python.enumerator import Stepper
 from zermelo.model.reading.verb_calls import mentions_only_payoffs, mentions_tally
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from zermelo.stages.job import Job, Stages
 
 _REMEMBERED_POINTS = 1 << 12
+Known = TypeVar("Known", bound=Outline)
 
 
 class SolvedGraphs:
@@ -92,7 +93,7 @@ class SolvedGraphs:
         self._starts.append(starts)
         self.solved.append(solved)
         offer(solved, self.merger)
-        self.tallies.update(dict.fromkeys(solved.graph.tallies))
+        self.tallies.update(dict.fromkeys(solved.outline.tallies))
         self.most_starts = max(self.most_starts, len(starts))
         self._name_player(self.solved[0].goal.seat)
         return solved
@@ -124,7 +125,7 @@ class SolvedGraphs:
         """Best play, from the values that stages have found."""
         from zermelo.solution.graphs.staged import StagedSolved
 
-        self._checked(stages.goal.graph)
+        self._checked(stages.goal.outline)
         self.merger.merges |= stages.job.merges
         searcher = cache(partial(self.merger.searcher, stages.job.merges))
 
@@ -141,11 +142,12 @@ class SolvedGraphs:
 
         return StagedSolved(stages, exact, Context(self.request.tuning), step_graph, working)
 
-    def _checked(self, graph: Graph) -> Graph:
+    def _checked(self, graph: Known) -> Known:
         request = self.request
-        check_stages(self.game, graph)
+        if isinstance(graph, Graph):
+            check_stages(self.game, graph)
         if not graph.has_payoffs and not graph.results:
-            graph.has_payoffs = self.solved[0].graph.has_payoffs if self.solved else mentions_only_payoffs(self.game)
+            graph.has_payoffs = self.solved[0].outline.has_payoffs if self.solved else mentions_only_payoffs(self.game)
         if not self.solved:
             self._check_objective(graph)
             if graph.deciders:
@@ -179,12 +181,12 @@ class SolvedGraphs:
     def find_point(self, place: Any, position: Position, player: int, like: Solved) -> tuple[Solved, int]:
         """The graph and node that hold a point of the step at a position."""
         key = (*place, player) if self.stepper.tracks_players else place
-        if like.outer.graph.points is not None:
+        if like.outer.outline.points is not None:
             like = like.outer
-        elif like.is_staged and (root := like.graph.node_of(position, player)):
+        elif like.is_staged and (root := like.outline.node_of(position, player)):
             like, _ = like.around(root, (*position, player) if self.stepper.tracks_players else position)
         for solved in (like, *(each for each in self.solved if each.exact == like.exact)):
-            if solved.graph.points is not None and (node := solved.graph.points.node_of(key)) is not None:
+            if solved.outline.points is not None and (node := solved.outline.points.node_of(key)) is not None:
                 return solved, node
         self.add([(position, player)], like.exact, place)
         return self.find_point(place, position, player, like)
@@ -199,10 +201,10 @@ class SolvedGraphs:
         )
         for solved in known:
             for candidate in candidates:
-                if (node := solved.graph.node_of(candidate, player)) is not None:
+                if (node := solved.outline.node_of(candidate, player)) is not None:
                     return solved, node
         solved = self.add([(candidates[-1], player)], self.request.exact if like is None else like.exact)
-        return solved, int(solved.graph.root[0])
+        return solved, solved.outline.root_of(0)
 
     def tree(self, position: Position, player: int) -> tuple[Tree, bool]:
         """The real step at a position, with the moves that fixed strategies never play, and whether it has secrets."""
@@ -257,7 +259,7 @@ class SolvedGraphs:
         if self.request.objective != OWN_PAYOFF:
             self.request = replace(self.request, objective=self.request.objective._replace(player=player))
 
-    def _check_objective(self, graph: Graph) -> None:
+    def _check_objective(self, graph: Outline) -> None:
         name = self.request.objective.name
         if name in PAYS and graph.has_payoffs:
             raise SettingError(f"{self.game.name} ends in payoffs, so there is no {name!r} to play for.")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -17,12 +17,13 @@ from zermelo.graph.keys import Key
 from zermelo.model.obstacles import CannotStage
 from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.play import Play
-from zermelo.solvers.problem import Problem, Values
+from zermelo.solvers.problem import Total, Values
 from zermelo.solvers.quantities import Quantity
-from zermelo.solvers.solved import Moment, Nothing, Solved
+from zermelo.solvers.solved import Goal, Moment, Nothing, Solved
 from zermelo.stages.job import Stages
 from zermelo.stages.values import Floats
 from zermelo.stages.window import Window
+from zermelo.support.kernel import Array
 from zermelo.support.progress import Report
 from zermelo.support.tuning import Context, Method
 
@@ -40,7 +41,7 @@ class _InStages(Solved):
         raise Unproven
 
     def under_play(self, moment: Moment, node: int, seat: int, precise: bool) -> Any:
-        if self.graph.has_chance:
+        if self.outline.has_chance:
             self._refuse_if(precise)
             return super().under_play(moment, node, seat, precise)
         solved: Solved = self
@@ -52,21 +53,19 @@ class _InStages(Solved):
             total += self.goal.amount(moment.quantity, effect, seat)
             if effect.ends and moment.given is not None:
                 share = self.goal.amount(Quantity(moment.given), effect, seat)
-            seat = (seat - effect.turn) % self.graph.players
+            seat = (seat - effect.turn) % self.outline.players
         return self.arithmetic.lift(total**moment.power * share)
 
-    def _solve(self, problem: Problem, exactly: bool, least: float = 1.0) -> Values:
+    def _solve(self, total: Total, exactly: bool, least: float = 1.0) -> Values:
         raise CannotStage("this question is not one that stages answer")
 
     def _refuse_if(self, precise: bool) -> None:
-        if precise and self.graph.has_chance:
+        if precise and self.outline.has_chance:
             raise CannotStage("floats cannot prove this answer")
 
 
 class StagedSolved(_InStages):
     """`step_graph` explores one step, and `working` surrounds any further pass over the game."""
-
-    is_staged = True
 
     def __init__(
         self,
@@ -76,15 +75,19 @@ class StagedSolved(_InStages):
         step_graph: Callable[[Key], Graph],
         working: Callable[[], AbstractContextManager[Report]],
     ) -> None:
-        graph, none = stages.goal.graph, np.zeros(0, np.int32)
-        play = Play(none, none, stages.values, is_certain=not (graph.has_chance and graph.deciders))
-        is_exact = not (graph.has_chance or graph.rounded) and exact is not False
+        outline, none = stages.goal.outline, np.zeros(0, np.int32)
+        play = Play(none, none, stages.values, is_certain=not (outline.has_chance and outline.deciders))
+        is_exact = not (outline.has_chance or outline.rounded) and exact is not False
         super().__init__(stages.goal, play, RATIONALS, is_exact, Budget(context))
         context.methods.add(Method.STAGES)
         self.stages, self._step_graph, self._working = stages, step_graph, working
-        self._keys = graph.keys if graph.points is None else graph.points.keys
-        edges_per_window = _OVERHEAD_IN_EDGES + graph.network.edges // len(self._keys)
+        self._keys = outline.table
+        edges_per_window = _OVERHEAD_IN_EDGES + outline.size // len(self._keys)
         self._window = lru_cache(2 + _REMEMBERED_EDGES // edges_per_window)(self._new_window)
+
+    @property
+    def graph(self) -> Graph:
+        raise CannotStage("stages keep no edges")
 
     def around(self, node: int, key: Key | None = None) -> tuple[Solved, int]:
         held = self._keys[node - 1]
@@ -93,25 +96,23 @@ class StagedSolved(_InStages):
         return window, int(window.graph.root[0])
 
     def _new_window(self, node: int, key: Key, _: str) -> Solved:
-        graph = self._step_graph(key)
-        self.graph.lend_facts(graph)  # type: ignore[attr-defined]
+        graph = replace(self._step_graph(key), part_of=self.outline, has_payoffs=self.outline.has_payoffs)
         numbers = [node - 1, *(self._keys.find(graph.keys[at]) for at in range(1, len(graph.keys)))]
         if None in numbers:
             raise CannotStage("a step leads to a position that the search did not meet")
         return _WindowSolved(self, graph, np.array(numbers) + 1)
 
-    def _solve(self, problem: Problem, exactly: bool, least: float = 1.0) -> Values:
+    def _solve(self, total: Total, exactly: bool, least: float = 1.0) -> Values:
         self._refuse_if(exactly)
-        if not problem.carried and not any(any(row) for row in problem.rewards):
+        if total.is_zero:
             return Nothing(self.arithmetic.lift(0))
         with self._working() as report:
-            return self.stages.total(problem, report)
+            return self.stages.total(total, report)
 
 
 class _WindowSolved(_InStages):
-    def __init__(self, outer: StagedSolved, graph: Graph, nodes: Any) -> None:
-        goal = copy.copy(outer.goal)
-        goal.graph = graph
+    def __init__(self, outer: StagedSolved, graph: Graph, nodes: Array) -> None:
+        goal = Goal(graph, outer.goal.objective)
         self._outer, self._window = outer, Window(graph, nodes, goal.is_opposed)
         self._exits = dict(zip(graph.root[1:].tolist(), nodes[1:].tolist(), strict=True))
         super().__init__(goal, self._window.play(outer.stages.values), RATIONALS, outer.exact, outer.budget)

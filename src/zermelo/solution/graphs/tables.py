@@ -27,7 +27,7 @@ _OWN_COLUMNS = (*PAYS, "remoteness", "player", *_DECISION_COLUMNS)
 
 def views(view: View) -> Iterator[View]:
     """The view from each position of a view's graph."""
-    return (_view_of(view, number) for number in range(len(view.solved.graph.keys)))
+    return (_view_of(view, number) for number in range(len(view.solved.outline.keys)))
 
 
 def table(view: View) -> dict[str, list[Any]]:
@@ -101,7 +101,7 @@ def policy_rows(view: View) -> Iterator[Row]:
 
 def remoteness(view: View) -> int | float:
     """The steps to the end of a game without chance; infinite if play never ends."""
-    if view.solved.graph.points is not None and view.expectations.chance(None) > 0.5:
+    if view.solved.outline.points is not None and view.expectations.chance(None) > 0.5:
         return float("inf")  # perhaps within one step
     steps = view.expectations.expected(STEPS, None)
     return steps if steps == float("inf") else round(steps)
@@ -117,16 +117,16 @@ def _positions(view: View) -> tuple[dict[str, list[Any]], Columns]:
 
 
 def _view_of(view: View, number: int) -> View:
-    graph = view.solved.graph
-    place = split(view.graphs.stepper, graph.keys[number])
+    outline = view.solved.outline
+    place = split(view.graphs.stepper, outline.keys[number])
     if number < _maybe_mirrored(view):
         return View(view.graphs, *view.graphs.find(*place, view.solved), *place)
-    return View(view.graphs, view.solved, int(graph.root[number]), *place)
+    return View(view.graphs, view.solved, outline.root_of(number), *place)
 
 
 def _maybe_mirrored(view: View) -> int:
     """How many of the first positions are starts that may be played as their representatives are."""
-    return view.graphs.most_starts if view.graphs.stepper.uses_symmetry and view.solved.graph.points is None else 0
+    return view.graphs.most_starts if view.graphs.stepper.uses_symmetry and not view.solved.outline.points else 0
 
 
 def _completed(view: View, cells: list[Any], ask: Callable[[View], Any]) -> list[Any]:
@@ -206,4 +206,4 @@ def fields_of(view: View) -> Row:
     """A field that shares its name with one of our columns gets a trailing underscore."""
     names = [name + "_" if name in _OWN_COLUMNS else name for name in view.game.fields]
     row = dict(zip(names, view.position, strict=True))
-    return row | {"player": view.player} if view.solved.graph.tracks_players else row
+    return row | {"player": view.player} if view.solved.outline.tracks_players else row

@@ -51,7 +51,7 @@ class View(BaseView):
     @property
     def seat(self) -> int:
         """The viewer's seat in the graph."""
-        return self.player if self.solved.graph.tracks_players else 0
+        return self.player if self.solved.outline.tracks_players else 0
 
     @property
     def decision(self) -> Event | None:

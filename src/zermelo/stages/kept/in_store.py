@@ -98,7 +98,7 @@ class InStore:
         job.check_found(job.goal((), effects, totals), has_cycles)
         parts, totals = schedule.solve(effects, totals, is_wide)
         goal = job.goal((), effects, totals)
-        goal.graph.effort.seconds, goal.graph.effort.solving_seconds = explored - began, perf_counter() - explored
+        goal.outline.effort.seconds, goal.outline.effort.solving_seconds = explored - began, perf_counter() - explored
         self.store.write(INDEX, index_entry(job, self.codec, objects, goal, parts, self.notes).facts, {})
 
     def _plan(self, objects: Iterable[Any]) -> Any:

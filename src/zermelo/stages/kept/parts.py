@@ -13,9 +13,9 @@ from zermelo.graph.effects import Effect
 from zermelo.graph.keys import Key
 from zermelo.model.compiled.packer import Packer
 from zermelo.model.obstacles import CannotStage
-from zermelo.solvers.problem import Problem
+from zermelo.solvers.problem import Total
 from zermelo.stages.job import Job, Runner, Stages
-from zermelo.stages.outline import Totals
+from zermelo.stages.outline import StagedGoal, Totals
 from zermelo.stages.shelf import Shelf
 from zermelo.stages.table import PositionTable, bits_in, shards_of
 from zermelo.stages.values import Column, Floats
@@ -57,11 +57,14 @@ def part_entry(packer: Packer, rows: Array, values: Array, facts: Any = None) ->
     return Entry(facts, PositionTable.of(packer, [rows]).arrays() | {"values": values})
 
 
-def index_entry(job: Job, codec: Codec, objects: list[Any], goal: Any, parts: list[Part], notes: list[str]) -> Entry:
+def index_entry(
+    job: Job, codec: Codec, objects: list[Any], goal: StagedGoal, parts: list[Part], notes: list[str]
+) -> Entry:
     """What lists the parts. May raise `NotData`."""
-    facts = {"form": FORM, "parts": parts, "totals": goal.graph.totals._asdict(), "merges": job.merges, "notes": notes}
-    facts["effects"] = [codec.encode(tuple(effect)) for effect in goal.graph.effects]
-    facts["seconds"] = goal.graph.effort.seconds, goal.graph.effort.solving_seconds
+    outline = goal.outline
+    facts = {"form": FORM, "parts": parts, "totals": outline.totals._asdict(), "merges": job.merges, "notes": notes}
+    facts["effects"] = [codec.encode(tuple(effect)) for effect in outline.effects]
+    facts["seconds"] = outline.effort.seconds, outline.effort.solving_seconds
     return Entry(facts | {"objects": list(map(codec.encode, objects))}, {})
 
 
@@ -159,7 +162,7 @@ def _opened(job: Job, codec: Codec, facts: Any, read: Read, lost: Callable[[str]
     parts = Parts(job.packer(objects), [Part(*each) for each in facts["parts"]], read)
     totals = Totals(**facts["totals"])
     goal = job.goal(parts, [Effect(*codec.decode(each)) for each in facts["effects"]], totals)
-    goal.graph.effort.seconds, goal.graph.effort.solving_seconds = facts["seconds"]
+    goal.outline.effort.seconds, goal.outline.effort.solving_seconds = facts["seconds"]
     values = job.values(goal, _Paged(parts))  # type: ignore[arg-type]
 
     # A small store is checked at once, so that a damaged part is solved again and not refused later.
@@ -167,7 +170,7 @@ def _opened(job: Job, codec: Codec, facts: Any, read: Read, lost: Callable[[str]
         parts.opened(index)
     parts.lost, explored = lost, list[Any]()
 
-    def total(problem: Problem, report: Report) -> Floats:
+    def total(wanted: Total, report: Report) -> Floats:
         """The moves are not stored, so the game is searched again, once."""
         assert isinstance(values, Floats)
         with Threads(job.threads) as threads:
@@ -178,7 +181,7 @@ def _opened(job: Job, codec: Codec, facts: Any, read: Read, lost: Callable[[str]
                 if len(numbers) != len(parts) or numbers.min() < 0:
                     raise CannotStage("the rules lead to other positions than those stored")
                 explored.extend([runner.layers(search, goal), np.append(0, numbers + 1)])
-            (layers, ends), floats = explored, values.of_total(problem)
+            (layers, ends), floats = explored, values.of_total(wanted)
             own = floats.with_columns([Column(pairs[ends], table) for pairs, table in floats.columns])
             layers.fill(own, threads, report)
         for column, found in zip(floats.columns[-floats.own :], own.columns[-floats.own :], strict=True):
