@@ -31,12 +31,12 @@ class Condition(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        """The answers that it speaks of."""
+        """The names of the answers that the test compares."""
         sides = (side for part in self.alternatives for each in part for side in (each.left, each.right))
         return list(dict.fromkeys(side for side in sides if isinstance(side, str)))
 
     def holds(self, answer: Callable[[str], Any]) -> bool:
-        """Whether it is true of the answers that a function gives by name."""
+        """Whether the test is true of the answers that a function gives by name."""
         answers = {name: answer(name) for name in self.names}
         return any(
             all(holds(answers.get(left, left), answers.get(right, right)) for left, holds, right in part)

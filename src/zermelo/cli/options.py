@@ -156,7 +156,7 @@ class Solving:
 
 @dataclasses.dataclass(eq=False, repr=False)
 class SolvingKept(Solving):
-    """How to solve one game, which may be kept."""
+    """How to solve one game, and the store in which its solution may be kept."""
 
     store: Annotated[
         str | None, Option("--store", metavar="PATH", help="Keep the solution in this folder, or open it from there.")
@@ -168,7 +168,7 @@ class SolvingKept(Solving):
 
 @dataclasses.dataclass(eq=False, repr=False)
 class SolvingOne(SolvingKept):
-    """The same, for a command that has no other use for workers."""
+    """How to solve one game, with the workers that may share the solve."""
 
     scheduler: Annotated[
         str | None,

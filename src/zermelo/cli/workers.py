@@ -19,7 +19,7 @@ _CONNECT_SECONDS = 5
 
 @dataclasses.dataclass(eq=False, repr=False)
 class Workers:
-    """Who does the work."""
+    """The options that name the processes or the cluster that share the work."""
 
     jobs: Annotated[
         int | None, Option("--jobs", metavar="N", min=1, max=_MOST_JOBS, help="Work in N processes on this machine.")

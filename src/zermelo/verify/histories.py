@@ -31,7 +31,7 @@ class Cursor(Protocol):
     """A solution at one real point in play."""
 
     def follow(self, index: int) -> Cursor:
-        """After the option numbered `index`, or after a step that has no events."""
+        """The cursor after the option numbered `index`; or, with 0, after a step that has no events."""
 
     def shares(self) -> Mapping[int, Any]:
         """The chance of each option that a free player plays, by its index."""
@@ -50,7 +50,8 @@ class MixedClaims:
     cursor: Cursor
     deciders: Sequence[int]
     totals: Mapping[tuple[str, int], Any]  # by "payoff", a result, "endless" or a tally, and whose it is
-    objective: tuple[str, int, bool] | None  # its name, who plays for it and whether they minimise, unless own payoffs
+    # The objective's name, who plays for it and whether they minimise; or None if all are after their own payoffs.
+    objective: tuple[str, int, bool] | None
     value: Any
     strategies: Mapping[int, Strategy] | None
     remember: bool  # whether fixed strategies go by earlier steps
@@ -91,7 +92,7 @@ class History(NamedTuple):
     reach: tuple[fmpq, ...]  # the product of the player's own chances
     known: tuple[int, ...]  # a number for all that the player knows
     last: tuple[Any, ...]  # their last decision and its option
-    ends: tuple[End, ...]  # of its steps so far
+    ends: tuple[End, ...]  # how each of the history's steps has ended
 
 
 @dataclass
@@ -99,7 +100,8 @@ class Stretch:
     """Play from one fresh start. Its `leaves` end the game, or lead to the stretch with that number."""
 
     leaves: list[tuple[History, int | None]] = field(default_factory=list)
-    decisions: dict[tuple[int, int], tuple[Any, int]] = field(default_factory=dict)  # last move before it; options
+    # By a player and the number of all that they know: their last move before the decision, and its count of options.
+    decisions: dict[tuple[int, int], tuple[Any, int]] = field(default_factory=dict)
 
 
 class Histories:

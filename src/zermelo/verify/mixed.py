@@ -76,7 +76,11 @@ def _compare(claims: MixedClaims, question: _Question, reported: Any, found: Any
 
 
 class _Problem:
-    """Nodes are (stretch, last move), where chance acts, and (stretch, situation), where the free player does."""
+    """The game that one question asks about, as a graph.
+
+    Chance acts at a node (stretch, last move). The free player acts at a node (stretch, situation), where a situation
+    is a player with all that they know.
+    """
 
     def __init__(self, claims: MixedClaims, question: _Question) -> None:
         self.claims, self.question, self.players = claims, question, claims.game.players

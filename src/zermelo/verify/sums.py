@@ -16,22 +16,23 @@ from zermelo.verify.claims import Refuted, Verified
 
 MAX_WORK = 50_000_000  # moves looked at
 
-Item = tuple[int, Piece]  # a piece, after the first part with its rules
+Item = tuple[int, Piece]  # the number of the first part that has the piece's rules, and the piece
 Items = Sequence[Item]
 
 
 @dataclass(frozen=True)
 class SumClaims:
-    """None of this is trusted. The last three are the misère quotient, where `method` is "quotient"."""
+    """What the solution of a sum says, none of which is trusted."""
 
     game: Impartial
     position: Position
     method: str
     wins: bool
-    moves: dict[Any, bool]  # whether each wins
+    moves: dict[Any, bool]  # whether each move wins
     best: tuple[Any, ...]
     move: Any
     grundy: int | None
+    # The misère quotient, where `method` is "quotient": each piece's element, their products, and which ones lose.
     element: Callable[[int, Piece], Any]
     products: list[list[int]]
     losing: list[bool]
@@ -99,7 +100,7 @@ class _Checker:
     def upwards(
         self, starts: Sequence[Any], options: Callable[[Any], Any], done: set[Any]
     ) -> Iterator[tuple[Any, Any]]:
-        """Each item with its options, after all the items in those."""
+        """Each item with its options, in an order where the items in those options come first."""
         stack, path = list(starts), set()
         while stack:
             item = stack[-1]

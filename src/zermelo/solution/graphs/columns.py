@@ -26,7 +26,7 @@ class Columns:
         self.solved, self.graph, self.seats = solved, solved.graph, seats
 
     def value(self) -> list[Any]:
-        """The objective."""
+        """The value of the objective at each position."""
         solved, goal, values = self.solved, self.solved.goal, self.solved.play.values
         if isinstance(values, GradedValues) and solved.arithmetic is RATIONALS:
             grades = values.grade[self.graph.root] * (1 - 2 * self.seats)

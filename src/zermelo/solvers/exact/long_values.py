@@ -31,7 +31,7 @@ class LongValues:
         self.is_in_use = False
 
     def settle(self, block: list[tuple[int, list[int]]]) -> None:
-        """Note that these states are solved, each with the states that it leads to."""
+        """Note that a block is solved. It lists each of its states with the states that the state's moves lead to."""
         self.is_in_use = True
         new = {state | self._mirror: onward for state, onward in block if state | self._mirror not in self._solved}
         self._solved.update(new)
