@@ -47,6 +47,10 @@ class RunawayStep(RulesError, TooLarge):
     """One step is past its limits, most often because it holds a loop that should be `t.again`."""
 
 
+class CrowdedStep(RunawayStep):
+    """One step has too many ways through it, or too many events in a row."""
+
+
 def unknown(kind: str, name: object, choices: Iterable[object]) -> SettingError:
     """The error for a name that does not exist, with the nearest one and the valid ones."""
     from difflib import get_close_matches

@@ -7,8 +7,6 @@ import re
 import pytest
 from both_explorers import game_from, optimise_after, steps_redone_for_equal_graphs
 
-from zermelo.model.compiled import listing as compiled
-
 EXAMPLES = int(os.environ.get("ZERMELO_RANDOM_RULES", 40))
 FIRST_SEED = int(os.environ.get("ZERMELO_RANDOM_SEED", 0))
 
@@ -279,11 +277,11 @@ def random_rules(seed):
 def test_the_two_explorers_build_equal_graphs(monkeypatch):
     redone = []
     for seed in range(FIRST_SEED, FIRST_SEED + EXAMPLES):
-        monkeypatch.setattr(compiled, "_FREE_LOTTERIES", -(seed % 2) or 500)  # so that the kernels read weights too
+        lotteries = -(seed % 2) or 500  # so that the kernels read weights too
         try:
             with monkeypatch.context() as patch:
                 optimise_after(patch, (0, 0.05, 500, 500, 500)[seed % 5])  # at once, midway or seldom
-                redone.append(steps_redone_for_equal_graphs(game_from(random_rules(seed))))
+                redone.append(steps_redone_for_equal_graphs(game_from(random_rules(seed)), free_lotteries=lotteries))
         except Exception as error:
             error.add_note(f"Seed {seed}:\n{random_rules(seed)}")
             raise

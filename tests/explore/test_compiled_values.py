@@ -3,16 +3,13 @@
 from fractions import Fraction
 
 import pytest
-from both_explorers import game_from, steps_redone_for_equal_graphs
+from both_explorers import game_from, listed_compiled, steps_redone_for_equal_graphs
 
 from zermelo import Unsupported, solve
 from zermelo.algebra.numbers import read_number
-from zermelo.explore.limits import Limits
-from zermelo.model.compiled.listing import CompiledSearch
+from zermelo.model import compile_model, model_of
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine.ratios import READ_EXACTLY
-from zermelo.solution.request import Request
-from zermelo.support.progress import silent
 
 URN = """
     @game
@@ -111,22 +108,22 @@ WEIGHTS = [
 
 
 def searched(game):
-    search = CompiledSearch(Request(game).stepper(), Limits(game, None), silent)
-    return search, search.run([game.start], insist=True)
+    model = compile_model(model_of(game))
+    return model, listed_compiled(model)
 
 
 @pytest.mark.parametrize("name", WITHOUT_PYTHON)
 def test_python_is_asked_little(name):
     game = game_from(WITHOUT_PYTHON[name])
     assert steps_redone_for_equal_graphs(game) == 0
-    search, graph = searched(game)
-    assert search.questions.total() < min(150, len(graph.keys) / 2)
+    model, graph = searched(game)
+    assert model.questions.total() < min(150, len(graph.keys) / 2)
 
 
 @pytest.mark.parametrize("event", WEIGHTS)
 def test_weights_may_be_new_at_every_position(event):
-    search, graph = searched(game := game_from(URN.format(event)))
-    assert search.questions.total() < len(graph.keys) / 3
+    model, graph = searched(game := game_from(URN.format(event)))
+    assert model.questions.total() < len(graph.keys) / 3
     assert len(set(graph.labels)) == len(graph.labels)
     assert steps_redone_for_equal_graphs(game(red=40, blue=40)) == 0
 
@@ -201,8 +198,8 @@ def test_a_pure_helper_is_remembered():
         def rules(t, n=0):
             return t.again(n + 1) if n < 3 else t.end(sum([slow(9_999 + k % 2) for k in range(3_000)]))
     """
-    search, graph = searched(game_from(source))
-    assert search.redone == 0 and graph.labels[-1].effect.payoffs == (3_000 * 9_999,)
+    model, graph = searched(game_from(source))
+    assert model.redone_at.total() == 0 and graph.labels[-1].effect.payoffs == (3_000 * 9_999,)
 
 
 def test_recursion_that_is_too_deep_is_left_to_python():
@@ -238,8 +235,8 @@ def test_the_lines_that_went_to_python_are_counted():
             y = 1 << 20 * n
             return t.again(n + 1) if n < 4 else t.end()
     """
-    search, _ = searched(game_from(source))
-    (asked, count), ((redone, steps),) = search.questions.most_common(1)[0], search.redone_at.items()
+    model, _ = searched(game_from(source))
+    (asked, count), ((redone, steps),) = model.questions.most_common(1)[0], model.redone_at.items()
     assert (asked[-6:], redone[-6:], steps) == ("line 7", "line 8", 2) and count >= 5
 
 
@@ -249,5 +246,5 @@ def test_a_wide_event_costs_work_in_proportion_to_its_width():
         "choose([k for k in range(1_900) if k != n])",
         "choose({k + n for k in range(1_900)})",
     ):
-        search, graph = searched(game_from(f"@game\ndef rules(t, n=0):\n    return t.end(t.{event} > 5)"))
-        assert search.machine.registers[at.WORK] < 50 * len(graph.label)
+        model, graph = searched(game_from(f"@game\ndef rules(t, n=0):\n    return t.end(t.{event} > 5)"))
+        assert model.machine.registers[at.WORK] < 50 * len(graph.label)

@@ -4,16 +4,14 @@ import os
 from random import Random
 
 import pytest
-from both_explorers import game_from
+from both_explorers import game_from, listed_compiled, listed_plainly
 from merging import is_merged, merged, unmerged
 from random_simulations import random_simulation
 
 from zermelo.explore.merging import checks
-from zermelo.explore.merging.merger import Merger
-from zermelo.explore.plain import PlainSearch
+from zermelo.model import compile_model
 from zermelo.solution.queries import facts_of, following, point_in
 from zermelo.solution.request import Request
-from zermelo.support.progress import silent
 
 GAMES = int(os.environ.get("ZERMELO_RANDOM_GAMES", "30"))
 FIRST = int(os.environ.get("ZERMELO_FIRST_GAME", "0"))
@@ -86,10 +84,10 @@ def rules(t):
 
 @pytest.mark.parametrize("marks_are_atoms", [True, False])
 def test_kernels_freeze_deep_and_shared_lists_as_python_does(marks_are_atoms):
-    merger, starts = Merger(Request(game_from(NESTED)).stepper, True, None), [(None,)]
-    search = merger.compiled(True, () if marks_are_atoms else (None, None))  # which leaves no new string an atom
-    compiled = search.run(starts, insist=True)
-    (plain := PlainSearch(merger.searcher(True), starts, search.limits, silent)).run()
-    assert not search.redone and list(compiled.keys) == list(plain.keys)
-    assert compiled.network.target.tolist() == plain.graph().network.target.tolist()
-    assert [compiled.labels[each] for each in compiled.label] == [plain.labels.table[each] for each in plain.label]
+    models = Request(game_from(NESTED)).models()
+    objects = () if marks_are_atoms else (None, None)  # which leaves no new string an atom
+    model = compile_model(models.points(skips_parts=True), objects=objects)
+    compiled, plain = listed_compiled(model), listed_plainly(models.points(skips_parts=True))
+    assert not model.redone_at and list(compiled.keys) == list(plain.keys)
+    assert compiled.network.target.tolist() == plain.network.target.tolist()
+    assert [compiled.labels[each] for each in compiled.label] == [plain.labels[each] for each in plain.label]

@@ -10,7 +10,7 @@ from zermelo import RulesError, game, impartial, simulate, solve
 
 @pytest.fixture(autouse=True)
 def short_wait(monkeypatch):
-    monkeypatch.setattr("zermelo.explore.watchdog.LONGEST_LOOP_SECONDS", 0.15)
+    monkeypatch.setattr("zermelo.model.watchdog.LONGEST_LOOP_SECONDS", 0.15)
 
 
 @game

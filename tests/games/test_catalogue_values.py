@@ -71,7 +71,7 @@ def test_pig_to_ten():
 
 
 def test_beer_pong_with_aiming_compiles_whole(monkeypatch):
-    monkeypatch.setattr("zermelo.model.compiled.listing.CompiledSearch.redo", lambda *_: pytest.fail("redone"))
+    monkeypatch.setattr("zermelo.model.compiled.model.CompiledModel.redo", lambda *_: pytest.fail("redone"))
     assert solve(games.beer_pong_aim(cups=3), compile=True).value == Fraction(55, 6)
 
 

@@ -7,11 +7,13 @@ from textwrap import dedent
 
 from zermelo import ZermeloError
 from zermelo.explore.limits import Limits
-from zermelo.explore.plain import PlainSearch
+from zermelo.explore.plain import PlainListing
+from zermelo.model import compile_model
 from zermelo.model.compiled.compiler import machine_code
-from zermelo.model.compiled.listing import CompiledSearch
+from zermelo.model.compiled.listing import CompiledListing
+from zermelo.model.features import Status
 from zermelo.solution.request import Request
-from zermelo.support.progress import silent
+from zermelo.support.tuning import Context, Tuning
 
 _files = itertools.count()
 PRELUDE = """\
@@ -60,16 +62,25 @@ def _contents(explore):
     return [array.tolist() for array in arrays], labels, list(map(_typed, graph.keys)), graph.rounded, graph.has_payoffs
 
 
-def steps_redone_for_equal_graphs(game, strategies=None):
+def listed_plainly(model):
+    listing = PlainListing(model, [model.start], Limits(model.game, None), Context())
+    listing.run()
+    return listing.graph()
+
+
+def listed_compiled(model):
+    """The graph that a compiled model lists."""
+    listing = CompiledListing(model, [model.start], True, Limits(model.game, None).check_growth)
+    while (status := listing.run()) is Status.PAUSED:
+        pass
+    if status is not Status.DONE:
+        raise model.refusal()
+    return listing.graph()
+
+
+def steps_redone_for_equal_graphs(game, strategies=None, **tuning):
     """Assert that both explorers give the same, and return how many steps the compiled one left to Python."""
-    request = Request(game, strategies=strategies)
-    starts = [(*game.start, 0) if request.stepper().tracks_players else game.start]
-
-    def plainly():
-        search = PlainSearch(request.stepper(), starts, Limits(game, None), silent)
-        search.run()
-        return search.graph()
-
-    compiled = CompiledSearch(request.stepper(), Limits(game, None), silent)
-    assert _contents(lambda: compiled.run(starts, insist=True)) == _contents(plainly)
-    return compiled.redone
+    models = Request(game, strategies=strategies).models()
+    compiled = compile_model(models.whole(), Tuning(**tuning))
+    assert _contents(lambda: listed_compiled(compiled)) == _contents(lambda: listed_plainly(models.whole()))
+    return compiled.redone_at.total()

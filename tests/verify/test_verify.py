@@ -44,7 +44,7 @@ def playing(rules, strategy, **request):
     followed = solve(rules, strategies=dict.fromkeys(range(rules.players), strategy), **request)
 
     def move(position, player, path):
-        point = view_of(followed).graphs.tree(position, player)[0]
+        point = view_of(followed).graphs.tree(position, player)
         for index in path:
             point = point.children[index]
         return point.chances.index(1)

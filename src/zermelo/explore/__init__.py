@@ -1,1 +1,1 @@
-"""From rules to a graph: every position, and every way through each step."""
+"""Search a model for all the positions that play can reach, within the limits."""

@@ -1,6 +1,7 @@
 """How large a value is, and which fields of a game show no sign of a bound."""
 
 import heapq
+import marshal
 import math
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
@@ -10,11 +11,12 @@ from typing import Any
 
 from zermelo.errors import ZermeloError
 from zermelo.graph.keys import Key, Keys
-from zermelo.model.python.enumerator import Stepper
-from zermelo.model.tree import Leaf, walk
-from zermelo.rules.game import Game
-from zermelo.rules.running import run_step
-from zermelo.rules.turn import Turn
+from zermelo.model import model_of
+from zermelo.model.features import Status
+from zermelo.model.model import Patience
+from zermelo.model.tree import leaves
+from zermelo.rules.following import Guide
+from zermelo.rules.game import Game, Position
 
 MAX_GROWTH_IN_ITEMS, MAX_GROWTH_IN_DIGITS = 5_000, 15_000  # of one field, beyond its size at the start
 ValuesOf = Callable[[Key], dict[str, Any]]
@@ -27,6 +29,14 @@ def bulk(value: Any) -> float:
     """How much memory a value takes, as a share of the most that a field may grow by."""
     items, longest = _measured(value, max)
     return max(items / MAX_GROWTH_IN_ITEMS, math.log10(longest or 1) / MAX_GROWTH_IN_DIGITS)
+
+
+def is_plainly_small(key: Position) -> bool:
+    """Whether a key holds only built-in values, and too few bytes of them for any field to have grown too large."""
+    try:
+        return len(marshal.dumps(key, 2)) < MAX_GROWTH_IN_ITEMS
+    except ValueError:
+        return False
 
 
 def size(value: Any) -> float:
@@ -77,51 +87,39 @@ def still_growing(game: Game, keys: Keys, values_of: ValuesOf) -> tuple[list[str
 
     for key in newest:
         meet(key, 0)
-    start, stepper, steps, ways, done = pending[0][2], Stepper(game, None, False), 0, 0, 0.0
-    stepper.crowded_ways, stepper.on_crowded = _PROBED_WAYS, _stop
+    start, model, steps, ways, done = pending[0][2], model_of(game), 0, 0, 0.0
     with suppress(ZermeloError):
         while pending and done < 1:
             key = heapq.heappop(pending)[2]
             if grown := [name for name, value in values_of(key).items() if bulk(value) > 1]:
                 return grown, start
-            tree = stepper.tree(key)
-            steps, ways = steps + 1, ways + stepper.ways
+            if isinstance(tree := model.try_step(key, Patience(_PROBED_WAYS)), Status):
+                break
+            ends = [leaf for leaf, _ in leaves(tree)]
+            steps, ways = steps + 1, ways + len(ends)
             done = max(steps / _PROBED_STEPS, ways / _PROBED_WAYS)
-            for leaf, _ in walk(tree):
-                if isinstance(leaf, Leaf) and leaf.ending.position is not None:
+            for leaf in ends:
+                if leaf.ending.position is not None:
                     meet(leaf.ending.position, done if steps > 3 else 0)
     return [name for name, (_, when) in records.items() if when > 0.6 and pending], start
 
 
-def _stop(*_: Any) -> None:
-    raise ZermeloError
+class _OpeningRolls(Guide):
+    """Stops each run at its first event, and notes the digits in all the chances of a roll there."""
 
+    def __init__(self) -> None:
+        self.digits: dict[tuple[int, int], float] = {}
 
-class _Rolled(BaseException):
-    """Leaves the rules at their first event. Its arguments are the sides and the dice, if that is a roll."""
-
-
-class _Dice(Turn):
-    def roll(self, sides: int = 6, *, dice: int = 1) -> int:
-        raise _Rolled(sides, dice)
-
-    def _happen(self, *_: Any) -> Any:
-        raise _Rolled
-
-    def _decide(self, *_: Any) -> Any:
-        raise _Rolled
+    def hears_roll(self, sides: int, dice: int) -> bool:
+        if all(type(each) is int and 0 < each < 2**60 for each in (sides, dice)):
+            self.digits[sides, dice] = (dice * (sides - 1) + 1) * dice * math.log10(sides)
+        return False
 
 
 def rolls_ahead(game: Game, keys: Keys) -> dict[tuple[int, int], float]:
     """The sides and dice of the rolls that the newest steps open with, and the digits in all the chances of each."""
-    turn, found = _Dice(game), {}
-    for number in range(max(0, len(keys) - _SAMPLED), len(keys)):
-        try:
-            run_step(turn, keys[number][: len(game.fields)])
-        except ZermeloError:
-            break
-        except _Rolled as rolled:
-            if rolled.args and all(type(each) is int and 0 < each < 2**60 for each in rolled.args):
-                sides, dice = rolled.args
-                found[sides, dice] = (dice * (sides - 1) + 1) * dice * math.log10(sides)
-    return found
+    model, rolls = model_of(game), _OpeningRolls()
+    with suppress(ZermeloError):
+        for number in range(max(0, len(keys) - _SAMPLED), len(keys)):
+            model.follow(keys[number][: len(game.fields)], rolls)
+    return rolls.digits

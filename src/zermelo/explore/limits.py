@@ -1,19 +1,33 @@
 """How large a game may be, and what to say when it is larger."""
 
+from __future__ import annotations
+
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from zermelo.errors import SettingError, TooLarge
 from zermelo.explore.explain import explanation
-from zermelo.explore.growth import MAX_GROWTH_IN_DIGITS, MAX_GROWTH_IN_ITEMS, bulk, rolls_ahead, size, still_growing
+from zermelo.explore.growth import (
+    MAX_GROWTH_IN_DIGITS,
+    MAX_GROWTH_IN_ITEMS,
+    bulk,
+    is_plainly_small,
+    rolls_ahead,
+    size,
+    still_growing,
+)
 from zermelo.graph.effects import Label
 from zermelo.graph.graph import Effort
 from zermelo.graph.keys import Key, Keys
+from zermelo.model.points.base import GameWithPoints
 from zermelo.rules.game import Game, Position, brief
+
+if TYPE_CHECKING:
+    from zermelo.model.points.game import PointGame
 
 MAX_DEPTH = 1_200_000
 MAX_DIGITS_IN_ALL = 100_000_000  # of the different chances and scores, were all as long as the latest
@@ -33,13 +47,12 @@ class Limits:
 
     part, holder, places = "field", "position", "positions"  # the words for what is counted
 
-    def __init__(self, game: Game, max_positions: int | None) -> None:
+    def __init__(self, game: Game, max_positions: float | None) -> None:
         if max_positions is not None and not (isinstance(max_positions, int | float) and max_positions >= 1):
             raise SettingError(f"max_positions must be a number, at least 1, not {max_positions!r}.")
         self.game = game
         self.max_positions = max_positions
         self.effort = Effort()
-        self.on_compiled: Callable[[Any], None] = lambda _: None  # shown a compiled search now and then
         self._labels_at_last_look = 500
 
     def check(self, engine: str, keys: Keys, labels: list[Label], edges: int, depth: int) -> None:
@@ -96,16 +109,15 @@ class Limits:
 
     def check_growth(self, position: Position) -> None:
         """Refuse a game in which a field has grown too large to work with."""
-        most, start = 1 if self.max_positions is None else _LEEWAY, self.values_of(self.game.start)
-        grown = [name for name, value in self.values_of(position).items() if bulk(value) > bulk(start.get(name)) + most]
+        if is_plainly_small(position):
+            return
+        most, start = 1 if self.max_positions is None else _LEEWAY, self._bulk_at_start
+        grown = [name for name, value in self.values_of(position).items() if bulk(value) > start.get(name, 0) + most]
         if grown:
             sizes = f"{most * MAX_GROWTH_IN_ITEMS:,} items or {most * MAX_GROWTH_IN_DIGITS:,} digits"
             raise self._refusal(
                 f"has a {self.part} that has grown by more than {sizes}", self.bounding(grown, position), most == 1
             )
-
-    def on_obstacle(self) -> None:
-        """Told that the rules cannot be compiled, before plain Python carries on."""
 
     def values_of(self, key: Key) -> dict[str, Any]:
         """What a key holds, by the user's names."""
@@ -132,9 +144,17 @@ class Limits:
         )
         return self._refusal(reason, advice, can_raise, explanation(self.effort, keys, self.values_of))
 
+    def out_of_memory(self, keys: Keys) -> TooLarge:
+        """The error for a game that the system has no more memory for."""
+        return self.refusal(keys, "does not fit in memory", can_raise=False)
+
     def _refusal(self, reason: str, advice: str, can_raise: bool, details: Sequence[str] = ()) -> TooLarge:
         flag = ", or raise the limit with max_positions= (--max-positions)" if can_raise else ""
         return TooLarge("\n".join([f"{self.game.source}: {self.game.name} {reason}. {advice}{flag}.", *details]))
+
+    @cached_property
+    def _bulk_at_start(self) -> dict[str, float]:
+        return {name: bulk(value) for name, value in self.values_of(self.game.start).items()}
 
     @cached_property
     def _memory(self) -> int:
@@ -153,6 +173,21 @@ class Limits:
         import psutil
 
         return psutil.Process().memory_info().rss
+
+
+class PointLimits(Limits):
+    """The limits on exploring rules that are cut at points, whose keys hold variables."""
+
+    part, holder, places = "variable", "variables", "positions and points"
+    game: PointGame
+
+    def values_of(self, key: Key) -> dict[str, Any]:
+        return self.game.values_of(key)
+
+
+def limits_for(game: Game, max_positions: float | None) -> Limits:
+    """The limits that speak of a game in its own terms."""
+    return (PointLimits if isinstance(game, GameWithPoints) else Limits)(game, max_positions)
 
 
 def _digits(label: Label) -> float:

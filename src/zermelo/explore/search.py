@@ -1,106 +1,132 @@
-"""Explore a game: in plain Python while it is small, and compiled once it turns out large."""
+"""The search for all of a game's positions: in plain Python while the game is small, and compiled once it is large."""
+
+from __future__ import annotations
 
 import random
-import re
 import sys
-from collections.abc import Callable
+from collections.abc import Generator
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING
 
-from zermelo.errors import RulesError, Unsupported
+from zermelo.errors import Unsupported
 from zermelo.explore.limits import Limits
-from zermelo.explore.plain import PlainSearch
+from zermelo.explore.plain import PlainListing
+from zermelo.explore.repeats import REPEATED_WAYS, check_no_draws, check_repeats
 from zermelo.graph.graph import Graph
-from zermelo.graph.keys import Key, Keys
-from zermelo.model.moves import split
+from zermelo.graph.keys import Key
+from zermelo.model import Model, compile_model
+from zermelo.model.features import Status
+from zermelo.model.model import Watch
+from zermelo.model.moves import Moves
 from zermelo.model.obstacles import CannotCompile
-from zermelo.model.python.enumerator import Stepper
-from zermelo.support.progress import Report
 from zermelo.support.tuning import Context
 
-_REPLAYED_WAYS, _REPLAYED_SECONDS = 600, 0.1
+if TYPE_CHECKING:
+    from zermelo.model.compiled.listing import CompiledListing
 
 
-def explore(
-    stepper: Stepper, starts: list[Key], compile: bool | None, max_positions: int | None, context: Context
-) -> Graph:
-    """The graph of every position that can be reached from `starts`, which get the first numbers."""
-    return explore_within(Limits(stepper.game, max_positions), stepper, starts, compile, context)
+class Search:
+    """Each `run` goes on from the last. The `starts` get the first numbers.
 
-
-def explore_within(
-    limits: Limits,
-    stepper: Stepper,
-    starts: list[Key],
-    compile: bool | None,
-    context: Context,
-    compiler: Callable[[Stepper, Limits, Report], Any] | None = None,
-) -> Graph:
-    """The same, within given limits, and with another way to make the compiled search."""
-    stepper.on_slow, limits.on_compiled, began = limits.check_growth, context.on_compiled, perf_counter()
-    graph = _search(limits, stepper, starts, compile, context, compiler or _compiled)
-    graph.effort = limits.effort
-    graph.effort.seconds = perf_counter() - began
-    return graph
-
-
-def _search(
-    limits: Limits, stepper: Stepper, starts: list[Key], compile: bool | None, context: Context, compiler: Any
-) -> Graph:
-    tuning, report = context.tuning, context.report
-    search = PlainSearch(stepper, starts, limits, report)
-    randomness = random.getstate()
-    whole = search.run(0 if compile else tuning.compile_after_edges, looks_ahead=compile is None)
-    _check_rules_repeat(stepper, search.keys, len(search.root), thorough=random.getstate() != randomness)
-    if compile or (compile is None and not whole):
-        try:
-            compiled = compiler(stepper, limits, report)
-            limits.effort.questions, limits.effort.redone = compiled.questions, compiled.redone_at
-            graph = compiled.run(starts, insist=bool(compile))
-            if compile or len(graph.label) > tuning.compile_after_edges:  # else it only looked large
-                return graph
-        except CannotCompile as error:
-            obstacle = limits.effort.not_compiled = re.sub(r"(?<=\w)[#@]\d*", "", str(error))  # renamed variables
-            limits.on_obstacle()
-            if compile:
-                raise Unsupported(f"The rules cannot be compiled: {obstacle}") from None
-            if not search.run(tuning.notice_after_edges):
-                print(f"zermelo: running as plain Python, which is slower: {obstacle}", file=sys.stderr)
-    try:
-        search.run()
-    except MemoryError:
-        raise limits.refusal(search.keys, "does not fit in memory", can_raise=False) from None
-    return search.graph()
-
-
-def _compiled(stepper: Stepper, limits: Limits, report: Report) -> Any:
-    from zermelo.model.compiled.listing import CompiledSearch
-
-    return CompiledSearch(stepper, limits, report)
-
-
-def _check_rules_repeat(stepper: Stepper, keys: Keys, explored: int, thorough: bool) -> None:
-    """Run the first steps again, to catch rules with randomness or memory of their own.
-
-    It is `thorough` when the `random` module was used meanwhile, which another thread may have done.
+    While it is `PAUSED`, `listing` is the compiled listing so far. Once it is `DONE`, `graph` is the game.
     """
-    ways, began = 0, perf_counter()
+
+    listing: CompiledListing
+    graph: Graph
+
+    def __init__(
+        self,
+        model: Model,
+        starts: list[Key],
+        limits: Limits,
+        compile: bool | None,
+        context: Context,
+        watch: Watch | None = None,
+    ) -> None:
+        self._model, self._starts, self._limits, self._compile = model, starts, limits, compile
+        self._context, self._watch = context, watch
+        self._statuses = self._search()
+
+    def run(self) -> Status:
+        """Go on until there is something to decide."""
+        return next(self._statuses)
+
+    def finish(self) -> Status:
+        """Go on to the end, or until the model stops."""
+        while (status := self.run()) in (Status.PAUSED, Status.NOT_COMPILED):
+            pass
+        return status
+
+    def close(self) -> None:
+        """Give up a search that has paused."""
+        self._statuses.close()
+
+    def _search(self) -> Generator[Status, None, None]:
+        tuning, compile, effort, began = self._context.tuning, self._compile, self._limits.effort, perf_counter()
+        plain, randomness = (
+            PlainListing(self._model, self._starts, self._limits, self._context, self._watch),
+            random.getstate(),
+        )
+        status = plain.run(0 if compile else tuning.compile_after_edges, looks_ahead=compile is None)
+        graph = None
+        if status in (Status.DONE, Status.PAUSED):
+            _check_first_steps(self._model, plain.moves, may_draw=random.getstate() != randomness)
+            if compile or (compile is None and status is Status.PAUSED):
+                status, graph = yield from self._compiled()
+        if status is Status.NOT_COMPILED:
+            yield status
+            if compile:
+                raise Unsupported(f"The rules cannot be compiled: {effort.not_compiled}")
+            if (status := plain.run(tuning.notice_after_edges)) is Status.PAUSED:
+                print(f"zermelo: running as plain Python, which is slower: {effort.not_compiled}", file=sys.stderr)
+        if graph is None and status in (Status.DONE, Status.PAUSED):
+            try:
+                status = plain.run()
+            except MemoryError:
+                raise self._limits.out_of_memory(plain.moves.keys) from None
+        if status is Status.DONE:
+            self.graph = graph or plain.graph()
+            self.graph.effort, effort.seconds = effort, perf_counter() - began
+        del plain, graph
+        yield status
+
+    def _compiled(self) -> Generator[Status, None, tuple[Status, Graph | None]]:
+        """A game that only looked large is left to the plain listing, with no graph."""
+        from zermelo.model.compiled.listing import CompiledListing
+
+        limits, context = self._limits, self._context
+        try:
+            model = compile_model(self._model, context.tuning)
+            model.watch, limits.effort.questions, limits.effort.redone = self._watch, model.questions, model.redone_at
+            try:
+                listing = self.listing = CompiledListing(model, self._starts, bool(self._compile), limits.check_growth)
+                while (status := listing.run()) in (Status.PAUSED, Status.DONE):
+                    limits.check("compiled", listing.keys, model.labels.table, listing.edges, listing.depth)
+                    context.report(f"Exploring: {len(listing.keys):,} positions")
+                    yield Status.PAUSED
+                    if status is Status.DONE:
+                        is_large = self._compile or listing.edges > context.tuning.compile_after_edges
+                        return status, listing.graph() if is_large else None
+                return status, None
+            except MemoryError:
+                raise limits.out_of_memory(model.machine) from None
+            finally:
+                vars(self).pop("listing", None)
+                model.code.wait()  # a process that forks must not find LLVM at work
+        except CannotCompile as obstacle:
+            limits.effort.not_compiled = str(obstacle)
+            return Status.NOT_COMPILED, None
+
+
+def _check_first_steps(model: Model, moves: Moves, may_draw: bool) -> None:
+    """Run them again. `may_draw` says that the random module was used meanwhile, perhaps by another thread."""
+    explored = len(moves.root)
     for number in range(explored):
-        position, player = split(stepper, keys[number])
-        if thorough and all(_draws_at_random(stepper, keys[number]) for _ in range(5)):
-            mend = "Use t.flip, t.roll or t.chance for every chance."
-            if stepper.fixed.by_player:
-                mend += " A strategy plays at random by returning a dict from option to weight."
-            fault = RulesError(f"The rules use the random module. {mend}")
-            raise stepper.fault(fault, position, ())
-        if ways < _REPLAYED_WAYS and (not number or perf_counter() - began < _REPLAYED_SECONDS):
-            stepper.check_repeats(position, player, times=max(1, 32 // (explored * stepper.ways)))
-            ways += stepper.ways
-        elif not thorough:
+        if may_draw:
+            check_no_draws(model, moves.keys[number])
+        before = moves.first[moves.root[number]]
+        if before < REPEATED_WAYS:
+            edges = (moves.first[moves.root[number + 1]] if number + 1 < explored else len(moves.target)) - before
+            check_repeats(model, moves.keys[number], times=max(1, 32 // (explored * edges)))
+        elif not may_draw:
             return
-
-
-def _draws_at_random(stepper: Stepper, key: Key) -> bool:
-    before = random.getstate()
-    stepper.tree(*split(stepper, key))
-    return random.getstate() != before

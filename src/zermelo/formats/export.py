@@ -75,7 +75,7 @@ def export_rules(
         file.writelines(line + "\n" for line in _counting((efg_lines if is_tree else nfg_lines)(tree), report, "lines"))
     what = f"the tree of {counted(len(tree.nodes), 'node')}." if is_tree else "the table of every pure strategy."
     paid = "" if objective == OWN_PAYOFF else f" Its payoff is {'minus ' * objective.minimize}{objective.name}."
-    return what + paid + f" {ROUNDED}" * tree.steps.runner.rounded
+    return what + paid + f" {ROUNDED}" * tree.steps.model.rounded
 
 
 def _write_table(solution: Solution, path: Path, by_position: bool, report: Report) -> str:

@@ -9,10 +9,10 @@ from zermelo.algebra.numbers import Number
 from zermelo.display.content.moves import wording_of
 from zermelo.errors import TooLarge, Unsupported, unknown
 from zermelo.explore.secrets.steps import Fork, Steps, Way, points_of
-from zermelo.explore.watchdog import watching_loops
 from zermelo.formats.readers.source import distinct
 from zermelo.graph.effects import PAYS
 from zermelo.graph.graph import CHANCE
+from zermelo.model.watchdog import watching_loops
 from zermelo.rules.lotteries import MAX_WAYS
 from zermelo.rules.secrets import is_plain
 from zermelo.rules.text import value_text
@@ -45,7 +45,7 @@ class Tree:
 
     def __init__(self, request: Request) -> None:
         self.game, self.objective = request.game, request.objective
-        self.steps = Steps(self.game, request.stepper().fixed.by_player, True, request.max_positions)
+        self.steps = Steps(self.game, request.strategies, True, request.max_positions)
         self.nodes: list[Node] = []
         self.sets: dict[int, list[InformationSet]] = {player: [] for player in (CHANCE, *range(self.game.players))}
         self._known: dict[Any, tuple[InformationSet, Fork]] = {}

@@ -63,12 +63,6 @@ def effect_of(log: Log, verb: str, seat: int, is_step: bool, players: int, mover
     return Effect(0, payoffs, results, tallies, verb != "again", mover)
 
 
-def added_up(log: Log) -> Log:
-    """A log that does the same, with one entry for each tally and one for the payoffs."""
-    effect = effect_of(log, "again", 0, False, max((len(each) for name, each in log if name is None), default=0), None)
-    return effect.counts + (((None, effect.payoffs),) if effect.payoffs else ())
-
-
 class Labels:
     """The table of labels, which grows as a game is explored."""
 

@@ -11,10 +11,10 @@ from zermelo.graph.effects import Effect, Label
 from zermelo.graph.keys import Key, Keys
 from zermelo.graph.network import Network
 from zermelo.rules.game import Game, Position, described
+from zermelo.rules.turn import CHANCE
 from zermelo.support.kernel import Array, kernel
 
 END = 0  # the node that every finished game leads to
-CHANCE = -1  # in place of a seat, at a node where nobody decides
 
 
 class Origin(NamedTuple):

@@ -1,104 +1,84 @@
-"""Lay the tree of a step out as nodes and edges."""
+"""The steps of some positions, laid out flat as nodes and edges."""
 
-from collections.abc import Callable, Iterator, MutableSequence
-from time import perf_counter
-from typing import Any
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from zermelo.algebra.numbers import Number
-from zermelo.errors import RulesError
-from zermelo.graph.effects import NOTHING, Labels
-from zermelo.graph.graph import CHANCE, END
-from zermelo.graph.keys import Key, Keys
-from zermelo.model.python.enumerator import Stepper
-from zermelo.model.revealing import reveal
-from zermelo.model.tree import Event, Leaf, Tree, walk
-from zermelo.rules.game import Position
-
-SLOW_SECONDS = 0.01  # a field that doubles at each step shows first as a slow step, long before there are many
+from zermelo.graph.effects import NOTHING, Effect, Labels
+from zermelo.graph.graph import END
+from zermelo.graph.keys import Key, ListedKeys
+from zermelo.model.tree import Event, Leaf, Tree
+from zermelo.rules.turn import CHANCE
 
 
-def split(stepper: Stepper, key: Key) -> tuple[Position, int]:
-    """The position and the player on turn that a key stands for."""
-    return (key[:-1], key[-1]) if stepper.tracks_players else (key, 0)  # type: ignore[return-value]
+class Edge(NamedTuple):
+    """An option or outcome. It leads to a `node` of its step, to the position `key`, or with neither to the end."""
+
+    weight: Number
+    effect: Effect
+    node: int | None
+    key: Key | None
 
 
-def lay_out(
-    stepper: Stepper,
-    key: Key,
-    labels: Labels,
-    number_of: Callable[[Key], int],
-    first_node: int,
-    chooser: MutableSequence[int],
-    degree: MutableSequence[int],
-    target: MutableSequence[int],
-    label: MutableSequence[int],
-) -> None:
-    """Append the step at `key`, whose nodes are numbered depth first from `first_node`.
+class Moves:
+    """The steps at the first `len(root)` of the `keys`. The other keys are the positions that those steps lead to.
 
-    An edge to position number n gets the target ~n, because that position's node is not yet known.
+    The nodes of each step are numbered depth first, and node 0 is the end of the game. The order of the edges is that
+    of the options. It decides ties and what a store holds, so every model must keep it.
     """
-    position, player = split(stepper, key)
-    began = perf_counter()
-    tree = stepper.tree(position, player)
-    if perf_counter() - began > SLOW_SECONDS:
-        stepper.on_slow(position)
-    after_events = isinstance(tree, Event)
-    if stepper.hides:
-        tree = reveal(stepper, position, tree).tree
-    nodes = 0
 
-    def begin(event: Event) -> Iterator[tuple[int, tuple[Any, Number]]]:
-        """Add an event's node, and list its edges with their children and weights."""
-        nonlocal nodes
-        nodes += 1
-        if event.chances is None:
-            chooser.append((event.seat + player) % stepper.game.players)
-            branches = [(child, 1) for child in event.children]
-        else:
-            chooser.append(CHANCE)
-            branches = [branch for branch in zip(event.children, event.chances, strict=True) if branch[0] is not None]
-        degree.append(len(branches))
-        unset = [END] * len(branches)
-        target.extend(unset)
-        label.extend(unset)
-        return enumerate(branches, len(target) - len(branches))
+    def __init__(self, keys: Iterable[Key], labels: Labels | None = None) -> None:
+        self.keys, self.labels = ListedKeys(keys), labels or Labels()
+        self.root = array("i")  # for each step, its first node
+        self.chooser = array("h", [CHANCE])  # for each node, the seat that decides there
+        self.first = array("i", [0, 0])  # for each node, its first edge; then the number of edges
+        self.target = array("i")  # for each edge: a node, or ~n for the nth key
+        self.label = array("i")  # for each edge, an index into `labels`
 
-    path = [begin(tree if isinstance(tree, Event) else _certain(tree))]
-    while path:
-        for edge, (child, weight) in path[-1]:
-            if type(child) is Event:
-                target[edge], label[edge] = first_node + nodes, labels.index(weight, NOTHING)
-                path.append(begin(child))
-                break
-            label[edge] = labels.index(weight, stepper.effect(child, player, after_events))
-            if (following := stepper.key(child[0], player)) is not None:
-                target[edge] = ~number_of(following)
-        else:
-            path.pop()
+    def edges(self, node: int) -> Iterator[Edge]:
+        """The edges of a node, in order."""
+        for edge in range(self.first[node], self.first[node + 1]):
+            target = self.target[edge]
+            key = self.keys[~target] if target < 0 else None
+            yield Edge(*self.labels.table[self.label[edge]], target if target > 0 else None, key)
 
+    def add_step(self, tree: Tree, players: int, player: int, end: Callable[[Leaf], tuple[Effect, Key | None]]) -> None:
+        """Lay out the step at the next key, with `player` on turn. `end` says what a leaf does and where it leads."""
+        chooser, first, target, label, label_of = self.chooser, self.first, self.target, self.label, self.labels.index
 
-def _certain(leaf: Tree) -> Event:
-    event = Event(CHANCE, (None,), (1,), None, ())
-    event.children.append(leaf)
-    return event
+        def begin(seat: int, branches: list[tuple[Tree, Number]]) -> Iterator[tuple[int, tuple[Tree, Number]]]:
+            unset = [END] * len(branches)
+            target.extend(unset)
+            label.extend(unset)
+            chooser.append(seat)
+            first.append(len(target))
+            return enumerate(branches, first[-2])
 
+        def begin_event(event: Event) -> Iterator[tuple[int, tuple[Tree, Number]]]:
+            if event.chances is None:
+                return begin((event.seat + player) % players, [(child, 1) for child in event.children if child])
+            return begin(CHANCE, [(child, p) for child, p in zip(event.children, event.chances, strict=True) if child])
 
-def ends_in_payoffs(stepper: Stepper, labels: Labels, keys: Keys) -> bool:
-    """Whether the game is one of payoffs. Refuses one that has results too."""
-    has_payoffs = any(effect.payoffs for _, effect in labels.table)
-    if not has_payoffs or not any(effect.results for _, effect in labels.table):
-        return has_payoffs
-    met = set()
-    for key in keys:
-        position, player = split(stepper, key)
-        for point, events in walk(stepper.tree(position, player)):
-            if isinstance(point, Leaf):
-                effect = stepper.effect(point, player, True)
-                met |= {kind for kind in ("payoffs", "results") if getattr(effect, kind)}
-                if len(met) == 2:
-                    fault = RulesError(
-                        "The game mixes results (t.win, t.lose, t.draw) with payoffs (t.score, t.end). "
-                        "Use one kind: end with t.end(1) for a win, or keep points in a tally with t.count."
-                    )
-                    raise stepper.fault(fault, position, events)
-    raise AssertionError("the labels came from these positions")
+        self.root.append(len(chooser))
+        path = [begin_event(tree) if isinstance(tree, Event) else begin(CHANCE, [(tree, 1)])]
+        while path:
+            for edge, (child, weight) in path[-1]:
+                if isinstance(child, Event):
+                    target[edge], label[edge] = len(chooser), label_of(weight, NOTHING)
+                    path.append(begin_event(child))
+                    break
+                effect, following = end(child)
+                label[edge] = label_of(weight, effect)
+                if following is not None:
+                    target[edge] = ~self.keys.add(following)
+            else:
+                path.pop()
+
+    def add_stub(self) -> None:
+        """Give the next key a step that ends the game at once and does nothing."""
+        self.root.append(len(self.chooser))
+        self.chooser.append(CHANCE)
+        self.target.append(END)
+        self.label.append(self.labels.index(1, NOTHING))
+        self.first.append(len(self.target))

@@ -1,16 +1,17 @@
-"""Why rules must run as plain Python."""
+"""Why a faster way of running the rules cannot be used. The text of each is the reason, for a user."""
+
+import re
 
 
 class CannotCompile(Exception):
     """What is in the way, beginning with its file and line."""
 
+    def __init__(self, reason: str) -> None:
+        super().__init__(re.sub(r"(?<=\w)[#@]\d*", "", reason))  # rules that are cut at points rename their variables
+
 
 class CannotStage(Exception):
     """This needs the graph of the whole game. The text says why."""
-
-
-class Staged(BaseException):
-    """Leaves the search of the whole graph, once the game has been solved in stages. Those are its argument."""
 
 
 class LongStep(CannotStage):

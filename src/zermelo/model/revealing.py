@@ -12,10 +12,9 @@ from typing import Any, NamedTuple
 from zermelo.algebra.numbers import Number
 from zermelo.errors import RulesError
 from zermelo.graph.graph import CHANCE
-from zermelo.model.python.enumerator import Stepper
 from zermelo.model.tree import Event, Leaf, Tree
-from zermelo.rules.at_once import NeedsMixing
-from zermelo.rules.game import Position, brief
+from zermelo.rules.game import Game, Position, brief
+from zermelo.rules.running import placed
 from zermelo.rules.turn import EVERYTHING
 
 
@@ -45,20 +44,21 @@ class Revealed:
     situations: dict[int, Situation] = field(default_factory=dict)
 
 
-def reveal(stepper: Stepper, position: Position, tree: Tree) -> Revealed:
-    """The step as its one free chooser sees it."""
+def reveal(game: Game, position: Position, tree: Tree) -> Revealed | None:
+    """The step as its one free chooser sees it; None if two players choose, who may then have to mix."""
     decisions = list(_decisions(tree))
     free = [each for each in decisions if each.point.chances is None]
     rival = next((each for each in free if each.point.seat != free[0].point.seat), None)
     if rival and any(each.point.seeing is not EVERYTHING for each in decisions):
-        raise NeedsMixing
+        return None
     revealed = Revealed(tree)
     if all(each.point.seeing is EVERYTHING for each in free):
         return revealed
     situations: list[Situation] = []
     revealed.tree = _believed([Possibility(tree, Fraction(1), ())], (), situations)
     for situation in situations:  # grows as it goes
-        _check_same_options(stepper, position, situation)
+        for each in situation.possibilities:
+            check_same_options(game, position, each.events, situation.decision, each.point)
         for index, option in enumerate(situation.decision.options):
             following = [_past(each, index, 1) for each in situation.possibilities]
             situation.decision.children.append(_believed(following, (*situation.seen, option), situations))
@@ -140,16 +140,15 @@ def _total(possibilities: list[Possibility]) -> Number:
     return sum((each.chance for each in possibilities[1:]), possibilities[0].chance)
 
 
-def _check_same_options(stepper: Stepper, position: Position, situation: Situation) -> None:
-    options = situation.decision.options
-    for other in situation.possibilities:
-        if other.point.options != options:
-            fault = RulesError(
-                f"Two decisions look alike to the chooser, but one lists {brief(options)} and the other "
-                f"{brief(other.point.options)}. That gives the secret away: list the same options in the same order, "
-                "or add the difference to seeing=."
-            )
-            raise stepper.fault(fault, position, other.events)
+def check_same_options(game: Game, position: Position, events: tuple[Any, ...], one: Event, other: Event) -> None:
+    """Refuse two decisions that look alike, unless they list the same options. `events` lead to the `other`."""
+    if other.options != one.options:
+        fault = RulesError(
+            f"Two decisions look alike to the chooser, but one lists {brief(one.options)} and the other "
+            f"{brief(other.options)}. That gives the secret away: list the same options in the same order, "
+            "or add the difference to seeing=."
+        )
+        raise placed(fault, game, position, events)
 
 
 def _until_choice(starts: list[Possibility]) -> list[Possibility]:

@@ -1,10 +1,8 @@
-"""Moves made at once: what each chooser is shown, and the sign that a game needs the solver for secrets."""
+"""Moves made at once: what each chooser is shown, and the positions that lie inside a step of such moves."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
-
-from zermelo.errors import Unsupported
 
 
 @dataclass(frozen=True)
@@ -26,12 +24,3 @@ class Midway(tuple[Any, ...]):
 def is_midway(position: tuple[Any, ...] | None) -> bool:
     """Whether a position lies inside a step."""
     return bool(position) and type(position[-1]) is Midway  # type: ignore[index]
-
-
-class NeedsMixing(Unsupported):
-    """Raised on the way to a graph of plain decisions. `solve` then starts again with the solver for secrets."""
-
-    def __init__(
-        self, message: str = "From here on players may have to mix. Solve the game with this position as its start."
-    ) -> None:
-        super().__init__(message)

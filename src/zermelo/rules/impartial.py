@@ -11,11 +11,12 @@ from itertools import accumulate, groupby, islice
 from numbers import Integral
 from typing import Any, Self
 
-from zermelo.errors import RulesError, SettingError, TooLarge, Unsupported, ZermeloError, unknown
+from zermelo.errors import RulesError, SettingError, TooLarge, ZermeloError, unknown
+from zermelo.rules.faults import blamed, cause_of, located
 from zermelo.rules.game import Game, Position, Rules, brief, is_hashable, unhashable_field
 from zermelo.rules.lotteries import MAX_WAYS
 from zermelo.rules.pieces import Piece, Sum, each_apart, pieces_of, rank
-from zermelo.rules.running import _cause, blamed, located, representative
+from zermelo.rules.symmetry import representative
 from zermelo.rules.text import added_up, side_by_side
 from zermelo.rules.turn import Ending, Turn
 
@@ -24,15 +25,11 @@ Move = tuple[Any, Position]  # its name, and where it leads
 MAX_PARTS = 10_000
 
 
-class Splits(Unsupported):
-    """A move splits a game that was being explored as one piece."""
-
-
 class Impartial(Game):
     """A game of two players with the same moves. Whoever cannot move loses, or in misère play wins."""
 
     lists_moves = True
-    _may_split = True
+    _may_split = True  # if not, exploring stops at the first move that yields a Sum
 
     def __init__(self, function: Rules, *, misere: bool = False, **options: Any) -> None:
         self._function, self.is_misere = function, bool(misere)
@@ -85,7 +82,7 @@ class Impartial(Game):
         try:
             return self._moves(position)
         except Exception as error:
-            raise blamed(error, self, position, ()) from _cause(error)
+            raise blamed(error, self, position, ()) from cause_of(error)
 
     def describe(self, position: Position) -> str:
         """A position as `name=value` pairs; the pieces of a split one are joined by plus signs."""
@@ -178,8 +175,6 @@ class Impartial(Game):
             names = [
                 self._joined(others, option) for piece, others in each_apart(pieces) for option in self._listed(piece)
             ]
-        if not self._may_split and Sum in map(type, names):
-            raise Splits(f"A move splits {self.name}, so solve it from this position.")
         return [(name, self._position(name)) for name in names]
 
     def _representative(self, piece: Piece) -> Piece:

@@ -1,42 +1,18 @@
-"""Run the rules once, and say where and why when they go wrong."""
+"""Run the rules once, along one way through a step."""
 
 import inspect
-import re
 import sys
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
-from types import FrameType, TracebackType
-from typing import Any, TypeVar
+from types import FrameType
+from typing import Any
 
-from zermelo.errors import RulesError, SettingError, TooLarge, UnfitSetting, ZermeloError, unknown
-from zermelo.rules.game import Game, Position, brief, is_hashable, unhashable_field
-from zermelo.rules.text import settings_text
-from zermelo.rules.turn import EVERYTHING, Ending, Turn, not_returned
-from zermelo.support.files import installed_folders
-from zermelo.support.notes import is_catalogue, is_users
-
-Error = TypeVar("Error", bound=ZermeloError)
-
-_USAGE = {
-    "flip": "t.flip() or t.flip(0.3)",
-    "roll": "t.roll(6) for one die from 1 to 6, t.roll(6, dice=2) for a sum, or t.chance(range(low, high + 1))",
-    "dice": "t.dice(5), t.dice(5, sides=8) or t.dice(4, highest=3)",
-    "flips": "t.flips(10) or t.flips(10, 0.3)",
-    "deal": "t.deal(cards, 2), with the cards in one sequence or in a mapping from card to count",
-    "chance": "t.chance((a, b)) or t.chance((a, b), weights), with the options in one sequence",
-    "choose": "t.choose((a, b)) or t.choose((a, b), by=1), with the options in one sequence",
-    "simultaneous": "a, b = t.simultaneous(options_0, options_1), with a sequence of options for each seat",
-    "count": 't.count("name") or t.count("name", 2)',
-    "score": "t.score(x), or one payoff for each seat, without names",
-    "say": 't.say("The pot is lost."), with one text',
-    "again": "t.again(...) with every field of the next position, in order and without names",
-    "pass_turn": "t.pass_turn(...) with every field of the next position, in order and without names",
-    "win": "t.win() or t.win(seat=1); t.end(x) ends with a payoff",
-    "lose": "t.lose() or t.lose(seat=1); t.end(x) ends with a payoff",
-    "draw": "t.draw() to end in a draw; t.chance(...) draws lots",
-    "end": "t.end() or t.end(x), or one payoff for each seat, without names",
-}
+from zermelo.rules.faults import Error, bad_ending, blamed, cause_of, located
+from zermelo.rules.following import Follower, Guide, LeaveRules, Run
+from zermelo.rules.game import Game, Position, is_hashable
+from zermelo.rules.turn import Ending, Turn
+from zermelo.support.notes import is_users
 
 
 def run_step(turn: Turn, position: Position) -> Ending:
@@ -48,206 +24,56 @@ def run_step(turn: Turn, position: Position) -> Ending:
     try:
         ending = game.rules(turn, *position, **game.parameters)
     except Exception as error:
-        raise blamed(error, game, position, turn._events) from _cause(error)
+        raise blamed(error, game, position, turn._events) from cause_of(error)
     if ending is turn._ending and ending is not None:
         following = ending[2]
-        try:
-            hash(following)  # as `is_hashable` does, less a call for each way
-        except TypeError:
-            pass
-        else:
-            if following is None or len(following) == len(position):
-                return ending
-    fault = _bad_ending(game, ending, turn._ending)
-    raise located(fault, game, position, turn._events, line_reached(game, position, turn._events))
+        if following is None or (len(following) == len(position) and is_hashable(following)):
+            return ending
+    raise placed(bad_ending(game, ending, turn._ending), game, position, turn._events)
 
 
-def representative(game: Game, position: Position) -> Position:
-    """The position that stands for this one's symmetry class."""
-    if game.canonical is None:
-        return position
-    try:
-        chosen = game.canonical(*position)
-    except Exception as error:
-        raise blamed(error, game, position, ()) from _cause(error)
-    if len(position) == 1 and not _wraps(chosen, position[0]):
-        chosen = (chosen,)
-    if isinstance(chosen, list):
-        chosen = tuple(chosen)
-    if not isinstance(chosen, tuple) or len(chosen) != len(position) or not is_hashable(chosen):
-        fault = RulesError(f"canonical= must return a position of {len(position)} field(s), not {brief(chosen)}.")
-        raise located(fault, game, position, ())
-    return tuple(chosen)
+def follow(game: Game, position: Position, guide: Guide, given: Sequence[Any] = ()) -> Run:
+    """Run the step at `position`. Its first events have the values that are `given`, and `guide` picks the rest."""
+    follower, ending = Follower(game, guide, given), None
+    try:  # noqa: SIM105 (`suppress` would cost a simulation a tenth of its time)
+        ending = run_step(follower, position)
+    except LeaveRules:
+        pass
+    return Run(ending, follower._log, follower._events)
 
 
-def _wraps(chosen: Any, field: Any) -> bool:
-    """Whether `chosen` is a whole position of one field, and not that field's bare value."""
-    if not isinstance(chosen, tuple) or len(chosen) != 1:
-        return False
-    return not isinstance(field, tuple) or _depth(chosen) > max(1, _depth(field))
+def placed(error: Error, game: Game, position: Position, events: Sequence[Any]) -> Error:
+    """The same error, located at the line that the rules reach after `events`."""
+    return located(error, game, position, events, line_reached(game, position, events))
 
 
-def _depth(value: Any) -> int:
-    return 1 + max(map(_depth, value), default=0) if isinstance(value, tuple) else 0
+class _LineFinder(Guide):
+    """Notes the line of the first call that meets a new event or ends the step."""
 
+    where: str | None = None
 
-def located(error: Error, game: Game, position: Position, events: Sequence[Any], where: str | None = None) -> Error:
-    """The same error, with the place in the rules, the position and the step's events so far."""
-    shown = [brief(event) for event in events[:12]] + ["..."] * (len(events) > 12)
-    kind: Any = type(error)
-    if kind is RulesError and game._changed and is_catalogue(where or game.source):
-        # The ready games are sound, so it is what was changed that is at fault.
-        return UnfitSetting(f"{game.name} cannot be played with {settings_text(game._changed)}. {error}{_others(game)}")  # type: ignore[return-value]
-    return kind(
-        f"{where or game.source}: {error}\n"
-        f"  position: {game.describe(position)}\n"
-        f"  events so far in this step: {', '.join(shown) or 'none'}"
-    )
-
-
-def _others(game: Game) -> str:
-    others = {name: value for name, value in game.parameters.items() if name not in game._changed}
-    return f" Its other parameters are {settings_text(others)}." if others else ""
-
-
-def blamed(
-    error: Exception, game: Game, position: Position, events: Sequence[Any], culprit: str = "rules"
-) -> ZermeloError:
-    """What to raise for an exception that came out of a user's function, which the message calls the `culprit`."""
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users(frame.filename)]
-    own = [frame for frame in frames if not frame.filename.startswith(installed_folders())] or frames
-    where = f"{own[-1].filename}, line {own[-1].lineno}" if own else None
-    if isinstance(error, MemoryError):
-        error = TooLarge("The memory ran out. Bound any field that keeps growing, or try smaller settings.")
-    if isinstance(error, ZermeloError):
-        return located(error, game, position, events, where)
-    summary = "".join(traceback.format_exception_only(error)).strip()
-    if mend := _misused_verb(error):
-        return located(RulesError(mend), game, position, events, where)
-    refusal = located(RulesError(f"The {culprit} raised {summary}"), game, position, events, where)
-    calls = "".join(traceback.format_list(frames[-20:]))
-    if not frames or isinstance(refusal, SettingError):
-        return refusal
-    return RulesError(f"{refusal}\nIn the {culprit} (most recent call last):\n{calls}{summary}")
-
-
-def _misused_verb(error: Exception) -> str | None:
-    """How to mend a call of a verb that does not exist, or with arguments that it does not take."""
-    if isinstance(error, AttributeError) and isinstance(error.obj, Turn):
-        return str(unknown("verb", error.name, _USAGE))
-    called = re.match(r"Turn\.(\w+)\(\)", str(error))
-    if not isinstance(error, TypeError) or not called or called[1] not in _USAGE:
-        return None
-    return f"t.{called[1]} cannot be called so. Write {_USAGE[called[1]]}."
-
-
-def _cause(error: Exception) -> Exception | None:
-    """The user's exception without our frames; None for one of ours, whose message is carried over."""
-    if isinstance(error, ZermeloError):
-        return None
-    kept = None
-    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if is_users(frame.f_code.co_filename):
-            kept = TracebackType(kept, frame, frame.f_lasti, line)
-    return error.with_traceback(kept)
-
-
-def _bad_ending(game: Game, returned: Any, made: Ending | None) -> RulesError:
-    if made is None:
-        what = "nothing" if returned is None else brief(returned)
-        if isinstance(getattr(returned, "__self__", None), Turn):
-            return RulesError(f"The step returned t.{returned.__name__} without calling it. Add the brackets.")
-        if inspect.isgenerator(returned):
-            return RulesError("The rules yield. Declare a generator of moves with @impartial, not @game.")
-        return RulesError(
-            f"The step returned {what}. Every way through it must return t.again(...), t.pass_turn(...), "
-            "t.win(), t.lose(), t.draw() or t.end(...)."
-        )
-    if returned is not made or made.position is None:
-        return not_returned(made)
-    if len(made.position) != len(game.fields):
-        return RulesError(
-            f"The next position has {len(made.position)} field(s), {brief(made.position)}, but the game has "
-            f"{len(game.fields)}: ({', '.join(game.fields)}). Pass each field, in that order.{_star_hint(game, made)}"
-        )
-    pairs = zip(game.fields, made.position, strict=True)
-    return RulesError(next(unhashable_field(name, value) for name, value in pairs if not is_hashable(value)))
-
-
-def _star_hint(game: Game, made: Ending) -> str:
-    left_out = game.fields[len(made.position or ()) :]
-    if not left_out:
-        return ""
-    heading = ", ".join(["t", *game.fields[: -len(left_out)], "*", *left_out])
-    never = f"{left_out[0]} never changes" if len(left_out) == 1 else f"{', '.join(left_out)} never change"
-    return f" If {never}, put * before the parameters: def {game.name}({heading})."
-
-
-class _Stopped(BaseException):
-    """Leaves the rules at once, past any `except Exception` of theirs."""
-
-
-class Opening(Turn):
-    """Runs rules that are known to be sound only as far as their first event."""
-
-    def options(self, position: Position, any_seat: bool = False) -> tuple[Any, ...]:
-        """The options, if the step opens with a decision that hides nothing: of seat 0, or else of `any_seat`."""
-        self._any_seat = any_seat
-        try:
-            run_step(self, position)
-        except _Stopped as stopped:
-            return stopped.args
-        return ()
-
-    def _happen(self, *_: Any) -> Any:
-        raise _Stopped
-
-    def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
-        raise _Stopped(*options if (seat == 0 or self._any_seat) and seeing is EVERYTHING else ())
-
-
-class _Script(Turn):
-    """Repeats known events, and notes the line of the first call that goes past them or ends the step."""
-
-    def __init__(self, game: Game, events: Sequence[Any]) -> None:
-        super().__init__(game)
-        self.script = list(reversed(events))
-        self.where: str | None = None
-
-    def _note_line(self) -> None:
+    def pick(self, *_: Any) -> None:
         frame = next(frame for frame in reversed(traceback.extract_stack()) if is_users(frame.filename))
         self.where = self.where or f"{frame.filename}, line {frame.lineno}"
 
-    def _happen(self, *_: Any) -> Any:
-        if not self.script:
-            self._note_line()
-        return self.script.pop()
-
-    def _decide(self, *_: Any) -> Any:
-        return self._happen()
-
-    def _at_once(self, options: Sequence[Any], _: Any) -> tuple[Any, ...]:
-        return tuple([self._happen() for _ in options])
-
-    def _finish(self, ending: Ending) -> Ending:
-        self._note_line()
-        return ending
+    def ends(self, ending: Ending, final: Any) -> None:
+        self.pick()
 
 
 def line_reached(game: Game, position: Position, events: Sequence[Any]) -> str | None:
     """The file and line at which the rules, after `events`, meet their next event or stop."""
-    script = _Script(game, events)
+    finder = _LineFinder()
     code = inspect.unwrap(game.rules).__code__
 
     def watch(frame: FrameType, event: str, _: Any) -> None:
         if event == "return" and frame.f_code is code:
-            script.where = script.where or f"{code.co_filename}, line {frame.f_lineno}"
+            finder.where = finder.where or f"{code.co_filename}, line {frame.f_lineno}"
 
     profiler = sys.getprofile()
     sys.setprofile(watch)
     try:
-        with suppress(Exception):
-            game.rules(script, *position, **game.parameters)
+        with suppress(Exception, LeaveRules):
+            game.rules(Follower(game, finder, events), *position, **game.parameters)
     finally:
         sys.setprofile(profiler if callable(profiler) else None)
-    return script.where
+    return finder.where

@@ -84,9 +84,15 @@ class _Forgetful(Decision):
 class ShownStrategies:
     """Fixed strategies that are shown no secret. Unless they `remember`, reading the past raises `NeedsMemory`."""
 
-    def __init__(self, game: Game, strategies: Mapping[int, Strategy] | None, remember: bool = True) -> None:
+    def __init__(
+        self,
+        game: Game,
+        strategies: Mapping[int, Strategy] | None,
+        remember: bool = True,
+        asker: type[FixedStrategies] = FixedStrategies,
+    ) -> None:
         self.game, self.remember = game, remember
-        self.plain = FixedStrategies(game, strategies)
+        self.plain = asker(game, strategies)
         self.players = tuple(self.plain.by_player)
         if game.hidden:
             self.plain.by_player = {player: self._masked(each) for player, each in self.plain.by_player.items()}

@@ -8,12 +8,13 @@ from fractions import Fraction
 from functools import partial
 from itertools import chain, islice
 from numbers import Integral
+from operator import add
 from typing import Any, NamedTuple, TypeVar
 
 from zermelo.algebra.numbers import Number, Symbolic, comparable, is_residue, read_number, two_readings
-from zermelo.errors import RulesError, RunawayStep
+from zermelo.errors import CrowdedStep, RulesError, RunawayStep
 from zermelo.rules import lotteries, pools
-from zermelo.rules.at_once import AllBefore, NeedsMixing
+from zermelo.rules.at_once import AllBefore
 from zermelo.rules.game import Game, Position, brief, is_hashable
 from zermelo.support.notes import remark
 
@@ -21,6 +22,7 @@ Option = TypeVar("Option")
 # What a step has scored and counted so far: (tally, amount), or (None, a payoff for each seat).
 Log = tuple[tuple[str | None, Any], ...]
 
+CHANCE = -1  # in place of a seat, at an event where nobody decides
 MAX_EVENTS = 1_000
 RESERVED = ("steps", "payoff", "win", "draw", "lose", "endless")
 
@@ -79,7 +81,7 @@ class Turn:
 
     def _at_once(self, options: Sequence[tuple[Any, ...]], seeing: Sequence[Any]) -> tuple[Any, ...]:
         """Pick an option for each seat, append them to `_events` and return them."""
-        raise NeedsMixing
+        return tuple([self._decide(own, seat, seeing[seat]) for seat, own in enumerate(options)])
 
     def flip(self, p: Any = Fraction(1, 2)) -> bool:
         """True with chance `p`."""
@@ -189,23 +191,23 @@ class Turn:
 
     def win(self, *, seat: int = 0, final: Any = None) -> Ending:
         """End the game: `seat` wins and all others lose. In each ending, `final` is a position to draw at the end."""
-        return self._finish(Ending("win", self._seat(seat)))
+        return self._finish(Ending("win", self._seat(seat)), final)
 
     def lose(self, *, seat: int = 0, final: Any = None) -> Ending:
         """End a game of one or two players: `seat` loses."""
         if self._players > 2:
             raise RulesError("With three or more players t.lose does not say who wins. Use t.win(seat=...) or t.end.")
-        return self._finish(Ending("lose", self._seat(seat)))
+        return self._finish(Ending("lose", self._seat(seat)), final)
 
     def draw(self, *, final: Any = None) -> Ending:
         """End the game in a draw."""
-        return self._finish(Ending("draw"))
+        return self._finish(Ending("draw"), final)
 
     def end(self, *payoffs: Any, final: Any = None) -> Ending:
         """Score `payoffs`, if any are given, and end the game."""
         if payoffs:
             self.score(*payoffs)
-        return self._finish(Ending("end"))
+        return self._finish(Ending("end"), final)
 
     def _draw(self, lottery: lotteries.Lottery) -> Any:
         if lottery.rounded:
@@ -236,7 +238,7 @@ class Turn:
             "Mend the seat, or say how many play with @game(players=...)."
         )
 
-    def _finish(self, ending: Ending) -> Ending:
+    def _finish(self, ending: Ending, final: Any = None) -> Ending:
         if self._ending is not None:
             raise not_returned(self._ending)
         self._ending = ending
@@ -303,9 +305,19 @@ def weighted(options: tuple[Any, ...], weights: Any) -> lotteries.Lottery:
     return _new(lotteries.Lottery, (options, chances, rounded, doubts))
 
 
-def runaway(what: str) -> RunawayStep:
+def added_up(log: Log) -> Log:
+    """A log that does the same as `log`, with one entry for each tally and one for the payoffs."""
+    totals: dict[str | None, Any] = {}
+    for name, amount in log:
+        if name in totals:
+            amount = totals[name] + amount if name is not None else tuple(map(add, totals[name], amount))
+        totals[name] = amount
+    return tuple(totals.items())
+
+
+def runaway(what: str) -> CrowdedStep:
     """The error for a step that is past one of its limits."""
-    return RunawayStep(
+    return CrowdedStep(
         f"This step {what}. If it holds a loop such as `while True`, or a long run of chances, "
         "play one round in each step and repeat with `return t.again(...)`."
     )

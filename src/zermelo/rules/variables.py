@@ -4,12 +4,13 @@ import copy
 import inspect
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from types import FrameType
 from typing import Any
 
 from zermelo.errors import unknown
+from zermelo.rules.following import Guide
 from zermelo.rules.game import Game, Position
+from zermelo.rules.running import follow
 from zermelo.rules.turn import Turn
 from zermelo.support.notes import is_users
 
@@ -42,7 +43,7 @@ class Variables(dict[str, Any]):
         return f"{unknown('live variable', name, self)} A variable that the rules never read again is not kept."
 
 
-class Reader:
+class Reader(Guide):
     """Reads the variables from the running rules; or, once they have gone on, by running them again."""
 
     def __init__(self, game: Game, position: Position, events: tuple[Any, ...], live: LiveNames) -> None:
@@ -54,9 +55,11 @@ class Reader:
         if self._found is None and self.is_running:
             self.read_frames()
         elif self._found is None:
-            with suppress(_Read):
-                self.game.rules(_Again(self), *self.position, **self.game.parameters)
+            follow(self.game, self.position, self, self.events)
         return self._found or Variables()
+
+    def pick(self, *_: Any) -> None:
+        self.read_frames()
 
     def read_frames(self) -> None:
         """Take the variables of each call from the rules down to the verb. A helper's hide those of its caller."""
@@ -77,22 +80,3 @@ class Reader:
             if (name in live if live is not None else name.isidentifier() and not isinstance(value, Turn))
         )
         self._found.update({name: in_order(value) for name, value in self._found.items() if live and live[name]})
-
-
-class _Read(BaseException):
-    """Leaves the rules once their variables are read."""
-
-
-class _Again(Turn):
-    def __init__(self, reader: Reader) -> None:
-        super().__init__(reader.game)
-        self.reader, self.script = reader, list(reversed(reader.events))
-
-    def _happen(self, *_: Any) -> Any:
-        if self.script:
-            return self.script.pop()
-        self.reader.read_frames()
-        raise _Read
-
-    def _decide(self, *_: Any) -> Any:
-        return self._happen()

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import SettingError, Unsupported
 from zermelo.graph.effects import PAYS
 from zermelo.graph.graph import END, Graph
 from zermelo.rules.game import Position
-from zermelo.rules.impartial import Impartial
+from zermelo.solution import plan
 from zermelo.solution.backend import Backend, Columns, Facts
-from zermelo.solution.graph_backend import GraphBackend
+from zermelo.solution.graph_backend import GraphBackend, try_one_graph
 from zermelo.solution.graphs import tables
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
-from zermelo.solution.graphs.view import View
+from zermelo.solution.plan import Met
 from zermelo.solution.request import Request
-from zermelo.solvers.average.solved import AverageSolved, only_means, solve_average
+from zermelo.solvers.average.solved import AverageSolved, solve_average
 from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.quantities import Quantity
 from zermelo.solvers.solved import Solved
@@ -25,19 +24,15 @@ from zermelo.support.progress import Report, reporting
 from zermelo.support.tuning import Context
 
 if TYPE_CHECKING:
-    from zermelo.solution.distributions.distribution import Distribution, Subject
     from zermelo.verify import Place, Verified
 
 
-def solve_for_average(request: Request, starts: list[Position]) -> list[Backend]:
+def solve_for_average(request: Request, starts: list[Position]) -> list[Backend] | Met:
     """The solution from each of several positions, which share one graph and one solve."""
-    if holds_symbol(request.game.settings):
-        raise Unsupported("average=True needs numbers, not symbols. Sweep the setting instead.")
-    if isinstance(request.game, Impartial) or request.objective.name in PAYS:
+    if request.objective.name in PAYS:
         raise SettingError("average=True plays for the mean payoff or tally a step, not for a win or a loss.")
-    graphs = _AverageGraphs(request)
-    graphs.add([(start, 0) for start in starts], request.exact)
-    return [AverageBackend(View(graphs, *graphs.find(start, 0), start, 0)) for start in starts]
+    views = try_one_graph(_AverageGraphs(request), starts)
+    return views if isinstance(views, frozenset) else list(map(AverageBackend, views))
 
 
 class _AverageGraphs(SolvedGraphs):
@@ -54,14 +49,10 @@ class _AverageGraphs(SolvedGraphs):
 class AverageBackend(GraphBackend):
     """A graph whose expectations are means a step."""
 
+    kind = plan.AVERAGE
+
     def facts(self) -> Facts:
         return super().facts()._replace(is_average=True, has_value=True)
-
-    def variance(self, quantity: Quantity, given: str | None) -> Any:
-        raise only_means()
-
-    def distribution(self, subject: Subject, limits: tuple[Any, ...]) -> Distribution:
-        raise only_means()
 
     def remoteness(self) -> int | float:
         return float("inf")

@@ -15,6 +15,7 @@ from zermelo.solution.graphs.explanation import Explanation
 from zermelo.solution.graphs.navigation import Answers, as_key
 from zermelo.solution.graphs.view import View
 from zermelo.solution.knowledge import LookAlikes, SeenDecision
+from zermelo.solution.plan import Kind
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective, Quantity
 from zermelo.support.tuning import Method
 
@@ -112,6 +113,8 @@ class InPlay(Answers, Protocol):
 class Backend(InPlay, Protocol):
     """A solved game, seen from one point in play by whoever is in seat 0. `Solution` has checked the arguments."""
 
+    kind: Kind  # which says what is never asked of this backend
+
     def facts(self) -> Facts:
         """What is known without more work."""
 
@@ -134,9 +137,11 @@ class Backend(InPlay, Protocol):
 
     def remoteness(self) -> int | float:
         """The steps to the end, in a game without chance."""
+        raise AssertionError("the planner refuses this question")
 
     def grundy(self) -> int:
         """The Grundy value."""
+        raise AssertionError("the planner refuses this question")
 
     # The point in play.
 

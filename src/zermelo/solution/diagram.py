@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from zermelo.graph.graph import CHANCE
-from zermelo.model.revealing import reveal
 from zermelo.model.tree import Event
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.graphs.agreement import agrees, out_of_order
@@ -39,12 +38,12 @@ class DrawnStep:
             yield from self._named
             return
         graph, graphs = self._view.solved.graph, self._view.graphs
-        real, hides = graphs.tree(self.position, self.player)
-        tree = reveal(graphs.stepper, self.position, real).tree if hides else real
+        real = graphs.tree(self.position, self.player)
+        tree = graphs.model.revealed(self.position, real).tree
         if not isinstance(tree, Event):
             yield NamedNode(self.node, EVERYTHING, None)
             return
-        if graph is graphs.opened and not agrees(graph, graphs.stepper, tree, self.node, self._view.seat):
+        if graph is graphs.opened and not agrees(graph, graphs.model, tree, self.node, self._view.seat):
             raise out_of_order(graph)
         pending = [(tree, self.node)]
         for event, node in pending:

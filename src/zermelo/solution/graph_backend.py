@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache, reduce
 from typing import TYPE_CHECKING, Any
 
-from zermelo.errors import Unsupported
 from zermelo.model.revealing import Possibility
 from zermelo.model.tree import Tree
 from zermelo.rules.game import Position
+from zermelo.solution import plan
 from zermelo.solution.asking import AsksViews
 from zermelo.solution.backend import Backend, Columns, Facts, Policy
 from zermelo.solution.graphs.explanation import explanation_of
@@ -18,6 +18,7 @@ from zermelo.solution.graphs.points import PointPolicy
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
 from zermelo.solution.graphs.view import View
 from zermelo.solution.knowledge import LookAlikes
+from zermelo.solution.plan import Met
 from zermelo.solution.request import Request
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ _REMEMBERED_STEPS = 1 << 8
 
 class FromViews(AsksViews[View]):
     """Answers from views onto graphs, where strategies are pure. A subclass says which view, or views."""
+
+    kind = plan.GRAPH
 
     def ask(self, question: Callable[[View], Any]) -> Any:
         return question(self.whole())
@@ -83,11 +86,6 @@ class FromViews(AsksViews[View]):
 
         return self.ask(tables.remoteness)
 
-    def grundy(self) -> int:
-        raise Unsupported(
-            f"Only impartial games have Grundy values, and {self.standing().game.name} is not declared so."
-        )
-
     def point(self) -> Tree:
         return self.standing().point
 
@@ -140,7 +138,7 @@ class FromViews(AsksViews[View]):
         return played
 
     def explain(self) -> str:
-        return explanation_of(self.standing().solved, self.standing().graphs.merger)
+        return explanation_of(self.standing().solved, self.standing().graphs.models)
 
     def verify(self) -> Verified:
         from zermelo.solution.graphs.claims import verify
@@ -161,8 +159,15 @@ class GraphBackend(FromViews):
         return type(self)(move(self.view))
 
 
-def on_one_graph(request: Request, starts: list[Position], may_stage: bool = False) -> list[View]:
+def try_one_graph(graphs: SolvedGraphs, starts: list[Position]) -> list[View] | Met:
     """The view from each of several positions, which share one graph and one solve."""
-    graphs = SolvedGraphs(request, may_stage=may_stage)
-    graphs.add([(start, 0) for start in starts], request.exact)
-    return [View(graphs, *graphs.find(start, 0), start, 0) for start in starts]
+    found = graphs.try_add([(start, 0) for start in starts], graphs.request.exact)
+    return found if isinstance(found, frozenset) else [View(graphs, *graphs.find(at, 0), at, 0) for at in starts]
+
+
+def on_one_graph(request: Request, starts: list[Position]) -> list[View]:
+    """The same, for a game that is known to need no other kind of solution."""
+    graphs = SolvedGraphs(request)
+    if isinstance(views := try_one_graph(graphs, starts), frozenset):
+        raise graphs.model.refusal()
+    return views

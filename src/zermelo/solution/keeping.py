@@ -57,7 +57,7 @@ def keep(backend: Backend, codec: Codec, write: Write) -> None:
     elif isinstance(backend, GraphBackend):
         graphs, solved = backend.view.graphs, backend.view.solved
         graph, slips = solved.graph, slips_in(backend.view)
-        entry = graph_entry(graph, codec, graphs.merger.game if graph.points else None)
+        entry = graph_entry(graph, codec, graphs.models.point_game if graph.points else None)
         starts = codec.encode(tuple(graphs._starts[graphs.solved.index(solved)]))
         checksum = marked("graph", entry, starts=starts)
         notes = [note for note in graphs.notes if note not in slips]
@@ -133,11 +133,10 @@ def _on_graph(request: Request, codec: Codec, entry: Entry, plays: Iterator[Entr
 
 
 def _graph(graphs: SolvedGraphs, codec: Codec, entry: Entry) -> Graph:
-    merger = graphs.merger
-    merger.merges = "points" in entry.facts
-    graph = graph_from(entry, Origin.of(graphs.game), codec, merger.game if merger.merges else None)
-    if merger.merges:
-        graphs.tree_at = lru_cache(_REMEMBERED_POINTS)(checking_points(graph, merger.point_stepper(), graphs._tree_at))
+    merges = graphs.explorer.merges = "points" in entry.facts
+    graph = graph_from(entry, Origin.of(graphs.game), codec, graphs.models.point_game if merges else None)
+    if merges:
+        graphs.tree_at = lru_cache(_REMEMBERED_POINTS)(checking_points(graph, graphs.point_model, graphs._tree_at))
         graphs.inputs.excuse()
     return graph
 

@@ -1,13 +1,12 @@
 """What `solve` was asked."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from numbers import Integral
 from typing import Any
 
 from zermelo.errors import SettingError
-from zermelo.model.python.enumerator import Stepper
+from zermelo.model.models import Models
 from zermelo.rules.game import Game
 from zermelo.rules.strategies import Strategy
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective
@@ -46,8 +45,7 @@ class Request:
         if self.average not in (True, False):
             raise SettingError(f"average= must be True or False, not {self.average!r}. Name a tally with maximize=.")
 
-    @property
-    def stepper(self) -> Callable[[], Stepper]:
-        """What makes a new runner of the rules. Players are tracked where they do not all play alike."""
+    def models(self, keeps_position: bool = False) -> Models:
+        """What makes models of the rules. Players are tracked where they do not all play alike."""
         tracks_players = self.game.players > 1 and (bool(self.strategies) or self.objective != OWN_PAYOFF)
-        return partial(Stepper, self.game, self.strategies, tracks_players)
+        return Models(self.game, self.strategies, tracks_players, keeps_position)

@@ -6,12 +6,10 @@ from itertools import chain, islice
 from typing import Any
 
 from zermelo.graph.graph import CHANCE, Graph
-from zermelo.model.moves import split
 from zermelo.model.reading.verb_calls import verb_calls
 from zermelo.model.tree import Event, outline, walk
 from zermelo.rules.game import brief
 from zermelo.rules.impartial import Impartial
-from zermelo.rules.running import line_reached
 from zermelo.solution.graphs.points import idle_lines
 from zermelo.solution.graphs.view import View
 from zermelo.support.notes import is_catalogue, is_users
@@ -52,7 +50,7 @@ def _idle_choices(view: View) -> Iterator[str]:
         yield from (_idle(line, " at any point that was checked", options) for line, options in idle_lines(view))
         return
     if view.solved.is_staged:
-        suspects = [] if view.graphs.merger.merges else list(islice(_scattered(len(graph.keys)), 10))
+        suspects = [] if view.graphs.merges else list(islice(_scattered(len(graph.keys)), 10))
     else:
         suspects = _suspects(view.solved.graph)
     if not suspects:
@@ -60,11 +58,11 @@ def _idle_choices(view: View) -> Iterator[str]:
     idle: dict[str | None, tuple[Any, ...]] = {}
     matter, ways, checked = set(), 0, 0
     for number in chain(suspects[:10], (each for each in _scattered(len(graph.keys)) if each not in suspects[:10])):
-        position, player = split(view.graphs.stepper, graph.keys[number])
-        for point, events in walk(view.graphs.tree(position, player)[0]):
+        position, player = view.graphs.model.split(graph.keys[number])
+        for point, events in walk(view.graphs.tree(position, player)):
             ways += 1
             if isinstance(point, Event) and point.seat != CHANCE and len(set(map(repr, point.options))) > 1:
-                line = line_reached(game, position, events)
+                line = view.graphs.model.line_reached(position, events)
                 if line not in matter:
                     first, *others = ([part for part, _ in outline(child)] for child in point.children if child)
                     if all(each == first for each in others):

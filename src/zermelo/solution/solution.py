@@ -95,7 +95,7 @@ class Solution:
 
     def variance(self, name: str, *, given: str | None = None, player: int | None = None) -> Any:
         """The variance of a tally or "payoff", with the arguments of `expected`."""
-        return self._backend.variance(self._quantity(name, given, player), given)
+        return self._asked("variance").variance(self._quantity(name, given, player), given)
 
     def distribution(self, name: str | tuple[str, ...], *, given: str | None = None, upto: Any = None) -> Any:
         """The chance of each total of a tally or "payoff"; a tuple of names gives the joint one."""
@@ -110,7 +110,7 @@ class Solution:
         for each in names:
             self._quantity(each, given, None)
         subject = Subject(names, is_joint, given, partial(self.expected, given=given))
-        return self._backend.distribution(subject, limits_of(upto, len(names)))
+        return self._asked("distribution").distribution(subject, limits_of(upto, len(names)))
 
     def long_run(self, field: str) -> dict[Any, Any]:
         """In a game that never ends, the share of steps at each value of a position field."""
@@ -155,14 +155,14 @@ class Solution:
     @property
     def remoteness(self) -> int | float:
         """In a game without chance, the steps to the end; infinite if play never ends."""
-        if self._backend.facts().has_chance:
+        if self._asked("remoteness").facts().has_chance:
             raise Unsupported('Remoteness is for games without chance. Ask for expected("steps").')
         return self._backend.remoteness()
 
     @property
     def grundy(self) -> int:
         """In an impartial game under normal play, the Grundy value."""
-        return self._backend.grundy()
+        return self._asked("grundy").grundy()
 
     def table(self, *, floats: bool = False) -> dict[str, list[Any]]:
         """A dict of columns with a row for each position: its fields, `value` and more; as `floats`, if asked."""
@@ -184,13 +184,13 @@ class Solution:
         """Where a strategy loses against the others' play, worst first. The losses add up to all that it gives away."""
         from zermelo.solution.advice.mistakes import mistakes_of
 
-        return mistakes_of(self._backend, strategy, player)
+        return mistakes_of(self._asked("mistakes"), strategy, player)
 
     def rule(self, *, size: int = 8, player: int = 0, features: Features | None = None) -> Rule:
         """A strategy of at most `size` cases, which may also test `features`: functions of a decision, by name."""
         from zermelo.solution.advice.rule import rule_of
 
-        return rule_of(self._backend, size, player, features)
+        return rule_of(self._asked("rule"), size, player, features)
 
     @property
     def positions(self) -> int:
@@ -231,6 +231,11 @@ class Solution:
         from zermelo.solution.storing import save
 
         save(self._root(), path)
+
+    def _asked(self, question: str) -> Backend:
+        """The backend, unless the planner says that its kind lacks this question."""
+        self._backend.kind.check(question, self._backend.facts().game.name)
+        return self._backend
 
     def _moved(self, verb: str, argument: Any) -> Solution:
         return Solution(getattr(self._backend, verb)(argument), (self._origin, verb, argument))

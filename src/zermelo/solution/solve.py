@@ -1,27 +1,37 @@
 """The way in: from a game to its solution."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
-from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import SettingError, ZermeloError
-from zermelo.rules.at_once import NeedsMixing
 from zermelo.rules.game import Game, Position
-from zermelo.rules.impartial import Impartial
 from zermelo.rules.strategies import Strategy
+from zermelo.solution import plan
 from zermelo.solution.backend import Backend
-from zermelo.solution.graph_backend import FromViews, GraphBackend, on_one_graph
+from zermelo.solution.graph_backend import FromViews, GraphBackend, try_one_graph
+from zermelo.solution.graphs.solved_graphs import SolvedGraphs
+from zermelo.solution.plan import Met
 from zermelo.solution.request import Request
 from zermelo.solution.root import Root
 from zermelo.solution.slips import slips_in
 from zermelo.solution.solution import Solution
-from zermelo.solution.staged_backend import backend_for
 from zermelo.solvers.quantities import Objective
 from zermelo.support.files import PathLike
 from zermelo.support.notes import warn_of
 from zermelo.support.progress import Report
 from zermelo.support.stack import with_stack_room
+
+# For each kind of solution, the module and the function that find it. Only the one that is needed is loaded.
+_SOLVERS = {
+    plan.GRAPH.name: ("staged_backend", "solve_pure"),
+    plan.IMPARTIAL.name: ("impartial.backend", "solve_unsplit"),
+    plan.SUM.name: ("impartial.backend", "solve_sum"),
+    plan.AVERAGE.name: ("average", "solve_for_average"),
+    plan.MIXED.name: ("mixed.backend", "solve_with_secrets"),
+    plan.FORMULAS.name: ("formulas.backend", "solve_with_symbols"),
+    plan.MIXED_FORMULAS.name: ("mixed.formulas", "solve_mixed_with_symbols"),
+}
 
 
 def solve(
@@ -84,14 +94,16 @@ def solve_from(request: Request, starts: list[Position]) -> list[Solution]:
     return [Solution(each, Root(request, start, each, _backend)) for each, start in zip(backends, starts, strict=True)]
 
 
-def solve_on_graph(request: Request) -> Solution:
-    """The solution from a graph of the whole game, whatever kind of game it is."""
-    return Solution(GraphBackend(on_one_graph(request, [request.game.start])[0]))
+def solve_on_graph(request: Request) -> Solution | None:
+    """The solution from a graph of the whole game, even a sum; None if the game has features that no graph takes."""
+    views = try_one_graph(SolvedGraphs(request), [request.game.start]) if not request.game.hidden else Met()
+    return None if isinstance(views, frozenset) else Solution(GraphBackend(views[0]))
 
 
 def _from_store(request: Request, path: PathLike) -> Backend:
     from zermelo.solution.storing import from_store
 
+    plan.plan_for(request)  # what is refused is refused whatever a store holds
     return from_store(request, path, _backend)
 
 
@@ -100,30 +112,15 @@ def _backend(request: Request) -> Backend:
 
 
 def _backends(request: Request, starts: list[Position]) -> Sequence[Backend]:
-    if request.average:
-        from zermelo.solution.average import solve_for_average
-
-        return solve_for_average(request, starts)
-    if holds_symbol(request.game.settings):
-        from zermelo.solution.formulas.backend import solve_with_symbols
-
-        return solve_with_symbols(request, starts, _mixed_formulas)
-    if isinstance(request.game, Impartial):
-        from zermelo.solution.impartial.backend import solve_impartial
-
-        return solve_impartial(request, starts)
-    if not request.game.hidden:
-        with suppress(NeedsMixing):
-            return list(map(backend_for, on_one_graph(request, starts, may_stage=True)))
-    from zermelo.solution.mixed.backend import solve_with_secrets
-
-    return solve_with_secrets(request, [(start, 0) for start in starts])
-
-
-def _mixed_formulas(*arguments: Any) -> list[Backend]:
-    from zermelo.solution.mixed.formulas import solve_in_cells
-
-    return solve_in_cells(*arguments)
+    """Follow the planner's plan, and ask for another whenever the solve hands back features that it has met."""
+    met = Met()
+    while True:
+        module, function = _SOLVERS[plan.plan_for(request, met).name]
+        found = getattr(import_module(f"zermelo.solution.{module}"), function)(request, starts)
+        if not isinstance(found, frozenset):
+            return found
+        assert not found <= met, "a kind of solution has stopped at a feature that it takes"
+        met |= found
 
 
 def objective_of(game: Game, maximize: str | None = None, minimize: str | None = None) -> Objective:

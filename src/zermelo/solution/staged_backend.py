@@ -14,16 +14,24 @@ from zermelo.model.obstacles import CannotStage
 from zermelo.model.tree import Leaf
 from zermelo.rules.game import Position
 from zermelo.solution.backend import Backend, Columns, Facts, Policy
-from zermelo.solution.graph_backend import GraphBackend
+from zermelo.solution.graph_backend import GraphBackend, try_one_graph
 from zermelo.solution.graphs.expectations import SMALL
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
 from zermelo.solution.graphs.view import View
+from zermelo.solution.plan import Met
+from zermelo.solution.request import Request
 from zermelo.solvers.quantities import OWN_PAYOFF
 
 if TYPE_CHECKING:
     from zermelo.verify import Verified
 
 _REMEMBERED_VIEWS = 1 << 8
+
+
+def solve_pure(request: Request, starts: list[Position]) -> list[GraphBackend] | Met:
+    """The solution from each of several positions: from one graph of the game, or in stages if that is better."""
+    views = try_one_graph(SolvedGraphs(request, may_stage=True), starts)
+    return views if isinstance(views, frozenset) else list(map(backend_for, views))
 
 
 def backend_for(view: View) -> GraphBackend:

@@ -7,6 +7,11 @@ from zermelo.algebra.numbers import Number
 from zermelo.graph.effects import PAYS, Effect
 from zermelo.graph.graph import Outline
 
+ONLY_MEANS = (
+    "With average=True the answers are means a step, and the totals never stop growing. "
+    "Ask for value, expected(...) or long_run(...)."
+)
+
 
 class Quantity(NamedTuple):
     """A total over the rest of a play, as one seat sees it."""

@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from zermelo.explore.limits import Limits
-from zermelo.explore.merging.assembly import Part
-from zermelo.explore.merging.merger import Merger
+from zermelo.explore.limits import Limits, limits_for
 from zermelo.graph.effects import Effect
 from zermelo.graph.graph import Origin
 from zermelo.graph.keys import Key, Keys, ListedKeys
+from zermelo.model import compile_model
 from zermelo.model.compiled.chunks import ChunkMoves, Expander
-from zermelo.model.compiled.listing import CompiledSearch
+from zermelo.model.compiled.model import CompiledModel
 from zermelo.model.compiled.packer import Packer
+from zermelo.model.models import Models
 from zermelo.model.obstacles import CannotStage
+from zermelo.model.points.parts import Part
 from zermelo.rules.game import Game
 from zermelo.solvers.problem import Total
 from zermelo.solvers.quantities import Objective
@@ -38,10 +39,11 @@ class Job:
     """A game from some `starts`, whose keys end in the player on turn if players are tracked."""
 
     game: Game
-    merger: Merger
+    models: Models
     starts: list[Key]
     objective: Objective
     exact: bool | None
+    max_positions: int | None
     threads: int | None
     tuning: Tuning
     merges: bool = False  # whether its steps have points
@@ -50,7 +52,7 @@ class Job:
     @property
     def parts(self) -> dict[int, Part]:
         """Those that all its steps share."""
-        return self.merger.parts if self.merges else {}
+        return self.models.parts if self.merges else {}
 
     @property
     def first_keys(self) -> list[Key]:
@@ -99,18 +101,19 @@ def unfilled(goal: StagedGoal, positions: int, is_wide: bool) -> Array:
 class Runner:
     """A job's compiled rules, ready for chunks of positions."""
 
-    def __init__(self, job: Job, compiled: CompiledSearch) -> None:
-        self.job, self.compiled, game = job, compiled, compiled.stepper.game if job.lists_points else job.game
-        self.expander = Expander(compiled, game, job.tuning.edges_per_chunk)
-        self.packer, self.limits = job.packer(self.expander.heap), compiled.limits
+    def __init__(self, job: Job, compiled: CompiledModel, limits: Limits) -> None:
+        self.job, self.compiled, game = job, compiled, compiled.game if job.lists_points else job.game
+        self.expander = Expander(compiled, game, limits.check_growth)
+        self.packer, self.limits = job.packer(self.expander.heap), limits
         if job.merges and not job.lists_points:  # the table's keys have no field for a point
-            self.limits = Limits(job.game, job.merger.max_positions)
-            self.limits.effort = compiled.limits.effort
+            self.limits = Limits(job.game, job.max_positions)
+            self.limits.effort = limits.effort
 
     @staticmethod
     def afresh(job: Job, objects: Sequence[Any]) -> "Runner":
         """One that packs positions as all others do that are given these objects."""
-        return Runner(job, job.merger.compiled(job.merges, objects))
+        model = compile_model(job.models.searched(job.merges), job.tuning, objects)
+        return Runner(job, model, limits_for(model.game, job.max_positions))
 
     def search(self, shelf: Shelf, table: PositionTable | None = None) -> Search:
         """A search that has not begun, with no positions or with those of a table."""

@@ -166,13 +166,13 @@ class Search:
         return numbers[own]
 
     def _check(self, report: Report) -> None:
-        table, search = self.table, self.expander.search
+        table, model = self.table, self.expander.model
         self._next_check = self.edges + min(_EDGES_BETWEEN_CHECKS, self.edges // 4)
-        if search.has_many_lotteries(self.edges):
+        if model.has_many_lotteries(self.edges):
             raise CannotStage("its chances are new at most positions")
         if len(table) > MAX_POSITIONS - 2**24:
             raise self.limits.refusal(table, f"has more than {MAX_POSITIONS - 2**24:,} positions", can_raise=False)
-        self.limits.check_reach(table, search.labels.table, self.rounds)
+        self.limits.check_reach(table, model.labels.table, self.rounds)
         advice = ""
         if self._most_held > 16 * len(table):
             advice = (

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zermelo.explore.merging.assembly import Part
 from zermelo.graph.effects import Label
 from zermelo.model.compiled.chunks import ChunkMoves
 from zermelo.model.marks import passed_over, unmarked
 from zermelo.model.obstacles import CannotStage, LongStep
+from zermelo.model.points.parts import Part
 from zermelo.stages.native import blocks, steps
 from zermelo.stages.native.calling import record, run
 from zermelo.support.kernel import Array

@@ -5,15 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from zermelo.explore.merging.assembly import Part, PointTable, Positions
+from zermelo.explore.merging.assembly import PointTable, Positions
 from zermelo.graph.effects import Effect, Label
 from zermelo.graph.graph import Graph, Origin
 from zermelo.graph.keys import Keys, ListedKeys
 from zermelo.graph.network import Network
 from zermelo.model.compiled.keys import PackedKeys
-from zermelo.model.obstacles import CannotMerge
-from zermelo.model.points.cutting.states import Changeable
 from zermelo.model.points.game import PointGame
+from zermelo.model.points.parts import Part
 from zermelo.store.codec import Codec, NotData
 from zermelo.store.entries import Entry
 from zermelo.store.syntax import digest, form_of
@@ -92,11 +91,8 @@ def _points_facts(points: PointTable, codec: Codec, merged: PointGame) -> dict[s
 def _points(facts: Any, keys: Keys, root: Array, codec: Codec, merged: PointGame | None) -> PointTable:
     if merged is None or facts["cuts"] != _cuts(merged):
         raise NotData("the rules are taken apart in another way")
-    try:
-        if any(merged.states.token(codec.decode(value)) != token for token, value in facts["tokens"]):
-            raise Changeable
-    except (Changeable, CannotMerge):
-        raise NotData("a variable's value cannot be made again") from None
+    if not all(merged.has_token(codec.decode(value), token) for token, value in facts["tokens"]):
+        raise NotData("a variable's value cannot be made again")
     parts, none = {}, np.zeros(0, np.int32)  # a part's edges are in the graph by now
     for entry, cuts, carried, nodes in map(codec.decode, facts["parts"]):
         parts[entry] = Part(set(cuts), carried, none, none, none, none, [], dict(nodes), (), False)

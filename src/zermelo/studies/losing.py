@@ -7,7 +7,6 @@ from typing import Any
 
 from zermelo.errors import Unsupported
 from zermelo.rules.game import Game
-from zermelo.rules.impartial import Splits
 from zermelo.rules.pieces import rank
 from zermelo.solution.queries import facts_of, keys_of
 from zermelo.solution.request import Request
@@ -58,12 +57,9 @@ def losing_positions(game: Game) -> LosingPositions:
     """Solve a game with two fields, and sort its real positions by who wins."""
     real: Any = copy.copy(game)
     real.canonical, real._may_split = None, False
-    try:
-        solution = solve_on_graph(Request(real)) if game.players == 2 else None
-    except Splits:
-        raise Unsupported(
-            f"{game.name} splits into sums, which have no two fields. Name one to count through."
-        ) from None
+    solution = solve_on_graph(Request(real)) if game.players == 2 else None
+    if solution is None and game.lists_moves:
+        raise Unsupported(f"{game.name} splits into sums, which have no two fields. Name one to count through.")
     if solution is None or facts_of(solution).has_chance or facts_of(solution).has_payoffs:
         raise Unsupported(
             f"Losing positions are for two players who win or lose with no chance, and {game.name} is no such game. "

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import accumulate
@@ -13,12 +13,11 @@ from typing import Any, NamedTuple
 
 from zermelo.algebra.numbers import Number
 from zermelo.errors import TooLarge, ZermeloError
-from zermelo.explore.merging.merger import Merger
-from zermelo.graph.effects import added_up
+from zermelo.model import Model, model_of
+from zermelo.rules.following import Guide
 from zermelo.rules.game import Position
-from zermelo.rules.running import run_step
 from zermelo.rules.secrets import NeedsMemory, ShownStrategies, check_shown
-from zermelo.rules.turn import MAX_EVENTS, Turn
+from zermelo.rules.turn import MAX_EVENTS
 from zermelo.solution.backend import MixedPolicy, Policy
 from zermelo.solution.queries import mixed_in, policy_of
 from zermelo.solution.request import Request
@@ -28,7 +27,7 @@ from zermelo.support.stack import with_stack_room
 
 _MOST_LONG_GAMES = 30  # in one batch, before a limit that the user did not choose is given up on
 _REMEMBERED = 1 << 18
-_LONGEST_LOG, _LONGEST_REMEMBERED = 200, 12
+_LONGEST_REMEMBERED = 12
 
 Finish = tuple[str, int, int]  # the verb that ended a game or "cut", the player that it names, and the one on turn
 CUT: Finish = ("cut", 0, 0)
@@ -75,9 +74,9 @@ class Playouts:
             return self._play(batch, remember=True)
 
     def _play(self, batch: Batch, remember: bool) -> Record:
-        fixed = ShownStrategies(self.request.game, self.request.strategies, remember)
-        fixed.plain.live = Merger(self.request.stepper, None, None).live_names
-        player = _Player(fixed, self._move, self._mixed, Random(batch.seed).random)
+        model = model_of(self.request.game, self.request.strategies, remembers=remember)
+        model.fixed.live = self.request.models().live_names
+        player = _Player(model, model.shown, self._move, self._mixed, Random(batch.seed).random)
         for _ in range(batch.games):
             player.play(self.max_steps)
             if self.is_default_limit and player.long_games > _MOST_LONG_GAMES:
@@ -111,22 +110,20 @@ class Playouts:
         return policy_of(self._solved())
 
 
-class _SolveFailed(BaseException):
-    """Carries the solver's refusal out through the rules, which are not to blame for it where they stand."""
-
-
-class _LongStep(BaseException):
-    """Cuts off a game within a step, which may hold a loop."""
-
-
-class _Player(Turn):
-    """The `t` that the rules see in a simulation."""
+class _Player(Guide):
+    """Draws the outcomes of a simulation, and makes the moves of the fixed strategies and of the solution."""
 
     def __init__(
-        self, fixed: ShownStrategies, best: Policy, mixed: Callable[[], MixedPolicy | None], random: Callable[[], float]
+        self,
+        model: Model,
+        fixed: ShownStrategies,
+        best: Policy,
+        mixed: Callable[[], MixedPolicy | None],
+        random: Callable[[], float],
     ) -> None:
-        super().__init__(fixed.game)
-        self.fixed = fixed
+        self.model, self.fixed, self._game, self._players = model, fixed, model.game, model.game.players
+        self.refusal: ZermeloError | None = None  # of the solver, for which the rules are not to blame where they stand
+        self._events: list[Any] = []
         self.memory, self.mixed = self.fixed.blank, cache(mixed)
         self.view: MixedPolicy | None = None  # under mixed play, where the solution last decided
         self.unfollowed: list[int] = []  # the ways that play has gone since then, in steps that are over
@@ -152,19 +149,20 @@ class _Player(Turn):
                 break
             if not taken & (taken - 1):
                 landmark = here
-            self.ways, self.decisions, self.followed = [], [], 0
-            try:
-                verb, seat, following = run_step(self, self.position)
-            except _SolveFailed as failure:
-                raise failure.args[0] from failure.args[0].__cause__
-            except _LongStep:
-                verb, seat, following, taken = "again", 0, self.position, max_steps
+            self.ways, self._events, self.decisions, self.followed = [], [], [], 0
+            ending, log, _ = self.model.follow(self.position, self)
+            if self.refusal is not None:
+                raise self.refusal
+            if ending is None:  # a step that holds a loop is cut off within itself
+                self.long_games += 1
+                break
+            verb, seat, following = ending
             if self.ways or following is not None:
                 if taken == max_steps:
                     self.long_games += 1
                     break
                 steps[self.mover] += 1
-            for name, amount in self._log:
+            for name, amount in log:
                 if name is not None:
                     totals[name, 0, self.mover] += amount
                     continue
@@ -192,26 +190,29 @@ class _Player(Turn):
         for total, amount in whole.items():
             record.totals[total, finish, amount] += 1
 
-    def _happen(self, outcomes: tuple[Any, ...], chances: tuple[Number, ...]) -> Any:
-        return self._go(outcomes, self._pick(chances))
+    def pick(self, options: tuple[Any, ...], chances: tuple[Number, ...] | None, seat: int, seeing: Any) -> int | None:
+        way = self._decide(options, seat, seeing) if chances is None else self._draw(chances)
+        if way is None or len(self.ways) >= self.max_events:
+            return None
+        self.ways.append(way)
+        self._events.append(options[way])
+        return way
 
-    def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
+    def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> int | None:
         check_shown(self._game, self.decisions, seeing)
         player, way = (self.mover + seat) % self._players, 0
         if player in self.fixed.players:
             ways, chances, *_ = self.fixed.ask(self._place, self._events, self.decisions, (options, seat, seeing))
-            way = ways[self._pick(chances)]
+            way = ways[self._draw(chances)]
         elif len(options) > 1:
             self.record.deciders.add(player)
             try:
                 way = self._played()
-            except ZermeloError as error:
-                raise _SolveFailed(error) from None
+            except ZermeloError as refusal:
+                self.refusal = refusal
+                return None
         self.decisions.append((len(self.ways), seat, seeing))
-        return self._go(options, way)
-
-    def _at_once(self, options: Sequence[tuple[Any, ...]], seeing: Sequence[Any]) -> tuple[Any, ...]:
-        return tuple([self._decide(own, seat, seeing[seat]) for seat, own in enumerate(options)])
+        return way
 
     @property
     def _place(self) -> tuple[Position, int, Any]:
@@ -225,9 +226,9 @@ class _Player(Turn):
         self.view, self.unfollowed, self.followed = view, [], len(self.ways)
         shares = view.shares()
         self.draws += bool(self._game.hidden)  # a position may come back while the chooser learns
-        return list(shares)[self._pick(tuple(shares.values()))]
+        return list(shares)[self._draw(tuple(shares.values()))]
 
-    def _pick(self, chances: tuple[Number, ...]) -> int:
+    def _draw(self, chances: tuple[Number, ...]) -> int:
         if len(chances) == 1:
             return 0
         # Lotteries are cached, so most are known by identity. Holding one keeps its id from being reused.
@@ -238,12 +239,3 @@ class _Player(Turn):
             known = self.thresholds[id(chances)] = chances, [float(total) for total in accumulate(chances[:-1])]
         self.draws += 1
         return bisect(known[1], self.random())
-
-    def _go(self, options: tuple[Any, ...], way: int) -> Any:
-        if len(self.ways) >= self.max_events:
-            raise _LongStep
-        if len(self._log) > _LONGEST_LOG:
-            self._log = added_up(self._log)
-        self.ways.append(way)
-        self._events.append(options[way])
-        return options[way]

@@ -9,7 +9,7 @@ from typing import Any
 
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import CutOffWarning, SettingError, Unsupported
-from zermelo.explore.watchdog import watching_loops
+from zermelo.model.watchdog import watching_loops
 from zermelo.rules.game import Game
 from zermelo.rules.strategies import FixedStrategies, Strategy
 from zermelo.studies.estimates import Simulation

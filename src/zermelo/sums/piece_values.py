@@ -11,9 +11,9 @@ from operator import length_hint
 from typing import Any
 
 from zermelo.errors import RulesError, TooLarge, Unsupported, ZermeloError
+from zermelo.rules.faults import located
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.pieces import Piece, Sum
-from zermelo.rules.running import located
 from zermelo.support.progress import Report, silent
 
 MAX_PIECES = 5_000_000

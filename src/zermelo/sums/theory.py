@@ -8,16 +8,18 @@ from operator import xor
 from typing import Any, NamedTuple
 
 from zermelo.errors import TooLarge, Unsupported
-from zermelo.explore.search import explore
-from zermelo.explore.watchdog import watching_loops
+from zermelo.explore.limits import Limits
+from zermelo.explore.search import Search as GraphSearch
 from zermelo.graph.graph import Graph
-from zermelo.model.python.enumerator import Stepper
+from zermelo.model import model_of
+from zermelo.model.features import Status
+from zermelo.model.watchdog import watching_loops
 from zermelo.rules.game import Position
 from zermelo.rules.heaps import HeapGame
-from zermelo.rules.impartial import Impartial, Splits
+from zermelo.rules.impartial import Impartial
 from zermelo.rules.inputs import Inputs
 from zermelo.rules.pieces import Piece
-from zermelo.rules.running import representative
+from zermelo.rules.symmetry import representative
 from zermelo.sums import grundy
 from zermelo.sums.forms import Bag, Forms, Search, merge
 from zermelo.sums.heaps import HeapValues
@@ -238,17 +240,15 @@ class _GrundyTable:
         return self.plain.find(piece, Allowance(limit, report=report))
 
     def _compile(self, piece: Piece, report: Report) -> bool:
-        stepper = Stepper(self.game._with(_may_split=False), None, False)
-        context = Context(self.options.tuning, report)
-        try:
-            graph = explore(stepper, [self.game._position(piece)], True, self.options.max_positions, context)
-        except Unsupported as obstacle:
-            if not self.options.compile:
-                self._may_compile = False
-                return False
-            if isinstance(obstacle, Splits):
-                raise Unsupported("The rules cannot be compiled: they yield a Sum.") from None
-            raise
-        self.graphs.append(graph)
+        model, limits = model_of(self.game._with(_may_split=False)), Limits(self.game, self.options.max_positions)
+        search = GraphSearch(model, [self.game._position(piece)], limits, True, Context(self.options.tuning, report))
+        while (status := search.run()) is Status.PAUSED:
+            pass
+        if status is not Status.DONE:
+            if self.options.compile:
+                raise Unsupported(f"The rules cannot be compiled: {limits.effort.not_compiled or 'they yield a Sum.'}")
+            self._may_compile = False
+            return False
+        self.graphs.append(search.graph)
         self.plain.clear()
         return True

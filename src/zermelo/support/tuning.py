@@ -1,9 +1,8 @@
 """The sizes at which one method gives way to another, and the record of the methods that a solve used."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from zermelo.support.progress import Report, silent
 
@@ -11,12 +10,32 @@ from zermelo.support.progress import Report, silent
 class Tuning(NamedTuple):
     """Each is a count, never a time, so that one call takes the same path on every machine."""
 
-    compile_after_edges: int = 20_000
-    notice_after_edges: int = 300_000  # past which rules that cannot compile are remarked on
+    # Compiling.
+    compile_after_edges: int = 20_000  # plain Python lists about so many in the time that compiling takes
+    notice_after_edges: int = 300_000  # past so many, rules that cannot compile take long enough to be remarked on
+    # Compiled rules hand some work back to Python. Past so much, and then a share of the game, plain Python is quicker.
+    free_answers: int = 20_000
+    edges_per_answer: float = 3
+    free_redone_steps: int = 1_000
+    steps_per_redone: float = 2
+    # Past so many different lists of weights, and then a share of the edges, the kernels work out simple chances.
+    free_lotteries: int = 500
+    edges_per_lottery: float = 300
+    narrow_label_edges: int = 5_000_000  # with fewer, compiling solvers for one-byte labels costs more than it saves
+    growth_checks_per_depth: int = 16  # a field that doubles at each step stalls play while positions are still few
 
-    merge_after_ways: float = 256  # a step with so many is tried with its ways merged; 0 merges every game that can be
-    merge_after_events: float = 20  # the same for events in a row
-    merge_gain: float = 4  # how many times fewer ways that must leave
+    # Merging the ways through a step at points.
+    merge_after_ways: float = 256  # a step with fewer ways costs less than cutting the rules does; 0 merges every game
+    merge_after_events: float = 20  # so many events in a row suggest a loop, which has no end unless ways merge
+    merge_gain: float = 4  # how many times fewer edges points must leave, since each costs more than a way does
+    # To judge that gain, a step's points are surveyed for so many edges: for each way or event so far, and in all.
+    surveyed_per_way: float = 40
+    surveyed_per_event: float = 50
+    most_surveyed: float = 150_000
+    affordable_ways: float = 20_000  # a step with no more can still be listed whole, should merging fail
+    # Under mixed play points show in tables as positions, so merging waits until a step is far longer.
+    mixed_merge_after_ways: float = 5_001
+    mixed_merge_after_events: float = 101
 
     staged_edges: float = 200_000  # past which a game is solved in stages, if that changes no kind of answer
     whole_edges: float = 20_000_000  # past which every game is that can be, since exact work cannot be afforded
@@ -83,4 +102,3 @@ class Context:
     tuning: Tuning = field(default_factory=Tuning)
     report: Report = silent
     methods: set[Method] = field(default_factory=set)
-    on_compiled: Callable[[Any], None] = lambda _: None  # is shown a compiled search now and then, and may take over

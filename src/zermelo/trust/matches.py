@@ -8,8 +8,9 @@ from typing import Any
 
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import RulesError, SettingError, TooLarge
-from zermelo.explore.search import explore
-from zermelo.model.python.enumerator import Stepper
+from zermelo.explore.limits import Limits
+from zermelo.explore.search import Search
+from zermelo.model import model_of
 from zermelo.rules.decorators import game
 from zermelo.rules.game import Game
 from zermelo.rules.turn import Ending, Turn
@@ -71,9 +72,10 @@ def match(a: Who, b: Who, *, rounds: int = 10, noise: Any = 0, **payoffs: Any) -
         # One small graph serves every round, unless a memory keeps growing or a rule fails past the last round.
         with suppress(TooLarge, RulesError):
             timeless = played(rounds=math.inf)
-            graph = explore(
-                Stepper(timeless, None, False), [timeless.start], False, _MOST_TIMELESS_POSITIONS, Context()
-            )
+            limits = Limits(timeless, _MOST_TIMELESS_POSITIONS)
+            search = Search(model_of(timeless), [timeless.start], limits, False, Context())
+            search.finish()
+            graph = search.graph
             first, second = payoffs_within(graph, int(rounds))
             return (float(first), float(second)) if graph.rounded else (first, second)
     first, second = solve(played, compile=False).payoffs

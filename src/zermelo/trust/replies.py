@@ -10,7 +10,7 @@ from typing import Any
 
 from zermelo.algebra.numbers import Number, Symbolic, read_number
 from zermelo.errors import Unsupported
-from zermelo.model.python.enumerator import Stepper
+from zermelo.model import model_of
 from zermelo.model.tree import Leaf, Tree
 from zermelo.rules.decorators import game
 from zermelo.rules.turn import Ending, Turn
@@ -63,8 +63,8 @@ def _inferred(a: Character, own: Last, other: Last, possible: dict[Memory, Fract
     """What a character may now remember, by Bayes' rule from the move that was seen."""
     slip = read_number(noise, "noise")[0]
     weights: dict[Memory, Number] = defaultdict(int)
-    stepper = Stepper(_thought(a=a), None, False)
-    pending: list[tuple[Tree | None, Number]] = [(stepper.tree((own, other, each)), p) for each, p in possible.items()]
+    model = model_of(_thought(a=a))
+    pending: list[tuple[Tree | None, Number]] = [(model.step((own, other, each)), p) for each, p in possible.items()]
     while pending:
         point, chance = pending.pop()
         if isinstance(point, Leaf):

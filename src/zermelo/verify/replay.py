@@ -5,7 +5,7 @@ from functools import cached_property
 
 from flint import fmpq
 
-from zermelo.rules.running import representative
+from zermelo.rules.symmetry import representative
 from zermelo.verify.claims import Claims, Place, Within
 from zermelo.verify.merges import check_merges
 from zermelo.verify.steps import Fork, Steps, Way, as_played, nodes_of

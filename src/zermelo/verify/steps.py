@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from zermelo.algebra.numbers import Number
-from zermelo.rules.at_once import NeedsMixing
 from zermelo.rules.lotteries import Lottery
 from zermelo.rules.strategies import FixedStrategies, events_seen
 from zermelo.rules.turn import Ending, Log
@@ -80,7 +79,7 @@ class Steps:
     def fixed_play(self, place: Place, player: int, offer: Offer) -> Lottery | None:
         """The indices of the options that are played, with their chances, if a fixed strategy answers this offer."""
         if offer.is_at_once:
-            raise NeedsMixing
+            raise Refuted("The solution fails its check: the rules make moves at once, but it has no mixed play.")
         chooser = (player + offer.seat) % self.claims.game.players
         if offer.chances is not None or chooser not in self._fixed.by_player:
             return None

@@ -18,7 +18,7 @@ from zermelo.display.content.titles import game_title
 from zermelo.errors import SettingError, TooLarge, Unsupported, ZermeloError, unknown
 from zermelo.rules.game import Game, Position
 from zermelo.rules.pieces import Sum
-from zermelo.rules.running import representative
+from zermelo.rules.symmetry import representative
 from zermelo.rules.text import settings_text, value_text
 from zermelo.solution.queries import facts_of, keys_of, on_whole_graph
 from zermelo.solution.solution import Solution

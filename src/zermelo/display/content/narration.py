@@ -11,15 +11,16 @@ from zermelo.display.content.moves import wording_of
 from zermelo.display.content.naming import Naming, naming_at, owned
 from zermelo.errors import RulesError
 from zermelo.graph.graph import CHANCE
+from zermelo.model import Model, model_of
 from zermelo.model.reading.verb_calls import verb_calls
 from zermelo.rules.board import Board
+from zermelo.rules.following import Follower, Guide
 from zermelo.rules.game import Game, Position, brief
-from zermelo.rules.running import run_step
 from zermelo.rules.text import value_text
 from zermelo.rules.turn import EVERYTHING, Ending, Turn
 from zermelo.support.notes import is_users
 
-_VERBS_FILE = Turn.flip.__code__.co_filename
+_VERB_FILES = (Turn.flip.__code__.co_filename, Follower.roll.__code__.co_filename)
 _NOUNS = {"flips": "heads", "deal": "cards"}
 
 
@@ -74,26 +75,18 @@ class Telling:
         return next((each for each in reversed(said) if isinstance(each, Board)), None) if said else None
 
 
-class _Stopped(BaseException):
-    """Leaves the rules at the end of the path."""
-
-
-class Narrator(Turn):
-    """The `t` that listens. Past the end of its path it stops, unless a subclass says in `_unplanned` how to go on."""
+class Narrator(Guide):
+    """Listens to the rules. Past the end of its path it stops, unless a subclass says in `_unplanned` how to go on."""
 
     def __init__(self, game: Game) -> None:
-        super().__init__(game)
-        self.game, self.wording = game, wording_of(game)
-        self._code = inspect.unwrap(game.rules).__code__
+        self.game, self.wording, self._players = game, wording_of(game), game.players
+        self._model, self._code = model_of(game), inspect.unwrap(game.rules).__code__
 
     def tell(self, position: Position, path: Sequence[int | Given]) -> Telling:
         """What happens when the events of a step go these ways."""
         telling = self._telling = Telling(position)
         self._path, self._said = path, telling.opening
-        try:
-            run_step(self, position)
-        except _Stopped:
-            return telling
+        self._model.follow(position, self)
         return telling
 
     def lines(
@@ -153,62 +146,38 @@ class Narrator(Turn):
             lines.append(Line("outcome", whose, head, plain_text(value), _faces(event, value)))
         return lines
 
-    def _unplanned(self, event: Heard) -> int:
+    def _unplanned(self, event: Heard) -> int | None:
         self._telling.next = event
         self._read_scopes()
-        raise _Stopped
+        return None
 
-    def _event(self, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> Any:
-        frame: Any = sys._getframe(2)
-        while frame.f_code.co_filename in (_VERBS_FILE, __file__):
+    def pick(self, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> int | None:
+        frame: Any = sys._getframe(1)
+        while frame.f_code.co_filename in _VERB_FILES:
             verb, frame = frame.f_code.co_name, frame.f_back
-        event, depth = Heard(options, chances, seat, seeing, verb, naming_at(frame, self._code)), len(self._events)
-        way = self._path[depth] if depth < len(self._path) else self._unplanned(event)
+        event, events = Heard(options, chances, seat, seeing, verb, naming_at(frame, self._code)), self._telling.events
+        way = self._path[len(events)] if len(events) < len(self._path) else self._unplanned(event)
         if isinstance(way, Given):
             alike = (at for at, each in enumerate(options) if each == way.value or repr(each) == repr(way.value))
             way = next(alike, 0)
-        event.index, self._said = way, event.said
-        self._telling.events.append(event)
-        self._events.append(options[way])
-        return options[way]
+        if way is not None:
+            event.index, self._said = way, event.said
+            events.append(event)
+        return way
 
-    def _happen(self, outcomes: tuple[Any, ...], chances: tuple[Any, ...]) -> Any:
-        return self._event(outcomes, chances, CHANCE, EVERYTHING)
+    def hears(self, said: Any) -> None:
+        self._said.append(said if isinstance(said, Board) else str(said))
 
-    def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
-        return self._event(options, None, seat, seeing)
-
-    def _at_once(self, options: Sequence[tuple[Any, ...]], seeing: Sequence[Any]) -> tuple[Any, ...]:
-        return tuple([self._event(own, None, seat, seeing[seat]) for seat, own in enumerate(options)])
-
-    def _note(self, name: str | None, amount: Any) -> None:
-        """A step that is a whole game may count without end."""
-
-    def say(self, text: Any) -> None:
-        self._said.append(text if isinstance(text, Board) else str(text))
-
-    def win(self, *, seat: int = 0, final: Any = None) -> Ending:
-        return self._ended(super().win(seat=seat), final)
-
-    def lose(self, *, seat: int = 0, final: Any = None) -> Ending:
-        return self._ended(super().lose(seat=seat), final)
-
-    def draw(self, *, final: Any = None) -> Ending:
-        return self._ended(super().draw(), final)
-
-    def end(self, *payoffs: Any, final: Any = None) -> Ending:
-        return self._ended(super().end(*payoffs), final)
-
-    def _ended(self, ending: Ending, final: Any) -> Ending:
-        self._read_scopes()
+    def ends(self, ending: Ending, final: Any) -> None:
+        if ending.position is None:
+            self._read_scopes()
         if final is not None:
             self._telling.final = _as_position(final, self._telling.position, self.game.fields)
-        return ending
 
     def _read_scopes(self) -> None:
         scopes: list[dict[str, Any]] = []
         frame: FrameType | None = sys._getframe()
-        while frame and (frame := frame.f_back) and frame.f_code is not run_step.__code__:
+        while frame and (frame := frame.f_back) and frame.f_code is not Model.follow.__code__:
             if is_users(frame.f_code.co_filename):
                 scopes.insert(0, dict(frame.f_locals))
         self._telling.scopes = scopes or [{}]

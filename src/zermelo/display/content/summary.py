@@ -11,6 +11,7 @@ from zermelo.algebra.number_text import is_formula
 from zermelo.errors import TooLarge, Unsupported
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import Impartial
+from zermelo.rules.secrets import is_plain
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.queries import best_by_range, decision_in, facts_of, for_showing
 from zermelo.solution.solution import Solution
@@ -168,7 +169,7 @@ def _first_decision(solution: Solution) -> NextDecision | None:
             mix = here.mix if facts.is_mixed and not is_fixed else {}
             return NextDecision(
                 events,
-                point.seeing,
+                EVERYTHING if is_plain(point.seeing) else point.seeing,
                 chooser,
                 here.moves,
                 best or (),

@@ -27,23 +27,22 @@ _NO_EVENT = Heard((None,), (1,), CHANCE, EVERYTHING, "", Naming())
 _SAMPLES = 5  # of blocks, which tell early that a game will not fit
 
 
-class HasSecrets(BaseException):
-    """A step uses seeing=, so the graph's nodes are not its events."""
-
-
 class _Runner(Narrator):
     """Goes on to the end of the step by the first way that can happen."""
 
     edges: Edges
     player = 0
+    has_secrets = False  # whether a step has used seeing=, so that the graph's nodes are not its events
 
-    def _unplanned(self, event: Heard) -> int:
+    def _unplanned(self, event: Heard) -> int | None:
         if event.seeing is not EVERYTHING:
-            raise HasSecrets
+            self.has_secrets = True
+            return None
         chooser = (self.player + event.seat) % self._players
         if event.seat == CHANCE or chooser not in self.edges.fixed.by_player:
             return 0
-        asked = self.edges.fixed.ask(chooser, self._telling.position, event.options, tuple(self._events), EVERYTHING)
+        events = tuple([each.options[each.index] for each in self._telling.events])
+        asked = self.edges.fixed.ask(chooser, self._telling.position, event.options, events, EVERYTHING)
         shares = dict(zip(asked.outcomes, asked.chances, strict=True))
         event.chances = [shares.get(index, 0) for index in range(len(event.options))]
         return next(index for index, share in enumerate(event.chances) if share)
@@ -71,18 +70,20 @@ class LargeGame:
         self.choosers: set[int] = set()
         self._begin()
 
-    def written(self, room: int, report: Report) -> dict[str, Any]:
-        """What `play_data` needs."""
+    def written(self, room: int, report: Report) -> dict[str, Any] | None:
+        """What `play_data` needs; None if a step turns out to have secrets."""
         blocks = [self.order[first : first + BLOCK] for first in range(0, len(self.order), BLOCK)]
         if len(blocks) > 4 * _SAMPLES:
             for sample in range(_SAMPLES):
-                self.records.add(list(map(self._step, blocks[len(blocks) * (2 * sample + 1) // (2 * _SAMPLES)])))
+                if not self._add(blocks[len(blocks) * (2 * sample + 1) // (2 * _SAMPLES)]):
+                    return None
             if self.records.size * len(blocks) / _SAMPLES > 1.5 * room:
                 raise too_large()
             self._begin()
         for done, block in enumerate(blocks):
             report(f"Writing: {done * BLOCK:,} of {len(self.order):,} positions")
-            self.records.add(list(map(self._step, block)))
+            if not self._add(block):
+                return None
             if self.records.size > room:
                 raise too_large()
         seats = range(self.game.players) if self.facts.turns and self.choosers else sorted(self.choosers)
@@ -93,6 +94,13 @@ class LargeGame:
         self.records = Records()
         self._heads: dict[Any, tuple[int, ...]] = {}  # of ways, by all that they depend on
         self._worth = lru_cache(_REMEMBERED)(self._worth_of)
+
+    def _add(self, block: list[int]) -> bool:
+        """Write the steps of some positions, unless one has secrets."""
+        steps = list(map(self._step, block))
+        if not self.runner.has_secrets:
+            self.records.add(steps)
+        return not self.runner.has_secrets
 
     def _step(self, number: int) -> list[int]:
         key, fields = self.keys[number], len(self.game.fields)
@@ -107,6 +115,8 @@ class LargeGame:
 
     def _point(self, record: list[int], telling: Telling, path: list[int], node: int, scenes: Sequence[Scene]) -> None:
         """`telling` goes by `path`, and from there to the end of the step by the first ways."""
+        if self.runner.has_secrets:
+            return
         edges, records, runner, player, depth = self.edges, self.records, self.runner, self.player, len(path)
         event = telling.events[depth] if telling.events else _NO_EVENT
         options, chances, first = event.options, event.chances, edges.first[node]
@@ -134,6 +144,8 @@ class LargeGame:
             leads = OVER if target == END else WITHIN if self.record_at[target] < 0 else ONWARD
             if edge > first and (leads != ONWARD or self.speaks):
                 telling = runner.tell(telling.position, [*path, index])
+                if runner.has_secrets:
+                    return
             elif edge > first:  # the graph knows all the rest
                 telling.events[depth].index = index
             clicked = squares.get(key_of(option), ()) if squares else ()

@@ -6,7 +6,7 @@ from typing import Any
 from zermelo.display.content.hints import Hints
 from zermelo.display.content.marks import marks_of
 from zermelo.display.content.points import Point, Way
-from zermelo.display.html.large_games import HasSecrets, LargeGame
+from zermelo.display.html.large_games import LargeGame
 from zermelo.display.html.packing import BLOCK
 from zermelo.display.html.records import ONWARD, OVER, Records, key_of, squares_by_option, too_large
 from zermelo.errors import TooLarge
@@ -44,10 +44,7 @@ def _of_large_game(solution: Solution, start: Point, room: int, report: Report) 
     facts = facts_of(solution)
     if facts.game.lists_moves or (facts.edges or 0) <= _FEW_EDGES or (edges := edges_in(solution)) is None:
         return None
-    try:
-        return LargeGame(solution, edges).written(room, report)
-    except HasSecrets:
-        return None
+    return LargeGame(solution, edges).written(room, report)
 
 
 def _too_many() -> TooLarge:

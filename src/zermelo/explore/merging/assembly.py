@@ -6,75 +6,25 @@ positions share was passed over in the search, as one event that leads to its ex
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from zermelo.errors import ZermeloError
 from zermelo.explore.limits import Limits
-from zermelo.graph.effects import Label, Labels
+from zermelo.explore.plain import one_step
+from zermelo.graph.effects import Label
 from zermelo.graph.graph import Graph, Origin
-from zermelo.graph.keys import Key, Keys, ListedKeys
+from zermelo.graph.keys import Key, Keys
 from zermelo.graph.network import Network
 from zermelo.model.marks import RESUMED, marked, passed_over, unmarked
-from zermelo.model.moves import lay_out
-from zermelo.model.python.enumerator import Stepper
 from zermelo.support.kernel import Array
 
 if TYPE_CHECKING:
-    from zermelo.model.points.cutting.states import State
-    from zermelo.model.points.game import PointGame
-
-_MOST_SHARED_EDGES = 300_000
-
-
-class Part(NamedTuple):
-    """A shared part as arrays. A target is one of its own nodes or, past those, one of its exits."""
-
-    cuts: set[int]
-    carried: int
-    chooser: Array
-    first: Array
-    target: Array
-    label: Array
-    labels: list[Label]
-    nodes: dict[State, int]  # of its points, whose states here lack the carried variables
-    exits: tuple[State, ...]
-    rounded: bool
-
-    @property
-    def branching(self) -> int:
-        """A bit for chance, and then for each seat, if it has a choice here."""
-        return sum({1 << min(62, seat + 1) for seat in self.chooser[np.diff(self.first) > 1].tolist()})
-
-
-def explore_part(stepper: Stepper, entry: int) -> Part | None:
-    """The shared part that begins at a cut, unless it is too large or its exits hold something that can change."""
-    game: PointGame = stepper.game  # type: ignore[assignment]
-    cuts, carried = game.shared[entry], game.cuts[entry].carried
-    keys, labels, roots = ListedKeys([(*game.blank, (entry, *[0] * carried))]), Labels(), {}
-    chooser, degree, target, label = arrays = list[int](), list[int](), list[int](), list[int]()
-    states: list[State] = []
-    try:
-        for key in keys:  # grows as it goes
-            states.append(key[-1][:-carried])  # type: ignore[index]
-            if states[-1][0] in cuts:
-                roots[states[-1]] = len(chooser)
-                lay_out(stepper, key, labels, keys.add, len(chooser), *arrays)
-            if len(target) > _MOST_SHARED_EDGES:
-                return None
-    except ZermeloError:  # play may never come to it
-        return None
-    exits = tuple(state for state in states if state not in roots)
-    if not exits or any(game.states.thaw(state)[1] for state in exits):
-        return None
-    places = roots | {state: len(chooser) + index for index, state in enumerate(exits)}
-    targets = np.array([each if each >= 0 else places[states[~each]] for each in target], np.int32)
-    first = np.concatenate([[0], np.cumsum(degree)]).astype(np.int32)
-    shape = np.array(chooser, np.int16), first, targets, np.array(label)
-    return Part(cuts, carried, *shape, labels.table, roots, exits, stepper.rounded)
+    from zermelo.model.points.model import PointModel
+    from zermelo.model.points.parts import Part
 
 
 class PointTable:
@@ -122,8 +72,22 @@ class Positions:
         return None if number is None else int(np.searchsorted(self._numbers, number))
 
 
-def assembled(graph: Graph, game: PointGame, parts: dict[int, Part], limits: Limits) -> Graph:
-    """The real game's graph."""
+def merged_step_graph(model: PointModel, key: Key) -> Graph:
+    """The graph of the real step at a key, in which the positions that it leads to end at once."""
+    gap = len(model.game.blank)
+    graph = one_step(model, (*key[:gap], None, *key[gap:]), lambda place: place[gap] is not None)
+    return assembled(graph, model, Limits(model.game, math.inf))
+
+
+def place_graph(model: PointModel, key: Key) -> Graph:
+    """The graph from a position or a point as far as the next ones, whose keys are those of the model."""
+    graph = one_step(model, key)
+    return replace(graph, labels=[*map(unmarked, graph.labels)], points=PointTable(graph.keys, graph.root, {}, 0))
+
+
+def assembled(graph: Graph, model: PointModel, limits: Limits) -> Graph:
+    """The graph of the real game, from the graph of a model of its points."""
+    game, parts = model.game, model.parts
     labels, root = list(graph.labels), graph.root
     shape = graph.labels, graph.network.first, graph.label, root, graph.network.nodes
     numbers = np.flatnonzero(~marked(RESUMED, *shape))
@@ -135,6 +99,7 @@ def assembled(graph: Graph, game: PointGame, parts: dict[int, Part], limits: Lim
         graph,
         origin=Origin.of(game.real),
         labels=list(map(unmarked, labels)),
+        rounded=graph.rounded or any(part.rounded for part in parts.values()),
         keys=Positions(graph.keys, numbers, len(game.blank)),
         root=graph.root[numbers],
         points=PointTable(graph.keys, graph.root, parts, count),

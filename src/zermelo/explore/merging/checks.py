@@ -8,85 +8,71 @@ from typing import Any
 from zermelo.errors import RulesError, RunawayStep, ZermeloError
 from zermelo.explore.growth import bulk
 from zermelo.explore.limits import Limits
+from zermelo.explore.merging.walk import PointWalk, Reached
+from zermelo.model import Model
 from zermelo.model.marks import RESUMED
 from zermelo.model.obstacles import CannotMerge
-from zermelo.model.points.game import PointGame
-from zermelo.model.points.model import Place, Reached, Search
-from zermelo.model.python.enumerator import Stepper
-from zermelo.rules.game import Game, brief
-from zermelo.rules.running import run_step
-from zermelo.rules.turn import Turn
+from zermelo.model.points.model import Place, PointModel
+from zermelo.rules.following import Ways
+from zermelo.rules.game import Position, brief
+from zermelo.rules.turn import Ending, Log, added_up
 
 MAX_ROUNDS = 100_000
 _COMPARED_EVENTS, _EVENTS_IN_A_PLAY, _OUTCOMES_AS_EVENT = 1_000, 200, 20
-_SEARCHED_FOR_FAULT, _LOOKED_BACK, _LOOPS_TRIED = 30_000, 50, 12
+_SEARCHED_FOR_FAULT, _SEARCHED_FOR_LOOPS, _LOOKED_BACK, _LOOPS_TRIED = 30_000, 2_000, 50, 12
 
 
-class _Stopped(BaseException):
-    """Leaves the rules when their script has run out."""
-
-
-class _Scripted(Turn):
-    """Takes the ways that it is given, and notes what was on offer at each."""
-
-    def __init__(self, game: Game, ways: Any) -> None:
-        super().__init__(game)
-        self.ways, self.offers = iter(ways), list[Any]()
-
-    def _happen(self, outcomes: tuple[Any, ...], chances: Any) -> Any:
-        if (way := next(self.ways, None)) is None:
-            raise _Stopped
-        self.offers.append((len(outcomes), chances))
-        self._events.append(outcomes[way % len(outcomes)])
-        return self._events[-1]
-
-    def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
-        return self._happen(options, seat)
-
-
-def check_plays_alike(game: PointGame, start: Place) -> None:
-    """Play some seeded games with both the real rules and their parts, as a guard against a fault in the pass."""
-    random, place, events = Random(0), start, 0
+def check_plays_alike(real: Model, cut: Model, start: Position) -> None:
+    """Play some seeded games with both the real rules and the rules as cut at points, to guard against a faulty cut."""
+    random, position, events = Random(0), start, 0
     while events < _COMPARED_EVENTS:
         ways = [random.getrandbits(30) for _ in range(_EVENTS_IN_A_PLAY)]
-        whole, parts = _Scripted(game.real, ways), _Scripted(game, ways)
-        real = merged = None
-        with suppress(_Stopped, ZermeloError):  # such as past a move that a strategy never plays
-            real = run_step(whole, place[:-1]), whole._log
-        with suppress(_Stopped, ZermeloError):
-            log = (ending := run_step(parts, place)) and parts._log
-            while ending.position and ending.position[-1] is not None:
-                ending = run_step(parts, ending.position)
-                log += tuple(entry for entry in parts._log if entry[0] != RESUMED)
-            merged = (*ending[:2], ending.position and ending.position[:-1]), log
-        if real != merged or whole.offers != parts.offers:
+        whole, parts = Ways(ways), Ways(ways)
+        step = _played(real, position, whole, len(start))
+        if step != _played(cut, (*position, None), parts, len(start)) or _sizes(whole) != _sizes(parts):
             raise CannotMerge("the rules did something else when they were taken apart")
-        place = start if real is None or real[0].position is None else (*real[0].position, None)
-        events += 5 + sum(1 + width // _OUTCOMES_AS_EVENT for width, _ in whole.offers)
+        position = start if step is None or step[0].position is None else step[0].position
+        events += 5 + sum(1 + len(offer.options) // _OUTCOMES_AS_EVENT for offer in whole.taken)
 
 
-def as_in_real_rules(error: RulesError, stepper: Stepper, start: Reached) -> RulesError:
+def _played(model: Model, place: Position, guide: Ways, fields: int) -> tuple[Ending, dict[str | None, Any]] | None:
+    """How a real step ends and what it scores and counts; None if the guide runs out first, or the rules go wrong."""
+    log: Log = ()
+    with suppress(ZermeloError):  # such as past a move that a strategy never plays
+        while (run := model.follow(place, guide)).ending is not None:
+            (verb, seat, following), log = run.ending, log + run.log
+            if following is None or following[fields:] in ((), (None,)):
+                totals = {name: total for name, total in added_up(log) if name != RESUMED}
+                return Ending(verb, seat, following and following[:fields]), totals
+            place = following
+    return None
+
+
+def _sizes(guide: Ways) -> list[tuple[int, Any, int]]:
+    return [(len(offer.options), offer.chances, offer.seat) for offer in guide.taken]
+
+
+def as_in_real_rules(error: RulesError, real: Model, cut: PointModel, start: Reached) -> RulesError:
     """An error that was met at a point, with the position and the events of a way that leads to it if one is near."""
-    search = Search(stepper, start, past_step=True)
+    walk = PointWalk(cut, start, past_step=True)
     try:
-        for _ in islice(search, _SEARCHED_FOR_FAULT):
+        for _ in islice(walk, _SEARCHED_FOR_FAULT):
             pass
     except RulesError:
-        first, ways = search.found[len(search.onward)].whole_way()
-        ways += [len(event.children) for event in stepper._path]
+        first, ways = walk.found[len(walk.onward)].whole_way()
         try:
-            with suppress(_Stopped):
-                run_step(_Scripted(stepper.game.real, ways), first.place[:-1])  # type: ignore[attr-defined]
-        except RulesError as real:
-            return real
+            real.follow(first.place[:-1], Ways(ways + cut.last_way))
+        except RulesError as located:
+            return located
     return error
 
 
-def check_loops_repeat(search: Search, limits: Limits) -> None:
+def check_loops_repeat(model: PointModel, start: Reached, limits: Limits) -> None:
     """Go round the first loops of a step again and again, and refuse one that keeps coming to new points."""
-    game: PointGame = search.stepper.game  # type: ignore[assignment]
+    game, walk = model.game, PointWalk(model, start, past_step=True)
+    next((None for _ in walk if walk.edges > _SEARCHED_FOR_LOOPS), None)
     tried: set[Any] = set()
-    for last in (each for each in search.found if each.place[-1] is not None):
+    for last in (each for each in walk.found if each.place[-1] is not None):
         state, first, ways = last.place[-1], last, list[int]()
         for _ in range(_LOOKED_BACK):
             if first.before is None or first.before.place[-1] is None or len(tried) >= _LOOPS_TRIED:
@@ -100,18 +86,20 @@ def check_loops_repeat(search: Search, limits: Limits) -> None:
                 ]
                 if (loop := (state[0], *changed)) not in tried and not game.flow.indices.keys() & set(changed):
                     tried.add(loop)
-                    _go_round(game, last.place, ways, limits)
+                    _go_round(model, last.place, ways, limits)
 
 
-def _go_round(game: PointGame, place: Place, ways: list[int], limits: Limits) -> None:
-    cut, start, landmark = place[-1][0], limits.values_of(place), place
+def _go_round(model: PointModel, place: Place, ways: list[int], limits: Limits) -> None:
+    game, cut, start, landmark = model.game, place[-1][0], limits.values_of(place), place
     for rounds in range(1, MAX_ROUNDS // len(ways) + 2):
-        turn, before = _Scripted(game, ways), place
+        guide, before = Ways(ways), place
         try:
-            while len(turn.offers) < len(ways):
-                if (place := run_step(turn, place).position) is None or place[-1] is None:  # type: ignore[assignment]
+            while len(guide.taken) < len(ways):
+                ending = model.follow(place, guide).ending
+                if ending is None or ending.position is None or ending.position[-1] is None:
                     return
-        except (_Stopped, RulesError):
+                place = ending.position
+        except RulesError:
             return
         if place[-1][0] != cut or place in (landmark, before):
             return

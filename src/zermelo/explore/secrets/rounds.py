@@ -101,7 +101,7 @@ class _Unfolding:
 
     def _situation(self, node: Node, fork: Fork, known: int, last: Any) -> Situation:
         is_free = fork.choice.weights is None
-        key = (fork.player, known, fork.look) if is_free else (fork.player, known, fork.look, repr(fork.choice))
+        key = (fork.player, known, fork.look) if is_free else (fork.player, known, fork.look, repr(fork.offer))
         situation = self.situations.get(key)
         if situation is None:
             situation = self.situations[key] = Situation(fork.player, len(fork.branches), is_free, fork.look, last)

@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 
 from zermelo.errors import ZermeloError
 from zermelo.graph.graph import CHANCE
+from zermelo.model import model_of
 from zermelo.rules.at_once import AllBefore
+from zermelo.rules.following import Guide
 from zermelo.rules.game import Game, Position
-from zermelo.rules.running import line_reached, run_step
 from zermelo.rules.secrets import is_plain
-from zermelo.rules.turn import EVERYTHING, MAX_EVENTS, Turn, runaway
+from zermelo.rules.turn import EVERYTHING, MAX_EVENTS, Ending, runaway
 
 _PLAYS, _LONGEST_PLAY = 6, 24  # in steps
 _MOST_EVENTS, _MOST_OTHER_WAYS = 30, 4  # that are changed in one play
@@ -62,12 +63,11 @@ def _in_plain_sight(game: Game, names: list[str]) -> str:
     )
 
 
-class _Sampler(Turn):
+class _Sampler(Guide):
     """Follows a script of ways, and goes on at random."""
 
     def __init__(self, game: Game) -> None:
-        super().__init__(game)
-        self.game, self.random = game, Random(0)
+        self.game, self.model, self.random = game, model_of(game), Random(0)
 
     def play(self, position: Position, player: int, script: Sequence[int], length: int) -> list[_Step]:
         self._script, steps = list(reversed(script)), list[_Step]()
@@ -75,26 +75,18 @@ class _Sampler(Turn):
         while following is not None and len(steps) < length:
             steps.append(_Step(following, player, []))
             self._step = steps[-1]
-            _, seat, following = run_step(self, following)
-            player = (player + seat) % self._players
+            _, seat, following = self.model.follow(following, self).ending or Ending("end")
+            player = (player + seat) % self.game.players
         return steps
 
-    def _happen(self, outcomes: tuple[Any, ...], _: Any) -> Any:
-        return self._take(CHANCE, outcomes, EVERYTHING)
-
-    def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
-        return self._take((self._step.player + seat) % self._players, options, seeing)
-
-    def _at_once(self, options: Sequence[tuple[Any, ...]], seeing: Sequence[Any]) -> tuple[Any, ...]:
-        return tuple([self._decide(own, seat, seeing[seat]) for seat, own in enumerate(options)])
-
-    def _take(self, player: int, options: tuple[Any, ...], seeing: Any) -> Any:
-        if len(self._events) >= MAX_EVENTS:
+    def pick(self, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> int:
+        step = self._step
+        if len(step.events) >= MAX_EVENTS:
             raise runaway(f"has more than {MAX_EVENTS:,} chances and choices in a row")
         way = self._script.pop() % len(options) if self._script else self.random.randrange(len(options))
-        self._step.events.append(_Event(player, options, way, seeing))
-        self._events.append(options[way])
-        return options[way]
+        player = CHANCE if seat == CHANCE else (step.player + seat) % self.game.players
+        step.events.append(_Event(player, options, way, seeing))
+        return way
 
 
 def _in_turn(sampler: _Sampler, step: _Step) -> str:
@@ -110,7 +102,7 @@ def _in_turn(sampler: _Sampler, step: _Step) -> str:
             events = [event.options[event.way] for event in step.events[: at + 1]]
             seats = [(each.player - step.player) % sampler.game.players for each in (second, first)]
             return (
-                f"{line_reached(sampler.game, step.position, events) or sampler.game.source}: Seat {seats[0]} sees "
+                f"{sampler.model.line_reached(step.position, events) or sampler.game.source}: Seat {seats[0]} sees "
                 f"the move that seat {seats[1]} has just made. If they move at once, write "
                 "`a, b = t.simultaneous(options_0, options_1)`. If it is meant to be seen, write @game(hidden=())."
             )

@@ -7,54 +7,67 @@ import random
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from zermelo.errors import RulesError, TooLarge
+from zermelo.errors import TooLarge
 from zermelo.explore.limits import Limits
-from zermelo.explore.secrets.runner import CHANGED, Branching, Choice, Place, Runner
+from zermelo.explore.repeats import REPEATED_WAYS, check_no_draws, check_repeats
 from zermelo.graph.effects import Effect, effect_of
 from zermelo.graph.graph import CHANCE
 from zermelo.graph.keys import ListedKeys
+from zermelo.model import model_of
+from zermelo.model.features import Status
+from zermelo.model.model import Watch
+from zermelo.model.revealing import check_same_options
+from zermelo.model.tree import Event, Leaf, Tree
 from zermelo.rules.at_once import is_midway
-from zermelo.rules.game import Game, Position, brief, is_hashable
-from zermelo.rules.secrets import ShownStrategies, is_plain, public_part
+from zermelo.rules.game import Game, Position, is_hashable
+from zermelo.rules.secrets import Made, Memory, is_plain, public_part
 from zermelo.rules.strategies import Strategy
 from zermelo.rules.turn import Ending, Log
 from zermelo.support.progress import Report
 
 LONGEST_SECRET_PLAY = 3_000  # steps in a row that each reach a new position, in a game with hidden fields
 _WAYS_BETWEEN_CHECKS = 4_096
-_REPLAYED_WAYS = 600
+
+
+Place = tuple[Position, int, Memory]  # with the player on turn
 
 
 class Way:
-    """The end of one way through a step. `target` is the next state, and `public` numbers what all see of it."""
+    """A leaf of a step, numbered: `target` is the next state, and `public` numbers what all see of that state."""
 
     __slots__ = ("effect", "ending", "log", "public", "target")
 
-    def __init__(self, ending: Ending, log: Log, effect: Effect, target: int | None, public: int | None) -> None:
-        self.ending, self.log, self.effect, self.target, self.public = ending, log, effect, target, public
+    def __init__(self, leaf: Leaf, effect: Effect, target: int | None, public: int | None) -> None:
+        (self.ending, self.log), self.effect, self.target, self.public = leaf, effect, target, public
 
 
 class Fork:
-    """A chance event or a decision, with a branch for each of its choice's ways."""
+    """An event of a step, placed: who decides there, what they are shown, and a branch for each of the event's ways."""
 
-    __slots__ = ("before", "branches", "choice", "log", "look", "player", "together")
+    __slots__ = ("before", "branches", "choice", "log", "look", "player")
 
-    def __init__(self, at: Branching, index: int, mover: int, players: int, branches: list[Fork | Way]) -> None:
-        self.choice = choice = at.choices[index]
-        self.player = CHANCE if choice.seat == CHANCE else (mover + choice.seat) % players
-        self.look = ("all", at.path) if is_plain(choice.seeing) else ("seeing", choice.seeing)
-        self.before, self.log, self.branches = at.before, at.log, branches
-        self.together = len(at.choices)  # how many move at once here
+    def __init__(self, choice: Event, player: int, events: tuple[Any, ...], ways: tuple[int, ...]) -> None:
+        seen = len(events) - choice.seat * choice.is_at_once  # the moves of earlier seats at once are not seen
+        self.choice, self.player, self.log, self.before = choice, player, choice.log, events[:seen]
+        self.look = ("all", ways[:seen]) if is_plain(choice.seeing) else ("seeing", choice.seeing)
+        self.branches: list[Fork | Way] = []
+
+    @property
+    def offer(self) -> tuple[Any, ...]:
+        """All that the event is, without what follows it."""
+        choice = self.choice
+        return choice.seat, choice.options, choice.seeing, choice.ways, choice.weights
 
 
 class Steps:
     """A state is a position, the player on turn, and what fixed strategies remember. States are numbered as found."""
 
     def __init__(
-        self, game: Game, strategies: Mapping[int, Strategy] | None, remember: bool, max_positions: int | None
+        self, game: Game, strategies: Mapping[int, Strategy] | None, remembers: bool, max_positions: int | None
     ) -> None:
         self.game, self.limits = game, Limits(game, max_positions)
-        self.runner = Runner(game, ShownStrategies(game, strategies, remember))
+        self.model = model_of(game, strategies, tracks_players=True, may_mix=True, remembers=remembers)
+        self.watch: Watch | None = None  # over the steps that `explore` comes to
         self.states = ListedKeys([])
         self.ways = 0  # through all the steps that were explored
         self.deciders: set[int] = set()  # the free players who ever have more than one option
@@ -68,7 +81,7 @@ class Steps:
 
     def start(self, position: Position, player: int) -> int:
         """The state in which play starts at a position."""
-        return self.states.add((*position, player, self.runner.fixed.blank))
+        return self.states.add((*position, player, self.model.shown.blank))
 
     def place(self, state: int) -> Place:
         """What a state is made of."""
@@ -77,26 +90,31 @@ class Steps:
 
     def tree(self, state: int) -> Fork | Way:
         """The step at a state."""
-        tree = self._trees.get(state)
-        if tree is None:
-            tree = self._run(state, self._ends if self.keeps_trees else {})
-            if self.keeps_trees:
-                self._trees[state] = tree
-        return tree
+        if (tree := self._trees.get(state)) is not None:
+            return tree
+        position, player, memory = self.place(state)
+        return self._numbered(state, self.model.step((*position, player), memory=memory))[0]
 
-    def explore(self, report: Report, most_ways: float = math.inf) -> bool:
-        """Find every state, which returns True, or stop past `most_ways`."""
+    def try_step(self, state: int) -> Tree | Status:
+        """The model's own tree of the step at a state, or why there is none."""
+        position, player, memory = self.place(state)
+        return self.model.try_step((*position, player), self.watch, memory=memory)
+
+    def explore(self, report: Report, most_ways: float = math.inf) -> Status:
+        """Find every state, or pause past `most_ways`. Each call starts again from the first state."""
         # Secrets that grow for ever are found soonest by going deep. Other limits need the layers of a wide search.
         goes_deep, states = bool(self.game.hidden), self.states
         pending, depths = list(range(len(states))), [0] * len(states)
         self.ways = next_check = done = 0
         while done < len(states) and self.ways <= most_ways:
             state = pending.pop() if goes_deep else done
-            randomness = random.getstate() if self.ways < _REPLAYED_WAYS else None
-            tree = self.tree(state)
-            if randomness is not None:
-                self._check_repeats(state, tree, random.getstate() != randomness)
-            done, self.ways = done + 1, self.ways + sum(type(point) is Way for point in points_of(tree))
+            if state in self._trees:
+                ways = sum(type(each) is Way for each in points_of(self._trees[state]))
+            elif isinstance(found := self._explore_step(state), Status):
+                return found
+            else:
+                ways = found
+            done, self.ways = done + 1, self.ways + ways
             pending += range(len(depths), len(states)) if goes_deep else ()
             depths += [depths[state] + 1] * (len(states) - len(depths))
             self.check_depth(state, depths[state])
@@ -104,7 +122,19 @@ class Steps:
                 next_check = self.ways + _WAYS_BETWEEN_CHECKS
                 self.limits.check("plain", states, [], self.ways, depths[state])
                 report(f"Exploring: {len(states):,} positions")
-        return done == len(states)
+        return Status.DONE if done == len(states) else Status.PAUSED
+
+    def _explore_step(self, state: int) -> int | Status:
+        """Number the step at a state, and count its ways. The first steps are run again, to see that they repeat."""
+        randomness = random.getstate() if self.ways < REPEATED_WAYS else None
+        if isinstance(step := self.try_step(state), Status):
+            return step
+        (position, player, memory), ways = self.place(state), self._numbered(state, step)[1]
+        if randomness is not None and random.getstate() != randomness:
+            check_no_draws(self.model, (*position, player), memory)
+        if randomness is not None and ways <= REPEATED_WAYS:
+            check_repeats(self.model, (*position, player), step, memory=memory)
+        return ways
 
     def check_depth(self, state: int, depth: int) -> None:
         """Refuse play that keeps a secret, or stays in one step, through ever new positions."""
@@ -125,7 +155,8 @@ class Steps:
     def alike(self, state: int) -> int:
         """The first state with the very same step, as positions have that differ in a field which is never read."""
         if state not in self._alike:
-            shape = (self.place(state)[1], *_outline(self.tree(state)))
+            parts = points_of(self.tree(state))
+            shape = (self.place(state)[1], *[each.offer if isinstance(each, Fork) else each for each in parts])
             self._alike[state] = self._shapes.setdefault(shape, state) if is_hashable(shape) else state
         return self._alike[state]
 
@@ -138,65 +169,48 @@ class Steps:
             effect = self.effects[key] = effect_of(*key[:4], self.game.players, player)
         return effect
 
-    def check_same_options(self, model: Fork, other: Fork, state: int) -> None:
-        """Refuse two decisions that look alike, unless they list the same options."""
-        if other.choice.options != model.choice.options:
-            fault = RulesError(
-                f"Two decisions look alike to the chooser, but one lists {brief(model.choice.options)} and the other "
-                f"{brief(other.choice.options)}. That gives the secret away: list the same options in the same order, "
-                "or add the difference to seeing=."
-            )
-            raise self.runner.fault(fault, self.place(state)[0], other.before)
+    def check_same_options(self, one: Fork, other: Fork, state: int) -> None:
+        """Refuse two decisions that look alike, unless they list the same options. `state` is that of the `other`."""
+        check_same_options(self.game, self.place(state)[0], other.before, one.choice, other.choice)
 
-    def _run(self, state: int, ends: dict[Any, Way]) -> Fork | Way:
-        game, place = self.game, self.place(state)
-        mover, players = place[1], game.players
+    def _numbered(self, state: int, tree: Tree) -> tuple[Fork | Way, int]:
+        """A step with the states that it leads to, which are added if they are new; and how many ways it has."""
+        _, mover, memory = place = self.place(state)
+        ends, top, count = self._ends if self.keeps_trees else {}, list[Fork | Way](), 0
+        # A part of the tree, its siblings, and on the way to it: the events, their indices, and the decisions.
+        pending: list[tuple[Any, list[Fork | Way], tuple[Any, ...], tuple[int, ...], tuple[Made, ...]]]
+        pending = [(tree, top, (), (), ())]
+        while pending:
+            part, siblings, events, ways, made = pending.pop()
+            if type(part) is Leaf:
+                later = memory and self.model.shown.after_step(place, events, made)
+                if (way := ends.get(key := (part, part is not tree, mover, later))) is None:
+                    way = ends[key] = self._way(*key)
+                siblings.append(way)
+                count += 1
+                continue
+            player = CHANCE if part.seat == CHANCE else (mover + part.seat) % self.game.players
+            siblings.append(fork := Fork(part, player, events, ways))
+            if part.chances is None and len(part.ways) > 1:
+                self.deciders.add(player)
+            if memory and player != CHANCE:
+                made = (*made, (len(events), part.seat, part.seeing))
+            pending += [
+                (part.children[at], fork.branches, (*events, part.options[at]), (*ways, at), made)
+                for at in reversed(part.ways)
+            ]
+        if self.keeps_trees:
+            self._trees[state] = top[0]
+        return top[0], count
 
-        def end(ending: Ending, log: Log, had_events: bool) -> Way:
-            memory = self.runner.memory()
-            key = ending, log, had_events, mover, memory
-            way = ends.get(key)
-            if way is None:
-                target = public = None
-                if (position := ending.position) is not None:
-                    player = (mover + ending.seat) % players
-                    public = target = self.states.add((*position, player, memory))
-                    if game.hidden:
-                        public = self._publics.setdefault((public_part(game, position), player), len(self._publics))
-                way = ends[key] = Way(ending, log, self.effect(ending, log, had_events, mover), target, public)
-            return way
-
-        def join(at: Branching) -> Fork | Way:
-            branches = at.done
-            for index in reversed(range(len(at.choices))):
-                self._note(at.choices[index], mover)
-                size = len(at.choices[index].ways)
-                branches = [
-                    Fork(at, index, mover, players, branches[first : first + size])
-                    for first in range(0, len(branches), size)
-                ]
-            return branches[0]
-
-        return self.runner.tree(place, end, join)
-
-    def _note(self, choice: Choice, mover: int) -> None:
-        if choice.weights is None and len(choice.ways) > 1:
-            self.deciders.add((mover + choice.seat) % self.game.players)
-
-    def _check_repeats(self, state: int, tree: Fork | Way, used_random: bool) -> None:
-        """Run a step again, to catch rules with randomness or memory of their own."""
-        position = self.place(state)[0]
-        for _ in range(5 if used_random else int(self.runner.ways <= _REPLAYED_WAYS)):
-            randomness = random.getstate()
-            if list(map(_plainly, _outline(self._run(state, self._ends)))) != list(map(_plainly, _outline(tree))):
-                raise self.runner.fault(RulesError(CHANGED), position, ())
-            used_random &= random.getstate() != randomness  # another thread may have used it
-        if used_random:
-            fault = RulesError(
-                "The rules use the random module. Use t.flip, t.roll or t.chance for every chance. "
-                "A strategy plays at random by returning a dict from option to weight."
-            )
-            raise self.runner.fault(fault, position, ())
+    def _way(self, leaf: Leaf, had_events: bool, mover: int, memory: Memory) -> Way:
+        (_, seat, position), target, public = leaf.ending, None, None
+        if position is not None:
+            player = (mover + seat) % self.game.players
+            public = target = self.states.add((*position, player, memory))
+            if self.game.hidden:
+                public = self._publics.setdefault((public_part(self.game, position), player), len(self._publics))
+        return Way(leaf, self.effect(*leaf, had_events, mover), target, public)
 
     def _endless(self, state: int) -> TooLarge:
         if any(self.place(state)[2]):
@@ -214,12 +228,3 @@ def points_of(tree: Fork | Way) -> Iterator[Fork | Way]:
         yield (point := pending.pop())
         if type(point) is Fork:
             pending += point.branches[::-1]
-
-
-def _outline(tree: Fork | Way) -> list[Any]:
-    return [point.choice if isinstance(point, Fork) else point for point in points_of(tree)]
-
-
-def _plainly(point: Choice | Way) -> Any:
-    """Options such as functions are made anew by each run, so only what they lead to is compared."""
-    return point if isinstance(point, Way) else (point.seat, point.seeing, point.ways, point.weights)

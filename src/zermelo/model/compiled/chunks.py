@@ -4,22 +4,30 @@ Each thread has a machine of its own, and all share the compiled rules and Pytho
 thread runs the rules as Python, so they need not be safe for threads. Chunks come back in the order given.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from zermelo.graph.keys import Key
 from zermelo.model.compiled.compiler.library import remembered
-from zermelo.model.compiled.listing import CompiledSearch
 from zermelo.model.compiled.machine import layout as at
+from zermelo.model.compiled.machine import records
 from zermelo.model.compiled.machine import search as orders
 from zermelo.model.compiled.machine.machine import Machine
+from zermelo.model.compiled.packer import Packer
+from zermelo.model.moves import Moves
 from zermelo.model.obstacles import CannotCompile, CannotStage, LongStep
 from zermelo.rules.game import Game
 from zermelo.rules.stage import stage_of
 from zermelo.support.kernel import Array
 from zermelo.support.threads import Threads
+
+if TYPE_CHECKING:
+    from zermelo.model.compiled.model import CompiledModel
 
 _WORK_AFTER_A_QUESTION = 20_000  # questions come in runs, and handing a machine to a thread costs more than this
 _MOST_EDGES = 8_000_000  # in one chunk, which only steps without bound come to
@@ -75,20 +83,30 @@ class _Stages:
 
 
 class Expander:
-    """Carries on from a compiled search of `game`, or of `game` taken apart. That search is left as it is."""
+    """Runs a compiled model of `game`, or of its points, on machines of its own.
 
-    def __init__(self, search: CompiledSearch, game: Game, edges_per_chunk: int) -> None:
-        self.search, self.game, self._edges_per_chunk = search, game, edges_per_chunk
-        self.heap, self.labels = search.machine.heap, search.labels
-        self.has_points = search.stepper.game is not game
+    `check_growth` is shown a new position now and then. If it `is_staged`, each position comes with its `stage=`.
+    """
+
+    def __init__(
+        self,
+        model: CompiledModel,
+        game: Game,
+        check_growth: Callable[[Key], None] | None = None,
+        is_staged: bool = True,
+    ) -> None:
+        self.model, self.game, self._check_growth, self._is_staged = model, game, check_growth, is_staged
+        self.heap, self.labels = model.heap, model.labels
+        self.has_points = model.game is not game
+        self._edges_per_chunk = edges_per_chunk = model.tuning.edges_per_chunk
         self._idle: list[Machine] = []
         self._has_met_objects = False
         self._edges_per_position, self._chunks = edges_per_chunk / _FIRST_SIZE, 0
         self._likely = np.ones(3)  # a position's share of the sizes of the last chunk
         self._stage_rule = 0
-        if game.stage is not None:
+        if is_staged and game.stage is not None:
             try:
-                self._stage_rule = search.compile_beside(_Stages(game).word, len(game.fields))
+                self._stage_rule = model.compile_beside(_Stages(game).word, len(game.fields))
             except CannotCompile as obstacle:
                 raise CannotStage(f"stage= does not compile: {obstacle}") from None
 
@@ -136,6 +154,28 @@ class Expander:
                 given += 1
                 yield finished.pop(given - 1)
 
+    def expand(self, keys: list[Key]) -> Moves:
+        """The steps at some different keys, worked out on this thread and unpacked."""
+        moves, packer = Moves(keys, self.labels), Packer(self.heap, keys[0], None)
+        rows = np.zeros((len(moves.keys), at.MAX_WIDTH), np.int64)
+        for row, key in zip(rows, moves.keys, strict=True):
+            if (words := packer.words(key)) is None:
+                raise CannotCompile(f"{self.game.source}: {self.game.describe(key)} cannot be packed.")
+            row[: words.shape[1]] = words
+        chunk = self._run_here(
+            self._idle_machine(), rows, rows[:, : 1 + np.flatnonzero(rows.any(axis=0)).max(initial=0)]
+        )
+        following = [packer.key(row) for row in chunk.keys]
+        if any(frozenset in records.types_in(key) for key in following):
+            raise CannotCompile(f"{self.game.source}: the order of a frozenset in a field cannot be kept.")
+        found, numbers = chunk.moves, [*range(len(rows)), *map(moves.keys.add, following)]
+        moves.root.extend(found.root.tolist())
+        moves.chooser.extend(found.chooser[1:].tolist())
+        moves.first.extend(found.first[2:].tolist())
+        moves.target.extend([~numbers[~each] if each < 0 else each for each in found.target.tolist()])
+        moves.label.extend(found.label.tolist())
+        return moves
+
     def objects(self) -> list[Any]:
         """Those that the packed positions so far may refer to, at their indices."""
         return self.heap.field_objects() if self._has_met_objects else self.heap.atoms()
@@ -143,14 +183,14 @@ class Expander:
     def rest(self) -> None:
         """Free the machines."""
         self._idle.clear()
-        self.search.code.wait()
+        self.model.code.wait()
 
     def _idle_machine(self) -> Machine:
         if self._idle:
             machine = self._idle.pop()
         else:
-            machine = Machine(self.search.stepper.game, self.search.stepper.tracks_players, self.heap)
-            machine.prepare_for_chunks(self.has_points, self._stage_rule, len(self.search.objects))
+            machine = Machine(self.model.game, self.model.tracks_players, self.heap)
+            machine.prepare_for_chunks(self.has_points, self._stage_rule, len(self.model.objects))
         self._update(machine)
         return machine
 
@@ -169,9 +209,9 @@ class Expander:
         return self._copied(machine, sources) if status == at.DONE else status
 
     def _update(self, machine: Machine) -> None:
-        machine.registers[at.SHARED_REGISTERS] = self.search.machine.registers[at.SHARED_REGISTERS]
-        machine.answers = len(self.search.memo)
-        self.search.tend_code(machine)
+        machine.registers[at.SHARED_REGISTERS] = self.model.machine.registers[at.SHARED_REGISTERS]
+        machine.answers = len(self.model.memo)
+        self.model.tend_code(machine)
 
     def _help_until_calm(self, machine: Machine, status: int) -> bool:
         """Whether the chunk is then done."""
@@ -183,28 +223,31 @@ class Expander:
         return status == at.DONE
 
     def _help(self, machine: Machine, status: int) -> None:
-        search, registers = self.search, machine.registers
+        model, registers = self.model, machine.registers
         if status == at.NEEDS_ROOM:
             if registers[at.EDGES] > _MOST_EDGES and registers[at.SOURCES] <= 2 * _FIRST_SIZE:
                 raise LongStep("one step has too many ways")
-            search.limits.check_growth(machine[len(machine) - 1])
+            if self._check_growth:
+                self._check_growth(machine[len(machine) - 1])
             machine.make_room()
         elif status == at.NEEDS_ANSWER:
-            if machine.answers == len(search.memo):  # else another thread's question may have been the same
-                search.answer(machine, lambda _, members: frozenset(members))
+            if machine.answers == len(model.memo):  # else another thread's question may have been the same
+                model.answer(machine, lambda _, members: frozenset(members))
             registers[at.MISSED] = 0
         elif status == at.NEEDS_PYTHON:
-            search.redo(machine, machine[int(registers[at.CURSOR])], lambda key: self._add(machine, key))
+            model.redo(machine, machine[int(registers[at.CURSOR])], lambda key: self._add(machine, key))
+            if model.stop is not None:
+                raise CannotStage("one of its steps needs another way of solving")
         self._update(machine)
 
     def _stage_word(self, key: Sequence[Any]) -> int:
         fields = len(self.game.fields)
         if self.has_points and key[fields] is not None:
             return at.AT_POINT
-        return self.heap.encode(stage_of(self.game, tuple(key[:fields])))
+        return self.heap.encode(stage_of(self.game, tuple(key[:fields])) if self._is_staged else 0)
 
     def _add(self, machine: Machine, key: Any) -> int:
-        stage, known = self._stage_word(key), len(self.search.objects)
+        stage, known = self._stage_word(key), len(self.model.objects)
         if known and stage != at.AT_POINT and (new := self.heap.objects_from(known, self.heap.encode(key, True))):
             raise NewObjects(new)
         return machine.add(key, stage)
@@ -227,7 +270,7 @@ class Expander:
         if not self._chunks & (self._chunks - 1):  # a guard against a fault in the compiler, ever more rarely
             points = np.flatnonzero(machine.arrays[at.STAGES][size : len(machine)] == at.AT_POINT) + size
             for number in (0, *points[-1:].tolist()):
-                self.search.check_step(machine, number, machine[number])
+                self.model.check_step(machine, number, machine[number])
         self._edges_per_position = max(len(chunk.moves.target) / size, self._edges_per_position / 4)
         self._likely = machine.registers[at.SIZES] / size
         self._has_met_objects |= bool(machine.registers[at.HOLDS_OBJECTS])

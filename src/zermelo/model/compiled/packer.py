@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from zermelo.graph.keys import Key
-from zermelo.model.compiled.keys import KeyReader, with_plain_numbers
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine import packing, search
 from zermelo.model.compiled.machine.heap import Heap, NoWord
+from zermelo.model.compiled.machine.keys import KeyReader, with_plain_numbers
 from zermelo.support.kernel import Array
 
 

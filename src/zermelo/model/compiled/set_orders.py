@@ -1,51 +1,29 @@
-"""The very objects that the plain explorer would hold for a position of a compiled search.
+"""The very objects that plain Python would hold for a position of a compiled listing.
 
 A packed frozenset has lost its order, which depends on how it was built. Where rules could see that order, Python
 builds the position again along the way that first led to it.
 """
 
 from bisect import bisect_left, bisect_right
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from zermelo.graph.effects import Labels
 from zermelo.graph.keys import Key
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine import records
 from zermelo.model.compiled.machine.machine import Machine
-from zermelo.model.moves import lay_out, split
+from zermelo.model.features import Feature
+from zermelo.model.model import Model
 from zermelo.model.obstacles import CannotCompile, OnlyInPython
-from zermelo.model.python.enumerator import Stepper
-from zermelo.rules.running import run_step
-from zermelo.rules.turn import EVERYTHING, Turn
+from zermelo.rules.following import Ways
 
 
-class _Hidden(BaseException):
-    """The step has secrets, so its edges are not its events."""
-
-
-class _Follower(Turn):
-    """Takes each event by its index."""
-
-    indices: list[int]
-
-    def _happen(self, outcomes: tuple[Any, ...], chances: Any) -> Any:
-        self._events.append(outcomes[self.indices.pop()])
-        return self._events[-1]
-
-    def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
-        if seeing is not EVERYTHING:
-            raise _Hidden
-        return self._happen(options, None)
-
-
-class Replay:
+class SetOrders:
     """Positions by number, up to the one whose step is under way."""
 
-    def __init__(self, stepper: Stepper, machine: Machine, starts: list[Key]) -> None:
-        self._stepper, self._machine, self._follower = stepper, machine, _Follower(stepper.game)
+    def __init__(self, model: Model, machine: Machine, starts: list[Key]) -> None:
+        self._model, self._machine = model, machine
         self._keys = dict(enumerate(starts))
         self._highest = [len(starts) - 1]  # each new highest number among the edges' targets, and its edge
         self._edges, self._scanned = [-1], 0
@@ -88,7 +66,7 @@ class Replay:
             self._scanned = int(end)
         place = bisect_left(self._highest, number)
         if self._highest[place : place + 1] != [number]:
-            raise CannotCompile(f"{self._stepper.game.source}: the order of a frozenset in a field cannot be kept.")
+            raise CannotCompile(f"{self._model.game.source}: the order of a frozenset in a field cannot be kept.")
         return self._edges[place]
 
     def _node_of(self, edge: int) -> int:
@@ -98,25 +76,23 @@ class Replay:
         roots = self._machine.arrays[at.ROOT].data
         return bisect_right(roots, self._node_of(edge), 0, self._machine.registers[at.CURSOR]) - 1
 
-    def _follow(self, parent: int, edge: int) -> Any:
-        stepper, arrays = self._stepper, self._machine.arrays
+    def _follow(self, parent: int, edge: int) -> Key:
+        """The position that an edge of a parent's step leads to. Under `seeing=` edges are not the step's events."""
+        model, arrays = self._model, self._machine.arrays
         first, target, root = arrays[at.FIRST].data, arrays[at.TARGET], arrays[at.ROOT].data[parent]
-        if not stepper.fixed.by_player and not stepper.game.lists_moves:
-            node = self._node_of(edge)
-            self._follower.indices = indices = [edge - first[node]]
-            while node != root:
-                above = first[root] + int((target[first[root] : first[node]] == node).argmax())
-                node = self._node_of(above)
-                indices.append(above - first[node])
-            position, player = split(stepper, self._keys[parent])
-            with suppress(_Hidden):
-                return stepper.key(run_step(self._follower, position), player)
-        following: list[Key] = []
-        targets: list[int] = []
-
-        def number_of(key: Key) -> int:
-            following.append(key)
-            return len(following) - 1
-
-        lay_out(stepper, self._keys[parent], Labels(), number_of, root, [], [], targets, [])
-        return following[~targets[edge - first[root]]]
+        if model.fixed.by_player or model.game.lists_moves or Feature.SEEING in model.features:
+            step = model.expand([self._keys[parent]])
+            return step.keys[~step.target[edge - first[root]]]
+        node = self._node_of(edge)
+        indices = [edge - first[node]]
+        while node != root:
+            above = first[root] + int((target[first[root] : first[node]] == node).argmax())
+            node = self._node_of(above)
+            indices.append(above - first[node])
+        position, player = model.split(self._keys[parent])
+        ending = model.follow(position, Ways(reversed(indices))).ending
+        if ending is None or (key := model.key_after(ending, player)) is None:
+            raise CannotCompile(
+                f"{model.game.source}: compiled and plain rules disagree at {model.game.describe(position)}."
+            )
+        return key

@@ -6,15 +6,14 @@ step is left to it where a variable holds a dict, a set or another object that c
 """
 
 import ast
-from dataclasses import replace
 from typing import Any
 
 from zermelo.model.compiled.compiler import verbs
 from zermelo.model.compiled.compiler.library import in_python, is_sequence, redo, serve
 from zermelo.model.compiled.compiler.values import Known, Named, Record, Word
 from zermelo.model.compiled.compiler.verbs import CompiledTurn
-from zermelo.model.compiled.listing import CompiledSearch
 from zermelo.model.compiled.machine import layout as at
+from zermelo.model.compiled.model import CompiledModel
 from zermelo.model.marks import RESUMED
 from zermelo.model.obstacles import CannotCompile, CannotMerge, OnlyInPython
 from zermelo.model.points.cutting import helpers
@@ -107,9 +106,9 @@ _HELPERS |= {"bound": _bound, "whole": _whole, "sequence": _sequence, "in_order"
 
 
 class _PointTurn(CompiledTurn):
-    def __init__(self, stepper, labels, with_strategies):
-        super().__init__(stepper, labels, with_strategies)
-        game = stepper.game
+    def __init__(self, model, labels, with_strategies):
+        super().__init__(model, labels, with_strategies)
+        game = model.game
         if game.tests_identity:
             raise CannotCompile(f"{game.source}: rules that use `is` on objects do not compile once taken apart.")
         self._states, self._blank, self._keeps_fields = game.states, game.blank, game.keeps_fields
@@ -165,10 +164,11 @@ class _PointTurn(CompiledTurn):
         return self._states.values.get(token, token)
 
 
-class CompiledPoints(CompiledSearch):
-    """The compiled search, over a game that was taken apart."""
+class CompiledPoints(CompiledModel):
+    """The compiled model of rules that are cut at points."""
 
     turn_class = _PointTurn
+    has_points = True
 
     def _prepare(self, compiler):
         questions = [self.memo.number(each, each) for each in (self.turn._token, self.turn._value)]
@@ -176,31 +176,8 @@ class CompiledPoints(CompiledSearch):
         marks = Known((LIST, SAME, FALSE, TRUE, *questions))
         compiler.intrinsics[_marks] = lambda: marks
         compiler.sees_booleans = True
-        out, decision_for, last = compiler.out, compiler.intrinsics[verbs.decision_for], len(self.stepper.game.blank)
+        out, decision_for, last = compiler.out, compiler.intrinsics[verbs.decision_for], len(self.game.blank)
         compiler.intrinsics[_state] = lambda: Word(out.load(out.offset("%position", last)))
         compiler.intrinsics[_events_so_far] = lambda: Word(out.op(f"shl i64 {out.load(out.offset('%m', at.DEPTH))}, 3"))
         variables = {"variables": lambda: Named(compiler.word(compiler.call(Known(self.turn._variables), [], {})))}
         compiler.intrinsics[verbs.decision_for] = lambda options: Record(decision_for(options).attributes | variables)
-
-    def _graph(self):
-        """The few positions whose frozensets must keep their order do not call for a list of all the points."""
-        registers, seen = self.machine.registers, self._replay.seen
-        if not seen or registers[at.HOLDS_OBJECTS] or registers[[at.TWINS, at.PARTS_TWINS]].all():
-            return super()._graph()
-        self._replay.seen = {}
-        graph = super()._graph()
-        return replace(graph, keys=_WithPositions(graph.keys, seen))
-
-
-class _WithPositions:
-    def __init__(self, packed, seen):
-        self._packed, self._seen, self.find = packed, seen, packed.find
-
-    def __len__(self):
-        return len(self._packed)
-
-    def __iter__(self):
-        return map(self.__getitem__, range(len(self)))
-
-    def __getitem__(self, number):
-        return self._seen.get(number) or self._packed[number]

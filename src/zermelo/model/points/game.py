@@ -1,11 +1,15 @@
-"""A game taken apart, as a game whose positions are the real ones and the points between them.
+"""The rules cut at their points, as a game whose positions are the real ones and the points between them.
 
-Its last field is None at a real position. At a point it is the state: the cut's number, then its live variables. The
-other fields are then None too, so that equal points of different steps are one, unless a strategy may yet see them.
+A cut is a place in the code, just before a verb. A point is a cut together with the values of the variables that the
+rules can still read after it, which are called live. Ways through a step that come to the same point merge.
+
+The game's last field is None at a real position. At a point it is the state: the cut's number, then its live variables.
+The other fields are then None too, so that equal points of different steps are one, unless a strategy may yet see them.
 """
 
 import ast
 import builtins
+import copy
 from collections.abc import Callable
 from functools import cached_property
 from types import FunctionType
@@ -14,6 +18,7 @@ from typing import Any
 from zermelo.errors import RulesError, TooLarge
 from zermelo.model.marks import RESUMED, Missing
 from zermelo.model.obstacles import CannotMerge
+from zermelo.model.points.base import GameWithPoints
 from zermelo.model.points.cutting.cuts import Cut, before_choices, cuts_of, written
 from zermelo.model.points.cutting.helpers import HELPERS
 from zermelo.model.points.cutting.names import TURN
@@ -21,9 +26,9 @@ from zermelo.model.points.cutting.orders import hands, in_any_order
 from zermelo.model.points.cutting.reruns import Rerun, is_data, is_plain
 from zermelo.model.points.cutting.sharing import shared_parts
 from zermelo.model.points.cutting.statements import flow_of
-from zermelo.model.points.cutting.states import THE_TURN, Overgrown, State, States
+from zermelo.model.points.cutting.states import THE_TURN, Changeable, Overgrown, State, States
 from zermelo.model.points.cutting.summaries import summarise
-from zermelo.model.python.enumerator import Stepper
+from zermelo.model.python.enumerator import Enumerator
 from zermelo.model.reading.surroundings import Surroundings
 from zermelo.rules.game import Game, Position, described
 from zermelo.rules.turn import Ending, Turn
@@ -45,18 +50,14 @@ def live_only_for_telling(game: Game) -> set[str]:
     return {name for _, name in told - silent}
 
 
-class PointGame(Game):
+class PointGame(GameWithPoints):
     """The same game as `real`, in shorter steps. Raises `CannotMerge` if the rules cannot be taken apart."""
 
     def __init__(self, real: Game, keeps_position: bool, may_mix: bool = False) -> None:
-        self._changed, self._defaults = real._changed, real._defaults
-        self.real, self.keeps_position = real, keeps_position
-        self.name, self.fields, self.canonical, self.show = real.name, (*real.fields, "point"), None, None
-        self.maximize, self.minimize = real.maximize, real.minimize
-        self.parameters, self.players, self.start = {}, real.players, (*real.start, None)
-        self.rules = self._run
         if not isinstance(real.rules, FunctionType) or real.lists_moves:
             raise CannotMerge("the rules are not a plain function")
+        super().__init__(real, self._run)
+        self.keeps_position = keeps_position
         surroundings = Surroundings(real)
         self.states, self.tests_identity = States(surroundings), surroundings.tests_identity
         try:
@@ -91,20 +92,9 @@ class PointGame(Game):
         self._rerun: tuple[Any, Any, Any] = None, None, None
         self._reruns: dict[int, tuple[Rerun, Any]] = {}
 
-    @property
-    def source(self) -> str:
-        return self.real.source
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        return self.real.settings
-
     @cached_property
     def named(self) -> Callable[[Position], Any]:
         return lambda place: self.real.named(place[:-1])
-
-    def _functions(self) -> list[Any]:
-        return self.real._functions()
 
     def describe(self, position: Position) -> str:
         state = position[len(self.blank)]
@@ -116,8 +106,8 @@ class PointGame(Game):
 
     def jumping(self, jumps: Jumps) -> "PointGame":
         """The same game, with one event in place of each of some shared parts."""
-        game = object.__new__(PointGame)
-        vars(game).update(vars(self), jumps=jumps, rules=game._run)
+        game = copy.copy(self)
+        game.jumps, game.rules = jumps, game._run
         return game
 
     def values_of(self, key: tuple[Any, ...]) -> dict[str, Any]:
@@ -174,6 +164,13 @@ class PointGame(Game):
         except RecursionError:
             raise CannotMerge("a variable holds objects that are nested too deeply") from None
 
+    def has_token(self, value: Any, token: str) -> bool:
+        """Whether a value gets the token that stood for it in another process. Tokens are handed out in order."""
+        try:
+            return self.states.token(value) == token
+        except (Changeable, CannotMerge):
+            return False
+
     def _for_reruns(self, state: State, options: tuple[Any, ...]) -> tuple[Any, State]:
         """The function and the state that give the other ways from a point, without its options if that is safe."""
         if (number := state[0]) not in self._reruns:
@@ -186,7 +183,7 @@ class PointGame(Game):
         pairs = zip(self.cuts[number].variables, values[1:], strict=True)
         return function, self.frozen((number, *(value if name in rerun.names else None for name, value in pairs)))
 
-    def _run(self, t: Turn, *place: Any) -> Any:
+    def _run(self, t: Turn, /, *place: Any, **_: Any) -> Any:
         state = place[-1]
         if self.flow.turn_attributes:
             self.states.values[THE_TURN] = t
@@ -198,14 +195,14 @@ class PointGame(Game):
                 tally, exits = self.jumps[state[0]]
                 t.count(tally)
                 return t.again(*self.blank, t.chance(exits) + state[1:])
-            function, event = self._from_cut[state[0]], t.first_event() if isinstance(t, Stepper) else None
+            function, event = self._from_cut[state[0]], t.first_event() if isinstance(t, Enumerator) else None
             if event is not None and len(event.options) > _FEW_OPTIONS:
                 if (rerun := self._rerun)[0] is not event:
                     rerun = self._rerun = event, *self._for_reruns(state, event.options)
-                _, function, state = rerun
+                function, state = rerun[1:]
             known, values = self._thawed
             if known is not state:
-                (_, *values), can_change = self.states.thaw(state)
+                (_cut, *values), can_change = self.states.thaw(state)
                 self._thawed = (None if can_change else state), values
             reached = function(t, *values)
         if reached[0]:

@@ -7,37 +7,22 @@ the solvers need not tell the two apart.
 from typing import Any
 
 from zermelo.model.marks import RESUMED
+from zermelo.model.points.base import GameWithPoints
 from zermelo.model.points.game import PointGame
 from zermelo.rules.at_once import Midway
 from zermelo.rules.game import Game, Position
 from zermelo.rules.turn import Ending, Turn
 
 
-class MergedGame(Game):
-    """Its last field is the point, or None between steps. Raises `CannotMerge` if the rules cannot be taken apart."""
+class MergedGame(GameWithPoints):
+    """Raises `CannotMerge` if the rules cannot be taken apart."""
 
     def __init__(self, real: Game) -> None:
-        self.real, self._points = real, PointGame(real, keeps_position=True, may_mix=True)
-        self.name, self.__doc__, self.player_names = real.name, real.__doc__, real.player_names
-        self.fields = (*real.fields, "point_" if "point" in real.settings else "point")
-        self._changed, self._defaults = real._changed, real._defaults
-        self.maximize, self.minimize, self.canonical, self.show = real.maximize, real.minimize, None, None
-        self.parameters, self.players, self.start = real.parameters, real.players, (*real.start, None)
-        self.hidden, self.rules = real.hidden, self._run
+        self._points = PointGame(real, keeps_position=True, may_mix=True)
+        super().__init__(real, self._run)
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         return MergedGame, (self.real,)
-
-    @property
-    def source(self) -> str:
-        return self.real.source
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        return self.real.settings
-
-    def _functions(self) -> list[Any]:
-        return self.real._functions()
 
     def describe(self, position: Position) -> str:
         point = position[len(self.real.fields)]

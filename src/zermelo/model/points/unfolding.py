@@ -34,8 +34,8 @@ def unfolded(tree: Any, tree_at: TreeAt, before: Log = (), marks: int = 0) -> An
     def real(part: Any) -> Any:
         log = before + part.log[marks:]
         if isinstance(part, Event):
-            pending.append((part, event := Event(part.seat, part.options, part.chances, part.seeing, log)))
-            event.is_sorted = part.is_sorted
+            pending.append((part, event := part.without_children()))
+            event.log = log
             return event
         verb, seat, place = part.ending
         if place is not None and place[-1] is not None:

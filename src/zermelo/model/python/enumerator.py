@@ -3,175 +3,122 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from zermelo.algebra.numbers import Number, holds_symbol
+from zermelo.algebra.numbers import Number, comparable, holds_symbol
 from zermelo.errors import RulesError
-from zermelo.graph.effects import Effect, effect_of
-from zermelo.graph.graph import CHANCE
-from zermelo.graph.keys import Key
-from zermelo.model.tree import Event, Leaf, Tree, _comparable, listed_step, outline
-from zermelo.rules.game import Game, Position
-from zermelo.rules.impartial import Impartial
+from zermelo.model.features import Feature, Status
+from zermelo.model.model import Progress, Watch
+from zermelo.model.tree import Event, Leaf, Tree, across_runs, first_alike
+from zermelo.rules.faults import CHANGED, NO_SYMBOL_IN_POSITION
+from zermelo.rules.following import LeaveRules
+from zermelo.rules.game import Position, is_hashable
 from zermelo.rules.lotteries import MAX_WAYS, WAYS_BEFORE_ESTIMATE
-from zermelo.rules.running import line_reached, located, representative, run_step
-from zermelo.rules.strategies import FixedStrategies, Strategy, events_seen
-from zermelo.rules.turn import EVERYTHING, MAX_EVENTS, Ending, Turn, runaway, would_reveal
+from zermelo.rules.running import placed, run_step
+from zermelo.rules.secrets import Memory, NeedsMemory, ShownStrategies, check_shown, is_plain
+from zermelo.rules.turn import CHANCE, EVERYTHING, MAX_EVENTS, Ending, Turn, runaway
 
-_REPEATED_WAYS = 300
-_WIDE, _MOST_LISTED_AGAIN = 100, 200_000
-
-_CHANGED = (
-    "The rules did something else when they were run again with the same events. They must have no randomness "
-    "and no memory of their own: use t.flip, t.roll or t.chance, and keep all that changes in the position."
-)
+_WIDE = 100  # options, past which an event that is given the same object again is not listed again
+_MOST_LISTED_AGAIN = 200_000  # options of very wide events, in one step, before the watch is told
 
 
-class _Wide(NamedTuple):
-    """An event with many ways, and the arguments that it was made from."""
+class _Given(NamedTuple):
+    """An event, and the arguments of the verb that it was made from."""
 
     event: Event
-    given: Any
+    options: Any
     weights: Any
 
 
-class Stepper(Turn):
-    """Builds the tree of a step. It is the `t` that the rules see while a game is explored."""
+class Enumerator(Turn):
+    """The `t` that the rules see while their steps are listed.
 
-    def __init__(self, game: Game, strategies: Mapping[int, Strategy] | None, tracks_players: bool) -> None:
-        super().__init__(game)
-        self.game = game
-        self.fixed = FixedStrategies(game, strategies)
-        self.tracks_players = tracks_players
-        self.uses_symmetry = game.canonical is not None and not strategies
-        self.ways = 0  # through the last step
-        self.hides = False  # whether the last step used seeing=
-        # Told of a step that has come to so many ways, or to so many events in a row. It may raise them, or an error.
-        self.on_crowded: Callable[[Position, int], None] = lambda *_: None
-        self.crowded_ways: float = math.inf
-        self.crowded_events: float = math.inf
-        self.on_slow: Callable[[Position], None] = lambda _: None  # told of a position whose step took long
-        self._effects: dict[Any, Effect] = {}
-        self._path: list[Event] = []
-        self._wide: dict[int, _Wide] = {}  # by depth
-        self._listed_again = 0  # options, in this step
-        self._position: Position = ()
-        self._player = 0
+    If players `may_mix`, moves may be made at once, and an option that is listed twice is one way, so that no chooser
+    can tell its copies apart. Rules are handed opaque formulas in place of symbols, and the tree holds comparable ones.
+    """
+
+    def __init__(self, shown: ShownStrategies, may_mix: bool, features: set[Feature]) -> None:
+        super().__init__(shown.game)
+        self._shown, self._may_mix, self._features = shown, may_mix, features
+        self._has_symbols = holds_symbol(shown.game.parameters)
+        self.path: list[Event] = []  # the events of the current way; each takes the option after its last child
+        self._wide: dict[int, _Given] = {}  # by depth
+        self._together: dict[int, tuple[Any, list[Event]]] = {}  # by depth: t.simultaneous's arguments and decisions
+        self._place: tuple[Position, int, Memory] = (), 0, ()
+        self._watch: Watch | None = None
+        self._stop = Status.DONE  # why the rules were left
+        self._ways = self._listed_again = 0
         self._every_option = False
 
-    @property
-    def rounded(self) -> bool:
-        """Whether any number so far stood in for a float that is no simple fraction."""
-        return self._rounded
+    def tree(
+        self, place: tuple[Position, int, Memory], watch: Watch | None, every_option: bool, most_ways: int
+    ) -> Tree | Status:
+        """The step at a position, with a player on turn and the strategies' memory. See `Model.try_step`."""
+        self._place, self._watch, self._every_option = place, watch, every_option
+        self.path, self._ways, self._listed_again = [], 0, 0
+        try:
+            return self._tree(place[0], most_ways)
+        except LeaveRules:
+            return self._stop
+        except NeedsMemory:
+            return Status.NEEDS_MEMORY
 
-    def tree(self, position: Position, player: int = 0, every_option: bool = False, most_ways: int = 0) -> Tree:
-        """The step at a position; with `every_option`, also past the moves that fixed strategies never play.
-
-        Given `most_ways`, the ways after so many are left out.
-        """
-        self.hides = False
-        if isinstance(self.game, Impartial) and not self.fixed.by_player:
-            moves = self.game.moves(position)
-            self.ways = len(moves) or 1
-            return listed_step(self.game, moves)
-        self._position, self._player, self._every_option = position, player, every_option
-        path = self._path = []
-        ways = self._listed_again = 0
+    def _tree(self, position: Position, most_ways: int) -> Tree | Status:
+        path, watch = self.path, self._watch
         while True:
-            leaf = tuple.__new__(Leaf, (run_step(self, position), self._log))
-            ways += 1
+            done: Tree = tuple.__new__(Leaf, (run_step(self, position), self._log))
+            ways = self._ways = self._ways + 1
             if len(self._events) < len(path):
-                raise self.fault(RulesError(_CHANGED), position, self._events)
-            if not path:
-                self.ways = 1
-                return leaf
-            if ways >= self.crowded_ways:
-                self.on_crowded(position, player)
-            if ways > MAX_WAYS:
-                raise self.fault(runaway(f"has more than {MAX_WAYS:,} ways through it"), position, self._events)
-            if ways == WAYS_BEFORE_ESTIMATE and math.prod(len(each.options) for each in path) > 10 * MAX_WAYS:
-                what = f"is on course for more than {MAX_WAYS:,} ways through it (for dice, try t.dice(n))"
-                raise self.fault(runaway(what), position, self._events)
-            done: Tree = leaf
+                raise placed(RulesError(CHANGED), self._game, position, self._events)
+            if watch and ways >= watch.ways and path and watch.gives_up(self._progress()):
+                return Status.CROWDED
+            if ways >= WAYS_BEFORE_ESTIMATE:
+                self._check_ways(position)
             while path:
                 event = path[-1]
-                event.children.append(done)
-                if event.seat != CHANCE and event.chances is not None:
-                    self._skip_unplayed(event)
+                children = event.children
+                children.append(done)
                 if ways == most_ways:
-                    event.children += [None] * (len(event.options) - len(event.children))
-                if len(event.children) < len(event.options):
+                    children += [None] * (len(event.options) - len(children))
+                elif type(event.ways) is not range:
+                    _skip_to_next_way(event)
+                if len(children) < len(event.options):
                     break
                 done = path.pop()
             else:
-                self.ways = ways
                 return done
 
-    def key(self, ending: Ending, player: int) -> Key | None:
-        """Where in the graph a step leads, or None if it ends the game."""
-        _, seat, position = ending
-        if position is None:
-            return None
-        if self.uses_symmetry:
-            position = representative(self.game, position)
-        return (*position, (player + seat) % self._players) if self.tracks_players else position
+    def _progress(self) -> Progress:
+        return Progress(*self._place[:2], self._ways, self.path, self._listed_again > _MOST_LISTED_AGAIN)
 
-    def effect(self, leaf: Leaf, player: int, after_events: bool) -> Effect:
-        """What one way through a step does."""
-        (verb, seat, _), log = leaf
-        is_step = after_events or verb == "again"
-        key = log, verb, seat, is_step, player
-        effect = self._effects.get(key)
-        if effect is None:
-            mover = player if self.tracks_players else None
-            effect = self._effects[key] = effect_of(log, verb, seat, is_step, self._players, mover)
-        return effect
+    def _check_ways(self, position: Position) -> None:
+        if self._ways > MAX_WAYS:
+            what = f"has more than {MAX_WAYS:,} ways through it"
+        elif self._ways == WAYS_BEFORE_ESTIMATE and math.prod(len(each.ways) for each in self.path) > 10 * MAX_WAYS:
+            what = f"is on course for more than {MAX_WAYS:,} ways through it (for dice, try t.dice(n))"
+        else:
+            return
+        raise placed(runaway(what), self._game, position, self._events)
 
-    def fault(self, error: RulesError, position: Position, events: Any) -> RulesError:
-        """An error in the rules, placed at the line that they reach after `events`."""
-        return located(error, self.game, position, events, line_reached(self.game, position, events))
-
-    def check_repeats(self, position: Position, player: int, times: int) -> None:
-        """Refuse rules whose step at a position is not the same each time."""
-        known = outline(self.tree(position, player, most_ways=_REPEATED_WAYS))
-        for _ in range(times):
-            again = outline(self.tree(position, player, most_ways=_REPEATED_WAYS))
-            for (old, events), (new, _) in zip(known, again, strict=False):
-                if old != new:
-                    raise self.fault(RulesError(_CHANGED), position, events)
-
-    def share_done(self) -> float:
-        """A guess at how much of the step that is under way has been gone through."""
-        done, share = 0.0, 1.0
-        for event in self._path:
-            share /= len(event.options)
-            done += len(event.children) * share
-        return done + share
+    # Rules that are cut at points skip the options of a step's first event, which these two methods supply.
 
     def first_event(self) -> Event | None:
-        """The event that the step opens with, if the rules are being run again."""
-        return self._path[0] if self._path else None
+        """The event that the step opens with, if the rules are being run again and it is a single one."""
+        return self.path[0] if self.path and not self.path[0].is_at_once else None
 
     def as_before(self) -> Any:
-        """Take this run's way at that event, without being told its options again."""
-        event = self._path[0]
+        """Take this run's way at the first event."""
+        event = self.path[0]
         self._events.append(event.options[len(event.children)])
         return self._events[-1]
 
-    @property
-    def lists_again(self) -> bool:
-        """Whether the rules are making the many options of an event anew for each way."""
-        return self._listed_again > _MOST_LISTED_AGAIN
-
-    def deal(self, cards: Iterable[Any], n: int) -> tuple[Any, ...]:
-        hand = super().deal(cards, n)
-        self._path[len(self._events) - 1].is_sorted = True
-        return hand
+    # Most runs repeat events that are known. Given the same arguments again, these verbs do not read them again.
 
     def _wide_chance(self, options: Iterable[Any], weights: Iterable[Any] | None = None) -> Any:
         if event := self._repeated(options, weights):
-            return self._happen(event.options, event.chances)  # type: ignore[arg-type]
+            return self._happen(event.options, event.chances or ())
         return self._kept_if_wide(Turn.chance(self, options, weights), options, weights)
 
     def _wide_choose(self, options: Iterable[Any], *, by: int = 0, seeing: Any = EVERYTHING) -> Any:
@@ -179,81 +126,151 @@ class Stepper(Turn):
             return Turn.choose(self, event.options, by=by, seeing=seeing)
         return self._kept_if_wide(Turn.choose(self, options, by=by, seeing=seeing), options, None)
 
-    def _kept_if_wide(self, picked: Any, given: Any, weights: Any) -> Any:
-        event = self._path[depth := len(self._events) - 1]
+    def _kept_if_wide(self, picked: Any, options: Any, weights: Any) -> Any:
+        event = self.path[depth := len(self._events) - 1]
         self._listed_again += len(event.options) * (len(event.options) > 10 * _WIDE)
         if len(event.options) > _WIDE and len(event.children) < 2 and not holds_symbol(event.options):
-            self._wide[depth] = _Wide(event, given, weights)
+            self._wide[depth] = _Given(event, options, weights)
         return picked
 
-    def _repeated(self, given: Any, weights: Any) -> Event | None:
-        """The event, if it is wide and is given what it was on the last run, so that it need not be listed again."""
-        wide = self._wide.get(depth := len(self._events))
-        if wide is None or depth >= len(self._path) or self._path[depth] is not wide.event:
+    def _repeated(self, options: Any, weights: Any) -> Event | None:
+        given = self._wide.get(depth := len(self._events))
+        if given is None or depth >= len(self.path) or self.path[depth] is not given.event:
             return None
-        pairs = (given, wide.given), (weights, wide.weights)
+        pairs = (options, given.options), (weights, given.weights)
         is_same = all(new is old or (type(new) is type(old) is range and new == old) for new, old in pairs)
-        return wide.event if is_same else None
+        return given.event if is_same else None
+
+    def simultaneous(self, *options: Iterable[Any], seeing: Any = EVERYTHING) -> tuple[Any, ...]:
+        depth = len(self._events)
+        if seeing is EVERYTHING and depth < len(self.path) and self.path[depth].is_at_once:
+            given, decisions = self._together[depth]
+            if given is not None and given == options:
+                return self._take_together(decisions)
+        moves = super().simultaneous(*options, seeing=seeing)
+        if seeing is EVERYTHING and not self._has_symbols and is_hashable(options):
+            self._together[depth] = options, self._together[depth][1]
+        return moves
+
+    def deal(self, cards: Iterable[Any], n: int) -> tuple[Any, ...]:
+        hand = super().deal(cards, n)
+        self.path[len(self._events) - 1].is_sorted = True
+        return hand
+
+    # What the verbs call.
 
     def _happen(self, outcomes: tuple[Any, ...], chances: tuple[Number, ...]) -> Any:
-        events = self._events
-        if len(events) < len(self._path):
-            event = self._path[len(events)]
-            is_same = event.seat == CHANCE and (event.chances is chances or event.chances == chances)
-            if not (is_same and (event.options is outcomes or _alike(event.options, outcomes))):
-                raise RulesError(_CHANGED)
-            outcome = outcomes[len(event.children)]
+        events, shown = self._events, comparable(outcomes) if self._has_symbols else outcomes
+        if len(events) < len(self.path):
+            event = self.path[len(events)]
+            is_same = event.chances is chances or type(event.ways) is not range or event.chances == chances
+            if not (is_same and event.seat == CHANCE and (event.options is shown or _alike(event.options, shown))):
+                raise RulesError(CHANGED)
         else:
-            self._branch(Event(CHANCE, outcomes, chances, EVERYTHING, self._log))
-            outcome = outcomes[0]
-        events.append(outcome)
-        return outcome
+            event = self._branch(self._without_repeats(Event(CHANCE, shown, chances, EVERYTHING, self._log)))
+        events.append(shown[way := len(event.children)])
+        return outcomes[way]
 
     def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
-        events = self._events
-        if len(events) < len(self._path):
-            event = self._path[len(events)]
-            if event.seat != seat or not _alike(event.options, options):
-                raise RulesError(_CHANGED)
+        events, shown = self._events, comparable(options) if self._has_symbols else options
+        if len(events) < len(self.path):
+            event = self.path[len(events)]
+            if event.seat != seat or event.is_at_once or not _alike(event.options, shown):
+                raise RulesError(CHANGED)
         else:
-            event = self._new_decision(options, seat, seeing)
-            self._branch(event)
-        option = options[len(event.children)]
-        events.append(option)
-        return option
+            event = self._branch(self._decision(shown, seat, seeing, events))
+        events.append(shown[way := len(event.children)])
+        return options[way]
 
-    def _new_decision(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Event:
-        if seeing is not EVERYTHING:
-            self.hides = True
-        elif self.hides and any(earlier.seeing is not EVERYTHING for earlier in self._path):
-            raise would_reveal()
+    def _at_once(self, options: Sequence[tuple[Any, ...]], seeing: Sequence[Any]) -> tuple[Any, ...]:
+        self._features.add(Feature.AT_ONCE)
+        if not self._may_mix:
+            self._stop = Status.NEW_FEATURE
+            raise LeaveRules
+        depth, shown = len(self._events), comparable((*options,)) if self._has_symbols else options
+        if depth == len(self.path):
+            decisions = [
+                self._decision(own, seat, seeing[seat], self._events + [None] * seat) for seat, own in enumerate(shown)
+            ]
+            if math.prod([len(each.ways) for each in decisions]) > MAX_WAYS:
+                raise runaway(f"has more than {MAX_WAYS:,} ways through it")
+            for each in decisions:
+                each.is_at_once = True
+            self._together[depth] = None, decisions
+        else:
+            decisions = self._together[depth][1] if self.path[depth].is_at_once else []
+            if not decisions or not all(map(_alike, [each.options for each in decisions], shown)):
+                raise RulesError(CHANGED)
+        self._take_together(decisions)
+        return tuple([own[len(event.children)] for own, event in zip(options, self.path[depth:], strict=False)])
+
+    def _finish(self, ending: Ending, final: Any = None) -> Ending:
+        if self._has_symbols and holds_symbol(ending.position):
+            raise RulesError(NO_SYMBOL_IN_POSITION)
+        return Turn._finish(self, ending)
+
+    # New events.
+
+    def _take_together(self, decisions: list[Event]) -> tuple[Any, ...]:
+        """Each seat's move. No seat sees the others' moves, so its decision is the same after each of them."""
+        events, path = self._events, self.path
+        for decision in decisions:
+            event = path[len(events)] if len(events) < len(path) else self._branch(decision.without_children())
+            events.append(event.options[len(event.children)])
+        return tuple(events[-len(decisions) :])
+
+    def _decision(self, options: tuple[Any, ...], seat: int, seeing: Any, events: list[Any]) -> Event:
+        if not is_plain(seeing):
+            self._features.add(Feature.SEEING)
+            if self._has_symbols and holds_symbol(seeing):
+                raise RulesError(
+                    "seeing= cannot hold a symbol. Show the chooser a name or an index that stands for it."
+                )
         event = Event(seat, options, None, seeing, self._log)
-        player = (self._player + seat) % self._players
-        if player in self.fixed.by_player:
-            earlier = [(index, each.seat, each.seeing) for index, each in enumerate(self._path)]
-            seen = events_seen(self._events, earlier, seat, seeing)
-            played, chances, rounded, _ = self.fixed.ask(player, self._position, options, seen, seeing)
-            self._rounded |= rounded
-            by_index = dict(zip(played, chances, strict=True))
-            event.chances = tuple([by_index.get(index, 0) for index in range(len(options))])
-            self._skip_unplayed(event)
+        is_fixed = (self._place[1] + seat) % self._players in self._shown.players
+        if is_fixed or self._game.hidden or Feature.SEEING in self._features:
+            earlier = [(index, each.seat, each.seeing) for index, each in enumerate(self.path) if each.seat != CHANCE]
+            check_shown(self._game, earlier, seeing)
+        if not is_fixed:
+            return self._without_repeats(event)
+        played, chances, rounded, _ = self._shown.ask(self._place, events, earlier, (options, seat, seeing))
+        self._rounded |= rounded
+        by_index = dict(zip(played, chances, strict=True))
+        event.chances = tuple([by_index.get(index, 0) for index in range(len(options))])
+        event.ways = event.ways if self._every_option else tuple(played)
         return event
 
-    def _branch(self, event: Event) -> None:
-        if len(self._path) >= self.crowded_events:
-            self.on_crowded(self._position, self._player)
-        if len(self._path) >= MAX_EVENTS:
+    def _without_repeats(self, event: Event) -> Event:
+        """Where players may mix, the first copy of an option stands for all its copies, with their chances."""
+        if self._may_mix and (firsts := first_alike(event.options)) != event.ways:
+            event.ways = tuple(dict.fromkeys(firsts))
+            if event.chances is not None:
+                totals: list[Number] = [0] * len(firsts)
+                for first, chance in zip(firsts, event.chances, strict=True):
+                    totals[first] += chance
+                event.chances = tuple(totals)
+        return event
+
+    def _branch(self, event: Event) -> Event:
+        if self._watch and len(self.path) >= self._watch.events and self._watch.gives_up(self._progress()):
+            self._stop = Status.CROWDED
+            raise LeaveRules
+        if len(self.path) >= MAX_EVENTS:
             raise runaway(f"has more than {MAX_EVENTS:,} chances and choices in a row")
         if len(event.options) > _WIDE:  # other games are spared the look at each call
             self.chance, self.choose = self._wide_chance, self._wide_choose  # type: ignore[method-assign]
-        self._path.append(event)
+        if type(event.ways) is not range:
+            _skip_to_next_way(event)
+        self.path.append(event)
+        return event
 
-    def _skip_unplayed(self, event: Event) -> None:
-        chances, children = event.chances or (), event.children
-        while not self._every_option and len(children) < len(chances) and not chances[len(children)]:
-            children.append(None)
+
+def _skip_to_next_way(event: Event) -> None:
+    """Give None as the child of each option up to the next of the event's ways."""
+    at = bisect_left(event.ways, len(event.children))
+    event.children += [None] * ((event.ways[at] if at < len(event.ways) else len(event.options)) - len(event.children))
 
 
 def _alike(old: tuple[Any, ...], new: tuple[Any, ...]) -> bool:
-    """Whether options are the same as on an earlier run. Functions and the like are made anew by each run."""
-    return old is new or old == new or _comparable(old) == _comparable(new)
+    """Whether options are the same as on an earlier run."""
+    return old is new or old == new or across_runs(old) == across_runs(new)

@@ -11,19 +11,15 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import SettingError, Unsupported
-from zermelo.model.moves import split
 from zermelo.model.obstacles import CannotMerge
-from zermelo.model.revealing import reveal
+from zermelo.model.revealing import Revealed
 from zermelo.model.tree import Event
 from zermelo.rules.game import Position
-from zermelo.rules.running import Opening
 from zermelo.rules.strategies import Decision, events_seen
 from zermelo.rules.turn import EVERYTHING
 from zermelo.rules.variables import Reader
 from zermelo.solution.backend import Backend
-from zermelo.solution.graph_backend import FromViews
 from zermelo.solution.graphs.placing import possible
 from zermelo.solution.graphs.points import lists_points
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
@@ -66,11 +62,6 @@ class Side:
     def __init__(self, backend: Backend, player: int, asked: str | None, by_events: bool = False) -> None:
         facts = backend.facts()
         facts.game._check_player(player)
-        if holds_symbol(facts.game.settings):
-            raise Unsupported(f"{asked} needs numbers, but a setting of {facts.game.name} is a symbol.")
-        if (facts.is_average and asked) or not isinstance(backend, FromViews | PartsBackend):
-            kind = "play for a mean a step" if facts.is_average else "mixed strategies"
-            raise Unsupported(f"{asked} does not cover {kind}. Compare values by solving with strategies= instead.")
         if facts.events and asked:
             raise Unsupported(f"{asked} starts from a position, not from the middle of a step. Use at(...).")
         if player in facts.fixed:
@@ -88,11 +79,11 @@ class Side:
         self.view = view
         self.player, self.game, self.solved, self.graph = player, view.game, view.solved, view.solved.graph
         goal, graph = self.solved.goal, self.graph
-        self.points: Any = None if graph.points is None else view.graphs.merger.game  # the game taken apart
+        self.points: Any = None if graph.points is None else view.graphs.models.point_game  # the game taken apart
         self.seat = player if graph.tracks_players else (player - view.player) % graph.players
         self.quantity, self.sign = goal.quantity, -1 if goal.objective.minimize else 1
         self._seats = list(range(graph.players)) if graph.turns else [self.seat]
-        self._opening = Opening(self.points or self.game)
+        self._model = view.graphs.point_model if self.points else view.graphs.model
         self._step = lru_cache(1 << 10)(self._decisions_at)
 
     @staticmethod
@@ -100,9 +91,8 @@ class Side:
         """The view from the same position, with no positions merged and these changes to what was asked."""
         game = view.game()
         game.canonical = None
-        graphs = SolvedGraphs(replace(view.graphs.request, game=game, **changes))
-        graphs.merger.keeps_position = True
-        graphs.merger.merges = merges and view.solved.graph.points is not None
+        graphs = SolvedGraphs(replace(view.graphs.request, game=game, **changes), keeps_position=True)
+        graphs.explorer.merges = merges and view.solved.graph.points is not None
         graphs.add([(view.position, view.player)], view.solved.exact)
         return View(graphs, *graphs.find(view.position, view.player), view.position, view.player)
 
@@ -177,28 +167,28 @@ class Side:
 
     def each_shown(self, states: Array) -> Iterator[Shown]:
         """The decision at each state. A step that opens with it is run only far enough to learn its options."""
-        places, stepper = self.graph.points or self.graph, self.view.graphs.stepper
+        places = self.graph.points or self.graph
         nodes = states % self.graph.network.nodes
         numbers = np.searchsorted(places.root, nodes, side="right") - 1
         opens = (places.root[numbers] == nodes).tolist()
         is_many = (2 if self.points else 20) * len(states) > len(places.keys) or "_keys" in vars(self)
         keys = self._keys if is_many else places.keys
         for node, number, is_first in zip(nodes.tolist(), numbers.tolist(), opens, strict=True):
-            place, on_turn = split(stepper, keys[number])
-            options = self._opening.options(place, any_seat=bool(self.points)) if is_first else ()
+            place, on_turn = self._model.split(keys[number])
+            options = self._model.opening_options(place, any_seat=bool(self.points)) if is_first else ()
             yield self._located(Shown(place, options, on_turn=on_turn)) if options else self._step(number)[node]
 
     def decision(self, shown: Shown) -> Decision:
         """What a strategy or a feature is given."""
         graphs, seeing = self.view.graphs, None if shown.seeing is EVERYTHING else shown.seeing
-        settings = graphs.stepper.fixed.settings
+        settings = graphs.model.fixed.settings
         if self.points:
             from zermelo.model.points.model import decision_at
 
             return decision_at(self.points, shown.place, shown.options, settings, is_at_cut=not shown.events)
         decision = Decision(shown.options, self.game.named(shown.position), settings, shown.events, seeing)
         if shown.seeing is EVERYTHING:
-            reader = decision._read = Reader(self.game, shown.position, shown.events, graphs.merger.live_names)
+            reader = decision._read = Reader(self.game, shown.position, shown.events, graphs.models.live_names)
             reader.is_running = False
         return decision
 
@@ -212,13 +202,13 @@ class Side:
     def _decisions_at(self, number: int) -> dict[int, Shown]:
         """The decisions between one position or point and the next, by node."""
         graph, graphs, places = self.graph, self.view.graphs, self.graph.points or self.graph
-        position, on_turn = split(graphs.stepper, places.keys[number])
-        real, hides = (graphs.tree_at(on_turn, position), False) if self.points else graphs.tree(position, on_turn)
-        revealed = reveal(graphs.stepper, position, real) if hides else None
-        situations = {id(each.decision): each for each in revealed.situations.values()} if revealed else {}
+        position, on_turn = graphs.model.split(places.keys[number])
+        real = graphs.tree_at(on_turn, position) if self.points else graphs.tree(position, on_turn)
+        revealed = Revealed(real) if self.points else graphs.model.revealed(position, real)
+        situations = {id(each.decision): each for each in revealed.situations.values()}
         paths = dict(_paths(real))
         found: dict[int, Shown] = {}
-        pending = [(revealed.tree if revealed else real, int(places.root[number]))]
+        pending = [(revealed.tree, int(places.root[number]))]
         for point, node in pending:
             if not isinstance(point, Event):
                 continue

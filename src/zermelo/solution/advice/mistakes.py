@@ -17,7 +17,7 @@ from zermelo.algebra.budget import Budget
 from zermelo.algebra.elimination import Rows
 from zermelo.algebra.numbers import Number
 from zermelo.errors import Unsupported, ZermeloError
-from zermelo.rules.running import blamed
+from zermelo.rules.faults import blamed
 from zermelo.rules.strategies import FixedStrategies, Strategy
 from zermelo.rules.titles import title_of
 from zermelo.solution.advice.decisions import Shown, Side, edges_of, from_side

@@ -102,6 +102,8 @@ def _rule(side: Side, size: int, features: Features) -> Rule:
 
 def whole_strategy(backend: Backend, size: int) -> list[str]:
     """The clauses of a rule that is best at every decision, if one seat decides and a quick search finds one."""
+    if "rule" in backend.kind.lacks and not backend.facts().is_average:
+        return []
     facts, solved = backend.facts(), backend.whole().solved
     if len(facts.deciders) != 1 or solved.play.infinite is not None:
         return []

@@ -8,10 +8,15 @@ from dataclasses import replace
 from threading import RLock
 from typing import Any, Generic, Protocol, TypeVar
 
+from zermelo.algebra.numbers import holds_symbol
+from zermelo.algebra.opaque import opaque
 from zermelo.algebra.roots import Point
 from zermelo.algebra.sampled import Boundary, Cell, Interval, Work
 from zermelo.algebra.space import Space
-from zermelo.errors import Unsupported
+from zermelo.algebra.symbols import in_formulas, space_of, symbols_in
+from zermelo.errors import SettingError, Unsupported
+from zermelo.rules.faults import NO_SYMBOL_IN_POSITION
+from zermelo.rules.game import Position
 from zermelo.solution.request import Request
 from zermelo.support.progress import Report, reporting, silent
 
@@ -87,6 +92,19 @@ class Cells(ABC, Generic[P]):
             if cell.is_whole_space:
                 raise
             raise Unsupported(f"Where {cell}: {refusal}") from None
+
+
+def with_formulas(request: Request, starts: list[Position]) -> tuple[Request, Space]:
+    """The request for the game with opaque formulas in place of its symbols, and the range of those symbols."""
+    if holds_symbol(starts):
+        raise SettingError(NO_SYMBOL_IN_POSITION)
+    space = space_of(symbols_in(request.game.parameters))
+    changed = {
+        name: opaque(in_formulas(value, space))
+        for name, value in request.game.parameters.items()
+        if holds_symbol(value) or getattr(value, "is_Number", False)
+    }
+    return replace(request, game=request.game(**changed), compile=False), space
 
 
 def check_one_symbol(space: Space) -> None:

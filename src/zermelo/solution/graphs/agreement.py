@@ -13,14 +13,13 @@ from zermelo.errors import Unsupported
 from zermelo.graph.effects import Label
 from zermelo.graph.graph import END, Graph
 from zermelo.graph.keys import Key
-from zermelo.model.moves import split
-from zermelo.model.python.enumerator import Stepper
+from zermelo.model import Model
 from zermelo.model.tree import Event, Leaf, Tree
 
 _SAMPLED_POINTS = 40
 
 
-def agrees(graph: Graph, stepper: Stepper, tree: Tree, node: int, player: int) -> bool:
+def agrees(graph: Graph, model: Model, tree: Tree, node: int, player: int) -> bool:
     """Whether each way through a step, or from one point to the next, is the graph's in the same place."""
     from zermelo.model.marks import unmarked
 
@@ -35,19 +34,19 @@ def agrees(graph: Graph, stepper: Stepper, tree: Tree, node: int, player: int) -
                 pending.append((child, target))
                 if label.weight != weight:
                     return False
-            elif label != unmarked(Label(weight, stepper.effect(child, player, True))) or not _leads_to(
-                graph, target, stepper.key(child.ending, player)
+            elif label != unmarked(Label(weight, model.effect(child, player, True))) or not _leads_to(
+                graph, target, model.key_after(child.ending, player)
             ):
                 return False
     return True
 
 
-def checking_points(graph: Graph, stepper: Stepper, tree_at: Callable[[int, Any], Tree]) -> Callable[[int, Any], Tree]:
+def checking_points(graph: Graph, model: Model, tree_at: Callable[[int, Any], Tree]) -> Callable[[int, Any], Tree]:
     """`tree_at` for a graph with points, refusing where that does not agree. A few points are tried at once."""
 
     def checked(player: int, place: Any) -> Tree:
         tree, node = tree_at(player, place), _node_of(graph, (*place, player) if graph.tracks_players else place)
-        if node is not None and not agrees(graph, stepper, tree, node, player):
+        if node is not None and not agrees(graph, model, tree, node, player):
             raise out_of_order(graph)
         return tree
 
@@ -55,7 +54,7 @@ def checking_points(graph: Graph, stepper: Stepper, tree_at: Callable[[int, Any]
     keys = graph.points.keys
     spread = np.geomspace(1, len(keys), _SAMPLED_POINTS).astype(int) - 1
     for number in np.unique(spread).tolist():
-        place, player = split(stepper, keys[number])
+        place, player = model.split(keys[number])
         checked(player, place)
     return checked
 

@@ -9,7 +9,6 @@ from typing import Any
 from zermelo.algebra.budget import OverBudget
 from zermelo.errors import UndefinedTotal
 from zermelo.graph.effects import PAYS
-from zermelo.model.moves import split
 from zermelo.model.tree import is_point
 from zermelo.solution.graphs.placing import Step
 from zermelo.solution.graphs.view import View
@@ -51,7 +50,7 @@ def verify_sample(view: View) -> Verified:
     graph, view_of = view.solved.outline, lru_cache(maxsize=1)(partial(view_at, view))
     count = len(graph.keys)
     size = min(count, _MOST_SAMPLED, 1 + _SAMPLED_EDGES * count // graph.size)
-    sample = [split(view.graphs.stepper, graph.keys[number]) for number in Random(0).sample(range(count), size)]
+    sample = [view.graphs.model.split(graph.keys[number]) for number in Random(0).sample(range(count), size)]
 
     def value(place: Place, player: int, seat: int) -> Figure:
         return Figure(view_of(place, player).expectations.value(seat), None, None)
@@ -79,8 +78,8 @@ def claims_of(view: View) -> Claims:
         minimize=objective.minimize,
         plays_for_it=None if objective == OWN_PAYOFF else view.solved.goal.seat,
         strategies=request.strategies,
-        point=witness.point if view.graphs.merger.merges else None,
-        live=view.graphs.merger.live_names,
+        point=witness.point if view.graphs.merges else None,
+        live=view.graphs.models.live_names,
         error_bound=0.0 if view.solved.exact else ERROR_BOUND,
     )
 

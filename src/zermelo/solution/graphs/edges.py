@@ -21,7 +21,7 @@ class Edges:
     def __init__(self, view: View) -> None:
         self._solved = solved = view.solved
         graph = self._graph = solved.graph
-        self.keys, self.tracks_players, self.fixed = graph.keys, graph.tracks_players, view.graphs.stepper.fixed
+        self.keys, self.tracks_players, self.fixed = graph.keys, graph.tracks_players, view.graphs.model.fixed
         self.number = np.full(graph.network.nodes, -1)  # of the position whose step starts at each node
         self.number[graph.root] = np.arange(len(graph.root))
         self._paid = cache(self._payoff)
@@ -66,5 +66,5 @@ class Edges:
 
 def edges_of(view: View) -> Edges | None:
     """None unless the graph has each real step just as the rules play it, and the view stands at the start of one."""
-    is_real = view.solved.graph.points is None and not view.graphs.stepper.uses_symmetry
+    is_real = view.solved.graph.points is None and not view.graphs.model.uses_symmetry
     return Edges(view) if is_real and not view.has_begun else None

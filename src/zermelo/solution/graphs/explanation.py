@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from zermelo.explore.explain import explanation
-from zermelo.explore.merging.merger import Merger
+from zermelo.explore.limits import limits_for
 from zermelo.graph.graph import Graph
+from zermelo.model.models import Models
 from zermelo.rules.text import counted
 from zermelo.solvers.solved import Solved
 
@@ -33,9 +34,9 @@ def explaining() -> Iterator[Callable[[], str]]:
         _largest.reset(token)
 
 
-def offer(solved: Solved, merger: Merger) -> None:
+def offer(solved: Solved, models: Models) -> None:
     """Tell `explaining` of a solved graph."""
-    offer_text(solved.outline.size, lambda: explanation_of(solved, merger))
+    offer_text(solved.outline.size, lambda: explanation_of(solved, models))
 
 
 def offer_text(size: int, text: Callable[[], str]) -> None:
@@ -44,10 +45,11 @@ def offer_text(size: int, text: Callable[[], str]) -> None:
         largest[:] = [max([*largest, (size, text)], key=lambda each: each[0])]
 
 
-def explanation_of(solved: Solved, merger: Merger) -> Explanation:
+def explanation_of(solved: Solved, models: Models) -> Explanation:
     """The size of a graph, the time that it took, what made it so, and what to try."""
     outline = solved.outline
     effort, keys = outline.effort, outline.keys if outline.points is None else outline.points.keys
+    game = (outline.points and models.point_game) or models.game
     sizes = [counted(len(outline.keys), "position")]
     if outline.points is not None:
         sizes.append(f"{counted(outline.points.count, 'point')} at which ways through a step are merged")
@@ -65,7 +67,7 @@ def explanation_of(solved: Solved, merger: Merger) -> Explanation:
         f"{outline.origin.name}: {', '.join(sizes)}, and {outline.size:,} moves and outcomes, {held}.",
         f"Exploring took {effort.seconds:.2f} s, {'compiled' if outline.engine == 'compiled' else 'in plain Python'}. "
         f"Solving took {effort.solving_seconds:.2f} s, {'exactly' if solved.exact else 'in floats'}.",
-        *explanation(effort, keys, merger.values_of(outline)),
+        *explanation(effort, keys, limits_for(game, None).values_of),
     ]
     if solved.exact and not solved.is_staged and effort.solving_seconds > max(1, effort.seconds):
         lines.append("Try: exact=False (--bounded), for floats within a proven bound.")

@@ -91,7 +91,7 @@ def _chain(view: View) -> tuple[list[Position], Rows]:
                     f"long_run is for games that never end, but play can end at {game.describe(position)}. "
                     "Count the steps of interest with t.count, and ask for expected(...)."
                 )
-            state = following, (player + seat) % game.players if graphs.stepper.tracks_players else 0
+            state = following, (player + seat) % game.players if graphs.model.tracks_players else 0
             target = numbers.setdefault(state, len(states))
             if target == len(states):
                 states.append(state)

@@ -10,7 +10,7 @@ from typing import Any
 from zermelo.graph.effects import NOTHING
 from zermelo.graph.graph import CHANCE, END
 from zermelo.graph.keys import is_reordered
-from zermelo.model.revealing import Situation, reveal
+from zermelo.model.revealing import Revealed, Situation
 from zermelo.model.tree import Event, Leaf, Tree, walk
 from zermelo.rules.game import Position, is_hashable
 from zermelo.rules.turn import EVERYTHING
@@ -33,37 +33,32 @@ class Step:
         point: Tree | None = None,
     ) -> None:
         """Given a `point` at which ways are merged, and its node, it is only the part from there to the next ones."""
-        key = (*position, player) if graphs.stepper.tracks_players else position
+        key = graphs.model.key(position, player)
         solved, node = solved.around(node, key)
         self.graphs, self.solved, self.position = graphs, solved, position
-        self.player = player if graphs.stepper.tracks_players else 0
+        self.player = player if graphs.model.tracks_players else 0
         is_merged = solved.graph.points is not None
-        self.tree, hides = (
-            (point or graphs.merged_tree(position, player), False) if is_merged else graphs.tree(position, player)
-        )
+        self.tree = (point or graphs.merged_tree(position, player)) if is_merged else graphs.tree(position, player)
         if is_merged and point is None:
             self.solved, node = first_event(graphs, solved, node, position, player)
-        self.situations: dict[int, Situation] = {}
         self.off_path: dict[int, tuple[int, list[int]]] = {}  # by a decision's id: the option played, and the best
-        shape = self.tree
-        if hides:
-            revealed = reveal(graphs.stepper, position, self.tree)
-            shape, self.situations = revealed.tree, revealed.situations
-            if graphs.request.strategies:
-                _add_unreached(self.tree, self.situations)
+        revealed = Revealed(self.tree) if is_merged else graphs.model.revealed(position, self.tree)
+        shape, self.situations = revealed.tree, revealed.situations
+        if self.situations and graphs.request.strategies:
+            _add_unreached(self.tree, self.situations)
         self._places: dict[int, tuple[int, list[int]]] = {}  # by a decision's id: its node, and each option's edge
         held = position if is_merged else solved.graph.position_of(node)
         self._is_mirrored = not is_merged and (
-            (graphs.stepper.uses_symmetry and held != position) or is_reordered(held, position)
+            (graphs.model.uses_symmetry and held != position) or is_reordered(held, position)
         )
         if solved.graph is graphs.opened and not (is_merged or self._is_mirrored):
-            self._is_mirrored = not agrees(solved.graph, graphs.stepper, shape, node, self.player)
+            self._is_mirrored = not agrees(solved.graph, graphs.model, shape, node, self.player)
         if self._is_mirrored and _has_decision(shape) and not _Mirror(self).place(shape, node, self._places):
             own, node = graphs.find_itself(position, player, solved)
             self.solved, node = own.around(node, key)
             self._is_mirrored = False
             if self.solved.graph is graphs.opened and not agrees(
-                self.solved.graph, graphs.stepper, shape, node, self.player
+                self.solved.graph, graphs.model, shape, node, self.player
             ):
                 raise out_of_order(solved.graph)
             if self.solved.graph.points is not None:
@@ -200,12 +195,12 @@ class _Mirror:
         return all(self.place(child, target, places) for child, target in zip(possible(point), targets, strict=True))
 
     def _of_point(self, point: Tree) -> int:
-        stepper, player = self.step.graphs.stepper, self.step.player
+        model, player = self.step.graphs.model, self.step.player
         if isinstance(point, Leaf):
-            key = stepper.key(point.ending, player)
+            key = model.key_after(point.ending, player)
             number = None if key is None else self.graph.keys.find(key)
             target = END if key is None else None if number is None else int(self.graph.root[number])
-            return self._number((stepper.effect(point, player, True), target))
+            return self._number((model.effect(point, player, True), target))
         if point.chances is None:
             seat = (point.seat + player) % self.graph.players
             return self._branching(seat, [(1, self._of_point(child)) for child in possible(point)])

@@ -92,7 +92,7 @@ def without_repeats(columns: dict[str, list[Any]], fields: tuple[str, ...]) -> d
 
 def idle_lines(view: View) -> list[tuple[str, tuple[Any, ...]]]:
     """The lines of choices whose options all lead on alike, each with some options, if that is so of every choice."""
-    graph, game = view.solved.graph, view.graphs.merger.game
+    graph, game = view.solved.graph, view.graphs.models.point_game
     first, target, label = graph.network.first, graph.network.target, graph.label
 
     def is_idle(node: int) -> bool:
@@ -118,7 +118,7 @@ def idle_lines(view: View) -> list[tuple[str, tuple[Any, ...]]]:
 
 def variables_at(view: View, place: Any) -> dict[str, Any]:
     """The live variables at a point, but for fields that the rules never change. One that they do ends in `_now`."""
-    game = view.graphs.merger.game
+    game = view.graphs.models.point_game
     assert game is not None
     if place[-1] is None:
         return {}
@@ -167,13 +167,13 @@ def lists_points(graph: Graph) -> bool:
 
 def names_a_variable(graphs: SolvedGraphs, names: Mapping[str, Any]) -> bool:
     """Whether names that are no settings are all those of variables at decisions. Refuses a slip."""
-    game = graphs.merger.game
+    game = graphs.models.point_game
     known = {name for cut in game.cuts if cut.verb == "choose" for name in game.labels(cut)} if game else set()
     known = {
         f"{name}_now" if name in graphs.game.fields else name for name in known - (game.unchanged if game else set())
     }
     for name in names.keys() - known:
-        if known and graphs.merger.merges:
+        if known and graphs.merges:
             raise unknown("field or live variable", name, [*graphs.game.fields, *sorted(known)])
         return False
     return True
@@ -181,9 +181,9 @@ def names_a_variable(graphs: SolvedGraphs, names: Mapping[str, Any]) -> bool:
 
 def decision_with(view: View, variables: Mapping[str, Any]) -> tuple[Any, list[int] | None]:
     """The one decision of a view's step that has these variables: its point, and a way to it unless it is known."""
-    from zermelo.model.points.model import Reached, Search
+    from zermelo.explore.merging.walk import PointWalk, Reached
 
-    game: Any = view.graphs.merger.game
+    game: Any = view.graphs.models.point_game
     hands = {game.flow.labels[name] for name in game.hands}
     variables = {name: in_order(copy(value)) if name in hands else value for name, value in variables.items()}
     if (place := _looked_up(view, variables)) is not None:
@@ -191,7 +191,7 @@ def decision_with(view: View, variables: Mapping[str, Any]) -> tuple[Any, list[i
     start, found = Reached((*view.position, None), view.player if view.solved.outline.tracks_players else 0), []
     wanted = {name: _loosely(value) for name, value in variables.items()}
     try:
-        for here, tree in Search(view.graphs.merger.point_stepper(), start):
+        for here, tree in PointWalk(view.graphs.models.points(), start):
             if isinstance(tree, Event) and tree.seat != CHANCE:
                 values = variables_at(view, here.place)
                 if all(name in values and _loosely(values[name]) == value for name, value in wanted.items()):
@@ -213,7 +213,10 @@ def decision_with(view: View, variables: Mapping[str, Any]) -> tuple[Any, list[i
 
 def _looked_up(view: View, variables: Mapping[str, Any]) -> Any:
     """The point, if the variables are all that it holds and no other choice has them, which spares a search."""
-    game, graph = view.graphs.merger.game, (view.solved if view.solved.outline.points else view.step.solved).outline
+    game, graph = (
+        view.graphs.models.point_game,
+        (view.solved if view.solved.outline.points else view.step.solved).outline,
+    )
     assert game is not None
     cuts = [cut for cut in game.cuts if cut.verb == "choose" and variables.keys() <= game.labels(cut).keys()]
     if graph.points is None or len(cuts) != 1:
@@ -274,11 +277,11 @@ class PointPolicy:
 
     def holds(self, position: Position, player: int) -> bool:
         """Whether the ways through a position's step are merged."""
-        return self.graphs.merger.merges and self._start(position, player)[0].graph.points is not None
+        return self.graphs.merges and self._start(position, player)[0].graph.points is not None
 
     def played(self, position: Position, player: int, ways: tuple[int, ...]) -> int:
         """The index of the option that is played."""
-        own = player if self.graphs.stepper.tracks_players else 0
+        own = player if self.graphs.model.tracks_players else 0
         step, taken, tree, node, solved = self._last
         if step[0] is not position or step[1] != player or ways[: len(taken)] != taken:
             taken, tree = (), self.graphs.tree_at(own, (*position, None))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
@@ -14,19 +14,24 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from zermelo.errors import SettingError, Unsupported, ZermeloError, unknown
-from zermelo.explore.merging.merger import Merger
+from zermelo.explore.limits import Limits
+from zermelo.explore.plain import one_step
 from zermelo.explore.stage_check import check_stages
-from zermelo.explore.watchdog import watching_loops
 from zermelo.graph.effects import PAYS
 from zermelo.graph.graph import Graph, Outline
-from zermelo.model.obstacles import CannotMerge, Staged
-from zermelo.model.python.enumerator import Stepper
+from zermelo.model import Model
+from zermelo.model.features import Feature, Status
+from zermelo.model.models import Models
+from zermelo.model.obstacles import CannotMerge
 from zermelo.model.reading.verb_calls import mentions_only_payoffs, mentions_tally
 from zermelo.model.tree import Tree
+from zermelo.model.watchdog import watching_loops
 from zermelo.rules.game import Position
 from zermelo.rules.inputs import Inputs
-from zermelo.rules.running import representative
+from zermelo.rules.symmetry import representative
 from zermelo.solution.graphs.explanation import offer
+from zermelo.solution.graphs.exploring import Explorer, Places, Takeover
+from zermelo.solution.plan import Met, plan_for
 from zermelo.solution.request import Request
 from zermelo.solvers.average.hints import remark_on_infinite_total
 from zermelo.solvers.methods import solve_graph
@@ -46,15 +51,17 @@ Known = TypeVar("Known", bound=Outline)
 class SolvedGraphs:
     """Graphs of one game, the first of them from its start."""
 
-    def __init__(self, request: Request, inputs: Inputs | None = None, may_stage: bool = False) -> None:
+    def __init__(
+        self, request: Request, inputs: Inputs | None = None, may_stage: bool = False, keeps_position: bool = False
+    ) -> None:
         self.request, self.game, self.may_stage = request, request.game, may_stage
-        self.merger = Merger(request.stepper, request.compile, request.max_positions)
-        self.stepper = self.merger.stepper()
-        free = [player for player in range(self.game.players) if player not in self.stepper.fixed.by_player]
+        self.explorer = Explorer(request, keeps_position)
+        self.model = self.models.whole()
+        free = [player for player in range(self.game.players) if player not in self.model.fixed.by_player]
         self._name_player(free[0] if free else 0)
         self.inputs = inputs or Inputs(self.game, request.strategies)
         self.solved: list[Solved] = []
-        self._starts: list[list[tuple[Position, int]]] = []  # of each
+        self._starts: list[Places] = []  # of each
         self.tallies: dict[str, None] = {}  # of them all
         self.notes: list[str] = []
         self.most_starts = 0  # in any one graph, where they have the first numbers
@@ -64,75 +71,100 @@ class SolvedGraphs:
         # Equal positions may list their options in other orders, so only points are remembered.
         self.tree_at = lambda player, place: (self._tree_at if place[-1] is None else remembered)(player, place)
 
-    def add(self, starts: list[tuple[Position, int]], exact: bool | None, point: Any = None) -> Solved:
-        """Explore and solve from some positions, each with its player on turn, and from a point of the first."""
+    @property
+    def models(self) -> Models:
+        return self.explorer.models
+
+    @property
+    def merges(self) -> bool:
+        """Whether the ways through a step are merged at points."""
+        return self.explorer.merges
+
+    def add(self, starts: Places, exact: bool | None, point: Any = None) -> Solved:
+        """Explore and solve from some positions, and from a point of the first."""
+        if isinstance(solved := self.try_add(starts, exact, point), frozenset):
+            raise self.model.refusal()
+        return solved
+
+    def try_add(self, starts: Places, exact: bool | None, point: Any = None) -> Solved | Met:
+        """The same, or the features that play has met, if no graph of plain decisions takes them."""
         self.check_unchanged()
-        with reporting(self.request.progress) as report, gathering(self.notes, self.game.source):
-            context = Context(self.request.tuning, report)
-            if self.may_stage and point is None:
-                context.on_compiled = self._stager(starts, exact, report)
-            try:
-                with watching_loops(self.game, self.request.max_positions):
-                    if self.may_stage or point is not None:
-                        graph = self._checked(self.merger.explore(starts, context, point))
-                    else:
-                        graph = self.explore(starts, report)  # which formulas check and share
-            except Staged as staged:
-                self.inputs.excuse()
-                solved = self.in_stages(staged.args[0], exact)
-            else:
-                self.inputs.excuse()
+        with reporting(self.request.progress) as report:
+            if isinstance(found := self.explore(starts, exact, point, report), frozenset):
+                return found
+            with gathering(self.notes, self.game.source):
+                if not isinstance(found, Graph):
+                    return self.take(starts, self.in_stages(found, exact))
                 self.may_stage &= bool(self.solved)  # only a solution that began in stages can answer from them
                 began = perf_counter()
-                solved = self.solve(graph, exact, report)
-                graph.effort.solving_seconds = perf_counter() - began
+                solved = self.solve(found, exact, report)
+                found.effort.solving_seconds = perf_counter() - began
         return self.take(starts, solved)
 
-    def take(self, starts: list[tuple[Position, int]], solved: Solved) -> Solved:
+    def reaches(self, position: Position, player: int) -> bool:
+        """Whether a graph holds a position, once it has been solved from there if need be."""
+        alike = representative(self.game, position) if self.uses_symmetry else position
+        if any(
+            solved.outline.node_of(each, player) is not None for solved in self.solved for each in (alike, position)
+        ):
+            return True
+        return not isinstance(self.try_add([(position, player)], self.request.exact), frozenset)
+
+    def take(self, starts: Places, solved: Solved) -> Solved:
         """Answer from what has been solved from some positions."""
         self._starts.append(starts)
         self.solved.append(solved)
-        offer(solved, self.merger)
+        offer(solved, self.models)
         self.tallies.update(dict.fromkeys(solved.outline.tallies))
         self.most_starts = max(self.most_starts, len(starts))
         self._name_player(self.solved[0].goal.seat)
         return solved
 
-    def explore(self, starts: list[tuple[Position, int]], report: Report) -> Graph:
-        """The graph from some positions, checked against the objective."""
-        return self._checked(self.merger.explore(starts, Context(self.request.tuning, report)))
+    def explore(self, starts: Places, exact: bool | None, point: Any, report: Report) -> Graph | Stages | Met:
+        """The game from some positions, checked against the objective."""
+        takeover = self._takeover(starts, exact, report) if self.may_stage and point is None else None
+        with gathering(self.notes, self.game.source), watching_loops(self.game, self.request.max_positions):
+            found = self.explorer.explore(starts, Context(self.request.tuning, report), point, takeover)
+            self.model.features.update(self.explorer.features)
+            if isinstance(found, Graph):
+                self._checked(found)
+        self.inputs.excuse()
+        return Met(self.explorer.features) if isinstance(found, Status) else found
 
-    def job(self, starts: list[tuple[Position, int]], exact: bool | None) -> Job:
+    def job(self, starts: Places, exact: bool | None) -> Job:
         """What the staged solver is asked."""
         from zermelo.stages.job import Job
 
-        request, tracks = self.request, self.stepper.tracks_players
-        keys = [(*position, player) if tracks else position for position, player in starts]
-        return Job(self.game, self.merger, keys, request.objective, exact, request.threads, request.tuning)
+        request, keys = self.request, [self.model.key(*place) for place in starts]
+        limits = request.max_positions, request.threads
+        return Job(self.game, self.models, keys, request.objective, exact, *limits, request.tuning)
 
-    def _stager(self, starts: list[tuple[Position, int]], exact: bool | None, report: Report) -> Callable[[Any], None]:
+    def _takeover(self, starts: Places, exact: bool | None, report: Report) -> Takeover:
         @cache
-        def stager() -> Any:  # a small game never imports it
-            from zermelo.stages.plan import Stager
+        def stager(_: Limits) -> Takeover:  # one for each search; a small game never imports it
+            from zermelo.stages.takeover import Stager
 
             if in_store := None if self.solved else self.request.in_store:
                 in_store.notes = self.notes
             return Stager(self.job(starts, exact), report, in_store)
 
-        return lambda search: stager()(search)
+        return lambda listing, limits: stager(limits)(listing, limits)
 
     def in_stages(self, stages: Stages, exact: bool | None) -> Solved:
         """Best play, from the values that stages have found."""
+        from zermelo.explore.merging.assembly import merged_step_graph, place_graph
         from zermelo.solution.graphs.staged import StagedSolved
 
         self._checked(stages.goal.outline)
-        self.merger.merges |= stages.job.merges
-        searcher = cache(partial(self.merger.searcher, stages.job.merges))
+        self.explorer.merges |= stages.job.merges
+        points = cache(partial(self.models.points, skips_parts=True))
 
         def step_graph(key: Any) -> Graph:
             with self._lock:
                 self.check_unchanged()
-                return (self.merger.place_graph if stages.job.lists_points else self.merger.step_graph)(searcher(), key)
+                if not stages.job.merges:
+                    return one_step(self.model, key)
+                return (place_graph if stages.job.lists_points else merged_step_graph)(points(), key)
 
         @contextmanager
         def working() -> Iterator[Report]:
@@ -144,6 +176,7 @@ class SolvedGraphs:
 
     def _checked(self, graph: Known) -> Known:
         request = self.request
+        plan_for(request, self.explorer.features | ({Feature.FLOATS} if graph.rounded else set()))
         if isinstance(graph, Graph):
             check_stages(self.game, graph)
         if not graph.has_payoffs and not graph.results:
@@ -176,15 +209,15 @@ class SolvedGraphs:
     @property
     def uses_symmetry(self) -> bool:
         """Whether positions stand for their mirror images, as they do not where ways are merged."""
-        return self.stepper.uses_symmetry and not self.merger.merges
+        return self.model.uses_symmetry and not self.merges
 
     def find_point(self, place: Any, position: Position, player: int, like: Solved) -> tuple[Solved, int]:
         """The graph and node that hold a point of the step at a position."""
-        key = (*place, player) if self.stepper.tracks_players else place
+        key = self.model.key(place, player)
         if like.outer.outline.points is not None:
             like = like.outer
         elif like.is_staged and (root := like.outline.node_of(position, player)):
-            like, _ = like.around(root, (*position, player) if self.stepper.tracks_players else position)
+            like, _ = like.around(root, self.model.key(position, player))
         for solved in (like, *(each for each in self.solved if each.exact == like.exact)):
             if solved.outline.points is not None and (node := solved.outline.points.node_of(key)) is not None:
                 return solved, node
@@ -206,29 +239,28 @@ class SolvedGraphs:
         solved = self.add([(candidates[-1], player)], self.request.exact if like is None else like.exact)
         return solved, solved.outline.root_of(0)
 
-    def tree(self, position: Position, player: int) -> tuple[Tree, bool]:
-        """The real step at a position, with the moves that fixed strategies never play, and whether it has secrets."""
+    def tree(self, position: Position, player: int) -> Tree:
+        """The real step at a position, with the moves that fixed strategies never play."""
         with self._lock:
             self.check_unchanged()
-            tree = self.stepper.tree(position, player if self.stepper.tracks_players else 0, every_option=True)
-            return tree, self.stepper.hides
+            return self.model.step(self.model.key(position, player), every_option=True)
 
     def merged_tree(self, position: Position, player: int, point: Any = None) -> Tree:
         """The same where ways are merged; or the rest of it from a point."""
         from zermelo.model.points.unfolding import PointEvent, unfolded
 
-        tree_at = partial(self.tree_at, player if self.stepper.tracks_players else 0)
+        tree_at = partial(self.tree_at, player if self.model.tracks_players else 0)
         return PointEvent(point, (), tree_at) if point else unfolded(tree_at((*position, None)), tree_at)
 
     @cached_property
-    def _point_stepper(self) -> Stepper:
-        return self.merger.point_stepper()
+    def point_model(self) -> Model:
+        return self.models.points()
 
     def _tree_at(self, player: int, place: Any) -> Tree:
         """The ways from a position or a point to the next."""
         with self._lock:
             try:
-                return self._point_stepper.tree(place, player, every_option=True)
+                return self.point_model.step(self.point_model.key(place, player), every_option=True)
             except CannotMerge as obstacle:
                 raise Unsupported(f"Play cannot be followed past a move that is never played: {obstacle}.") from None
 
@@ -239,14 +271,16 @@ class SolvedGraphs:
                 raise self.inputs.refusal(changed)
             self.inputs.record()
 
-    def _explores_alike(self, starts: list[tuple[Position, int]], solved: Solved) -> bool:
+    def _explores_alike(self, starts: Places, solved: Solved) -> bool:
         if solved.is_staged:
             return False
         old = solved.graph
-        again = SolvedGraphs(replace(self.request, max_positions=old.network.nodes + len(starts)), self.inputs)
+        again = SolvedGraphs(replace(self.request, max_positions=old.network.nodes + len(starts)))
         try:
-            new = again.explore(starts, silent)
+            new = again.explore(starts, None, None, silent)
         except ZermeloError:
+            return False
+        if not isinstance(new, Graph):
             return False
         shapes = [(each.network.first, each.network.target, each.chooser) for each in (old, new)]
         if not all(map(np.array_equal, *shapes)) or any(map(operator.ne, old.keys, new.keys)):

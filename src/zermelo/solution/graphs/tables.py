@@ -10,9 +10,7 @@ import numpy as np
 
 from zermelo.algebra.numbers import comparable
 from zermelo.graph.effects import PAYS
-from zermelo.model.moves import split
 from zermelo.model.tree import Event
-from zermelo.rules.running import Opening
 from zermelo.solution.graphs.columns import Columns
 from zermelo.solution.graphs.points import decisions_by_events, events_of, lists_points, variables_at, without_repeats
 from zermelo.solution.graphs.view import View
@@ -118,7 +116,7 @@ def _positions(view: View) -> tuple[dict[str, list[Any]], Columns]:
 
 def _view_of(view: View, number: int) -> View:
     outline = view.solved.outline
-    place = split(view.graphs.stepper, outline.keys[number])
+    place = view.graphs.model.split(outline.keys[number])
     if number < _maybe_mirrored(view):
         return View(view.graphs, *view.graphs.find(*place, view.solved), *place)
     return View(view.graphs, view.solved, outline.root_of(number), *place)
@@ -126,7 +124,7 @@ def _view_of(view: View, number: int) -> View:
 
 def _maybe_mirrored(view: View) -> int:
     """How many of the first positions are starts that may be played as their representatives are."""
-    return view.graphs.most_starts if view.graphs.stepper.uses_symmetry and not view.solved.outline.points else 0
+    return view.graphs.most_starts if view.graphs.model.uses_symmetry and not view.solved.outline.points else 0
 
 
 def _completed(view: View, cells: list[Any], ask: Callable[[View], Any]) -> list[Any]:
@@ -153,9 +151,9 @@ def _decisions(view: View, quick: Columns) -> Iterator[tuple[Any, ...]]:
     opens[: _maybe_mirrored(view)] = False
     played = (play.choice[graph.root] - graph.network.first[graph.root]).tolist()
     view.graphs.check_unchanged()
-    values, opening = quick.value(), Opening(game)
+    values, model = quick.value(), view.graphs.model
     for number, (key, count, is_first) in enumerate(zip(graph.keys, counts.tolist(), opens.tolist(), strict=True)):
-        if is_first and (options := opening.options(key[: len(game.fields)])):
+        if is_first and (options := model.opening_options(key[: len(game.fields)])):
             value = _view_of(view, number).expectations.value() if values[number] is None else values[number]
             if graph is view.graphs.opened:  # whose edges may be in another order
                 step = _view_of(view, number).step

@@ -205,18 +205,18 @@ class View(BaseView):
 
     def _ways(self, starts: list[Start], is_inside: bool = False) -> dict[tuple[Ending, Effect], Number]:
         """Play out the step from each start to its end or to a merged point; past this one, if it `is_inside`."""
-        step, stepper = self.step, self.graphs.stepper
+        step, model = self.step, self.graphs.model
         is_over = isinstance(self.point, Leaf)
         chances: dict[Any, Number] = {}
         pending = list(starts)
         while pending:
             point, chance, behind = pending.pop()
             if is_point(point) and not (is_inside and point is self.point):
-                effect = stepper.effect(Leaf(Ending("again"), point.before[behind:]), step.player, True)
+                effect = model.effect(Leaf(Ending("again"), point.before[behind:]), step.player, True)
                 way = Ending(AT_POINT, 0, point.place), effect
                 chances[way] = chances[way] + chance if way in chances else chance
             elif isinstance(point, Leaf):
-                way = point.ending, stepper.effect(Leaf(point.ending, point.log[behind:]), step.player, not is_over)
+                way = point.ending, model.effect(Leaf(point.ending, point.log[behind:]), step.player, not is_over)
                 chances[way] = chances[way] + chance if way in chances else chance
             elif point.chances is None:
                 pending.append((point.children[self._played(point)], chance, behind))

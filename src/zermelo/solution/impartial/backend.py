@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from zermelo.explore.limits import Limits
+from zermelo.model.features import Feature
 from zermelo.rules.game import Position
 from zermelo.rules.heaps import HeapGame
-from zermelo.rules.impartial import GameSum, Impartial, Splits
+from zermelo.rules.impartial import GameSum, Impartial
 from zermelo.rules.pieces import Sum
+from zermelo.solution import plan
 from zermelo.solution.backend import Backend
-from zermelo.solution.graph_backend import GraphBackend, on_one_graph
+from zermelo.solution.graph_backend import GraphBackend, try_one_graph
+from zermelo.solution.graphs.solved_graphs import SolvedGraphs
 from zermelo.solution.impartial.parts import PartsBackend, check_normal_play
+from zermelo.solution.plan import Met
 from zermelo.solution.request import Request
 from zermelo.solvers.quantities import OWN_PAYOFF
 from zermelo.sums.grundy import grundy_at
@@ -23,17 +26,19 @@ from zermelo.sums.theory import Options, Theory
 MAX_HEAP_ON_A_GRAPH = 1_000_000  # a larger one is answered from its period
 
 
-def solve_impartial(request: Request, starts: list[Position]) -> Sequence[Backend]:
-    """The solution from each of several positions, which share their work."""
+def solve_unsplit(request: Request, starts: list[Position]) -> Sequence[Backend] | Met:
+    """The solution from each of several positions on one graph, until a move splits the game."""
     game = request.game
     assert isinstance(game, Impartial)
-    Limits(game, request.max_positions)
-    if not _is_plain(request):
-        return [ImpartialBackend(each) for each in on_one_graph(replace(request, game=as_explored(request)), starts)]
-    if all(_suits_a_graph(game, start) for start in starts):
-        with suppress(Splits):
-            unsplit = replace(request, game=as_explored(request))
-            return [ImpartialBackend(each) for each in on_one_graph(unsplit, starts)]
+    if _is_plain(request) and not all(_suits_a_graph(game, start) for start in starts):
+        return Met({Feature.SPLITS})
+    views = try_one_graph(SolvedGraphs(replace(request, game=as_explored(request))), starts)
+    return views if isinstance(views, frozenset) else list(map(ImpartialBackend, views))
+
+
+def solve_sum(request: Request, starts: list[Position]) -> Sequence[Backend]:
+    """The solution from each of several positions, from the values of their pieces."""
+    Limits(request.game, request.max_positions)
     return _by_parts(request, starts, 0)
 
 
@@ -71,6 +76,8 @@ def _by_parts(request: Request, starts: list[Position], player: int) -> list[Par
 class ImpartialBackend(GraphBackend):
     """A graph that also knows Grundy values, and that leaves a position which splits to its parts."""
 
+    kind = plan.IMPARTIAL
+
     @property
     def _game(self) -> Impartial:
         assert isinstance(self.view.game, Impartial)
@@ -78,9 +85,10 @@ class ImpartialBackend(GraphBackend):
 
     def at(self, changes: Mapping[str, Any]) -> Backend:
         request, moved = self.view.graphs.request, self._game.moved(self.view.position, changes)
-        if not _is_plain(request) or _suits_a_graph(self._game, moved):
-            with suppress(Splits):
-                return super().at(changes)
+        if not _is_plain(request) or (
+            _suits_a_graph(self._game, moved) and self.view.graphs.reaches(moved, self.view.player)
+        ):
+            return super().at(changes)
         return _by_parts(request, [moved], self.view.player)[0]
 
     def grundy(self) -> int:

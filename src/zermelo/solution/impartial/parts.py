@@ -14,6 +14,7 @@ from zermelo.model.tree import Tree, listed_step
 from zermelo.rules.game import Position, brief
 from zermelo.rules.impartial import GameSum, Impartial
 from zermelo.rules.pieces import Piece, Sum, each_apart, pieces_of
+from zermelo.solution import plan
 from zermelo.solution.backend import Backend, Facts, Policy
 from zermelo.solution.graph_backend import FromViews
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
@@ -43,6 +44,8 @@ class _Option(NamedTuple):
 
 class PartsBackend(FromViews):
     """The winner and the moves come from the values of the pieces. Other questions go to `whole`."""
+
+    kind = plan.SUM
 
     def __init__(self, request: Request, theory: Theory, valuation: Valuation, position: Position, player: int) -> None:
         self.request, self.theory, self.valuation, self.game = request, theory, valuation, theory.game

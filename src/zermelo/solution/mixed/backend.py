@@ -11,6 +11,7 @@ from zermelo.errors import Unsupported
 from zermelo.graph.keys import Keys, ListedKeys
 from zermelo.model.tree import Tree
 from zermelo.rules.game import Position
+from zermelo.solution import plan
 from zermelo.solution.asking import AsksViews
 from zermelo.solution.backend import Backend, Columns, Facts, Policy
 from zermelo.solution.graphs.explanation import offer_text
@@ -30,16 +31,18 @@ if TYPE_CHECKING:
     from zermelo.verify import Verified
 
 
-def solve_with_secrets(request: Request, starts: list[tuple[Position, int]]) -> list[MixedBackend]:
-    """The solution from each of several positions that all players know, each with its player on turn."""
+def solve_with_secrets(request: Request, starts: list[Position], player: int = 0) -> list[MixedBackend]:
+    """The solution from each of several positions that all players know, with `player` on turn."""
     with reporting(request.progress) as report:
         context = Context(request.tuning, report)
-        solved = SolvedGame(Explored(request, starts, context), context)
+        solved = SolvedGame(Explored(request, [(start, player) for start in starts], context), context)
     return [MixedBackend(MixedView.from_state(solved, state)) for state in solved.explored.starts]
 
 
 class MixedBackend(AsksViews[MixedView]):
     """Answers from one view. `verify` checks from `origin`: the last view on the way whose position all knew."""
+
+    kind = plan.MIXED
 
     def __init__(self, view: MixedView, origin: MixedView | None = None) -> None:
         self.view, self.origin = view, view if origin is None or view.is_known else origin
@@ -63,7 +66,7 @@ class MixedBackend(AsksViews[MixedView]):
             edges=max(explored.size, alone.graph.network.edges if alone else 0),
             objective=explored.objective,
             plays_for_it=explored.objective.player,
-            fixed=explored.steps.runner.fixed.players,
+            fixed=explored.steps.model.shown.players,
             deciders=explored.deciders,
             tallies=explored.tallies,
             known_tallies=explored.tallies,
@@ -96,12 +99,6 @@ class MixedBackend(AsksViews[MixedView]):
         from zermelo.solution.graphs.long_run import long_run
 
         return long_run(self.drawn(), field)
-
-    def remoteness(self) -> int | float:
-        raise Unsupported('Remoteness is for games without secrets. Ask for expected("steps").')
-
-    def grundy(self) -> int:
-        raise Unsupported(f"Only impartial games have Grundy values, and {self.view.game.name} has secrets.")
 
     def point(self) -> Tree:
         return self.view.point
@@ -155,7 +152,7 @@ class MixedBackend(AsksViews[MixedView]):
         if state is not None and not view.game.hidden and solved.explored.is_by_rounds:
             return MixedBackend(MixedView.from_state(solved, state))
         solved.explored.check_unchanged()
-        return solve_with_secrets(solved.request, [(position, view.player)])[0]
+        return solve_with_secrets(solved.request, [position], view.player)[0]
 
     def table(self) -> Columns:
         return self.ask(lambda view: tables.as_columns(tables.table_rows(self.first(view)), view))

@@ -76,7 +76,7 @@ def claims_of(view: MixedView, game: Game, number: Callable[[Any], Any]) -> Mixe
         objective=None if objective == OWN_PAYOFF else (objective.name, objective.player, objective.minimize),
         value=number(view.value()),
         strategies=solved.request.strategies,
-        remember=bool(explored.steps.runner.fixed.blank),
+        remember=bool(explored.steps.model.shown.blank),
         has_results=not explored.has_payoffs,
         error_bound=0.0 if solved.exact else ERROR_BOUND,
         settle=settle,

@@ -7,26 +7,27 @@ from time import perf_counter
 from typing import Any
 
 from zermelo.algebra.numbers import holds_symbol
-from zermelo.errors import RulesError, SettingError, Unsupported, ZermeloError, unknown
+from zermelo.errors import RulesError, SettingError, Unsupported, unknown
 from zermelo.explore.secrets.alone import BeliefGraph
 from zermelo.explore.secrets.beliefs import Beliefs
-from zermelo.explore.secrets.flat import explore_tables
+from zermelo.explore.secrets.flat import TableSearch
 from zermelo.explore.secrets.rounds import unfold
-from zermelo.explore.secrets.runner import LongStep
 from zermelo.explore.secrets.slips import slips_in
 from zermelo.explore.secrets.steps import Steps
-from zermelo.explore.watchdog import watching_loops
 from zermelo.graph.builder import GraphBuilder
 from zermelo.graph.effects import PAYS
 from zermelo.graph.graph import Origin
 from zermelo.graph.rounds import Round
+from zermelo.model import model_of
+from zermelo.model.features import Feature, Status
+from zermelo.model.model import MIXES_RESULTS_WITH_PAYOFFS, Patience, Watch
 from zermelo.model.obstacles import CannotMerge
-from zermelo.model.points.public import MergedGame
 from zermelo.model.reading.verb_calls import mentions_only_payoffs, mentions_tally
+from zermelo.model.watchdog import watching_loops
 from zermelo.rules.game import Game, Position
 from zermelo.rules.inputs import Inputs
-from zermelo.rules.secrets import NeedsMemory
 from zermelo.rules.strategies import at_random
+from zermelo.solution.plan import plan_for
 from zermelo.solution.request import Request
 from zermelo.solvers.mixed.induction import Rounds
 from zermelo.solvers.mixed.tables import TableProfile, solve_tables
@@ -36,7 +37,6 @@ from zermelo.support.progress import Report
 from zermelo.support.tuning import Context
 
 _REMEMBERED_ROUNDS = 1 << 10
-_GUARDING_PLAYS = 10
 
 
 class Explored:
@@ -45,8 +45,6 @@ class Explored:
     def __init__(
         self, request: Request, starts: list[tuple[Position, int]], context: Context, keeps_steps: bool = False
     ) -> None:
-        if request.compile:
-            raise Unsupported("The rules cannot be compiled: hidden fields and moves made at once run as Python.")
         self.request, self.game, self._places, self._report = request, request.game, starts, context.report
         self.has_symbols = holds_symbol(self.game.parameters)
         self.notes: list[str] = []
@@ -55,22 +53,20 @@ class Explored:
         self._inputs = Inputs(self.game, request.strategies)
         with gathering(self.notes, self.game.source), watching_loops(self.game, request.max_positions):
             # A strategy may read the events of its step, and those are lost where ways merge.
-            reads_events = any(each is not at_random for each in request.stepper().fixed.by_player.values())
-            try:
-                self._explore(
-                    context, may_merge=not (keeps_steps or reads_events or self.has_symbols or self.game.hidden)
-                )
-            except NeedsMemory:
-                self._explore(context, remember=True)
-            except LongStep:
+            reads_events = any(each is not at_random for each in request.models().whole().fixed.by_player.values())
+            may_merge = not (keeps_steps or reads_events or self.has_symbols or self.game.hidden)
+            patience = Patience(context.tuning.mixed_merge_after_ways, context.tuning.mixed_merge_after_events, 3)
+            status = self._explore(context, watch=patience if may_merge else None)
+            if status is Status.CROWDED:
                 self._explore_merged(context)
+            elif status is Status.NEEDS_MEMORY:
+                self._explore(context, remembers=True)
         self.deciders = sorted(self.steps.deciders)
         self.beliefs = Beliefs(self.steps)
         for state in self.starts:
             self.beliefs.certain(state)
         self.notes += slips_in(request.game, len(self.steps.states))
         self._inputs.excuse()
-        self.steps.runner.may_merge = False
         self._read_effects(request.game)
         self._unfolded = lru_cache(_REMEMBERED_ROUNDS)(self._unfold)
         self._trees: list[Round] = []
@@ -122,18 +118,16 @@ class Explored:
         return tree
 
     def _explore_merged(self, context: Context) -> None:
-        """Or step by step after all, if the rules cannot be taken apart."""
-        from zermelo.verify.merges import check_plays_alike
+        """Or step by step after all, if the rules cannot be cut at points."""
+        from zermelo.explore.merging.checks import check_plays_alike
+        from zermelo.model.points.public import MergedGame
 
         as_written = self.request, self.game, self._places
         try:
             if isinstance(self.game, MergedGame):
                 raise CannotMerge("the ways are merged already")
             merged = MergedGame(self.game)
-            try:
-                check_plays_alike(self.game, merged, self._places[0][0], _GUARDING_PLAYS)
-            except ZermeloError:
-                raise CannotMerge("the rules did something else when they were taken apart") from None
+            check_plays_alike(model_of(self.game), model_of(merged), self._places[0][0])
             self.request, self.game = replace(self.request, game=merged), merged
             self._places = [((*position, None), player) for position, player in self._places]
             self._explore(context)
@@ -141,37 +135,38 @@ class Explored:
             self.request, self.game, self._places = as_written
             self._explore(context)
 
-    def _explore(self, context: Context, remember: bool = False, may_merge: bool = False) -> None:
+    def _explore(self, context: Context, remembers: bool = False, watch: Watch | None = None) -> Status:
+        """A large game of moves at once is tried as flat tables, in floats, before all its trees are kept."""
         request, game = self.request, self.game
-        self.steps = steps = Steps(game, request.stepper().fixed.by_player, remember, request.max_positions)
-        steps.runner.may_merge = may_merge
-        self.starts = [steps.start(*place) for place in self._places]
+        self.steps = steps = Steps(game, request.strategies, remembers, request.max_positions)
+        self.starts, steps.watch = [steps.start(*place) for place in self._places], watch
         is_plain = game.players == 2 and not (game.hidden or request.strategies or self.has_symbols or request.exact)
-        if steps.explore(context.report, context.tuning.exact_ways if is_plain else math.inf):
-            return
+        status = steps.explore(context.report, context.tuning.exact_ways if is_plain else math.inf)
+        if status is not Status.PAUSED:
+            return status
         if len(steps.deciders) == 2 and request.objective == OWN_PAYOFF:
             steps.forget()
-            tables = explore_tables(steps, context.report)
-            self.tables = tables and solve_tables(tables, context)
-        if self.tables is None:
-            steps.keeps_trees = True
-            steps.explore(context.report)
+            search = TableSearch(steps)
+            if (status := search.run(context.report)) is Status.DONE:
+                self.tables = solve_tables(search.tables, context)
+            if self.tables is not None or status is Status.CROWDED:
+                return status
+        steps.keeps_trees = True
+        return steps.explore(context.report)
 
     def _read_effects(self, game: Game) -> None:
         effects, objective = self.steps.effects.values(), self.request.objective
-        self.rounded = self.steps.runner.rounded
+        self.rounded = self.steps.model.rounded
         self.results = {result for effect in effects for result in effect.results}
         self.has_scores = any(any(effect.payoffs) for effect in effects)
         self.has_payoffs = any(effect.payoffs for effect in effects)
         self.tallies = [*sorted({name for effect in effects for name, _ in effect.counts} - {"steps"}), "steps"]
         self.turns = any(effect.mover for effect in effects)
         if self.results and self.has_payoffs:
-            raise RulesError(
-                f"{game.source}: The game mixes results (t.win, t.lose, t.draw) with payoffs (t.score, t.end). "
-                "Use one kind: end with t.end(1) for a win, or keep points in a tally with t.count."
-            )
+            raise RulesError(f"{game.source}: {MIXES_RESULTS_WITH_PAYOFFS}")
         self.has_payoffs |= not self.results and mentions_only_payoffs(game)
-        if self.rounded and (self.request.exact or self.has_symbols):
+        plan_for(self.request, self.steps.model.features | ({Feature.FLOATS} if self.rounded else set()))
+        if self.rounded and self.request.exact:
             raise Unsupported(
                 f"{game.name} uses a float that is no simple fraction, so it has no exact answer. "
                 "Write that number as a Fraction, or accept a bounded answer."
@@ -184,7 +179,7 @@ class Explored:
                 f"maximize= and minimize= need a game in which one player decides, but in {game.name} "
                 f"{len(self.deciders)} do. Fix the others' play with strategies=."
             )
-        free = [player for player in range(game.players) if player not in self.steps.runner.fixed.players]
+        free = [player for player in range(game.players) if player not in self.steps.model.shown.players]
         self.objective = objective
         if objective != OWN_PAYOFF:
             self.objective = objective._replace(player=next(iter(self.deciders or free), 0))

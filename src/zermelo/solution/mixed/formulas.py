@@ -10,11 +10,12 @@ from zermelo.algebra.numbers import holds_symbol, mapped
 from zermelo.algebra.sampled import Cell
 from zermelo.algebra.space import Space
 from zermelo.errors import SettingError
+from zermelo.rules.faults import NO_SYMBOL_IN_POSITION
 from zermelo.rules.game import Position
+from zermelo.solution import plan
 from zermelo.solution.backend import Backend, Columns
-from zermelo.solution.formulas.cells import Cells, check_one_symbol
+from zermelo.solution.formulas.cells import Cells, check_one_symbol, with_formulas
 from zermelo.solution.formulas.in_cells import AtPoint, InCells
-from zermelo.solution.formulas.pieces import NO_SYMBOL_IN_POSITION
 from zermelo.solution.mixed import tables
 from zermelo.solution.mixed.backend import MixedBackend
 from zermelo.solution.mixed.claims import verify
@@ -26,7 +27,12 @@ from zermelo.support.tuning import Context
 from zermelo.verify import Verified
 
 
-def solve_in_cells(request: Request, space: Space, starts: list[tuple[Position, int]]) -> list[Backend]:
+def solve_mixed_with_symbols(request: Request, starts: list[Position]) -> list[Backend]:
+    """The solution from each of several positions that all players know, over the symbols' whole range."""
+    return _solve_in_cells(*with_formulas(request, starts), [(start, 0) for start in starts])
+
+
+def _solve_in_cells(request: Request, space: Space, starts: list[tuple[Position, int]]) -> list[Backend]:
     """The solution from each of several positions. The request's game holds formulas in place of its symbols."""
     partition = _Partition(request, space, starts)
     return [_Formulas(partition, state, ()) for state in partition.explored.starts]
@@ -52,6 +58,8 @@ class _Partition(Cells[_SolvedInCell]):
 class _Formulas(InCells[_SolvedInCell, MixedView], MixedBackend):
     """The formulas of a game with secrets."""
 
+    kind = plan.MIXED_FORMULAS
+
     def __init__(self, *point_in_play: Any) -> None:
         InCells.__init__(self, *point_in_play)
         MixedBackend.__init__(self, self.view)
@@ -69,7 +77,7 @@ class _Formulas(InCells[_SolvedInCell, MixedView], MixedBackend):
 
     def _at(self, position: Position) -> Backend:
         self.view.solved.explored.check_unchanged()
-        return solve_in_cells(self._cells.request, self._cells.space, [(position, self.view.player)])[0]
+        return _solve_in_cells(self._cells.request, self._cells.space, [(position, self.view.player)])[0]
 
     def policy(self) -> Columns:
         columns = self.ask(lambda view: tables.as_columns(tables.policy_rows(self.first(view), True), view))

@@ -9,16 +9,14 @@ from typing import Any
 from flint import arb
 
 from zermelo.algebra.arithmetic import Element
-from zermelo.explore.secrets.runner import first_alike
-from zermelo.explore.secrets.steps import Fork, Way, points_of
+from zermelo.explore.secrets.steps import Fork, points_of
 from zermelo.graph.effects import NOTHING, Effect, effect_of
 from zermelo.graph.graph import CHANCE, END
 from zermelo.graph.rounds import Node
-from zermelo.model.tree import Event, Leaf, Tree
+from zermelo.model.tree import Leaf, Tree, first_alike
 from zermelo.rules.at_once import is_midway
 from zermelo.rules.game import brief
 from zermelo.rules.secrets import is_plain
-from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.graphs.expectations import Branch, Expectations, is_narrow
 from zermelo.solution.graphs.navigation import BaseView, as_key
 from zermelo.solution.knowledge import LookAlikes, World
@@ -81,12 +79,8 @@ class MixedView(BaseView):
 
     @cached_property
     def point(self) -> Tree:
-        """The next event, with each way on only as far as its kind; or the end of the step."""
-        point = _outline(self.node.point)
-        if isinstance(point, Event) and self.fork is not None:
-            branches = dict(zip(self.fork.choice.ways, map(_outline, self.fork.branches), strict=True))
-            point.children = [branches.get(first) for first in first_alike(point.options)]
-        return point
+        """The next event, or the end of the step."""
+        return self.fork.choice if self.fork else Leaf(self.node.point.ending, self.node.point.log)
 
     def follow(self, index: int) -> MixedView:
         node = self.node if self.fork is None else self.node.children[self.way_of(index)]
@@ -97,7 +91,7 @@ class MixedView(BaseView):
     def way_of(self, index: int) -> int:
         """The branch that an option takes."""
         assert self.fork is not None
-        _, options, _, ways, _ = self.fork.choice
+        options, ways = self.fork.choice.options, self.fork.choice.ways
         if type(ways) is range:
             return index
         if (first := index if index in ways else first_alike(options)[index]) not in ways:
@@ -336,12 +330,3 @@ def option_to(node: Node) -> Any:
 def _behind(node: Node) -> int:
     before = node.parent and node.parent.point
     return len(before.log) if type(before) is Fork else 0
-
-
-def _outline(point: Fork | Way) -> Tree:
-    if isinstance(point, Way):
-        return Leaf(point.ending, point.log)
-    seat, options, seeing, ways, weights = point.choice
-    by_index = dict(zip(ways, weights or (), strict=False))
-    chances = tuple([by_index.get(index, 0) for index in range(len(options))]) if weights else None
-    return Event(seat, options, chances, EVERYTHING if is_plain(seeing) else seeing, point.log)

@@ -22,7 +22,7 @@ from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.methods import check_can_be_exact, unprovable
 from zermelo.solvers.play import Play
 from zermelo.solvers.problem import Problem, played_edges
-from zermelo.solvers.quantities import Objective, Quantity
+from zermelo.solvers.quantities import ONLY_MEANS, Objective, Quantity
 from zermelo.solvers.solved import Goal, Moment, Solved
 from zermelo.solvers.ties import step_lengths
 from zermelo.support.kernel import Array
@@ -89,7 +89,7 @@ class AverageSolved(Solved):
 
     def mean(self, moment: Moment, node: int, seat: int, precise: bool = False) -> Any:
         if moment.power != 1 or moment.given is not None:
-            raise only_means()
+            raise Unsupported(ONLY_MEANS)
         gains, seat = self.gains(moment.quantity, seat, precise)
         return gains.at(node, seat)
 
@@ -192,11 +192,3 @@ def solve_average(graph: Graph, objective: Objective, exact: bool | None, contex
             raise unprovable()
     context.report = silent
     return solved
-
-
-def only_means() -> Unsupported:
-    """The error for a question about a whole total."""
-    return Unsupported(
-        "With average=True the answers are means a step, and the totals never stop growing. "
-        "Ask for value, expected(...) or long_run(...)."
-    )

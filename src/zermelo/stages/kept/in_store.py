@@ -12,7 +12,7 @@ from typing import Any
 from zermelo.errors import ZermeloError
 from zermelo.graph.effects import Effect
 from zermelo.model.compiled.chunks import NewObjects
-from zermelo.model.compiled.listing import CompiledSearch
+from zermelo.model.compiled.listing import CompiledListing
 from zermelo.model.obstacles import CannotStage
 from zermelo.stages.job import Job, Stages
 from zermelo.stages.kept.parts import FORM, INDEX, Lost, index_entry, opened_stages, writable
@@ -46,10 +46,10 @@ class InStore:
             self.store.remove(INDEX)
         return ZermeloError(f"The store {self.store.path} is damaged in {name}. Solve with it again to mend it.")
 
-    def __call__(self, job: Job, search: CompiledSearch, has_cycles: bool, report: Report) -> Stages | None:
+    def __call__(self, job: Job, listing: CompiledListing, has_cycles: bool, report: Report) -> Stages | None:
         """Gives None for a game whose positions cannot be written as data."""
         try:
-            stages = self._solve(job, search, has_cycles, report)
+            stages = self._solve(job, listing, has_cycles, report)
         except (NotData, CannotStage) as obstacle:
             self.why_not = str(obstacle)
             self._clear(WORK)
@@ -60,15 +60,15 @@ class InStore:
         self._clear(WORK)
         return stages
 
-    def _solve(self, job: Job, search: CompiledSearch, has_cycles: bool, report: Report) -> Stages:
-        tries, is_wide, heap = Counter[str](), False, search.machine.heap
+    def _solve(self, job: Job, listing: CompiledListing, has_cycles: bool, report: Report) -> Stages:
+        tries, is_wide, heap = Counter[str](), False, listing.model.heap
         while True:
             index = self.store.read(INDEX)  # which another process may have written
             if index and (stages := opened_stages(job, self.codec, index, self.store.read, self.damaged)):
                 return stages
             if max(tries.values(), default=0) > _MOST_TRIES:
                 raise ZermeloError(f"The store {self.store.path} keeps losing {tries.most_common(1)[0][0]}.")
-            known = heap.atoms() if search.has_plain_keys else writable(heap.field_objects(), self.codec)
+            known = heap.atoms() if listing.has_plain_keys else writable(heap.field_objects(), self.codec)
             plan = kept.facts if (kept := self.store.read(_PLAN)) else self._plan([*known, *string.printable])
             objects = list(map(self.codec.decode, plan["objects"]))
             mark = digest(str((FORM, plan["objects"], job.merges)), fingerprint_of(job.game, job.game.stage))[:8]

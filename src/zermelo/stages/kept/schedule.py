@@ -53,7 +53,7 @@ class Schedule:
         self.job, self._executor, self._spread, self._report = worker.job, executor, spread, report
         self._local = self._worker = replace(worker, room=_HELD_BYTES, report=self._exploring)
         if executor is not None:
-            sent = replace(self.job, merger=self.job.merger.unused(), threads=self.job.threads or 1)
+            sent = replace(self.job, threads=self.job.threads or 1)
             self._worker = replace(worker, job=sent)
         self._layers: list[_Layer] = []
         self._positions, self._edges_per_position = 0, 0.0
@@ -153,7 +153,7 @@ class Schedule:
             if batch.name.startswith("to."):
                 self._local.remove(batch.name)
         self._edges_per_position = layer.totals.edges / (self._positions - before)
-        if (most := self.job.merger.max_positions) is not None and self._positions > most:
+        if (most := self.job.max_positions) is not None and self._positions > most:
             raise TooLarge(
                 f"{game.source}: {game.name} has more than {int(most):,} positions. "
                 "Try smaller settings, or raise the limit with max_positions= (--max-positions)."

@@ -2,7 +2,7 @@
 """The verbs of a turn, written in the Python that compiles.
 
 Only the `remembered` methods run as Python. They pass their arguments to the plain verbs, so that weights and scores
-are read, and refused, by the same code in both explorers.
+are read, and refused, by the same code as in plain Python.
 """
 
 from fractions import Fraction
@@ -23,7 +23,7 @@ from zermelo.model.compiled.compiler.library import (
     span_bounds,
 )
 from zermelo.model.compiled.machine import layout as at
-from zermelo.model.python.enumerator import Stepper
+from zermelo.model.model import Model
 from zermelo.model.tree import Leaf
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.lotteries import MAX_WAYS
@@ -44,8 +44,8 @@ def is_everything(seeing: Any) -> bool:
 class _Reader(Turn):
     """Plain verbs that return an event's outcomes and the labels of their chances."""
 
-    def __init__(self, stepper: Stepper, labels: Labels) -> None:
-        super().__init__(stepper.game)
+    def __init__(self, model: Model, labels: Labels) -> None:
+        super().__init__(model.game)
         self.labels, self.lotteries = labels, 0
 
     def _happen(self, outcomes: tuple[Any, ...], chances: tuple[Any, ...]) -> Any:
@@ -56,13 +56,13 @@ class _Reader(Turn):
 class CompiledTurn(Turn):
     """The `t` that compiled rules are written out with. With `with_strategies` off, fixed players' steps are redone."""
 
-    def __init__(self, stepper: Stepper, labels: Labels, with_strategies: bool) -> None:
-        game = stepper.game
-        self._stepper, self._labels, self._reader = stepper, labels, _Reader(stepper, labels)
+    def __init__(self, model: Model, labels: Labels, with_strategies: bool) -> None:
+        game = model.game
+        self._model, self._labels, self._reader = model, labels, _Reader(model, labels)
         self._seats, self._fields = game.players, len(game.fields)
-        self._fixed = tuple(stepper.fixed.by_player.items())
+        self._fixed = tuple(model.fixed.by_player.items())
         self._with_strategies = with_strategies
-        self._canonical = game.canonical if stepper.uses_symmetry else None
+        self._canonical = game.canonical if model.uses_symmetry else None
         generator = game.generator if isinstance(game, Impartial) and not self._fixed else None
         self._lists_moves = generator is not None
         self._rules = partial(generator or game.rules, **game.parameters)
@@ -72,7 +72,7 @@ class CompiledTurn(Turn):
             return self._rules(self, *position)
         moves = [self._moved(move) for move in self._rules(*position)]
         if not moves:
-            return serve(at.FINISH, at.VERBS.index(self._stepper.game.stuck.verb), 0)
+            return serve(at.FINISH, at.VERBS.index(self._model.game.stuck.verb), 0)
         serve(at.EVENT, len(moves), 0)
         return serve(at.FINISH, _AGAIN, 1, moves)
 
@@ -254,8 +254,8 @@ class CompiledTurn(Turn):
     @remembered
     def _read_answer(self, options: Any, answer: Any) -> Any:
         player = self._fixed[0][0]
-        fixed = FixedStrategies(self._stepper.game, {player: lambda _: answer})
-        return self._reader._draw(fixed.ask(player, self._stepper.game.start, options, (), EVERYTHING))
+        fixed = FixedStrategies(self._model.game, {player: lambda _: answer})
+        return self._reader._draw(fixed.ask(player, self._model.game.start, options, (), EVERYTHING))
 
     def _label_of_leaf(self, inner: int, code: int, *notes: Any) -> int:
         """The label of a step's last edge, from the kernel's summary of the way through it."""
@@ -264,5 +264,5 @@ class CompiledTurn(Turn):
         for name, amount in zip(notes[::2], notes[1::2], strict=True):
             reader.score(*amount) if name is None else reader.count(name, amount)
         player, seat, verb, after_events = code >> 20, code >> 4 & 0xFFFF, at.VERBS[code >> 1 & 7], code & 1
-        effect = self._stepper.effect(Leaf(Ending(verb, seat), reader._log), player, bool(after_events))
+        effect = self._model.effect(Leaf(Ending(verb, seat), reader._log), player, bool(after_events))
         return self._labels.index(self._labels.table[inner].weight, effect)

@@ -7,10 +7,10 @@ import numpy as np
 
 from zermelo.graph.graph import CHANCE
 from zermelo.graph.keys import Key
-from zermelo.model.compiled.keys import KeyReader, PackedKeys
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine import packing, search
 from zermelo.model.compiled.machine.heap import Heap
+from zermelo.model.compiled.machine.keys import KeyReader
 from zermelo.model.compiled.machine.questions import FIRST_CREDIT
 from zermelo.model.obstacles import CannotCompile
 from zermelo.rules.game import Game, brief
@@ -45,13 +45,6 @@ class Machine(KeyReader):
         registers[at.CREDITS : at.CREDITS + at.MAX_CREDITS] = FIRST_CREDIT
         self.make_room()
         self.arrays[at.CHOOSER][0] = CHANCE
-
-    def positions(self) -> PackedKeys:
-        """The positions found, as data. The hash table is left behind, for the solver's sake."""
-        count, masks = len(self), self.arrays.get(at.MASKS)
-        masks = None if masks is None else masks[:count]
-        items = int(self.registers[at.FIELDS] + self.registers[at.TRACKS])
-        return PackedKeys(self.arrays[at.KEYS][:count], masks, self.heap.atoms(), items)
 
     def drop_table(self) -> None:
         """Free the hash table, once the search is over."""

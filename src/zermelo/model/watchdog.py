@@ -17,8 +17,9 @@ from types import CellType, FrameType, FunctionType
 
 from zermelo.errors import RunawayStep
 from zermelo.model.reading.verb_calls import constant_of, syntax_of
+from zermelo.rules.faults import located
 from zermelo.rules.game import Game
-from zermelo.rules.running import located, run_step
+from zermelo.rules.running import run_step
 from zermelo.support.files import installed_folders
 from zermelo.support.notes import is_users
 

@@ -1,0 +1,85 @@
+"""Judge whether the ways through a game's steps should be merged at points.
+
+A game starts out with whole steps, so a small step costs nothing more. Once a step turns out crowded, the first of its
+points are searched, and merging pays if they stand for several times as many ways.
+"""
+
+import math
+
+from zermelo.errors import RulesError, TooLarge
+from zermelo.model.model import Progress
+from zermelo.model.models import Models
+from zermelo.model.obstacles import CannotMerge
+from zermelo.rules.lotteries import MAX_WAYS, WAYS_BEFORE_ESTIMATE
+from zermelo.rules.turn import MAX_EVENTS
+from zermelo.support.tuning import Tuning
+
+
+class CrowdWatch:
+    """Gives up on a step that is better merged, and then says whether its whole steps `are_affordable` too."""
+
+    def __init__(self, models: Models, tuning: Tuning) -> None:
+        self._models, self._tuning = models, tuning
+        self._is_symmetric = models.game.canonical is not None and not models.strategies
+        self.ways, self.events = tuning.merge_after_ways or math.inf, tuning.merge_after_events
+        self.are_affordable = False
+
+    def gives_up(self, progress: Progress) -> bool:
+        models, tuning, path = self._models, self._tuning, progress.path
+        if progress.lists_again and models.point_game is not None and not self._is_symmetric:
+            self.are_affordable = math.prod(len(each.options) for each in path) <= MAX_WAYS
+            return True
+        is_long = len(path) >= self.events
+        is_last = self.events >= MAX_EVENTS if is_long else self.ways >= WAYS_BEFORE_ESTIMATE
+        if is_long:
+            edges = tuning.surveyed_per_event * self.events
+            self.events = math.inf if is_last else min(8 * self.events, MAX_EVENTS)
+        elif len(path) > 1:
+            # Points that take more edges than this save too little of the ways that the step seems to have.
+            edges = self.ways * min(
+                tuning.surveyed_per_way, 1 / max(_share_done(progress) * tuning.merge_gain / 2, 1e-9)
+            )
+            self.ways = math.inf if is_last else min(8 * self.ways, WAYS_BEFORE_ESTIMATE)
+        else:
+            return False
+        if models.point_game is None:
+            return False
+        try:
+            ways, edges = self._survey(progress, min(edges, tuning.most_surveyed))
+        except CannotMerge as obstacle:
+            models.obstacle = str(obstacle)
+            return False
+        except TooLarge:
+            return True
+        except RulesError:  # the search of whole steps says where, unless it never gets there
+            return is_last and is_long
+        # Merging gives up canonical=, so there it is only for steps that could not be searched whole.
+        enough = WAYS_BEFORE_ESTIMATE if self._is_symmetric else 0
+        self.are_affordable = ways <= tuning.affordable_ways and not is_last
+        return (is_long and is_last) or ways > max(tuning.merge_gain * edges, enough)
+
+    def _survey(self, progress: Progress, most_edges: float) -> tuple[float, int]:
+        """The ways and the edges among the first points of a step."""
+        from zermelo.explore.merging.walk import PointWalk, Reached
+
+        tuning, next_look = self._tuning, 64
+        enough = tuning.affordable_ways if self._models.game.canonical is None else WAYS_BEFORE_ESTIMATE
+        self.are_affordable = False
+        walk = PointWalk(self._models.points(), Reached((*progress.position, None), progress.player))
+        for _ in walk:
+            if walk.edges > most_edges:
+                break
+            if walk.edges > next_look:
+                next_look = 2 * walk.edges
+                if walk.ways() > max(tuning.merge_gain * walk.edges, enough):
+                    break
+        return walk.ways(), walk.edges
+
+
+def _share_done(progress: Progress) -> float:
+    """A guess at how much of a step has been gone through."""
+    done, share = 0.0, 1.0
+    for event in progress.path:
+        share /= len(event.options)
+        done += len(event.children) * share
+    return done + share

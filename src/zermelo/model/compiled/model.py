@@ -1,0 +1,179 @@
+"""The model that runs the rules as machine code, and leaves to Python whatever the machine cannot do exactly."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from zermelo.graph.effects import NOTHING, Labels
+from zermelo.graph.keys import Key
+from zermelo.model.compiled.chunks import Expander
+from zermelo.model.compiled.compiler import verbs
+from zermelo.model.compiled.compiler.calls import Compiler
+from zermelo.model.compiled.compiler.machine_code import MachineCode, optimised_at_once
+from zermelo.model.compiled.compiler.values import Known, Record, Value, Word
+from zermelo.model.compiled.machine import layout as at
+from zermelo.model.compiled.machine import records
+from zermelo.model.compiled.machine.machine import Machine
+from zermelo.model.compiled.machine.memo import Memo
+from zermelo.model.compiled.machine.recipes import FieldSet
+from zermelo.model.features import Status
+from zermelo.model.model import Model, Watch
+from zermelo.model.moves import Moves
+from zermelo.model.obstacles import CannotCompile, CannotStage
+from zermelo.model.tree import Tree
+from zermelo.rules.turn import EVERYTHING
+from zermelo.support.tuning import Tuning
+
+
+class CompiledModel(Model):
+    """Gives the moves that the `plain` model would, node for node. Trees come from the plain model.
+
+    `questions` and `redone_at` count the work that went to Python, by place ("file, line 7"). Where the rules cannot
+    be compiled, making or running the model raises `CannotCompile`, whose text is the obstacle.
+    """
+
+    turn_class = verbs.CompiledTurn
+    has_points = False
+
+    def __init__(self, plain: Model, tuning: Tuning, objects: Sequence[Any] = ()) -> None:
+        super().__init__(plain.game, plain.fixed, plain.tracks_players, plain.features)
+        self.plain, self.tuning, self.objects = plain, tuning, objects
+        self.watch: Watch | None = None  # over the steps that are left to Python
+        self.stop: Status | None = None  # why Python has not listed such a step, if that has happened
+        self.questions: Counter[str] = Counter()
+        self.redone_at: Counter[str] = Counter()
+        self._engines: list[Any] = []  # hold the machine code
+        self.begin()
+
+    @property
+    def rounded(self) -> bool:
+        return self.plain.rounded or self.turn._reader._rounded
+
+    def try_step(self, key: Key, watch: Watch | None = None, **options: Any) -> Tree | Status:
+        return self.plain.try_step(key, watch, **options)
+
+    def expand(self, keys: Iterable[Key]) -> Moves:
+        """By the machine, unless a key holds a frozenset, whose order is lost in packing, or the machine gives up."""
+        keys = list(keys)
+        if keys and not any(frozenset in records.types_in(key) for key in keys):
+            try:
+                return Expander(self, self.game, is_staged=False).expand(keys)
+            except (CannotCompile, CannotStage):
+                pass
+        return self.plain.expand(keys)
+
+    def begin(self) -> None:
+        """Compile the rules for a new machine, with no positions and no labels."""
+        self.machine = Machine(self.game, self.tracks_players, self.objects)
+        self.heap = self.machine.heap
+        if self.objects:
+            self.heap.close_vocabulary()
+        self.labels = Labels()
+        self.labels.index(1, NOTHING)
+        try:
+            self._compile(with_strategies=True)
+        except CannotCompile:
+            if not self.fixed.by_player:
+                raise
+            self._compile(with_strategies=False)
+
+    def _compile(self, with_strategies: bool) -> None:
+        game, registers = self.game, self.machine.registers
+        self.turn = turn = self.turn_class(self, self.labels, with_strategies)
+        self.memo = Memo(registers, self.heap, turn._label_of_leaf)
+        compiler = Compiler(self.heap, self.memo)
+        out = compiler.out
+        out.place = game.source
+        compiler.word(Known(game.start))  # so that the classes of its records are known
+        compiler.field_types = records.types_in(game.start)
+        position = _fields(compiler, len(game.fields))
+        shown = {"position": Record(dict(zip(game.fields, position, strict=True))), "seeing": Known(None)}
+        shown["settings"] = Known(self.fixed.settings)
+        compiler.intrinsics[verbs.decision_for] = lambda options: Record({**shown, "options": options})  # type: ignore[dict-item]
+        compiler.intrinsics[verbs.is_everything] = lambda seeing: Known(
+            isinstance(seeing, Known) and seeing.value is EVERYTHING
+        )
+        self._prepare(compiler)
+        try:
+            self.code = MachineCode(out.finish(compiler.word(compiler.call(Known(turn._step), position, {}))))
+            self.tend_code(self.machine)
+        except CannotCompile:
+            raise
+        except Exception as error:  # plain Python can still answer
+            raise CannotCompile(f"{out.place}: the compiler failed here, with {error!r:.200}.") from error
+        registers[at.PARTS_TWINS] = compiler.sees_booleans
+        self._places = out.places
+        registers[at.LISTS] = turn._lists_moves
+
+    def tend_code(self, machine: Machine) -> None:
+        """Count what a machine has just done, and give it the best code there is."""
+        registers = machine.registers
+        self.code.used(int(registers[at.WORK]), int(registers[at.RETRIES]))
+        registers[at.RULES], registers[at.GENERAL_RULES] = self.code.quick, self.code.general
+        registers[at.WORK] = registers[at.RETRIES] = 0
+
+    def compile_beside(self, function: Callable[..., Any], fields: int) -> int:
+        """The address of another function of a position's first fields, which shares all that the rules have."""
+        compiler = Compiler(self.heap, self.memo)
+        compiler.out.place, compiler.out.places = self.game.source, self._places
+        compiler.field_types = records.types_in(self.game.start)
+        result = compiler.word(compiler.call(Known(function), _fields(compiler, fields), {}))
+        self._engines.append(optimised_at_once(compiler.out.finish(result)))
+        return self._engines[-1].get_function_address("rules")
+
+    def _prepare(self, compiler: Compiler) -> None:
+        """Tell the compiler what else another `turn_class` needs."""
+
+    def has_many_lotteries(self, edges: int) -> bool:
+        """Whether new weights have come up so often, among so many edges, that the kernels should read them."""
+        return self.turn._reader.lotteries > self.tuning.free_lotteries + edges / self.tuning.edges_per_lottery
+
+    def place(self, machine: Machine) -> str:
+        """The file and line at which a machine has stopped."""
+        return next(islice(self._places, machine.registers[at.LINE], None), self.game.source)
+
+    def answer(self, machine: Machine, field_set: FieldSet) -> None:
+        """Answer the question that a machine has stopped for."""
+        self.questions[self.place(machine)] += 1
+        self.memo.answer(field_set, machine.registers)
+
+    def redo(self, machine: Machine, key: Key, number_of: Callable[[Key], int]) -> None:
+        """Run in Python the step that a machine has stopped at, or else set `stop`."""
+        self.redone_at[self.place(machine)] += 1
+        machine.abandon_step()
+        if (status := self.plain.extend(step := Moves([key], self.labels), self.watch)) is not Status.DONE:
+            self.stop = status
+            return
+        self.fit_labels()
+        shift = int(machine.arrays[at.ROOT][machine.registers[at.CURSOR]]) - 1
+        target = [~number_of(step.keys[~each]) if each < 0 else each and each + shift for each in step.target]
+        machine.append_step(step.chooser[1:].tolist(), np.diff(step.first[1:]).tolist(), target, step.label.tolist())
+
+    def fit_labels(self) -> None:
+        """Solvers number each label once for each seat, and that too must fit a byte."""
+        if len(self.labels.table) * self.game.players > 127:
+            self.machine.widen_labels()
+
+    def check_step(self, machine: Machine, number: int, key: Key) -> int:
+        """Check that Python finds the same step as a machine has, and give how many edges it has."""
+        arrays, step = machine.arrays, self.plain.expand([key])
+        node = arrays[at.ROOT][number]
+        first = arrays[at.FIRST][node : node + len(step.chooser)]
+        span = slice(first[0], first[-1])
+        if (
+            arrays[at.CHOOSER][node : node + len(step.chooser) - 1].tolist() != step.chooser[1:].tolist()
+            or (first - first[0]).tolist() != step.first[1:].tolist()
+            or [self.labels.table[each] for each in arrays[at.LABEL][span]]
+            != [step.labels.table[i] for i in step.label]
+            or [machine[~each] if each < 0 else each and each - node + 1 for each in arrays[at.TARGET][span].tolist()]
+            != [step.keys[~each] if each < 0 else each for each in step.target]
+        ):
+            raise CannotCompile(f"{self.game.source}: compiled and plain rules disagree at {self.game.describe(key)}.")
+        return len(step.target)
+
+
+def _fields(compiler: Compiler, count: int) -> list[Value]:
+    return [Word(compiler.out.load(compiler.out.offset("%position", index))) for index in range(count)]

@@ -1,0 +1,112 @@
+"""The ways in: the plain model of a game, and the two transforms of it, which compile it and cut it at points."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from zermelo.model.model import Model
+from zermelo.model.obstacles import CannotMerge
+from zermelo.model.points.base import GameWithPoints
+from zermelo.model.python.model import PythonModel
+from zermelo.rules.game import Game
+from zermelo.rules.strategies import FixedStrategies, Strategy, at_random
+from zermelo.support.tuning import Tuning
+
+if TYPE_CHECKING:
+    from zermelo.model.compiled.model import CompiledModel
+    from zermelo.model.points.game import PointGame
+    from zermelo.model.points.model import PointModel
+    from zermelo.model.points.parts import Part
+
+
+def model_of(
+    game: Game,
+    strategies: Mapping[int, Strategy] | None = None,
+    *,
+    tracks_players: bool = False,
+    may_mix: bool = False,
+    remembers: bool = False,
+) -> PythonModel:
+    """The model that runs a game's rules as they were written.
+
+    may_mix: take moves made at once, which otherwise stop a search as a new feature.
+    remembers: under hidden fields, show fixed strategies what they saw in earlier steps.
+    """
+    return PythonModel(game, strategies, tracks_players, may_mix, remembers)
+
+
+def compile_model(model: Model, tuning: Tuning = Tuning(), objects: Sequence[Any] = ()) -> CompiledModel:  # noqa: B008
+    """The same model in machine code. Raises `CannotCompile`.
+
+    Models that are given the same `objects` pack their positions alike, in any process.
+    """
+    from zermelo.model.compiled.model import CompiledModel
+
+    if isinstance(model.game, GameWithPoints):
+        from zermelo.model.points.compiled import CompiledPoints
+
+        return CompiledPoints(model, tuning, objects)
+    return CompiledModel(model, tuning, objects)
+
+
+class Models:
+    """Makes models of one game with its fixed strategies: of its whole steps, or of the ways from point to point.
+
+    All share one cutting of the rules, so that a point means the same to each. With `keeps_position`, no two steps
+    share a point, as is always so where a strategy may look at the position.
+    """
+
+    def __init__(
+        self, game: Game, strategies: Mapping[int, Strategy] | None, tracks_players: bool, keeps_position: bool = False
+    ) -> None:
+        self.game, self.strategies, self.tracks_players = game, strategies, tracks_players
+        self._keeps_position = keeps_position
+        self.obstacle = ""  # why the ways through a step are not merged, once that has been tried
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker cuts the rules for itself."""
+        return Models, (self.game, self.strategies, self.tracks_players, self._keeps_position)
+
+    @cached_property
+    def point_game(self) -> PointGame | None:
+        """The rules cut at their points, if they can be."""
+        from zermelo.model.points.game import PointGame
+
+        is_shown = any(each is not at_random for each in FixedStrategies(self.game, self.strategies).by_player.values())
+        try:
+            return PointGame(self.game, is_shown or self._keeps_position)
+        except CannotMerge as obstacle:
+            self.obstacle = str(obstacle)
+            return None
+
+    @cached_property
+    def parts(self) -> dict[int, Part]:
+        """The parts of a step that are the same at every position, by the numbers of the cuts at which they begin."""
+        from zermelo.model.points.parts import shared_part
+
+        model = self.points()
+        entries = () if self.tracks_players else model.game.shared
+        return {entry: part for entry in entries if (part := shared_part(model, entry))}
+
+    def live_names(self, line: int) -> dict[str, bool] | None:
+        """The variables that the rules can still read after the choices on a line, where that is known."""
+        return self.point_game.names_at(line) if self.point_game else None
+
+    def whole(self) -> PythonModel:
+        """A new model of whole steps."""
+        model = model_of(self.game, self.strategies, tracks_players=self.tracks_players)
+        model.fixed.live = self.live_names
+        return model
+
+    def points(self, skips_parts: bool = False) -> PointModel:
+        """A new model of the ways from point to point. If it `skips_parts`, one event stands for each shared part."""
+        from zermelo.model.points.model import PointModel
+
+        assert self.point_game is not None
+        return PointModel(self.point_game, self.strategies, self.tracks_players, self.parts if skips_parts else {})
+
+    def searched(self, merges: bool) -> PythonModel:
+        """A new model of the kind that a search goes through."""
+        return self.points(skips_parts=True) if merges else self.whole()

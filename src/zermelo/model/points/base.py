@@ -1,0 +1,35 @@
+"""A game that plays as another does, in shorter steps."""
+
+from inspect import Parameter
+from typing import Any
+
+from zermelo.rules.game import Game, Rules
+
+
+class GameWithPoints(Game):
+    """It has the fields of the `real` game, and one more: None between real steps, and inside a step the point."""
+
+    def __init__(self, real: Game, rules: Rules) -> None:
+        self.real = real
+        super().__init__(rules, players=real.players, maximize=real.maximize, minimize=real.minimize)
+        self.name, self.__doc__, self.player_names = real.name, real.__doc__, real.player_names
+        self.hidden, self._changed = real.hidden, real._changed
+
+    def _arguments(self) -> list[Parameter]:
+        real = self.real
+        fields = dict(zip(real.fields, real.start, strict=True)) | {"point" + "_" * ("point" in real.settings): None}
+        return [
+            *(Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=value) for name, value in fields.items()),
+            *(Parameter(name, Parameter.KEYWORD_ONLY, default=value) for name, value in real.parameters.items()),
+        ]
+
+    @property
+    def source(self) -> str:
+        return self.real.source
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.real.settings
+
+    def _functions(self) -> list[Any]:
+        return self.real._functions()
