@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from surface import released, results, surface
+from surface import members, released, results, surface
 
 import zermelo
 from zermelo import pirates, trust
@@ -21,6 +21,25 @@ def test_all_that_was_released_is_still_there():
 
 def test_nothing_is_public_that_is_not_pinned():
     assert sorted(surface() - released()) == []
+
+
+def section_on(kind):
+    """The part of the manual to which the index of the Python interface sends the reader for a type."""
+    rows = INDEX.read_text(encoding="utf-8").splitlines()
+    row = next(row for row in rows if row.startswith("|") and f"`{kind.__name__}`" in row)
+    page, _, anchor = re.search(r"\]\((.+?)\)", row)[1].partition("#")
+    text = (INDEX.parent / page).read_text(encoding="utf-8")
+    sections = {part.split("\n")[0].lower().replace(" ", "-"): part for part in text.split("\n## ")}
+    return sections[anchor] if anchor else text
+
+
+def test_the_manual_shows_each_member_where_it_describes_the_type():
+    unshown = []
+    for name, thing in results().items():
+        public = [kind for kind in type(thing).__mro__ if any(kind.__name__ in each.__all__ for each in MODULES)]
+        text = "".join(map(section_on, public))
+        unshown += [f"{name}.{member}" for member in members(thing) if not re.search(rf"[`.]{member}\b", text)]
+    assert unshown == []
 
 
 def test_each_public_type_has_its_members_pinned():

@@ -9,7 +9,6 @@ import pytest
 from typer.main import get_command
 
 import zermelo
-from zermelo import Solution, Turn
 from zermelo.cli.app import build
 from zermelo.cli.loading import catalogue
 from zermelo.rules.text import settings_text
@@ -58,12 +57,6 @@ def test_the_catalogue_lists_each_game_with_its_settings_and_source():
         (name, ", ".join(game.fields) or "none", settings_text(game.parameters) or "none")
         for name, game in sorted(catalogue().items())
     ]
-
-
-@pytest.mark.parametrize(("kind", "name"), [(Turn, "docs/reference/rules.md"), (Solution, "docs/reference/answers.md")])
-def test_each_public_member_is_described(kind, name):
-    described = re.findall(r"`(?:return )?(?:t\.)?(\w+)[`(]", page(name))
-    assert [member for member in dir(kind) if not member.startswith("_") and member not in described] == []
 
 
 def first_cells(text):

@@ -103,7 +103,7 @@ def _payoffs(root: Node, plans: tuple[Plan, ...]) -> list[Number]:
 
 def _heading(tree: Tree) -> str:
     game = tree.game
-    return f"{_text(game_title(game))} {_list(_names(game.player_names or [''] * game.players, 'Player '))}"
+    return f"{_text(game_title(game))} {_list(_names(game._player_names or [''] * game.players, 'Player '))}"
 
 
 def _list(items: Iterable[str]) -> str:

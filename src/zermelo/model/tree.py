@@ -86,7 +86,7 @@ def leaves(tree: Tree) -> Iterator[tuple[Leaf, tuple[int, ...]]]:
 def listed_step(game: Impartial, moves: list[Move]) -> Tree:
     """The step of an impartial game with these moves, which takes no run of the rules for each move."""
     if not moves:
-        return Leaf(game.stuck, ())
+        return Leaf(game._stuck, ())
     event = Event(0, tuple([name for name, _ in moves]), None, EVERYTHING, ())
     event.children = [Leaf(Ending("again", 1, following), ()) for _, following in moves]
     return event

@@ -21,11 +21,11 @@ _UNSET = inspect.Parameter.empty
 class Game(HoldsCode):
     """Rules with their settings. Call it with settings by name to get the same game with those changed."""
 
-    lists_moves = False  # whether the game is impartial
+    _lists_moves = False  # whether the game is impartial
     is_from_file = False  # whether it was read as data, and so has no rules of a user's
     hidden: tuple[str, ...] | None = None  # the fields that nobody sees, if the rules say
     stage: Callable[..., Any] | None = None  # of a position: a number that never falls
-    player_names: tuple[str, ...] = ()  # if the game has its own
+    _player_names: tuple[str, ...] = ()  # if the game has its own
 
     def __init__(
         self,

@@ -28,13 +28,13 @@ MAX_PARTS = 10_000
 class Impartial(Game):
     """A game of two players with the same moves. Whoever cannot move loses, or in misère play wins."""
 
-    lists_moves = True
+    _lists_moves = True
     _may_split = True  # if not, exploring stops at the first move that yields a Sum
 
     def __init__(self, function: Rules, *, misere: bool = False, **options: Any) -> None:
         self._function, self.is_misere = function, bool(misere)
         # What the compiled explorer may run in place of `moves`.
-        self.generator = function if inspect.isgeneratorfunction(function) else None
+        self._generator = function if inspect.isgeneratorfunction(function) else None
         super().__init__(_as_step(function), players=2, **options)
 
     def _arguments(self) -> list[inspect.Parameter]:
@@ -73,7 +73,7 @@ class Impartial(Game):
         return self if self.is_misere else self._with(is_misere=True, _made_misere=True)
 
     @property
-    def stuck(self) -> Ending:
+    def _stuck(self) -> Ending:
         """How the game ends for a player who cannot move."""
         return Ending("win" if self.is_misere else "lose")
 
@@ -190,7 +190,7 @@ class Impartial(Game):
     def _as_one_graph(self) -> Impartial:
         """This game, ready to be explored through all its splits."""
         merged = functools.lru_cache(1 << 16)(self._merged)
-        return self._with(generator=None, canonical=lambda *position: merged(position), _may_split=True)
+        return self._with(_generator=None, canonical=lambda *position: merged(position), _may_split=True)
 
     def _plays_like(self, other: Impartial) -> bool:
         """Whether the two differ at most in where they start."""
@@ -214,7 +214,7 @@ class GameSum(Impartial):
 
     def __init__(self, games: tuple[Impartial, ...]) -> None:
         super().__init__(games[0]._function, misere=games[0].is_misere)
-        self.generator = None
+        self._generator = None
         self._games = games
         self.name = _terms([game.name for game in games])
         self.__doc__ = " ".join(["Move in any one part.", *dict.fromkeys(game.__doc__ or "" for game in games)]).strip()

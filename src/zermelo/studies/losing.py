@@ -58,7 +58,7 @@ def losing_positions(game: Game) -> LosingPositions:
     real: Any = copy.copy(game)
     real.canonical, real._may_split = None, False
     solution = solve_on_graph(Request(real)) if game.players == 2 else None
-    if solution is None and game.lists_moves:
+    if solution is None and game._lists_moves:
         raise Unsupported(f"{game.name} splits into sums, which have no two fields. Name one to count through.")
     if solution is None or facts_of(solution).has_chance or facts_of(solution).has_payoffs:
         raise Unsupported(

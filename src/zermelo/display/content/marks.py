@@ -13,7 +13,7 @@ _EVENTS_WATCHED = 20
 def marks_of(point: Point) -> dict[int, str]:
     """The mark that each player's moves put on a square, if each has one of their own."""
     added: dict[int, set[str]] = {}
-    for _ in range(_EVENTS_WATCHED if point.game.show and not point.game.lists_moves else 0):
+    for _ in range(_EVENTS_WATCHED if point.game.show and not point.game._lists_moves else 0):
         way = point.ways[len(point.ways) // 2]
         onward = point.after(way)
         old, now = _squares(point.scene), _squares(onward.scene if onward else point.last_scene(way))

@@ -109,7 +109,7 @@ class Narrator(Guide):
     @cached_property
     def seats_turn(self) -> bool:
         """Whether the rules ever pass the turn."""
-        return self.game.lists_moves or any(call.verb == "pass_turn" for call in verb_calls(self.game))
+        return self.game._lists_moves or any(call.verb == "pass_turn" for call in verb_calls(self.game))
 
     def _concerned(self, events: list[Heard], player: int) -> int | None:
         """Whoever chose last in the step, or else the player on turn."""

@@ -173,7 +173,7 @@ class Point:
         return self._last[1]
 
     def _tell(self, path: Path) -> Telling:
-        return Telling(self.position) if self.game.lists_moves else self.teller.narrator.tell(self.position, path)
+        return Telling(self.position) if self.game._lists_moves else self.teller.narrator.tell(self.position, path)
 
     @property
     def opening(self) -> list[Line]:
@@ -193,7 +193,7 @@ class Point:
 
     def news(self, way: Way) -> News:
         """The lines that are told, or kept back, when play takes a way."""
-        if self.game.lists_moves:
+        if self.game._lists_moves:
             phrases = [] if self.chooser is None else [self.wording.phrase(self.position, way.option)]
             return News(tuple([Line("move", self.chooser, *phrase) for phrase in phrases]))
         narrator, telling = self.teller.narrator, self.telling_after(way)
@@ -246,7 +246,7 @@ class Point:
 
     def last_scene(self, way: Way) -> Scene:
         """What is seen once a way has ended the game."""
-        if self.game.lists_moves:
+        if self.game._lists_moves:
             return self.scene
         live = self._variables if self.is_merged or self._merged else None
         scene = self.teller.scenery.last_scene(telling := self.telling_after(way), self.player, live)

@@ -42,7 +42,7 @@ def play_data(solution: Solution, room: int, report: Report) -> dict[str, Any]:
 
 def _of_large_game(solution: Solution, start: Point, room: int, report: Report) -> dict[str, Any] | None:
     facts = facts_of(solution)
-    if facts.game.lists_moves or (facts.edges or 0) <= _FEW_EDGES or (edges := edges_in(solution)) is None:
+    if facts.game._lists_moves or (facts.edges or 0) <= _FEW_EDGES or (edges := edges_in(solution)) is None:
         return None
     return LargeGame(solution, edges).written(room, report)
 
@@ -53,7 +53,7 @@ def _too_many() -> TooLarge:
 
 def _ways_of_sum(game: Any, start: Position) -> int:
     """Listing moves is far quicker than valuing them, so a sum is measured first."""
-    if not game.lists_moves:
+    if not game._lists_moves:
         raise too_large()  # it was solved with no whole graph
     found, known, ways = [start], {start}, 0
     for position in found:

@@ -39,7 +39,7 @@ class _Step(NamedTuple):
 
 def slips_in(game: Game, positions: int) -> list[str]:
     """The notes for a game of that size. Any `hidden=` says that its author has thought about what is seen."""
-    if game.hidden is not None or game.lists_moves or (game.players == 1 and not game.fields):
+    if game.hidden is not None or game._lists_moves or (game.players == 1 and not game.fields):
         return []
     notes: list[str] = []
     with suppress(ZermeloError):  # random play may go where a fixed strategy never does

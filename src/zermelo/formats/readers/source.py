@@ -86,7 +86,7 @@ class Source:
         made = FileGame(rules, players=players, maximize="payoff")
         made.path, made.name, made.hidden = str(self.path), plain(self.path.stem), ()
         made.__doc__ = "\n\n".join(filter(None, map(plain, about))) or None
-        made.player_names = player_names(names) if any(map(plain, names)) else ()
+        made._player_names = player_names(names) if any(map(plain, names)) else ()
         return made
 
 

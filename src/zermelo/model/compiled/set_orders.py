@@ -80,7 +80,7 @@ class SetOrders:
         """The position that an edge of a parent's step leads to. Under `seeing=` edges are not the step's events."""
         model, arrays = self._model, self._machine.arrays
         first, target, root = arrays[at.FIRST].data, arrays[at.TARGET], arrays[at.ROOT].data[parent]
-        if model.fixed.by_player or model.game.lists_moves or Feature.SEEING in model.features:
+        if model.fixed.by_player or model.game._lists_moves or Feature.SEEING in model.features:
             step = model.expand([self._keys[parent]])
             return step.keys[~step.target[edge - first[root]]]
         node = self._node_of(edge)

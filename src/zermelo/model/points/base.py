@@ -12,7 +12,7 @@ class GameWithPoints(Game):
     def __init__(self, real: Game, rules: Rules) -> None:
         self.real = real
         super().__init__(rules, players=real.players, maximize=real.maximize, minimize=real.minimize)
-        self.name, self.__doc__, self.player_names = real.name, real.__doc__, real.player_names
+        self.name, self.__doc__, self._player_names = real.name, real.__doc__, real._player_names
         self.hidden, self._changed = real.hidden, real._changed
 
     def _arguments(self) -> list[Parameter]:

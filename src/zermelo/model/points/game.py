@@ -54,7 +54,7 @@ class PointGame(GameWithPoints):
     """The same game as `real`, in shorter steps. Raises `CannotMerge` if the rules cannot be taken apart."""
 
     def __init__(self, real: Game, keeps_position: bool, may_mix: bool = False) -> None:
-        if not isinstance(real.rules, FunctionType) or real.lists_moves:
+        if not isinstance(real.rules, FunctionType) or real._lists_moves:
             raise CannotMerge("the rules are not a plain function")
         super().__init__(real, self._run)
         self.keeps_position = keeps_position

@@ -63,7 +63,7 @@ class CompiledTurn(Turn):
         self._fixed = tuple(model.fixed.by_player.items())
         self._with_strategies = with_strategies
         self._canonical = game.canonical if model.uses_symmetry else None
-        generator = game.generator if isinstance(game, Impartial) and not self._fixed else None
+        generator = game._generator if isinstance(game, Impartial) and not self._fixed else None
         self._lists_moves = generator is not None
         self._rules = partial(generator or game.rules, **game.parameters)
 
@@ -72,7 +72,7 @@ class CompiledTurn(Turn):
             return self._rules(self, *position)
         moves = [self._moved(move) for move in self._rules(*position)]
         if not moves:
-            return serve(at.FINISH, at.VERBS.index(self._model.game.stuck.verb), 0)
+            return serve(at.FINISH, at.VERBS.index(self._model.game._stuck.verb), 0)
         serve(at.EVENT, len(moves), 0)
         return serve(at.FINISH, _AGAIN, 1, moves)
 
