@@ -5,6 +5,7 @@ import re
 import tomllib
 from pathlib import Path
 
+import features_table
 import pytest
 from typer.main import get_command
 
@@ -98,3 +99,7 @@ def test_the_index_leads_to_every_page():
     pages = {each.relative_to(ROOT / "docs").as_posix() for each in (ROOT / "docs").rglob("*.md")} - {"README.md"}
     assert sorted(each for each in pages if f"({each})" not in page("docs/README.md")) == []
     assert "(docs/README.md)" in page("README.md")
+
+
+def test_the_table_of_features_is_the_planners():
+    assert page("docs/reference/features.md") == features_table.page(), "run tests/helpers/features_table.py"
