@@ -1,17 +1,16 @@
 """Every store that a release wrote opens, is not solved again, and gives the answers that the release gave."""
 
 import json
+from functools import partial
 from zipfile import ZipFile
 
 import pytest
 from insides import methods_of
 from merging import is_merged
 from released_games import FOLDER, answers, cases
+from reopening import SolvedAgain, files_in, opened
 
 from zermelo import TooLarge, solve
-from zermelo.solvers.average.solved import solve_average
-from zermelo.solvers.methods import solve_graph
-from zermelo.solvers.mixed.induction import solve_rounds
 
 
 def recorded_in(archive):
@@ -28,36 +27,11 @@ def unpacked(release, name, folder):
     return folder / name
 
 
-def files_in(store):
-    """Each file's bytes, and what would show that the same bytes had been written again."""
-    return {each.name: (each.read_bytes(), each.stat().st_ino, each.stat().st_mtime_ns) for each in store.iterdir()}
-
-
-class SolvedAgain(BaseException):
-    pass
-
-
-def opened(case, store, monkeypatch):
-    """The solution in a store. It raises if a solver runs for what the store holds, or a stored graph is explored."""
-
-    def fail(*_, error=SolvedAgain, **__):
-        raise error
-
-    entries = {each.stem for each in store.glob("*.entry")}
-    limit = {"max_positions": 1} if entries & {"graph", "stages"} else {}
-    with monkeypatch.context() as patch:
-        # With its code replaced, a solver fails under whatever name it was imported.
-        for solver in (solve_graph, solve_rounds, solve_average) if entries else ():
-            patch.setattr(solver, "__code__", fail.__code__)
-            patch.setattr(solver, "__kwdefaults__", fail.__kwdefaults__)
-        return solve(case.game, store=store, **case.options, **limit)
-
-
 @pytest.mark.parametrize(("release", "name"), [(release, name) for release in RECORDED for name in RECORDED[release]])
-def test_a_released_store_opens_with_its_answers(release, name, tmp_path, monkeypatch):
+def test_a_released_store_opens_with_its_answers(release, name, tmp_path):
     case, store = cases()[name], unpacked(release, name, tmp_path)
     before = files_in(store)
-    solution = opened(case, store, monkeypatch)
+    solution = opened(store, partial(solve, case.game, **case.options))
     assert case.method != "stages" or methods_of(solution) == {"STAGES"}
     assert case.method != "points" or is_merged(solution)
     assert answers(solution) == {
@@ -77,8 +51,8 @@ def test_a_released_store_opens_with_its_answers(release, name, tmp_path, monkey
         ("ur-in-stages", "stages", TooLarge),
     ],
 )
-def test_solving_again_would_be_noticed(name, entry, error, tmp_path, monkeypatch):
-    store = unpacked("0.1.0", name, tmp_path)
+def test_solving_again_would_be_noticed(name, entry, error, tmp_path):
+    case, store = cases()[name], unpacked("0.1.0", name, tmp_path)
     (store / f"{entry}.entry").write_bytes(b"damaged")
     with pytest.raises(error):
-        opened(cases()[name], store, monkeypatch)
+        opened(store, partial(solve, case.game, **case.options))
