@@ -1,4 +1,4 @@
-"""A game that plays as another does, in shorter steps."""
+"""The base of games whose positions include points: the places inside a step at which ways merge."""
 
 from inspect import Parameter
 from typing import Any
@@ -7,7 +7,7 @@ from zermelo.rules.game import Game, Rules
 
 
 class GameWithPoints(Game):
-    """It has the fields of the `real` game, and one more: None between real steps, and inside a step the point."""
+    """The `real` game with one more field, which is None between real steps and holds the point inside a step."""
 
     def __init__(self, real: Game, rules: Rules) -> None:
         self.real = real

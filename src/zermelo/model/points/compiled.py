@@ -1,8 +1,9 @@
 # mypy: ignore-errors
-"""Compile a game that was taken apart.
+"""Compile rules that are cut at points, the places inside a step at which ways merge.
 
-Kernels freeze and thaw whole numbers, booleans, tuples and lists. Python is asked for the token of anything else, and a
-step is left to it where a variable holds a dict, a set or another object that can change.
+The variables at a point are frozen into one hashable state, and thawed to go on. Kernels do that for whole numbers,
+booleans, tuples and lists. For any other constant they ask Python for a token, a text that stands for the value. Python
+runs the whole step where a variable holds a dict, a set or another object that can change.
 """
 
 import ast
@@ -22,15 +23,15 @@ from zermelo.model.points.cutting.states import FALSE, LIST, SAME, TRUE, Changea
 
 
 def _marks() -> Any:
-    """What the kernels need to freeze and thaw."""
+    """The tags and question numbers that kernels need to freeze and thaw. The compiler supplies the body."""
 
 
 def _state() -> Any:
-    """The state of the point that is being run."""
+    """The state of the point that is being run. The compiler supplies the body."""
 
 
 def _events_so_far() -> int:
-    """How many there have been since then."""
+    """How many events have happened since the point that is being run. The compiler supplies the body."""
 
 
 def _is_number(value):

@@ -1,7 +1,7 @@
 """The rules cut at their points, as a game whose positions are the real ones and the points between them.
 
-A cut is a place in the code, just before a verb. A point is a cut together with the values of the variables that the
-rules can still read after it, which are called live. Ways through a step that come to the same point merge.
+A cut is a place in the code, just before a chance or a choice. A point is a cut with the values of the variables that
+the rules can still read there, which are called live. Ways through a step that come to the same point merge.
 
 The game's last field is None at a real position. At a point it is the state: the cut's number, then its live variables.
 The other fields are then None too, so that equal points of different steps are one, unless a strategy may yet see them.
@@ -36,12 +36,12 @@ from zermelo.rules.variables import Variables
 
 _RESUMED_LOG = ((RESUMED, 1),)
 _FEW_OPTIONS = 8
-# By the cut at which a shared part begins: a tally that marks it, and the states that it leads to.
+# By the cut at which a shared part begins (see parts.py): the tally that marks the part, and the states at its exits.
 Jumps = dict[int, tuple[str, tuple[State, ...]]]
 
 
 def live_only_for_telling(game: Game) -> set[str]:
-    """The variables that a point forgets, though `t.say` or `final=` may read them after it."""
+    """The variables that a point forgets, though `t.say` or `final=` may read them later."""
     classes = Surroundings(game).classes
     told, silent = (
         {(cut.line, flow.labels[name]) for cut in cuts_of(flow).values() for name in cut.variables}
@@ -51,7 +51,7 @@ def live_only_for_telling(game: Game) -> set[str]:
 
 
 class PointGame(GameWithPoints):
-    """The same game as `real`, in shorter steps. Raises `CannotMerge` if the rules cannot be taken apart."""
+    """The same game as `real`, in shorter steps. Raises `CannotMerge` if the rules cannot be cut at points."""
 
     def __init__(self, real: Game, keeps_position: bool, may_mix: bool = False) -> None:
         if not isinstance(real.rules, FunctionType) or real._lists_moves:
@@ -105,7 +105,7 @@ class PointGame(GameWithPoints):
         return f"line {self.cuts[state[0]].line}{shown}"
 
     def jumping(self, jumps: Jumps) -> "PointGame":
-        """The same game, with one event in place of each of some shared parts."""
+        """A copy of this game in which one event stands for each of the shared parts in `jumps`."""
         game = copy.copy(self)
         game.jumps, game.rules = jumps, game._run
         return game
@@ -116,7 +116,7 @@ class PointGame(GameWithPoints):
         return dict(zip(self.real.fields, key, strict=False)) if state is None else self.variables(state)
 
     def functions(self, definitions: list[ast.FunctionDef], helpers: dict[str, Any]) -> list[Any]:
-        """Definitions as functions that see the rules' globals and these helpers, with the rules' own lines."""
+        """Compile definitions into functions that see the rules' globals and `helpers`, and keep the rules' lines."""
         scope = {"__builtins__": builtins, "__name__": self.real.rules.__module__, **self.flow.namespace}
         scope |= {f"{name}@": helper for name, helper in helpers.items()}
         made = []
@@ -128,7 +128,7 @@ class PointGame(GameWithPoints):
         return made
 
     def labels(self, cut: Cut) -> dict[str, int]:
-        """The user's names for a cut's variables, with their places in a state. A helper's hide those of its caller."""
+        """The index in a state of each of a cut's variables, by the user's name. A helper's names hide its caller's."""
         flow, places = self.flow, {name: index for index, name in enumerate(cut.variables, 1)}
         live = [name for name in flow.labels if name in places]
         named = {flow.indices[name]: places[name] for name in live if flow.indices.get(name)}
@@ -148,13 +148,13 @@ class PointGame(GameWithPoints):
         return set(self.real.fields) - {self.flow.labels.get(name) for name in stored}
 
     def names_at(self, line: int) -> dict[str, bool] | None:
-        """The variables that are live at the choices on a line, if there are any, and whether each is kept sorted."""
+        """For each variable that is live at the choices on a line, whether it is kept sorted. None with no choice."""
         cuts = [cut for cut in self.cuts if cut.line == line and cut.verb == "choose"]
         named = [(name, cut.variables[index - 1]) for cut in cuts for name, index in self.labels(cut).items()]
         return {name: variable in self.hands for name, variable in named} if cuts else None
 
     def frozen(self, values: tuple[Any, ...]) -> State:
-        """The state of a cut's number and variables."""
+        """The hashable state for `values`: a cut's number, and then its live variables."""
         try:
             return self.states.freeze(values, self._unordered[values[0]])
         except Overgrown as overgrown:
@@ -165,14 +165,14 @@ class PointGame(GameWithPoints):
             raise CannotMerge("a variable holds objects that are nested too deeply") from None
 
     def has_token(self, value: Any, token: str) -> bool:
-        """Whether a value gets the token that stood for it in another process. Tokens are handed out in order."""
+        """Whether a value gets the `token` that stood for it in another process's states. Tokens are given in order."""
         try:
             return self.states.token(value) == token
         except (Changeable, CannotMerge):
             return False
 
     def _for_reruns(self, state: State, options: tuple[Any, ...]) -> tuple[Any, State]:
-        """The function and the state that give the other ways from a point, without its options if that is safe."""
+        """The function and state that run a point's later ways, without working out its options again if safe."""
         if (number := state[0]) not in self._reruns:
             made = Rerun(self.definitions[number], self.flow.namespace)
             self._reruns[number] = made, self.functions([made.definition], HELPERS)[0]

@@ -1,4 +1,4 @@
-"""The model of rules that are cut at points: each of its steps goes from a position or a point to the next."""
+"""The model of rules cut at points, the places inside a step at which ways merge. Its steps end at each point."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class _PointStrategies(FixedStrategies):
 
 
 def decision_at(game: PointGame, place: Place, options: tuple[Any, ...], settings: Any, is_at_cut: bool) -> Decision:
-    """What a strategy is shown at a choice that follows a place, at once or after other events."""
+    """What a strategy is shown at a choice that follows `place`: at once if `is_at_cut`, else after other events."""
 
     def variables() -> Any:
         if not is_at_cut or place[-1] is None:
@@ -58,7 +58,7 @@ def decision_at(game: PointGame, place: Place, options: tuple[Any, ...], setting
 
 
 class PointModel(PythonModel):
-    """One event stands for each of the shared `parts`. A step whose ways must not merge raises `CannotMerge`."""
+    """Runs a `PointGame`, with one event for each of the shared `parts`. Raises `CannotMerge` if merging is wrong."""
 
     asker = _PointStrategies
     game: PointGame

@@ -1,6 +1,7 @@
 """Shared parts: stretches of a step that are the same at every position, such as the rolling and keeping in Yahtzee.
 
-Such a part only carries some variables along, so it is listed once, with zeros in their place.
+A shared part neither reads nor sets the variables that are live where it begins. It only carries them along, so it is
+listed once, with zeros in their place.
 """
 
 from __future__ import annotations
@@ -20,11 +21,11 @@ if TYPE_CHECKING:
     from zermelo.model.points.cutting.states import State
     from zermelo.model.points.model import PointModel
 
-_MOST_EDGES = 300_000  # that are listed for one part, which is then copied into every step
+_MOST_EDGES = 300_000  # in one shared part, since the part is copied into every step
 
 
 class Part(NamedTuple):
-    """A shared part as arrays. A target is one of its own nodes or, past those, one of its exits."""
+    """A shared part as arrays. A target numbers one of the part's nodes or, past the last node, one of its exits."""
 
     cuts: set[int]
     carried: int
@@ -33,13 +34,13 @@ class Part(NamedTuple):
     target: Array
     label: Array
     labels: list[Label]
-    nodes: dict[State, int]  # of its points, whose states here lack the carried variables
+    nodes: dict[State, int]  # the node of each point, by the point's state without the carried variables
     exits: tuple[State, ...]
     rounded: bool
 
     @property
     def branching(self) -> int:
-        """A bit for chance, and then for each seat, if it has a choice here."""
+        """A bit mask of who has an event with several ways in the part: bit 0 for chance, then a bit for each seat."""
         return sum({1 << min(62, seat + 1) for seat in self.chooser[np.diff(self.first) > 1].tolist()})
 
 

@@ -1,7 +1,7 @@
-"""Long steps with moves made at once, as a game whose positions are also the points inside them.
+"""Long steps with moves made at once, as a game whose positions include the points at which ways in a step merge.
 
-Without `seeing=` and hidden fields, all know every event once it is over. So a point is as public as a position, and
-the solvers need not tell the two apart.
+Without `seeing=` and hidden fields, every player knows each event once it is over. So a point is as public as a
+position, and the solvers need not tell the two apart.
 """
 
 from typing import Any
@@ -15,7 +15,7 @@ from zermelo.rules.turn import Ending, Turn
 
 
 class MergedGame(GameWithPoints):
-    """Raises `CannotMerge` if the rules cannot be taken apart."""
+    """The `real` game with each point as a position. Raises `CannotMerge` if the rules cannot be cut at points."""
 
     def __init__(self, real: Game) -> None:
         self._points = PointGame(real, keeps_position=True, may_mix=True)

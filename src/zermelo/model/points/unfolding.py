@@ -1,4 +1,4 @@
-"""A step with merged points, as the tree that it stands for. The tree may be endless, so it is built as it is read."""
+"""Unfold a step whose ways merge at points into a tree. The tree may be endless, so it is built as it is read."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,11 +7,11 @@ from zermelo.model.points.model import Place
 from zermelo.model.tree import Event, Leaf, Tree
 from zermelo.rules.turn import Ending, Log
 
-TreeAt = Callable[[Place], Tree]  # the ways from a place to the next ones
+TreeAt = Callable[[Place], Tree]  # the ways from a position or a point to the next position or point
 
 
 class PointEvent(Event):
-    """The event at a point, for one way to it, which has written `before` in the step's log."""
+    """The event at a point, as reached by one way. `before` is what that way has written in the step's log."""
 
     __slots__ = ("_tree_at", "before", "place")
     is_point = True
@@ -29,7 +29,7 @@ class PointEvent(Event):
 
 
 def unfolded(tree: Any, tree_at: TreeAt, before: Log = (), marks: int = 0) -> Any:
-    """A place's tree in the real rules' terms. Its logs begin with so many `marks`, which give way to `before`."""
+    """A tree of the cut rules, as the real rules have it. `before` replaces the first `marks` entries of each log."""
 
     def real(part: Any) -> Any:
         log = before + part.log[marks:]

@@ -14,14 +14,14 @@ from typing import Any
 
 from zermelo.model.obstacles import OnlyInPython
 
-# Each of these reads all of any iterable that it is given, at once.
+# Pure functions that read the whole of any iterable argument at once.
 _FUNCTIONS = (
     *(abs, bin, chr, dict, divmod, float, format, frozenset, hex, int, isinstance, len, max, min, ord, pow, range),
     *(repr, round, set, str, sorted, sum, tuple, Counter, Decimal, Fraction, dict.fromkeys, str.maketrans),
     *(function for name, function in vars(math).items() if callable(function) and not name.startswith("_")),
     *(getattr(operator, name) for name in ("add", "sub", "mul", "neg", "xor", "and_", "or_")),
 )
-# These return iterators: after reading their arguments, or as they read them.
+# Pure functions that return iterators. Eager ones read their arguments at once, and lazy ones as they go.
 _EAGER_ITERATORS = (itertools.combinations, itertools.combinations_with_replacement, itertools.permutations)
 _EAGER_ITERATORS += (itertools.product,)  # type: ignore[assignment]
 _LAZY_ITERATORS = (zip, itertools.accumulate, itertools.chain, itertools.pairwise)
@@ -39,12 +39,12 @@ _MAX_ITEMS = 1 << 20
 
 
 def is_pure(function: Any) -> bool:
-    """Whether a function only computes its result. A user says so of their own with `functools.cache`."""
+    """Whether a function only computes its result. Users declare that of their own functions with `functools.cache`."""
     return isinstance(function, _CACHED | EnumType) or _among(function, _FUNCTIONS)
 
 
 def is_built_in_value(value: Any) -> bool:
-    """Whether a value's methods are those that `call_method` and the library know."""
+    """Whether a value has a built-in type whose methods `call_method` and the compiler know."""
     return type(value) in _IMMUTABLE + _CONTAINERS
 
 
@@ -63,9 +63,9 @@ def _among(function: Any, functions: tuple[Any, ...]) -> bool:
 
 
 def all_items(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> tuple[Any, ...]:
-    """All that a function's iterator gives."""
+    """Every item of the iterator that a call returns. Raises `OnlyInPython` if listing them early is unsafe."""
     if is_lazy(function) and any(isinstance(each, _CHANGING) for each in arguments):
-        raise OnlyInPython  # it might change while the rules go through the iterator
+        raise OnlyInPython  # the argument might change while the rules go through the iterator
     items = tuple(itertools.islice(function(*arguments, **keywords), _MAX_ITEMS))
     if len(items) == _MAX_ITEMS:
         raise OnlyInPython

@@ -1,4 +1,4 @@
-"""All that the rules can reach without making it: their globals, settings and helpers, and what those hold."""
+"""Find the objects that the rules can reach but do not make: their globals, settings, helpers and what those hold."""
 
 import dis
 import gc
@@ -26,7 +26,7 @@ class Surroundings:
         self.look_again()
 
     def look_again(self) -> None:
-        """Add what has been made since, as by a helper under `functools.cache`."""
+        """Add the objects that have become reachable since the last look, as through a helper's `functools.cache`."""
         pending, seen = list(self._roots), set[int]()
         while pending and len(seen) < _MOST_OBJECTS:
             value = pending.pop()
@@ -38,7 +38,7 @@ class Surroundings:
 
     @cached_property
     def classes(self) -> list[type]:
-        """The user's classes."""
+        """The reachable classes that the user wrote."""
         return [each for each in self.objects.values() if isinstance(each, type) and self._is_own(each.__module__)]
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The verbs that rules would call on their turn, though play may never come to them.
+"""Find in the rules' source the calls of verbs, the methods of the turn `t`, even those that play never comes to.
 
 The turn is followed from the first argument of the rules, through other names and into the helpers that it is handed
 to. So neither a comment nor a method of another object that shares a verb's name counts.
@@ -22,7 +22,7 @@ from zermelo.rules.impartial import Impartial
 _UNKNOWN: Any = object()
 _SCOPES = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
-Turns = dict[str, str | None]  # the names that hold the turn, with None, or one of its verbs
+Turns = dict[str, str | None]  # by a variable's name: the verb that it holds, or None if it holds the turn itself
 
 
 class VerbCall(NamedTuple):
@@ -39,7 +39,7 @@ def mentions_tally(game: Game, name: str) -> bool:
 
 
 def mentions_only_payoffs(game: Game) -> bool:
-    """Whether the rules have payoffs and no results. Play that never ends or scores does not show it."""
+    """Whether the rules' source has payoffs and no results, which play that never ends or scores would not show."""
     verbs = {call.verb for call in verb_calls(game)}
     return bool(verbs & {"end", "score"}) and not verbs & {"win", "lose", "draw"}
 
@@ -77,7 +77,7 @@ class _Tracer:
         self._entered: set[Any] = set()
 
     def enter(self, callee: Any, places: list[int | str]) -> None:
-        """Follow the turn into a function, or into each function of a table, as these arguments."""
+        """Follow the turn into a function, or each function of a table. `places` says which arguments are the turn."""
         if isinstance(callee, dict | list | tuple):
             for each in callee.values() if isinstance(callee, dict) else callee:
                 if callable(each):
@@ -172,7 +172,7 @@ def _surroundings(function: FunctionType) -> dict[str, Any]:
 
 
 def _from_bytecode(code: CodeType, turns: list[str]) -> Iterator[VerbCall]:
-    """With no source, the attributes that are read straight from the turn."""
+    """The verbs that are read straight from the variables `turns`, for a function whose source is not found."""
     for load, read in pairwise(dis.get_instructions(code)):
         last = load.argval[-1] if isinstance(load.argval, tuple) and load.argval else load.argval
         is_variable = "LOAD_FAST" in load.opname or load.opname == "LOAD_DEREF"

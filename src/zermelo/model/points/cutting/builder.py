@@ -1,4 +1,4 @@
-"""The lowest layer of the pass that turns rules into blocks: variables, jumps, and what a call refers to."""
+"""The base of the pass that turns rules into blocks: it makes variables and jumps, and finds what a call refers to."""
 
 from __future__ import annotations
 
@@ -22,19 +22,19 @@ _MAX_BLOCKS = 5_000
 
 @dataclass(eq=False)
 class Callee:
-    """A function that can be written out where it is called."""
+    """A function that can be written out (inlined) where it is called."""
 
     node: Function
     function: Any = None  # None for an inner function, whose free names are renamed already
     given: list[ast.expr] = field(default_factory=list)  # arguments that come before the call's own
-    method: str | None = None  # its name, where it is only likely to be the method that is called
+    method: str | None = None  # the method's name, if only a check at run time can tell that this function is called
 
 
 class Builder:
-    """Adds statements to the current block."""
+    """Builds blocks of statements, adding to the current `block`."""
 
     def __init__(self, classes: list[type]) -> None:
-        self.classes = classes  # those of the user's, whose methods may take `t`
+        self.classes = classes  # the user's classes, whose methods may take `t`
         self.holders = Holders(classes)
         self.namespace: dict[str, Any] = {}
         self.labels: dict[str, str] = {}
@@ -52,45 +52,45 @@ class Builder:
         return Block(self.line)
 
     def variable(self, label: str = "") -> str:
-        """A new variable."""
+        """The name of a new variable. `label` is its name in the rules, if it has one."""
         name = f"{label}#{len(self.labels)}"
         self.labels[name] = label
         return name
 
     def constant(self, value: Any, label: str = "") -> ast.Name:
-        """A name for a value that is the same throughout."""
+        """A name, in the generated code, for a value that is the same throughout the game."""
         name = next((name for name, known in self.namespace.items() if known is value), None)
         name = name or f"{label}@{len(self.namespace)}"
         self.namespace[name] = value
         return load(name)
 
     def call(self, function: Any, *arguments: ast.expr) -> ast.expr:
-        """A call of a function, or of the helper with that name."""
+        """The syntax of a call of `function`, which may be given as the name of a function in helpers.py."""
         known = load(f"{function}@") if isinstance(function, str) else self.constant(function, function.__name__)
         return ast.Call(known, list(arguments), [])
 
     def add(self, statement: Any) -> None:
-        """Append a statement."""
+        """Append a statement to the current block."""
         self.block.statements.append(self._placed(statement) if isinstance(statement, ast.AST) else statement)
 
     def let(self, name: str, value: ast.expr) -> None:
-        """Append an assignment."""
+        """Append the assignment `name = value` to the current block."""
         self.add(ast.Assign([store(name)], value))
 
     def kept(self, value: ast.expr) -> ast.expr:
-        """An expression, worked out now, as one that gives the same later."""
+        """Evaluate an expression here, into a variable if need be, and return syntax that reads the result later."""
         if is_fixed(value):
             return value
         self.let(name := self.variable(), value)
         return load(name)
 
     def jump(self, target: Block, then: Block | None = None) -> None:
-        """End the block, and go on writing in `then`, or else in one that is never reached."""
+        """End the current block with a jump to `target`. Go on writing in `then`, or else in an unreachable block."""
         self.block.onward = [target]
         self.block = then or self.new_block()
 
     def enter(self, block: Block) -> None:
-        """Go on in a block."""
+        """Jump to `block`, and go on writing there."""
         self.jump(block, block)
 
     def branch(self, test: ast.expr, yes: Block, no: Block) -> None:
@@ -110,7 +110,7 @@ class Builder:
         return node
 
     def known(self, node: ast.expr) -> Any:
-        """The value of a global, or of something in a module; else UNKNOWN."""
+        """The value of a global, or of an attribute of a module or a class; else UNKNOWN."""
         if isinstance(node, ast.Attribute) and isinstance(owner := self.known(node.value), ModuleType | type):
             return getattr(owner, node.attr, UNKNOWN)
         return self.namespace.get(node.id, UNKNOWN) if isinstance(node, ast.Name) else UNKNOWN
@@ -120,7 +120,7 @@ class Builder:
         return any(isinstance(each, ast.Call) and (verb_of(each) or self.callee(each)) for each in own(node))
 
     def callee(self, call: ast.Call) -> Callee | None:
-        """The function that a call hands `t` to, or that has it already, if that can be told from the text."""
+        """The function that a call runs, if that function gets or already has `t` and the text tells which it is."""
         arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
         if any(isinstance(each, ast.Starred) for each in arguments) or any(not each.arg for each in call.keywords):
             return None
@@ -154,7 +154,7 @@ class Builder:
 
 
 def _is_ordinary(function: Function) -> bool:
-    """Whether a function can be written out. One that cannot is called as it is."""
+    """Whether a function can be written out where it is called. Any other function stays a call."""
     inside = [node for child in ast.iter_child_nodes(function) for node in own(child)]
     guarded = [each for node in inside if isinstance(node, ast.Try | ast.TryStar | ast.With) for each in own(node)]
     return not (
@@ -175,7 +175,7 @@ def is_fixed(node: ast.AST) -> bool:
 
 
 def verb_of(call: ast.Call) -> str | None:
-    """The verb, if a call is a chance or a choice."""
+    """The name of the method of `t`, such as "roll", if a call is a chance or a choice."""
     function = call.func
     if isinstance(function, ast.Attribute) and is_turn(function.value) and function.attr in EVENT_VERBS:
         return function.attr

@@ -1,4 +1,4 @@
-"""Write out the rules, and at each call a function that is handed `t`. One that calls itself gets a stack."""
+"""Write out (inline) each function that the rules hand `t` to. A function that calls itself gets a stack."""
 
 from __future__ import annotations
 
@@ -23,24 +23,24 @@ _MAX_NESTING = 40
 
 @dataclass(eq=False)
 class _Call:
-    """One writing-out of a function."""
+    """One copy of a function that is being written out."""
 
     node: Function
     function: FunctionType | None
-    fixed: dict[str, str]  # the parameters that stand for `t` or for a global, by the names of those
+    fixed: dict[str, str]  # for each parameter that stands for `t` or a global, the name that replaces it
     variables: dict[str, str]
     is_last: bool  # whether its caller returns its result at once
     entry: Block
     exit: Block
     result: str
     loops: list[tuple[Block, Block]] = field(default_factory=list)  # where `continue` and `break` lead
-    # For each call of itself: the block that makes it, the one that follows, and the calls that a last one leaves.
+    # For each recursive call: the block that makes it, the block after it, and the calls that a tail call leaves.
     returns: list[tuple[Block, Block, list[_Call] | None]] = field(default_factory=list)
     has_stack: bool = False
 
 
 class Calls(Expressions):
-    """The third layer. Statements come from the layer above."""
+    """Adds calls of the user's functions to `Expressions`. A subclass supplies `statement`."""
 
     def __init__(self, classes: list[type], filename: str, tells: bool) -> None:
         super().__init__(classes)
@@ -48,11 +48,11 @@ class Calls(Expressions):
         self.calls: list[_Call] = []
 
     def statement(self, node: Any) -> None:
-        """Add one statement."""
+        """Add one statement of the rules to the blocks."""
         raise NotImplementedError
 
     def whole(self, game: Game, node: Function) -> Flow:
-        """The blocks of the rules themselves."""
+        """Turn the rules of a game, whose syntax is `node`, into blocks."""
         self.line, entry = node.lineno, self.block
         turn, *_ = names.parameters_of(node)
         arguments = {name: self.constant(value, name) for name, value in game.parameters.items()}
@@ -129,7 +129,7 @@ class Calls(Expressions):
         self.calls.pop()
 
     def _return_last_calls(self, body: list[Any], node: Function) -> None:
-        """Where a function with no result ends by calling itself, nothing needs saving."""
+        """Where a function with no result ends by calling itself, make that a tail call, which saves no variables."""
         match body[-1:]:
             case [ast.Expr(ast.Call() as call) as last] if (callee := self.callee(call)) and callee.node is node:
                 body[-1] = ast.copy_location(ast.Return(call), last)
@@ -159,7 +159,7 @@ class Calls(Expressions):
         return load(result)
 
     def _matched(self, callee: Callee, values: list[ast.expr], keywords: dict[str, ast.expr]) -> dict[str, ast.expr]:
-        """Each parameter's value."""
+        """The expression for each parameter of `callee`, given a call's arguments."""
         given, function = callee.node.args, callee.function
         positional = [each.arg for each in (*given.posonlyargs, *given.args)]
         by_name = [each.arg for each in given.kwonlyargs]
@@ -211,7 +211,7 @@ class Calls(Expressions):
         return self.kept(load(call.result))
 
     def _link_returns(self, call: _Call, before: Block, owned: set[str]) -> None:
-        """A call of itself that is the last thing that a function does is a jump. Each other one needs a frame."""
+        """Lead each recursive call back to its caller. A tail call is only a jump; any other call needs a frame."""
         stack = self.variable()
         for number, (calling, back, left) in enumerate(call.returns):
             if left is not None and all(each.is_last and not each.has_stack for each in left):
@@ -228,7 +228,7 @@ class Calls(Expressions):
             before.statements.append(self._placed(ast.Assign([store(stack)], ast.Tuple([], ast.Load()))))
 
     def run(self, statements: list[ast.stmt]) -> None:
-        """Add some statements of the call in hand."""
+        """Add statements of the function that is being written out."""
         for statement in statements:
             self.line = statement.lineno
             inner = _inner_function(statement)

@@ -1,6 +1,7 @@
-"""Write the rules out again as one function for each cut, which runs from a chance or a choice to the next.
+"""Write the rules out again as one function for each cut: each place just before a chance or a choice.
 
-Each takes `t` and the cut's live variables. It returns the next cut's number and live variables, or 0 and the ending.
+A cut's function takes `t` and the cut's live variables, those that the rules may still read, and runs up to the next
+cut. It returns that cut's number and live variables, or 0 and the step's ending.
 """
 
 import ast
@@ -12,19 +13,19 @@ from zermelo.model.marks import Missing
 from zermelo.model.points.cutting.flow import Block, Flow, Pop, Push, Unset, reached
 from zermelo.model.points.cutting.names import TURN, is_variable, load, mentioned, store
 
-_NEXT = "next@"  # the block to run, where several lead to it
+_NEXT = "next@"  # the generated variable that says which block runs next, where several blocks lead to one
 
 
 @dataclass(eq=False)
 class Cut:
-    """A place before a verb. Cut 0 is the start of the rules."""
+    """A place in the rules just before a chance or a choice, which `verb` names. Cut 0 is the start of the rules."""
 
     number: int
     line: int
     verb: str | None
-    variables: list[str]  # the live ones
+    variables: list[str]  # the variables that the rules may still read
     onward: set[int] = field(default_factory=set)  # the cuts that can come next, with 0 for the step's end
-    touched: set[str] = field(default_factory=set)  # the variables that are read or set before then
+    touched: set[str] = field(default_factory=set)  # the variables that are read or set before the next cut
     carried: int = 0  # how many of the last variables are only carried along, in a part that all positions share
 
 
@@ -49,7 +50,7 @@ def cuts_of(flow: Flow) -> dict[Block, Cut]:
 
 
 def written(flow: Flow, cuts: dict[Block, Cut], hands: set[str]) -> list[ast.FunctionDef]:
-    """The function for each cut. It sorts the `hands` that it has touched."""
+    """The function for each cut. `hands` are the lists whose order is never read, which are kept sorted."""
     everything = [node for block in reached(flow.entry, True) for node in block.statements]
     unsure = {name for node in everything if isinstance(node, Unset) for name in node.live}
     flow.namespace["missing@"] = Missing.VALUE
@@ -57,7 +58,7 @@ def written(flow: Flow, cuts: dict[Block, Cut], hands: set[str]) -> list[ast.Fun
 
 
 def before_choices(cuts: list[Cut], definitions: list[ast.FunctionDef]) -> tuple[bool, ...]:
-    """For each cut, whether a choice may follow in the same step. One may wherever `t` is handed on."""
+    """For each cut, whether a choice may follow in the same step. Any call that is handed `t` may make a choice."""
     found = set()
     for cut, definition in zip(cuts, definitions, strict=True):
         nodes = list(ast.walk(definition))
@@ -70,13 +71,13 @@ def before_choices(cuts: list[Cut], definitions: list[ast.FunctionDef]) -> tuple
 
 
 def placed(node: Any, line: int) -> Any:
-    """Syntax, with a line for each part that has none."""
+    """Put `node` on a line, and with it each node inside that has no line."""
     node.lineno, node.end_lineno, node.col_offset, node.end_col_offset = line, line, 0, 0
     return ast.fix_missing_locations(node)
 
 
 def function_of(name: str, parameters: list[str], body: list[Any], line: int) -> ast.FunctionDef:
-    """A definition."""
+    """The syntax of `def name(parameters): body`."""
     node: Any = ast.parse("def f(): pass").body[0]
     node.name, node.args.args, node.body = name, [ast.arg(each) for each in parameters], body
     return placed(node, line)

@@ -1,6 +1,6 @@
 """Turn expressions that hold chances and choices into statements, in Python's own order of evaluation.
 
-An operand that waits beside a verb, as `keep` does in `keep + t.dice(n)`, becomes a variable like any other.
+An operand that waits beside an event, as `keep` does in `keep + t.dice(n)`, becomes a variable like any other.
 """
 
 import ast
@@ -22,14 +22,14 @@ _READ_AT_ONCE = (list, tuple, sorted, set, frozenset, dict, Counter, sum, max, m
 
 
 class Expressions(Builder):
-    """The second layer. Calls of the user's functions and assignments come from the layer above."""
+    """Adds expressions and loops to `Builder`. Subclasses supply `written_out` and `assign`."""
 
     def written_out(self, callee: Callee, call: ast.Call, is_last: bool) -> ast.expr:
-        """The result of a call."""
+        """Write out the body of `callee` in place of `call`, and return the expression for its result."""
         raise NotImplementedError
 
     def assign(self, target: ast.expr, value: ast.expr) -> None:
-        """Bind a value to a target."""
+        """Add the assignment `target = value`."""
         raise NotImplementedError
 
     def value(self, node: Any) -> Any:
@@ -75,7 +75,7 @@ class Expressions(Builder):
         return node
 
     def operands(self, nodes: list[Any]) -> list[Any]:
-        """Expressions that are evaluated in a row. Each that comes before a verb is kept until it is needed."""
+        """Expressions that are evaluated in a row. A value that comes before a chance or a choice is kept for later."""
         last = max((index for index, node in enumerate(nodes) if node and self.draws(node)), default=-1)
         done = []
         for index, node in enumerate(nodes):
@@ -84,7 +84,7 @@ class Expressions(Builder):
         return done
 
     def waiting(self, node: Any, later: list[Any]) -> Any:
-        """An operand, in a form that keeps its value while others are evaluated."""
+        """An operand, in a form that keeps its value while the `later` operands are evaluated."""
         if isinstance(node, ast.Starred):
             return ast.Starred(self.kept(ast.Tuple([node], ast.Load())), ast.Load())
         if isinstance(node, ast.FormattedValue):
@@ -116,7 +116,7 @@ class Expressions(Builder):
         self.block = yes
 
     def _until(self, truth: bool, values: Any, count: int) -> ast.expr:
-        """The first of some values that has this truth, or else the last."""
+        """The first of `values` whose truth is `truth`, or else the last value, as `or` and `and` give."""
         result, after = self.variable(), self.new_block()
         for index, value in enumerate(values, 1):
             self.let(result, value)
@@ -233,7 +233,7 @@ class Expressions(Builder):
         clause(0, self.block)
 
     def each(self, items: ast.expr, body: Body, target: ast.expr) -> None:
-        """Write a loop, and go on writing where it has run out."""
+        """Write a loop over `items`, and go on writing after the loop."""
         if isinstance(items, ast.GeneratorExp):
             self._generate(items, body)
             return
@@ -244,7 +244,7 @@ class Expressions(Builder):
         self.jump(head, spent)
 
     def _cursor(self, items: ast.expr, label: str = "") -> Cursor:
-        """An iterator as variables. Like Python's own, it reads a list as it goes, not beforehand."""
+        """An iterator over `items`, kept in plain variables. Like Python's own, it reads a list as it goes."""
         match items:
             case ast.Call(function, arguments, []) if not any(isinstance(each, ast.Starred) for each in arguments):
                 count = len(arguments)
@@ -339,7 +339,7 @@ def _is_whole(node: ast.expr) -> bool:
 
 
 def _literal(node: Any) -> int:
-    """A whole number as it is written, or else 0."""
+    """The value of a whole-number literal, or 0 for any other syntax."""
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
         return -_literal(node.operand)
     return node.value if _is_whole(node) else 0

@@ -1,4 +1,4 @@
-"""The rules as blocks of plain statements with jumps between them, and which variables are live at each."""
+"""The rules as blocks of plain statements with jumps between them, and the live variables: those still to be read."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ from zermelo.model.points.cutting.names import mentioned, reads_and_sets
 
 @dataclass(eq=False)
 class Unset:
-    """Variables lose their values, as a function's do when it is called."""
+    """A statement by which variables lose their values, as a function's variables do when it is called."""
 
     names: list[str]
-    live: set[str] = field(default_factory=set)  # those that may be read before they are set
+    live: set[str] = field(default_factory=set)  # the names that may be read before they are set
 
 
 @dataclass(eq=False)
@@ -25,42 +25,42 @@ class Frame:
     stack: str
     number: int
     owned: set[str]  # the function's variables, which the call will overwrite
-    saved: set[str] = field(default_factory=set)  # those that are read after it
+    saved: set[str] = field(default_factory=set)  # the owned variables that are read after the call
 
 
 @dataclass
 class Push:
-    """Save a frame."""
+    """A statement that saves a frame before a recursive call."""
 
     frame: Frame
 
 
 @dataclass
 class Pop:
-    """Restore a frame."""
+    """A statement that restores a frame after a recursive call."""
 
     frame: Frame
 
 
 @dataclass(eq=False)
 class Block:
-    """Statements, and then one of `onward`: the first if there is no `test` or it is true. None ends the step."""
+    """Statements, then a jump: to `onward[0]`, or to `onward[1]` if `test` is false. With no `onward` the step ends."""
 
     line: int
     statements: list[Any] = field(default_factory=list)
     test: ast.expr | None = None
     onward: list[Block] = field(default_factory=list)
-    verb: str | None = None  # if its first statement is one chance or choice, before which the rules are cut
+    verb: str | None = None  # such as "roll", if the block opens with a chance or choice at which the rules are cut
     live: set[str] = field(default_factory=set)
 
     def syntax(self) -> list[Any]:
-        """All that it runs."""
+        """The block's statements and its test."""
         return [*self.statements, *([] if self.test is None else [self.test])]
 
 
 @dataclass
 class Flow:
-    """The whole of the rules."""
+    """The blocks of a game's rules, from `entry` on, with the names that they use."""
 
     entry: Block
     fields: list[str]
@@ -68,10 +68,10 @@ class Flow:
     labels: dict[str, str]  # every variable, in the order made, with its name in the rules or ""
     indices: dict[str, str]  # the variables that say how far a `for` loop has come, with the name of its target or ""
     functions: dict[str, ast.FunctionDef]  # inner functions, which are defined anew wherever they are needed
-    turn_attributes: set[str]  # under which the rules' objects hold `t`
+    turn_attributes: set[str]  # the attributes in which the rules' objects hold `t`
 
     def with_functions(self, names: set[str]) -> set[str]:
-        """Some variables, and all that the inner functions among them mention."""
+        """`names`, and every variable that the inner functions among those names mention."""
         pending, found = list(names & self.functions.keys()), set(names)
         for name in pending:
             new = mentioned(self.functions[name]) - found
@@ -81,7 +81,7 @@ class Flow:
 
 
 def reached(entry: Block, past_verbs: bool) -> list[Block]:
-    """The blocks that follow from one, each before all that it leads to except by going round a loop."""
+    """The blocks reached from `entry`, in reverse postorder. Unless `past_verbs`, stop before a chance or a choice."""
     order, seen = [], {entry}
     path: list[tuple[Block, Iterator[Block]]] = [(entry, reversed(entry.onward))]
     while path:

@@ -1,4 +1,4 @@
-"""What the rules call, once they are taken apart, in place of syntax that cannot be stopped halfway."""
+"""The functions that rules cut at points call at run time, in place of syntax that cannot be stopped halfway."""
 
 import itertools
 import operator
@@ -14,7 +14,7 @@ from zermelo.model.obstacles import CannotMerge
 from zermelo.model.points.cutting.reruns import is_plain
 from zermelo.rules.variables import in_order
 
-# These have read all of their arguments by the time that they are made.
+# Iterators that read all of their arguments as soon as they are made.
 EAGER_ITERATORS = (
     *(itertools.combinations, itertools.combinations_with_replacement),
     *(itertools.permutations, itertools.product),
@@ -29,7 +29,7 @@ def bound(value: Any, name: str) -> Any:
 
 
 def whole(number: Any) -> int:
-    """A bound of a range."""
+    """An argument of `range`, as a plain int."""
     return operator.index(number) + 0
 
 
@@ -45,7 +45,7 @@ def sequence(items: Any) -> Any:
 
 
 def unchanging(items: Any) -> Any:
-    """What `itertools.cycle` goes through. It copies the items as it first meets them."""
+    """The items for a loop over `itertools.cycle`. A list is refused: `cycle` copies items as it first meets them."""
     if isinstance(items, list):
         raise CannotMerge("a loop with a chance or a choice in it cycles through a list; use a tuple")
     return tuple(sequence(items))
@@ -59,27 +59,27 @@ def keys(mapping: Any) -> tuple[Any, ...]:
 
 
 def summed(total: Any) -> Any:
-    """A sum that was added up one term at a time, which is not how later Pythons add floats."""
+    """Check a sum that was added up a term at a time. From Python 3.12 on, `sum` adds floats in another way."""
     if sys.version_info >= (3, 12) and isinstance(total, float | complex):
         raise CannotMerge("a sum of chances adds up floats")
     return total
 
 
 def first(found: tuple[Any, ...], *default: Any) -> Any:
-    """The result of `next`, given the item if there was one."""
+    """The result of `next`. `found` holds the iterator's first item, or is empty."""
     if not found and not default:
         raise StopIteration
     return found[0] if found else default[0]
 
 
 def has_method(owner: Any, name: str, function: Any) -> bool:
-    """Whether a method is a given function."""
+    """Whether `owner.name` is `function`, bound to `owner`."""
     method = getattr(owner, name, None)
     return getattr(method, "__func__", None) is function and getattr(method, "__self__", None) is owner
 
 
 def summary(function: Any, hand: Any) -> Any:
-    """A tuple of what a function gives for a hand. If that fails or could change, a list of the hand, to ask later."""
+    """`(function(hand),)`, worked out early. If the call fails or its result could change, `[hand]`, to call later."""
     with suppress(Exception):
         if is_plain(value := function(hand)):
             return (value,)
@@ -87,12 +87,12 @@ def summary(function: Any, hand: Any) -> Any:
 
 
 def told(function: Any, kept: Any) -> Any:
-    """What the function gives for the hand, from its `summary`."""
+    """The result of `function(hand)`, given what `summary` has `kept` of the hand."""
     return kept[0] if isinstance(kept, tuple) else function(kept[0])
 
 
 def holds_turn(owner: Any, name: str, turn: Any) -> None:
-    """Check that an attribute which was taken for `t` is."""
+    """Check that `owner.name` is `t`, as was assumed when the rules were cut."""
     if getattr(owner, name, None) is not turn:
         raise CannotMerge(f"the attribute {name} holds t in one object and something else in another")
 

@@ -1,4 +1,4 @@
-"""Objects that are handed `t` when they are made, and whose methods use it as `self.t`."""
+"""Find the objects that are handed `t` when they are made, and whose methods use it as `self.t`."""
 
 import ast
 import inspect
@@ -12,7 +12,7 @@ from zermelo.model.reading.source import definition_of
 
 
 class Holders:
-    """The attributes that hold the turn, and the methods that may come to read one."""
+    """The names of the attributes that hold `t`, and of the methods that may come to read such an attribute."""
 
     def __init__(self, classes: list[type]) -> None:
         self.classes = classes
@@ -20,7 +20,7 @@ class Holders:
         self.methods: set[str] = set()
 
     def look_at(self, nodes: Iterable[ast.AST], known: Callable[[ast.expr], Any]) -> None:
-        """Note the calls of the user's classes with `t`."""
+        """Note the attributes and methods of each of the user's classes that `nodes` call with `t`."""
         for call in (each for each in nodes if isinstance(each, ast.Call)):
             if any(known(call.func) is each for each in self.classes):
                 self.attributes |= _kept_as(known(call.func), call)
@@ -31,7 +31,7 @@ class Holders:
             self.methods |= more
 
     def with_turn(self, body: list[Any], owner: str) -> tuple[list[Any], set[str]]:
-        """A method's statements with `t` in place of each such attribute of `owner`, and those that it had."""
+        """A method's body with `t` in place of each attribute of `owner` that holds `t`, and the attributes' names."""
         attributes, found = self.attributes, set()
 
         class Replacer(ast.NodeTransformer):

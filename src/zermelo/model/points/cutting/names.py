@@ -1,7 +1,7 @@
 """Give each variable of the rules a name of its own, and find which of them a piece of syntax reads and sets.
 
-A renamed variable holds `#`, and a global or a parameter `@`. Names that belong to a lambda, a comprehension or an
-inner function stay as they are, so nothing later needs to know of scopes.
+A variable's new name contains `#`, and a global's or a parameter's `@`. Names that belong to a lambda, a comprehension
+or an inner function stay as they are, so nothing later needs to know of scopes.
 """
 
 import ast
@@ -23,12 +23,10 @@ def is_variable(name: str) -> bool:
 
 
 def load(name: str) -> ast.Name:
-    """A read of a name."""
     return ast.Name(name, ast.Load())
 
 
 def store(name: str) -> ast.Name:
-    """A name as a target."""
     return ast.Name(name, ast.Store())
 
 
@@ -42,14 +40,13 @@ def own(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def body_of(function: Function) -> list[ast.stmt]:
-    """A function's statements."""
+    """A function's statements. A lambda has one, which returns its expression."""
     if isinstance(function, ast.Lambda):
         return [ast.copy_location(ast.Return(function.body), function)]
     return function.body
 
 
 def parameters_of(function: Function) -> list[str]:
-    """A function's parameters."""
     given = function.args
     return [
         each.arg for each in (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg) if each
@@ -93,7 +90,7 @@ class Renamer(ast.NodeTransformer):
         self.hidden: list[set[str]] = []
 
     def renamed(self, node: Any) -> Any:
-        """A renamed copy."""
+        """A copy of `node` with its free names replaced."""
         return self.visit(copy.deepcopy(node))
 
     def _name(self, name: str) -> str:
@@ -164,7 +161,7 @@ def mentioned(node: ast.AST) -> set[str]:
 def reads_and_sets(statements: list[Any]) -> tuple[set[str], set[str]]:
     """The variables whose earlier values the statements may read, and those that they surely set.
 
-    It errs only by reading more and setting less, which keeps more variables live.
+    The answer errs only towards more reads and fewer sets, so that no variable that is needed is forgotten.
     """
     reads: set[str] = set()
     sets: set[str] = set()

@@ -1,6 +1,6 @@
-"""Find the variables whose order the rules never read, so that ways which filled them in other orders are one point.
+"""Find the variables whose order the rules never read, so that ways which filled them in different orders merge.
 
-A list that only meets `sum`, `len`, `in`, `sorted` and the like is a hand of cards or dice, and is kept sorted.
+A list that only meets `sum`, `len`, `in`, `sorted` and the like is called a hand, as of cards, and is kept sorted.
 """
 
 import ast
@@ -23,14 +23,14 @@ _WHOLE_OPERATIONS = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod)
 
 
 def syntax_of(flow: Flow) -> tuple[list[ast.AST], list[ast.AST]]:
-    """All that the rules run, and the tests among that."""
+    """All the syntax that the rules run, and the part of it that is the tests of branches."""
     blocks = reached(flow.entry, True)
     nodes = [node for block in blocks for node in block.syntax() if isinstance(node, ast.AST)]
     return [*nodes, *flow.functions.values()], [block.test for block in blocks if block.test is not None]
 
 
 def in_any_order(flow: Flow) -> set[str]:
-    """The variables of which, if they hold a set or a dict, the rules cannot see the order."""
+    """The variables whose order the rules cannot see, should they hold a set or a dict."""
     nodes, tests = syntax_of(flow)
     inside, safe = [each for node in nodes for each in ast.walk(node)], set(map(id, tests))
 
@@ -125,7 +125,7 @@ class Uses:
         return {name for name, values in self.stores.items() if values and all(map(is_set, values))}
 
     def is_own(self, value: ast.AST | None, others: set[str]) -> bool:
-        """Whether a value is a new list, or one that only `others` hold."""
+        """Whether a value is a new list, or a list that only the variables in `others` hold."""
         match value:
             case ast.List() | ast.Tuple() | ast.ListComp() | ast.Constant(None):
                 return True
@@ -150,7 +150,7 @@ class Uses:
             self._asked.remove((name, kind))
 
     def only_reads(self, call: ast.Call) -> bool:
-        """Whether a call with a hand as its one argument leaves it as it is, and may give less than the whole of it."""
+        """Whether a call leaves its one argument, a hand, unchanged, and may give less than the whole hand."""
         if not isinstance(call.func, ast.Name) or self._is(call.func, sorted, list, tuple, set, frozenset, Counter):
             return False
         self._may_change = False
@@ -213,7 +213,7 @@ class Uses:
         return index < len(positional) and not escapes and inside.ignores(positional[index], kind)
 
     def _goes_through(self, whole: Any, item: str, conditions: list[ast.expr]) -> bool:
-        """Whether a comprehension gives whole numbers that depend on nothing but each item, to a blind use."""
+        """Whether a comprehension maps each item alone to a whole number, and nothing reads the order of its result."""
         if isinstance(whole, ast.DictComp) or len(whole.generators) > 1:
             return False
         is_whole = all(self._is_whole(each, item) for each in (whole.elt, *conditions))

@@ -1,4 +1,4 @@
-"""Run the rules from a cut again without working out its options again, so that an event costs its width once."""
+"""Run each later way from a chance or a choice without working out its options again, which would be quadratic."""
 
 import ast
 import copy
@@ -14,12 +14,12 @@ _READ_ONLY = (all, any, enumerate, list, reversed)
 
 
 class Rerun(ast.NodeTransformer):
-    """A cut's function, with its verb's call replaced."""
+    """Rewrites the function that starts at a chance or a choice, so that it calls `t.as_before()` for that event."""
 
     def __init__(self, definition: ast.FunctionDef, namespace: dict[str, Any]) -> None:
         self._namespace = namespace
         self.is_possible = not any(isinstance(each, ast.Nonlocal) for each in ast.walk(definition))
-        self.may_change_objects = False  # whether working out the options may
+        self.may_change_objects = False  # whether working out the options may change an object
         self.definition = self.visit(copy.deepcopy(definition))
         self.names = {each.id for each in ast.walk(self.definition) if isinstance(each, ast.Name)}
 

@@ -1,13 +1,13 @@
-"""Find the parts of a step that are the same at every position, because they only carry its variables along.
+"""Find shared parts: stretches of a step that are the same at every position, as they only carry its variables along.
 
-In Yahtzee that is all the rolling and keeping. Such a part is explored once, and copied into the graph as an array.
+In Yahtzee that is all the rolling and keeping. A shared part is explored once, and copied into the graph as an array.
 """
 
 from zermelo.model.points.cutting.cuts import Cut
 
 
 def shared_parts(cuts: list[Cut]) -> dict[int, set[int]]:
-    """The cuts of each such part, by the one at which play enters it. Moves the carried variables to the end."""
+    """The cuts of each shared part, by the cut at which play enters it. Moves each cut's carried variables last."""
     parts: dict[int, set[int]] = {}
     for entry in cuts[1:]:
         if entry.carried or not entry.variables:

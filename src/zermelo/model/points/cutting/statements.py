@@ -1,7 +1,7 @@
-"""Turn the rules' statements into blocks.
+"""Turn the rules' statements into blocks with jumps between them, so that the rules can be cut at each event.
 
-A statement with no chance or choice in it stays whole. So does one that cannot be stopped halfway, such as `try`: its
-verbs then branch as they do in rules that are not taken apart.
+A statement with no chance or choice in it stays whole. So does a statement that cannot be stopped halfway, such as
+`try`: the ways through its chances and choices then branch without merging.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from zermelo.rules.game import Game
 
 
 def flow_of(game: Game, classes: list[type], tells: bool = False) -> Flow:
-    """A game's rules as blocks, with the variables that are live at each. Unless it `tells`, `t.say` reads none."""
+    """A game's rules as blocks, with the variables live at each. What `t.say` reads counts only if `tells`."""
     rules = game.rules
     if not inspect.isfunction(rules) or hasattr(rules, "__wrapped__"):
         raise CannotMerge("the rules are wrapped by a decorator")
@@ -33,7 +33,7 @@ def flow_of(game: Game, classes: list[type], tells: bool = False) -> Flow:
 
 
 class _Statements(Calls):
-    """The top layer."""
+    """Adds statements to `Calls`, which completes the pass from rules to blocks."""
 
     def statement(self, node: Any) -> None:
         call, leaves = self.calls[-1], self._leaves(node, False)
@@ -155,7 +155,7 @@ class _Statements(Calls):
         self.add(ast.Assign([target], value))
 
     def _update(self, target: Any, operation: ast.operator, value: ast.expr) -> None:
-        """`target += value`, which reads the target first."""
+        """Add `target += value` or the like, which reads the target before it evaluates the value."""
         if isinstance(target, ast.Name) and not self._may_set(target.id, [value]):
             self.add(ast.AugAssign(target, operation, self.value(value)))
             return

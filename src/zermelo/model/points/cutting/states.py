@@ -1,8 +1,8 @@
-"""Live variables as one hashable state, and back.
+"""Freeze the variables of rules that have stopped inside a step into one hashable state, and thaw them again.
 
 Two states are equal only if no rules could tell their variables apart: `0` is not `False`, a list is not a tuple, and
-two names for one list are not two equal lists. A state holds only whole numbers, text, None and tuples, so that both
-explorers can store it. Any other value that cannot change stands in it as a token, which is text that begins with NUL.
+two names for one list are not two equal lists. A state holds only whole numbers, text, None and tuples, so that Python
+and kernels can both store it. Any other value that cannot change is replaced by a token: text that begins with NUL.
 """
 
 import math
@@ -54,7 +54,7 @@ class States:
         self._changeable: set[type] = set()  # the classes of the objects that steps have made
 
     def freeze(self, values: tuple[Any, ...], in_any_order: Container[int] = ()) -> State:
-        """The state of some values. Sets and dicts at the indices `in_any_order` are sorted."""
+        """The hashable state for `values`. Sets and dicts at the indices `in_any_order` are sorted."""
         state = list(values)
         met: Met = {}
         was_sorted = []
@@ -68,7 +68,7 @@ class States:
                     raise Overgrown(index) from None
         if any(
             met.get(id(each), (0, 0))[1] for each in was_sorted
-        ):  # it has another name, under which its order may be seen
+        ):  # a sorted value has another name, under which its order may be seen
             return self.freeze(values)
         return tuple(state)
 
@@ -78,7 +78,7 @@ class States:
         return [each if type(each) is int else self._thawed(each, made) for each in state], bool(made)
 
     def token(self, value: Any) -> Any:
-        """What stands for a value that is no list or tuple. Raises `Changeable` if none can."""
+        """The token for a value, or the value itself if a state can hold it. Raises `Changeable` if it may change."""
         kind = type(value)
         if value is None or (kind is str and value[:1] != "\0") or (kind is int and -LARGEST < value < LARGEST):
             return value
@@ -249,7 +249,7 @@ def _is_named_function(value: Any) -> bool:
 
 
 def _has_one_order(members: Any) -> bool:
-    """Whether a set of these has the same order in every run of Python, so that rules could rely on it."""
+    """Whether a set of `members` has the same order in every run of Python, so that rules could rely on the order."""
     return all(
         _has_one_order(each) if isinstance(each, tuple | frozenset) else isinstance(each, int | float | Fraction)
         for each in members

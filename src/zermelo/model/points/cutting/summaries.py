@@ -1,6 +1,7 @@
-"""Work out early what the rules will still ask of a hand that is complete, and keep that in its place.
+"""Replace a finished hand, a list whose order is never read, by the results that the rules will still ask of it.
 
-While a dealer draws, all that is left to ask of the player's cards is `value(cards)`, so hands of one value are one.
+While a dealer draws, all that is left to ask of the player's cards is `value(cards)`. So that result is worked out
+early and kept in place of the cards, and ways whose hands have the same value merge.
 """
 
 import ast
@@ -12,7 +13,7 @@ from zermelo.model.points.cutting.orders import Uses, syntax_of
 
 
 def summarise(flow: Flow, hands: set[str]) -> None:
-    """Change the flow so, for each hand that would be live at a chance only for such calls."""
+    """Change `flow` to keep `f(hand)` in place of each hand that is kept past a chance only for such calls."""
     for name in sorted(hands):
         uses, blocks = Uses(*syntax_of(flow), flow.namespace), reached(flow.entry, True)
         names = _aliases(name, uses)
