@@ -7,8 +7,8 @@ from scipy.sparse.csgraph import connected_components
 
 from zermelo.graph.effects import NOTHING, Label
 from zermelo.model.compiled.chunks import ChunkMoves
-from zermelo.stages import steps
 from zermelo.stages.steps import Blocks, StepWriter
+from zermelo.support.tuning import Tuning
 
 
 def random_layer(seed):
@@ -24,14 +24,13 @@ def random_layer(seed):
     moves = ChunkMoves(*(each.astype(np.int32) for each in arrays))
     written = StepWriter([Label(1, NOTHING)], {}).write(moves._replace(chooser=moves.chooser.astype(np.int16)), False)
     numbers, inside = np.arange(1, 2 * count, 2, dtype=np.int32), ~ends & (onward % 2 == 1)
-    blocks = Blocks([written], numbers, 2 * count + 2, np.zeros(1, np.int64))
+    tuning = Tuning(run_positions=1 + seed % 5, sorted_block_positions=3)
+    blocks = Blocks([written], numbers, 2 * count + 2, np.zeros(1, np.int64), tuning)
     return blocks, written, source[inside], onward[inside] // 2
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_blocks_are_the_components_and_wait_for_all_that_they_lead_to(seed, monkeypatch):
-    monkeypatch.setattr(steps, "_SHORTEST_RUN", 1 + seed % 5)
-    monkeypatch.setattr(steps, "_LARGEST_IN_CACHE", 3)
+def test_blocks_are_the_components_and_wait_for_all_that_they_lead_to(seed):
     blocks, written, source, target = random_layer(seed)
     count = len(blocks.numbers)
     found, component = connected_components(csr_array((source + 1, (source, target)), (count, count)), True, "strong")

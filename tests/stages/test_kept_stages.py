@@ -11,11 +11,11 @@ from types import SimpleNamespace
 
 import pytest
 from insides import methods_of
-from staged_games import forks, staged, tosses
+from staged_games import STAGED, forks, staged, tosses
 
 from zermelo import SettingError, ZermeloError, ZermeloWarning, games, solve
 from zermelo.stages.job import Runner
-from zermelo.stages.kept import parts, tasks
+from zermelo.stages.kept import tasks
 from zermelo.store.folder import Store
 
 FOUR = games.connect_four(width=4, height=3)
@@ -143,15 +143,14 @@ def test_a_full_disk_is_named_and_loses_nothing(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("is_large", [False, True])
-def test_an_altered_part_is_solved_again(is_large, tmp_path, monkeypatch):
+def test_an_altered_part_is_solved_again(is_large, tmp_path):
     expected = answers(staged(FOUR, store=tmp_path))
     [path] = tmp_path.glob("part.*.0-2-*")
     content = path.read_bytes()
     path.write_bytes(content[:-64] + bytes(each ^ 1 for each in content[-64:]))
     if is_large:
-        monkeypatch.setattr(parts, "_CHECKED_AT_ONCE", 0)
         with pytest.raises(ZermeloError, match=r"is damaged in part.*again to mend it"):
-            answers(staged(FOUR, store=tmp_path))
+            answers(staged(FOUR, STAGED._replace(checked_store_positions=0), store=tmp_path))
     assert answers(staged(FOUR, store=tmp_path)) == expected and path.read_bytes() == content
 
 

@@ -11,7 +11,7 @@ from staged_games import STAGED, staged, tosses
 
 from zermelo import RulesError, SettingError, TooLarge, ZermeloError, game, games, simulate, solve
 from zermelo.explore.limits import Limits
-from zermelo.stages import steps, values
+from zermelo.stages import values
 from zermelo.support import progress
 from zermelo.support.tuning import Tuning
 
@@ -143,7 +143,7 @@ def test_a_large_game_is_checked_at_a_sample_and_says_so():
     solution = staged(games.pig(goal=8), STAGED._replace(verified_edges=100))
     assert solution.verify()._sampled and "The others were not checked" in str(solution.verify())
     solution._backend.view.solved.stages.values.held[40, 0] += 1e-6
-    solution._backend.view.solved._window.cache_clear()
+    solution._backend.view.solved._step.cache_clear()
     with pytest.raises(ZermeloError, match="fails its check"):
         solution.verify()
 
@@ -212,8 +212,7 @@ def test_slips_in_stage_and_threads():
 
 
 def test_threads_that_share_many_small_blocks_give_the_answers_of_one(monkeypatch):
-    monkeypatch.setattr(steps, "_SHORTEST_RUN", 1)
     monkeypatch.setattr(values, "_FEW_ROWS", 0)
-    one, many = (staged(games.pig(goal=25), threads=threads) for threads in (1, 7))
+    one, many = (staged(games.pig(goal=25), STAGED._replace(run_positions=1), threads=threads) for threads in (1, 7))
     assert (one.value, one.expected("steps")) == (many.value, many.expected("steps"))
     assert one.value == close(solve(games.pig(goal=25), exact=False).value)

@@ -7,11 +7,10 @@ import numpy as np
 from scipy.sparse.linalg import splu
 
 from zermelo.support.kernel import Array
+from zermelo.support.tuning import Tuning
 
-_WORTH_SETTING_ASIDE = 0.2
 
-
-def factorise(matrix: Any) -> Callable[[Array], Array]:
+def factorise(matrix: Any, tuning: Tuning) -> Callable[[Array], Array]:
     """A function that solves `matrix @ x = b`. The diagonal dominates, so pivots are chosen for sparsity alone.
 
     Under one strategy nothing leads to the states behind the options that are not played. They are often most of the
@@ -19,10 +18,10 @@ def factorise(matrix: Any) -> Callable[[Array], Array]:
     """
     matrix = matrix.tocsc()
     unused = np.diff(matrix.indptr) == 1
-    if not _WORTH_SETTING_ASIDE < unused.mean() < 1:
+    if not tuning.set_aside_share < unused.mean() < 1:
         return splu(matrix, "MMD_AT_PLUS_A", 0, relax=1, panel_size=4, options={"SymmetricMode": True}).solve
     columns, diagonal = matrix[:, ~unused].tocsr(), matrix.diagonal()[unused]
-    solve_core, onto_core = factorise(columns[~unused]), columns[unused]
+    solve_core, onto_core = factorise(columns[~unused], tuning), columns[unused]
 
     def solve(constants: Array) -> Array:
         solution = np.empty(len(constants))

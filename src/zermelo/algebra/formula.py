@@ -31,15 +31,15 @@ def _sum(a: fmpq_mpoly, b: fmpq_mpoly, c: fmpq_mpoly, d: fmpq_mpoly) -> Pair:
     if a.is_zero() or c.is_zero():
         return (c, d) if a.is_zero() else (a, b)
     if b == d:
-        above, below, shared = a + c, b, b
+        numer, denom, shared = a + c, b, b
     else:
         shared = b.gcd(d)
         cofactor = d / shared
-        above, below = a * cofactor + c * (b / shared), b * cofactor
+        numer, denom = a * cofactor + c * (b / shared), b * cofactor
     if shared.is_one():
-        return above, below
-    common = above.gcd(shared)
-    return (above, below) if common.is_one() else (above / common, below / common)
+        return numer, denom
+    common = numer.gcd(shared)
+    return (numer, denom) if common.is_one() else (numer / common, denom / common)
 
 
 def _product(a: fmpq_mpoly, b: fmpq_mpoly, c: fmpq_mpoly, d: fmpq_mpoly) -> Pair:
@@ -67,11 +67,11 @@ def _operators(operation: Callable[..., Pair]) -> tuple[Callable[[Any, Any], Any
 
     def forward(self: Quotient, other: Any) -> Any:
         pair = self._pair(other, is_term)
-        return NotImplemented if pair is None else self._like(*operation(self.above, self.below, *pair))
+        return NotImplemented if pair is None else self._like(*operation(self.numer, self.denom, *pair))
 
     def backward(self: Quotient, other: Any) -> Any:
         pair = self._pair(other, is_term)
-        return NotImplemented if pair is None else self._like(*operation(*pair, self.above, self.below))
+        return NotImplemented if pair is None else self._like(*operation(*pair, self.numer, self.denom))
 
     return forward, backward
 
@@ -79,10 +79,10 @@ def _operators(operation: Callable[..., Pair]) -> tuple[Callable[[Any, Any], Any
 class Quotient:
     """One polynomial over another, in lowest terms; the lower one leads with 1."""
 
-    __slots__ = ("above", "below", "space")
+    __slots__ = ("denom", "numer", "space")
 
-    def __init__(self, above: fmpq_mpoly, below: fmpq_mpoly, space: Space) -> None:
-        self.above, self.below, self.space = above, below, space
+    def __init__(self, numer: fmpq_mpoly, denom: fmpq_mpoly, space: Space) -> None:
+        self.numer, self.denom, self.space = numer, denom, space
 
     __add__, __radd__ = _operators(_sum)
     __sub__, __rsub__ = _operators(_difference)
@@ -90,7 +90,7 @@ class Quotient:
     __truediv__, __rtruediv__ = _operators(_quotient)
 
     def __neg__(self) -> Any:
-        return self._like(-self.above, self.below)
+        return self._like(-self.numer, self.denom)
 
     def __pos__(self) -> Any:
         return self
@@ -98,9 +98,9 @@ class Quotient:
     def __pow__(self, exponent: Any) -> Any:
         if isinstance(exponent, Quotient) or exponent % 1:
             raise not_a_number(self, f"raised to the power {exponent}")
-        if abs(exponent) * int(max(self.above.total_degree(), self.below.total_degree())) > MAX_POWER:
+        if abs(exponent) * int(max(self.numer.total_degree(), self.denom.total_degree())) > MAX_POWER:
             raise TooLarge(f"A power of a symbol in the rules can be at most {MAX_POWER:,}.")
-        raised = self._like(self.above ** abs(int(exponent)), self.below ** abs(int(exponent)))
+        raised = self._like(self.numer ** abs(int(exponent)), self.denom ** abs(int(exponent)))
         return raised if exponent >= 0 else 1 / raised
 
     def __repr__(self) -> str:
@@ -108,28 +108,28 @@ class Quotient:
 
     def is_same(self, other: Quotient) -> bool:
         """Whether two formulas are equal for every value of the symbols."""
-        return self.space is other.space and self.above == other.above and self.below == other.below
+        return self.space is other.space and self.numer == other.numer and self.denom == other.denom
 
     def constant(self) -> Fraction | None:
         """The formula's value, if it uses no symbol."""
-        if self.above.is_constant() and self.below.is_one():
+        if self.numer.is_constant() and self.denom.is_one():
             return self.at(self.space.centre)
         return None
 
     def at(self, values: tuple[Fraction, ...]) -> Fraction:
         """The formula's value, given one for each symbol."""
         point = [as_fmpq(value) for value in values]
-        value = self.above(*point) / self.below(*point)
+        value = self.numer(*point) / self.denom(*point)
         return Fraction(int(value.p), int(value.q))
 
-    def _like(self, above: fmpq_mpoly, below: fmpq_mpoly) -> Any:
-        return Quotient(above, below, self.space)
+    def _like(self, numer: fmpq_mpoly, denom: fmpq_mpoly) -> Any:
+        return Quotient(numer, denom, self.space)
 
     def _pair(self, other: Any, is_term: bool) -> Pair | None:
         if isinstance(other, Quotient):
             if other.space is not self.space:
                 raise RulesError("The rules kept a symbol from another call of solve. They must have no memory.")
-            return other.above, other.below
+            return other.numer, other.denom
         if type(other) is not int and type(other) is not fmpq:
             if not isinstance(other, Real | Decimal):
                 return None
@@ -154,7 +154,7 @@ class Formula(Quotient, Symbolic):
 
     def __hash__(self) -> int:
         if not hasattr(self, "_hash"):
-            self._hash = hash((id(self.space), str(self.above), str(self.below)))
+            self._hash = hash((id(self.space), str(self.numer), str(self.denom)))
         return self._hash
 
     def comparable(self) -> Formula:
@@ -162,7 +162,7 @@ class Formula(Quotient, Symbolic):
 
     def check_finite(self, what: str) -> None:
         """Refuse a formula that divides by 0 somewhere in the range."""
-        if not self.below.is_one() and (doubt := self.space.doubt(self.below)):
+        if not self.denom.is_one() and (doubt := self.space.doubt(self.denom)):
             if doubt.place is None:
                 raise Unsupported(f"{what} is {self}, which is not proven finite for all {self.space}. {_NARROW}")
             raise RulesError(f"{what} is {self}, which divides by 0 {doubt.place}. {_NARROW}")
@@ -170,17 +170,17 @@ class Formula(Quotient, Symbolic):
     def check_positive(self, what: str) -> None:
         """Refuse a chance that is not above 0 over the whole range: where it vanishes, the game is another one."""
         space = self.space
-        if doubt := space.doubt(self.above):
+        if doubt := space.doubt(self.numer):
             if doubt.place is None:
                 raise Unsupported(f"{what} is {self}, which is not proven above 0 for all {space}. {_NARROW}")
-            odd = [factor for factor, power in self.above.factor()[1] if power % 2]
+            odd = [factor for factor, power in self.numer.factor()[1] if power % 2]
             kind = RulesError if any(map(space.doubt, odd)) else Unsupported
             raise kind(f"{what} is {self}, which vanishes {doubt.place}. It must stay above 0 for {space}. {_NARROW}")
-        if sign_in(self.above, space.centre) != sign_in(self.below, space.centre):
+        if sign_in(self.numer, space.centre) != sign_in(self.denom, space.centre):
             raise RulesError(f"{what} is {self}, which is negative for {space}. Mend it, or the symbol's range.")
 
-    def _like(self, above: fmpq_mpoly, below: fmpq_mpoly) -> Any:
-        formula = type(self)(above, below, self.space)
+    def _like(self, numer: fmpq_mpoly, denom: fmpq_mpoly) -> Any:
+        formula = type(self)(numer, denom, self.space)
         constant = formula.constant()
         return formula if constant is None else constant
 
@@ -196,18 +196,18 @@ def not_a_number(formula: Quotient, done: str) -> RulesError:
 def expression_of(formula: Quotient) -> sympy.Expr:
     """A formula in SymPy: a polynomial multiplied out, or one with whole coefficients over a product of factors."""
     symbols = formula.space.symbols
-    if formula.below.is_one():
-        return _polynomial(formula.above, symbols)
-    scale, factors = formula.below.factor()
-    above = formula.above / scale
-    whole = math.lcm(*(int(coefficient.q) for coefficient in above.coeffs()))
-    below, sign = [], 1
+    if formula.denom.is_one():
+        return _polynomial(formula.numer, symbols)
+    scale, factors = formula.denom.factor()
+    numer = formula.numer / scale
+    whole = math.lcm(*(int(coefficient.q) for coefficient in numer.coeffs()))
+    denom, sign = [], 1
     for factor, power in factors:
         # 1 - p reads better than p - 1 where it is the positive one.
         flip = -1 if Quotient(factor, formula.space.one, formula.space).at(formula.space.centre) < 0 else 1
-        below.append(_polynomial(factor * flip, symbols) ** -power)
+        denom.append(_polynomial(factor * flip, symbols) ** -power)
         sign *= flip**power
-    return sympy.Mul(sympy.Rational(1, whole), _polynomial(above * (whole * sign), symbols), *below)
+    return sympy.Mul(sympy.Rational(1, whole), _polynomial(numer * (whole * sign), symbols), *denom)
 
 
 def _polynomial(polynomial: fmpq_mpoly, symbols: tuple[sympy.Symbol, ...]) -> sympy.Expr:

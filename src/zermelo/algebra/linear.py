@@ -18,18 +18,19 @@ from zermelo.support.kernel import Array
 from zermelo.support.tuning import Method
 
 _BITS_PER_ROUND = 48
-_FEWEST_SCALED, _SHORT_BITS = 4, 200
 
 
 def solve_rational(rows: Rows, constants: list[fmpq], budget: Budget) -> list[fmpq]:
     """The one x with `x[i] = constants[i] + sum(weight * x[j] for j, weight in rows[i].items())`."""
     if not any(constants):
         return constants
-    below = [] if len(rows) < _FEWEST_SCALED or budget.is_counted else [each.denominator for each in constants]
-    if max(below, default=1).bit_length() < _SHORT_BITS:
+    tuning = budget.context.tuning
+    may_scale = len(rows) >= tuning.scaled_unknowns and not budget.is_counted
+    denominators = [each.denominator for each in constants] if may_scale else []
+    if max(denominators, default=1).bit_length() < tuning.scaled_bits:
         return _solved(rows, constants, budget)
     # With the long denominators taken out, each unknown costs one long gcd instead of several for each entry.
-    common = fmpq(reduce(fmpz.lcm, below, fmpz(1)))
+    common = fmpq(reduce(fmpz.lcm, denominators, fmpz(1)))
     return [each / common for each in _solved(rows, [each * common for each in constants], budget)]
 
 
@@ -76,9 +77,9 @@ class _IntegerSystem:
                 row = {column: weight / leaving for column, weight in row.items() if column != index}
                 constant = constant / leaving
             terms = [(int(weight.p), int(weight.q)) for weight in row.values()]
-            scales.append(scale := math.lcm(*[below for _, below in terms]))
+            scales.append(scale := math.lcm(*[denom for _, denom in terms]))
             starts.append(len(entries))
-            entries += [*(-above * (scale // below) for above, below in terms), scale]
+            entries += [*(-numer * (scale // denom) for numer, denom in terms), scale]
             columns += [*row, index]
             scaled.append(constant * scale)
         self.denominator = math.lcm(*{int(constant.q) for constant in scaled})
@@ -102,7 +103,7 @@ def _refined(rows: Rows, constants: list[fmpq], budget: Budget) -> list[fmpq] | 
     normalised = (system.entries / np.repeat(system.scales, np.diff(bounds))).astype(float)
     budget.spend(10 * len(normalised))
     try:
-        solve = factorise(csr_array((normalised, system.columns, bounds)))
+        solve = factorise(csr_array((normalised, system.columns, bounds)), budget.context.tuning)
     except RuntimeError:
         return None
     # The invariant: matrix @ approximation + residual == constants * 2**bits.

@@ -144,9 +144,9 @@ def meant_by(value: float) -> Fraction | None:
         return Fraction(int(value))
     if len(repr(value).partition("e")[0].replace(".", "").strip("0")) <= _TYPED_DIGITS:
         return Fraction(Decimal(repr(value)))
-    above, below = _simple(value, _TYPED_TERMS)
-    if above / below == value:
-        return Fraction(above, below)
+    numer, denom = _simple(value, _TYPED_TERMS)
+    if numer / denom == value:
+        return Fraction(numer, denom)
     for ratio, error in _computed_from(value):
         if ratio[0] and _is_within(ratio, value, error):
             return Fraction(*ratio)
@@ -180,8 +180,8 @@ def _computed_from(value: float) -> Iterator[tuple[Ratio, float]]:
 
 
 def _is_within(ratio: Ratio, value: float, error: float) -> bool:
-    (above, below), (top, bottom), (most, unit) = ratio, value.as_integer_ratio(), error.as_integer_ratio()
-    return abs(above * bottom - top * below) * unit <= most * below * bottom
+    (numer, denom), (top, bottom), (most, unit) = ratio, value.as_integer_ratio(), error.as_integer_ratio()
+    return abs(numer * bottom - top * denom) * unit <= most * denom * bottom
 
 
 def _to_places(value: float, places: int) -> Ratio:
@@ -197,11 +197,11 @@ def _simple(value: float, terms: int) -> Ratio:
 def _convergent(value: float, most: int) -> Ratio:
     """The last convergent with a denominator up to `most`. No other such fraction can be within rounding of it."""
     top, bottom = value.as_integer_ratio()
-    old_above, old_below, above, below = 0, 1, 1, 0
-    while bottom and old_below + (whole := top // bottom) * below <= most:
-        old_above, old_below, above, below = above, below, old_above + whole * above, old_below + whole * below
+    old_numer, old_denom, numer, denom = 0, 1, 1, 0
+    while bottom and old_denom + (whole := top // bottom) * denom <= most:
+        old_numer, old_denom, numer, denom = numer, denom, old_numer + whole * numer, old_denom + whole * denom
         top, bottom = bottom, top - whole * bottom
-    return above, below
+    return numer, denom
 
 
 def _is_difference(value: float) -> bool:

@@ -41,10 +41,10 @@ class Opaque(Formula):
 
     def comparable(self) -> Formula:
         if not hasattr(self, "_comparable"):  # kept, since hashing a new one is slow
-            self._comparable = Formula(self.above, self.below, self.space)
+            self._comparable = Formula(self.numer, self.denom, self.space)
         return self._comparable
 
 
 def opaque(value: Any) -> Any:
     """A setting or an option with its formulas as the rules get them."""
-    return mapped(value, lambda each: Opaque(each.above, each.below, each.space) if type(each) is Formula else each)
+    return mapped(value, lambda each: Opaque(each.numer, each.denom, each.space) if type(each) is Formula else each)

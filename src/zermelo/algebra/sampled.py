@@ -38,8 +38,8 @@ class Sampled(Quotient):
 
     __slots__ = ("cell",)
 
-    def __init__(self, above: fmpq_mpoly, below: fmpq_mpoly, cell: Cell) -> None:
-        self.above, self.below, self.space, self.cell = above, below, cell.space, cell
+    def __init__(self, numer: fmpq_mpoly, denom: fmpq_mpoly, cell: Cell) -> None:
+        self.numer, self.denom, self.space, self.cell = numer, denom, cell.space, cell
 
     __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
     __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
@@ -51,7 +51,7 @@ class Sampled(Quotient):
 
     def __bool__(self) -> bool:
         """Solvers ask this to skip a term or before a sign, so it need not shrink the cell."""
-        return not self.cell.vanishes(self.above)
+        return not self.cell.vanishes(self.numer)
 
     def __abs__(self) -> Any:
         return -self if self < 0 else self
@@ -60,9 +60,9 @@ class Sampled(Quotient):
         """Only for a count of steps without chance, which holds no symbol."""
         return round(self.at(self.space.centre))
 
-    def _like(self, above: fmpq_mpoly, below: fmpq_mpoly) -> Sampled:
-        self.cell.work.spend(above, below)
-        return Sampled(above, below, self.cell)
+    def _like(self, numer: fmpq_mpoly, denom: fmpq_mpoly) -> Sampled:
+        self.cell.work.spend(numer, denom)
+        return Sampled(numer, denom, self.cell)
 
 
 class Work:
@@ -82,10 +82,10 @@ class Work:
         finally:
             self.left = math.inf
 
-    def spend(self, above: fmpq_mpoly, below: fmpq_mpoly) -> None:
+    def spend(self, numer: fmpq_mpoly, denom: fmpq_mpoly) -> None:
         """Count the making of a formula. Its coefficients grow with its degree, and a denominator needs gcds."""
-        terms, degree = len(above), int(above.total_degree())
-        self.charge(6 + terms * (0.1 + degree / 2_000) * (1 if len(below) == 1 else 6))
+        terms, degree = len(numer), int(numer.total_degree())
+        self.charge(6 + terms * (0.1 + degree / 2_000) * (1 if len(denom) == 1 else 6))
 
     def charge(self, work: float) -> None:
         """Count work, and refuse once it is past the limit."""
@@ -125,7 +125,7 @@ class Cell:
 
     def lift(self, number: Number) -> Sampled:
         if isinstance(number, Quotient):
-            return Sampled(number.above, number.below, self)
+            return Sampled(number.numer, number.denom, self)
         return Sampled(self.space.ring.constant(as_fmpq(number)), self.space.one, self)
 
     def lower(self, element: Sampled) -> Sampled:
@@ -145,11 +145,11 @@ class Cell:
 
     def sign(self, formula: Quotient) -> int:
         """The sign that a formula has throughout the cell."""
-        above, below = formula.above, formula.below
-        if above.is_zero():
+        numer, denom = formula.numer, formula.denom
+        if numer.is_zero():
             return 0
-        sign = sign_in(above, self.sample) if above.is_constant() else self._sign(above)
-        return sign if below.is_one() else sign * self._sign(below)
+        sign = sign_in(numer, self.sample) if numer.is_constant() else self._sign(numer)
+        return sign if denom.is_one() else sign * self._sign(denom)
 
     def _sign(self, polynomial: fmpq_mpoly) -> int:
         if self.space.doubt(polynomial):

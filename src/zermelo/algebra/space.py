@@ -73,14 +73,14 @@ class Space:
             if high == math.inf and low == -math.inf:
                 if degree:
                     return False
-                above = below = self.one
+                numer = denom = self.one
             elif high == math.inf:
-                above, below = as_fmpq(low) + x, self.one
+                numer, denom = as_fmpq(low) + x, self.one
             elif low == -math.inf:
-                above, below = as_fmpq(high) - x, self.one
+                numer, denom = as_fmpq(high) - x, self.one
             else:
-                above, below = as_fmpq(low) + as_fmpq(high) * x, 1 + x
-            powers.append([above**power * below ** (degree - power) for power in range(degree + 1)])
+                numer, denom = as_fmpq(low) + as_fmpq(high) * x, 1 + x
+            powers.append([numer**power * denom ** (degree - power) for power in range(degree + 1)])
         moved: Any = sum(
             coefficient * math.prod(row[power] for row, power in zip(powers, exponents, strict=True))
             for exponents, coefficient in polynomial.terms()

@@ -15,7 +15,7 @@ Edge = tuple[Number, Effect, int]  # its target is a node, END, or ~n for the fi
 
 
 class GraphBuilder:
-    """Seats are the players' own numbers. Equal labels are merged unless comparing them has a price, as formulas do."""
+    """Builds a graph whose seats are the players' own numbers. Equal labels become one if it `merges`."""
 
     def __init__(self, origin: Origin, has_payoffs: bool, rounded: bool = False, merges: bool = True) -> None:
         self._origin, self._has_payoffs, self._rounded = origin, has_payoffs, rounded

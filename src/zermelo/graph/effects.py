@@ -20,7 +20,7 @@ class Effect(NamedTuple):
     mover: int = 0  # the seat on turn
 
     def count(self, name: str) -> Number:
-        """What is added to a tally."""
+        """What the step adds to the tally of this name."""
         return next((amount for tally, amount in self.counts if tally == name), 0)
 
     def payoff(self, seat: int) -> Number:
@@ -34,7 +34,7 @@ NOTHING = Effect()
 
 
 class Label(NamedTuple):
-    """An entry in the table that edges point into."""
+    """An edge's chance, which is 1 at a decision, and its effect. Many edges share one label."""
 
     weight: Number
     effect: Effect
@@ -43,7 +43,7 @@ class Label(NamedTuple):
 def effect_of(log: Log, verb: str, seat: int, is_step: bool, players: int, mover: int | None) -> Effect:
     """The effect of a step that wrote `log` and ended by `verb`.
 
-    Given the player on turn as `mover`, its seats are the players' own numbers, which never turn.
+    Given the player on turn as `mover`, the effect's seats are the players' own numbers, which never turn.
     """
     payoffs: tuple[Number, ...] = (0,) * players if verb == "end" else ()
     counts: dict[str, Number] = {"steps": 1} if is_step else {}

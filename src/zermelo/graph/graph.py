@@ -1,4 +1,8 @@
-"""The graph of a game. Each position's step is a small tree of nodes whose last edges lead to other positions."""
+"""The graph of a game, and its outline: what is known of the game without its edges.
+
+A *step* is one call of the rules. Each position's step is a small tree of nodes, whose last edges lead to other
+positions. A *seat* is a player counted from the one on turn, who has seat 0, unless the graph tracks players.
+"""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field

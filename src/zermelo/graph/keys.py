@@ -44,7 +44,7 @@ class ListedKeys:
         return self._numbers.get(key)
 
     def add(self, key: Key) -> int:
-        """A position's number, adding it if it is new. One that only equals another, as False does 0, is new."""
+        """A position's number, adding it if it is new. One that equals another only as False does 0 is new too."""
         count = len(self._keys)
         number = self._numbers.setdefault(key, count)
         is_same = number == count or all(map(is_, key, old := self._keys[number]))
@@ -60,7 +60,7 @@ class ListedKeys:
 
 
 def signature(value: Any) -> Any:
-    """What differs between equal values of different types, or with parts of different types, and for 0.0 and -0.0."""
+    """A hashable that tells equal values apart if they or their parts differ in type, and 0.0 from -0.0."""
     try:
         return marshal.dumps(value, 2)  # quick, for values that are built in throughout
     except ValueError:

@@ -15,7 +15,7 @@ class Blocks(NamedTuple):
     bounds: Array
 
     def numbers(self) -> Array:
-        """Each node's block."""
+        """For each node, the index of its block."""
         numbers = np.empty(len(self.order), np.int32)
         numbers[self.order] = np.repeat(np.arange(len(self.bounds) - 1, dtype=np.int32), np.diff(self.bounds))
         return numbers
@@ -30,7 +30,7 @@ class Network:
 
     @cached_property
     def source(self) -> Array:
-        """Each edge's node."""
+        """For each edge, the node that it leaves."""
         return np.repeat(np.arange(self.nodes, dtype=np.int32), np.diff(self.first))
 
     @cached_property
@@ -40,7 +40,7 @@ class Network:
 
     @cached_property
     def blocks(self) -> Blocks:
-        """The components of the whole network."""
+        """The strongly connected components of the whole network."""
         if self.leads_onward:
             order = np.arange(self.nodes, 0, -1, dtype=np.int32)
             order[0] = 0
@@ -69,15 +69,15 @@ class Network:
         return np.ones(self.edges, np.bool_)
 
     def any_edge(self, edges: Array) -> Array:
-        """The nodes that have one of `edges`."""
+        """A mask of the nodes that have an edge in the mask `edges`."""
         return self.first_edge(edges) >= 0
 
     def first_edge(self, edges: Array) -> Array:
-        """Each node's first edge among `edges`, or -1."""
+        """Each node's first edge in the mask `edges`, or -1."""
         return _first_edge(self.first, edges)
 
     def blocks_of(self, allowed: Array) -> Blocks:
-        """The components over the allowed edges."""
+        """The strongly connected components when only the `allowed` edges are used."""
         return Blocks(*_components(self.first, self.target, allowed))
 
     def attract(self, allowed: Array, goals: Array, needs_all: Array | None = None) -> tuple[Array, Array]:

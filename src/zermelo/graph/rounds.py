@@ -26,7 +26,7 @@ class Situation:
 
 
 class Node:
-    """A real point in play. Chance has `weights`, a decision a `situation`, and a fixed strategy's decision both.
+    """One place in a round's tree. Chance has `weights`, a decision a `situation`, and a fixed strategy's has both.
 
     The end of a step has an `effect`. It leads to its one child, to the round `exit`, or to the end of the game.
     """
@@ -45,7 +45,7 @@ class Node:
 
 
 class Round:
-    """The root draws the position that the round starts from. Nodes and situations are numbered depth first."""
+    """A round's tree, whose root draws the position to start from. Nodes and situations are numbered depth first."""
 
     def __init__(self, root: Node) -> None:
         self.root = root

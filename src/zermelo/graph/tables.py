@@ -10,13 +10,13 @@ AT_ONCE = 2  # plus the player who picks the row, in place of the player who dec
 
 
 class Tables(NamedTuple):
-    """Each step's nodes come before its root."""
+    """The nodes and edges of such a game. The nodes of each position's step are numbered before its first, its root."""
 
     network: Network
-    root: Array  # for each state
+    root: Array  # for each position
     total: Number  # of the two payoffs
     kind: Array  # for each node: CHANCE, a player, or AT_ONCE and more
     rows: Array  # for each node; a table's edges go row by row
     reward: Array  # for each edge, what player 0 is paid
     first_share: Array  # for each node, where its chances start in `shares`: a table's rows, then its columns
-    shares: Array  # those of the decisions are for the solver to fill in
+    shares: Array  # the chances of the edges; the solver fills in those at decisions

@@ -17,7 +17,7 @@ from zermelo.support.kernel import Array
 
 
 def without_twins(graph: Graph, game: Game, found: Keys | list[Key], first_met: Array, keys: Keys) -> Graph:
-    """The graph with each position `found` merged into the one that `first_met` names, which leaves `keys`."""
+    """Merge twins. `first_met` has the first twin's number for each key `found`, and `keys` are those that remain."""
     _check_alike(graph, game, found, first_met)
     first, target, root = graph.network.first, graph.network.target, graph.root
     degree, stays = np.diff(first), first_met == np.arange(len(root))
@@ -31,7 +31,7 @@ def without_twins(graph: Graph, game: Game, found: Keys | list[Key], first_met: 
 
 
 def _check_alike(graph: Graph, game: Game, found: Keys | list[Key], first_met: Array) -> None:
-    """Twins' steps must lead to equal positions; or, in a game that was taken apart, to points that are alike too."""
+    """Refuse unless twins' steps are alike, and lead to equal positions or to merged points that are alike in turn."""
     fields = len(getattr(game, "real", game).fields)
     causes = b = np.flatnonzero(first_met != np.arange(len(first_met)))
     a, compared = first_met[b], set[tuple[int, int]]()
@@ -52,7 +52,11 @@ def _check_alike(graph: Graph, game: Game, found: Keys | list[Key], first_met: A
 
 
 def _compared(graph: Graph, a: Array, b: Array) -> tuple[Array, Array, Array, Array]:
-    """Which pairs of steps differ in themselves. Then, for the others, each pair of positions that they lead to."""
+    """Compare the step of each position in `a` with that of its partner in `b`.
+
+    Gives a mask of the pairs whose steps differ and, for each edge that leaves the step of another pair, that pair's
+    index and the two positions that the edge leads to.
+    """
     first, target, root = graph.network.first, graph.network.target, graph.root
     end = np.append(root[1:], len(graph.chooser))
     differs = end[a] - root[a] != end[b] - root[b]
@@ -68,7 +72,7 @@ def _compared(graph: Graph, a: Array, b: Array) -> tuple[Array, Array, Array, Ar
 
 
 def _side_by_side(a: Array, b: Array, counts: Array) -> tuple[Array, Array, Array]:
-    """For runs of so many numbers from each of `a` and of `b`: which run, and the two numbers."""
+    """Walk `counts[i]` numbers from `a[i]` and from `b[i]`. Gives, for each number walked, i and the two numbers."""
     pair = np.repeat(np.arange(len(a)), counts)
     step = np.arange(len(pair)) - (np.cumsum(counts) - counts)[pair]
     return pair, a[pair] + step, b[pair] + step

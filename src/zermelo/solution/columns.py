@@ -32,7 +32,7 @@ def every_option(backend: Backend) -> Columns:
 
 
 def _options(view: View) -> Columns:
-    if view.solved.outline.points is not None and lists_points(view.solved.graph):
+    if lists_points(view.solved):
         return tables.point_columns(view, every_option=True)
     names = [name + "_" * (name in ("best", "played")) for name in tables.fields_of(view)]
     columns: Columns = {name: [] for name in (*names, "seen", "move", "value", "best", "played")}

@@ -1,4 +1,4 @@
-"""Answers from a game that was solved in stages. What needs every move at once turns to the whole graph."""
+"""Answers from a game that was solved in stages. A question that needs every move at once solves the whole graph."""
 
 from __future__ import annotations
 
@@ -47,6 +47,7 @@ class _WholeGraph:
         self.is_affordable = start.solved.outline.size <= start.graphs.request.tuning.whole_edges
 
     def view(self, position: Position, player: int, why: str) -> View:
+        """The view from a position. `why` begins the refusal if the graph does not fit, as in "This needs"."""
         start, graphs = self._start, self.graphs
         if not graphs.solved:
             edges = start.solved.outline.size
@@ -60,7 +61,7 @@ class _WholeGraph:
 
 
 class StagedBackend(GraphBackend):
-    """`before` gives the same point on the whole graph, for a view from inside a step."""
+    """For a view from inside a step, `before(why)` gives the view from the same place on the whole graph."""
 
     def __init__(self, view: View, whole: _WholeGraph, before: Callable[[str], View] | None = None) -> None:
         self.view, self._whole = view, whole
@@ -81,8 +82,8 @@ class StagedBackend(GraphBackend):
             if not (self._whole.is_affordable and self.view.solved.is_staged and self._is_long_shot(answer)):
                 return answer
             why = "A long shot needs"
-        except CannotStage as obstacle:
-            why = f"{str(obstacle).capitalize()}. It needs"
+        except CannotStage:
+            why = "Stages cannot prove this answer, so it needs"
         return question(self._on_whole(why))
 
     def _is_long_shot(self, answer: Any) -> bool:

@@ -11,7 +11,7 @@ from zermelo.solution.keeping import check_unchanged, keep, opened
 from zermelo.solution.request import Request
 from zermelo.solution.root import Root
 from zermelo.stages.kept.in_store import InStore
-from zermelo.stages.kept.parts import Lost
+from zermelo.stages.kept.parts import LostEntry
 from zermelo.store.codec import Codec, NotData
 from zermelo.store.entries import Entry
 from zermelo.store.folder import Store
@@ -72,7 +72,7 @@ def from_carried(request: Request, kept: Carried | None) -> Backend | None:
     """The solution that a pickle holds, unless the rules have come to mean something else."""
     found: Any = None
     if kept is not None and (identity := _identity(request)).parts == kept[0]:
-        found = opened(request, identity.codec, kept[1].get, Lost)
+        found = opened(request, identity.codec, kept[1].get, LostEntry)
     return found and found[0]
 
 

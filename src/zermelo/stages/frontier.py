@@ -8,15 +8,16 @@ from zermelo.stages.table import Numbers
 
 
 class Frontier:
-    """Gives out one round after another, in chunks. `size` says how large for a round of so many positions.
+    """Hands out the positions of one round after another, in chunks. `size(n)` is the chunk size in a round of n.
 
-    The first chunks of a round go out while the last of the one before are being run, unless it `stops` after that.
+    The first chunks of a round are handed out while the last chunks of the round before are still being expanded.
+    A frontier that `stops` hands out only its first round.
     """
 
     def __init__(self, first: Numbers, size: Callable[[int], int], stops: bool) -> None:
         self.positions, self._size, self._stops = len(first), size, stops
         self._left, self._found = first, list[Numbers]()
-        self._waiting = self._in_all = 0  # of the next round
+        self._waiting = self._in_all = 0  # positions of the next round: those not yet handed out, and all of them
 
     def take(self) -> Numbers | None:
         """The next chunk, if there is one yet."""
@@ -31,12 +32,12 @@ class Frontier:
         return found[:size] if isinstance(found, range) else found[:size].copy()
 
     def add(self, numbers: Numbers) -> None:
-        """Note positions of the next round. Ranges follow each other."""
+        """Add positions to the next round. A range must start where the last one that was added ended."""
         self._found.append(numbers)
         self._waiting, self._in_all = self._waiting + len(numbers), self._in_all + len(numbers)
 
-    def turn(self) -> bool:
-        """Go on to the next round, if there is to be one."""
+    def next_round(self) -> bool:
+        """Begin the next round. Gives False if it is empty, or if the frontier stops after the first."""
         if self._stops or not self._in_all:
             return False
         self._left, self.positions = self.rest(), self._in_all

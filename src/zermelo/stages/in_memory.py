@@ -11,9 +11,9 @@ from zermelo.model.compiled.chunks import ChunkMoves
 from zermelo.model.marks import RESUMED, marked
 from zermelo.solvers.problem import Total
 from zermelo.stages.job import Runner, Stages, unfilled
-from zermelo.stages.shelf import Shelf
+from zermelo.stages.move_cache import MoveCache
 from zermelo.stages.table import Numbers, as_array
-from zermelo.stages.values import Floats, ScoreTooLarge
+from zermelo.stages.values import Floats
 from zermelo.support.kernel import Array
 from zermelo.support.progress import Report
 from zermelo.support.threads import Threads
@@ -22,9 +22,9 @@ _POSITIONS_IN_A_PIECE = 1 << 22
 
 
 def solve_in_memory(runner: Runner, has_cycles: bool, report: Report) -> Stages:
-    """Both passes, for a game that may be known to have cycles. Raises `CannotStage` if it needs its whole graph."""
+    """Run both passes. `has_cycles` says that a cycle has already been met. May raise `CannotStage`."""
     job, effort, began = runner.job, runner.limits.effort, perf_counter()
-    search = runner.search(Shelf(job.tuning))
+    search = runner.search(MoveCache(job.tuning))
     table, positions = search.table, list[Array]()
     if job.lists_points:
         search.on_chunk = partial(_note_positions, positions, runner.compiled.labels.table)
@@ -36,10 +36,10 @@ def solve_in_memory(runner: Runner, has_cycles: bool, report: Report) -> Stages:
             goal = job.goal(table, effects, totals)
             job.check_found(goal, has_cycles)
             layers = runner.layers(search, goal)
-            try:
-                found = layers.fill(values := job.values(goal, unfilled(goal, len(table), False)), threads, report)
-            except ScoreTooLarge:
+            found = layers.fill(values := job.values(goal, unfilled(goal, len(table), False)), threads, report)
+            if found is None:
                 found = layers.fill(values := job.values(goal, unfilled(goal, len(table), True)), threads, report)
+            assert found is not None
         except MemoryError:
             raise runner.limits.refusal(table, "does not fit in memory", can_raise=False) from None
     values.check()

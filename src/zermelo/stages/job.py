@@ -20,9 +20,9 @@ from zermelo.model.points.parts import Part
 from zermelo.rules.game import Game
 from zermelo.solvers.problem import Total
 from zermelo.solvers.quantities import Objective
+from zermelo.stages.move_cache import MoveCache
 from zermelo.stages.outline import StagedGoal, StagedOutline, Totals
-from zermelo.stages.search import Search
-from zermelo.stages.shelf import Shelf
+from zermelo.stages.search import LayerSearch
 from zermelo.stages.solving import Layers
 from zermelo.stages.steps import StepWriter, part_edges
 from zermelo.stages.table import PositionTable
@@ -31,12 +31,10 @@ from zermelo.support.kernel import Array
 from zermelo.support.progress import Report
 from zermelo.support.tuning import Tuning
 
-_PATIENCE = 2_000  # passes without progress that a block may take, where there is no whole graph to turn to
-
 
 @dataclass(frozen=True)
 class Job:
-    """A game from some `starts`, whose keys end in the player on turn if players are tracked."""
+    """A game to solve from some `starts`, each a position followed, if players are tracked, by the player on turn."""
 
     game: Game
     models: Models
@@ -46,22 +44,22 @@ class Job:
     max_positions: int | None
     threads: int | None
     tuning: Tuning
-    merges: bool = False  # whether its steps have points
-    lists_points: bool = False  # whether those are kept as positions are, as they must be where a step goes round
+    merges: bool = False  # whether ways through a step are merged at points
+    lists_points: bool = False  # whether points are numbered and valued as positions are; needed if a step has a cycle
 
     @property
     def parts(self) -> dict[int, Part]:
-        """Those that all its steps share."""
+        """The shared parts: stretches of a step that are alike at every position, and so are explored only once."""
         return self.models.parts if self.merges else {}
 
     @property
     def first_keys(self) -> list[Key]:
-        """The starts, as the table holds them."""
+        """The starts as keys of the table of positions, which have a field for a point if points are listed."""
         gap = len(self.game.fields)
         return [(*key[:gap], None, *key[gap:]) for key in self.starts] if self.lists_points else self.starts
 
     def packer(self, heap: Any) -> Packer:
-        """What packs its positions, given a heap or the objects for one."""
+        """The packer of the game's positions, given the heap of the compiled rules or the objects to make one from."""
         gap = len(self.game.fields) if self.merges and not self.lists_points else None
         return Packer(heap, self.first_keys[0], gap)
 
@@ -86,13 +84,13 @@ class Job:
             raise CannotStage("nothing in it is played for")
 
     def values(self, goal: StagedGoal, held: Array) -> Scores | Floats:
-        """Best play's values in an array."""
-        patience = _PATIENCE if goal.outline.size > self.tuning.whole_edges else 0
+        """Wrap the array `held`, which holds or will hold the value of each position under best play."""
+        patience = self.tuning.sweep_patience if goal.outline.size > self.tuning.whole_edges else 0
         return Floats(goal, held, patience) if goal.outline.has_chance else Scores(goal, held)
 
 
 def unfilled(goal: StagedGoal, positions: int, is_wide: bool) -> Array:
-    """An array for the values of the end and of so many positions."""
+    """A zeroed array of values: a row for the end, then one for each position. Scores take a byte unless `is_wide`."""
     if goal.outline.has_chance:
         return np.zeros((positions + 1, 2))
     return np.zeros(positions + 1, np.int64 if is_wide else np.int8)
@@ -111,30 +109,30 @@ class Runner:
 
     @staticmethod
     def afresh(job: Job, objects: Sequence[Any]) -> "Runner":
-        """One that packs positions as all others do that are given these objects."""
+        """Compile the rules anew. All runners that are given the same `objects` pack a position to the same bytes."""
         model = compile_model(job.models.searched(job.merges), job.tuning, objects)
         return Runner(job, model, limits_for(model.game, job.max_positions))
 
-    def search(self, shelf: Shelf, table: PositionTable | None = None) -> Search:
-        """A search that has not begun, with no positions or with those of a table."""
+    def search(self, move_cache: MoveCache, table: PositionTable | None = None) -> LayerSearch:
+        """A first pass that has not begun, which starts from an empty table of positions unless it is given one."""
         counter: Callable[[ChunkMoves], int] = part_edges(self.compiled.labels.table, self.job.parts)
-        return Search(
-            self.expander, PositionTable(self.packer) if table is None else table, shelf, self.limits, counter
+        return LayerSearch(
+            self.expander, PositionTable(self.packer) if table is None else table, move_cache, self.limits, counter
         )
 
     def writer(self) -> StepWriter:
-        """What writes out the steps that have been met."""
-        return StepWriter(self.compiled.labels.table, self.job.parts)
+        """A writer of steps that knows every label that the compiled rules have made so far."""
+        return StepWriter(self.compiled.labels.table, self.job.parts, self.job.tuning)
 
-    def totals(self, search: Search) -> Totals:
-        """What a search has met."""
+    def totals(self, search: LayerSearch) -> Totals:
+        """The counts and features of all that a search has found, with those of the shared parts."""
         totals = Totals(search.edges, search.points, len(search.layers), search.branching, self.compiled.rounded)
         for part in self.job.parts.values():
             totals = totals.plus(Totals(branching=part.branching, rounded=part.rounded))
         return totals
 
-    def layers(self, search: Search, goal: StagedGoal) -> Layers:
-        """A search's layers, to be worked out."""
+    def layers(self, search: LayerSearch, goal: StagedGoal) -> Layers:
+        """The second pass over the layers that a search has found."""
         return Layers(search, self.writer(), goal.is_opposed)
 
 
@@ -146,6 +144,6 @@ class Stages:
     goal: StagedGoal
     values: Scores | Floats
     total: Callable[[Total, Report], Floats]  # works out a total at every position, under best play
-    objects: Callable[[], list[Any]]  # that its packed positions refer to
-    pieces: Callable[[], Iterator[tuple[Array, Array]]]  # its keys as rows of bytes, and their values, some at a time
-    has_moves: bool = True  # if not, a total runs the rules at every position again
+    objects: Callable[[], list[Any]]  # gives the Python objects that the packed positions refer to by number
+    pieces: Callable[[], Iterator[tuple[Array, Array]]]  # gives packed positions and their values, some at a time
+    has_moves: bool = True  # whether the moves are cached; if not, `total` runs the rules at every position again

@@ -1,6 +1,7 @@
 """The first pass: find every position, a stage at a time, and the layers that they fall into.
 
-Each stage is searched breadth first, a round at a time. Rounds are one layer from the first that a move leads back to.
+Each stage is searched breadth first, a round at a time. When a move leads back to an earlier round, that round and all
+the rounds since become one layer.
 """
 
 import heapq
@@ -22,21 +23,20 @@ from zermelo.model.obstacles import CannotStage
 from zermelo.rules.game import Game
 from zermelo.rules.stage import falling_stage, stage_of
 from zermelo.stages.frontier import Frontier
-from zermelo.stages.shelf import Shelf
+from zermelo.stages.move_cache import MoveCache
 from zermelo.stages.table import MAX_POSITIONS, Numbers, PositionTable, bits_in
 from zermelo.support.kernel import Array
 from zermelo.support.progress import Report
 from zermelo.support.threads import Threads
 
-# What the second pass takes, as measured, for a layer whose positions lead to each other.
+# The memory that the second pass takes, as measured, for a layer whose positions lead to each other.
 _BYTES_PER_HELD_EDGE, _BYTES_PER_HELD_POSITION = 13, 70
 _EDGES_BETWEEN_CHECKS = 2_000_000
-_SHELVED_BESIDE = 30_000  # edges, from which another thread puts a chunk by
 
 
 @dataclass
 class Chunk:
-    """Some positions, and what gives their moves back if those were put by."""
+    """The numbers of some positions and, if their moves were cached, the function that reads the moves back."""
 
     numbers: Numbers
     moves: Callable[[], ChunkMoves] | None = None
@@ -53,23 +53,23 @@ class Layer:
     is_flat: bool = True
 
     def take_in(self, later: "Layer") -> None:
-        """Become one layer with the next."""
+        """Merge the next layer into this one."""
         self.chunks += later.chunks
         self.positions, self.edges, self.is_flat = self.positions + later.positions, self.edges + later.edges, False
 
 
-class Search:
-    """`part_edges` says how many edges of shared parts lie among some moves."""
+class LayerSearch:
+    """Numbers positions in `table` and lists the `layers`. `part_edges` counts the edges that shared parts add."""
 
     def __init__(
         self,
         expander: Expander,
         table: PositionTable,
-        shelf: Shelf,
+        move_cache: MoveCache,
         limits: Limits,
         part_edges: Callable[[ChunkMoves], int],
     ) -> None:
-        self.expander, self.table, self.shelf, self.limits = expander, table, shelf, limits
+        self.expander, self.table, self.move_cache, self.limits = expander, table, move_cache, limits
         self.game, self._part_edges = expander.game, part_edges
         self.layers: list[Layer] = []
         self.on_chunk: Callable[[Numbers, ChunkMoves], None] = lambda *_: None
@@ -77,10 +77,10 @@ class Search:
         self.waiting: dict[float, list[Array]] = {}  # the positions of each later stage that have been found
         self._stages: list[float] = []  # those with positions waiting, as a heap
         self._next_check = self._most_held = 0
-        self._shelving: deque[Future[None]] = deque()
+        self._caching: deque[Future[None]] = deque()
 
     def run(self, starts: list[Key], threads: Threads, report: Report) -> None:
-        """Find all that can be reached from some positions."""
+        """Find every position that can be reached from the starts."""
         for key in starts:
             words: Any = self.table.packer.words(key)
             before, numbers = len(self.table), self.table.numbers(words, bits_in(words), adds=True)
@@ -97,11 +97,11 @@ class Search:
         self.waiting.setdefault(stage, []).append(numbers)
 
     def run_stage(self, stage: float, first: Numbers, threads: Threads, report: Report, once: bool = False) -> Numbers:
-        """Go through a stage from some of its positions, or only through those. Gives the ones that are left."""
+        """Search a stage from its `first` positions, for one round if `once`. Gives the positions found but not run."""
         table, layers, ends = self.table, list[Layer](), list[int]()  # each layer's positions are below its end
         frontier = Frontier(first, partial(self.expander.chunk_size, threads=threads), once)
         chunks = self.expander.each(frontier.take, table.keys_of, threads)
-        while len(first) and (not layers or frontier.turn()):
+        while len(first) and (not layers or frontier.next_round()):
             layer, end = Layer(stage), len(table)
             lowest = end  # of the positions of this stage that the round leads to
             while layer.positions < frontier.positions:
@@ -119,13 +119,13 @@ class Search:
                 self._most_held = max(self._most_held, held)
             ends.append(end)
             self.rounds += 1
-        while self._shelving:
-            self._shelving.popleft().result()
+        while self._caching:
+            self._caching.popleft().result()
         self.layers += layers
         return frontier.rest() if layers else first
 
     def _add(self, chunk: Expanded, layer: Layer, frontier: Frontier, threads: Threads) -> int:
-        """Number the positions that a chunk leads to, and put its moves by. Gives the lowest number in its stage."""
+        """Number the positions that a chunk leads to, and cache its moves. Gives the lowest number in this stage."""
         before, numbers = len(self.table), self.table.numbers(chunk.keys, chunk.bits, adds=True)
         moves = chunk.numbered(numbers)
         if self.game.stage is None:
@@ -135,26 +135,26 @@ class Search:
             frontier.add(numbers[numbers >= before])
         self.on_chunk(chunk.sources, moves)
         layer.chunks.append(Chunk(chunk.sources))
-        self._put_by(layer.chunks[-1], moves, threads)
+        self._cache(layer.chunks[-1], moves, threads)
         edges, positions = len(moves.target) + self._part_edges(moves), len(moves.root)
         layer.edges, layer.positions = layer.edges + edges, layer.positions + positions
         self.edges, self.done = self.edges + edges, self.done + positions
         self.points, self.branching = self.points + chunk.points, self.branching | chunk.branching
         return int(numbers.min(initial=before))
 
-    def _put_by(self, chunk: Chunk, moves: ChunkMoves, threads: Threads) -> None:
+    def _cache(self, chunk: Chunk, moves: ChunkMoves, threads: Threads) -> None:
         def put() -> None:
-            chunk.moves = self.shelf.put(moves)
+            chunk.moves = self.move_cache.put(moves)
 
-        if threads.count == 1 or len(moves.target) < _SHELVED_BESIDE:
+        if threads.count == 1 or len(moves.target) < self.move_cache.tuning.background_cache_edges:
             put()
             return
-        self._shelving.append(threads.submit(put))
-        while self._shelving and self._shelving[0].done():
-            self._shelving.popleft().result()
+        self._caching.append(threads.submit(put))
+        while self._caching and self._caching[0].done():
+            self._caching.popleft().result()
 
     def _sort_out(self, stage: float, chunk: Expanded, numbers: Array, before: int) -> Array:
-        """Leave new positions of later stages to wait, and give the numbers of those of this stage."""
+        """Queue the new positions of later stages, and give the numbers of the positions in this stage."""
         own = np.zeros(len(numbers), np.bool_)
         for word, its_stage, among in by_stage(self.expander, chunk):
             if its_stage < stage:
@@ -186,14 +186,14 @@ class Search:
 
 
 def by_stage(expander: Expander, chunk: Expanded) -> list[tuple[int, float, Array]]:
-    """Each stage that a chunk leads to: its word, its number, and a mask of the positions in it."""
+    """For each stage that a chunk leads to: its machine word, its number, and a mask of the positions in it."""
     words = chunk.stages
     runs = words[np.append(True, words[1:] != words[:-1])[: len(words)]]
     return [(word, expander.heap.decode(word), words == word) for word in dict.fromkeys(runs.tolist())]
 
 
 def fallen(game: Game, chunk: Expanded, word: int, table: PositionTable) -> RulesError:
-    """The error for a chunk that leads to an earlier stage, whose word is given."""
+    """The error for a chunk with a move to an earlier stage, which is given as a machine word."""
     moves, fields, wanted = chunk.moves, len(game.fields), np.argmax(chunk.stages == word)
     places = np.arange(len(moves.onward))[chunk.places]
     points = np.setdiff1d(np.arange(len(moves.root), len(moves.onward)), places)

@@ -9,55 +9,58 @@ from zermelo.errors import RulesError
 from zermelo.model.compiled.chunks import ChunkMoves
 from zermelo.rules.game import Game
 from zermelo.stages.outline import Totals
-from zermelo.stages.search import Layer, Search
+from zermelo.stages.search import Layer, LayerSearch
 from zermelo.stages.steps import Blocks, Steps, StepWriter
 from zermelo.stages.table import as_array
 from zermelo.stages.values import Floats, Scores
 from zermelo.support.progress import Bar, Report
 from zermelo.support.threads import Threads
 
-_MOST_KEPT_EDGES = 10_000_000
-_SHARE_OF_WRITING = 0.1  # of the work on a layer whose positions lead to each other, if its moves were put by
+_MOST_KEPT_EDGES = 10_000_000  # in the one layer whose blocks are cached for later questions
+_SHARE_OF_WRITING = 0.1  # for the progress bar: how much of the work on a layer that is not flat is finding blocks
 
 
 class Layers:
-    """The layers that a search has found, for as many passes as there are questions."""
+    """The second pass over the layers of a finished search. It is run again for each total that is asked for."""
 
-    def __init__(self, search: Search, writer: StepWriter, is_opposed: bool) -> None:
+    def __init__(self, search: LayerSearch, writer: StepWriter, is_opposed: bool) -> None:
         self.layers, self.table, self._expander = search.layers, search.table, search.expander
         self._write = partial(writer.write, is_opposed=is_opposed)
         self._labels, self._known_labels = writer.labels, len(search.expander.labels.table)
+        self._tuning = writer.tuning
         self._last: tuple[Layer, Blocks] | None = None
 
-    def fill(self, values: Scores | Floats, threads: Threads, report: Report) -> Totals:
-        """Work out every position's values, and say whether play goes round."""
-        values, totals = values.seen_by(self._labels), Totals()
+    def fill(self, values: Scores | Floats, threads: Threads, report: Report) -> Totals | None:
+        """Work out every position's values, and say whether play goes round. None if a score overflows its byte."""
+        values, totals = values.relabelled(self._labels), Totals()
         bar = Bar(report, "Solving", sum(layer.edges for layer in self.layers))
         try:
             for layer in reversed(self.layers):
-                if layer.is_flat:
-                    self._fill_flat(layer, values, threads, bar.part(layer.edges))
-                    continue
-                blocks = self._blocks(layer, threads, bar.part(_SHARE_OF_WRITING * layer.edges))
-                can_stall = values.solve(blocks, threads, bar.part((1 - _SHARE_OF_WRITING) * layer.edges))
-                totals = totals.plus(Totals(has_cycles=blocks.has_cycles, can_stall=can_stall))
-                del blocks  # before the next are made
+                if (found := self._fill_layer(layer, values, threads, bar)) is None:
+                    return None
+                totals = totals.plus(found)
         finally:
             self._expander.rest()
         return totals
 
-    def _fill_flat(
-        self, layer: Layer, values: Scores | Floats, threads: Threads, advance: Callable[[float], None]
-    ) -> None:
-        def back_up(job: tuple[int, Callable[[], ChunkMoves]]) -> None:
-            steps = self._write(job[1]())
-            values.back_up(steps.starts, as_array(layer.chunks[job[0]].numbers), steps.nodes)
+    def _fill_layer(self, layer: Layer, values: Scores | Floats, threads: Threads, bar: Bar) -> Totals | None:
+        if not layer.is_flat:
+            blocks = self._blocks(layer, threads, bar.part(_SHARE_OF_WRITING * layer.edges))
+            return values.solve(blocks, threads, bar.part((1 - _SHARE_OF_WRITING) * layer.edges))
 
-        for done, _ in enumerate(threads.map(back_up, self._moves(layer, threads)), 1):
+        def back_up(job: tuple[int, Callable[[], ChunkMoves]]) -> bool:
+            steps = self._write(job[1]())
+            return values.back_up(steps.starts, as_array(layer.chunks[job[0]].numbers), steps.nodes) is not None
+
+        advance = bar.part(layer.edges)
+        for done, fits in enumerate(threads.map(back_up, self._moves(layer, threads)), 1):
+            if not fits:
+                return None
             advance(done / len(layer.chunks))
+        return Totals()
 
     def _blocks(self, layer: Layer, threads: Threads, advance: Callable[[float], None]) -> Blocks:
-        """The last that were made are kept, if they are small, since many games have only one such layer."""
+        """A layer's blocks. Those of the latest layer are cached, since many games have only one that is not flat."""
         if self._last is not None and self._last[0] is layer:
             return self._last[1]
         self._last = None
@@ -66,13 +69,14 @@ class Layers:
             written[index] = steps
             advance(len(written) / len(layer.chunks))
         numbers = np.concatenate([as_array(chunk.numbers) for chunk in layer.chunks])
-        parts = [written[index] for index in range(len(written))]
-        [blocks] = threads.watch([partial(Blocks, parts, numbers, len(self.table) + 1, threads.stop)], lambda: None)
+        chunks = [written[index] for index in range(len(written))]
+        in_blocks = partial(Blocks, chunks, numbers, len(self.table) + 1, threads.stop, self._tuning)
+        [blocks] = threads.watch([in_blocks], lambda: None)
         self._last = (layer, blocks) if layer.edges <= _MOST_KEPT_EDGES else None
         return blocks
 
     def _moves(self, layer: Layer, threads: Threads) -> Iterator[tuple[int, Callable[[], ChunkMoves]]]:
-        """Each chunk's index, and what gives its moves."""
+        """Each chunk's index in a layer, and a function that gives its moves: from the cache, or from the rules."""
         yield from ((index, chunk.moves) for index, chunk in enumerate(layer.chunks) if chunk.moves is not None)
         lost = [index for index, chunk in enumerate(layer.chunks) if chunk.moves is None]
         chunks = (layer.chunks[index].numbers for index in lost)

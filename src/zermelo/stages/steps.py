@@ -15,10 +15,7 @@ from zermelo.model.points.parts import Part
 from zermelo.stages.native import blocks, steps
 from zermelo.stages.native.calling import record, run
 from zermelo.support.kernel import Array
-
-_LARGEST_IN_CACHE = 50_000  # positions in a block
-_SHORTEST_RUN = 200  # positions that a thread takes at once
-_MOST_EDGES_OF_POINTS = 1 << 27  # in one chunk, where steps share their points and each gets a copy
+from zermelo.support.tuning import DEFAULT_TUNING, Tuning
 
 
 class Steps(NamedTuple):
@@ -26,12 +23,12 @@ class Steps(NamedTuple):
 
     edges: Array
     starts: Array  # the address of each step
-    nodes: int  # the most that one has
+    nodes: int  # the most nodes that any one step has
     slot: Array  # where there is one step: for each node of the moves, 1 more than its index in the step
 
 
 def part_edges(labels: list[Label], parts: dict[int, Part]) -> Callable[[ChunkMoves], int]:
-    """What counts the edges of the shared parts among some moves. `labels` may go on growing."""
+    """A function that counts the edges that shared parts add to a chunk's moves. `labels` may go on growing."""
     sizes = np.zeros(0, np.int64)
 
     def size(label: Label) -> int:
@@ -47,9 +44,10 @@ def part_edges(labels: list[Label], parts: dict[int, Part]) -> Callable[[ChunkMo
 
 
 class StepWriter:
-    """For moves with these labels. Its own `labels` are the real game's, with those of the shared parts."""
+    """Turns moves into `Steps`. Its `labels` are the given ones without their marks of merging, then the parts'."""
 
-    def __init__(self, labels: list[Label], parts: dict[int, Part]) -> None:
+    def __init__(self, labels: list[Label], parts: dict[int, Part], tuning: Tuning = DEFAULT_TUNING) -> None:
+        self.tuning = tuning
         self.labels = [*map(unmarked, labels), *(unmarked(each) for part in parts.values() for each in part.labels)]
         if len(self.labels) > steps.MAX_LABELS:
             raise CannotStage("it has too many different chances and scores")
@@ -71,12 +69,12 @@ class StepWriter:
         return np.concatenate([[written.nodes, len(written.edges)], written.edges])
 
     def write(self, moves: ChunkMoves, is_opposed: bool) -> Steps:
-        """The steps, in which seat 1 minimises if the game `is_opposed`."""
+        """The steps of a chunk's positions. Seat 1 minimises if the game `is_opposed`."""
         return self._written(moves, is_opposed, len(moves.target) + self._part_edges(moves))
 
     def _written(self, moves: ChunkMoves, is_opposed: bool, room: int) -> Steps:
         starts = np.empty(len(moves.root), np.int64)
-        while room < _MOST_EDGES_OF_POINTS + len(moves.target):
+        while room < self.tuning.copied_point_edges + len(moves.target):
             edges, slot = np.empty(room, np.int64), np.zeros(len(moves.chooser), np.int32)
             context = record(*moves[1:], slot, self._parts, is_opposed, edges, edges.ctypes.data + 8 * room, 1, 1)
             nodes = run(steps.lay_out, context, moves.root, len(starts), starts)
@@ -90,7 +88,7 @@ class StepWriter:
 
 
 class Runs(NamedTuple):
-    """Blocks that follow each other, for a thread to take at once."""
+    """The blocks of a layer cut into runs. A run is some consecutive blocks, which one thread takes at once."""
 
     cuts: Array  # each run's first block, and then how many blocks there are
     needs: Array  # how many runs must be done before it
@@ -98,14 +96,18 @@ class Runs(NamedTuple):
 
 
 class Blocks:
-    """Positions in an order in which each leads only to its own block and those of earlier levels.
+    """A layer's positions, sorted into blocks: sets of positions that can each be reached from the others.
 
-    Edges lead to `ends` different ends. `place` has for each 1 more than its index among these positions, or 0.
+    A block leads only to itself and to blocks of lower levels, which come before it. An *end* is what an edge leads to:
+    the end of the game, or a position. There are `ends` of them, and `place` has for each 1 more than its index in
+    the sorted positions, or 0 if it is outside the layer.
     """
 
-    def __init__(self, parts: list[Steps], numbers: Array, ends: int, stop: Array) -> None:
-        self.parts, count = parts, len(numbers)
-        self.nodes, self.edges = max(each.nodes for each in parts), sum(len(each.edges) for each in parts)
+    def __init__(
+        self, chunks: list[Steps], numbers: Array, ends: int, stop: Array, tuning: Tuning = DEFAULT_TUNING
+    ) -> None:
+        self._chunks, self._run_positions, count = chunks, tuning.run_positions, len(numbers)
+        self.nodes, self.edges = max(each.nodes for each in chunks), sum(len(each.edges) for each in chunks)
         marks, path = np.zeros(ends, np.int64), np.empty((count, blocks.FRAME_WORDS), np.int64)  # pages come on use
         self._scatter_starts(numbers, 0, marks)
         left, order, bounds, levels = (np.zeros(count + 1, np.int32) for _ in range(4))
@@ -116,7 +118,7 @@ class Blocks:
         self.has_cycles = bool(context[blocks.LOOPS]) or found < count
         del marks, path, left
         sizes, levels = np.diff(bounds[: found + 1]), levels[:found]
-        for block in np.flatnonzero(sizes > _LARGEST_IN_CACHE).tolist():
+        for block in np.flatnonzero(sizes > tuning.sorted_block_positions).tolist():
             order[bounds[block] : bounds[block + 1]][::-1].sort()  # last found first, to read memory in order
         by_level = np.argsort(levels, kind="stable").astype(np.int64, copy=False)
         self.bounds, self._levels = np.append(0, np.cumsum(sizes[by_level])).astype(np.int32), levels[by_level]
@@ -126,17 +128,17 @@ class Blocks:
         self._scatter_starts(numbers, self.place, self.starts)
 
     def _scatter_starts(self, numbers: Array, place: Array | int, onto: Array) -> None:
-        for part in self.parts:
-            run(blocks.scatter, part.starts, numbers, len(part.starts), place, onto)
-            numbers = numbers[len(part.starts) :]
+        for chunk in self._chunks:
+            run(blocks.scatter, chunk.starts, numbers, len(chunk.starts), place, onto)
+            numbers = numbers[len(chunk.starts) :]
 
     def runs(self) -> Runs:
-        """The blocks in runs. Those of one level may be solved at the same time, if it is large enough to share."""
-        firsts = np.flatnonzero(np.diff(self._levels, prepend=-1, append=-1))
-        is_shared = (np.diff(self.bounds[firsts]) >= 2 * _SHORTEST_RUN) & (np.diff(firsts) > 1)
+        """Cut the blocks into runs. The runs of one level may be solved at the same time by different threads."""
+        firsts, size = np.flatnonzero(np.diff(self._levels, prepend=-1, append=-1)), self._run_positions
+        is_shared = (np.diff(self.bounds[firsts]) >= 2 * size) & (np.diff(firsts) > 1)
         waits = np.zeros(len(self._levels), np.bool_)  # whether a block begins a run that needs all before it
         waits[firsts[:-1]] = is_shared | np.append(True, is_shared[:-1])
-        is_cut = np.repeat(is_shared, np.diff(firsts)) & (np.diff(self.bounds[:-1] // _SHORTEST_RUN, prepend=0) > 0)
+        is_cut = np.repeat(is_shared, np.diff(firsts)) & (np.diff(self.bounds[:-1] // size, prepend=0) > 0)
         cuts = np.flatnonzero(waits | is_cut)
         needs = np.maximum.accumulate(np.where(waits[cuts], np.arange(len(cuts)), 0))
         largest = np.maximum.reduceat(np.diff(self.bounds), cuts)
@@ -145,5 +147,5 @@ class Blocks:
     @cached_property
     def longest(self) -> int:
         """The most edges in one step."""
-        ends = (np.diff(each.starts, append=each.starts[0] + each.edges.nbytes) for each in self.parts)
+        ends = (np.diff(each.starts, append=each.starts[0] + each.edges.nbytes) for each in self._chunks)
         return max(int(each.max()) for each in ends) // 8

@@ -18,13 +18,13 @@ Numbers = range | Array
 
 
 def bits_in(keys: Array) -> int:
-    """How many bits the longest of some rows needs."""
+    """How many bits the longest of some packed keys needs. Each key is a row of 64-bit words."""
     used = np.flatnonzero(keys.any(axis=0)).max(initial=0)
     return 64 * int(used) + int(keys[:, used].view(np.uint64).max(initial=1)).bit_length()
 
 
 def as_words(rows: Array) -> Array:
-    """Rows of bytes as rows of words."""
+    """Packed keys as rows of 64-bit words, given them as rows of bytes."""
     keys = np.zeros((len(rows), (rows.shape[1] + 7) // 8), "<i8")
     keys.view(np.uint8)[:, : rows.shape[1]] = rows
     return keys
@@ -38,7 +38,7 @@ def as_array(numbers: Numbers) -> Array:
 
 
 def shards_of(keys: Array, bits: int) -> Array:
-    """For each row of words, the lowest bits of its hash, which no table's slots go by."""
+    """Each packed key's shard: the lowest `bits` of its hash, which a table does not use to pick a slot."""
     hashes = np.empty(len(keys), np.int64)
     run(hashing.hash_all, keys, *keys.shape, hashes)
     return hashes & (1 << bits) - 1
@@ -64,12 +64,12 @@ class PositionTable:
         return table
 
     def arrays(self) -> dict[str, Array]:
-        """All that it holds. The keys end in 8 rows of zeros, since the kernels read whole words."""
+        """The table as arrays to store. The keys end in 8 rows of zeros, since the kernels read whole words."""
         return {"keys": np.pad(self.rows, ((0, 8), (0, 0))), "slots": self._slots}
 
     @staticmethod
     def from_arrays(packer: Packer, keys: Array, slots: Array) -> "PositionTable":
-        """A table to read, on those arrays."""
+        """A read-only table over what `arrays` gave."""
         table = PositionTable(packer)
         table._rows, table._slots = keys, slots
         table._table = record(keys, keys.shape[1], len(keys) - 8, slots, len(slots).bit_length() - 1)
@@ -91,17 +91,17 @@ class PositionTable:
 
     @property
     def rows(self) -> Array:
-        """The keys, as rows of bytes, which hold until more are added."""
+        """The packed keys as rows of bytes. The array is valid only until more keys are added."""
         return self._rows[: len(self)]
 
     def keys_of(self, numbers: Numbers) -> Array:
-        """Some keys, as rows of words."""
+        """The packed keys of the positions with these numbers, as rows of words."""
         keys = np.empty((len(numbers), (self._table[hashing.ROW_BYTES] + 7) // 8), np.int64)
         run(hashing.gather, self._table, as_array(numbers), len(keys), keys)
         return keys
 
     def numbers(self, keys: Array, bits: int, adds: bool = False) -> Array:
-        """The number of each key of at most so many bits. One that is new gets -1, unless it is added."""
+        """The number of each packed key, none longer than `bits`. A new key is added if it `adds`, else gets -1."""
         if adds:
             self._make_room(len(keys), (bits + 7) // 8)
         width = int(self._table[hashing.ROW_BYTES])

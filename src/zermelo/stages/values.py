@@ -1,4 +1,7 @@
-"""The value of every position: whole-number scores without chance, and else floats with a bound on each error."""
+"""The value of every position: whole-number scores without chance, and else floats with a bound on each error.
+
+Arrays of values are indexed by *end*, which is what an edge leads to: 0 is the end of the game, and n + 1 position n.
+"""
 
 from __future__ import annotations
 
@@ -21,24 +24,24 @@ from zermelo.solvers.quantities import OWN_PAYOFF
 from zermelo.solvers.retrograde import GRADES
 from zermelo.stages.native import backups, cycles
 from zermelo.stages.native.calling import record, run
-from zermelo.stages.outline import StagedGoal
+from zermelo.stages.outline import StagedGoal, Totals
 from zermelo.stages.steps import Blocks, Runs
 from zermelo.support.kernel import Array
 from zermelo.support.threads import Threads
 
 _LARGEST, _SMALLEST = 1e100, 1e-280  # past these, floats might overflow or lose digits
 _CHECKED_AT_ONCE = 1 << 16
-_FEW_ROWS = 100_000  # below which a thread takes room to spare
+_FEW_ROWS = 100_000  # a thread that needs fewer rows allocates double, so as to allocate less often
 _FIRST_SLEEP, _LONGEST_SLEEP = 0.0002, 0.01  # seconds, of a thread that waits for others
 _UNPROVEN = "floats cannot prove its values by sweeps"
 
 
-class ScoreTooLarge(Exception):
-    """A score does not fit in a byte."""
-
-
 class Scores:
-    """Exact values for each end of an edge. Where play is timed, a score is the grade times `far`, less the steps."""
+    """Exact values in a game without chance, in one byte each or, if that overflows, in eight.
+
+    Where a winner hurries (`is_timed`), a win scores a large number less the steps to the end, a loss the negative of
+    that, and a draw 0. Elsewhere a score is the value times `denominator`.
+    """
 
     def __init__(self, goal: StagedGoal, scores: Array) -> None:
         self.outline, self.scores = goal.outline, scores
@@ -59,11 +62,11 @@ class Scores:
 
     @property
     def held(self) -> Array:
-        """The array of values."""
+        """The score of each end."""
         return self.scores
 
-    def seen_by(self, labels: list[Label], ends: Array | None = None) -> Scores:
-        """The same for edges that have other labels, and perhaps only some ends."""
+    def relabelled(self, labels: list[Label], ends: Array | None = None) -> Scores:
+        """These scores, for edges whose labels index `labels`. Given `ends`, only those, numbered in that order."""
         seen = copy.copy(self)
         seen.table = self.table[self.outline.indices(labels)]
         seen.scores = self.scores if ends is None else self.scores[ends]
@@ -78,24 +81,27 @@ class Scores:
         return fmpq(grade if self.is_timed else score, self.denominator)
 
     def check(self) -> None:
-        """Scores are exact."""
+        """Scores have no error to check."""
 
-    def back_up(self, starts: Array, numbers: Array, nodes: int) -> Array:
-        """Score positions that lead only to earlier ones, or to ones that are done. Gives the last one's nodes."""
+    def back_up(self, starts: Array, numbers: Array, nodes: int) -> Array | None:
+        """Score positions in order. Gives the scores at the nodes of the last step, or None if a byte overflows."""
         at_nodes = np.empty(nodes, np.int64)
-        if not run(backups.score, self.scores, self._is_wide, at_nodes, self.table, starts, numbers, len(starts)):
-            raise CannotStage("its scores have too many digits") if self._is_wide else ScoreTooLarge
-        return at_nodes
+        if run(backups.score, self.scores, self._is_wide, at_nodes, self.table, starts, numbers, len(starts)):
+            return at_nodes
+        if self._is_wide:
+            raise CannotStage("its scores have too many digits")
+        return None
 
-    def solve(self, blocks: Blocks, threads: Threads, advance: Callable[[float], None]) -> bool:
-        """Score a layer whose positions lead to each other. Gives whether play can stay there, which it cannot."""
+    def solve(self, blocks: Blocks, threads: Threads, advance: Callable[[float], None]) -> Totals | None:
+        """Score a layer whose positions lead to each other, with no cycle. Gives None if a byte overflows."""
         if blocks.has_cycles:
             raise CannotStage("play can go round with no chance on the way")
         for start in range(0, len(blocks.starts), _CHECKED_AT_ONCE):
             some = slice(start, start + _CHECKED_AT_ONCE)
-            self.back_up(blocks.starts[some], blocks.numbers[some], blocks.nodes)
+            if self.back_up(blocks.starts[some], blocks.numbers[some], blocks.nodes) is None:
+                return None
             advance(start / len(blocks.starts))
-        return False
+        return Totals()
 
 
 class Column(NamedTuple):
@@ -106,14 +112,15 @@ class Column(NamedTuple):
 
 
 class Floats:
-    """One problem's values, in the last `own` columns. The first column is the objective, and any between are carried.
+    """The values of one total in a game of chance, in the last `own` of the `columns`.
 
-    Two seats have two columns, half the sum of their values and half the difference, so that each depends only on
-    itself and those before it.
+    The first column is the objective, which decides the moves. Any columns between are lower moments that the total
+    is worked out from. A total that differs between two seats has two columns, half the sum of their values and half
+    the difference, so that each column depends only on itself and those before it.
     """
 
     def __init__(self, goal: StagedGoal, pairs: Array, patience: int = 0) -> None:
-        """Best play's values. A block may take `patience` passes without progress, beyond a few."""
+        """The objective's values. A block may take `patience` extra passes without progress before it is given up."""
         rewards, self.outline, self.patience = goal.rewards()[0], goal.outline, patience
         self._signs = np.where(self.outline.turn, -1, 1).astype(object)
         self.columns, self.own = [Column(pairs, _table(rewards, self._signs))], 1
@@ -122,17 +129,17 @@ class Floats:
 
     @property
     def held(self) -> Array:
-        """The objective's array."""
+        """The objective's value and error at each end."""
         return self.columns[0].pairs
 
     def with_columns(self, columns: list[Column]) -> Floats:
-        """The same problem with other arrays."""
+        """A copy that has other columns."""
         other = copy.copy(self)
         other.columns = columns
         return other
 
     def of_total(self, wanted: Total) -> Floats:
-        """A total under best play, whose values are to be filled in."""
+        """A copy with empty columns added for a total under best play."""
         signs, count = self._signs, len(self._signs)
         if len(wanted.rewards) == 1:
             tables = [_table(wanted.rewards[0], *(each[0] for each, _ in wanted.carried), [1] * count)]
@@ -146,8 +153,8 @@ class Floats:
         total.own = len(tables)
         return total
 
-    def seen_by(self, labels: list[Label], ends: Array | None = None) -> Floats:
-        """The same for edges that have other labels, and perhaps only some ends."""
+    def relabelled(self, labels: list[Label], ends: Array | None = None) -> Floats:
+        """These values, for edges whose labels index `labels`. Given `ends`, only those, numbered in that order."""
         indices = self.outline.indices(labels)
         columns = [Column(pairs if ends is None else pairs[ends], table[indices]) for pairs, table in self.columns]
         weights = _floats([weight for weight, _ in labels])
@@ -169,17 +176,17 @@ class Floats:
                 raise CannotStage(_UNPROVEN)
 
     def back_up(self, starts: Array, numbers: Array, nodes: int) -> tuple[Array, Array]:
-        """Fill in positions that lead only to ones that are done. Gives the last one's nodes, and its edges played."""
+        """Fill in positions in order. Gives the values at the nodes of the last step, and the edges that it plays."""
         context, at_nodes, played = self.context(nodes)
         run(backups.back_up, context, starts, numbers, len(starts), *self.filled)
         return at_nodes, played
 
-    def solve(self, blocks: Blocks, threads: Threads, advance: Callable[[float], None]) -> bool:
-        """Fill in a layer whose positions lead to each other. Gives whether some play might stay there for ever."""
+    def solve(self, blocks: Blocks, threads: Threads, advance: Callable[[float], None]) -> Totals:
+        """Fill in a layer whose positions lead to each other, and say whether play can go round or stall there."""
         runs = blocks.runs()
         queue = record(*runs, len(runs.needs), 0, 0, 0, 0)
         count = min(threads.count, np.bincount(runs.needs).max())
-        solvers = [_Solver(self, blocks, runs, queue, threads.stop) for _ in range(count)]
+        solvers = [_BlockSolver(self, blocks, runs, queue, threads.stop) for _ in range(count)]
 
         def look() -> None:
             advance((queue[cycles.SOLVED] + sum(each.progress() for each in solvers)) / len(blocks.starts))
@@ -187,7 +194,7 @@ class Floats:
         threads.watch(solvers, look)
         if queue[cycles.FAILED]:
             raise CannotStage(_UNPROVEN)
-        return any(each.context[cycles.CAN_STALL] for each in solvers)
+        return Totals(has_cycles=blocks.has_cycles, can_stall=any(each.context[cycles.CAN_STALL] for each in solvers))
 
     @property
     def filled(self) -> tuple[int, int]:
@@ -195,7 +202,7 @@ class Floats:
         return len(self.columns) - self.own, len(self.columns) - 1
 
     def context(self, nodes: int) -> tuple[Array, Array, Array]:
-        """What the kernels take, and the arrays in it that hold one step's values and the edges that it plays."""
+        """The record that the kernels take, and the arrays in it that get one step's values and the edges it plays."""
         at_nodes, played = np.empty((len(self.columns), nodes, 2)), np.empty(nodes, np.int64)
         words = [
             word
@@ -205,7 +212,7 @@ class Floats:
         return record(played, np.array(self._least).view(np.int64).item(), *words), at_nodes, played
 
 
-class _Solver:
+class _BlockSolver:
     """One thread's work on a layer in floats, and all the memory that the kernel uses for it."""
 
     def __init__(self, floats: Floats, blocks: Blocks, runs: Runs, queue: Array, stop: Array) -> None:

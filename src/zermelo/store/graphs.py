@@ -1,4 +1,4 @@
-"""A graph as the facts and arrays of an entry, and back."""
+"""Turn a graph into an entry of a store, which is JSON facts and arrays, and turn the entry back into the graph."""
 
 import json
 from typing import Any
@@ -23,7 +23,7 @@ _PACKING = 1  # to be raised with any change to how model/compiled/machine/packi
 
 
 def graph_entry(graph: Graph, codec: Codec, merged: PointGame | None = None) -> Entry:
-    """All that a graph holds. A graph with points needs the game that it was `merged` from. May raise `NotData`."""
+    """The entry for a graph. One with points needs the game that it was `merged` from. May raise `NotData`."""
     network, keys = graph.network, graph.keys
     arrays = {"first": network.first, "target": network.target}
     arrays |= {"chooser": graph.chooser, "label": graph.label, "root": graph.root}
@@ -44,7 +44,7 @@ def graph_entry(graph: Graph, codec: Codec, merged: PointGame | None = None) -> 
 
 
 def graph_from(entry: Entry, origin: Origin, codec: Codec, merged: PointGame | None = None) -> Graph:
-    """The graph that `graph_entry` was given. Raises `NotData` if it was laid out in another way than it is now."""
+    """The graph that an entry holds. Raises `NotData` if its positions or points would now be laid out otherwise."""
     facts, arrays, _ = entry
     keys, root, points = _keys(facts, arrays, codec), arrays["root"], None
     if "points" in facts:
@@ -75,7 +75,7 @@ def _keys(facts: Any, arrays: dict[str, Array], codec: Codec) -> Keys:
 
 
 def _cuts(merged: PointGame) -> str:
-    """A point means something only to rules that are taken apart in the very same way."""
+    """A digest of how the rules were cut at their points. A stored point is valid only under the very same cuts."""
     return digest(form_of(merged.definitions), str([cut.variables for cut in merged.cuts]))
 
 

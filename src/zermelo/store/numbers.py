@@ -22,9 +22,9 @@ def packed_fractions(name: str, numbers: Iterable[Any]) -> dict[str, Array]:
     pairs = [
         ((each > 0) - (each < 0), 0) if type(each) is float else (each.numerator, each.denominator) for each in numbers
     ]
-    below: dict[int, int] = {}
-    which = np.array([below.setdefault(int(denominator), len(below)) for _, denominator in pairs], np.int32)
-    return over_denominators(name, [numerator for numerator, _ in pairs], which, below)
+    denom: dict[int, int] = {}
+    which = np.array([denom.setdefault(int(denominator), len(denom)) for _, denominator in pairs], np.int32)
+    return over_denominators(name, [numerator for numerator, _ in pairs], which, denom)
 
 
 def over_denominators(
@@ -43,22 +43,22 @@ class Fractions:
 
     def __init__(self, name: str, arrays: Mapping[str, Array]) -> None:
         self._which = arrays[f"{name}.which"]
-        self._above, self._below = (
+        self._numer, self._denom = (
             (arrays[f"{name}.{side}.bytes"], arrays[f"{name}.{side}.starts"]) for side in ("above", "below")
         )
 
     @property
     def has_infinities(self) -> bool:
         """Whether any denominator is 0."""
-        data, starts = self._below
+        data, starts = self._denom
         return bool(((np.diff(starts) == 1) & (data[starts[:-1]] == 0)).any())
 
     def __len__(self) -> int:
         return len(self._which)
 
     def __getitem__(self, index: int) -> Any:
-        below, above = _whole(*self._below, self._which[index]), _whole(*self._above, index)
-        return fmpq(above, below) if below else above * math.inf
+        denom, numer = _whole(*self._denom, self._which[index]), _whole(*self._numer, index)
+        return fmpq(numer, denom) if denom else numer * math.inf
 
 
 def _whole(data: Array, starts: Array, index: int) -> int:

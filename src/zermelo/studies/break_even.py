@@ -55,7 +55,7 @@ def compared(a: Any, b: Any, over: sympy.Symbol = _ANY_SYMBOL) -> list[Part]:
         truths = {each.relation: each.holds(within) for each in conditions}
         first, second = (_piece(side.xreplace(truths), space) for side in sides)
         gap = _gap(first, second)
-        poles = [each.below for each in (first, second) if isinstance(each, Quotient)]
+        poles = [each.denom for each in (first, second) if isinstance(each, Quotient)]
         for start, stop, point in _cells(low, high, _turning_points([first, second, gap], gap, space)):
             is_defined = all(point.sign_of(in_one_symbol(each)) for each in poles)
             parts.append(Part(start, stop, _sign(gap, point) if is_defined else None, start is stop, start is stop))
@@ -113,14 +113,14 @@ def _gap(first: Any, second: Any) -> Any:
 
 def _turning_points(formulas: list[Any], gap: Any, space: Space) -> list[Point]:
     """Where one of the formulas has a pole, or the gap is 0."""
-    polynomials = [each.below for each in formulas if isinstance(each, Quotient)]
-    polynomials += [gap.above] if isinstance(gap, Quotient) else []
+    polynomials = [each.denom for each in formulas if isinstance(each, Quotient)]
+    polynomials += [gap.numer] if isinstance(gap, Quotient) else []
     return [root for each in polynomials for root in roots_between(in_one_symbol(each), *space.box[0])]
 
 
 def _sign(gap: Any, point: Point) -> int:
     if isinstance(gap, Quotient):
-        return point.sign_of(in_one_symbol(gap.above)) * point.sign_of(in_one_symbol(gap.below))
+        return point.sign_of(in_one_symbol(gap.numer)) * point.sign_of(in_one_symbol(gap.denom))
     return (gap > 0) - (gap < 0)
 
 

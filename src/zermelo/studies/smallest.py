@@ -53,7 +53,7 @@ def first_passing(
     if holds_symbol(game(**{name: start}).parameters):
         raise Unsupported("smallest needs numbers, not symbols. For where two formulas meet, use break_even.")
     value, last = int(start), int(start) + VALUES_TRIED - 1 if stop is None else int(stop)
-    search = _Search(replace(request, progress=False), name, until)
+    search = _SettingSearch(replace(request, progress=False), name, until)
     with reporting(request.progress) as report:
         while value <= last:
             report(f"Trying {name}={value:,}")
@@ -65,7 +65,7 @@ def first_passing(
     return None
 
 
-class _Search:
+class _SettingSearch:
     def __init__(self, request: Request, name: str, until: Callable[[Solution], Any]) -> None:
         self.request, self.name, self.until = request, name, until
         self.shares = moves_only_the_start(request, name)

@@ -17,7 +17,7 @@ from zermelo.support.progress import Report, silent
 
 Bag = tuple[int, ...]  # a sum of forms, by their numbers in ascending order; pieces with no move are left out
 
-_EARLY = 1_024
+_TRACKED_FORMS = 1_024  # to estimate sizes, each form records which of the first so many it leads to
 
 
 def merge(one: Bag, other: Bag) -> Bag:
@@ -30,8 +30,8 @@ class Forms:
 
     def __init__(self) -> None:
         self.options: list[tuple[Bag, ...]] = []
-        self.sizes: list[int] = []  # each leads to at least so many forms, itself included
-        self._below: list[int] = []  # as bits, the early forms that each leads to
+        self.sizes: list[int] = []  # for each form, a lower bound on how many forms it leads to, itself included
+        self._reaches: list[int] = []  # as bits, the tracked forms that each form leads to
         self._numbers: dict[tuple[Bag, ...], Bag] = {(): ()}
 
     def table(self, game: Impartial) -> PieceValues:
@@ -46,16 +46,18 @@ class Forms:
         key = tuple(sorted(options))
         if key not in self._numbers:
             number, next_forms = len(self.options), set(chain.from_iterable(key))
-            below = reduce(or_, map(self._below.__getitem__, next_forms), 1 << number if number < _EARLY else 0)
+            reaches = reduce(
+                or_, map(self._reaches.__getitem__, next_forms), 1 << number if number < _TRACKED_FORMS else 0
+            )
             self._numbers[key] = (number,)
             self.options.append(key)
-            self._below.append(below)
-            self.sizes.append(max(below.bit_count(), 1 + max(map(self.sizes.__getitem__, next_forms), default=0)))
+            self._reaches.append(reaches)
+            self.sizes.append(max(reaches.bit_count(), 1 + max(map(self.sizes.__getitem__, next_forms), default=0)))
         return self._numbers[key]
 
 
-class Search:
-    """Every sum that can follow from some starts. Its score is twice its remoteness, plus 1 if the mover wins."""
+class SumSearch:
+    """Scores every sum that can follow from some starts: twice its remoteness, plus 1 if the mover wins."""
 
     def __init__(self, forms: Forms, misere: bool) -> None:
         self.forms = forms
@@ -82,7 +84,7 @@ class Search:
                 stack += [(option, None) for option in options if option not in scores]
 
     def _is_hopeless(self, bag: Bag, most_moves: int, most_positions: float) -> bool:
-        """By a quick, low estimate of the sums to come, as if each form led only to the first ones of a common list."""
+        """Whether a low estimate of the sums ahead passes a limit. It takes all forms to lead to the same few."""
         ways = [1]
         for count, size in enumerate(sorted(self.forms.sizes[form] for form in bag), 1):
             ways = list(accumulate(ways + [0] * (size + 1 - len(ways))))
@@ -92,7 +94,7 @@ class Search:
 
 
 def _score(options: list[int]) -> int:
-    """The score of the option that the tie rule plays, one move earlier."""
+    """A sum's score, from those of its options: the winner takes the quickest win, and the loser the slowest loss."""
     lost = [score for score in options if not score & 1]
     return min(lost) + 3 if lost else max(options) + 1
 

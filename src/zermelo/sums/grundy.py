@@ -14,10 +14,6 @@ from zermelo.support.kernel import Array, kernel
 _on_graphs: WeakKeyDictionary[Graph, Array] = WeakKeyDictionary()
 
 
-class Wild(Exception):
-    """A piece does not play like a position of misère Nim."""
-
-
 def mex(values: set[int]) -> int:
     """The least whole number that is not among the values."""
     if 2 * sum(values) == len(values) * (len(values) - 1):
@@ -30,7 +26,8 @@ def grundy_values(game: Impartial) -> PieceValues:
     return PieceValues(game, mex, xor, 0)
 
 
-# A tame piece is "firm", and has its Grundy value g in both conventions; or it is "fickle", and has g = 0 or 1 in
+# A piece is "tame" if it plays like a position of misère Nim, in one of two ways.
+# It is "firm", and has its Grundy value g in both conventions; or it is "fickle", and has g = 0 or 1 in
 # normal play and the other in misère play. A sum is firm if any piece is. Firm values are g, and fickle ones ~g.
 FICKLE_0, FICKLE_1 = ~0, ~1
 
@@ -46,26 +43,25 @@ def tame_wins(value: int) -> bool:
     return value not in (0, FICKLE_1)
 
 
-def _tame(options: set[int]) -> int:
+def _tame(options: set[int]) -> int | None:
+    """A piece's tame value, from those of its options; None if it is wild, which is to say not tame."""
     if not options:
         return FICKLE_0
-    above = next(filterfalse(options.__contains__, count(2)))
-    normal = next((value for value in (0, 1) if value not in options and ~value not in options), above)
-    misere = next((value for value in (0, 1) if value not in options and ~(1 - value) not in options), above)
+    large = next(filterfalse(options.__contains__, count(2)))
+    normal = next((value for value in (0, 1) if value not in options and ~value not in options), large)
+    misere = next((value for value in (0, 1) if value not in options and ~(1 - value) not in options), large)
     if normal == misere:
         return normal
-    if normal + misere == 1:
-        return ~normal
-    raise Wild
+    return ~normal if normal + misere == 1 else None
 
 
 def tame_values(game: Impartial) -> PieceValues:
-    """An empty table of tame values, which raises `Wild` at the first piece that has none."""
+    """An empty table of tame values. Its `find` gives None for a piece that is wild or leads to a wild one."""
     return PieceValues(game, _tame, tame_sum, FICKLE_0)
 
 
 def grundy_at(game: Impartial, graph: Graph, node: int) -> int:
-    """The value at a position's node, in a game that never splits. Refuses where play can go round a cycle."""
+    """The Grundy value at a position's node, in a game that never splits. Refuses where play can go round a cycle."""
     network, met = graph.network, set()
     if graph not in _on_graphs:
         _on_graphs[graph] = _back_up(network.blocks.order, network.first, network.target)

@@ -1,4 +1,4 @@
-"""The values of every heap of a declared game, and the proof that they repeat for ever.
+"""The value of every heap in a heap game such as Kayles, and the proof that the values repeat for ever.
 
 Let t be the most that a move takes. Without splits a value depends only on the last t, so one repeated window of t
 proves a period. With splits, G(n + p) = G(n) for s <= n < 2s + p + t proves it for every n >= s >= 1 (Guy and Smith).
@@ -14,15 +14,15 @@ from zermelo.rules.heaps import Takes
 from zermelo.sums.periods import Period, least, repeats
 from zermelo.support.kernel import Array, kernel
 from zermelo.support.progress import Report, silent
+from zermelo.support.tuning import DEFAULT_TUNING, Tuning
 
 MAX_HEAP = 20_000_000
 MAX_WORK = 20_000_000_000  # moves looked at
 _FIRST_BATCH = 64
-_PLAIN_WORK = 500_000
 
 
 class HeapValues:
-    """Grundy values; or, with `outcomes` and no splits, 1 where the mover wins and 0 where they lose."""
+    """Each heap's Grundy value; or, with `outcomes` and no splits, 1 where the mover wins and 0 where they lose."""
 
     def __init__(
         self,
@@ -31,8 +31,9 @@ class HeapValues:
         misere: bool = False,
         compiled: bool = False,
         report: Report = silent,
+        tuning: Tuning = DEFAULT_TUNING,
     ) -> None:
-        self.takes, self.report = takes, report
+        self.takes, self.report, self._tuning = takes, report, tuning
         self.compiled = compiled  # whether the values come from Numba, as they do once the work is large
         self.values = np.zeros(0, np.int32)
         self.period: Period | None = None  # once it is proved
@@ -60,7 +61,7 @@ class HeapValues:
         return self[heap]
 
     def require(self, heap: int) -> None:
-        """Know the values up to a heap, or refuse."""
+        """Work out the values up to a heap, or until a period is proved. Refuses if neither is within the limits."""
         self.extend(min(heap, MAX_HEAP), MAX_WORK)
         if self.period is None and heap >= len(self.values):
             raise TooLarge(
@@ -69,12 +70,12 @@ class HeapValues:
             )
 
     def extend(self, heap: int, work: int) -> None:
-        """Go on to a heap, but stop once a period is proved or the work is spent."""
+        """Work out the values up to a heap, but stop once a period is proved or `work` moves have been looked at."""
         while self.period is None and (done := len(self.values)) <= heap and self.work < work:
             size = min(heap + 1, max(_FIRST_BATCH, done + done // 2))
             values = np.concatenate([self.values, np.zeros(size - done, np.int32)])
             nothing, one_heap, two_heaps = self._rules
-            self.compiled |= size * (1 + len(one_heap) + size * len(two_heaps)) > _PLAIN_WORK
+            self.compiled |= size * (1 + len(one_heap) + size * len(two_heaps)) > self._tuning.compile_after_heap_moves
             with_splits, without_splits = _COMPILED if self.compiled else _PLAIN
             if len(two_heaps):
                 size, spent = with_splits(values, done, *self._rules, _rare_mask(self.values), work - self.work)
@@ -187,6 +188,6 @@ def _with_splits(
     return len(values), work
 
 
-# The work is not the length of any one array, so the caller chooses.
+# A kernel compiles once its arrays are long, but these kernels' work is no array's length, so `extend` picks a pair.
 _PLAIN = kernel(small=MAX_HEAP)(_with_splits), kernel(small=MAX_HEAP)(_without_splits)
 _COMPILED = kernel(small=0)(_with_splits), kernel(small=0)(_without_splits)

@@ -2,8 +2,10 @@
 
 A candidate is a finite commutative monoid, an element for each form, and a set of losing elements. It is right when a
 sum is losing exactly if it has options and none of them is. That is checked for all of the infinitely many sums:
-what matters about a sum is its element and the company in which it has a winning move, of which there are finitely
-many pairs. Sums are ordered so that options come first. At the least sum where a candidate fails, the monoid is widened
+what matters about a sum is its element and the *company* in which it has a winning move, meaning the elements that may
+lie beside it, and there are finitely many such pairs.
+
+Sums are ordered so that options come first. At the least sum where a candidate fails, the monoid is widened
 by counting one form further, the losing set is worked out afresh, and elements that no company tells apart are merged.
 Each candidate is right further along than the last, and only a verified one is returned.
 """
@@ -22,15 +24,15 @@ from zermelo.rules.pieces import each_apart
 from zermelo.sums.forms import Bag, merge
 from zermelo.support.kernel import Array
 from zermelo.support.progress import Report, silent
-from zermelo.support.tuning import Tuning
+from zermelo.support.tuning import DEFAULT_TUNING
 
-MAX_ORDER = Tuning().quotient_order
+MAX_ORDER = DEFAULT_TUNING.quotient_order
 _CANDIDATE_EXCESS = 4  # a candidate on the way may be this many times the order allowed
 _WORK_PER_ELEMENT = 100_000
 
 
 class NoQuotient(TooLarge):
-    """Why no quotient was found, as part of a sentence."""
+    """No misère quotient was found. The text says why, as a clause for a longer message."""
 
 
 def least_sums(actions: Sequence[list[int]]) -> dict[int, Bag]:
@@ -50,7 +52,11 @@ def least_sums(actions: Sequence[list[int]]) -> dict[int, Bag]:
 
 
 class Monoid:
-    """Elements are numbers, 0 for the empty sum. `actions[form][x]` is x times a form; equal actions are one list."""
+    """A candidate quotient, whose elements are numbers, with 0 for the empty sum.
+
+    `actions[form][x]` is the element x times a form, and forms with equal actions share one list. For each element,
+    `losing` says whether the mover loses, and `least` is the least sum that gives it.
+    """
 
     def __init__(self, actions: list[list[int]], losing: list[bool], least: list[Bag]) -> None:
         self.actions, self.losing, self.least = actions, losing, least
@@ -73,11 +79,11 @@ class Monoid:
 
     @cached_property
     def company(self) -> Array:
-        """For each element, those that it makes a losing sum with."""
+        """For each element, a mask of the elements whose product with it is losing."""
         return np.array(self.losing)[self.table]
 
     def rescued(self, options: frozenset[int]) -> Array:
-        """The company in which a move to one of these elements wins."""
+        """A mask of the elements beside which a move to one of `options` wins."""
         return np.asarray(self.company[list(options)].any(axis=0))
 
     def loses(self, bag: Bag, options: Sequence[Sequence[Bag]]) -> bool:
@@ -127,14 +133,14 @@ class Monoid:
         return [changed[id(action)] for action in self.actions]
 
 
-class _Check:
+class _WinningMoveCheck:
     """The check that every winning sum has a winning move, one form at a time.
 
     It keeps, for the sums of the forms so far, each element with the company in which the sum has a winning move. A sum
     whose company includes that of an earlier one with its element can fail only where that one does, and is dropped.
     """
 
-    def __init__(self, monoid: Monoid, solver: _Solver) -> None:
+    def __init__(self, monoid: Monoid, solver: _QuotientSolver) -> None:
         self.monoid, self.solver = monoid, solver
         self.bags: list[Bag] = [()]
         self.elements = np.zeros(1, np.int32)
@@ -179,12 +185,12 @@ class _Check:
         return fresh
 
 
-class _Solver:
+class _QuotientSolver:
     def __init__(self, options: Sequence[Sequence[Bag]], max_order: int, report: Report) -> None:
         self.options, self.max_order, self.report = options, max_order, report
         self.work = _WORK_PER_ELEMENT * max(max_order, MAX_ORDER)
         self.monoid = Monoid([], [False], [()])
-        self.check = _Check(self.monoid, self)
+        self.check = _WinningMoveCheck(self.monoid, self)
 
     def run(self) -> Monoid:
         for form in range(len(self.options)):
@@ -246,7 +252,7 @@ class _Solver:
     def _least_failure(self) -> Bag | None:
         """The least losing sum with a move to a losing one, or winning sum with none."""
         monoid = self.monoid
-        self.check = _Check(monoid, self)
+        self.check = _WinningMoveCheck(monoid, self)
         failures: list[Bag] = []
         for form, action in enumerate(monoid.actions):
             if any(failure[-1] < form for failure in failures):
@@ -261,4 +267,4 @@ class _Solver:
 
 def misere_quotient(options: Sequence[Sequence[Bag]], max_order: int = MAX_ORDER, report: Report = silent) -> Monoid:
     """The verified quotient of all sums of some forms, each given by its options, or else `NoQuotient`."""
-    return _Solver(options, max_order, report).run()
+    return _QuotientSolver(options, max_order, report).run()

@@ -21,7 +21,7 @@ def repeats(values: Array) -> tuple[Array, Array]:
 
 
 def least(lengths: Array, starts: Array, allowed: Array) -> Period | None:
-    """The shortest allowed period."""
+    """The shortest of the periods from `repeats` that the mask `allowed` keeps."""
     found = np.flatnonzero(allowed)
     return Period(int(lengths[found[0]]), int(starts[found[0]])) if len(found) else None
 
@@ -38,7 +38,7 @@ def apparent(values: Array) -> Period | None:
 
 
 def reduced(values: Array, period: Period) -> Period:
-    """The least period and start of an endless sequence that is known to have this one."""
+    """The least period and start of an endless sequence that is known to repeat with `period`."""
     known = values[: period.start + period.length]
     lengths, starts = repeats(np.concatenate([known, known[period.start :]]))
     return least(lengths, starts, starts <= period.start) or period

@@ -5,6 +5,7 @@ left only to find a value that is still missing.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import reduce
 from itertools import compress, islice, repeat
 from operator import length_hint
@@ -50,12 +51,19 @@ class Allowance:
         )
 
 
+@dataclass(eq=False)
 class _Missing(Exception):
-    """An option that holds a piece with no value yet."""
+    """Leaves the loop in C over a piece's options, at one that holds a piece with no value yet."""
+
+    option: Any
 
 
 class PieceValues(dict[Piece, Any]):
-    """Values by piece. A piece's is `rule` of the set of its options' values; a split option's parts are `add`ed."""
+    """The value of each piece: a heap, or any other part of a position that is played apart from the rest.
+
+    `rule` gives a piece's value from the set of its options' values, or None if it has none. The value of an option
+    with several pieces is theirs combined by `add`, starting from `nothing`.
+    """
 
     def __init__(
         self, game: Impartial, rule: Callable[[set[Any]], Any], add: Callable[[Any, Any], Any], nothing: Any
@@ -73,7 +81,7 @@ class PieceValues(dict[Piece, Any]):
         return reduce(self.add, values, self.nothing)
 
     def find(self, start: Piece, allowance: Allowance) -> Any:
-        """A piece's value, after those of all the pieces that it leads to."""
+        """Find the values of a piece and of all that it leads to. Gives the piece's, or None if any has none."""
         game, value_of = self.game, self.__getitem__
         game._position(start)
         # For each piece on the path: its moves still to be read, the values seen, and the option that had to wait.
@@ -98,14 +106,16 @@ class PieceValues(dict[Piece, Any]):
                     waiting.clear()
                 seen.update(map(value_of, options))
             except _Missing as missing:
-                waiting[:] = missing.args
+                waiting[:] = [missing.option]
                 self._check(waiting[0], piece)
                 continue
             except Exception as error:
                 raise game._fault(error, piece) from None
             if not length_hint(allowance.tickets):
                 raise allowance.refusal(game, piece, f"more than {allowance.moves:,} moves")
-            self[piece] = self.rule(seen)
+            if (value := self.rule(seen)) is None:
+                return None
+            self[piece] = value
             del path[stack.pop()]
             waiting = [] if stack else [start]
 

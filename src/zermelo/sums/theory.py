@@ -21,16 +21,14 @@ from zermelo.rules.inputs import Inputs
 from zermelo.rules.pieces import Piece
 from zermelo.rules.symmetry import representative
 from zermelo.sums import grundy
-from zermelo.sums.forms import Bag, Forms, Search, merge
+from zermelo.sums.forms import Bag, Forms, SumSearch, merge
 from zermelo.sums.heaps import HeapValues
 from zermelo.sums.misere import Monoid, NoQuotient, misere_quotient
 from zermelo.sums.piece_values import Allowance, PieceValues
 from zermelo.support.progress import Report, reporting, silent
 from zermelo.support.tuning import Context, Tuning
 
-_COMPILE_AFTER_PIECES = 20_000
-
-Held = tuple[int, Piece]  # a piece, after the number of its rules among a theory's `families`
+FamilyPiece = tuple[int, Piece]  # the index of a piece's rules in `Theory.families`, and the piece
 
 
 class Options(NamedTuple):
@@ -44,7 +42,10 @@ class Options(NamedTuple):
 
 @dataclass
 class Valuation:
-    """Values that add up as pieces do. It covers the positions that it was made for and all that follow them."""
+    """A value for each piece, from which `add` gives the value of a sum, and `wins` its winner.
+
+    It holds for the positions that it was made for and all that can follow them.
+    """
 
     kind: str  # "grundy", "outcome" (of one heap), "tame", "quotient" or "search"
     value: Callable[[int, Piece], Any]
@@ -52,16 +53,16 @@ class Valuation:
     nothing: Any
     wins: Callable[[Any], bool]  # whether the mover wins a sum of that value
     positions: int = 0
-    search: Search | None = None
+    search: SumSearch | None = None
     monoid: Monoid | None = None
 
-    def total(self, pieces: Iterable[Held]) -> Any:
+    def total(self, pieces: Iterable[FamilyPiece]) -> Any:
         """The value of a sum."""
         return reduce(self.add, [self.value(*each) for each in pieces], self.nothing)
 
 
 class Theory:
-    """What has been worked out about the pieces of one game. Parts that play alike share it."""
+    """The values found for the pieces of one game. Its parts with the same rules are a *family*, and share them."""
 
     def __init__(self, game: Impartial, options: Options) -> None:
         self.game, self.options, self.inputs = game, options, Inputs(game)
@@ -77,12 +78,12 @@ class Theory:
 
     @property
     def engine(self) -> str:
-        """How the rules were run."""
+        """Whether the rules ran "compiled" or as "plain" Python."""
         return "compiled" if any(table.compiled for table in self._grundy) else "plain"
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Run the rules meanwhile, unless what they read has changed since the values so far were found."""
+        """A context in which the rules may run. Refuses if what they read has changed since they last ran."""
         if changed := self.inputs.changed():
             raise self.inputs.refusal(changed)
         try:
@@ -90,13 +91,13 @@ class Theory:
         finally:
             self.inputs.excuse()
 
-    def pieces(self, position: Position) -> list[Held]:
-        """All that lies on the table."""
+    def pieces(self, position: Position) -> list[FamilyPiece]:
+        """Every piece of a position, each with its family."""
         parts = zip(self.family_of, self.game._parts(position), strict=True)
         return [(family, piece) for family, (part, own) in parts for piece in part._pieces(own)]
 
     def valuation(self, positions: Sequence[Position]) -> Valuation:
-        """A valuation for these positions."""
+        """The cheapest valuation that is sound for these positions."""
         sums = [self.pieces(position) for position in positions]
         with (
             self.running(),
@@ -105,14 +106,16 @@ class Theory:
         ):
             return self._misere(sums, report) if self.game.is_misere else self._normal(sums, report)
 
-    def small_search(self, sums: list[list[Held]]) -> Valuation | None:
-        """A valuation that knows remoteness too, if the sums are small. That never depends on earlier questions."""
+    def small_search(self, sums: list[list[FamilyPiece]]) -> Valuation | None:
+        """A valuation by search, which knows remoteness too; None if the sums are too large. It shares no tables."""
         moves = self.options.tuning.small_sum_moves
         with suppress(TooLarge):
             return self._search(sums, moves, Allowance(moves=moves), float("inf"), silent)
         return None
 
-    def quotient(self, sums: list[list[Held]], max_order: int, report: Report) -> tuple[Valuation, list[PieceValues]]:
+    def quotient(
+        self, sums: list[list[FamilyPiece]], max_order: int, report: Report
+    ) -> tuple[Valuation, list[PieceValues]]:
         """A valuation by the misère quotient of all that can follow these sums, and its tables of forms."""
         forms = Forms()
         tables = [forms.table(family) for family in self.families]
@@ -130,7 +133,7 @@ class Theory:
         )
         return valuation, tables
 
-    def _normal(self, sums: list[list[Held]], report: Report) -> Valuation:
+    def _normal(self, sums: list[list[FamilyPiece]], report: Report) -> Valuation:
         tables = self._grundy
         for family, piece in (each for pieces in reversed(sums) for each in pieces):
             tables[family].find(piece, report)
@@ -138,24 +141,24 @@ class Theory:
             "grundy", lambda family, piece: tables[family].find(piece), xor, 0, bool, sum(map(len, tables))
         )
 
-    def _misere(self, sums: list[list[Held]], report: Report) -> Valuation:
+    def _misere(self, sums: list[list[FamilyPiece]], report: Report) -> Valuation:
         game = self.game
         if self.options.compile:
             raise Unsupported("The rules cannot be compiled: a misère sum is solved from its parts, in plain Python.")
         if isinstance(game, HeapGame) and not game._takes.two_heaps and all(len(pieces) == 1 for pieces in sums):
-            heaps = HeapValues(game._takes, outcomes=True, misere=True, report=report)
+            heaps = HeapValues(game._takes, outcomes=True, misere=True, report=report, tuning=self.options.tuning)
             heaps.require(max(pieces[0][1] for pieces in sums))
             heaps.report = silent
             return Valuation("outcome", lambda _, heap: heaps[heap], xor, 0, bool, len(heaps.values))
-        with suppress(grundy.Wild):
-            value = self._filled(self._tame, sums, Allowance(self.options.max_positions, report=report))
-            known = sum(map(len, self._tame))
+        allowance = Allowance(self.options.max_positions, report=report)
+        if all(self._tame[family].find(piece, allowance) is not None for pieces in sums for family, piece in pieces):
+            value, known = self._filled(self._tame, sums, allowance), sum(map(len, self._tame))
             return Valuation("tame", value, grundy.tame_sum, grundy.FICKLE_0, grundy.tame_wins, known)
         if self._quotient and all(piece in self._quotient[1][family] for pieces in sums for family, piece in pieces):
             return self._quotient[0]
         return self._wild(sums, report)
 
-    def _wild(self, sums: list[list[Held]], report: Report) -> Valuation:
+    def _wild(self, sums: list[list[FamilyPiece]], report: Report) -> Valuation:
         limit = self.options.max_positions
         if (small := self.small_search(sums)) and small.positions <= (limit or small.positions):
             return small
@@ -174,19 +177,19 @@ class Theory:
             ) from None
 
     def _search(
-        self, sums: list[list[Held]], moves: int, allowance: Allowance, limit: float, report: Report
+        self, sums: list[list[FamilyPiece]], moves: int, allowance: Allowance, limit: float, report: Report
     ) -> Valuation:
         forms = Forms()
         form_of = self._filled([forms.table(family) for family in self.families], sums, allowance)
-        search = Search(forms, self.game.is_misere)
+        search = SumSearch(forms, self.game.is_misere)
         valuation = Valuation("search", form_of, merge, (), lambda bag: bool(search.scores[bag] & 1), search=search)
         starts: list[Bag] = [tuple(sorted(form for each in pieces for form in form_of(*each))) for pieces in sums]
         search.run(starts, moves, limit, report)
         valuation.positions = len(search.scores)
         return valuation
 
-    def _filled(self, tables: list[PieceValues], sums: list[list[Held]], allowance: Allowance) -> Any:
-        """Fill tables for these sums, and return the function that reads them."""
+    def _filled(self, tables: list[PieceValues], sums: list[list[FamilyPiece]], allowance: Allowance) -> Any:
+        """Fill in one table for each family with the pieces of some sums, and give the function that reads them."""
         for family, piece in (each for pieces in sums for each in pieces):
             tables[family].find(piece, allowance)
 
@@ -203,7 +206,9 @@ class _GrundyTable:
     def __init__(self, game: Impartial, options: Options) -> None:
         self.game, self.options = game, options
         self.plain = grundy.grundy_values(game)
-        self.heaps = HeapValues(game._takes, compiled=bool(options.compile)) if isinstance(game, HeapGame) else None
+        self.heaps: HeapValues | None = None
+        if isinstance(game, HeapGame):
+            self.heaps = HeapValues(game._takes, compiled=bool(options.compile), tuning=options.tuning)
         self.graphs: list[Graph] = []
         self._may_compile = options.compile is not False
 
@@ -229,11 +234,11 @@ class _GrundyTable:
                 return grundy.grundy_at(self.game, graph, node)
         if self._may_compile and not self.options.compile:
             trial = Allowance(limit, report=report)
-            trial.pieces = min(trial.pieces, _COMPILE_AFTER_PIECES)
+            trial.pieces = min(trial.pieces, self.options.tuning.compile_after_pieces)
             try:
                 return self.plain.find(piece, trial)
             except TooLarge:
-                if trial.used <= _COMPILE_AFTER_PIECES:
+                if trial.used <= self.options.tuning.compile_after_pieces:
                     raise
         if self._may_compile and not self.plain.splits and self._compile(piece, report):
             return self.find(piece)

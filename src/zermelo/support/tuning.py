@@ -8,7 +8,7 @@ from zermelo.support.progress import Report, silent
 
 
 class Tuning(NamedTuple):
-    """Each is a count, never a time, so that one call takes the same path on every machine."""
+    """Each threshold is a count or a size, never a time, so that one call takes the same path on every machine."""
 
     # Compiling.
     compile_after_edges: int = 20_000  # plain Python lists about so many in the time that compiling takes
@@ -37,39 +37,115 @@ class Tuning(NamedTuple):
     mixed_merge_after_ways: float = 5_001
     mixed_merge_after_events: float = 101
 
-    staged_edges: float = 200_000  # past which a game is solved in stages, if that changes no kind of answer
-    whole_edges: float = 20_000_000  # past which every game is that can be, since exact work cannot be afforded
-    edges_per_round: int = 2_000  # a narrower game waits for `whole_edges`
-    edges_per_chunk: int = 120_000
-    held_bytes: float = 12e6  # of moves that are kept in memory between the passes
-    spilled_bytes: float = 8e9  # and in a temporary file; the rest are made again from the rules
-    shard_positions: float = 1_500_000  # in one task of a solve in a store
-    shared_edges: float = 500_000  # a round with fewer is not split for the workers' sake
+    # When a game is solved in stages, which keep a value for each position and no graph.
+    # Past this many edges stages are quicker than the whole graph, and take over if the kind of answer stays the same.
+    staged_edges: float = 200_000
+    # Past this many, exact work on the whole graph cannot be afforded, so stages take over even if that means floats.
+    whole_edges: float = 20_000_000
+    # Each round of a staged search has a fixed cost, so a game with fewer edges a round waits for `whole_edges`.
+    edges_per_round: int = 2_000
 
-    # Exact work, whose unit is roughly a microsecond.
-    exact_work: float = 4_000_000  # what exact=None may spend before it turns to floats
-    rescue_work: float = 120_000_000  # what may be spent where floats cannot prove their bound
-    check_work: float = 120_000_000  # what `verify` may spend on exact ranges for a bounded solution
-    verified_edges: float = 5_000_000  # in a larger game, `verify` checks a sample of the positions
-    formula_work: float = 8_000_000  # what one question about a formula may spend, unless exact=True
+    # Within a staged solve.
+    edges_per_chunk: int = 120_000  # that one thread expands at a time: enough to hide the cost of calls from Python
+    held_bytes: float = 12e6  # of moves are cached in memory between the passes, which spares a small game a file
+    spilled_bytes: float = 8e9  # more go to a temporary file; past that, to spare the disk, the rules are run again
+    background_cache_edges: int = 30_000  # a chunk with so many is worth handing to another thread to cache
+    # Each step of a chunk gets its own copy of the points that it shares. Past so many copied edges, a gigabyte, the
+    # points are numbered and valued as positions are.
+    copied_point_edges: int = 1 << 27
+    # A larger block does not fit the processor's cache, so it is swept in the order of memory, not that of the search.
+    sorted_block_positions: int = 50_000
+    run_positions: int = 200  # a thread takes blocks with so many positions at once, since fewer cost more to share out
+    # Extra passes without progress that a block may take past `whole_edges`, where giving up leaves no other method.
+    sweep_patience: int = 2_000
 
-    cyclic_edges: int = 500_000  # a game of chance with cycles and more edges is tried exactly only if that is asked
-    unguided_edges: int = 40_000  # past this, or past a block of the next size, floats first rule out worse options
+    # Within a staged solve in a store.
+    shard_positions: float = 1_500_000  # in one task, which bounds a worker's memory and the work lost in a crash
+    shared_edges: float = 500_000  # a round with fewer is not split among workers, since a task has a fixed cost
+    thin_rounds: int = 128  # a stage with more rounds, too small to split, is one task, to spare a file for each
+    held_search_bytes: float = 400e6  # of searches stay in memory if there are no workers, to run the rules only once
+    # A store with no more positions is read whole when opened, which is quick, so that damage is mended, not refused.
+    checked_store_positions: int = 3_000_000
+
+    # Budgets of exact work, whose unit is roughly a microsecond. Fractions can grow without limit, so work is counted.
+    exact_work: float = 4_000_000  # what exact=None spends before it turns to floats: a wait of a few seconds
+    rescue_work: float = 120_000_000  # where floats cannot prove their bound; minutes, since the other end is a refusal
+    check_work: float = 120_000_000  # as much for `verify`, where it needs exact ranges to check a bounded solution
+    formula_work: float = 8_000_000  # for one question about a formula, unless exact=True: formulas can swell for hours
+    mixed_work_per_node: float = 100  # added to the budget of mixed play, as a large tree need not have large numbers
+
+    # Which method solves a graph.
+    # A game of chance with cycles and more edges would exhaust `exact_work`, so it goes straight to floats.
+    cyclic_edges: int = 500_000
+    # Exact strategy iteration is dear past so many edges, or nodes in a block, so floats first rule out worse options.
+    unguided_edges: int = 40_000
     unguided_block: int = 500
-    unscreened_edges: int = 20_000  # the same for an equilibrium
-    layered_edges: int = 20_000  # the fewest for which an acyclic game is solved a layer at a time
+    unscreened_edges: int = 20_000  # past this, floats first rule out worse options in an equilibrium too, for speed
+    unguided_average_edges: int = 1_000  # past this, floats find the strategy that exact long-run means start from
+    # An acyclic game is solved a layer at a time in arrays if it has enough edges, in all and in each layer, to repay
+    # the fixed cost of sorting them and of each layer's calls.
+    layered_edges: int = 20_000
     edges_per_layer: int = 60
-    most_fill: float = 1  # an unknown that adds more entries than this is left to the core of an exact system
-    dense_unknowns: int = 200  # a larger core is refined from floats
-    dense_states: int = 150  # a larger system in floats is factorised as a sparse one
-    float_column_positions: int = 20_000  # from which a table's remoteness is read from floats
+    # An equilibrium of a block with cycles may not exist, so strategy iteration stops after so many rounds more than
+    # the block has nodes, or after meeting old strategies so often. Then a block with few strategies has all tried.
+    equilibrium_rounds: int = 200
+    equilibrium_repeats: int = 40
+    listed_strategies: int = 2_048
+    # The payoffs that ties could lead to are kept as ranges. More than so many become one range, as sums multiply them.
+    tie_ranges: int = 16
+    # Rounding can make the search for long-run means go in circles, so after so many rounds floats yield to exact work.
+    average_float_rounds: int = 1_000
 
-    pivoted_cells: int = 900  # a larger linear program of mixed play goes to HiGHS first
-    exact_ways: int = 100_000  # a game of moves at once with more ways through its steps is solved in floats
+    # Linear systems.
+    most_fill: float = 1  # an unknown whose elimination adds more entries is left to the core, to keep the rows sparse
+    dense_unknowns: int = 200  # a dense exact solve takes cubic time, so a larger core is refined from floats
+    dense_states: int = 150  # a larger system in floats is factorised as a sparse one, whose fixed cost then pays
+    # The constants of an exact system are put over one denominator if there are so many and one has so many bits, since
+    # one long gcd for each unknown then beats several for each entry.
+    scaled_unknowns: int = 4
+    scaled_bits: int = 200
+    # States that nothing leads to are left out of a sparse factorisation if they are this share, which repays the copy.
+    set_aside_share: float = 0.2
 
-    small_sum_moves: int = 400_000  # a sum whose search needs no more is played by the tie rule
-    sum_search_moves: int = 5_000_000
-    quotient_order: int = 500
+    # Mixed play.
+    pivoted_cells: int = 900  # exact pivots are slow in a larger linear program, so HiGHS first finds the basis
+    dense_row_entries: int = 25  # once every row of a basis has more, FLINT's dense solve beats sparse elimination
+    exact_ways: int = 100_000  # moves at once with more ways through the steps are solved in floats, which is quicker
+    # Rounds that lead to each other are first solved by so many turns of exact best replies, which settle soon or
+    # never, and only while a product of their payoffs costs no more work than this, since the numbers grow each turn.
+    exact_reply_tries: int = 8
+    exact_reply_cost: float = 20
+    exact_reply_rounds: int = 40  # in a block of more rounds, exact replies are too slow for narrowing, so floats reply
+    tidied_situations: int = 40  # play off the path is improved one situation at a time, a check each, up to so many
+    guessed_rounds: int = 200  # in a larger block the values are seldom simple fractions, so none are tried
+
+    # Impartial games.
+    # A subtraction game's graph answers every question, but a larger heap, or one with more moves in all, would not
+    # fit, so it is answered from the table of Grundy values and its period.
+    graph_heap: int = 1_000_000
+    graph_heap_moves: int = 10_000_000
+    compile_after_pieces: int = 20_000  # plain Python values fewer pieces in less time than compiling takes
+    compile_after_heap_moves: int = 500_000  # plain Python looks at fewer moves in less time than loading Numba takes
+    # A sum's graph is the product of its parts'. A question that needs it is refused past this, not left to run long.
+    sum_graph_positions: int = 30_000
+    small_sum_moves: int = 400_000  # a sum whose search needs no more is quick to search, and is played by the tie rule
+    quotient_order: int = 500  # a misère quotient with more elements is likely infinite, so the sum is searched instead
+    sum_search_moves: int = 5_000_000  # that search is the last resort, and is refused past this, not left to run long
+
+    # Later questions.
+    verified_edges: float = 5_000_000  # replaying a larger game in Python takes too long, so `verify` checks a sample
+    float_column_positions: int = 20_000  # from here a table's remoteness is read from floats, which beat exact work
+    # A policy with more rows, one for each sequence of events, is too long to use, and gets one for each point instead.
+    rows_by_events: int = 1_000_000
+    compile_after_flow_edges: int = 100_000  # a distribution follows fewer in plain Python sooner than Numba loads
+    factorised_visit_states: int = 20_000  # a larger chain's factors may fill memory, so it is first run step by step
+    fitted_cells: int = 300_000  # decisions times features; past this a rule of thumb is fitted to a sample, for speed
+    wide_fit_decisions: int = 2_000  # with fewer, a rule of thumb is sought from more starts, which then costs little
+    # A rule of thumb that nobody asked for is given up past so many positions and points, so that a report stays quick.
+    unasked_rule_positions: int = 20_000
+
+
+DEFAULT_TUNING = Tuning()
 
 
 class Method(Enum):

@@ -56,8 +56,8 @@ def _rational(n: Symbol, places: range, terms: Column, spare: int) -> Expr | Non
     return None
 
 
-def _never_zero(below: fmpz_poly, places: range) -> bool:
-    return not below.is_zero() and all(root < places.start for root in whole_roots(below))
+def _never_zero(denom: fmpz_poly, places: range) -> bool:
+    return not denom.is_zero() and all(root < places.start for root in whole_roots(denom))
 
 
 def _powers(n: Symbol, places: range, terms: Column, spare: int) -> Expr | None:
@@ -133,7 +133,7 @@ def _with_sums(n: Symbol, places: range, terms: Column, spare: int) -> Expr | No
         return None
     for sums in _known_sums(n):
         columns = [terms, [fmpq(1)] * len(terms), *([_known(each, n, at) for at in places] for each in sums)]
-        shapes = [(below, *[above] * (len(sums) + 1)) for below, above in product(range(5), range(7))]
+        shapes = [(denom, *[numer] * (len(sums) + 1)) for denom, numer in product(range(5), range(7))]
         for found in relations(places, columns, shapes, spare):
             if _never_zero(found[0], places):
                 ratios = (sympy.factor(-polynomial(each, n) / polynomial(found[0], n)) for each in found[1:])

@@ -56,19 +56,19 @@ class _Printer(StrPrinter):
 
     def _print_Mul(self, expr: sympy.Expr) -> str:
         number, factors = expr.as_coeff_mul()
-        above: list[str] = []
-        below = [] if number.q == 1 else [short_text(number.q)]
+        numer: list[str] = []
+        denom = [] if number.q == 1 else [short_text(number.q)]
         for base, exponent in (factor.as_base_exp() for factor in factors):
             text = self.parenthesize(base, PRECEDENCE["Mul"]) + (f"^{abs(exponent)}" if abs(exponent) != 1 else "")
-            (above if exponent > 0 else below).append(text)
+            (numer if exponent > 0 else denom).append(text)
         gap = " " * any(len(str(each)) > 1 for each in expr.free_symbols)  # 3p, but 3 skill
-        top = " ".join(above)
-        if abs(number.p) != 1 or not above:
+        top = " ".join(numer)
+        if abs(number.p) != 1 or not numer:
             top = f"{short_text(abs(number.p))}{gap}{top}".rstrip()
-        bottom = " ".join(below)
+        bottom = " ".join(denom)
         if bottom:
             slash = " / " if "(" in top + bottom else "/"
-            top += slash + (f"({bottom})" if len(below) > 1 else bottom)
+            top += slash + (f"({bottom})" if len(denom) > 1 else bottom)
         return "-" * bool(number < 0) + top
 
     _print_Pow = _print_Mul

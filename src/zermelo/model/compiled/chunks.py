@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -34,8 +35,11 @@ _MOST_EDGES = 8_000_000  # in one chunk, which only steps without bound come to
 _FIRST_SIZE, _FEWEST_SHARED_EDGES = 8, 4_000
 
 
+@dataclass(eq=False)
 class NewObjects(Exception):
-    """A position holds values that other processes have no numbers for. They are the argument."""
+    """A position holds values that other processes have no numbers for."""
+
+    objects: list[Any]
 
 
 class ChunkMoves(NamedTuple):

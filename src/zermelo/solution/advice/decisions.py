@@ -32,8 +32,6 @@ from zermelo.support.kernel import Array
 
 Answer = TypeVar("Answer")
 
-_QUICK = 20_000  # positions and points, where nobody has asked for the answer
-
 
 class Shown(NamedTuple):
     """A decision as its chooser meets it."""
@@ -75,7 +73,9 @@ class Side:
             tuning = view.graphs.request.tuning._replace(merge_after_ways=math.inf, merge_after_events=math.inf)
             view = self.solve_again(view, merges=False, tuning=tuning)
         elif is_mirrored or (points is not None and (len(view.solved.graph.keys) > 1 or not points.are_all_listed)):
-            view = self.solve_again(view, max_positions=view.graphs.request.max_positions if asked else _QUICK)
+            request = view.graphs.request
+            most = request.max_positions if asked else request.tuning.unasked_rule_positions
+            view = self.solve_again(view, max_positions=most)
         self.view = view
         self.player, self.game, self.solved, self.graph = player, view.game, view.solved, view.solved.graph
         goal, graph = self.solved.goal, self.graph
@@ -228,7 +228,7 @@ def from_side(backend: Backend, player: int, asked: str, question: Callable[[Sid
     try:
         return question(Side(backend, player, asked))
     except CannotMerge as obstacle:
-        if lists_points(backend.whole().solved.graph):
+        if lists_points(backend.whole().solved):
             raise Unsupported(f"{asked} needs the ways through a step to be merged here, but {obstacle}.") from None
     return question(Side(backend, player, asked, by_events=True))
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from zermelo.solution.advice.vocabulary import Feature, Move
 from zermelo.support.kernel import Array
+from zermelo.support.tuning import Tuning
 
 AT_LEAST, AT_MOST, IS, IS_NOT = range(4)
-FEW_ROWS = 2_000  # decisions, below which a wider search costs little
 
 _LENIENCY = (None, 0.4, 2.0)  # how much the harm of a case counts while it is being built, against its good
 _MOVES_TRIED = 6
@@ -61,9 +61,17 @@ class Fit:
     """Some decisions, with the `regret` of each move at each. A test must save `price` to be worth its words."""
 
     def __init__(
-        self, features: list[Feature], moves: list[Move], rows: Array, regret: Array, price: float, most_tests: int = 3
+        self,
+        features: list[Feature],
+        moves: list[Move],
+        rows: Array,
+        regret: Array,
+        price: float,
+        tuning: Tuning,
+        most_tests: int = 3,
     ) -> None:
         self.regret, self.price, self.most_tests = regret, price, most_tests if features else 0
+        self.is_small = len(rows) < tuning.wide_fit_decisions
         self.features = [each._replace(codes=each.codes[rows]) for each in features]
         self.moves = [each._replace(indices=each.indices[rows]) for each in moves]
         self.offered = np.array([each.indices >= 0 for each in self.moves])
@@ -154,7 +162,7 @@ class Fit:
             for move in np.argsort(-hopes, kind="stable")[:_MOVES_TRIED].tolist():
                 # Its place among cases with the same move makes little difference.
                 for place in {0, *(at + 1 for at, case in enumerate(cases[:-1]) if case.move != move)}:
-                    if place in (0, len(cases) - 1) or cases[place].move == move or len(self.rows) < FEW_ROWS:
+                    if place in (0, len(cases) - 1) or cases[place].move == move or self.is_small:
                         rows = np.flatnonzero((played >= place) & self.offered[move])
                         gain, tests = self._best_tests(rows, regrets[rows] - self.regret[move, rows])
                         found.append((gain, place, Case(tests, move)))

@@ -17,7 +17,7 @@ from zermelo.rules.impartial import Impartial
 from zermelo.rules.strategies import Decision, Strategy
 from zermelo.rules.titles import title_of
 from zermelo.solution.advice.decisions import Side, edges_of, from_side
-from zermelo.solution.advice.fitting import FEW_ROWS, Case, Fit, cases_played
+from zermelo.solution.advice.fitting import Case, Fit, cases_played
 from zermelo.solution.advice.trials import Trial, allowed_by, reached, tried
 from zermelo.solution.advice.vocabulary import Features, check_features, features_of, identifier, moves_of
 from zermelo.solution.advice.writing import in_python, in_words
@@ -28,7 +28,6 @@ from zermelo.support.progress import Report, reporting
 
 MAX_SIZE = 64
 
-_FITTED_CELLS = 300_000  # decisions times features, past which a fit sees a sample
 _ROUNDS = 8
 _OFF_PATH = 1e-4  # the share of the weight that decisions get though play never comes to them
 _PRICE = 3e-4  # the share of a one-case rule's regret that a test must save
@@ -87,7 +86,7 @@ def _rule(side: Side, size: int, features: Features) -> Rule:
         raise Unsupported("The value of best play is infinite, so no rule can be measured against it.")
     with reporting(side.view.graphs.request.progress) as report:
         report("Listing the decisions")
-        search = _Search(side, features)
+        search = _RuleSearch(side, features)
         if not len(search.states):
             raise Unsupported(f"Player {player} never has a choice to make in {side.game.name}, so needs no rule.")
         rule = search.written(search.best_play(size) or search.fitted(size, report))
@@ -110,7 +109,7 @@ def whole_strategy(backend: Backend, size: int) -> list[str]:
     seat, tracks_players = facts.deciders[0], solved.graph.tracks_players
     player = seat if tracks_players else (facts.player + seat) % facts.game.players
     try:
-        search = _Search(Side(backend, player, None), {})
+        search = _RuleSearch(Side(backend, player, None), {})
     except (CannotMerge, TooLarge):
         return []
     rows = search.mattering(search.states)
@@ -118,17 +117,18 @@ def whole_strategy(backend: Backend, size: int) -> list[str]:
     return search.written(cases, is_best=True)._clauses if cases else []
 
 
-class _Search:
+class _RuleSearch:
     def __init__(self, side: Side, given: Features) -> None:
         self.side, self.given, network = side, given, side.arena.network
         self.states = np.flatnonzero(side.is_own & (np.diff(network.first) > 1))
+        self.tuning = side.solved.context.tuning
         if len(self.states):
             shown = list(side.each_shown(self.states))
             self.first, self.rows = network.first[self.states], np.arange(len(self.states))
             self.features = features_of(side, shown, given)
             self.moves = moves_of(shown, side.choice[self.states] - self.first, self.features, given)
             self.indices = np.array([move.indices for move in self.moves], np.int32)
-            self.most_rows = max(2_000, _FITTED_CELLS // max(1, len(self.features)))
+            self.most_rows = max(2_000, self.tuning.fitted_cells // max(1, len(self.features)))
 
     def written(self, cases: list[Case], is_best: bool = False) -> Rule:
         """A rule. If it `is_best` everywhere, its words may pass over the decisions at which every move is."""
@@ -159,7 +159,9 @@ class _Search:
             sample = rows[:: len(rows) // self.most_rows + 1]
             for _ in range(_ROUNDS):
                 regret = self._by_move(~right, sample).astype(np.float64)
-                cases = Fit(self.features, self.moves, sample, regret, 1e-3, most_tests).without_regret(size)
+                cases = Fit(self.features, self.moves, sample, regret, 1e-3, self.tuning, most_tests).without_regret(
+                    size
+                )
                 if cases is None:
                     break
                 choice = self._choice(cases)
@@ -185,7 +187,7 @@ class _Search:
             report(f"Fitting a rule: round {number + 1}")
             fit = self._fit(regret, visits[self.states], number)
             starts = [cases] * bool(cases) + ([fit.fresh(size)] if number < 2 else [])
-            if len(fit.rows) < FEW_ROWS and number < 2:
+            if fit.is_small and number < 2:
                 starts = [fit.improved(each, size) for each in (*starts, fit.plainest(size))]
             cases = fit.improved(min(starts, key=fit.loss), size)
             if tuple(cases) not in found:
@@ -222,7 +224,7 @@ class _Search:
             rows = np.flatnonzero(np.random.default_rng(seed).random(len(share)) < share)
         by_move = self._by_move(regret, rows) / share[rows]
         one_case = min(by_move[number].sum() for number, move in enumerate(self.moves) if move.indices.min() >= 0)
-        return Fit(self.features, self.moves, rows, by_move, _PRICE * one_case + 1e-300)
+        return Fit(self.features, self.moves, rows, by_move, _PRICE * one_case + 1e-300, self.tuning)
 
     def _by_move(self, by_edge: Array, rows: Array) -> Array:
         return by_edge[self.first[rows] + np.maximum(self.indices[:, rows], 0)]

@@ -7,7 +7,6 @@ from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.support.kernel import Array
 from zermelo.support.tuning import Context
 
-_FACTORISED = 20_000  # states; a larger chain is first followed a step at a time, which needs no fill
 _MOST_STEPS = 3_000
 
 
@@ -38,7 +37,7 @@ class Chain:
         return np.bincount(self.target, self.chance * amounts[self.source], self.size)
 
     def _solve(self, constants: Array, tolerance: float) -> Array:
-        if self._factors is None and self.size > _FACTORISED:
+        if self._factors is None and self.size > self.context.tuning.factorised_visit_states:
             from scipy.sparse import csr_array
 
             matrix = csr_array((self.chance, (self.target, self.source)), (self.size, self.size))

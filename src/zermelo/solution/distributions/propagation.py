@@ -24,7 +24,6 @@ from zermelo.support.tuning import Context
 
 _ULP = 2.0**-52
 _TRACE = 1e-290  # no chance is let fall below this, so that what can happen is never taken for what cannot
-_WORTH_COMPILING = 100_000
 
 
 @dataclass
@@ -172,7 +171,7 @@ class _Bounded(_Propagator):
         levelled, network = self.levelled, self.levelled.network
         states, chances = parcels[0] if len(parcels) == 1 else map(np.concatenate, zip(*parcels, strict=True))
         self.work += 20 + len(states) * network.edges // network.nodes
-        flow = _flow if self.work < _WORTH_COMPILING else _flow_compiled
+        flow = _flow if self.work < self.context.tuning.compile_after_flow_edges else _flow_compiled
         shape = network.first, network.target, self.weight, levelled.jump, self.inner, levelled.bounds, self.block
         stores = self.method, self.held, self.visits, self.scratch, self.filled, self.states, self.chances
         stopped, highest, doubt = flow(*shape, *stores, states, chances, -1, 0)

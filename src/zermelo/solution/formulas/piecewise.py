@@ -96,7 +96,7 @@ def _fits(formula: Any, at_boundary: Any) -> bool:
     if isinstance(formula, float) or isinstance(at_boundary, float):
         return False
     cell = at_boundary.cell
-    return not cell.vanishes(formula.below) and not at_boundary - formula
+    return not cell.vanishes(formula.denom) and not at_boundary - formula
 
 
 def _is_same(one: Any, other: Any) -> bool:

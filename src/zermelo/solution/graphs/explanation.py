@@ -35,12 +35,12 @@ def explaining() -> Iterator[Callable[[], str]]:
 
 
 def offer(solved: Solved, models: Models) -> None:
-    """Tell `explaining` of a solved graph."""
+    """Let any enclosing `explaining` know of a solved graph."""
     offer_text(solved.outline.size, lambda: explanation_of(solved, models))
 
 
 def offer_text(size: int, text: Callable[[], str]) -> None:
-    """Tell `explaining` of a solved game with so many moves and outcomes."""
+    """Let any enclosing `explaining` know of a solved game with `size` moves and outcomes."""
     if (largest := _largest.get()) is not None:
         largest[:] = [max([*largest, (size, text)], key=lambda each: each[0])]
 

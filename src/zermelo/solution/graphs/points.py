@@ -23,6 +23,7 @@ from zermelo.rules.turn import MAX_EVENTS, Ending
 from zermelo.rules.variables import in_order
 from zermelo.solution.graphs.placing import first_event, possible
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
+from zermelo.solvers.solved import Solved
 from zermelo.support.kernel import Array
 
 if TYPE_CHECKING:
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
 AT_POINT = "point"  # in place of an ending's verb, for a way that stops at a point
 Ways = dict[tuple[Ending, Effect], Number]
 
-_MOST_ROWS_BY_EVENTS = 1_000_000
 _CHECKED_CHOICES, _CHECKED_POINTS = 200, 300
 
 
@@ -131,7 +131,7 @@ def variables_at(view: View, place: Any) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=1)
-def decisions_by_events(graph: Graph) -> list[int] | None:
+def decisions_by_events(graph: Graph, most_rows: int) -> list[int] | None:
     """How many decisions each step has when they are told apart by their events; None if that is too many to list."""
     first, target, ends = graph.network.first, graph.network.target, {END, *graph.root.tolist()}
     if not graph.decides.any():
@@ -152,7 +152,7 @@ def decisions_by_events(graph: Graph) -> list[int] | None:
             parts: Any = [(1, 0) if each in ends else counted[each] for each in onward]
             ways, decisions = map(sum, zip(*parts, strict=True))
             counted[path[-1]] = ways, (decisions := decisions + int(graph.chooser[path[-1]] != CHANCE))
-            if ways > MAX_WAYS or total + decisions > _MOST_ROWS_BY_EVENTS:
+            if ways > MAX_WAYS or total + decisions > most_rows:
                 return None
             path.pop()
         counts.append(decisions)
@@ -160,9 +160,10 @@ def decisions_by_events(graph: Graph) -> list[int] | None:
     return counts
 
 
-def lists_points(graph: Graph) -> bool:
-    """Whether a graph's policy has a row for each point, and not for each sequence of events."""
-    return graph.points is not None and decisions_by_events(graph) is None
+def lists_points(solved: Solved) -> bool:
+    """Whether a solution's policy has a row for each point, and not for each sequence of events."""
+    most_rows = solved.context.tuning.rows_by_events
+    return solved.outline.points is not None and decisions_by_events(solved.graph, most_rows) is None
 
 
 def names_a_variable(graphs: SolvedGraphs, names: Mapping[str, Any]) -> bool:

@@ -21,8 +21,8 @@ from zermelo.solvers.problem import Total, Values
 from zermelo.solvers.quantities import Quantity
 from zermelo.solvers.solved import Goal, Moment, Nothing, Solved
 from zermelo.stages.job import Stages
+from zermelo.stages.one_step import StepSolver
 from zermelo.stages.values import Floats
-from zermelo.stages.window import Window
 from zermelo.support.kernel import Array
 from zermelo.support.progress import Report
 from zermelo.support.tuning import Context, Method
@@ -31,7 +31,7 @@ _REMEMBERED_EDGES, _OVERHEAD_IN_EDGES = 400_000, 200
 
 
 class _InStages(Solved):
-    """Raises `CannotStage` for what takes exact work on a game of chance."""
+    """What a staged game and its steps share. A question that stages cannot prove raises `CannotStage`."""
 
     def worth(self, node: int, seat: int, precise: bool = False) -> Any:
         self._refuse_if(precise)
@@ -65,7 +65,10 @@ class _InStages(Solved):
 
 
 class StagedSolved(_InStages):
-    """`step_graph` explores one step, and `working` surrounds any further pass over the game."""
+    """The whole game. `around` gives the solution of one step, whose graph `step_graph` explores when it is needed.
+
+    Any further pass over the game runs inside the context `working()`, which gives where to report progress.
+    """
 
     def __init__(
         self,
@@ -82,8 +85,8 @@ class StagedSolved(_InStages):
         context.methods.add(Method.STAGES)
         self.stages, self._step_graph, self._working = stages, step_graph, working
         self._keys = outline.table
-        edges_per_window = _OVERHEAD_IN_EDGES + outline.size // len(self._keys)
-        self._window = lru_cache(2 + _REMEMBERED_EDGES // edges_per_window)(self._new_window)
+        edges_per_step = _OVERHEAD_IN_EDGES + outline.size // len(self._keys)
+        self._step = lru_cache(2 + _REMEMBERED_EDGES // edges_per_step)(self._solve_step)
 
     @property
     def graph(self) -> Graph:
@@ -92,15 +95,15 @@ class StagedSolved(_InStages):
     def around(self, node: int, key: Key | None = None) -> tuple[Solved, int]:
         held = self._keys[node - 1]
         key = key if key == held else held
-        window = self._window(node, key, repr(key))  # equal frozensets may have other orders
-        return window, int(window.graph.root[0])
+        step = self._step(node, key, repr(key))  # equal frozensets may have other orders
+        return step, step.graph.root_of(0)
 
-    def _new_window(self, node: int, key: Key, _: str) -> Solved:
+    def _solve_step(self, node: int, key: Key, _: str) -> Solved:
         graph = replace(self._step_graph(key), part_of=self.outline, has_payoffs=self.outline.has_payoffs)
         numbers = [node - 1, *(self._keys.find(graph.keys[at]) for at in range(1, len(graph.keys)))]
         if None in numbers:
             raise CannotStage("a step leads to a position that the search did not meet")
-        return _WindowSolved(self, graph, np.array(numbers) + 1)
+        return _StepSolved(self, graph, np.array(numbers) + 1)
 
     def _solve(self, total: Total, exactly: bool, least: float = 1.0) -> Values:
         self._refuse_if(exactly)
@@ -110,12 +113,14 @@ class StagedSolved(_InStages):
             return self.stages.total(total, report)
 
 
-class _WindowSolved(_InStages):
+class _StepSolved(_InStages):
+    """One step of a staged game. `nodes` has, for each position of `graph`, its node in the `outer` outline."""
+
     def __init__(self, outer: StagedSolved, graph: Graph, nodes: Array) -> None:
         goal = Goal(graph, outer.goal.objective)
-        self._outer, self._window = outer, Window(graph, nodes, goal.is_opposed)
+        self._outer, self._solver = outer, StepSolver(graph, nodes, goal.is_opposed)
         self._exits = dict(zip(graph.root[1:].tolist(), nodes[1:].tolist(), strict=True))
-        super().__init__(goal, self._window.play(outer.stages.values), RATIONALS, outer.exact, outer.budget)
+        super().__init__(goal, self._solver.play(outer.stages.values), RATIONALS, outer.exact, outer.budget)
         self.with_digits = outer.with_digits
 
     @property
@@ -128,5 +133,5 @@ class _WindowSolved(_InStages):
     def _chain(self, moment: Moment, seat: int | None, precise: bool) -> Values:
         key, whole = (moment, seat, False), self._outer._chain(moment, seat, False)
         if key not in self._values and isinstance(whole, Floats):
-            self._values[key] = self._window.total(whole)
+            self._values[key] = self._solver.total(whole)
         return self._values.get(key, whole)

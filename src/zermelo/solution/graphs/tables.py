@@ -44,7 +44,7 @@ def table(view: View) -> dict[str, list[Any]]:
 
 def policy(view: View) -> dict[str, list[Any]]:
     """Each decision of a free player: the position's fields, what was seen, the move and its value."""
-    if lists_points(view.solved.graph):
+    if lists_points(view.solved):
         return point_columns(view)
     positions, quick = _positions(view)
     decisions = list(_decisions(view, quick))
@@ -86,7 +86,7 @@ def table_rows(view: View) -> Iterator[Row]:
 
 def policy_rows(view: View) -> Iterator[Row]:
     """The rows of `Solution.policy`, one at a time."""
-    if lists_points(view.solved.graph):
+    if lists_points(view.solved):
         columns = point_columns(view)
         yield from (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
         return
@@ -145,7 +145,7 @@ def _decisions(view: View, quick: Columns) -> Iterator[tuple[Any, ...]]:
     if graph.points is None:
         counts = np.add.reduceat(graph.decides, graph.root, dtype=np.int32)
     else:
-        counts = np.array(decisions_by_events(graph))
+        counts = np.array(decisions_by_events(graph, view.solved.context.tuning.rows_by_events))
     opens = (counts == 1) & (graph.chooser[graph.root] == quick.seats)
     opens &= game.players == 1 or view.solved.goal.objective == OWN_PAYOFF
     opens[: _maybe_mirrored(view)] = False

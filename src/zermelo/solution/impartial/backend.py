@@ -22,15 +22,14 @@ from zermelo.solution.request import Request
 from zermelo.solvers.quantities import OWN_PAYOFF
 from zermelo.sums.grundy import grundy_at
 from zermelo.sums.theory import Options, Theory
-
-MAX_HEAP_ON_A_GRAPH = 1_000_000  # a larger one is answered from its period
+from zermelo.support.tuning import Tuning
 
 
 def solve_unsplit(request: Request, starts: list[Position]) -> Sequence[Backend] | Met:
     """The solution from each of several positions on one graph, until a move splits the game."""
     game = request.game
     assert isinstance(game, Impartial)
-    if _is_plain(request) and not all(_suits_a_graph(game, start) for start in starts):
+    if _is_plain(request) and not all(_suits_a_graph(game, start, request.tuning) for start in starts):
         return Met({Feature.SPLITS})
     views = try_one_graph(SolvedGraphs(replace(request, game=as_explored(request))), starts)
     return views if isinstance(views, frozenset) else list(map(ImpartialBackend, views))
@@ -56,12 +55,13 @@ def _is_plain(request: Request) -> bool:
     return not request.strategies and request.objective == OWN_PAYOFF
 
 
-def _suits_a_graph(game: Impartial, position: Position) -> bool:
+def _suits_a_graph(game: Impartial, position: Position, tuning: Tuning) -> bool:
     if isinstance(game, GameSum) or Sum in map(type, position):
         return False
     if isinstance(game, HeapGame):
         heap, takes = position[0], game._takes
-        return not takes.two_heaps and heap <= MAX_HEAP_ON_A_GRAPH and heap * len(takes.one_heap) <= 10_000_000
+        moves = heap * len(takes.one_heap)
+        return not takes.two_heaps and heap <= tuning.graph_heap and moves <= tuning.graph_heap_moves
     return True
 
 
@@ -86,7 +86,7 @@ class ImpartialBackend(GraphBackend):
     def at(self, changes: Mapping[str, Any]) -> Backend:
         request, moved = self.view.graphs.request, self._game.moved(self.view.position, changes)
         if not _is_plain(request) or (
-            _suits_a_graph(self._game, moved) and self.view.graphs.reaches(moved, self.view.player)
+            _suits_a_graph(self._game, moved, request.tuning) and self.view.graphs.reaches(moved, self.view.player)
         ):
             return super().at(changes)
         return _by_parts(request, [moved], self.view.player)[0]

@@ -26,8 +26,6 @@ from zermelo.sums.theory import Theory, Valuation
 from zermelo.verify import Verified, sums
 from zermelo.verify.sums import SumClaims
 
-MAX_WHOLE_POSITIONS = 30_000
-
 
 class _Option(NamedTuple):
     """A move, not yet named, since the name of one in a much-split position is long."""
@@ -140,7 +138,7 @@ class PartsBackend(FromViews):
     def whole(self) -> View:
         """Explores and solves every combination of the parts, if there are few enough."""
         if self._whole is None:
-            limit = self.request.max_positions or MAX_WHOLE_POSITIONS
+            limit = self.request.max_positions or self.request.tuning.sum_graph_positions
             refusal = self._too_large(
                 f"more than {limit:,.0f} positions. "
                 "Try smaller settings, or raise the limit with max_positions= (--max-positions)"

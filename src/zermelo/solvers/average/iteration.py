@@ -21,7 +21,6 @@ from zermelo.solvers.problem import Arena, played_edges
 from zermelo.support.kernel import Array
 from zermelo.support.tuning import Context
 
-_FLOAT_ROUNDS = 1_000  # rounding can make floats go in circles; their proof decides whether the result stands
 _SAME_GAIN, _SAME_BIAS = 1e-11, 1e-13
 
 Solve = Callable[[Array], Array]
@@ -64,7 +63,8 @@ class Iteration:
             better, amount = next((offer for offer in offers if offer[0].any()), (None, rise))
             if better is None:
                 return means, best
-            if hash(choice.tobytes()) in tried or (self.budget is None and len(tried) > _FLOAT_ROUNDS):
+            floats_circle = self.budget is None and len(tried) > self.context.tuning.average_float_rounds
+            if floats_circle or hash(choice.tobytes()) in tried:
                 if self.budget is None:
                     raise Unproven
                 raise Unsupported("The search for the best mean goes in circles. Fix one player with strategies=.")

@@ -29,8 +29,6 @@ from zermelo.support.kernel import Array
 from zermelo.support.progress import silent
 from zermelo.support.tuning import Context, Method
 
-_EDGES_WORTH_FLOATS = 1_000  # past which floats find the strategy that exact work starts from
-
 
 class Gains:
     """One quantity's means at every state: exact, or else between two limits."""
@@ -183,7 +181,7 @@ def solve_average(graph: Graph, objective: Objective, exact: bool | None, contex
             return True
         return False
 
-    in_floats = (not tries_exactly or edges > _EDGES_WORTH_FLOATS) and succeeds(lambda: solved.optimise(None))
+    in_floats = (not tries_exactly or edges > tuning.unguided_average_edges) and succeeds(lambda: solved.optimise(None))
     budget = Budget(context, math.inf if exact else tuning.exact_work)
     solved.exact = bool(tries_exactly) and succeeds(lambda: solved.optimise(budget))
     if not (solved.exact or in_floats or succeeds(lambda: solved.optimise(None))):

@@ -46,7 +46,7 @@ class Factors:
             from zermelo.algebra.factor import factorise
 
             self.context.methods.add(Method.SPARSE)
-            self._solve = factorise(coo_array((entries, (rows, columns)), (size, size)))
+            self._solve = factorise(coo_array((entries, (rows, columns)), (size, size)), self.context.tuning)
             self._matrix = rows, columns, entries
         return self._solve
 

@@ -13,7 +13,7 @@ from zermelo.algebra.arithmetic import Arithmetic
 from zermelo.algebra.budget import Budget
 from zermelo.errors import Unsupported
 from zermelo.graph.graph import END, Graph
-from zermelo.solvers.equilibria.stationary import Circling, Cycle, Move, Payoffs, onward
+from zermelo.solvers.equilibria.stationary import Cycle, Move, Payoffs, onward
 from zermelo.solvers.tie_rule import preferred
 from zermelo.support.kernel import Array
 
@@ -107,10 +107,8 @@ class Induction:
         cycle = Cycle(
             moves, graph.chooser[nodes], self.values, self.length, self.is_timed, self.arithmetic, self.budget
         )
-        try:
-            found = cycle.equilibrium()
-        except Circling as circling:
-            raise self._refusal(nodes[circling.place]) from None
+        if not (found := cycle.equilibrium()).is_equilibrium:
+            raise self._refusal(nodes[int((found.wanted != found.choice).argmax())])
         edges = np.array([move.edge for move in cycle.moves])
         self.best[edges], self.choice[nodes] = found.best, edges[found.choice[:-1]]
         self.contested[nodes], self.length[nodes] = cycle.contested(found), cycle.lengths(found.choice)

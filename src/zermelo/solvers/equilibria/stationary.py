@@ -26,10 +26,6 @@ from zermelo.support.kernel import Array
 
 Payoffs = tuple[Element, ...]  # one for each seat
 
-_ROUNDS = 200  # besides one for each node, since news may cross the block a node at a time
-_REPEATS = 40
-_STRATEGIES_WORTH_LISTING = 2_048
-
 
 class Move(NamedTuple):
     """An edge with its label."""
@@ -51,13 +47,6 @@ class Trial(NamedTuple):
     best: Array
     is_equilibrium: bool
     wanted: Array  # better choices, or at an equilibrium those of the tie rule
-
-
-class Circling(Exception):
-    """No equilibrium was found. `place` is a node at which the choice kept changing."""
-
-    def __init__(self, place: int) -> None:
-        self.place = place
 
 
 def onward(move: Move, payoffs: Payoffs) -> Payoffs:
@@ -99,16 +88,14 @@ class Cycle:
         self._finishes = leaves & np.isfinite(self._lengths)
 
     def equilibrium(self) -> Trial:
-        """An equilibrium under the tie rule; failing that, any. Raises `Circling` if none is found."""
+        """An equilibrium under the tie rule; failing that, any; failing that, the last trial, which is none."""
         fallback = None
         for trial in self._trials():
             if trial.is_equilibrium:
                 if (trial.wanted == trial.choice).all():
                     return trial
                 fallback = fallback or trial
-        if fallback is None:
-            raise Circling(int((trial.wanted != trial.choice).argmax()))
-        return fallback
+        return fallback or trial
 
     def contested(self, found: Trial) -> Array:
         """The nodes at which another best option, or staying for ever at no cost, changes someone else's payoff."""
@@ -144,13 +131,14 @@ class Cycle:
 
     @property
     def _is_small(self) -> bool:
-        return math.prod(len(self._options(node)) for node in self._deciding[:64]) <= _STRATEGIES_WORTH_LISTING
+        strategies = math.prod(len(self._options(node)) for node in self._deciding[:64])
+        return strategies <= self.budget.context.tuning.listed_strategies
 
     def _trials(self) -> Iterator[Trial]:
         choice = self._making_progress(self.network.every_edge())
         seen: set[bytes] = set()
-        lot, repeats = random.Random(0), 0
-        while repeats < _REPEATS and len(seen) < _ROUNDS + self.size:
+        lot, repeats, tuning = random.Random(0), 0, self.budget.context.tuning
+        while repeats < tuning.equilibrium_repeats and len(seen) < tuning.equilibrium_rounds + self.size:
             repeats += choice.tobytes() in seen
             seen.add(choice.tobytes())
             yield (trial := self._try(choice))

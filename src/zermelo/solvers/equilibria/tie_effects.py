@@ -17,8 +17,6 @@ from zermelo.support.kernel import Array
 
 Box = tuple[Payoffs, Payoffs]  # the least and the most for each seat
 
-_MOST_BOXES = 16
-
 
 class TieEffects:
     """Answers for each node, on demand."""
@@ -74,7 +72,8 @@ class TieEffects:
                 continue
             options = [[(onward(move, low), onward(move, high)) for low, high in known[move.target]] for move in moves]
             seat = int(self._graph.chooser[node])
-            known[node] = _mixed(moves, options) if seat < 0 else _chosen(seat, options)
+            most = self._induction.budget.context.tuning.tie_ranges
+            known[node] = _mixed(moves, options, most) if seat < 0 else _few(_chosen(seat, options), most)
             cost = sum(map(induction.arithmetic.cost, known[node][0][1]))
             induction.budget.spend(20 + 4 * cost * sum(map(len, options)))
         return known[start]
@@ -82,33 +81,32 @@ class TieEffects:
 
 def _chosen(seat: int, options: list[list[Box]]) -> list[Box]:
     assured = max(min(low[seat] for low, _ in boxes) for boxes in options)
-    return _few(
-        [
-            ((*low[:seat], max(low[seat], assured), *low[seat + 1 :]), high)
-            for boxes in options
-            for low, high in boxes
-            if high[seat] >= assured
-        ]
-    )
+    return [
+        ((*low[:seat], max(low[seat], assured), *low[seat + 1 :]), high)
+        for boxes in options
+        for low, high in boxes
+        if high[seat] >= assured
+    ]
 
 
-def _mixed(moves: list[Move], options: list[list[Box]]) -> list[Box]:
+def _mixed(moves: list[Move], options: list[list[Box]], most: int) -> list[Box]:
     def add(total: Payoffs, move: Move, payoffs: Payoffs) -> Payoffs:
         return tuple(old + move.weight * new for old, new in zip(total, payoffs, strict=True))
 
     nothing = tuple(each - each for each in moves[0].reward)
     totals = [(nothing, nothing)]
     for move, boxes in zip(moves, options, strict=True):
-        totals = _few([(add(least, move, low), add(most, move, high)) for least, most in totals for low, high in boxes])
+        sums = [(add(bottom, move, low), add(top, move, high)) for bottom, top in totals for low, high in boxes]
+        totals = _few(sums, most)
     return totals
 
 
-def _few(boxes: list[Box]) -> list[Box]:
+def _few(boxes: list[Box], most: int) -> list[Box]:
     distinct: list[Box] = []
     for box in boxes:
         if box not in distinct:
             distinct.append(box)
-        if len(distinct) > _MOST_BOXES:
+        if len(distinct) > most:
             lows, highs = zip(*boxes, strict=True)
             return [(tuple(map(min, *lows)), tuple(map(max, *highs)))]
     return distinct

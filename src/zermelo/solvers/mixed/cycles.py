@@ -28,8 +28,6 @@ Values = dict[int, Element]
 
 _CLOSE, _CLOSE_ENOUGH = fmpq(1, 10**14), fmpq(1, 10**11)
 _MOST_TRIES, _MOST_TRIES_WITHOUT_GAIN = 150, 6
-_MOST_EXACT_TRIES = 8
-_MOST_EXACT_ROUNDS = 40  # for best replies in exact arithmetic
 
 
 def on_grid(number: fmpq, bits: int = 80) -> fmpq:
@@ -61,7 +59,7 @@ class Block:
         self.arithmetic, self.context = solver.arithmetic, solver.budget.context
         self.context.methods.add(Method.REPLIES)
         # Of a guess. Where play nearly stalls, a step gains only the square of what is left to gain.
-        self._bits = 120 if len(trees) <= _MOST_EXACT_ROUNDS else 60
+        self._bits = 120 if len(trees) <= self.context.tuning.exact_reply_rounds else 60
 
     def constant_sum(self, can_stall: bool) -> Element | None:
         """What the payoffs of the two who decide add up to from every round here, if that is one number."""
@@ -81,7 +79,7 @@ class Block:
         """One that a few turns of playing best for the last strategies' payoffs come to, with its payoffs."""
         players = range(self.solver.players)
         payoffs: dict[int, Payoffs] = dict.fromkeys(self.trees, [self.endless] * len(players))
-        for _ in range(_MOST_EXACT_TRIES):
+        for _ in range(self.context.tuning.exact_reply_tries):
             mixes = self._best_for(payoffs)
             if (payoffs := self.payoffs(mixes, True)) and all(
                 not best - payoffs[number][player]
@@ -89,7 +87,7 @@ class Block:
                 for number, best in self._solve(mixes, player, player, True).items()
             ):
                 return mixes, payoffs
-            if max(self.arithmetic.cost(each[0]) for each in payoffs.values()) > 20:
+            if max(self.arithmetic.cost(each[0]) for each in payoffs.values()) > self.context.tuning.exact_reply_cost:
                 break
         return None
 
@@ -101,7 +99,7 @@ class Block:
     def bounded(self, total: fmpq, tries_exactly: bool) -> tuple[Mixes, Values, Values]:
         """Strategies for two opposed players, and the least and most that the first of them gets from each round."""
         first, second = self.solver.deciders
-        exactly = len(self.trees) <= _MOST_EXACT_ROUNDS
+        exactly = len(self.trees) <= self.context.tuning.exact_reply_rounds
         guess, best = dict.fromkeys(self.trees, total / 2), dict[int, Guarantee]()
         gaps: list[fmpq] = []
         while True:

@@ -30,8 +30,6 @@ from zermelo.solvers.mixed.subgames import Equilibrium, MustMix, RoundSolver
 from zermelo.support.tuning import Context
 
 MOST_ERROR = ERROR_BOUND / 4  # so that two answers that are compared are still within the bound
-_WORK_PER_NODE = 100  # allowed on top of the budget, since a large tree need not have large numbers
-_MOST_ROUNDS_TO_GUESS = 200  # whose values are tried as simple fractions
 
 
 @dataclass
@@ -81,7 +79,7 @@ def solve_rounds(game: Rounds, exact: bool | None, arithmetic: Arithmetic, conte
 class _Induction:
     def __init__(self, game: Rounds, exact: bool | None, arithmetic: Arithmetic, context: Context) -> None:
         self.game, self.exact, self.arithmetic, self.context = game, exact, arithmetic, context
-        self.allowance = _WORK_PER_NODE * sum(len(tree.nodes) for tree in game.trees)
+        self.allowance = context.tuning.mixed_work_per_node * sum(len(tree.nodes) for tree in game.trees)
         self.profile = Profile()
         self.solver = RoundSolver(game.origin.players, game.deciders, arithmetic, Budget(context))
 
@@ -158,7 +156,7 @@ class _Induction:
             return
         # The search rounds its own guesses, so its numbers stay small and its work needs no watching.
         left, solver.budget.left = solver.budget.left, math.inf
-        tries_exactly = not error and (bool(self.exact) or len(numbers) <= _MOST_ROUNDS_TO_GUESS)
+        tries_exactly = not error and (bool(self.exact) or len(numbers) <= self.context.tuning.guessed_rounds)
         mixes, low, high = block.bounded(total, tries_exactly)
         solver.budget.left = left
         for number in trees:

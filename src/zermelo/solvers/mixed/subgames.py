@@ -20,7 +20,6 @@ from zermelo.solvers.mixed.form import Form, Mix, Payoffs, Strategy, added
 Change = tuple[int, int, Mix]  # a player, the number of their situation, and the new play there
 
 _NEGLIGIBLE = fmpq(1, 10**12)  # a regret that a bounded solution may take on in one subgame
-_FEW_SITUATIONS = 40  # off the path of play, which are then improved one by one
 
 
 class MustMix(Exception):
@@ -121,7 +120,8 @@ class RoundSolver:
         """An equilibrium may fold a sure winner where play never comes. Play there as against others who slip now
         and then, as far as that leaves an equilibrium. Where only one's own slip leads, it always does."""
         doubtful = [] if keeps_threats else self._changes(form, strategies, after_own_slip=False)
-        one_by_one = [[each] for each in doubtful] if 1 < len(doubtful) <= _FEW_SITUATIONS else []
+        are_few = 1 < len(doubtful) <= self.budget.context.tuning.tidied_situations
+        one_by_one = [[each] for each in doubtful] if are_few else []
         for changes in [doubtful, *one_by_one] if doubtful else ():
             if not form.regret(changed := _changed(strategies, changes))[0]:
                 strategies = changed

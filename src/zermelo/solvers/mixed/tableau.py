@@ -13,8 +13,6 @@ from zermelo.algebra.budget import Budget
 Row = dict[int, Element]  # by variable, without zeros
 RIGHT = -1  # in place of a variable: the right-hand side
 
-_DENSE_FROM = 25  # entries in the shortest row, from which FLINT solves what is left of a system
-
 
 def subtract(row: Row, factor: Element, other: Row) -> None:
     """Take a multiple of another row from a row."""
@@ -121,7 +119,7 @@ def solve_sparse(rows: list[Row], arithmetic: Arithmetic, budget: Budget) -> Row
         own = rows[index]
         if index not in left or length != len(own):
             continue
-        if length > _DENSE_FROM and 3 * length > len(left):
+        if length > budget.context.tuning.dense_row_entries and 3 * length > len(left):
             found = _solve_dense([rows[each] for each in left], arithmetic, budget)
             break
         pivot = min(own.keys() - {RIGHT}, key=lambda column: len(users[column]), default=None)

@@ -15,10 +15,9 @@ from zermelo.model.compiled.chunks import NewObjects
 from zermelo.model.compiled.listing import CompiledListing
 from zermelo.model.obstacles import CannotStage
 from zermelo.stages.job import Job, Stages
-from zermelo.stages.kept.parts import FORM, INDEX, Lost, index_entry, opened_stages, writable
+from zermelo.stages.kept.parts import FORM, INDEX, LostEntry, index_entry, opened_stages, writable
 from zermelo.stages.kept.schedule import Schedule
 from zermelo.stages.kept.tasks import Worker
-from zermelo.stages.values import ScoreTooLarge
 from zermelo.store.codec import Codec, NotData
 from zermelo.store.folder import WORK, Store
 from zermelo.store.identity import fingerprint_of
@@ -26,22 +25,22 @@ from zermelo.store.syntax import digest
 from zermelo.support.executors import workers_in
 from zermelo.support.progress import Report
 
-_PLAN = f"{WORK}plan"
-_MOST_TRIES = 20  # for any one cause
+_LAYOUT = f"{WORK}plan"  # the entry that says how all workers number objects and split rounds
+_MOST_TRIES = 20  # how often a solve starts again for any one cause
 
 
 @dataclass
 class InStore:
-    """Where a solve is kept, and who does its tasks."""
+    """Solves a job in stages, keeping its work in `store`. The tasks go to `executor`, or run in this process."""
 
     store: Store
     codec: Codec
     executor: Any = None
-    notes: list[str] = field(default_factory=list)  # on the rules, to be kept with the solution
+    notes: list[str] = field(default_factory=list)  # remarks on the rules, to be stored with the solution
     why_not: str = "it is small, or of a kind that is solved whole"  # empty once the game has been solved here
 
     def damaged(self, name: str) -> ZermeloError:
-        """The error for a part that a question needs. The next solve mends it."""
+        """The error for a damaged part that a question needs. Removes the index, so that the next solve mends it."""
         with suppress(ZermeloError):  # the folder may be read-only
             self.store.remove(INDEX)
         return ZermeloError(f"The store {self.store.path} is damaged in {name}. Solve with it again to mend it.")
@@ -69,45 +68,48 @@ class InStore:
             if max(tries.values(), default=0) > _MOST_TRIES:
                 raise ZermeloError(f"The store {self.store.path} keeps losing {tries.most_common(1)[0][0]}.")
             known = heap.atoms() if listing.has_plain_keys else writable(heap.field_objects(), self.codec)
-            plan = kept.facts if (kept := self.store.read(_PLAN)) else self._plan([*known, *string.printable])
-            objects = list(map(self.codec.decode, plan["objects"]))
-            mark = digest(str((FORM, plan["objects"], job.merges)), fingerprint_of(job.game, job.game.stage))[:8]
+            layout = kept.facts if (kept := self.store.read(_LAYOUT)) else self._fix_layout([*known, *string.printable])
+            objects = list(map(self.codec.decode, layout["objects"]))
+            mark = digest(str((FORM, layout["objects"], job.merges)), fingerprint_of(job.game, job.game.stage))[:8]
             worker = Worker(job, objects, self.store, self.codec.objects, mark)
-            schedule = Schedule(worker, self.executor, plan["spread"], report)
+            schedule = Schedule(worker, self.executor, layout["spread"], report)
             try:
-                self._follow(schedule, objects, has_cycles, is_wide)
-                tries[INDEX] += 1
-            except ScoreTooLarge:
-                self._clear(f"part.{mark}.")
-                is_wide = True
+                if self._do_tasks(schedule, objects, has_cycles, is_wide):
+                    tries[INDEX] += 1
+                else:
+                    self._clear(f"part.{mark}.")
+                    is_wide = True
             except NewObjects as new:
-                tries[_PLAN] += 1
-                if tries[_PLAN] > _MOST_TRIES:
+                tries[_LAYOUT] += 1
+                if tries[_LAYOUT] > _MOST_TRIES:
                     raise NotData("new floats or the like keep turning up in its positions") from None
                 self._clear(f"{WORK}{mark}.")
-                self._plan([*objects, *new.args[0]])
-            except Lost as lost:
-                tries[lost.args[0]] += 1
-                schedule.forget(lost.args[0])
+                self._fix_layout([*objects, *new.objects])
+            except LostEntry as lost:
+                tries[lost.name] += 1
+                schedule.forget(lost.name)
 
-    def _follow(self, schedule: Schedule, objects: list[Any], has_cycles: bool, is_wide: bool) -> None:
-        """Do every task, and write the index."""
+    def _do_tasks(self, schedule: Schedule, objects: list[Any], has_cycles: bool, is_wide: bool) -> bool:
+        """Do every task, and write the index. Gives False, with no index, if a score overflows its byte."""
         job, began = schedule.job, perf_counter()
         encoded, totals = schedule.explore()
         effects, explored = [Effect(*self.codec.decode(each)) for each in encoded], perf_counter()
         job.check_found(job.goal((), effects, totals), has_cycles)
-        parts, totals = schedule.solve(effects, totals, is_wide)
+        if (solved := schedule.solve(effects, totals, is_wide)) is None:
+            return False
+        parts, totals = solved
         goal = job.goal((), effects, totals)
         goal.outline.effort.seconds, goal.outline.effort.solving_seconds = explored - began, perf_counter() - explored
         self.store.write(INDEX, index_entry(job, self.codec, objects, goal, parts, self.notes).facts, {})
+        return True
 
-    def _plan(self, objects: Iterable[Any]) -> Any:
+    def _fix_layout(self, objects: Iterable[Any]) -> Any:
         """Fix the numbers of the objects that positions may hold, and how many shards a large round has at least."""
         members = [each for one in objects for each in (type(one) if isinstance(one, Enum) else [one])]
         encoded = {str(data): data for data in map(self.codec.encode, members) if data is not None}
-        plan = {"objects": [None, None, *encoded.values()], "spread": 2 * workers_in(self.executor)}
-        self.store.write(_PLAN, plan, {})
-        return plan
+        layout = {"objects": [None, None, *encoded.values()], "spread": 2 * workers_in(self.executor)}
+        self.store.write(_LAYOUT, layout, {})
+        return layout
 
     def _clear(self, prefix: str) -> None:
         for name in self.store.names(prefix):

@@ -1,9 +1,9 @@
-"""A staged solution as entries: parts, which hold positions with their values, and `stages`, which lists them."""
+"""A staged solution in a store: parts, each some positions with their values, and an index that lists the parts."""
 
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -15,8 +15,8 @@ from zermelo.model.compiled.packer import Packer
 from zermelo.model.obstacles import CannotStage
 from zermelo.solvers.problem import Total
 from zermelo.stages.job import Job, Runner, Stages
+from zermelo.stages.move_cache import MoveCache
 from zermelo.stages.outline import StagedGoal, Totals
-from zermelo.stages.shelf import Shelf
 from zermelo.stages.table import PositionTable, bits_in, shards_of
 from zermelo.stages.values import Column, Floats
 from zermelo.store.codec import Codec, NotData
@@ -28,16 +28,18 @@ from zermelo.support.threads import Threads
 
 INDEX = "stages"
 FORM = 1  # to be raised with any change to how a position is packed or hashed
-_OPEN_PARTS = 128  # each may hold a file open
-_CHECKED_AT_ONCE = 3_000_000  # positions
+_OPEN_PARTS = 128  # cached at once; each may hold a file open
 
 
-class Lost(Exception):
-    """An entry is missing or damaged. Its name is the argument."""
+@dataclass(eq=False)
+class LostEntry(Exception):
+    """The store's entry of this name is missing or damaged. A worker's task raises it to have the entry made again."""
+
+    name: str
 
 
-class Part(NamedTuple):
-    """An entry whose positions all have `shard` as the lowest `bits` of their hashes."""
+class StoredPart(NamedTuple):
+    """The index's record of one part, whose positions all have `shard` as the lowest `bits` of their hashes."""
 
     name: str
     checksum: str
@@ -47,20 +49,20 @@ class Part(NamedTuple):
 
 
 def writable(objects: Iterable[Any], codec: Codec) -> list[Any]:
-    """Some objects, with None for each class that the rules do not refer to, which no position can hold."""
+    """The objects, with None in place of each class that the rules never name, since no position can hold one."""
     named = set(map(id, codec.objects.values()))
     return [None if isinstance(each, type) and id(each) not in named else each for each in objects]
 
 
 def part_entry(packer: Packer, rows: Array, values: Array, facts: Any = None) -> Entry:
-    """Some different positions, as rows of bytes, and their values."""
+    """The entry of a part, given distinct packed positions as rows of bytes, and their values."""
     return Entry(facts, PositionTable.of(packer, [rows]).arrays() | {"values": values})
 
 
 def index_entry(
-    job: Job, codec: Codec, objects: list[Any], goal: StagedGoal, parts: list[Part], notes: list[str]
+    job: Job, codec: Codec, objects: list[Any], goal: StagedGoal, parts: list[StoredPart], notes: list[str]
 ) -> Entry:
-    """What lists the parts. May raise `NotData`."""
+    """The index: the list of the parts, and the game's outline. May raise `NotData`."""
     outline = goal.outline
     facts = {"form": FORM, "parts": parts, "totals": outline.totals._asdict(), "merges": job.merges, "notes": notes}
     facts["effects"] = [codec.encode(tuple(effect)) for effect in outline.effects]
@@ -70,24 +72,24 @@ def index_entry(
 
 def keep_stages(stages: Stages, codec: Codec, write: Write, notes: list[str]) -> None:
     """Write a solution's entries. May raise `NotData`."""
-    objects, parts = writable(stages.objects(), codec), list[Part]()
+    objects, parts = writable(stages.objects(), codec), list[StoredPart]()
     packer, mark = stages.job.packer(objects), digest(str(list(map(codec.encode, objects))))[:8]
     for rows, values in stages.pieces():
         name = f"part.{mark}.{len(parts)}"
-        parts.append(Part(name, write(name, part_entry(packer, rows, values)), len(rows)))
+        parts.append(StoredPart(name, write(name, part_entry(packer, rows, values)), len(rows)))
     write(INDEX, index_entry(stages.job, codec, objects, stages.goal, parts, notes))
 
 
-class Parts:
+class StoredParts:
     """The positions of some parts, numbered one part after another. A part is read only when it is needed."""
 
-    def __init__(self, packer: Packer, parts: list[Part], read: Read) -> None:
+    def __init__(self, packer: Packer, parts: list[StoredPart], read: Read) -> None:
         self.packer, self.parts, self._read = packer, parts, read
-        self.lost: Callable[[str], Exception] = Lost  # gives the error for a part that is damaged
+        self.lost: Callable[[str], Exception] = LostEntry  # gives the error for a part that is damaged
         self._starts = np.cumsum([0, *(part.positions for part in parts)])
         self._recent = 0  # the last part that had a position; the next is likely in it, or soon after it
         # With no circle of references, the files are unmapped as soon as this is dropped.
-        self.opened = lru_cache(_OPEN_PARTS)(partial(Parts._open, weakref.proxy(self)))
+        self.opened = lru_cache(_OPEN_PARTS)(partial(StoredParts._open, weakref.proxy(self)))
 
     def _open(self, index: int) -> tuple[PositionTable, Array]:
         part = self.parts[index]
@@ -112,7 +114,7 @@ class Parts:
         return next((number for number in numbers if number >= 0), None)
 
     def numbers(self, keys: Array) -> Array:
-        """The number of each row of words, or -1."""
+        """The number of each packed position, given as a row of words, or -1 if no part holds it."""
         numbers, left, shards, bits = np.full(len(keys), -1), len(keys), shards_of(keys, 62), bits_in(keys)
         for index in (*range(self._recent, len(self.parts)), *range(self._recent)):
             if not left:
@@ -133,10 +135,10 @@ class Parts:
         return values
 
 
-class _Paged:
-    """The values of some parts, read like one array with a first row for the end."""
+class _StoredValues:
+    """The values in some parts, indexed by end as `values.py` describes, and read only when they are asked for."""
 
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, parts: StoredParts) -> None:
         self._parts, first = parts, parts.opened(0)[1]
         self.dtype, self._row = first.dtype, first.shape[1:]
 
@@ -151,7 +153,7 @@ class _Paged:
 
 def opened_stages(job: Job, codec: Codec, index: Entry, read: Read, lost: Callable[[str], Exception]) -> Stages | None:
     """The solution that an index lists, unless it is not of the kind that is asked for or a part is plainly lost."""
-    with suppress(CannotStage, NotData, Lost):
+    with suppress(CannotStage, NotData, LostEntry):
         if index.facts.get("form") == FORM:
             return _opened(job, codec, index.facts, read, lost)
     return None
@@ -159,14 +161,14 @@ def opened_stages(job: Job, codec: Codec, index: Entry, read: Read, lost: Callab
 
 def _opened(job: Job, codec: Codec, facts: Any, read: Read, lost: Callable[[str], Exception]) -> Stages:
     job, objects = replace(job, merges=facts["merges"]), list(map(codec.decode, facts["objects"]))
-    parts = Parts(job.packer(objects), [Part(*each) for each in facts["parts"]], read)
+    parts = StoredParts(job.packer(objects), [StoredPart(*each) for each in facts["parts"]], read)
     totals = Totals(**facts["totals"])
     goal = job.goal(parts, [Effect(*codec.decode(each)) for each in facts["effects"]], totals)
     goal.outline.effort.seconds, goal.outline.effort.solving_seconds = facts["seconds"]
-    values = job.values(goal, _Paged(parts))  # type: ignore[arg-type]
+    values = job.values(goal, _StoredValues(parts))  # type: ignore[arg-type]
 
     # A small store is checked at once, so that a damaged part is solved again and not refused later.
-    for index in range(min(len(parts.parts), _OPEN_PARTS) if len(parts) <= _CHECKED_AT_ONCE else 0):
+    for index in range(min(len(parts.parts), _OPEN_PARTS) if len(parts) <= job.tuning.checked_store_positions else 0):
         parts.opened(index)
     parts.lost, explored = lost, list[Any]()
 
@@ -176,7 +178,7 @@ def _opened(job: Job, codec: Codec, facts: Any, read: Read, lost: Callable[[str]
         with Threads(job.threads) as threads:
             if not explored:
                 runner = Runner.afresh(job, objects)
-                (search := runner.search(Shelf(job.tuning))).run(job.starts, threads, report)
+                (search := runner.search(MoveCache(job.tuning))).run(job.starts, threads, report)
                 numbers = parts.numbers(search.table.keys_of(range(len(search.table))))
                 if len(numbers) != len(parts) or numbers.min() < 0:
                     raise CannotStage("the rules lead to other positions than those stored")

@@ -15,22 +15,19 @@ from typing import Any
 from zermelo.errors import TooLarge
 from zermelo.graph.effects import Effect
 from zermelo.rules.stage import stage_of
-from zermelo.stages.kept.parts import Part
-from zermelo.stages.kept.tasks import Batch, Count, Explore, Found, Shard, Solve, Worker, bits_for
+from zermelo.stages.kept.parts import StoredPart
+from zermelo.stages.kept.tasks import Batch, Count, Explore, Explored, Shard, Solve, Worker, bits_for
 from zermelo.stages.outline import Totals
 from zermelo.support.executors import run_jobs
 from zermelo.support.progress import Bar, Report
-
-_HELD_BYTES = 400e6  # of searches, where there are no workers; it spares running the rules twice
-_THIN_ROUNDS = 128  # a stage with more, which are small, is one task
 
 
 @dataclass(eq=False)
 class _Layer:
     shards: list[Shard]
-    found: list[Found]
+    found: list[Explored]
     onward: dict[float, "_Layer"] = field(default_factory=dict)  # by stage
-    parts: list[Part] = field(default_factory=list)
+    parts: list[StoredPart] = field(default_factory=list)
 
     @cached_property
     def totals(self) -> Totals:
@@ -47,11 +44,11 @@ class _Layer:
 
 
 class Schedule:
-    """`spread` is how many shards a large round has at least."""
+    """Runs the tasks of both passes in order. `spread` is the fewest shards that a large round is split into."""
 
     def __init__(self, worker: Worker, executor: Any, spread: int, report: Report) -> None:
         self.job, self._executor, self._spread, self._report = worker.job, executor, spread, report
-        self._local = self._worker = replace(worker, room=_HELD_BYTES, report=self._exploring)
+        self._local = self._worker = replace(worker, room=self.job.tuning.held_search_bytes, report=self._exploring)
         if executor is not None:
             sent = replace(self.job, threads=self.job.threads or 1)
             self._worker = replace(worker, job=sent)
@@ -59,13 +56,13 @@ class Schedule:
         self._positions, self._edges_per_position = 0, 0.0
 
     def forget(self, name: str) -> None:
-        """Have the task that wrote a lost entry done again. A part is its task's result, so needs no more."""
+        """Make the task that wrote a lost entry run again. A lost part needs nothing: it is its task's only record."""
         kind, _, shard = name.partition(".")
         if kind in ("keys", "to"):
             self._local.remove(f"found.{shard if kind == 'keys' else shard.rpartition('.')[0]}")
 
     def explore(self) -> tuple[list[Any], Totals]:
-        """Find every layer. Gives the effects that were met, as the codec writes them."""
+        """The first pass. Gives the effects that were met, as the codec writes them, and the totals."""
         game, start = self.job.game, self.job.starts[0]
         words: Any = self._local.packer.words(start)
         stages = [stage_of(game, start[: len(game.fields)])]
@@ -85,8 +82,8 @@ class Schedule:
         totals = reduce(Totals.plus, (layer.totals for layer in self._layers))
         return [effects[text] for text in sorted(effects)], totals._replace(layers=len(self._layers))
 
-    def solve(self, effects: list[Effect], totals: Totals, is_wide: bool) -> tuple[list[Part], Totals]:
-        """Work out every layer."""
+    def solve(self, effects: list[Effect], totals: Totals, is_wide: bool) -> tuple[list[StoredPart], Totals] | None:
+        """The second pass. Gives the parts and the final totals, or None if a score overflows its byte."""
         bar, found = Bar(self._report, "Solving", totals.edges), Totals()
         self._local.report = lambda _: None
         while waiting := [layer for layer in self._layers if not layer.parts]:
@@ -98,7 +95,10 @@ class Schedule:
             )
             for layer in ready:
                 advance = bar.part(layer.totals.edges)
-                for part, more in islice(results, len(layer.shards)):
+                for result in islice(results, len(layer.shards)):
+                    if result is None:
+                        return None
+                    part, more = result
                     layer.parts.append(part)
                     found = found.plus(more)
                     advance(len(layer.parts) / len(layer.shards))
@@ -120,7 +120,7 @@ class Schedule:
         return [self._layer([Shard(f"{name}-all", stage, 0, 0, True)], batches)]
 
     def _rounds(self, name: str, stage: float, batches: list[Batch]) -> tuple[list[_Layer], bool]:
-        """A stage's rounds, as far as they prove to be layers, and whether they all are."""
+        """Explore a stage round by round, while each round is a layer of its own. Also gives whether all were."""
         tuning, rounds, edges = self.job.tuning, list[_Layer](), 0
         while batches:
             rows = sum(batch.positions for batch in batches)
@@ -135,7 +135,7 @@ class Schedule:
             edges += layer.totals.edges
             is_due = count > 1 and not (batches and count & count - 1)  # at each power of two, and at the end
             if (
-                (count > _THIN_ROUNDS and edges < count * tuning.shared_edges)
+                (count > tuning.thin_rounds and edges < count * tuning.shared_edges)
                 or not all(each.is_flat for each in layer.found)
                 or (is_due and self._repeats(own, rounds))
             ):

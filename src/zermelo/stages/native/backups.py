@@ -19,7 +19,7 @@ _TIED, _INFINITE = 1e-13, float("inf")
 
 @inlined
 def column_of(e: int, index: int) -> int:
-    """The address of a column's words."""
+    """The address of the words that describe a column."""
     return e + 8 * (COLUMNS + COLUMN_WORDS * index)
 
 
@@ -145,7 +145,7 @@ def back_up(e: int, starts: int, numbers: int, count: int, first: int, last: int
 
 
 def score(scores: int, is_wide: int, at_nodes: int, table: int, starts: int, numbers: int, count: int) -> int:
-    """The same without chance, where `HASTE` takes a score towards 0 for each step. Gives 0 if one does not fit."""
+    """Score positions in a game without chance. `HASTE` takes a score towards 0 at each step. Gives 0 on overflow."""
     largest, fits = 1 << 60 if is_wide else 127, True
     for turn in range(count):
         at, node, best, edge = get(starts, turn), 0, 0, LAST

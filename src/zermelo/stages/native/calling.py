@@ -16,7 +16,7 @@ _ENTRIES = (
 
 
 def run(kernel: Callable[..., Any], *arguments: Array | int) -> int:
-    """A kernel's result. It gets the address of each array."""
+    """Call a kernel, passing each array as its address, and give its result."""
     return loaded(*_ENTRIES)[kernel](*map(_word, arguments))
 
 

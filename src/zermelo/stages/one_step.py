@@ -11,8 +11,11 @@ from zermelo.stages.values import Column, Floats, Scores
 from zermelo.support.kernel import Array
 
 
-class Window:
-    """The graph of a step, whose first position is its own. `nodes` has each position's node in the whole game."""
+class StepSolver:
+    """Works on the graph of one step: its position 0 is where the step starts, and the others are where it leads.
+
+    `nodes` gives each of those positions' nodes in the outline of the whole game.
+    """
 
     def __init__(self, graph: Graph, nodes: Array, is_opposed: bool) -> None:
         self.graph, network, count = graph, graph.network, len(nodes)
@@ -30,7 +33,7 @@ class Window:
         self._side = np.where((graph.chooser == 1) & is_opposed, -1, 1)[network.source]
 
     def play(self, values: Scores | Floats) -> Play:
-        """Best play, with its values at every node."""
+        """Best play within the step, given the value of every position of the game."""
         if isinstance(values, Scores):
             return self._by_scores(values)
         graph, network, edges = self.graph, self.graph.network, self._steps.edges
@@ -45,7 +48,7 @@ class Window:
         return Play(choice, best | ~graph.decides[network.source], floats, is_certain=not graph.deciders)
 
     def total(self, values: Floats) -> Floats:
-        """A total under that play at every node, given it at every position."""
+        """A total under best play at every node of the step, given that total at every position of the game."""
         return self._worked_out(values)[0]
 
     def _at_nodes(self, at_ends: Array, inner: Array) -> Array:
@@ -54,14 +57,15 @@ class Window:
         return found
 
     def _worked_out(self, values: Floats) -> tuple[Floats, Array]:
-        floats = values.seen_by(self.graph.labels, self._ends)
+        floats = values.relabelled(self.graph.labels, self._ends)
         inner, played = floats.back_up(self._steps.starts, self._spare, self._steps.nodes)
         pairs = zip(floats.columns, inner, strict=True)
         return floats.with_columns([Column(self._at_nodes(each.pairs, own), each.table) for each, own in pairs]), played
 
     def _by_scores(self, values: Scores) -> Play:
-        graph, network, scores = self.graph, self.graph.network, values.seen_by(self.graph.labels, self._ends)
+        graph, network, scores = self.graph, self.graph.network, values.relabelled(self.graph.labels, self._ends)
         inner = scores.back_up(self._steps.starts, self._spare, self._steps.nodes)
+        assert inner is not None  # the second pass stored this very score
         scores.scores = self._at_nodes(scores.scores, inner)
         gain, sign, haste = scores.table[graph.label].T[[backups.GAIN, backups.SIGN, backups.HASTE]]
         outcome, own = gain + sign * scores.scores[network.target], scores.scores[network.source]

@@ -1,4 +1,4 @@
-"""ChunkMoves that are put by between the passes. They are only a saving: any that find no room are made again."""
+"""Cache the moves that the first pass finds, so that the second need not run the rules again for them."""
 
 import shutil
 import tempfile
@@ -19,22 +19,22 @@ _SHARE_OF_FREE_SPACE = 0.25
 _SHORT = np.iinfo(np.int16).max
 
 
-class Shelf:
-    """The first moves stay in memory. Later ones go to a temporary file, which goes with the process."""
+class MoveCache:
+    """Holds the first chunks in memory, and later ones in a temporary file that is deleted when the process ends."""
 
     def __init__(self, tuning: Tuning) -> None:
-        self._memory, self._most_spilled, self.spilled = tuning.held_bytes, tuning.spilled_bytes, 0
+        self.tuning, self._memory, self.spilled = tuning, tuning.held_bytes, 0
         self._lock = Lock()
 
     def put(self, moves: ChunkMoves) -> Callable[[], ChunkMoves] | None:
-        """What gives the moves back, if there is room for them."""
+        """Cache a chunk's moves, and give the function that reads them back; or None, if there is no room."""
         arrays = _narrowed(moves)
         size = sum(each.nbytes for each in arrays)
         with self._lock, suppress(OSError):  # there is no folder for it, or the disk is full
             if size <= self._memory:
                 self._memory -= size
                 return partial(_widened, arrays)
-            if self.spilled + size <= self._most_spilled and self.spilled + size <= self._file_and_room[1]:
+            if self.spilled + size <= self.tuning.spilled_bytes and self.spilled + size <= self._file_and_room[1]:
                 file = self._file_and_room[0]
                 file.seek(self.spilled)
                 if sum(file.write(each.data) for each in arrays) == size:
@@ -59,7 +59,7 @@ class Shelf:
 
 
 def _narrowed(moves: ChunkMoves) -> list[Array]:
-    """Rising numbers are kept as their differences, and `onward` without its first entries, which are the roots."""
+    """The moves in few bytes. Rising numbers become differences, and `onward` drops its copy of the roots."""
     rises = moves.root - np.append(np.int32(0), moves.root[:-1]), moves.first[1:] - moves.first[:-1]
     return [*map(_in_few_bytes, (*rises, moves.chooser, moves.target, moves.label, moves.onward[len(moves.root) :]))]
 
