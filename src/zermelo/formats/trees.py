@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from zermelo.algebra.numbers import Number
 from zermelo.display.content.moves import wording_of
 from zermelo.errors import TooLarge, Unsupported, unknown
-from zermelo.explore.secrets.steps import Fork, Steps, Way, points_of
+from zermelo.explore.secrets.steps import Fork, Steps, Way, parts_of
 from zermelo.formats.readers.source import distinct
 from zermelo.graph.effects import PAYS
 from zermelo.graph.graph import CHANCE
@@ -86,7 +86,7 @@ class Tree:
                 raise self._too_large()
 
     def _ways(self, state: int) -> Iterator[Way]:
-        return (point for point in points_of(self.steps.tree(state)) if type(point) is Way)
+        return (part for part in parts_of(self.steps.tree(state)) if type(part) is Way)
 
     def _too_large(self) -> TooLarge:
         return TooLarge(
@@ -131,7 +131,7 @@ class Tree:
         return self._knowledge.setdefault(knowledge, len(self._knowledge))
 
     def _set(self, fork: Fork, state: int, known: tuple[int, ...], lasts: tuple[Any, ...]) -> InformationSet:
-        choice = fork.choice
+        choice = fork.event
         player = fork.player if choice.weights is None else CHANCE
         key = fork if player == CHANCE else (player, known[player], fork.look)
         if key in self._known:

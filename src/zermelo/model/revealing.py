@@ -19,9 +19,9 @@ from zermelo.rules.turn import EVERYTHING
 
 
 class Possibility(NamedTuple):
-    """A point of the real step, the chance of coming to it, and the events on the way."""
+    """A part of the real step's tree, the chance of coming to that part, and the events on the way."""
 
-    point: Any
+    part: Any
     chance: Number
     events: tuple[Any, ...]
     behind: int = 0  # how many entries the step's log had at the last of those events
@@ -47,27 +47,27 @@ class Revealed:
 def reveal(game: Game, position: Position, tree: Tree) -> Revealed | None:
     """The step as its one free chooser sees it; None if two players choose, who may then have to mix."""
     decisions = list(_decisions(tree))
-    free = [each for each in decisions if each.point.chances is None]
-    rival = next((each for each in free if each.point.seat != free[0].point.seat), None)
-    if rival and any(each.point.seeing is not EVERYTHING for each in decisions):
+    free = [each for each in decisions if each.part.chances is None]
+    rival = next((each for each in free if each.part.seat != free[0].part.seat), None)
+    if rival and any(each.part.seeing is not EVERYTHING for each in decisions):
         return None
     revealed = Revealed(tree)
-    if all(each.point.seeing is EVERYTHING for each in free):
+    if all(each.part.seeing is EVERYTHING for each in free):
         return revealed
     situations: list[Situation] = []
     revealed.tree = _believed([Possibility(tree, Fraction(1), ())], (), situations)
     for situation in situations:  # grows as it goes
         for each in situation.possibilities:
-            check_same_options(game, position, each.events, situation.decision, each.point)
+            check_same_options(game, position, each.events, situation.decision, each.part)
         for index, option in enumerate(situation.decision.options):
             following = [_past(each, index, 1) for each in situation.possibilities]
             situation.decision.children.append(_believed(following, (*situation.seen, option), situations))
-        revealed.situations.update((id(each.point), situation) for each in situation.possibilities)
+        revealed.situations.update((id(each.part), situation) for each in situation.possibilities)
     return revealed
 
 
 def look_alikes(tree: Tree, decision: Event, played: Callable[[Event], int]) -> list[Possibility]:
-    """The points that a fixed strategy's chooser cannot tell from `decision`, given how the others play.
+    """The decisions that a fixed strategy's chooser cannot tell from `decision`, given how the others play.
 
     Where the others' play never leads there, each of their options counts alike.
     """
@@ -75,20 +75,20 @@ def look_alikes(tree: Tree, decision: Event, played: Callable[[Event], int]) -> 
     pending: list[tuple[Possibility, Number, tuple[Any, ...]]] = [(Possibility(tree, Fraction(1), ()), 1, ())]
     while pending:
         here, by_others, known = pending.pop()
-        point = here.point
-        if not isinstance(point, Event):
+        part = here.part
+        if not isinstance(part, Event):
             continue
-        if point.seat == seat:
-            known = (id(point),) if point.seeing is EVERYTHING else (*known, (point.seeing,))
+        if part.seat == seat:
+            known = (id(part),) if part.seeing is EVERYTHING else (*known, (part.seeing,))
             found.append((here, by_others, known))
-        for index in range(len(point.options)):
-            if point.seat == CHANCE:
-                pending.append((_past(here, index, point.chances[index]), by_others, known))  # type: ignore[index]
-            elif point.seat == seat:
+        for index in range(len(part.options)):
+            if part.seat == CHANCE:
+                pending.append((_past(here, index, part.chances[index]), by_others, known))  # type: ignore[index]
+            elif part.seat == seat:
                 pending.append((_past(here, index, 1), by_others, (*known, index)))
             else:
-                pending.append((_past(here, index, 1), by_others and by_others * _share(point, index, played), known))
-    own = next(known for here, _, known in found if here.point is decision)
+                pending.append((_past(here, index, 1), by_others and by_others * _share(part, index, played), known))
+    own = next(known for here, _, known in found if here.part is decision)
     alike = [(here, by_others) for here, by_others, known in found if known == own]
     likely = [here._replace(chance=here.chance * by_others) for here, by_others in alike if by_others]
     return likely or [here for here, _ in alike]
@@ -103,10 +103,10 @@ def _decisions(tree: Tree) -> Iterator[Possibility]:
     pending = [Possibility(tree, 1, ())]
     while pending:
         here = pending.pop()
-        if isinstance(point := here.point, Event):
-            if point.seat != CHANCE:
+        if isinstance(part := here.part, Event):
+            if part.seat != CHANCE:
                 yield here
-            ways = [index for index in range(len(point.options)) if point.chances is None or point.chances[index]]
+            ways = [index for index in range(len(part.options)) if part.chances is None or part.chances[index]]
             pending += [_past(here, index, 1) for index in reversed(ways)]
 
 
@@ -117,17 +117,17 @@ def _believed(starts: list[Possibility], seen: tuple[Any, ...], situations: list
     """
     groups: dict[Any, list[Possibility]] = {}
     for each in _until_choice(starts):
-        point = each.point
-        if isinstance(point, Leaf):
-            look: Any = ("leaf", point)
+        part = each.part
+        if isinstance(part, Leaf):
+            look: Any = ("leaf", part)
         else:
-            look = ("plain", id(point)) if point.seeing is EVERYTHING else ("seeing", point.seeing)
+            look = ("plain", id(part)) if part.seeing is EVERYTHING else ("seeing", part.seeing)
         groups.setdefault(look, []).append(each)
     total = _total(starts)
     chances = tuple(_total(group) / total for group in groups.values()) if len(groups) > 1 else (1,)
     event = Event(CHANCE, tuple(range(len(groups))), chances, EVERYTHING, ())
     for (kind, _), group in groups.items():
-        model = group[0].point
+        model = group[0].part
         if kind != "leaf":
             model = Event(model.seat, model.options, None, model.seeing, ())
             situations.append(Situation(model, group, group[0].events if kind == "plain" else (*seen, model.seeing)))
@@ -157,15 +157,15 @@ def _until_choice(starts: list[Possibility]) -> list[Possibility]:
     pending = starts[::-1]
     while pending:
         each = pending.pop()
-        if isinstance(each.point, Leaf) or each.point.chances is None:
+        if isinstance(each.part, Leaf) or each.part.chances is None:
             reached.append(each)
         else:
-            pending += [_past(each, index, chance) for index, chance in enumerate(each.point.chances) if chance][::-1]
+            pending += [_past(each, index, chance) for index, chance in enumerate(each.part.chances) if chance][::-1]
     return reached
 
 
 def _past(before: Possibility, index: int, chance: Number) -> Possibility:
-    event = before.point
+    event = before.part
     events = (*before.events, event.options[index])
     reached = before.chance if type(chance) is int and chance == 1 else before.chance * chance
     return Possibility(event.children[index], reached, events, len(event.log))

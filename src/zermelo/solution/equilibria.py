@@ -6,7 +6,7 @@ from zermelo.algebra.arithmetic import RATIONALS
 from zermelo.algebra.budget import Budget, OverBudget
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import TooLarge, Unsupported, ZermeloError
-from zermelo.explore.secrets.steps import Fork, points_of
+from zermelo.explore.secrets.steps import Fork, parts_of
 from zermelo.rules.game import Game
 from zermelo.solution.backend import Backend
 from zermelo.solution.mixed.backend import MixedBackend
@@ -45,9 +45,9 @@ def _equilibria(game: Game) -> list[Solution]:
     request = Request(game, tuning=Tuning(exact_ways=2**62))
     explored = Explored(request, [(game.start, 0)], Context(request.tuning), keeps_steps=True)
     steps = explored.steps
-    later = (point for state in range(1, len(steps.states)) for point in points_of(steps.tree(state)))
-    comes_back = any(getattr(point, "target", None) == 0 for point in points_of(steps.tree(0)))
-    if not game.hidden and (comes_back or any(type(point) is Fork for point in later)):
+    later = (part for state in range(1, len(steps.states)) for part in parts_of(steps.tree(state)))
+    comes_back = any(getattr(part, "target", None) == 0 for part in parts_of(steps.tree(0)))
+    if not game.hidden and (comes_back or any(type(part) is Fork for part in later)):
         raise Unsupported(
             f"equilibria is for games of one step, but {game.name} has more. solve finds one equilibrium."
         )

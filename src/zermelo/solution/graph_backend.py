@@ -93,7 +93,7 @@ class FromViews(AsksViews[View]):
         view, possible = self.standing(), self._possibilities()
         if len(possible) < 2:
             return None
-        here = next(each for each in possible if each.point is view.point)
+        here = next(each for each in possible if each.part is view.point)
         return LookAlikes(
             (view.position, view.player, repr(possible[0].events)),
             lambda: [(view.position, view.player, each.events) for each in possible],

@@ -9,7 +9,7 @@ from typing import Any
 
 from zermelo.errors import TooLarge
 from zermelo.explore.secrets.beliefs import Beliefs
-from zermelo.explore.secrets.steps import Fork, Way, points_of
+from zermelo.explore.secrets.steps import Fork, Way, parts_of
 from zermelo.graph.builder import Edge, GraphBuilder
 from zermelo.graph.effects import NOTHING
 from zermelo.graph.graph import CHANCE, END, Graph
@@ -73,7 +73,7 @@ class BeliefGraph:
         for node, group in pending:  # grows as it goes
             forks, weights = zip(*group, strict=True)
             for fork in forks[1:]:
-                if fork.choice.options != forks[0].choice.options:
+                if fork.event.options != forks[0].event.options:
                     steps.check_same_options(forks[0], fork, self._state_of(fork, belief))
             # Of options that lead to the very same things, only the first can be played.
             options: dict[tuple[Any, ...], int] = {}
@@ -101,12 +101,12 @@ class BeliefGraph:
         decisions: dict[Any, Possible] = {}
         total = 0
         for start in starts:
-            point, weight = start
+            part, weight = start
             total += weight
-            if type(point) is Way:
-                ends.setdefault(point.public, []).append(start)
+            if type(part) is Way:
+                ends.setdefault(part.public, []).append(start)
                 continue
-            for reached, chance in self._ahead(point):
+            for reached, chance in self._ahead(part):
                 groups, look = (ends, reached.public) if type(reached) is Way else (decisions, reached.look)
                 groups.setdefault(look, []).append((reached, weight * chance))
         parts = [part for group in ends.values() for part in self._ended(tuple(group))]
@@ -136,16 +136,16 @@ class BeliefGraph:
         reached: dict[Any, Any] = {}
         pending: Possible = [(start, 1)]
         while pending:
-            point, chance = pending.pop()
-            if type(point) is Way or point.player == self._player:
-                reached[point] = reached.get(point, 0) + chance
+            part, chance = pending.pop()
+            if type(part) is Way or part.player == self._player:
+                reached[part] = reached.get(part, 0) + chance
             else:
-                pairs = zip(point.branches, point.choice.weights or (1,), strict=True)
+                pairs = zip(part.branches, part.event.weights or (1,), strict=True)
                 pending += [(branch, chance * share) for branch, share in pairs][::-1]
         return list(reached.items())
 
     def _state_of(self, fork: Fork, belief: Any) -> int:
-        return next(state for state, _ in belief if fork in points_of(self._steps.tree(state)))
+        return next(state for state, _ in belief if fork in parts_of(self._steps.tree(state)))
 
 
 def _summed(edges: list[Edge]) -> list[Edge]:

@@ -70,17 +70,17 @@ class _Unfolding:
         pending.reverse()
         while pending:
             node, chance, known, last = here = pending.pop()
-            point = node.point
-            if type(point) is Way:
-                node.effect = point.effect
-                if point.target is not None:
+            part = node.point
+            if type(part) is Way:
+                node.effect = part.effect
+                if part.target is not None:
                     ends.append(here)
                 continue
-            state, player, weights = node.state, point.player, point.choice.weights
-            node.children = children = [Node(node, way, branch, state) for way, branch in enumerate(point.branches)]
+            state, player, weights = node.state, part.player, part.event.weights
+            node.children = children = [Node(node, way, branch, state) for way, branch in enumerate(part.branches)]
             node.weights = weights
             self.nodes += len(children)
-            situation = None if player == CHANCE else self._situation(node, point, known[player], last[player])
+            situation = None if player == CHANCE else self._situation(node, part, known[player], last[player])
             for child in reversed(children):
                 if type(end := child.point) is Way and end.target is None:
                     child.effect = end.effect
@@ -100,7 +100,7 @@ class _Unfolding:
         return ends
 
     def _situation(self, node: Node, fork: Fork, known: int, last: Any) -> Situation:
-        is_free = fork.choice.weights is None
+        is_free = fork.event.weights is None
         key = (fork.player, known, fork.look) if is_free else (fork.player, known, fork.look, repr(fork.offer))
         situation = self.situations.get(key)
         if situation is None:

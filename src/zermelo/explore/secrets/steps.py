@@ -44,19 +44,19 @@ class Way:
 class Fork:
     """An event of a step, placed: who decides there, what they are shown, and a branch for each of the event's ways."""
 
-    __slots__ = ("before", "branches", "choice", "log", "look", "player")
+    __slots__ = ("before", "branches", "event", "log", "look", "player")
 
-    def __init__(self, choice: Event, player: int, events: tuple[Any, ...], ways: tuple[int, ...]) -> None:
-        seen = len(events) - choice.seat * choice.is_at_once  # the moves of earlier seats at once are not seen
-        self.choice, self.player, self.log, self.before = choice, player, choice.log, events[:seen]
-        self.look = ("all", ways[:seen]) if is_plain(choice.seeing) else ("seeing", choice.seeing)
+    def __init__(self, event: Event, player: int, events: tuple[Any, ...], ways: tuple[int, ...]) -> None:
+        seen = len(events) - event.seat * event.is_at_once  # the moves of earlier seats at once are not seen
+        self.event, self.player, self.log, self.before = event, player, event.log, events[:seen]
+        self.look = ("all", ways[:seen]) if is_plain(event.seeing) else ("seeing", event.seeing)
         self.branches: list[Fork | Way] = []
 
     @property
     def offer(self) -> tuple[Any, ...]:
         """All that the event is, without what follows it."""
-        choice = self.choice
-        return choice.seat, choice.options, choice.seeing, choice.ways, choice.weights
+        event = self.event
+        return event.seat, event.options, event.seeing, event.ways, event.weights
 
 
 class Steps:
@@ -109,7 +109,7 @@ class Steps:
         while done < len(states) and self.ways <= most_ways:
             state = pending.pop() if goes_deep else done
             if state in self._trees:
-                ways = sum(type(each) is Way for each in points_of(self._trees[state]))
+                ways = sum(type(each) is Way for each in parts_of(self._trees[state]))
             elif isinstance(found := self._explore_step(state), Status):
                 return found
             else:
@@ -155,7 +155,7 @@ class Steps:
     def alike(self, state: int) -> int:
         """The first state with the very same step, as positions have that differ in a field which is never read."""
         if state not in self._alike:
-            parts = points_of(self.tree(state))
+            parts = parts_of(self.tree(state))
             shape = (self.place(state)[1], *[each.offer if isinstance(each, Fork) else each for each in parts])
             self._alike[state] = self._shapes.setdefault(shape, state) if is_hashable(shape) else state
         return self._alike[state]
@@ -171,7 +171,7 @@ class Steps:
 
     def check_same_options(self, one: Fork, other: Fork, state: int) -> None:
         """Refuse two decisions that look alike, unless they list the same options. `state` is that of the `other`."""
-        check_same_options(self.game, self.place(state)[0], other.before, one.choice, other.choice)
+        check_same_options(self.game, self.place(state)[0], other.before, one.event, other.event)
 
     def _numbered(self, state: int, tree: Tree) -> tuple[Fork | Way, int]:
         """A step with the states that it leads to, which are added if they are new; and how many ways it has."""
@@ -221,10 +221,10 @@ class Steps:
         return self.limits.refusal(self.states, f"goes on through more than {LONGEST_SECRET_PLAY:,} new positions")
 
 
-def points_of(tree: Fork | Way) -> Iterator[Fork | Way]:
+def parts_of(tree: Fork | Way) -> Iterator[Fork | Way]:
     """Every fork and way of a step, in order."""
     pending = [tree]
     while pending:
-        yield (point := pending.pop())
-        if type(point) is Fork:
-            pending += point.branches[::-1]
+        yield (part := pending.pop())
+        if type(part) is Fork:
+            pending += part.branches[::-1]

@@ -86,9 +86,9 @@ class SetOrders:
         node = self._node_of(edge)
         indices = [edge - first[node]]
         while node != root:
-            above = first[root] + int((target[first[root] : first[node]] == node).argmax())
-            node = self._node_of(above)
-            indices.append(above - first[node])
+            entering = first[root] + int((target[first[root] : first[node]] == node).argmax())
+            node = self._node_of(entering)
+            indices.append(entering - first[node])
         position, player = model.split(self._keys[parent])
         ending = model.follow(position, Ways(reversed(indices))).ending
         if ending is None or (key := model.key_after(ending, player)) is None:

@@ -213,7 +213,7 @@ class Side:
             if not isinstance(point, Event):
                 continue
             if point.chances is None:
-                path = paths[id(situations[id(point)].possibilities[0].point if id(point) in situations else point)]
+                path = paths[id(situations[id(point)].possibilities[0].part if id(point) in situations else point)]
                 earlier = [(at, event.seat, event.seeing) for at, (event, _) in enumerate(path)]
                 events = events_seen([event.options[way] for event, way in path], earlier, point.seat, point.seeing)
                 ways = tuple(way for _, way in path)

@@ -198,10 +198,10 @@ class View(BaseView):
                 possibilities = look_alikes(self.step.tree, decision, self._played)
             elif situation is None:
                 raise no_belief()
-        if not possibilities or (len(possibilities) == 1 and possibilities[0].point is self.point):
+        if not possibilities or (len(possibilities) == 1 and possibilities[0].part is self.point):
             return [(self.point, 1, self._behind)]
         total = sum(each.chance for each in possibilities)
-        return [(each.point, each.chance / total, each.behind) for each in possibilities]
+        return [(each.part, each.chance / total, each.behind) for each in possibilities]
 
     def _ways(self, starts: list[Start], is_inside: bool = False) -> dict[tuple[Ending, Effect], Number]:
         """Play out the step from each start to its end or to a merged point; past this one, if it `is_inside`."""

@@ -33,7 +33,7 @@ def as_played(start: MixedView) -> View:
         view = views[position[:-1], position[-1]] if turns else views[position, start.player]
         node = view.node
         while node.effect is None:
-            shares, options = view.shares(), node.point.choice.options
+            shares, options = view.shares(), node.point.event.options
             named = tuple([_Option(at, value_text(options[at])) for at in shares])
             index = t._happen(named, tuple(shares.values())).index
             node, view = node.children[view.way_of(index)], view.follow(index)

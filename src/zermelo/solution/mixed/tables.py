@@ -43,7 +43,7 @@ def policy_rows(start: MixedView, with_zeros: bool = False) -> Iterator[Row]:
     # One player's beliefs after moves that they never make are many, and of no use to them.
     for view, sights in decisions(start, on_path=bool(start.game.hidden) and not may_mix and not with_zeros):
         assert view.fork is not None
-        head, choice = _fields(view), view.fork.choice
+        head, choice = _fields(view), view.fork.event
         head |= {"on_turn": view.player} if explored.turns else {}
         head |= {"player": view.fork.player} if start.game.players > 1 else {}
         for index, share in zip(choice.ways, view.played.shares(view.node), strict=True):
@@ -134,9 +134,9 @@ def _sights(arrival: Arrival, node: Node, player: int, from_the_start: bool, upt
         point = here.point
         if type(point) is Fork and point.player == player and (upto or below is not None):
             sights += [] if below is None else [Sight("played", option_to(below))]
-            if is_plain(point.choice.seeing):
+            if is_plain(point.event.seeing):
                 return [Sight("events", point.before), *reversed(sights)]
-            sights.append(Sight("shown", point.choice.seeing))
+            sights.append(Sight("shown", point.event.seeing))
         if here.effect is not None and (below is not None or here is not node) and public_fields(arrival.view.game):
             sights.append(Sight("fields", _public(arrival.view, point.target)[0]))
         if here.parent is not None:

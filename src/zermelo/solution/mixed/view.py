@@ -9,7 +9,7 @@ from typing import Any
 from flint import arb
 
 from zermelo.algebra.arithmetic import Element
-from zermelo.explore.secrets.steps import Fork, points_of
+from zermelo.explore.secrets.steps import Fork, parts_of
 from zermelo.graph.effects import NOTHING, Effect, effect_of
 from zermelo.graph.graph import CHANCE, END
 from zermelo.graph.rounds import Node
@@ -80,7 +80,7 @@ class MixedView(BaseView):
     @cached_property
     def point(self) -> Tree:
         """The next event, or the end of the step."""
-        return self.fork.choice if self.fork else Leaf(self.node.point.ending, self.node.point.log)
+        return self.fork.event if self.fork else Leaf(self.node.point.ending, self.node.point.log)
 
     def follow(self, index: int) -> MixedView:
         node = self.node if self.fork is None else self.node.children[self.way_of(index)]
@@ -91,7 +91,7 @@ class MixedView(BaseView):
     def way_of(self, index: int) -> int:
         """The branch that an option takes."""
         assert self.fork is not None
-        options, ways = self.fork.choice.options, self.fork.choice.ways
+        options, ways = self.fork.event.options, self.fork.event.ways
         if type(ways) is range:
             return index
         if (first := index if index in ways else first_alike(options)[index]) not in ways:
@@ -102,8 +102,8 @@ class MixedView(BaseView):
 
     def has_secrets(self) -> bool:
         """Whether this step keeps anything from anyone, other than a move that is made at the same time."""
-        forks = (each for each in points_of(self._step_start(self.node).point) if isinstance(each, Fork))
-        return bool(self.game.hidden) or not all(is_plain(fork.choice.seeing) for fork in forks)
+        forks = (each for each in parts_of(self._step_start(self.node).point) if isinstance(each, Fork))
+        return bool(self.game.hidden) or not all(is_plain(fork.event.seeing) for fork in forks)
 
     def look_alikes(self) -> LookAlikes | None:
         """The decisions that the chooser cannot tell from this one, if there are any."""
@@ -129,7 +129,7 @@ class MixedView(BaseView):
 
     def shares(self) -> dict[int, Any]:
         """The exact chance of each option that is played or can happen, by its index."""
-        ways = () if self.fork is None else self.fork.choice.ways
+        ways = () if self.fork is None else self.fork.event.ways
         pairs = zip(ways, self.played.shares(self.node), strict=False)
         return {index: self.solved.arithmetic.lower(share) for index, share in pairs if share}
 
@@ -143,30 +143,30 @@ class MixedView(BaseView):
     def move(self) -> Any:
         if self.fork is None or self.fork.player == CHANCE or len(shares := self.shares()) > 1:
             return None
-        return self.fork.choice.options[next(iter(shares))]
+        return self.fork.event.options[next(iter(shares))]
 
     def moves(self) -> dict[Any, Any]:
         """Each option's value to the chooser; for a fixed strategy, of those that it plays."""
         if self.fork is None or self.fork.player == CHANCE:
             return {}
-        return {as_key(self.fork.choice.options[index]): self.move_value(index) for index in self.fork.choice.ways}
+        return {as_key(self.fork.event.options[index]): self.move_value(index) for index in self.fork.event.ways}
 
     def move_value(self, index: int) -> Any:
         assert self.fork is not None
         key = self.node.situation, self.way_of(index)
         if key not in self.played.known:
-            self.played.known[key] = self._value(self._past(key[1]), self.fork.choice.seat, is_objective=True)
+            self.played.known[key] = self._value(self._past(key[1]), self.fork.event.seat, is_objective=True)
         return self.played.known[key]
 
     def best(self) -> tuple[Any, ...]:
         """The options that do best against the others' strategies; for a fixed strategy, those that it plays."""
-        return tuple([self.fork.choice.options[index] for index in self._best()]) if self.fork else ()
+        return tuple([self.fork.event.options[index] for index in self._best()]) if self.fork else ()
 
     def ties_matter(self) -> bool:
         """Whether, at this decision, another of the best options would change someone else's payoff."""
         if self.fork is None or not self.is_free or len(best := self._best()) < 2:
             return False
-        for seat in set(range(self.game.players)) - {self.fork.choice.seat}:
+        for seat in set(range(self.game.players)) - {self.fork.event.seat}:
             first, *others = [self._value(self._past(self.way_of(index)), seat) for index in best]
             if not all(self._is_close(first, each) for each in others):
                 return True
@@ -201,7 +201,7 @@ class MixedView(BaseView):
 
     def _chances(self, with_zeros: bool) -> dict[Any, Any]:
         assert self.fork is not None
-        choice = self.fork.choice
+        choice = self.fork.event
         totals: dict[Any, Any] = {}
         for index, share in zip(choice.ways, self.played.shares(self.node), strict=True):
             if with_zeros or share:
@@ -214,7 +214,7 @@ class MixedView(BaseView):
         assert self.fork is not None
         if self.fork.player == CHANCE:
             return []
-        played, ways, objective = self.shares(), self.fork.choice.ways, self.solved.explored.objective
+        played, ways, objective = self.shares(), self.fork.event.ways, self.solved.explored.objective
         if not self.is_free:
             return list(played)
         values = list(map(self.move_value, ways))
@@ -323,7 +323,7 @@ class MixedView(BaseView):
 def option_to(node: Node) -> Any:
     """The outcome or move that leads to a node."""
     assert node.parent is not None
-    choice = node.parent.point.choice
+    choice = node.parent.point.event
     return choice.options[choice.ways[node.way]]
 
 

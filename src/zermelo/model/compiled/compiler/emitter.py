@@ -12,7 +12,7 @@ from zermelo.rules.turn import MAX_EVENTS
 
 Register = str  # an LLVM operand: a name or a number
 
-DETOUR = ";detour"  # a line of its own at the start of each way that the common case does not take
+SLOW_PATH = ";slow path"  # a line of its own at the start of each branch that the common case does not take
 _MAX_LOOPS = 20_000_000  # in one run; a step that needs more is left to Python, where Ctrl-C can stop it
 _MAX_CALLS = 150  # inside each other; deeper ones are left to Python, which has a limit of its own
 _LIST_ROOM = 13
@@ -246,7 +246,7 @@ class Emitter:
         for label, write in zip(labels, (quick, otherwise), strict=False):
             self.begin(label)
             if write is otherwise:
-                self.do(DETOUR)
+                self.do(SLOW_PATH)
             self.store(result, write())
             self.jump(labels[2])
         self.begin(labels[2])

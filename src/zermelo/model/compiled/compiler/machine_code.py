@@ -1,8 +1,9 @@
-"""Turn the text of compiled rules into machine code, first quickly and then well.
+"""Turn the LLVM text of compiled rules into machine code, first quickly and then well.
 
-The first code can do all that the text can, and notes the detours that it takes. The optimised code gives up at any
-other detour, and the kernel then runs that way again with the first. Without detours a number is known to stay one, so
-most checks fall away, and there is much less to optimise.
+A slow path is a branch that the common case does not take. The first code has every slow path, and notes those that it
+takes. The optimised code keeps only the noted ones and gives up at any other, and the kernel then runs that way through
+the step again with the first code. Without slow paths a number is known to stay a number, so most checks fall away, and
+there is much less to optimise.
 """
 
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,22 +12,22 @@ from typing import Any
 import numpy as np
 from llvmlite import binding
 
-from zermelo.model.compiled.compiler.emitter import DETOUR
+from zermelo.model.compiled.compiler.emitter import SLOW_PATH
 from zermelo.model.compiled.machine import layout as at
 from zermelo.support.kernel import Array
 
 _WORK_PER_LINE = 500  # the rules are optimised once they have done this much for each line of their LLVM
-_LINES_PER_RETRY = 0.1  # and again once so many ways have needed detours that were left out
-_MOST_GUESSES = 3  # after which none is left out
+_LINES_PER_RETRY = 0.1  # the rules are optimised again once the retries times this reach their number of lines
+_MOST_GUESSES = 3  # optimised versions that leave slow paths out; the next version keeps them all
 
 
 class MachineCode:
-    """A module's function `rules`. `general` is the address of the first code, and `quick` that of the best so far."""
+    """The function `rules` of an LLVM module. `general` is its first code's address, and `quick` its best so far."""
 
     def __init__(self, text: str) -> None:
-        self._pieces, self._lines = text.split(f"\n{DETOUR}\n"), text.count("\n")
+        self._pieces, self._lines = text.split(f"\n{SLOW_PATH}\n"), text.count("\n")
         self._taken = np.zeros(len(self._pieces) - 1, np.bool_)
-        self._kept: Array | None = None  # the detours of the optimised code
+        self._kept: Array | None = None  # which slow paths the optimised code has
         self._work = self._retries = 0
         self._coming: Future[Any] | None = None
         first = self._taken.ctypes.data
@@ -35,7 +36,7 @@ class MachineCode:
         self.general = self.quick = self._engines[0].get_function_address("rules")
 
     def used(self, work: int, retries: int) -> None:
-        """Count some use of the code, and optimise it if that has come to pay."""
+        """Count work, and ways retried for want of a slow path. Optimise the code once that pays."""
         self._work, self._retries = self._work + work, self._retries + retries
         if self._coming is not None:
             if self._coming.done():
@@ -47,7 +48,7 @@ class MachineCode:
             self._begin()
 
     def wait(self) -> None:
-        """Take up any code that is being optimised."""
+        """Wait for any code that is being optimised, and use it from now on."""
         if self._coming is not None:
             coming, self._coming = self._coming, None
             self._engines.append(coming.result())
@@ -61,17 +62,17 @@ class MachineCode:
         self._coming = pool.submit(_engine, self._text(ends), optimised=True)
         pool.shutdown(wait=False)
 
-    def _text(self, detours: list[str]) -> str:
-        return "\n".join(each for pair in zip(self._pieces, [*detours, ""], strict=True) for each in pair)
+    def _text(self, slow_paths: list[str]) -> str:
+        return "\n".join(each for pair in zip(self._pieces, [*slow_paths, ""], strict=True) for each in pair)
 
 
 def optimised_at_once(text: str) -> Any:
-    """An engine that holds a short module whole."""
+    """An LLVM engine with the optimised code of a short module, slow paths included."""
     return _engine(text, optimised=True)
 
 
 def _engine(text: str, optimised: bool) -> Any:
-    """A module as machine code."""
+    """An LLVM engine that holds the machine code for a module's text."""
     module = binding.parse_assembly(text)
     module.verify()
     processor = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()

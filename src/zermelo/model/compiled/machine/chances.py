@@ -25,7 +25,7 @@ def label_chances(machine: Machine, table: list[Label]) -> None:
     made: list[Label] = list(map(tuple.__new__, repeat(Label), zip(*parts, strict=True)))
     # Hashing a Fraction is slow, so only those with a denominator that the table has are looked for in it.
     known, numbers = {each: index for index, each in enumerate(table)}, np.full(len(made), -1, np.int32)
-    denominators = [below for each in table if (below := getattr(each.weight, "denominator", 0)) <= at.LARGEST_TERM]
+    denominators = [term for each in table if (term := getattr(each.weight, "denominator", 0)) <= at.LARGEST_TERM]
     for index in np.flatnonzero(np.isin(terms[pairs >> 32] & at.LARGEST_TERM, denominators)).tolist():
         numbers[index] = known.get(made[index], -1)
     new = np.flatnonzero(numbers < 0)

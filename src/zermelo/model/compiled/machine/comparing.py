@@ -118,7 +118,10 @@ def compare(m: int, operation: int, a: int, b: int, depth: int) -> int:
             return _holds(operation, length(a) - length(b))
         return TRUE if operation == at.NE else FALSE
     if ratios.is_ratio(a) and ratios.is_ratio(b):
-        return _holds(operation, ratios.above(a) * ratios.below(b) - ratios.above(b) * ratios.below(a))
+        return _holds(
+            operation,
+            ratios.numerator_of(a) * ratios.denominator_of(b) - ratios.numerator_of(b) * ratios.denominator_of(a),
+        )
     if operation <= at.NE and not _is_for_python(a) and not _is_for_python(b):
         return _holds(operation, a != b)
     return ask_pair(m, operation, a, b)

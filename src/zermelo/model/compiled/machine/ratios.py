@@ -16,14 +16,12 @@ def is_ratio(value: int) -> bool:
 
 
 @inlined
-def above(value: int) -> int:
-    """A numerator."""
+def numerator_of(value: int) -> int:
     return (item(value, 0) if value & 6 else value) >> 3
 
 
 @inlined
-def below(value: int) -> int:
-    """A denominator."""
+def denominator_of(value: int) -> int:
     return item(value, 1) >> 3 if value & 6 else 1
 
 
@@ -48,17 +46,18 @@ def arithmetic(m: int, operation: int, a: int, b: int) -> int:
     """An operation on two ratios, or NONE if it is left to Python."""
     if not (a | b) & 6:
         return ratio(m, at.QUOTIENT, a >> 3, b >> 3) if operation == at.TRUEDIV and b > 7 else NONE
-    left, right, common = above(a) * below(b), above(b) * below(a), below(a) * below(b)
+    left, right = numerator_of(a) * denominator_of(b), numerator_of(b) * denominator_of(a)
+    common = denominator_of(a) * denominator_of(b)
     if operation <= at.SUB:
         return ratio(m, at.FRACTION, left + right if operation == at.ADD else left - right, common)
     if operation == at.MUL:
-        return ratio(m, at.FRACTION, above(a) * above(b), common)
+        return ratio(m, at.FRACTION, numerator_of(a) * numerator_of(b), common)
     return ratio(m, at.FRACTION, left, right) if operation == at.TRUEDIV else NONE
 
 
 def rest_of(m: int, quotient: int) -> int:
     """`1 - quotient`, or NONE. Its terms are both negated, to say that it is not the float nearest to their ratio."""
-    numerator, denominator = above(quotient), below(quotient)
+    numerator, denominator = numerator_of(quotient), denominator_of(quotient)
     if not 0 < numerator < denominator <= REST_READ_EXACTLY:
         return NONE
     return new_box(m, at.QUOTIENT, new_tuple(m, 2, numerator - denominator << 3, -denominator << 3, NONE), NONE)
@@ -66,7 +65,7 @@ def rest_of(m: int, quotient: int) -> int:
 
 @inlined
 def _share(weight: int, common: int) -> int:
-    return above(weight) * (common // below(weight))
+    return numerator_of(weight) * (common // denominator_of(weight))
 
 
 def chances(m: int, weights: int, has_rest: int) -> int:
@@ -78,9 +77,9 @@ def chances(m: int, weights: int, has_rest: int) -> int:
     common, total, are_counts = 1, 0, not has_rest
     for index in range(length(weights)):
         weight = item(weights, index)
-        if not (is_ratio(weight) or (kind_of(weight) == at.QUOTIENT and below(weight) <= READ_EXACTLY)):
+        if not (is_ratio(weight) or (kind_of(weight) == at.QUOTIENT and denominator_of(weight) <= READ_EXACTLY)):
             return NONE
-        wider = abs(below(weight)) // _common_factor(abs(below(weight)), common)
+        wider = abs(denominator_of(weight)) // _common_factor(abs(denominator_of(weight)), common)
         common, are_counts = common * wider, are_counts and not weight & 6
         if common > at.LARGEST_TERM or _share(weight, common) < 0:
             return NONE
@@ -97,7 +96,7 @@ def chances(m: int, weights: int, has_rest: int) -> int:
     for index in range(count):
         share = common - total
         if index < length(weights):
-            share = above(item(weights, index)) if are_counts else _share(item(weights, index), common)
+            share = numerator_of(item(weights, index)) if are_counts else _share(item(weights, index), common)
         if share:
             factor = _common_factor(share, common)
             put(items(indices), kept, index << 3)
