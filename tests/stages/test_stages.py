@@ -48,13 +48,15 @@ def test_a_game_without_chance_is_exact_and_played_as_on_the_whole_graph():
     assert staged(rules).table() == solve(rules).table()
 
 
-def test_a_long_game_outgrows_scores_of_one_byte():
-    @game(players=2)
+@pytest.mark.parametrize("stage", [None, lambda left: -left // 50])
+@pytest.mark.parametrize("in_store", [False, True])
+def test_a_long_game_outgrows_scores_of_one_byte(stage, in_store, tmp_path):
+    @game(players=2, stage=stage)
     def race(t, left=401):
         left -= t.choose((1, 2))
         return t.pass_turn(left) if left > 0 else t.win()
 
-    solution = staged(race)
+    solution = staged(race, store=tmp_path if in_store else None)
     assert (solution.value, solution.move, solution.remoteness) == (1, 2, 267) and methods_of(solution) == {"STAGES"}
 
 
@@ -67,6 +69,12 @@ def test_points_and_shared_parts_stay_within_their_steps():
         assert one.moves == close(other.moves) and (one.best, one.move) == (other.best, other.move)
     assert rough.at(dice=(1, 4, 4, 4, 4), _=1).move == (4, 4, 4, 4)
     assert rough.at(has_fifty=0).positions == rough.positions
+
+
+@pytest.mark.parametrize("rules", [games.pig(goal=5), as_simulated.pig(goal=5)], ids=["positions", "points"])
+def test_every_option_is_listed_as_on_the_whole_graph(rules):
+    rough, exact = (each.policy(options=True) for each in (staged(rules), solve(rules)))
+    assert len(exact["move"]) > 10 and sorted(rough["value"]) == close(sorted(map(float, exact["value"])))
 
 
 @pytest.mark.parametrize("tuning", [EARLY, STAGED], ids=["early", "late"])

@@ -33,7 +33,7 @@ def solve_in_memory(runner: Runner, has_cycles: bool, report: Report) -> Stages:
             search.run(job.first_keys, threads, report)
             effort.seconds, totals = perf_counter() - began, runner.totals(search)
             effects = [effect for _, effect in runner.writer().labels]
-            goal = job.goal(table, effects, totals)
+            goal = job.goal(effects, totals, table)
             job.check_found(goal, has_cycles)
             layers = runner.layers(search, goal)
             found = layers.fill(values := job.values(goal, unfilled(goal, len(table), False)), threads, report)
@@ -43,7 +43,7 @@ def solve_in_memory(runner: Runner, has_cycles: bool, report: Report) -> Stages:
         except MemoryError:
             raise runner.limits.refusal(table, "does not fit in memory", can_raise=False) from None
     values.check()
-    goal = job.goal(table, effects, totals.plus(found))
+    goal = job.goal(effects, totals.plus(found), table)
     if job.lists_points:
         goal.outline.list_points(np.concatenate(positions))
     goal.outline.effort, effort.solving_seconds = effort, perf_counter() - began - effort.seconds

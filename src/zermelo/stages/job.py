@@ -63,8 +63,8 @@ class Job:
         gap = len(self.game.fields) if self.merges and not self.lists_points else None
         return Packer(heap, self.first_keys[0], gap)
 
-    def goal(self, keys: Keys | tuple[()], effects: Iterable[Effect], totals: Totals) -> StagedGoal:
-        """The job's objective in a game with these keys, effects and totals. May raise `CannotStage`."""
+    def goal(self, effects: Iterable[Effect], totals: Totals, keys: Keys | None = None) -> StagedGoal:
+        """The job's objective in a game with these effects, totals and, if known, keys. May raise `CannotStage`."""
         tracks = len(self.starts[0]) > len(self.game.fields)
         outline = StagedOutline(Origin.of(self.game), keys or ListedKeys(()), effects, tracks, totals)
         return StagedGoal(outline, self.objective, self.exact)

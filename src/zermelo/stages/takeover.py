@@ -79,7 +79,7 @@ class Stager:
         if listing.reads_weights:
             raise CannotStage("its chances are new at most positions")
         effects = [effect for _, effect in StepWriter(listing.model.labels.table, job.parts).labels]
-        job.goal((), effects, Totals(branching=listing.branching))
+        job.goal(effects, Totals(branching=listing.branching))
         if self.in_store and (stages := self.in_store(job, listing, self._has_cycles, self.report)):
             return stages
         try:

@@ -94,11 +94,11 @@ class InStore:
         job, began = schedule.job, perf_counter()
         encoded, totals = schedule.explore()
         effects, explored = [Effect(*self.codec.decode(each)) for each in encoded], perf_counter()
-        job.check_found(job.goal((), effects, totals), has_cycles)
+        job.check_found(job.goal(effects, totals), has_cycles)
         if (solved := schedule.solve(effects, totals, is_wide)) is None:
             return False
         parts, totals = solved
-        goal = job.goal((), effects, totals)
+        goal = job.goal(effects, totals)
         goal.outline.effort.seconds, goal.outline.effort.solving_seconds = explored - began, perf_counter() - explored
         self.store.write(INDEX, index_entry(job, self.codec, objects, goal, parts, self.notes).facts, {})
         return True

@@ -163,7 +163,7 @@ def _opened(job: Job, codec: Codec, facts: Any, read: Read, lost: Callable[[str]
     job, objects = replace(job, merges=facts["merges"]), list(map(codec.decode, facts["objects"]))
     parts = StoredParts(job.packer(objects), [StoredPart(*each) for each in facts["parts"]], read)
     totals = Totals(**facts["totals"])
-    goal = job.goal(parts, [Effect(*codec.decode(each)) for each in facts["effects"]], totals)
+    goal = job.goal([Effect(*codec.decode(each)) for each in facts["effects"]], totals, parts)
     goal.outline.effort.seconds, goal.outline.effort.solving_seconds = facts["seconds"]
     values = job.values(goal, _StoredValues(parts))  # type: ignore[arg-type]
 

@@ -204,7 +204,7 @@ class Worker:
             search, left = self._held.pop(shard.name)
         else:
             search, left = self._search(shard, self._sources(shard), MoveCache(job.tuning), threads)
-        table, goal = search.table, job.goal((), task.effects, task.totals)
+        table, goal = search.table, job.goal(task.effects, task.totals)
         values = job.values(goal, held := unfilled(goal, len(table), task.is_wide))
         is_own = np.ones(len(table), np.bool_)
         for stage, numbers in _onward(shard, search, left).items():
