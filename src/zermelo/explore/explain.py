@@ -12,7 +12,7 @@ _MANY_KEYS, _MANY_QUESTIONS, _MANY_REDONE = 20_000, 5_000, 200
 
 
 def explanation(effort: Effort, keys: Keys, values_of: ValuesOf) -> list[str]:
-    """Lines on what takes the most values, on what went to Python, and on what to try."""
+    """Lines for a user: which fields take the most values, what was left to Python, and what to try."""
     lines, tries = [], []
     if counts := _value_counts(keys, values_of):
         sample = f" (in a sample of {_SAMPLED:,})" if len(keys) > _SAMPLED else ""

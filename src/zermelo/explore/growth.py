@@ -1,4 +1,4 @@
-"""How large a value is, and which fields of a game show no sign of a bound."""
+"""Measure how large a value is, and find the fields of a game that show no sign of a bound."""
 
 import heapq
 import marshal

@@ -38,7 +38,7 @@ MAX_EDGES = 2**31 - 2**24  # edges are numbered in 32 bits
 _BYTES_PER_POSITION = {"plain": 1_000, "compiled": 200}
 _BYTES_PER_EDGE = 50
 _ALWAYS_FITS, _SHORT_DIGITS = 50_000, 18
-_SHARE_OF_MEMORY = 0.8  # that a game in stages may take
+_SHARE_OF_MEMORY = 0.8  # the share that a game in stages may take
 _LEEWAY = 200  # how many times more a field may grow where the user has set the limit
 
 
@@ -176,7 +176,7 @@ class Limits:
 
 
 class PointLimits(Limits):
-    """The limits on exploring rules that are cut at points, whose keys hold variables."""
+    """The limits on exploring rules cut at points, the places in a step where ways merge, whose keys hold variables."""
 
     part, holder, places = "variable", "variables", "positions and points"
     game: PointGame

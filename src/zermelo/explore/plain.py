@@ -20,7 +20,7 @@ _ALWAYS_LOOKED_AT, _BETWEEN_LOOKS = 256, 16  # positions, for a guess at the siz
 
 
 class PlainListing:
-    """A listing that can pause, so that a compiled one may take over."""
+    """A breadth-first listing of a game's positions that can pause, so that a compiled listing may take over."""
 
     def __init__(
         self, model: Model, starts: list[Key], limits: Limits, context: Context, watch: Watch | None = None
@@ -57,7 +57,7 @@ class PlainListing:
         self._limits.check("plain", moves.keys, moves.labels.table, len(moves.target), self._depth)
 
     def _looks_large(self, edges: float) -> bool:
-        """A listing with a narrow front shows little ahead, but new chances at every step make it slow."""
+        """Whether the game is on course for so many `edges`. New chances at every step count, as they make it slow."""
         found, explored, known = len(self.moves.target), len(self.moves.root), len(self.moves.keys)
         on_course = found * min(explored, 50) > edges / 20 and 50 * found > edges < found * known / explored
         return on_course or (len(self.moves.labels.table) > edges / 20 and known > explored + 20)
@@ -72,7 +72,7 @@ class PlainListing:
 
 
 def one_step(model: Model, start: Key, is_point: Callable[[Key], bool] = lambda _: False) -> Graph:
-    """The graph of the step at a key, and of the keys after it that are points. At each other key the game ends."""
+    """The graph of the step at `start`, going on through each key that `is_point`. At any other key the game ends."""
     moves = model.expand([start])
     while len(moves.root) < len(moves.keys):
         if not is_point(moves.keys[len(moves.root)]):

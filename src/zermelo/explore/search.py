@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 class Search:
-    """Each `run` goes on from the last. The `starts` get the first numbers.
+    """A search that can pause: each `run` goes on from the last. The keys in `starts` get the first numbers.
 
     While it is `PAUSED`, `listing` is the compiled listing so far. Once it is `DONE`, `graph` is the game.
     """
@@ -48,7 +48,7 @@ class Search:
         self._statuses = self._search()
 
     def run(self) -> Status:
-        """Go on until there is something to decide."""
+        """Go on until the search is done, pauses or meets something that the caller must decide on."""
         return next(self._statuses)
 
     def finish(self) -> Status:
@@ -91,7 +91,7 @@ class Search:
         yield status
 
     def _compiled(self) -> Generator[Status, None, tuple[Status, Graph | None]]:
-        """A game that only looked large is left to the plain listing, with no graph."""
+        """Run the compiled listing. A game that only looked large is left to the plain listing, with no graph."""
         from zermelo.model.compiled.listing import CompiledListing
 
         limits, context = self._limits, self._context
@@ -119,7 +119,7 @@ class Search:
 
 
 def _check_first_steps(model: Model, moves: Moves, may_draw: bool) -> None:
-    """Run them again. `may_draw` says that the random module was used meanwhile, perhaps by another thread."""
+    """Run the first steps again, to see that they repeat. `may_draw`: some thread has used the random module."""
     explored = len(moves.root)
     for number in range(explored):
         if may_draw:

@@ -1,4 +1,4 @@
-"""Check a game's `stage=` on a whole graph, which has no need of it, so that a small game shows a wrong one too."""
+"""Check a game's `stage=` on its whole graph, so that a game too small to need stages shows a wrong one too."""
 
 import numpy as np
 

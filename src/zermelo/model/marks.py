@@ -1,4 +1,4 @@
-"""The marks that rules leave in steps and states once they are cut at points.
+"""The marks that rules leave in steps and in frozen variables once they are cut at points.
 
 A point is a place inside a step at which ways merge. The marks are tallies whose names no user can write.
 """
@@ -20,17 +20,17 @@ class Missing(Enum):
 
 
 def passed_over(entry: int) -> str:
-    """The tally that marks the event which stands for a shared part."""
+    """The tally on the one event that stands for a shared part (see points/parts.py), which begins at cut `entry`."""
     return f"{RESUMED}{entry}"
 
 
 def marked(tally: str, labels: list[Label], first: Array, label: Array, root: Array, nodes: int) -> Array:
-    """The places whose ways all count a tally, as the last edge of each shows."""
+    """For each position or point, whether all its ways count `tally`, as its last edge shows."""
     return np.array([bool(effect.count(tally)) for _, effect in labels])[label[first[np.append(root[1:], nodes)] - 1]]
 
 
 def unmarked(label: Label) -> Label:
-    """A label of a game that was taken apart, as the real game has it."""
+    """A label of rules cut at points, as the real game has it."""
     weight, effect = label
     if not effect.count(RESUMED):
         return label

@@ -1,17 +1,17 @@
-"""Why a faster way of running the rules cannot be used. The text of each is the reason, for a user."""
+"""The exceptions that say why a faster way of running the rules cannot be used. Their text is for a user."""
 
 import re
 
 
 class CannotCompile(Exception):
-    """What is in the way, beginning with its file and line."""
+    """The rules cannot be compiled. The text names the obstacle, beginning with its file and line."""
 
     def __init__(self, reason: str) -> None:
         super().__init__(re.sub(r"(?<=\w)[#@]\d*", "", reason))  # rules that are cut at points rename their variables
 
 
 class CannotStage(Exception):
-    """This needs the graph of the whole game. The text says why."""
+    """The game cannot be solved in stages, and needs its whole graph. The text says why."""
 
 
 class LongStep(CannotStage):
@@ -19,8 +19,8 @@ class LongStep(CannotStage):
 
 
 class CannotMerge(BaseException):
-    """What is in the way. It leaves the rules at once, past any `except Exception` of theirs."""
+    """The ways through a step cannot be merged at points. Leaves the rules past any `except Exception` of theirs."""
 
 
 class OnlyInPython(Exception):
-    """An answer that cannot be remembered, so that the whole step must be run as Python."""
+    """Compiled rules need a result from Python that cannot be remembered, so Python must run the whole step."""

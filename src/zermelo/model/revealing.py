@@ -38,7 +38,7 @@ class Situation:
 
 @dataclass(eq=False, repr=False)
 class Revealed:
-    """A step without secrets, and the situation of each real decision, by its `id`."""
+    """A step without secrets, and the situation of each real decision, by the decision's `id`."""
 
     tree: Tree
     situations: dict[int, Situation] = field(default_factory=dict)
@@ -113,7 +113,7 @@ def _decisions(tree: Tree) -> Iterator[Possibility]:
 def _believed(starts: list[Possibility], seen: tuple[Any, ...], situations: list[Situation]) -> Tree:
     """What follows for a chooser who knows only that play is at one of `starts`, as far as their next decisions.
 
-    Those are added to `situations`, with their options still to be followed.
+    The next decisions are added to `situations`, with their options still to be followed.
     """
     groups: dict[Any, list[Possibility]] = {}
     for each in _until_choice(starts):

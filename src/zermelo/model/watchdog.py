@@ -30,7 +30,7 @@ _ENDLESS = (itertools.count, itertools.cycle, itertools.repeat)
 
 
 class _Endless(BaseException):
-    """Leaves the rules past any `except Exception` of theirs."""
+    """Raised inside an endless loop, to leave the rules past any `except Exception` of theirs."""
 
 
 @contextmanager
@@ -73,7 +73,7 @@ class _Watchdog(threading.Thread):
         since: dict[FrameType, tuple[float, int]] = {}  # when each frame of the rules was first seen, and the memory
         while not self._stopped.wait(_SECONDS_BETWEEN_LOOKS):
             stack = _stack(sys._current_frames().get(self._watched))
-            # Those inside the innermost frame of the engine have called no verb, and started no other solve.
+            # Frames inside Zermelo's innermost one have called no verb, and started no other solve.
             inside = list(itertools.takewhile(lambda frame: is_users(frame.f_code.co_filename), stack))
             if inside and stack[len(inside) :] and inside[-1] not in self._callers:
                 now = time.process_time(), _resident() if since.keys() & inside else 0

@@ -13,7 +13,7 @@ class AllBefore:
 
 
 class Midway(tuple[Any, ...]):
-    """A point inside a step, as the last field of a position. Going on to one does not end the step."""
+    """A point, where ways inside a step merge, as a position's last field. Going on to it does not end the step."""
 
     describe: Callable[[Any], str]
 

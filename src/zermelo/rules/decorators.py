@@ -1,4 +1,4 @@
-"""`@game` and `@impartial`."""
+"""The decorators `@game` and `@impartial`, which turn a function into a game."""
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping

@@ -47,7 +47,7 @@ _USAGE = {
 
 
 def located(error: Error, game: Game, position: Position, events: Sequence[Any], where: str | None = None) -> Error:
-    """The same error, with the place in the rules, the position and the step's events so far."""
+    """`error`, with the place in the rules, the position and the step's events so far added."""
     shown = [brief(event) for event in events[:12]] + ["..."] * (len(events) > 12)
     kind: Any = type(error)
     if kind is RulesError and game._changed and is_catalogue(where or game.source):

@@ -11,7 +11,7 @@ _LONGEST_LOG = 200  # entries, past which they are added up, since a step that i
 
 
 class LeaveRules(BaseException):
-    """Ends a run of the rules at once, past any `except Exception` of theirs. It carries nothing."""
+    """Ends a run of the rules at once, past any `except Exception` of theirs."""
 
 
 class Offer(NamedTuple):
@@ -50,7 +50,7 @@ class Guide:
 
 
 class Ways(Guide):
-    """Takes the options with the given indices, modulo their number, and stops once the indices run out."""
+    """A guide that takes the options with the given indices, modulo their number, and stops when those run out."""
 
     def __init__(self, indices: Iterable[int] = ()) -> None:
         self._indices = iter(indices)

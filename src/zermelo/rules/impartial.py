@@ -29,11 +29,11 @@ class Impartial(Game):
     """A game of two players with the same moves. Whoever cannot move loses, or in misère play wins."""
 
     _lists_moves = True
-    _may_split = True  # if not, exploring stops at the first move that yields a Sum
+    _may_split = True  # when False, exploring stops at the first move that yields a Sum
 
     def __init__(self, function: Rules, *, misere: bool = False, **options: Any) -> None:
         self._function, self.is_misere = function, bool(misere)
-        # What the compiled explorer may run in place of `moves`.
+        # What the compiled model may run in place of `moves`.
         self._generator = function if inspect.isgeneratorfunction(function) else None
         super().__init__(_as_step(function), players=2, **options)
 
@@ -160,7 +160,7 @@ class Impartial(Game):
         raise TooLarge(f"This position has more than {MAX_WAYS:,} moves, which is too many to list.")
 
     def _has_too_many_moves(self, piece: Piece) -> bool:
-        """Whether that is known without listing them."""
+        """Whether a piece is known to have too many moves, without listing them."""
         return False
 
     def _joined(self, others: Iterable[Piece], option: Any) -> Any:
@@ -193,7 +193,7 @@ class Impartial(Game):
         return self._with(_generator=None, canonical=lambda *position: merged(position), _may_split=True)
 
     def _plays_like(self, other: Impartial) -> bool:
-        """Whether the two differ at most in where they start."""
+        """Whether this game and `other` differ at most in where they start."""
         if (self._function, self.canonical) != (other._function, other.canonical):
             return False
         mine, theirs = self.parameters, other.parameters

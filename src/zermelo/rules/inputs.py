@@ -1,7 +1,8 @@
-"""All that rules can read besides their position, so that a change after solving is noticed.
+"""Record all that rules can read besides their position, so that a change after solving is noticed.
 
-That is their parameters, the globals and enclosed variables of their functions, and the lists, dicts, sets, arrays and
-objects of the user's own that those hold. Only shallow copies are kept, so a check costs one comparison for each item.
+Rules can read their parameters, the globals and enclosed variables of their functions, and the lists, dicts, sets,
+arrays and objects of the user's own that those hold. Only shallow copies are kept, so a check costs one comparison for
+each item.
 """
 
 import copy
@@ -43,7 +44,7 @@ class Inputs:
         self.record()
 
     def record(self) -> None:
-        """Take things as they are now."""
+        """Record the inputs as they are now."""
         self._names: list[str] = []
         self._readers: list[Callable[[], Any]] = []
         self._values: list[Any] = []
@@ -75,7 +76,7 @@ class Inputs:
         return list(dict.fromkeys(names))
 
     def excuse(self) -> None:
-        """After running the rules: ignore from now on whatever that changed."""
+        """Ignore from now on the inputs that the rules have just changed themselves."""
         if names := self.changed():
             self._scratch.update(names)
             for holder, old in zip(self._holders, self._copies, strict=True):
@@ -166,7 +167,7 @@ def _alike(new: list[Any], old: list[Any]) -> bool:
 def _contents(cell: CellType) -> Any:
     try:
         return cell.cell_contents
-    except ValueError:  # it is not set yet
+    except ValueError:  # the enclosed variable is not set yet
         return _UNSET
 
 

@@ -32,7 +32,7 @@ class Lottery(NamedTuple):
 
 @lru_cache(maxsize=1 << 14, typed=True)
 def coin(p: Any, verb: str = "t.flip") -> Lottery:
-    """True with chance `p`. An error names `verb`."""
+    """A lottery that gives True with chance `p`. An error names `verb`."""
     chance, rounded = (0, False) if is_residue(p) and p < 0 else read_number(p, f"The chance in {verb}")
     if isinstance(chance, Symbolic):
         chance.check_positive(f"The chance in {verb}")
@@ -46,7 +46,7 @@ def coin(p: Any, verb: str = "t.flip") -> Lottery:
 
 @lru_cache(maxsize=1 << 10, typed=True)
 def total_of(sides: Any, dice: Any) -> Lottery:
-    """The sum of fair dice."""
+    """The lottery for the sum of fair dice."""
     sides, dice = _whole(sides, "sides", 1), _whole(dice, "dice", 0)
     totals = range(dice, dice * sides + 1)
     _check_ways(totals.stop - totals.start)
@@ -67,7 +67,7 @@ def _ways_to_total(sides: int, dice: int) -> list[int]:
 
 @lru_cache(maxsize=1 << 8, typed=True)
 def sorted_dice(dice: Any, sides: Any) -> Lottery:
-    """Fair dice, low to high."""
+    """The lottery for fair dice, sorted low to high."""
     sides, dice = _whole(sides, "sides", 1), _whole(dice, "dice", 0)
     _check_ways(dice * (sides - 1) + 1)  # there are at least so many, and that is quicker to tell
     _check_ways(count := math.comb(dice + sides - 1, dice))
@@ -81,7 +81,7 @@ def sorted_dice(dice: Any, sides: Any) -> Lottery:
 
 @lru_cache(maxsize=1 << 10)
 def evenly(count: int) -> tuple[Number, ...]:
-    """Equal chances."""
+    """`count` equal chances."""
     _check_ways(count)
     return (Fraction(1, count),) * count
 

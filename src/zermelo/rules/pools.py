@@ -17,7 +17,7 @@ _MOST_BITS = 1 << 28  # in all the chances of one event
 
 
 def flips(n: Any, p: Any) -> Lottery:
-    """How many of `n` flips are true."""
+    """The lottery for how many of `n` flips are true."""
     p = p.comparable() if isinstance(p, Symbolic) else p
     if not is_hashable(p):
         raise RulesError(f"The chance in t.flips must be a number, not {brief(p)}.")
@@ -70,7 +70,7 @@ def _kept_dice(dice: int, sides: int, kept: int, is_highest: bool) -> Lottery:
 
 
 def hands(cards: Mapping[Any, Any] | tuple[Any, ...], n: Any) -> Lottery:
-    """`n` cards drawn without replacement, sorted."""
+    """The lottery for `n` cards drawn without replacement, sorted."""
     pairs = tuple(cards.items()) if isinstance(cards, Mapping) else cards
     if not is_hashable(pairs):
         raise RulesError(f"t.deal takes cards that are numbers, text or tuples, and whole counts, not {brief(cards)}.")

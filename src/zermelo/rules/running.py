@@ -43,7 +43,7 @@ def follow(game: Game, position: Position, guide: Guide, given: Sequence[Any] = 
 
 
 def placed(error: Error, game: Game, position: Position, events: Sequence[Any]) -> Error:
-    """The same error, located at the line that the rules reach after `events`."""
+    """`error`, located at the line that the rules reach after `events`."""
     return located(error, game, position, events, line_reached(game, position, events))
 
 

@@ -18,12 +18,12 @@ Memory = tuple[tuple[Any, ...], ...]  # for each player, what a fixed strategy h
 
 
 def is_plain(seeing: Any) -> bool:
-    """Whether a chooser is shown all that came before in the step."""
+    """Whether a decision with this `seeing` is plain: its chooser is shown all that came before in the step."""
     return seeing is EVERYTHING or type(seeing) is AllBefore
 
 
 def check_shown(game: Game, earlier: Sequence[Made], seeing: Any) -> None:
-    """Refuse a plain decision where it would show a secret."""
+    """Refuse a plain decision, one that shows the whole step so far, where that would show a secret."""
     if not is_plain(seeing):
         return
     if game.hidden:

@@ -8,7 +8,7 @@ from zermelo.rules.game import Game, Position, brief
 
 
 def stage_of(game: Game, position: Position) -> int | float:
-    """A position's stage, which is 0 without the hint. Rounding to a float keeps the order of any other number."""
+    """A position's stage, or 0 if the game has no `stage=`. Rounding to a float keeps the order of other numbers."""
     if game.stage is None:
         return 0
     try:

@@ -14,7 +14,7 @@ from zermelo.rules.variables import LiveNames, Reader, Variables
 class _Shown(NamedTuple):
     options: tuple[Any, ...]
     position: Any  # its fields by attribute name
-    settings: Any  # likewise
+    settings: Any  # the game's settings, by attribute name
     events: tuple[Any, ...]  # what the chooser has seen and played earlier in this step
     seeing: Any  # what the rules passed as seeing=, or None
 
@@ -56,7 +56,7 @@ class FixedStrategies:
                 raise SettingError(f"Player {player}'s strategy must be a function of a decision, not {strategy!r}.")
         self.game = game
         self.settings = SimpleNamespace(**game.settings)
-        self.live: LiveNames = lambda _: None  # without it, a strategy is shown every variable
+        self.live: LiveNames = lambda _: None  # by default a strategy is shown every variable
 
     def ask(
         self, player: int, position: Position, options: tuple[Any, ...], events: tuple[Any, ...], seeing: Any
@@ -65,7 +65,7 @@ class FixedStrategies:
         return self.lottery(player, options, lambda strategy: self._answer(strategy, position, options, events, seeing))
 
     def lottery(self, player: int, options: tuple[Any, ...], put_to: Callable[[Strategy], Any]) -> Lottery:
-        """The same, given a function that puts the decision to a strategy."""
+        """The options that `player` may play, with their chances. `put_to` puts the decision to a strategy."""
         strategy = self.by_player[player]
         if strategy is at_random:  # Its options need not be hashable.
             distinct = tuple([index for index, option in enumerate(options) if options.index(option) == index])

@@ -8,7 +8,7 @@ from zermelo.rules.game import Game, Position, brief, is_hashable
 
 
 def representative(game: Game, position: Position) -> Position:
-    """The position that stands for this one's symmetry class."""
+    """The position that stands for the symmetry class of `position`."""
     if game.canonical is None:
         return position
     try:

@@ -30,7 +30,7 @@ def value_text(value: Any) -> str:
 
 
 def settings_text(settings: dict[str, Any]) -> str:
-    """`goal=100, p=0.7`. A symbol with its setting's name is `p=?`."""
+    """Settings as text, as in `goal=100, p=0.7`. A symbol with its setting's name is `p=?`."""
     texts = {name: value_text(value) for name, value in settings.items()}
     return ", ".join(
         f"{name}={'?' if text == name and holds_symbol(settings[name]) else text}" for name, text in texts.items()
@@ -38,7 +38,7 @@ def settings_text(settings: dict[str, Any]) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """`1 position`, `1,024 positions`."""
+    """A count with its noun, as in `1 position` or `1,024 positions`."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 

@@ -14,6 +14,6 @@ def held_fixed(game: Game, varied: Collection[str] = ()) -> dict[str, object]:
 
 
 def title_of(game: Game, varied: Collection[str] = ()) -> str:
-    """`pig (goal=50)`."""
+    """A game's name with its fixed settings, as in `pig (goal=50)`."""
     details = [settings_text(held_fixed(game, varied)), "misère" * getattr(game, "is_misere", False)]
     return f"{game.name} ({', '.join(filter(None, details))})" if any(details) else game.name

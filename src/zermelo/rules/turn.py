@@ -1,4 +1,4 @@
-"""The verbs that rules are written with."""
+"""The turn `t` and its verbs, the methods such as `t.roll` and `t.choose` that rules are written with."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ MAX_EVENTS = 1_000
 RESERVED = ("steps", "payoff", "win", "draw", "lose", "endless")
 
 _MOST_BYTES_OF_OPTIONS = 400_000_000
-_FEW_OPTIONS = 1_000  # whose size need not be looked at
+_FEW_OPTIONS = 1_000  # up to so many options, their size is not checked
 _UNORDERED = Mapping, set, frozenset
 _SERIES = (
     "t.chance took the values of a pandas Series as equally likely outcomes. If they are the weights of its index, "
@@ -282,7 +282,7 @@ def _are_flat(options: Set[Any]) -> bool:
 
 
 def _in_order(option: Any) -> Any:
-    """Sets compare by inclusion, which leaves most pairs in the order of their hashes."""
+    """A key to sort an option by. Sets compare by inclusion, which would leave most in the order of their hashes."""
     if isinstance(option, frozenset):
         return sorted(map(_in_order, option))
     return tuple(map(_in_order, option)) if isinstance(option, tuple) else option

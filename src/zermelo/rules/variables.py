@@ -14,12 +14,12 @@ from zermelo.rules.running import follow
 from zermelo.rules.turn import Turn
 from zermelo.support.notes import is_users
 
-# Those that can still be read after the choices on a line, if known, and whether the rules ignore the order of each.
+# For a line, if known: the variables that can still be read after its choices, and whether each one's order is ignored.
 LiveNames = Callable[[int], dict[str, bool] | None]
 
 
 def in_order(items: Any) -> Any:
-    """A list, sorted in place, or a sorted tuple; if it holds only whole numbers or only text, so that no ties show."""
+    """A list sorted in place, or a tuple sorted, if it holds only whole numbers or only text. Else `items` as it is."""
     if type(items) not in (list, tuple) or set(map(type, items)) not in ({int}, {str}):
         return items
     if type(items) is tuple:

@@ -1,1 +1,1 @@
-"""Explore a game from point to point, where that pays, and show the result as the steps of the real rules."""
+"""Explore a game whose ways merge at points inside its steps, and show the result as the steps of the real rules."""

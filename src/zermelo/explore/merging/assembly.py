@@ -1,7 +1,8 @@
-"""Turn the graph of a game that was taken apart into a graph of the real game.
+"""Turn the graph of rules cut at points, the places inside a step where ways merge, into a graph of the real game.
 
-A step is counted once, as it leaves its position. The points are kept apart from the positions. A part that all
-positions share was passed over in the search, as one event that leads to its exits, and is now put in at each place.
+A step is counted once, as it leaves its position. The points are kept apart from the positions. A shared part, a
+stretch of the step that is the same at every position, was one event in the search. It is now copied in wherever that
+event is.
 """
 
 from __future__ import annotations
@@ -35,7 +36,7 @@ class PointTable:
 
     @property
     def are_all_listed(self) -> bool:
-        """Whether each point has a key, as those inside a shared part do not."""
+        """Whether every point has a key. The points inside a shared part have none."""
         return not self._parts
 
     def node_of(self, key: Key) -> int | None:
@@ -51,7 +52,7 @@ class PointTable:
 
 
 class Positions:
-    """The real positions among the keys of a game that was taken apart."""
+    """The real positions among the keys of rules cut at points."""
 
     def __init__(self, keys: Keys, numbers: Array, fields: int) -> None:
         self._keys, self._numbers, self._fields = keys, numbers, fields
@@ -80,7 +81,7 @@ def merged_step_graph(model: PointModel, key: Key) -> Graph:
 
 
 def place_graph(model: PointModel, key: Key) -> Graph:
-    """The graph from a position or a point as far as the next ones, whose keys are those of the model."""
+    """The graph from a position or a point as far as the next positions and points, under the model's own keys."""
     graph = one_step(model, key)
     return replace(graph, labels=[*map(unmarked, graph.labels)], points=PointTable(graph.keys, graph.root, {}, 0))
 
@@ -107,7 +108,7 @@ def assembled(graph: Graph, model: PointModel, limits: Limits) -> Graph:
 
 
 def _with_parts(graph: Graph, entries: dict[int, Part], labels: list[Label], limits: Limits) -> Graph:
-    """The graph with a copy of a part in place of each of some nodes. Adds the parts' labels to `labels`."""
+    """The graph with a copy of a shared part in place of each node in `entries`. Adds the parts' labels to `labels`."""
     old, nodes = graph.network, graph.network.nodes
     added = np.zeros(nodes + 1, np.int64)
     added[np.array(list(entries)) + 1] = [len(part.chooser) - 1 for part in entries.values()]

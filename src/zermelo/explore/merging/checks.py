@@ -1,4 +1,4 @@
-"""Check that a game that was taken apart plays as the real rules do, and that its loops do not grow for ever."""
+"""Check that rules cut at points play as the real rules do, and that their loops do not grow for ever."""
 
 from contextlib import suppress
 from itertools import islice

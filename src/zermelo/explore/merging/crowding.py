@@ -1,4 +1,4 @@
-"""Judge whether the ways through a game's steps should be merged at points.
+"""Judge whether the ways through a game's steps should be merged at points, where their variables are equal.
 
 A game starts out with whole steps, so a small step costs nothing more. Once a step turns out crowded, the first of its
 points are searched, and merging pays if they stand for several times as many ways.
@@ -16,7 +16,7 @@ from zermelo.support.tuning import Tuning
 
 
 class CrowdWatch:
-    """Gives up on a step that is better merged, and then says whether its whole steps `are_affordable` too."""
+    """Gives up on a step that is better merged. `are_affordable` then says whether whole steps would also do."""
 
     def __init__(self, models: Models, tuning: Tuning) -> None:
         self._models, self._tuning = models, tuning

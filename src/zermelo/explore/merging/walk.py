@@ -1,4 +1,4 @@
-"""Go through the points of a step one by one, and keep a shortest way to each."""
+"""Go through the points of a step, the places at which its ways merge, and keep a shortest way to each."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from zermelo.model.tree import Tree, leaves
 
 
 class Reached(NamedTuple):
-    """A place, and the shortest way to it: the place before, and the indices of the events between them."""
+    """A position or point, and the shortest way to it: the place before, and the indices of the events between."""
 
     place: Place
     player: int
@@ -18,7 +18,7 @@ class Reached(NamedTuple):
     ways: tuple[int, ...] = ()
 
     def whole_way(self) -> tuple[Reached, list[int]]:
-        """The position at which its step began, and the indices of all the events since."""
+        """The position at which the step began, and the indices of all the events from there to this place."""
         here, ways = self, list[int]()
         while here.before is not None and here.place[-1] is not None:
             ways += reversed(here.ways)

@@ -16,14 +16,14 @@ from zermelo.graph.graph import CHANCE, END, Graph
 from zermelo.graph.rounds import Round
 from zermelo.support.progress import Report
 
-MOST_POSSIBILITIES = 30_000_000  # followed in all
+MOST_POSSIBILITIES = 30_000_000  # forks and ways that may be followed in all
 _REMEMBERED_GROUPS = 1 << 18
 
 Possible = list[tuple[Any, Any]]  # forks or ways, with their weights
 
 
 class BeliefGraph:
-    """`roots` holds the node of each belief."""
+    """The graph over beliefs, the chances of the states that play may be in. `roots` holds each belief's node."""
 
     def __init__(self, beliefs: Beliefs, builder: GraphBuilder, report: Report) -> None:
         self._beliefs, self._steps, self._builder = beliefs, beliefs.steps, builder
@@ -149,7 +149,7 @@ class BeliefGraph:
 
 
 def _summed(edges: list[Edge]) -> list[Edge]:
-    """One edge for all that do the same."""
+    """`edges`, with those that have the same effect and target added up into one."""
     sums: dict[tuple[int, int], Edge] = {}
     for edge in edges:
         weight, effect, target = edge

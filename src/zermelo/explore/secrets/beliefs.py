@@ -32,7 +32,7 @@ class Beliefs:
         return ((number, 1),) if self._is_public else self._beliefs[number]
 
     def member(self, state: int) -> int:
-        """The state that stands for this one in beliefs."""
+        """The state that stands for `state` in beliefs."""
         return state if self._is_public else self.steps.alike(state)
 
     def certain(self, state: int) -> int:

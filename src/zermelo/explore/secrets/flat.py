@@ -17,7 +17,7 @@ from zermelo.support.progress import Report
 
 
 class TableSearch:
-    """When `DONE`, `tables` is the whole game. `NEW_FEATURE` means other secrets, or no constant sum."""
+    """Fills `tables` with the game. Stops with `NEW_FEATURE` at other secrets, or payoffs with no constant sum."""
 
     tables: Tables
 

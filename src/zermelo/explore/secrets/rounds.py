@@ -1,4 +1,4 @@
-"""Unfold the steps from a belief into the tree of a round.
+"""Unfold the tree of a round: the play from one shared belief, the chances of the hidden states, to the next.
 
 After each step, the histories that some player cannot tell apart are taken together. If everyone's knowledge there,
 even pooled, leaves one and the same belief about the state, then nothing that a player remembers can help them and

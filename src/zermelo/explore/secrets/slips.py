@@ -38,7 +38,7 @@ class _Step(NamedTuple):
 
 
 def slips_in(game: Game, positions: int) -> list[str]:
-    """The notes for a game of that size. Any `hidden=` says that its author has thought about what is seen."""
+    """The notes for a game with so many `positions`. `hidden=` shows that the author has thought about secrets."""
     if game.hidden is not None or game._lists_moves or (game.players == 1 and not game.fields):
         return []
     notes: list[str] = []
@@ -110,7 +110,7 @@ def _in_turn(sampler: _Sampler, step: _Step) -> str:
 
 
 def _count_secrets(sampler: _Sampler, steps: list[_Step], held: Counter[str]) -> None:
-    """Count for a field each unseen event that it holds, and against it each that only changes it."""
+    """In `held`, count for each field the unseen events that it holds, and against it those that only change it."""
     places = [(number, at) for number, step in enumerate(steps[:-1]) for at in range(len(step.events))]
     for number, at in places[:_MOST_EVENTS]:
         step, event = steps[number], steps[number].events[at]

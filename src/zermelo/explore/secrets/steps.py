@@ -42,7 +42,7 @@ class Way:
 
 
 class Fork:
-    """An event of a step, placed: who decides there, what they are shown, and a branch for each of the event's ways."""
+    """An event in a step's tree, with the player who decides there, what they are shown, and a branch for each way."""
 
     __slots__ = ("before", "branches", "event", "log", "look", "player")
 
@@ -54,13 +54,13 @@ class Fork:
 
     @property
     def offer(self) -> tuple[Any, ...]:
-        """All that the event is, without what follows it."""
+        """The event's seat, options, `seeing`, ways and weights, without what follows it."""
         event = self.event
         return event.seat, event.options, event.seeing, event.ways, event.weights
 
 
 class Steps:
-    """A state is a position, the player on turn, and what fixed strategies remember. States are numbered as found."""
+    """Numbers the states of a game: each a position, the player on turn, and what fixed strategies remember."""
 
     def __init__(
         self, game: Game, strategies: Mapping[int, Strategy] | None, remembers: bool, max_positions: int | None
@@ -84,7 +84,7 @@ class Steps:
         return self.states.add((*position, player, self.model.shown.blank))
 
     def place(self, state: int) -> Place:
-        """What a state is made of."""
+        """A state's position, player on turn and memory."""
         key: Any = self.states[state]
         return key[:-2], key[-2], key[-1]
 
@@ -149,7 +149,7 @@ class Steps:
             )
 
     def forget(self) -> None:
-        """Keep no trees, as a large game cannot."""
+        """Stop keeping the steps' trees, for which a large game has no room."""
         self.keeps_trees, self._trees, self._ends = False, {}, {}
 
     def alike(self, state: int) -> int:

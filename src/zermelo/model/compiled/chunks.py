@@ -1,4 +1,4 @@
-"""Run compiled rules at given positions, a chunk at a time, on several threads.
+"""Run compiled rules on several threads, each of which takes a chunk, a batch of given positions, at a time.
 
 Each thread has a machine of its own, and all share the compiled rules and Python's remembered answers. Only the calling
 thread runs the rules as Python, so they need not be safe for threads. Chunks come back in the order given.
@@ -30,14 +30,16 @@ from zermelo.support.threads import Threads
 if TYPE_CHECKING:
     from zermelo.model.compiled.model import CompiledModel
 
-_WORK_AFTER_A_QUESTION = 20_000  # questions come in runs, and handing a machine to a thread costs more than this
+_WORK_AFTER_A_QUESTION = (
+    20_000  # questions to Python come in runs, and handing a machine to a thread costs more than this
+)
 _MOST_EDGES = 8_000_000  # in one chunk, which only steps without bound come to
 _FIRST_SIZE, _FEWEST_SHARED_EDGES = 8, 4_000
 
 
 @dataclass(eq=False)
 class NewObjects(Exception):
-    """A position holds values that other processes have no numbers for."""
+    """A position holds values that other processes have no numbers for. The exception's argument is those values."""
 
     objects: list[Any]
 
@@ -58,15 +60,15 @@ class Expanded(NamedTuple):
 
     sources: Any
     moves: ChunkMoves
-    places: Array | slice  # theirs in `onward`
-    keys: Array  # a row of words for each
-    bits: int  # of the longest
-    stages: Array  # a word for each, if the game has stages
+    places: Array | slice  # where those positions are in `onward`
+    keys: Array  # each position, packed into a row of 64-bit words
+    bits: int  # the length of the longest packed position
+    stages: Array  # each position's stage as a word, if the game has stages
     branching: int
     points: int
 
     def numbered(self, numbers: Array) -> ChunkMoves:
-        """The moves, given those positions' numbers."""
+        """The chunk's moves, given the numbers of the positions that they lead to."""
         self.moves.onward[self.places] = ~numbers
         return self.moves
 
@@ -115,14 +117,14 @@ class Expander:
                 raise CannotStage(f"stage= does not compile: {obstacle}") from None
 
     def chunk_size(self, positions: int, threads: Threads) -> int:
-        """A good size for the chunks of so many positions."""
+        """How many positions to put in a chunk, when `threads` share so many `positions`."""
         edges = max(positions * self._edges_per_position / (2 * threads.count), _FEWEST_SHARED_EDGES)
         return max(1, int(min(edges, self._edges_per_chunk) / self._edges_per_position))
 
     def each(self, take: Callable[[], Any], keys_of: Callable[[Any], Array], threads: Threads) -> Iterator[Expanded]:
         """The moves from the chunks of positions that `take` gives, whose keys are a row of words each.
 
-        It gives None while it has no chunk. That is the end if all the others have been dealt with.
+        `take` gives None while it has no chunk. That ends the run if all earlier chunks have been dealt with.
         """
         running: dict[Future[Expanded | int], tuple[int, Machine, Any]] = {}
         finished: dict[int, Expanded] = {}
@@ -181,7 +183,7 @@ class Expander:
         return moves
 
     def objects(self) -> list[Any]:
-        """Those that the packed positions so far may refer to, at their indices."""
+        """The Python objects that the packed positions so far may refer to, each at its index."""
         return self.heap.field_objects() if self._has_met_objects else self.heap.atoms()
 
     def rest(self) -> None:
@@ -205,7 +207,7 @@ class Expander:
         return self._finished(machine, self._copied(machine, sources))
 
     def _run(self, machine: Machine, sources: Any, stop: Array, keys: Array | None = None) -> Expanded | int:
-        """A thread's part: the chunk, or else what the machine has stopped for."""
+        """Run a machine on a worker thread. Gives the finished chunk, or else the status that it stopped with."""
         if keys is not None:
             machine.load(keys, self._likely)
         while (status := machine.run(orders.SEARCH)) == at.PAUSED and not stop[0]:
@@ -218,7 +220,7 @@ class Expander:
         self.model.tend_code(machine)
 
     def _help_until_calm(self, machine: Machine, status: int) -> bool:
-        """Whether the chunk is then done."""
+        """Serve a stopped machine on this thread until it stops asking often. Gives whether its chunk is done."""
         machine.registers[at.QUANTUM] = _WORK_AFTER_A_QUESTION
         while status not in (at.DONE, at.PAUSED):
             self._help(machine, status)

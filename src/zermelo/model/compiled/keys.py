@@ -18,7 +18,7 @@ _READ_AT_ONCE = 1_024
 
 
 class PackedKeys:
-    """A row of `words` for each position of so many `items`. `masks` marks its booleans, and `atoms` holds its texts.
+    """A row of `words` for each position of so many `items`. `masks` marks booleans, and `atoms` holds texts.
 
     Lookups scan the rows until there have been enough of them to pay for a hash table.
     """
@@ -43,7 +43,7 @@ class PackedKeys:
         return self._reader()[number]
 
     def _rows(self, first: int, count: int) -> Iterator[Key]:
-        """Some keys in a row. Where none holds a sequence, they are read a field at a time."""
+        """`count` keys, from number `first` on. If no key holds a sequence, they are read a field at a time."""
         reader, words = self._reader(), np.full(1 + count * self.items, count, np.int64)
         reader.run(search.UNPACK_ROWS, first, words.ctypes.data)
         if not self.items or (words[1:] & 7 > at.OBJECT).any():

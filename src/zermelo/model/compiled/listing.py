@@ -24,11 +24,11 @@ from zermelo.model.obstacles import CannotCompile
 from zermelo.rules.game import Game
 
 _EDGES_BETWEEN_PAUSES = 4_096
-_CHECKED_STEPS, _CHECKED_EDGES = 100, 1_000  # that are run as plain Python too
+_CHECKED_STEPS, _CHECKED_EDGES = 100, 1_000  # how much of the graph is run as plain Python too
 
 
 class CompiledListing:
-    """Unless told to `insist`, it raises `CannotCompile` once Python is doing most of the work.
+    """Lists a game in machine code. Unless told to `insist`, raises `CannotCompile` if Python does most of the work.
 
     `check_growth` is shown the first positions of each depth that put a question to Python, as long numbers do.
     """
@@ -61,12 +61,12 @@ class CompiledListing:
 
     @property
     def explored(self) -> int:
-        """How many positions have their steps."""
+        """How many positions have had their steps listed."""
         return int(self._registers[at.CURSOR])
 
     @property
     def branching(self) -> int:
-        """A bit for chance, and then for each seat, if it has had a choice."""
+        """A bit mask of who has had an event with several ways: bit 0 for chance, then a bit for each seat."""
         return int(self._registers[at.BRANCHING])
 
     @property
@@ -80,7 +80,7 @@ class CompiledListing:
         return not (self._orders.seen or self._registers[[at.TWINS, at.HOLDS_OBJECTS]].any())
 
     def run(self) -> Status:
-        """Go on until every position has its step, or for a while."""
+        """Go on until every position's step is listed, or until it is time to pause."""
         model, machine, registers = self.model, self._machine, self._registers
         while model.stop is None:
             if (status := machine.run(search.SEARCH)) == at.DONE:
@@ -125,7 +125,7 @@ class CompiledListing:
             raise CannotCompile(f"{model.place(machine)}: most steps have to be redone in Python from this line.")
 
     def moves_so_far(self) -> ChunkMoves:
-        """The moves from the positions that have their steps. Points, if there are any, are taken for positions."""
+        """The moves from the positions that have been explored. Any points inside steps are taken for positions."""
         arrays, done, count = self._machine.arrays, self.explored, len(self._machine)
         nodes = arrays[at.ROOT][done] if self._registers[at.START] else self._registers[at.NODES]
         first = arrays[at.FIRST][: nodes + 1]
@@ -185,7 +185,7 @@ class CompiledListing:
 
 
 class _WithOrderedSets:
-    """Packed keys, but for those whose frozensets Python has built in their true order."""
+    """Packed keys, except for the positions whose frozensets Python has built in their true order."""
 
     def __init__(self, packed: Keys, built: dict[int, Key]) -> None:
         self._packed, self._built = packed, built
@@ -204,7 +204,7 @@ class _WithOrderedSets:
 
 
 def _with_listed_keys(graph: Graph, game: Game, listed: list[Key]) -> Graph:
-    """For positions that only Python can tell to be equal, or whose frozensets must keep their order."""
+    """`graph` with its keys as Python objects: for those that only Python can compare, or whose sets keep an order."""
     keys = ListedKeys(listed)
     if len(keys) == len(listed):
         return replace(graph, keys=keys)

@@ -42,10 +42,10 @@ class CompiledModel(Model):
         super().__init__(plain.game, plain.fixed, plain.tracks_players, plain.features)
         self.plain, self.tuning, self.objects = plain, tuning, objects
         self.watch: Watch | None = None  # over the steps that are left to Python
-        self.stop: Status | None = None  # why Python has not listed such a step, if that has happened
+        self.stop: Status | None = None  # why Python has refused to list a step that was left to it, if it has
         self.questions: Counter[str] = Counter()
         self.redone_at: Counter[str] = Counter()
-        self._engines: list[Any] = []  # hold the machine code
+        self._engines: list[Any] = []  # LLVM's engines, which keep the machine code alive
         self.begin()
 
     @property
@@ -56,7 +56,7 @@ class CompiledModel(Model):
         return self.plain.try_step(key, watch, **options)
 
     def expand(self, keys: Iterable[Key]) -> Moves:
-        """By the machine, unless a key holds a frozenset, whose order is lost in packing, or the machine gives up."""
+        """The steps at `keys`, by machine. Python runs them if a key holds a frozenset or the machine gives up."""
         keys = list(keys)
         if keys and not any(frozenset in records.types_in(key) for key in keys):
             try:
@@ -109,14 +109,14 @@ class CompiledModel(Model):
         registers[at.LISTS] = turn._lists_moves
 
     def tend_code(self, machine: Machine) -> None:
-        """Count what a machine has just done, and give it the best code there is."""
+        """Count the work that a machine has just done, and give it the best optimised code so far."""
         registers = machine.registers
         self.code.used(int(registers[at.WORK]), int(registers[at.RETRIES]))
         registers[at.RULES], registers[at.GENERAL_RULES] = self.code.quick, self.code.general
         registers[at.WORK] = registers[at.RETRIES] = 0
 
     def compile_beside(self, function: Callable[..., Any], fields: int) -> int:
-        """The address of another function of a position's first fields, which shares all that the rules have."""
+        """Compile another function of a position's first fields, such as `stage=`, and give its address."""
         compiler = Compiler(self.heap, self.memo)
         compiler.out.place, compiler.out.places = self.game.source, self._places
         compiler.field_types = records.types_in(self.game.start)
@@ -125,7 +125,7 @@ class CompiledModel(Model):
         return self._engines[-1].get_function_address("rules")
 
     def _prepare(self, compiler: Compiler) -> None:
-        """Tell the compiler what else another `turn_class` needs."""
+        """A hook by which a subclass tells the compiler what its own `turn_class` needs."""
 
     def has_many_lotteries(self, edges: int) -> bool:
         """Whether new weights have come up so often, among so many edges, that the kernels should read them."""
@@ -136,7 +136,7 @@ class CompiledModel(Model):
         return next(islice(self._places, machine.registers[at.LINE], None), self.game.source)
 
     def answer(self, machine: Machine, field_set: FieldSet) -> None:
-        """Answer the question that a machine has stopped for."""
+        """Have Python work out the result that a machine has stopped to ask for."""
         self.questions[self.place(machine)] += 1
         self.memo.answer(field_set, machine.registers)
 
@@ -153,7 +153,7 @@ class CompiledModel(Model):
         machine.append_step(step.chooser[1:].tolist(), np.diff(step.first[1:]).tolist(), target, step.label.tolist())
 
     def fit_labels(self) -> None:
-        """Solvers number each label once for each seat, and that too must fit a byte."""
+        """Widen the edges' labels if need be: solvers number each label once for each seat, which may pass a byte."""
         if len(self.labels.table) * self.game.players > 127:
             self.machine.widen_labels()
 

@@ -1,4 +1,4 @@
-"""Turn single positions into the rows of words that compiled rules work on, and back."""
+"""Pack single positions into the rows of 64-bit words that compiled rules work on, and unpack them."""
 
 from collections.abc import Iterator
 from threading import Lock
@@ -17,7 +17,7 @@ from zermelo.support.kernel import Array
 class Packer:
     """Turns keys into rows of words, as a search of chunks packs them, and back.
 
-    Rules that were taken apart have one more field, at `gap`, which is None at every position.
+    Rules cut at points have one more field, at `gap`, which is None at every position.
     """
 
     def __init__(self, heap: Heap | list[Any], start: Key, gap: int | None) -> None:

@@ -1,4 +1,4 @@
-"""The very objects that plain Python would hold for a position of a compiled listing.
+"""Rebuild a position of a compiled listing as plain Python would hold it, with its frozensets in their true order.
 
 A packed frozenset has lost its order, which depends on how it was built. Where rules could see that order, Python
 builds the position again along the way that first led to it.
@@ -20,7 +20,7 @@ from zermelo.rules.following import Ways
 
 
 class SetOrders:
-    """Positions by number, up to the one whose step is under way."""
+    """Gives the positions of a listing by number, up to the position whose step is under way."""
 
     def __init__(self, model: Model, machine: Machine, starts: list[Key]) -> None:
         self._model, self._machine = model, machine
@@ -30,7 +30,7 @@ class SetOrders:
         self.seen: dict[int, Key] = {}  # the positions whose steps may depend on the order of a frozenset in them
 
     def key(self, number: int) -> Key:
-        """A position, for rules that may look at it in any way."""
+        """The position with this number, fit for rules that may look at the order of its frozensets."""
         if frozenset not in records.types_in(unpacked := self._machine[number]):
             return unpacked
         line = []

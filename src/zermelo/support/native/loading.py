@@ -1,4 +1,4 @@
-"""Kernels as machine code, compiled once and kept on disk."""
+"""Compile kernels, the Python functions that translator.py takes, to machine code, and keep that code on disk."""
 
 import ctypes
 from collections.abc import Callable
@@ -18,7 +18,7 @@ binding.initialize_native_asmprinter()
 
 @cache
 def loaded(*entries: Callable[..., Any]) -> dict[Any, Any]:
-    """For each of some kernels, a function of integers that lets other threads run. A cache spares the compiling."""
+    """A callable for each kernel, which takes integers and lets other threads run. Compiles only if not cached."""
     processor = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
     target = binding.Target.from_default_triple().create_target_machine(*processor, opt=2, jit=True)
     sources = [Path(each).read_bytes() for each in (__file__, translator.__file__)]

@@ -1,4 +1,4 @@
-"""Raw memory and single instructions for the kernels. An address is a plain integer."""
+"""Raw memory and single instructions, for the kernels that translator.py takes. An address is a plain integer."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar

@@ -1,4 +1,4 @@
-"""Translate the kernels of this folder to LLVM. Numba would take ten times as long, and every first game would wait.
+"""Translate kernels to LLVM. Numba would take ten times as long, and every first game would wait.
 
 A kernel is a Python function in which every value is a 64-bit integer that wraps round. It may use whole-number
 constants, other kernels, the instructions of `pointers`, `abs`, `min`, `max`, and `range` with a step of 1 or -1.

@@ -24,13 +24,13 @@ def is_harmless(node: ast.expr, is_built_in: Any) -> bool:
 
 
 def source(items: Any) -> Any:
-    """What to go through, and whether that is in another order than Python's."""
+    """What to loop over for `items`, and whether its order differs from Python's."""
     is_unordered = is_set(items) and len(items) > 1
     return serve(at.TUPLE_OF, items) if is_unordered else items, is_unordered
 
 
 def consume(name: str, items: Any, is_unordered: bool) -> Any:
-    """The built-in function of this name. Every item of a set is worked out, in case Python would fail at one."""
+    """Apply the built-in function `name`. Every item of a set is worked out, in case Python would fail at one."""
     if name in ("any", "all"):
         found = False
         for item in items:

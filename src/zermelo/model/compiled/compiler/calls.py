@@ -43,7 +43,7 @@ _METHODS = methods.METHODS | containers.METHODS
 
 
 class Compiler(Records):
-    """The whole compiler."""
+    """The whole compiler: adds calls to the classes that it extends."""
 
     def __init__(self, heap: Heap, memo: Memo) -> None:
         super().__init__(heap, memo)
@@ -193,7 +193,7 @@ class Compiler(Records):
         return self.pure(apply, [*values, *keywords.values()], key=(function, spread, streams, *keywords))
 
     def _inline(self, function: Any, arguments: list[Value], keywords: Keywords) -> Value | None:
-        """Write a function out, or return None if the arguments do not fit it."""
+        """Write a function's body out in place of a call, or return None if the arguments do not fit."""
         code, cells = function.__code__, {}
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             try:

@@ -1,5 +1,5 @@
 # mypy: ignore-errors
-"""Python's sets, dicts, Counters and strings, written in the Python that compiles, as `library` is."""
+"""Python's sets, dicts, Counters and strings, written in the subset of Python that compiles, like library.py."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping

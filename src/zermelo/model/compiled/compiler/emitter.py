@@ -1,4 +1,4 @@
-"""Write functions in LLVM's text form, on tagged words.
+"""Write functions in LLVM's text form. Each value is a 64-bit word whose low bits tag its type (machine/layout.py).
 
 Each operation does the common case in line, checked for overflow, and calls the runtime for the rest.
 """
@@ -17,7 +17,7 @@ _MAX_LOOPS = 20_000_000  # in one run; a step that needs more is left to Python,
 _MAX_CALLS = 150  # inside each other; deeper ones are left to Python, which has a limit of its own
 _LIST_ROOM = 13
 
-# Each computes %.r from the numbers %.x and %.y, both times 8, and whether that is right as %.ok.
+# Each template computes %.r from the numbers %.x and %.y, both times 8, and whether that is right as %.ok.
 _CHECKED = """%.pair = call {{i64, i1}} @llvm.s{0}.with.overflow.i64(i64 %.x, i64 {1})
 %.raw = extractvalue {{i64, i1}} %.pair, 0
 %.r = and i64 %.raw, -8
@@ -84,7 +84,7 @@ declare i64 @llvm.ctpop.i64(i64)
 
 
 class Emitter:
-    """The function's text so far. Nothing is written where no jump can lead."""
+    """Collects the LLVM text of a function, leaving out code that no jump can reach."""
 
     def __init__(self) -> None:
         self.places: dict[str, int] = {}  # each line of the user's code, numbered as a trap reports it
@@ -107,7 +107,7 @@ class Emitter:
         return f"n{self._names}"
 
     def op(self, instruction: str) -> Register:
-        """The result of an instruction."""
+        """Write an instruction, and give the register of its result."""
         if not self.is_reachable:
             return "undef"
         name = self.name()
@@ -115,23 +115,23 @@ class Emitter:
         return f"%{name}"
 
     def do(self, instruction: str) -> None:
-        """An instruction with no result."""
+        """Write an instruction that has no result."""
         if self.is_reachable:
             self.lines.append(instruction)
 
     def jump(self, label: str) -> None:
-        """End the block."""
+        """End the current block with a jump to `label`."""
         self._leave(f"br label %{label}", label)
 
     def branch(self, flag: Register, yes: str, no: str, likely: bool = False) -> None:
-        """End the block, going one of two ways."""
+        """End the current block with a jump to `yes` if `flag` holds, and else to `no`."""
         if flag in ("true", "false"):
             self.jump(yes if flag == "true" else no)
         else:
             self._leave(f"br i1 {flag}, label %{yes}, label %{no}" + ", !prof !0" * likely, yes, no)
 
     def begin(self, label: str) -> None:
-        """Start a block, which the one before falls into."""
+        """Start the block `label`, into which the current block falls."""
         self.jump(label)
         self.is_reachable = label in self._jumped_to
         self.do(f"{label}:")
@@ -148,18 +148,18 @@ class Emitter:
         self.is_reachable = False
 
     def require(self, flag: Register) -> None:
-        """Trap unless a flag holds."""
+        """Trap, which leaves the step to Python, unless `flag` holds."""
         onward = self.name()
         self.branch(flag, onward, f"trap{self.places.setdefault(self.place, len(self.places))}", likely=True)
         self.begin(onward)
 
     def checked(self, word: Register) -> Register:
-        """A word that is known to be a value."""
+        """`word`, after a check that traps if it is TRAP and so no value."""
         self.require(self.op(f"icmp ne i64 {word}, {at.TRAP}"))
         return word
 
     def count_loop(self) -> None:
-        """Count one round of a loop."""
+        """Count one round of a loop, towards the limit on a run."""
         self.loops_written += 1
         loops = self.op(f"add i64 {self.load(self.loops)}, 1")
         self.store(self.loops, loops)
@@ -175,7 +175,6 @@ class Emitter:
         return self.op(f"load i64, ptr {pointer}")
 
     def store(self, pointer: Register, word: Register) -> None:
-        """Write a word."""
         self.do(f"store i64 {word}, ptr {pointer}")
 
     def word_at(self, address: Register, index: Register | int) -> Register:
@@ -187,11 +186,11 @@ class Emitter:
         return self.op(f"getelementptr i64, ptr {pointer}, i64 {index}")
 
     def has_bits(self, word: Register, mask: int, bits: int) -> Register:
-        """Whether the masked bits of a word are these."""
+        """Whether `word & mask == bits`, as a flag."""
         return self.op(f"icmp eq i64 {self.op(f'and i64 {word}, {mask}')}, {bits}")
 
     def serve(self, operation: int, a: Register, b: Register = str(at.NONE), c: Register = str(at.NONE)) -> Register:
-        """What the runtime makes of an operation."""
+        """Have the runtime do an operation of machine/layout.py, and give its result. Traps if that fails."""
         if operation in at.VERB_OPERATIONS:
             return self._use_verb(operation, a, b, c)
         if operation == at.BIT_COUNT:
@@ -235,7 +234,7 @@ class Emitter:
         self.store(self.offset("%m", register), word)
 
     def try_to_serve(self, operation: int, a: Register, b: Register, c: Register = str(at.NONE)) -> Register:
-        """The same for an operation that is no verb, but perhaps TRAP."""
+        """Have the runtime do an operation that is no verb, and give its result, which may be TRAP."""
         arguments = f"ptr %m, i64 {operation}, i64 {a}, i64 {b}, i64 {c}"
         return self.op(f"call i64 inttoptr (i64 {kernels().service} to ptr)({arguments})")
 
@@ -291,7 +290,7 @@ class Emitter:
         return self.op(f"icmp ugt i64 {number}, 7")
 
     def boxed(self, flag: Register) -> Register:
-        """A flag as a boolean."""
+        """A one-bit flag as the word of a boolean."""
         return self.op(f"select i1 {flag}, i64 {at.TRUE}, i64 {at.FALSE}")
 
     def _are_numbers(self, a: Register, b: Register) -> Register:
@@ -302,7 +301,7 @@ class Emitter:
         return self.has_bits(word, 6, at.TUPLE)
 
     def box_word(self, word: Register, index: int, otherwise: int) -> Register:
-        """One of a box's words, or `otherwise` for any other value."""
+        """The word at `index` in a box (a set, dict, record or the like), or `otherwise` for any other value."""
         is_box = self.has_bits(word, 7, at.BOX)
         held = self.load(self.op(f"select i1 {is_box}, ptr {self.header(word, index)}, ptr %m"))
         return self.op(f"select i1 {is_box}, i64 {held}, i64 {otherwise}")

@@ -1,4 +1,4 @@
-"""Compile expressions."""
+"""Compile the expressions of the rules to LLVM."""
 
 import ast
 import builtins
@@ -38,14 +38,14 @@ _MAX_INSTRUCTIONS = 60_000
 
 
 class Expressions(Operations):
-    """The second layer of the compiler. Calls and assignments come from the layers above."""
+    """Adds the syntax of expressions to `Operations`. Subclasses supply `call` and `assign`."""
 
     def call(self, function: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
-        """The result of a call."""
+        """Compile a call, and give its result."""
         raise NotImplementedError
 
     def assign(self, target: ast.expr, value: Value, scope: Scope) -> None:
-        """Bind a value to a target."""
+        """Compile the assignment `target = value`."""
         raise NotImplementedError
 
     def visit(self, node: ast.expr | ast.stmt, scope: Scope) -> Any:

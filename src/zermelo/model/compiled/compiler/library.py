@@ -1,6 +1,6 @@
 # mypy: ignore-errors
 # ruff: noqa: SIM110
-"""Python's built-in functions, written in the Python that compiles.
+"""Python's built-in functions, written in the subset of Python that compiles.
 
 The compiler writes these out in place of the originals; they never run as they are. Each must do just what Python does,
 in the same order, or else `redo`.
@@ -27,7 +27,7 @@ def redo() -> Any:
 
 
 def serve(operation: int, *operands: Any) -> Any:
-    """An operation of the runtime."""
+    """Have the runtime do an operation of machine/layout.py."""
 
 
 def is_sequence(value: Any) -> bool:
@@ -47,11 +47,11 @@ def in_python(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def remember(function: Callable[..., Any], *arguments: Any) -> Any:
-    """The result of a function here, which is remembered where that pays."""
+    """Call a function of this library, and remember its result where that pays."""
 
 
 def kind_of(value: Any) -> int:
-    """A value's kind of box, or -1."""
+    """A value's kind of box, as machine/layout.py numbers them, or -1 if it is no box."""
 
 
 def is_constant(value: Any) -> bool:
@@ -83,7 +83,7 @@ def is_text(value: Any) -> bool:
 
 
 def _in_any_order(items: Any) -> Any:
-    """For a use that the order cannot change, spare Python the work of finding a set's."""
+    """`items`, for a use that their order cannot change, which spares Python the work of finding a set's order."""
     return serve(at.LISTED, items) or items if is_set(items) else items
 
 

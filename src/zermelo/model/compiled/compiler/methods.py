@@ -1,5 +1,5 @@
 # mypy: ignore-errors
-"""The methods of lists and numbers, and those that other values share with lists, written as `library` is."""
+"""The methods of lists and numbers, and those shared with lists, written in the subset of Python that compiles."""
 
 from collections import Counter
 from typing import Any

@@ -1,4 +1,4 @@
-"""Python's operations on what the compiler knows of values. Those on constants are done at once, by Python."""
+"""Compile Python's operations on values. An operation on constants is done at once, by Python."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
@@ -17,19 +17,19 @@ _UNROLLED_ITEMS = 4
 
 
 class Operations:
-    """The first layer of the compiler. It knows no syntax."""
+    """The base of the compiler: operations on values, with no knowledge of syntax."""
 
     def __init__(self, heap: Heap, memo: Memo) -> None:
         self.heap, self.memo, self.out = heap, memo, Emitter()
         self._constants: dict[int, tuple[Any, int]] = {}
         self._is_unrolling = False
-        self.field_types: set[type] = set()  # those in the start position, which are worth more code
+        self.field_types: set[type] = set()  # the types in the start position, which are worth more code
         self.sees_booleans = False  # whether the code so far can tell True from 1
         self.effects = 0  # how many verbs have been written
         self.reads: list[tuple[Scope, str, Value | None]] = []  # each use of a variable, with any fixed value
 
     def refuse(self, what: str) -> NoReturn:
-        """Give up on compiling, at the line in hand."""
+        """Raise `CannotCompile` for the line that is being compiled."""
         raise CannotCompile(f"{self.out.place}: {what}.")
 
     def trap(self) -> Value:
@@ -127,12 +127,12 @@ class Operations:
         return Flag(self.out.op(f"xor i1 {register}, true") if negated else register)
 
     def arithmetic(self, operation: int, a: Value, b: Value) -> Value:
-        """A binary operation of `layout`."""
+        """`a` and `b` under a binary operation, as machine/layout.py numbers them."""
         folded = self.fold(OPERATIONS[operation], [a, b])
         return folded or Word(self.out.arithmetic(operation, self.word(a), self.word(b)))
 
     def compare(self, operation: int, a: Value, b: Value) -> Value:
-        """A comparison of `layout`."""
+        """`a` and `b` under a comparison, as machine/layout.py numbers them."""
         return self.fold(OPERATIONS[operation], [a, b]) or Flag(self.out.compare(operation, self.word(a), self.word(b)))
 
     def item(self, container: Value, index: Value) -> Value:
@@ -199,7 +199,7 @@ class Operations:
         return values if tag == at.LIST else self.out.op(f"xor i64 {values}, {at.LIST ^ at.TUPLE}")
 
     def unpack(self, value: Value, count: int) -> list[Value]:
-        """Exactly so many items."""
+        """The items of a value that must have exactly `count` of them."""
         if (items := self.parts(value)) is not None:
             return items if len(items) == count else [self.trap()] * count
         out, values = self.out, self.sequence(value)
@@ -275,6 +275,6 @@ class Operations:
 
 
 def constants(values: list[Value]) -> list[Any] | None:
-    """The values themselves, if all are known and none is the turn."""
+    """The Python values behind `values`, if all are known while compiling and none is the turn."""
     known = [each.value for each in values if isinstance(each, Known) and not isinstance(each.value, Turn)]
     return known if len(known) == len(values) else None

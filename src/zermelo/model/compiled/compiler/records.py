@@ -1,4 +1,4 @@
-"""Compile the use of named tuples and frozen dataclasses, by trying each class that the rules can see."""
+"""Compile the use of records (named tuples and frozen dataclasses), by trying each class that the rules can see."""
 
 import dataclasses
 import inspect
@@ -18,10 +18,10 @@ Case = Callable[[], Value]
 
 
 class Records(Remembering):
-    """The fifth layer of the compiler."""
+    """Adds the construction, attributes and methods of records to `Remembering`."""
 
     def meet_classes(self, values: Iterable[Any]) -> None:
-        """Note the classes of record that are among some values, or that they are of."""
+        """Note each class of record that is one of `values`, or the type of one."""
         for value in values:
             kind = value if isinstance(value, type) else type(value)
             if fields_of(kind) is not None and kind not in (Decision, Ending):  # ours are imported, never stored

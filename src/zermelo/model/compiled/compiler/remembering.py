@@ -38,7 +38,7 @@ _DATA = int | float | Fraction | str | tuple | frozenset | None
 
 
 class Remembering(Statements):
-    """The fourth layer of the compiler."""
+    """Adds remembered results and functions that call themselves to `Statements`."""
 
     def __init__(self, heap: Heap, memo: Memo) -> None:
         super().__init__(heap, memo)

@@ -1,4 +1,4 @@
-"""Compile statements."""
+"""Compile the statements of the rules to LLVM."""
 
 import ast
 
@@ -9,7 +9,7 @@ from zermelo.model.compiled.machine import layout as at
 
 
 class Statements(Expressions):
-    """The third layer of the compiler. Whatever would raise in Python traps, so that Python raises it."""
+    """Adds statements to `Expressions`. Whatever would raise in Python leaves the step to Python, which raises it."""
 
     def block(self, statements: list[ast.stmt], scope: Scope) -> None:
         """Compile statements that may not run, so that what they set is not certain afterwards."""

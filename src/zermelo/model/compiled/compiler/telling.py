@@ -22,7 +22,7 @@ _CHANGES = (ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.Await, ast.Global, ast.
 
 
 def silenced(call: ast.Call, lookup: Lookup) -> ast.Call | None:
-    """A call of a verb without what is only for people; None if that is all of it."""
+    """A call of a verb without `final=`; None if the whole call is only for people, as `t.say` is."""
     verb = getattr(call.func, "attr", None)
     if verb == "say" and len(call.args) == 1 and not call.keywords and only_reads(call.args[0], lookup):
         return None

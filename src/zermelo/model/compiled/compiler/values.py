@@ -20,7 +20,7 @@ class Known:
 
 @dataclass
 class Word:
-    """A value in a register."""
+    """A value that is known only at run time, as the 64-bit word in a register."""
 
     register: Register
 

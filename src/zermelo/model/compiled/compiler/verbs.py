@@ -1,5 +1,5 @@
 # mypy: ignore-errors
-"""The verbs of a turn, written in the Python that compiles.
+"""The verbs of the turn `t`, such as `t.roll`, written in the subset of Python that compiles.
 
 Only the `remembered` methods run as Python. They pass their arguments to the plain verbs, so that weights and scores
 are read, and refused, by the same code as in plain Python.
@@ -42,7 +42,7 @@ def is_everything(seeing: Any) -> bool:
 
 
 class _Reader(Turn):
-    """Plain verbs that return an event's outcomes and the labels of their chances."""
+    """A turn whose verbs run in plain Python, and return an event's outcomes and the labels of their chances."""
 
     def __init__(self, model: Model, labels: Labels) -> None:
         super().__init__(model.game)

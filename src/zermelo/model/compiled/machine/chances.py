@@ -11,7 +11,7 @@ from zermelo.model.compiled.machine.machine import Machine
 
 
 def label_chances(machine: Machine, table: list[Label]) -> None:
-    """Once the search is over, join each such chance to the effect that its edge has, as one label in the table."""
+    """After the search, join each chance that a kernel worked out to its edge's effect, as one label in `table`."""
     if at.WEIGHTS not in machine.arrays:
         return
     machine.widen_labels()

@@ -1,4 +1,4 @@
-"""Kernels that compare and sort: as Python does, and in the order that keeps a set's members."""
+"""Kernels that compare and sort values: as Python does, and in the total order in which a set keeps its members."""
 
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine import ratios
@@ -16,7 +16,7 @@ def is_set(value: int) -> bool:
 
 
 def is_plain(value: int, depth: int) -> bool:
-    """Whether a value can be hashed, and `order` can tell whether it equals another such."""
+    """Whether a value is plain: it can be hashed, and `order` can tell whether it equals another plain value."""
     if value & 7 <= ATOM:
         return True
     kind = kind_of(value)

@@ -26,7 +26,7 @@ from zermelo.support.native.pointers import copy, inlined, put
 
 @inlined
 def is_dict(value: int) -> bool:
-    """Whether a value is any of those."""
+    """Whether a value is a dict, a Counter or a defaultdict."""
     return at.DICT <= kind_of(value) < at.KEYS_VIEW
 
 

@@ -1,4 +1,4 @@
-"""Python's values as the machine's words, and back."""
+"""Turn Python's values into the machine's 64-bit words, and back. layout.py says what atoms and boxes are."""
 
 import ctypes
 from collections.abc import Sequence
@@ -60,7 +60,7 @@ class Heap:
         return [each if _is_atom(each) else None for each in self._objects]
 
     def field_objects(self) -> list[Any]:
-        """The same for all that a packed position may refer to: also floats and the like, and classes of record."""
+        """The objects that a packed position may refer to, by index: atoms, floats and the like, and record classes."""
         classes = set(map(id, self.classes))
         return [each if _can_be_field(each) or id(each) in classes else None for each in self._objects]
 
@@ -80,7 +80,7 @@ class Heap:
         return address
 
     def mark(self) -> tuple[int, int]:
-        """A point to `release` back to."""
+        """How much memory is taken now, for `release` to go back to."""
         return len(self._chunks), self._used
 
     def release(self, mark: tuple[int, int]) -> None:
@@ -183,7 +183,7 @@ def unboxed(kind: int, items: list[Any], extra: Any) -> Any:
 
 @lru_cache(maxsize=256)
 def _words(count: int) -> Any:
-    """What reads so many words at an address."""
+    """A function that reads `count` words at an address."""
     return (ctypes.c_int64 * count).from_address
 
 

@@ -9,7 +9,7 @@ from zermelo.support.native.loading import loaded
 
 
 class Kernels(NamedTuple):
-    """The machine's entry points."""
+    """The two entry points: one for Python, and one for the compiled rules."""
 
     command: Any  # `search.command`, for Python to call
     service: int  # the address of `runtime.service`
@@ -17,6 +17,6 @@ class Kernels(NamedTuple):
 
 @cache
 def kernels() -> Kernels:
-    """The machine's kernels."""
+    """Load the entry points, compiling them if they are not cached."""
     command, service = loaded(search.command, runtime.service).values()
     return Kernels(command, ctypes.cast(service, ctypes.c_void_p).value or 0)

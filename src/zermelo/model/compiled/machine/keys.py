@@ -30,7 +30,7 @@ class KeyReader:
         self.registers[register] = array.ctypes.data
 
     def run(self, order: int, a: int = 0, b: int = 0) -> int:
-        """Have the kernel do something."""
+        """Have the kernel `search.command` carry out an order."""
         return self._command(self._address, order, a, b)
 
     def __len__(self) -> int:

@@ -9,12 +9,12 @@ ATOM = 2  # None, a string or the like, equal only to itself: its index among th
 OBJECT = 3  # what only Python can operate on: its index among the objects, then a bit for whether a field may hold it
 TUPLE = 4  # the address of [length, address of the items]
 LIST = 5  # the address of [length, address of the items, room]; a constant's room is -1, and it cannot change
-BOX = 6  # the address of a list's three words, and then of those below
+BOX = 6  # a set, dict, record, fraction or string: the address of a list's three words, then KIND and the rest
 TRAP = 7  # no value: an unset variable, or the result of what only Python can do
 
 FALSE, TRUE = BOOL, 8 | BOOL
 NONE = ATOM  # the first object
-ENDED = 1 << 4 | OBJECT  # the second: what t.win() and the like return
+ENDED = 1 << 4 | OBJECT  # the second object: what t.win() and the like return
 LARGEST = 2**60 - 1
 
 # A box's words. The readers are the loops that are going through it, which a change must stop.
@@ -24,18 +24,19 @@ FRACTION, QUOTIENT = 1, 2  # a numerator and denominator in lowest terms, for a 
 NAMED, RECORD = 3, 4  # the fields of a named tuple or a frozen dataclass; the extra word is its class
 FROZENSET, SET = 5, 6  # the members, sorted; the extra word is a recipe from which Python can build the very same set
 DICT, COUNTER = 7, 8  # the keys; the extra word is a list of the values
-DEFAULT_INT, DEFAULT_LIST, DEFAULT_SET = 9, 10, 11  # the same, for a defaultdict
+DEFAULT_INT, DEFAULT_LIST, DEFAULT_SET = 9, 10, 11  # defaultdicts, laid out as DICT is
 KEYS_VIEW, VALUES_VIEW, ITEMS_VIEW = 12, 13, 14  # no items; the extra word is the dict
 SHARED = -2  # the room of a list or set whose items must be copied before they are changed
 LARGEST_TERM = 2**30 - 1
 
-# A recipe is the set itself as an object; or NONE, if it is lost; or one of these, or an operator, with two operands.
+# A recipe says how a set was built, which decides its order in Python. It is the set itself as an object; or NONE, if
+# it is lost; or one of the following actions, or an operator, with two operands.
 (BUILT, ADDED, DISCARDED, UPDATED, FROM_FIELD) = range(24, 29)
 BY_METHOD = 32  # added to an operator, as for `union`
 
 # What the compiled rules can ask of the runtime. Those before ASK are also the first functions of the memo.
 (ADD, SUB, MUL, FLOORDIV, MOD, AND, OR, XOR, LSHIFT, RSHIFT, POW, TRUEDIV) = range(12)
-IN_PLACE = 12  # added to one of the above
+IN_PLACE = 12  # added to an operator, as for `+=`
 (EQ, NE, LT, LE, GT, GE, SORTS_BEFORE, GETITEM, SLICE, LENGTH, TRUTH, SEQUENCE, BIT_COUNT, BIT_LENGTH) = range(24, 38)
 (CONTAINS, HASHES, ATTRIBUTE, FIELD_INDEX, TYPE_OF, TYPE_OF_KIND, MAKE_FRACTION, MAKE_SET) = range(38, 46)
 CLOSE_VOCABULARY = 46
@@ -55,7 +56,7 @@ VERBS = ("again", "win", "lose", "draw", "end")
 (CURSOR, LAYERS, LAYER_END, WAYS, START, AFTER_START) = range(36, 42)
 (RULES, FIELDS, PLAYERS, TRACKS, LISTS, WIDE_LABELS) = range(42, 48)
 (SPELLINGS, VOCABULARY, VOCABULARY_MASK) = range(48, 51)  # each atom's characters, and a table of the longer strings
-(HOLDS_OBJECTS, TWINS, PARTS_TWINS) = range(51, 54)  # what positions have had; whether twins are kept apart
+(HOLDS_OBJECTS, TWINS, PARTS_TWINS) = range(51, 54)  # twins: positions that differ only as 0 and False do
 (ALIKE, CAN_CHANGE, HASHED) = range(54, 57)  # what the last comparison and the last question came across
 (RESULTS, STORE, STORE_TOP, WEIGHTS, LOOPS, CALLS, SERVED, SORTED_AT) = range(57, 65)
 (QUANTUM, BRANCHING) = range(65, 67)  # the work between pauses; a bit for chance, then each seat, that had a choice
@@ -65,7 +66,7 @@ SHARED_REGISTERS = [MEMO, MEMO_MASK, LISTS, SPELLINGS, VOCABULARY, VOCABULARY_MA
 SIZES = [COUNT, NODES, EDGES]  # of the graph so far
 NEW_OBJECTS = 74  # if not 0, the index from which objects cannot be packed, since other processes lack them
 THAWED = 73  # a point's values, where its first way has left them for the others
-(GENERAL_RULES, RETRIES) = range(75, 77)  # what runs a way again at which RULES gives up, and how often it has
+(GENERAL_RULES, RETRIES) = range(75, 77)  # the code that retries a way at which RULES gives up; how often it has
 AT_POINT = TRAP  # in place of a stage
 
 # Then come areas of fixed size.

@@ -26,9 +26,9 @@ _KINDS = {at.ROOT: np.int32, at.FIRST: np.int32, at.CHOOSER: np.int16, at.TARGET
 
 
 class Machine(KeyReader):
-    """It belongs to one thread."""
+    """The memory in which one thread runs compiled rules."""
 
-    answers = 0  # how many of Python's it has been shown, where several machines share them
+    answers = 0  # how many of Python's answers this machine has been shown, where several machines share them
 
     def __init__(self, game: Game, tracks_players: bool, heap: Heap | Sequence[Any] = ()) -> None:
         super().__init__(heap or (None, None), _ARENA_WORDS)

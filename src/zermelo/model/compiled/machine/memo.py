@@ -55,7 +55,7 @@ _TYPES = {at.INT: int, at.BOOL: bool, at.TUPLE: tuple, at.LIST: list}
 _VIEWS: Any = type({}.keys()), type({}.values()), type({}.items())
 _KINDS: Any = str, Fraction, float, None, None, frozenset, set, dict, Counter, *[defaultdict] * 3, *_VIEWS
 _PLAIN = [getattr(operator, name) for name in _ARITHMETIC]
-# In the order of `layout`.
+# The operations, in the order in which layout.py numbers them.
 OPERATIONS: list[Callable[..., Any]] = [
     *_PLAIN,
     *map(_in_place, _PLAIN),
@@ -78,7 +78,7 @@ OPERATIONS: list[Callable[..., Any]] = [
 
 
 class Memo:
-    """An open-addressed table that the kernels read and Python fills."""
+    """An open-addressed table of questions, each a function with its arguments, and of Python's answers to them."""
 
     def __init__(self, registers: Array, heap: Heap, label_of_leaf: Callable[..., int]) -> None:
         self._registers, self._heap = registers, heap
@@ -87,7 +87,7 @@ class Memo:
         self.blind = {at.LABEL_OF_LEAF, at.TYPE_OF_KIND, at.HASHES}  # the functions that treat True just as they do 1
         self._entries: list[tuple[int, int]] = []
         self._retired: list[Array] = []  # tables that another thread may still be reading
-        self.constants = self.credits = 0  # how many of each machine's words for these the rules use
+        self.constants = self.credits = 0  # how many words of the areas CONSTANTS and CREDITS the rules use
         self._rebuild(1 << 10)
 
     def __len__(self) -> int:

@@ -22,7 +22,7 @@ _EDGE, _HASH, _MASK, STAGE, WORDS = range(5)
 
 @inlined
 def waiting(m: int, index: int) -> int:
-    """The address of an entry of the batch."""
+    """The address of an entry in the batch of positions that wait to be looked up."""
     return m + 8 * (at.BATCH + index * (WORDS + get(m, at.WIDTH) + 2))
 
 

@@ -1,4 +1,4 @@
-"""Kernels that look results up by their arguments: Python's answers, and what parts of the rules gave before."""
+"""Kernels that look up a question, a function with its arguments: among Python's answers, or the rules' own results."""
 
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine.layout import BOX, LIST, NONE, TRAP, TUPLE

@@ -6,7 +6,7 @@ from zermelo.model.compiled.machine.sequences import item, items, kind_of, lengt
 from zermelo.support.native.pointers import inlined, put
 
 READ_EXACTLY = 50_000  # a float that is a chance with a denominator up to this is read as that fraction
-REST_READ_EXACTLY = 20_000  # the same for what it leaves of 1, whose rounding error is larger
+REST_READ_EXACTLY = 20_000  # the limit for 1 minus such a float, whose rounding error is larger
 
 
 @inlined
@@ -32,7 +32,7 @@ def _common_factor(a: int, b: int) -> int:
 
 
 def ratio(m: int, kind: int, numerator: int, denominator: int) -> int:
-    """A box in lowest terms, or NONE if there is none."""
+    """The word for `numerator / denominator` in lowest terms; NONE if it has no value or its terms are too large."""
     if not denominator:
         return NONE
     common = _common_factor(numerator, denominator)  # has the denominator's sign

@@ -1,4 +1,8 @@
-"""Read the values in a question. A set is built as the rules built it, so that its order is the one they would see."""
+"""Read the arguments of a call that the machine asks Python to make.
+
+A set comes as its recipe, the operations that built it. Python repeats them, so that the set has the order that the
+rules would see.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -24,7 +28,7 @@ FieldSet = Callable[[int, tuple[Any, ...]], frozenset[Any]]
 
 
 def read(words: Iterator[int], heap: Heap, field_set: FieldSet, copies: list[Any]) -> list[Any]:
-    """The values that `questions` wrote out. Those that the rules could change also go into `copies`."""
+    """The values that questions.py wrote out as `words`. Any that the rules could change also go into `copies`."""
 
     def value(word: int) -> Any:
         tag, kind = word & 7, word >> 3 & 15

@@ -1,4 +1,4 @@
-"""Which named tuples and frozen dataclasses are no more than their fields, so that the machine can hold them."""
+"""Find records: named tuples and frozen dataclasses that are only their fields, so that the machine can hold them."""
 
 import dataclasses
 import inspect
@@ -13,7 +13,7 @@ _FIELD = type(namedtuple("Sample", "field").field)  # type: ignore[attr-defined]
 
 
 def fields_of(kind: Any) -> tuple[str, ...] | None:
-    """The names of such a class's fields, or None for any other class."""
+    """The names of the fields of a class of record, or None for any other class."""
     return _fields_of(kind) if type(kind) is type else None
 
 

@@ -1,4 +1,4 @@
-"""The search kernel: the plain explorer's breadth-first search, over compiled rules.
+"""The search kernel: the breadth-first search of `explore/plain.py`, over compiled rules.
 
 It knows nothing of any game, so it is compiled once and kept on disk. It returns to Python for whatever it
 cannot do, with all of its state in the machine, and goes on from there when it is called again.
@@ -84,7 +84,7 @@ def _stage(m: int, position: int) -> int:
 
 @inlined
 def _ends(m: int, rules: int) -> bool:
-    """Whether some code gets through the current way. One that fails leaves nothing to undo."""
+    """Whether the machine code at `rules` gets through the current way. A failure leaves nothing to undo."""
     put(m, at.TOP, get(m, at.AFTER_START))
     put(m, at.DEPTH, 0)
     put(m, at.LOGGED, 0)

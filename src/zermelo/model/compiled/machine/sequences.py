@@ -1,4 +1,7 @@
-"""Kernels that make and read tuples, lists and boxes. `m` is the machine's address, and TRAP means no room."""
+"""Kernels that make and read tuples, lists and boxes, which hold sets, dicts, records and the like (see layout.py).
+
+`m` is the machine's address, and a result of TRAP means that there is no room.
+"""
 
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine.layout import BOX, LIST, NONE, TRAP, TUPLE
@@ -19,13 +22,13 @@ def length(sequence: int) -> int:
 
 @inlined
 def items(sequence: int) -> int:
-    """The address of its items."""
+    """The address of the items of a tuple, list or box."""
     return get(sequence & -8, 1)
 
 
 @inlined
 def item(sequence: int, index: int) -> int:
-    """One of them."""
+    """The item at `index` in a tuple, list or box."""
     return get(items(sequence), index)
 
 
@@ -43,7 +46,7 @@ def extra(box: int) -> int:
 
 @inlined
 def as_tuple(value: int) -> int:
-    """The same items, not copied."""
+    """A tuple that shares the items of `value`."""
     return value & -8 | TUPLE
 
 
@@ -67,7 +70,7 @@ def new_sequence(m: int, tag: int, count: int) -> int:
 
 
 def new_tuple(m: int, count: int, a: int, b: int, c: int) -> int:
-    """A tuple of the first so many of these."""
+    """A tuple of the first `count` of `a`, `b` and `c`."""
     made = new_sequence(m, TUPLE, 3)
     if made == TRAP or a == TRAP or b == TRAP or c == TRAP:
         return TRAP
@@ -103,7 +106,7 @@ def new_box(m: int, kind: int, values: int, more: int) -> int:
 
 
 def duplicate(m: int, value: int) -> int:
-    """A list, set or dict like another, that may change."""
+    """A copy, which may be changed, of a list, set or dict."""
     if get(value & -8, at.ROOM) < 0 and kind_of(value) < at.DICT:  # its items stay as they are, so can be shared
         made = new_box(m, at.SET, value, extra(value) if value & 7 == BOX else NONE)
         if made == TRAP:
@@ -117,7 +120,7 @@ def duplicate(m: int, value: int) -> int:
 
 
 def enlarge(m: int, values: int, room: int) -> int:
-    """Make room for at least so many items in what may change."""
+    """Make room for at least `room` items in a list, set or dict that may change."""
     if not can_change(values):
         return TRAP
     if room > get(values & -8, at.ROOM):
@@ -132,7 +135,7 @@ def enlarge(m: int, values: int, room: int) -> int:
 
 
 def insert(m: int, values: int, place: int, value: int) -> int:
-    """Put an item among the others."""
+    """Put `value` among the items of `values`, at the index `place`."""
     if enlarge(m, values, length(values) + 1) == TRAP:
         return TRAP
     for index in range(length(values), place, -1):
@@ -143,7 +146,7 @@ def insert(m: int, values: int, place: int, value: int) -> int:
 
 
 def take_out(values: int, place: int) -> None:
-    """Remove an item from what may change."""
+    """Remove the item at `place` from a list, set or dict that may change."""
     copy(items(values) + 8 * place + 8, items(values) + 8 * place, length(values) - place - 1)
     put(values & -8, 0, length(values) - 1)
 
@@ -199,7 +202,7 @@ def add_reader(box: int, readers: int, snapshot: int) -> int:
 
 
 def stop_readers(box: int, readers: int) -> None:
-    """Give each such tuple the length -1, at which its loop traps."""
+    """Give the length -1 to each tuple by which a loop is reading a box, so that the loop traps."""
     reader = get(box & -8, readers)
     while reader:
         put(reader, 0, -1)

@@ -1,4 +1,4 @@
-"""Kernels for sets of plain values.
+"""Kernels for sets of plain values: those that the kernels can compare without Python.
 
 Python's order for a set depends on how the set was built. So beside its sorted members each keeps a recipe: the
 operations that made it. Wherever the order could matter, Python follows the recipe and gets the very same set.
@@ -111,7 +111,7 @@ def combined(m: int, operation: int, a: int, b: int) -> int:
 
 
 def combined_by_method(m: int, operation: int, a: int, b: int) -> int:
-    """The same for a set and a sequence, or NONE for other operands."""
+    """A set and a sequence under a method such as `union`, or NONE for other operands."""
     more = sorted_members(m, b) if is_set(a) and TUPLE <= b & 7 <= LIST else NONE
     if more & 7 != LIST:
         return more

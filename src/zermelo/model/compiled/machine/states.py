@@ -1,4 +1,4 @@
-"""Kernels that freeze live variables into a state and thaw them, just as `points/states.py` does.
+"""Kernels that freeze the variables at a point into one state and thaw them, as `points/cutting/states.py` does.
 
 `marks` is a tuple of the words that stand for a list, for one met before, for False and for True, and then the numbers
 by which Python is asked for the token of any other value and for the value of a token.
@@ -24,7 +24,7 @@ def _asked(m: int, marks: int, question: int, value: int) -> int:
 
 @inlined
 def _meet(m: int, values: int) -> bool:
-    """Note a list, if there is room."""
+    """Note that a list has been met in this state, if there is room to."""
     count = get(m, at.MET)
     if count == at.MOST_MET:
         return False
@@ -60,7 +60,7 @@ def _frozen(m: int, marks: int, value: int, depth: int) -> int:
 
 @inlined
 def _is_text(word: int, text: int) -> bool:
-    """A string is one atom or else always a box."""
+    """Whether `word` is the string `text`. A string is one atom or else always a box."""
     if kind_of(text) == at.TEXT == kind_of(word):
         return length(word) == length(text) and occurs_at(word, text, 0)
     return word == text

@@ -1,7 +1,7 @@
 """Kernels for strings.
 
-Single characters, and the strings that were known before a kernel first made one, are atoms. Every other string is a
-box of characters. So each has just one form.
+Single characters, and the strings that were known before a kernel first made a string, are atoms: words that equal only
+themselves. Every other string is a box that holds its characters. So each string has just one form.
 """
 
 from zermelo.model.compiled.machine import layout as at
