@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
@@ -33,8 +34,8 @@ IN_STAGES = Tuning(staged_edges=0, whole_edges=0, edges_per_chunk=2, exact_work=
 # These need compiled rules. Each has the threads, and how many blocks of positions share a stage; or no stage=.
 STAGED_PATHS = {
     "layers": (IN_STAGES, 1, None),
-    "stages": (IN_STAGES._replace(held_bytes=0), 3, 1),
-    "coarse stages": (IN_STAGES._replace(held_bytes=0, spilled_bytes=0), 2, 2),
+    "stages": (replace(IN_STAGES, held_bytes=0), 3, 1),
+    "coarse stages": (replace(IN_STAGES, held_bytes=0, spilled_bytes=0), 2, 2),
 }
 VERIFIED = ("exact", "floats alone")
 

@@ -1,5 +1,6 @@
 """Every pair of features gives the answer of brute force, by the path that it should, or gets the planner's refusal."""
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import combinations, product
@@ -89,8 +90,8 @@ def solver_for(features, players):
     }
     if not features & {"STAGES", "POINTS"}:
         return partial(solve, rules, **options)
-    tuning = STAGED._replace(compile_after_edges=0) if "STAGES" in features else Tuning()
-    return partial(staged, rules, tuning._replace(merge_after_ways=0) if "POINTS" in features else tuning, **options)
+    tuning = replace(STAGED, compile_after_edges=0) if "STAGES" in features else Tuning()
+    return partial(staged, rules, replace(tuning, merge_after_ways=0) if "POINTS" in features else tuning, **options)
 
 
 def brute_force(features, players, p=USUAL_P, ignored=None):

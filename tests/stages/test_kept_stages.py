@@ -5,6 +5,7 @@ import pickle
 import random
 import shutil
 import signal
+from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 from types import SimpleNamespace
@@ -150,7 +151,7 @@ def test_an_altered_part_is_solved_again(is_large, tmp_path):
     path.write_bytes(content[:-64] + bytes(each ^ 1 for each in content[-64:]))
     if is_large:
         with pytest.raises(ZermeloError, match=r"is damaged in part.*again to mend it"):
-            answers(staged(FOUR, STAGED._replace(checked_store_positions=0), store=tmp_path))
+            answers(staged(FOUR, replace(STAGED, checked_store_positions=0), store=tmp_path))
     assert answers(staged(FOUR, store=tmp_path)) == expected and path.read_bytes() == content
 
 

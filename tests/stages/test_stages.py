@@ -2,6 +2,7 @@
 
 import re
 import threading
+from dataclasses import replace
 from fractions import Fraction
 
 import as_simulated
@@ -31,7 +32,7 @@ def test_ur_with_two_pieces():
 
 def test_no_answer_depends_on_the_threads_or_on_the_moves_that_are_kept():
     def answers(threads, **tuning):
-        solution = staged(games.pig(goal=20), STAGED._replace(**tuning), threads=threads)
+        solution = staged(games.pig(goal=20), replace(STAGED, **tuning), threads=threads)
         return solution.value, solution.variance("steps", given="win"), solution.at(mine=7, pot=9).moves
 
     assert answers(1) == answers(3, held_bytes=5_000, spilled_bytes=20_000, edges_per_chunk=70)
@@ -148,7 +149,7 @@ def test_a_long_shot_keeps_its_digits():
 
 
 def test_a_large_game_is_checked_at_a_sample_and_says_so():
-    solution = staged(games.pig(goal=8), STAGED._replace(verified_edges=100))
+    solution = staged(games.pig(goal=8), replace(STAGED, verified_edges=100))
     assert solution.verify()._sampled and "The others were not checked" in str(solution.verify())
     solution._backend.view.solved.stages.values.held[40, 0] += 1e-6
     solution._backend.view.solved._step.cache_clear()
@@ -181,7 +182,7 @@ def test_a_refusal_for_memory_points_to_stages(stage, advice, monkeypatch):
     monkeypatch.setattr(Limits, "_resident", lambda _: 0)
     monkeypatch.setattr(Limits, "_resident_before", 0, raising=False)
     with pytest.raises(TooLarge, match=advice):
-        staged(drift, STAGED._replace(edges_per_chunk=50_000))
+        staged(drift, replace(STAGED, edges_per_chunk=50_000))
 
 
 def test_progress_has_a_bar_and_the_time_left(monkeypatch):
@@ -221,6 +222,6 @@ def test_slips_in_stage_and_threads():
 
 def test_threads_that_share_many_small_blocks_give_the_answers_of_one(monkeypatch):
     monkeypatch.setattr(values, "_FEW_ROWS", 0)
-    one, many = (staged(games.pig(goal=25), STAGED._replace(run_positions=1), threads=threads) for threads in (1, 7))
+    one, many = (staged(games.pig(goal=25), replace(STAGED, run_positions=1), threads=threads) for threads in (1, 7))
     assert (one.value, one.expected("steps")) == (many.value, many.expected("steps"))
     assert one.value == close(solve(games.pig(goal=25), exact=False).value)

@@ -267,3 +267,11 @@ def test_commands_take_a_store(command, tmp_path):
     line = f"{verb} pig goal=6 {rest}"
     runs = [zermelo(line), zermelo(line, "--store", str(tmp_path)), zermelo(line, "--store", str(tmp_path))]
     assert runs[0] == runs[1] == runs[2] and (tmp_path / "exact.entry").exists()
+
+
+def test_thresholds_that_were_pickled_by_their_places_are_not_taken_for_others():
+    """The release pickled a tuple, in which each threshold had another place."""
+    by_place = b"\x80\x02czermelo.support.tuning\nTuning\nK\x01K\x02K\x03\x87\x81."
+    tuning = pickle.loads(by_place)
+    assert (tuning.free_answers, tuning.exact_work) == (Tuning().free_answers, Tuning().exact_work)
+    assert pickle.loads(pickle.dumps(Tuning(exact_work=5))).exact_work == 5

@@ -135,7 +135,7 @@ def test_wild_sum_with_no_quotient_is_searched():
     game = kayles(heap=Sum(9, 5, 4)).misere()
     assert tuned(game, tuning).win == searcher(octal_options("0.77"), misere=True)(9, 5, 4)[0]
     with pytest.raises(TooLarge, match=r"more than 4 elements.*50 moves"):
-        tuned(game, tuning._replace(sum_search_moves=50))
+        tuned(game, replace(tuning, sum_search_moves=50))
 
 
 @pytest.mark.parametrize("game", [kayles(heap=7), 2 * coins(pile=6), (nim(heaps=(2, 3)) + rook(up=2, left=1)).misere()])

@@ -15,6 +15,7 @@ from zermelo.model.features import Feature, Status
 from zermelo.model.moves import Moves
 from zermelo.model.revealing import Revealed, reveal
 from zermelo.model.tree import Event, Leaf, Tree, walk
+from zermelo.rules.faults import located
 from zermelo.rules.following import Guide, Run, Ways
 from zermelo.rules.game import Game, Position
 from zermelo.rules.running import follow, line_reached, placed
@@ -129,14 +130,14 @@ class Model(ABC):
         """The step at a key, with the arguments of `try_step`. Refuses a step that this model was not made for."""
         tree = self.try_step(key, every_option=every_option, memory=memory, most_ways=most_ways)
         if isinstance(tree, Status):
-            raise self.refusal()
+            raise located(self.refusal(), self.game, self.split(key)[0], ())
         return tree
 
     def revealed(self, position: Position, tree: Tree) -> Revealed:
         """A step as its one free chooser sees it, in which decisions that look alike are one."""
         revealed = reveal(self.game, position, tree) if Feature.SEEING in self.features else Revealed(tree)
         if revealed is None:
-            raise self.refusal()
+            raise located(self.refusal(), self.game, position, ())
         return revealed
 
     def refusal(self) -> Unsupported:

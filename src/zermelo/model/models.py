@@ -12,7 +12,7 @@ from zermelo.model.points.base import GameWithPoints
 from zermelo.model.python.model import PythonModel
 from zermelo.rules.game import Game
 from zermelo.rules.strategies import FixedStrategies, Strategy, at_random
-from zermelo.support.tuning import Tuning
+from zermelo.support.tuning import DEFAULT_TUNING, Tuning
 
 if TYPE_CHECKING:
     from zermelo.model.compiled.model import CompiledModel
@@ -37,7 +37,7 @@ def model_of(
     return PythonModel(game, strategies, tracks_players, may_mix, remembers)
 
 
-def compile_model(model: Model, tuning: Tuning = Tuning(), objects: Sequence[Any] = ()) -> CompiledModel:  # noqa: B008
+def compile_model(model: Model, tuning: Tuning = DEFAULT_TUNING, objects: Sequence[Any] = ()) -> CompiledModel:
     """The same model in machine code. Raises `CannotCompile`.
 
     Models that are given the same `objects` pack their positions alike, in any process.

@@ -43,7 +43,7 @@ _NOT_IN_MEANS = {
     **dict.fromkeys(_ADVICE, "{question} does not cover play for a mean a step. " + _COMPARE),
 }
 _NOT_WITH_SECRETS = {
-    "remoteness": 'Remoteness is for games without secrets. Ask for expected("steps").',
+    "remoteness": 'Remoteness is for games without secrets or moves made at once. Ask for expected("steps").',
     "grundy": "Only impartial games have Grundy values, and {game} has secrets.",
     **dict.fromkeys(_ADVICE, "{question} does not cover mixed strategies. " + _COMPARE),
 }

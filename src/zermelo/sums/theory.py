@@ -26,7 +26,7 @@ from zermelo.sums.heaps import HeapValues
 from zermelo.sums.misere import Monoid, NoQuotient, misere_quotient
 from zermelo.sums.piece_values import Allowance, PieceValues
 from zermelo.support.progress import Report, reporting, silent
-from zermelo.support.tuning import Context, Tuning
+from zermelo.support.tuning import DEFAULT_TUNING, Context, Tuning
 
 FamilyPiece = tuple[int, Piece]  # the index of a piece's rules in `Theory.families`, and the piece
 
@@ -37,7 +37,7 @@ class Options(NamedTuple):
     compile: bool | None = None
     max_positions: int | None = None
     progress: bool | Report | None = None
-    tuning: Tuning = Tuning()
+    tuning: Tuning = DEFAULT_TUNING
 
 
 @dataclass

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple
 
 from zermelo.support.progress import Report, silent
 
 
-class Tuning(NamedTuple):
-    """Each threshold is a count or a size, never a time, so that one call takes the same path on every machine."""
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Tuning:
+    """Each threshold is a count or a size, never a time, so that one call takes the same path on every machine.
+
+    A pickled solution holds its tuning by name, so a threshold that the pickle lacks has its default.
+    """
 
     # Compiling.
     compile_after_edges: int = 20_000  # plain Python lists about so many in the time that compiling takes

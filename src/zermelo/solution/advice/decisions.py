@@ -70,7 +70,7 @@ class Side:
         is_mirrored, points = view.graphs.uses_symmetry, view.solved.graph.points
         self._others = backend.player() if is_mirrored or isinstance(backend, PartsBackend) else None
         if by_events:
-            tuning = view.graphs.request.tuning._replace(merge_after_ways=math.inf, merge_after_events=math.inf)
+            tuning = replace(view.graphs.request.tuning, merge_after_ways=math.inf, merge_after_events=math.inf)
             view = self.solve_again(view, merges=False, tuning=tuning)
         elif is_mirrored or (points is not None and (len(view.solved.graph.keys) > 1 or not points.are_all_listed)):
             request = view.graphs.request

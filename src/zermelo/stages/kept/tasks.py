@@ -5,7 +5,7 @@ costs only a read. A *shard* is the positions whose hashes end in the same few b
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -172,7 +172,7 @@ class Worker:
             table = self._gathered(task.batches, shard.bits, shard.shard)
             self.write(f"keys.{shard.name}", table.rows)
         sources, batches = len(table), list[tuple[float, Batch]]()
-        move_cache = self._move_cache if self.room > 0 else MoveCache(tuning._replace(held_bytes=0, spilled_bytes=0))
+        move_cache = self._move_cache if self.room > 0 else MoveCache(replace(tuning, held_bytes=0, spilled_bytes=0))
         search, left = self._search(shard, table, move_cache, threads)
         for stage, numbers in _onward(shard, search, left).items():
             bits, rows = max(shard.bits, bits_for(len(numbers) / tuning.shard_positions)), table.rows[numbers]
