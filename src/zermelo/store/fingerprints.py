@@ -21,9 +21,9 @@ from typing import Any
 import numpy as np
 
 from zermelo.graph.keys import is_generated
+from zermelo.model.reading.inputs import before_rules_ran
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import GameSum, Impartial
-from zermelo.rules.inputs import before_rules_ran
 from zermelo.store.syntax import code_of, digest
 from zermelo.support.files import installed_folders
 

@@ -13,11 +13,11 @@ from zermelo.explore.search import Search as GraphSearch
 from zermelo.graph.graph import Graph
 from zermelo.model import model_of
 from zermelo.model.features import Status
+from zermelo.model.reading.inputs import Inputs
 from zermelo.model.watchdog import watching_loops
 from zermelo.rules.game import Position
 from zermelo.rules.heaps import HeapGame
 from zermelo.rules.impartial import Impartial
-from zermelo.rules.inputs import Inputs
 from zermelo.rules.pieces import Piece
 from zermelo.rules.symmetry import representative
 from zermelo.sums import grundy

@@ -15,7 +15,7 @@ from zermelo.display.content.scenes import Scene, Scenery
 from zermelo.display.html.packing import BLOCK
 from zermelo.display.html.records import ONWARD, OVER, WITHIN, Records, key_of, squares_by_option, too_large
 from zermelo.graph.graph import CHANCE, END
-from zermelo.model.reading.surroundings import Surroundings
+from zermelo.model.reading.reach import Reach
 from zermelo.rules.game import Position
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.queries import Edges, facts_of
@@ -64,7 +64,7 @@ class LargeGame:
             self.order = sorted(self.order, key=self.keys.__getitem__)
         self.rank = np.argsort(self.order)
         self.record_at = np.where(edges.number < 0, -1, self.rank[edges.number]).data  # for the first node of each step
-        self.speaks = Surroundings(facts.game).may_name("say")
+        self.speaks = Reach.of(facts.game).may_name("say")
         names_player = "player" in facts.game._show_names and not edges.tracks_players
         self.viewers = range(facts.game.players if names_player else 1)
         self.choosers: set[int] = set()

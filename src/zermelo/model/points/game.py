@@ -29,7 +29,7 @@ from zermelo.model.points.cutting.statements import flow_of
 from zermelo.model.points.cutting.states import THE_TURN, Changeable, Overgrown, State, States
 from zermelo.model.points.cutting.summaries import summarise
 from zermelo.model.python.enumerator import Enumerator
-from zermelo.model.reading.surroundings import Surroundings
+from zermelo.model.reading.reach import Reach
 from zermelo.rules.game import Game, Position, described
 from zermelo.rules.turn import Ending, Turn
 from zermelo.rules.variables import Variables
@@ -42,7 +42,7 @@ Jumps = dict[int, tuple[str, tuple[State, ...]]]
 
 def live_only_for_telling(game: Game) -> set[str]:
     """The variables that a point forgets, though `t.say` or `final=` may read them later."""
-    classes = Surroundings(game).classes
+    classes = Reach.of(game).classes
     told, silent = (
         {(cut.line, flow.labels[name]) for cut in cuts_of(flow).values() for name in cut.variables}
         for flow in (flow_of(game, classes, tells=True), flow_of(game, classes))
@@ -58,7 +58,7 @@ class PointGame(GameWithPoints):
             raise CannotMerge("the rules are not a plain function")
         super().__init__(real, self._run)
         self.keeps_position = keeps_position
-        surroundings = Surroundings(real)
+        surroundings = Reach.of(real)
         self.states, self.tests_identity = States(surroundings), surroundings.tests_identity
         try:
             self.flow = flow = flow_of(real, surroundings.classes)

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from zermelo.algebra.sampled import Cell, Interval
 from zermelo.algebra.space import Space
 from zermelo.graph.graph import Graph
+from zermelo.model.reading.inputs import Inputs
 from zermelo.model.tree import Tree
 from zermelo.rules.game import Position
-from zermelo.rules.inputs import Inputs
 from zermelo.solution.formulas.cells import Cells, check_one_symbol
 from zermelo.solution.graphs.solved_graphs import Places, SolvedGraphs
 from zermelo.solution.plan import Met

@@ -23,11 +23,11 @@ from zermelo.model import Model
 from zermelo.model.features import Feature, Status
 from zermelo.model.models import Models
 from zermelo.model.obstacles import CannotMerge
+from zermelo.model.reading.inputs import Inputs
 from zermelo.model.reading.verb_calls import mentions_only_payoffs, mentions_tally
 from zermelo.model.tree import Tree
 from zermelo.model.watchdog import watching_loops
 from zermelo.rules.game import Position
-from zermelo.rules.inputs import Inputs
 from zermelo.rules.symmetry import representative
 from zermelo.solution.graphs.explanation import offer
 from zermelo.solution.graphs.exploring import Explorer, Places, Takeover

@@ -22,10 +22,10 @@ from zermelo.model import model_of
 from zermelo.model.features import Feature, Status
 from zermelo.model.model import MIXES_RESULTS_WITH_PAYOFFS, Patience, Watch
 from zermelo.model.obstacles import CannotMerge
+from zermelo.model.reading.inputs import Inputs
 from zermelo.model.reading.verb_calls import mentions_only_payoffs, mentions_tally
 from zermelo.model.watchdog import watching_loops
 from zermelo.rules.game import Game, Position
-from zermelo.rules.inputs import Inputs
 from zermelo.rules.strategies import at_random
 from zermelo.solution.plan import plan_for
 from zermelo.solution.request import Request

@@ -34,7 +34,7 @@ from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine import records
 from zermelo.model.compiled.machine.heap import Heap
 from zermelo.model.compiled.machine.memo import Memo
-from zermelo.model.reading import purity
+from zermelo.model.reading import known
 from zermelo.model.reading.source import Definition, bindings, definition_of, kinds_in
 from zermelo.rules.turn import Turn
 
@@ -86,12 +86,12 @@ class Compiler(Records):
                 case [ast.Set() as display]:
                     return self.call(self.attribute(owner, name), [self.unordered(display, scope)], {})
         is_tuples = isinstance(held, tuple) and name in ("count", "index", "_replace")
-        if held is not None and not purity.is_built_in_value(held) and not is_tuples:
+        if held is not None and not known.is_built_in_value(held) and not is_tuples:
             return self.call(self.attribute(owner, name), *self._arguments(node, scope))
         arguments, keywords = self._arguments(node, scope)
         if scope.filename is None:
             return self._method(owner, name, arguments, keywords)
-        is_built_in = name == "append" or name in _METHODS or name in purity.METHOD_NAMES
+        is_built_in = name == "append" or name in _METHODS or name in known.METHOD_NAMES
         is_built_in &= not any(isinstance(each, Known) and isinstance(each.value, Turn) for each in arguments)
         return self.method(
             owner, name, arguments, keywords, lambda: self._method(owner, name, arguments, keywords), is_built_in
@@ -126,9 +126,9 @@ class Compiler(Records):
             return Known(None)
         if name in _METHODS and (found := self._inline(_METHODS[name], [owner, *arguments], keywords)):
             return found
-        if name not in purity.METHOD_NAMES:
+        if name not in known.METHOD_NAMES:
             self.refuse(f"the method {name} is not among what compiles")
-        return self._remember(purity.call_method, [owner, Known(name), *arguments], keywords)
+        return self._remember(known.call_method, [owner, Known(name), *arguments], keywords)
 
     def call(self, function: Value, arguments: list[Value], keywords: Keywords) -> Value:
         if not self.out.is_reachable:
@@ -141,7 +141,7 @@ class Compiler(Records):
         if isinstance(held, partial):
             given: Keywords = {name: Known(value) for name, value in held.keywords.items()}
             return self.call(Known(held.func), [*map(Known, held.args), *arguments], given | keywords)
-        if isinstance(held, BuiltinMethodType) and purity.is_built_in_value(held.__self__):
+        if isinstance(held, BuiltinMethodType) and known.is_built_in_value(held.__self__):
             return self._method(Known(held.__self__), held.__name__, arguments, keywords)
         if held is dataclasses.replace and len(arguments) == 1 and not isinstance(arguments[0], Starred):
             return self.replaced(arguments[0], keywords)
@@ -168,20 +168,20 @@ class Compiler(Records):
         return self._call_in_python(held, arguments, keywords)
 
     def _call_in_python(self, function: Any, arguments: list[Value], keywords: Keywords) -> Value:
-        if purity.is_pure(function):
+        if known.is_pure(function):
             return self._remember(function, arguments, keywords)
-        if not purity.makes_iterator(function):
+        if not known.makes_iterator(function):
             self.refuse(f"calling {getattr(function, '__name__', function)} is not among what compiles")
-        if purity.is_lazy(function) and any(isinstance(each, Stream) for each in arguments):
+        if known.is_lazy(function) and any(isinstance(each, Stream) for each in arguments):
             self.refuse(f"{function.__name__} of an iterator is not among what compiles")
-        items = self._remember(purity.all_items, [Known(function), *arguments], keywords)
+        items = self._remember(known.all_items, [Known(function), *arguments], keywords)
         return Stream(lambda body: self.each(items, body))
 
     def _remember(self, function: Any, arguments: list[Value], keywords: Keywords) -> Value:
         """Have Python call a function that changes nothing. An iterator is handed over as one, but already run."""
         spread = bool(arguments) and isinstance(arguments[-1], Starred)
         streams = tuple(isinstance(each, Stream) for each in arguments)
-        if any(streams) and arguments[1:2] != [Known("join")] and (function is purity.call_method or len(streams) > 1):
+        if any(streams) and arguments[1:2] != [Known("join")] and (function is known.call_method or len(streams) > 1):
             self.refuse("an iterator among several arguments is not among what compiles here")
         values = [Word(self.sequence(each)) if isinstance(each, Stream) else each for each in arguments]
 

@@ -19,7 +19,7 @@ from zermelo.model.compiled.compiler.library import (
 )
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine.recipes import FACTORIES
-from zermelo.model.reading.purity import call_method
+from zermelo.model.reading.known import call_method
 
 
 def _spread(items: Any) -> Any:

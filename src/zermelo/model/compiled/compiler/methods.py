@@ -17,7 +17,7 @@ from zermelo.model.compiled.compiler.library import (
     serve,
 )
 from zermelo.model.compiled.machine import layout as at
-from zermelo.model.reading.purity import call_method
+from zermelo.model.reading.known import call_method
 
 
 def _searched(items: Any, wanted: Any) -> Any:

@@ -10,7 +10,7 @@ from types import FunctionType
 from typing import Any
 
 from zermelo.model.obstacles import CannotCompile
-from zermelo.model.reading import purity
+from zermelo.model.reading import known
 from zermelo.model.reading.source import bindings, definition_of
 from zermelo.rules.board import Board
 
@@ -70,7 +70,7 @@ def only_reads(node: ast.AST, lookup: Lookup, callers: tuple[Any, ...] = ()) -> 
 
 def _call_only_reads(call: ast.Call, lookup: Lookup, callers: tuple[Any, ...]) -> bool:
     if isinstance(call.func, ast.Attribute):
-        return call.func.attr in purity.METHOD_NAMES
+        return call.func.attr in known.METHOD_NAMES
     called = lookup(call.func.id) if isinstance(call.func, ast.Name) else None
     handed = [each.value for each in call.keywords if each.arg == "key"]
     if called is map or called is filter:
@@ -79,7 +79,7 @@ def _call_only_reads(call: ast.Call, lookup: Lookup, callers: tuple[Any, ...]) -
         isinstance(each, ast.Lambda) or _call_only_reads(ast.Call(each, [], []), lookup, callers) for each in handed
     ):
         return False
-    if purity.is_pure(called) or purity.makes_iterator(called) or any(called is each for each in _READERS):
+    if known.is_pure(called) or known.makes_iterator(called) or any(called is each for each in _READERS):
         return True
     if not isinstance(called, FunctionType) or called.__closure__:
         return False

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from zermelo.model.points.cutting.names import TURN, load
-from zermelo.model.reading import purity
+from zermelo.model.reading import known
 
 _PLAIN = (int, str, bool, float, Fraction, type(None))
 _READ_ONLY = (all, any, enumerate, list, reversed)
@@ -38,7 +38,7 @@ class Rerun(ast.NodeTransformer):
         if call.keywords:  # such as key=
             return False
         function = self._namespace.get(getattr(call.func, "id", ""))
-        return purity.is_pure(function) or purity.makes_iterator(function) or any(function is f for f in _READ_ONLY)
+        return known.is_pure(function) or known.makes_iterator(function) or any(function is f for f in _READ_ONLY)
 
 
 def is_plain(value: Any) -> bool:

@@ -19,7 +19,7 @@ import numpy as np
 
 from zermelo.algebra.numbers import Symbolic
 from zermelo.model.obstacles import CannotMerge
-from zermelo.model.reading.surroundings import Surroundings
+from zermelo.model.reading.reach import Reach
 from zermelo.rules.turn import Turn
 
 State = tuple[Any, ...]
@@ -45,7 +45,7 @@ class Overgrown(BaseException):
 class States:
     """Freezes and thaws the states of one game."""
 
-    def __init__(self, surroundings: Surroundings) -> None:
+    def __init__(self, surroundings: Reach) -> None:
         self._surroundings, self._by_identity = surroundings, surroundings.tests_identity
         self._tokens: dict[Any, str] = {(bool, True): TRUE, (bool, False): FALSE}
         self.values: dict[str, Any] = {TRUE: True, FALSE: False}
