@@ -10,11 +10,11 @@ from functools import cache
 from typing import Any
 
 from zermelo.algebra.number_text import exact_text
-from zermelo.display.content.titles import game_title
 from zermelo.errors import Unsupported
 from zermelo.formats.branches import named_nodes
 from zermelo.formats.readers.drn import OWN_MARK
 from zermelo.graph.graph import CHANCE, END
+from zermelo.rules.titles import title_of
 from zermelo.solution.diagram import Diagram
 from zermelo.solution.queries import diagram_of, facts_of
 from zermelo.solution.solution import Solution
@@ -55,7 +55,7 @@ class _Model:
     def lines(self, objective: Objective) -> Iterator[str]:
         graph, first = self.graph, self.graph.network.first
         choices = int((first[1:] - first[:-1])[graph.decides].sum() + (~graph.decides[1:]).sum())
-        yield _comment(game_title(self.diagram.game))
+        yield _comment(title_of(self.diagram.game))
         yield f"{OWN_MARK} {self._aim(objective)}"
         if graph.rounded:
             yield _comment(ROUNDED)

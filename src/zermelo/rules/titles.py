@@ -17,3 +17,8 @@ def title_of(game: Game, varied: Collection[str] = ()) -> str:
     """A game's name with its fixed settings, as in `pig (goal=50)`."""
     details = [settings_text(held_fixed(game, varied)), "misère" * getattr(game, "is_misere", False)]
     return f"{game.name} ({', '.join(filter(None, details))})" if any(details) else game.name
+
+
+def summary_line(game: Game) -> str:
+    """The first paragraph of a game's docstring, on one line."""
+    return " ".join((game.__doc__ or "").strip().split("\n\n")[0].split())

@@ -9,12 +9,12 @@ from zermelo.cli.numbers import parse_number
 from zermelo.cli.options import Json, Named, Solving, shared_options
 from zermelo.cli.output import say, say_json
 from zermelo.cli.settings import parse_joined_settings
-from zermelo.display.content.titles import game_title
 from zermelo.display.text.json import number_json
 from zermelo.display.text.layout import columns
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
 from zermelo.rules.text import settings_text
+from zermelo.rules.titles import title_of
 from zermelo.support.files import PICTURES, output_path
 
 _CHANCES = ("win", "draw", "lose", "endless")
@@ -76,7 +76,7 @@ def register(app: typer.Typer) -> None:
             from zermelo import plots
 
             curves = {side.label: answer for side, answer in zip(sides, answers, strict=True)}
-            figure = plots.formulas(curves, points=points, ylabel=ask, title=game_title(game))
+            figure = plots.formulas(curves, points=points, ylabel=ask, title=title_of(game))
             with tidy_interrupt():
                 plots.save(figure, path)
 
@@ -104,7 +104,7 @@ def _answers(sides: list[Side], ask: str, solving: Solving) -> list[Any]:
         else:
             solution = solving.solve(game)
         if not solution.exact:
-            raise SettingError(f"{game_title(game)} has only a bounded answer here. Add --exact.")
+            raise SettingError(f"{title_of(game)} has only a bounded answer here. Add --exact.")
         earlier = game, solution
         answers.append(getattr(solution, ask) if ask in ("value", *_CHANCES) else worked_out(solution, ask))
     return answers
@@ -140,7 +140,7 @@ def _report(
         if side.game
         for index, line in enumerate(formula_lines(answer))
     ]
-    lines = [f"{game_title(game)}: {ask}", columns(formulas, indent=2), "", columns(rows, indent=2)]
+    lines = [f"{title_of(game)}: {ask}", columns(formulas, indent=2), "", columns(rows, indent=2)]
     return "\n".join(lines if any(part.sign == 0 for part in parts) else [*lines, "", "They never break even."])
 
 

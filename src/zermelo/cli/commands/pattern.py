@@ -11,11 +11,11 @@ import zermelo
 from zermelo.cli.numbers import parse_count
 from zermelo.cli.options import Json, Named, shared_options
 from zermelo.cli.output import say, say_json
-from zermelo.display.content.titles import game_title
 from zermelo.display.text.json import jsonable
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
 from zermelo.rules.text import value_text
+from zermelo.rules.titles import title_of
 
 _MOST_LISTED = 200
 _MOST_PLOTTED = 2_000
@@ -98,12 +98,12 @@ def _draw(file: str, game: Game, found: Any, has_two_fields: bool) -> None:
     from zermelo.cli.interrupts import tidy_interrupt
 
     if has_two_fields:
-        figure = plots.positions(zermelo.solve(game), title=game_title(game))
+        figure = plots.positions(zermelo.solve(game), title=title_of(game))
     else:
         shown = found.preperiod - found.start + max(3 * found.period, 20) if found.period else _MOST_PLOTTED
         values = found.values[: min(shown, _MOST_PLOTTED)]
         columns = {found._name: list(range(found.start, found.start + len(values))), found._of: values}
-        figure = plots.sweep(columns, title=game_title(game))
+        figure = plots.sweep(columns, title=title_of(game))
         axes = figure.axes[0]
         for line in axes.lines:
             line.set(linewidth=0.4, marker="o", markersize=4 if len(values) <= 200 else 1.5)

@@ -10,8 +10,8 @@ from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.options import Named, SolvingOne, shared_options
 from zermelo.cli.output import say
 from zermelo.display.content.rules import rule_paragraphs
-from zermelo.display.content.titles import game_title
 from zermelo.errors import SettingError
+from zermelo.rules.titles import title_of
 
 _SEATS = {"first": "0", "second": "1", "third": "2"}
 
@@ -41,7 +41,7 @@ def register(app: typer.Typer) -> None:
         solution = solving.solve(game)
         who = f"You are the {('first', 'second')[you]} player. " if game.players == 2 else f"You are player {you}. "
         lines = [
-            game_title(game),
+            title_of(game),
             *(fill(text, 79) for text in rule_paragraphs(game)),
             who * (game.players > 1) + "Type hint, undo, quit or help.",
         ]

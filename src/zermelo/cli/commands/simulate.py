@@ -14,12 +14,12 @@ from zermelo.cli.numbers import parse_count
 from zermelo.cli.options import Json, Named, SolvingKept, shared_options
 from zermelo.cli.output import say, say_json
 from zermelo.cli.workers import Workers
-from zermelo.display.content.titles import game_title
 from zermelo.display.text.json import number_json
 from zermelo.display.text.layout import columns
 from zermelo.errors import CutOffWarning, TooLarge, Unsupported
 from zermelo.rules.game import Game
 from zermelo.rules.text import counted
+from zermelo.rules.titles import title_of
 
 # A game that could be played without a solve is solved for comparison only if it is this small.
 _WORTH_COMPARING = 100_000
@@ -82,7 +82,7 @@ def _text(game: Game, simulation: Any, estimates: dict[str, Any], solved: dict[s
             is_outside = name in solved and width > 0 and solved[name] not in estimate
             row.append(decimal_text(solved[name]) + " *" * is_outside if name in solved else "")
         rows.append(row)
-    lines = [f"{game_title(game)}: {counted(simulation.games, 'game')}, seed {simulation.seed}"]
+    lines = [f"{title_of(game)}: {counted(simulation.games, 'game')}, seed {simulation.seed}"]
     if rows:
         lines.append(columns(rows, ["", "estimate", "95% interval", "solved"][: len(rows[0])], indent=2))
     if any(row[-1].endswith("*") for row in rows):

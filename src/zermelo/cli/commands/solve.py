@@ -13,11 +13,11 @@ from zermelo.cli.numbers import parse_number
 from zermelo.cli.options import Json, Named, SolvingOne, shared_options
 from zermelo.cli.output import say, say_json
 from zermelo.cli.values import split_items
-from zermelo.display.content.titles import game_title
 from zermelo.display.text.json import number_json
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
 from zermelo.rules.text import value_text
+from zermelo.rules.titles import title_of
 
 
 @dataclass(eq=False, repr=False)
@@ -113,7 +113,7 @@ def _draw(file: str, solution: "zermelo.Solution", game: Game, distribution: Any
     from zermelo.cli.interrupts import tidy_interrupt
     from zermelo.display.content.measures import has_no_stake, main_tally, measure_of
 
-    title = game_title(game)
+    title = title_of(game)
     if distribution is not None:
         figure = plots.distribution(distribution, name=distribution._label, title=title)
     elif holds_symbol(game.settings):

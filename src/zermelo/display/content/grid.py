@@ -14,12 +14,12 @@ from zermelo.display.content.measures import (
     measure_of,
     verdict_at,
 )
-from zermelo.display.content.titles import game_title
 from zermelo.errors import SettingError, TooLarge, Unsupported, ZermeloError, unknown
 from zermelo.rules.game import Game, Position
 from zermelo.rules.pieces import Sum
 from zermelo.rules.symmetry import representative
 from zermelo.rules.text import settings_text, value_text
+from zermelo.rules.titles import title_of
 from zermelo.solution.queries import facts_of, keys_of, on_whole_graph
 from zermelo.solution.solution import Solution
 
@@ -80,9 +80,7 @@ def grid_of(solution: Solution, x: str | None, y: str | None, of: str, among: li
             meaning = "the player on turn" if game.players > 1 else "the player"
     xs, ys = (_ordered({place[side] for place in places}) for side in (0, 1))
     down, right = (_drift(game, here.position, places, (x, y), side) for side in (1, 0))
-    title = game_title(game) + (
-        f" at {settings_text(held)}" if held and not held.keys() <= game._changed.keys() else ""
-    )
+    title = title_of(game) + (f" at {settings_text(held)}" if held and not held.keys() <= game._changed.keys() else "")
     return Grid(x, y, xs, ys, cells, kinds, meaning, title, right[1] < 0, down[0] > 0)
 
 

@@ -11,12 +11,12 @@ from zermelo.display.content.mixes import advice_for, share_text
 from zermelo.display.content.moves import Wording, wording_of
 from zermelo.display.content.strategy import strategy_line
 from zermelo.display.content.summary import NextDecision, Summary
-from zermelo.display.content.titles import game_title
 from zermelo.display.text.answers import MOST_MOVES, answer_text, notes, outcome_rows, tallies
 from zermelo.display.text.layout import columns
 from zermelo.display.text.verdict import player_name, verdict
 from zermelo.rules.secrets import public_fields, public_picture
 from zermelo.rules.text import counted, side_by_side, value_text
+from zermelo.rules.titles import title_of
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.queries import facts_of
 
@@ -43,7 +43,7 @@ def summary_text(summary: Summary, events: tuple[Any, ...] = (), distribution: s
 
 def _heading(summary: Summary, events: tuple[Any, ...]) -> str:
     game, facts, wording = summary.game, facts_of(summary.solution), wording_of(summary.game)
-    title = game_title(game) + (f", after {', '.join(map(wording.text, events))}" if events else "")
+    title = title_of(game) + (f", after {', '.join(map(wording.text, events))}" if events else "")
     if game.show is None and not wording.are_positions and len(events) == len(facts.events):
         return title
     lines = (public_picture(game, facts.position) if game.hidden else game.picture(facts.position)).splitlines()
