@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from zermelo.graph.graph import CHANCE
 from zermelo.graph.keys import Keys
@@ -12,7 +12,7 @@ from zermelo.model.tree import Event, Tree, walk
 from zermelo.rules.game import Game, Position
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.graphs.explanation import Explanation
-from zermelo.solution.graphs.navigation import Answers, as_key
+from zermelo.solution.graphs.navigation import Answers, BaseView, as_key
 from zermelo.solution.graphs.view import View
 from zermelo.solution.knowledge import LookAlikes, SeenDecision
 from zermelo.solution.plan import Kind
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from zermelo.solution.distributions.distribution import Distribution, Subject
     from zermelo.verify import Verified
 
+V = TypeVar("V", bound=BaseView)
 Columns = dict[str, list[Any]]
 # The index of the option that is played: at a position, with a player on turn, after the ways that its step has taken.
 Policy = Callable[[Position, int, tuple[int, ...]], int]
@@ -110,24 +111,39 @@ class InPlay(Answers, Protocol):
         return iter(())
 
 
-class Backend(InPlay, Protocol):
-    """A solved game, seen from one point in play by whoever is in seat 0. `Solution` has checked the arguments."""
+class Backend(InPlay, Protocol[V]):
+    """A solved game, seen from one point in play by whoever is in seat 0. `Solution` has checked the arguments.
+
+    It answers by putting questions to a view, or with symbols to one in each part of their range.
+    """
 
     kind: Kind  # which says what is never asked of this backend
 
     def facts(self) -> Facts:
         """What is known without more work."""
 
+    def ask(self, question: Callable[[V], Any]) -> Any:
+        """The view's answer, or all the views' answers joined."""
+
     # Means.
+
+    def value(self) -> Any:
+        return self.ask(lambda view: view.value())
+
+    def payoff(self, seat: int) -> Any:
+        return self.ask(lambda view: view.payoff(seat))
 
     def chance(self, result: str | None) -> Any:
         """The chance of a result, or with None that of endless play."""
+        return self.ask(lambda view: view.expectations.chance(result))
 
     def mean(self, quantity: Quantity, given: str | None) -> Any:
         """The mean of a total."""
+        return self.ask(lambda view: view.expectations.expected(quantity, given))
 
     def variance(self, quantity: Quantity, given: str | None) -> Any:
         """The variance of a total."""
+        return self.ask(lambda view: view.expectations.variance(quantity, given))
 
     def distribution(self, subject: Subject, limits: tuple[Any, ...]) -> Distribution:
         """The chance of each value of some totals."""
@@ -145,6 +161,27 @@ class Backend(InPlay, Protocol):
 
     # The point in play.
 
+    def outcomes(self) -> dict[Any, Any]:
+        return self.ask(lambda view: view.outcomes())
+
+    def moves(self) -> dict[Any, Any]:
+        return self.ask(lambda view: view.moves())
+
+    def move_value(self, index: int) -> Any:
+        return self.ask(lambda view: view.move_value(index))
+
+    def best(self) -> tuple[Any, ...]:
+        return self.ask(lambda view: view.best())
+
+    def move(self) -> Any:
+        return self.ask(lambda view: view.move())
+
+    def ties_matter(self) -> bool:
+        return self.ask(self._ties_matter)
+
+    def _ties_matter(self, view: V) -> bool:
+        return view.ties_matter()
+
     def best_by_range(self) -> list[tuple[str, tuple[Any, ...]]]:
         """The best options, after the range of a symbol for which they are so; that is "" if they always are."""
         return [("", self.best())]
@@ -158,15 +195,20 @@ class Backend(InPlay, Protocol):
 
     # Other points.
 
+    def _moved(self, move: Callable[[V], V]) -> Backend:
+        """The backend for the view, or views, that a move leads to."""
+
     def believed(self) -> list[tuple[Backend, Any]]:
         """Where there are look-alikes, those that the chooser thinks possible, with their weights."""
         return []
 
     def follow(self, index: int) -> Backend:
         """The backend after the next event goes the way numbered `index`, or after a step that has no events."""
+        return self._moved(lambda view: view.follow(index))
 
     def after(self, event: Any) -> Backend:
         """The backend after an outcome or a move, which is given by name."""
+        return self._moved(lambda view: view.after(event))
 
     def at(self, changes: Mapping[str, Any]) -> Backend:
         """The backend for another position."""

@@ -10,7 +10,6 @@ from zermelo.model.revealing import Possibility
 from zermelo.model.tree import Tree
 from zermelo.rules.game import Position
 from zermelo.solution import plan
-from zermelo.solution.asking import AsksViews
 from zermelo.solution.backend import Backend, Columns, Facts, Policy
 from zermelo.solution.graphs.explanation import explanation_of
 from zermelo.solution.graphs.placing import Step
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
 _REMEMBERED_STEPS = 1 << 8
 
 
-class FromViews(AsksViews[View]):
+class FromViews(Backend[View]):
     """Answers from views onto graphs, where strategies are pure. A subclass says which view, or views."""
 
     kind = plan.GRAPH
@@ -110,6 +109,9 @@ class FromViews(AsksViews[View]):
     def _possibilities(self) -> list[Possibility]:
         view = self.standing()
         return situation.possibilities if (situation := view.step.situations.get(id(view.point))) else []
+
+    def _moved(self, move: Callable[[View], View]) -> Backend:
+        return GraphBackend(move(self.whole()))
 
     def at(self, changes: Mapping[str, Any]) -> Backend:
         return self._moved(lambda view: view.at(changes))

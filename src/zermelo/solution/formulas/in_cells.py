@@ -14,8 +14,7 @@ from zermelo.algebra.sampled import Cell
 from zermelo.algebra.symbols import in_formulas, in_sympy
 from zermelo.errors import Unsupported
 from zermelo.rules.game import brief
-from zermelo.solution.asking import AsksViews, V
-from zermelo.solution.backend import Backend
+from zermelo.solution.backend import Backend, V
 from zermelo.solution.formulas.cells import Cells, P
 from zermelo.solution.formulas.piecewise import joined, runs
 
@@ -28,7 +27,7 @@ AtPoint = Callable[[Any], Any]  # gives a formula's value at one rational point,
 _OFF_CENTRE = Fraction(37, 101)  # simple points are where different formulas meet
 
 
-class InCells(AsksViews[V], Generic[P, V]):
+class InCells(Backend[V], Generic[P, V]):
     """The point in play that `moves` lead to from `start`. They are made again in each cell that is split off later."""
 
     def __init__(

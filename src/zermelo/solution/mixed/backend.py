@@ -12,7 +12,6 @@ from zermelo.graph.keys import Keys, ListedKeys
 from zermelo.model.tree import Tree
 from zermelo.rules.game import Position
 from zermelo.solution import plan
-from zermelo.solution.asking import AsksViews
 from zermelo.solution.backend import Backend, Columns, Facts, Policy
 from zermelo.solution.graphs.explanation import offer_text
 from zermelo.solution.graphs.view import View
@@ -39,7 +38,7 @@ def solve_with_secrets(request: Request, starts: list[Position], player: int = 0
     return [MixedBackend(MixedView.from_state(solved, state)) for state in solved.explored.starts]
 
 
-class MixedBackend(AsksViews[MixedView]):
+class MixedBackend(Backend[MixedView]):
     """Answers from one view. `verify` checks from `origin`: the last view on the way whose position all knew."""
 
     kind = plan.MIXED
