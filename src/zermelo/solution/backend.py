@@ -11,7 +11,7 @@ from zermelo.graph.keys import Keys
 from zermelo.model.tree import Event, Tree, walk
 from zermelo.rules.game import Game, Position
 from zermelo.rules.turn import EVERYTHING
-from zermelo.solution.graphs.explanation import Explanation
+from zermelo.solution.graphs import tables
 from zermelo.solution.graphs.navigation import Answers, BaseView, as_key
 from zermelo.solution.graphs.view import View
 from zermelo.solution.knowledge import LookAlikes, SeenDecision
@@ -100,7 +100,6 @@ class InPlay(Answers, Protocol):
 
     def look_alikes(self) -> LookAlikes | None:
         """The decisions that the chooser cannot tell from the next one, if there are any."""
-        return None
 
     def history(self, index: int | None = None) -> Hashable:
         """What tells a step from others at its position, if play depends on more; with `index`, after that way."""
@@ -200,7 +199,6 @@ class Backend(InPlay, Protocol[V]):
 
     def believed(self) -> list[tuple[Backend, Any]]:
         """Where there are look-alikes, those that the chooser thinks possible, with their weights."""
-        return []
 
     def follow(self, index: int) -> Backend:
         """The backend after the next event goes the way numbered `index`, or after a step that has no events."""
@@ -223,8 +221,6 @@ class Backend(InPlay, Protocol[V]):
 
     def rows(self, by_position: bool) -> Iterator[dict[str, Any]]:
         """The rows of `table()` or else of `policy()`, one at a time, in a game without symbols."""
-        from zermelo.solution.graphs import tables
-
         return (tables.table_rows if by_position else tables.policy_rows)(self.whole())
 
     def keys(self) -> Keys:
@@ -247,9 +243,6 @@ class Backend(InPlay, Protocol[V]):
 
     def explain(self) -> str:
         """Where the time and memory went."""
-        return Explanation(
-            f"{self.facts().game.name} was solved from the values of its pieces, with no graph of the whole game."
-        )
 
     def drawn(self) -> View:
         """The view onto the graph that is written to files: the whole game's, or under mixed play that of the play."""

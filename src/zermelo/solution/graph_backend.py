@@ -11,6 +11,7 @@ from zermelo.model.tree import Tree
 from zermelo.rules.game import Position
 from zermelo.solution import plan
 from zermelo.solution.backend import Backend, Columns, Facts, Policy
+from zermelo.solution.graphs import tables
 from zermelo.solution.graphs.explanation import explanation_of
 from zermelo.solution.graphs.placing import Step
 from zermelo.solution.graphs.points import PointPolicy
@@ -81,8 +82,6 @@ class FromViews(Backend[View]):
         return self.ask(lambda view: long_run(view, field))
 
     def remoteness(self) -> int | float:
-        from zermelo.solution.graphs import tables
-
         return self.ask(tables.remoteness)
 
     def point(self) -> Tree:
@@ -117,13 +116,9 @@ class FromViews(Backend[View]):
         return self._moved(lambda view: view.at(changes))
 
     def table(self) -> Columns:
-        from zermelo.solution.graphs import tables
-
         return self.ask(tables.table)
 
     def policy(self) -> Columns:
-        from zermelo.solution.graphs import tables
-
         return self.ask(tables.policy)
 
     def player(self) -> Policy:
