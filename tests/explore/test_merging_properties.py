@@ -10,7 +10,7 @@ from random_simulations import random_simulation
 
 from zermelo.explore.merging import checks
 from zermelo.model import compile_model
-from zermelo.solution.queries import facts_of, following, point_in
+from zermelo.solution.queries import facts_of, following, in_play
 from zermelo.solution.request import Request
 
 GAMES = int(os.environ.get("ZERMELO_RANDOM_GAMES", "30"))
@@ -41,7 +41,7 @@ def assert_same(one, other, seed):
     random = Random(seed)
     for _ in range(8):
         assert answers(one) == answers(other)
-        if not (options := getattr(point_in(one), "options", ())):
+        if not (options := getattr(in_play(one).point(), "options", ())):
             break
         way = random.randrange(len(options))
         one, other = following(one, way), following(other, way)

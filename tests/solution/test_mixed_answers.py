@@ -21,7 +21,7 @@ from zermelo import (
     sweep,
 )
 from zermelo.solution.mixed.claims import claims_of
-from zermelo.solution.queries import mixed_in
+from zermelo.solution.queries import in_play
 from zermelo.verify import Refuted
 from zermelo.verify.mixed import check_mixed
 
@@ -176,7 +176,7 @@ class Tampered:
 
 
 def check_tampered(rules, change, kind=Tampered, **changes):
-    claims = claims_of(mixed_in(solve(rules)), rules, lambda number: number)
+    claims = claims_of(in_play(solve(rules)).mixed_policy(), rules, lambda number: number)
     return check_mixed(replace(claims, cursor=kind(claims.cursor, change), **changes), lambda line: None)
 
 

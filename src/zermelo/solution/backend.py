@@ -94,6 +94,17 @@ class InPlay(Answers, Protocol):
         assert isinstance(point, Event)
         return {next(index for index, option in enumerate(point.options) if repr(option) == move): 1}
 
+    def best_by_range(self) -> list[tuple[str, tuple[Any, ...]]]:
+        """The best options, after the range of a symbol for which they are so; that is "" if they always are."""
+        return [("", self.best())]
+
+    def player(self) -> Policy:
+        """The strategy, as a function that is quick to ask many times."""
+
+    def mixed_policy(self) -> MixedPolicy | None:
+        """The strategy from here on, under mixed play, where `player` cannot give it."""
+        return None
+
     def has_secrets(self) -> bool:
         """Whether this step keeps anything from anyone."""
         return any(isinstance(each, Event) and each.seeing is not EVERYTHING for each, _ in walk(self.point()))
@@ -181,10 +192,6 @@ class Backend(InPlay, Protocol[V]):
     def _ties_matter(self, view: V) -> bool:
         return view.ties_matter()
 
-    def best_by_range(self) -> list[tuple[str, tuple[Any, ...]]]:
-        """The best options, after the range of a symbol for which they are so; that is "" if they always are."""
-        return [("", self.best())]
-
     def mix(self) -> dict[Any, Any]:
         """The chance of each option that is played."""
         point, exact = self.point(), self.facts().exact
@@ -226,13 +233,6 @@ class Backend(InPlay, Protocol[V]):
     def keys(self) -> Keys:
         """Every position that play can reach."""
         return self.whole().solved.graph.keys
-
-    def player(self) -> Policy:
-        """The strategy, as a function that is quick to ask many times."""
-
-    def mixed_policy(self) -> MixedPolicy | None:
-        """The strategy from here on, under mixed play, where `player` cannot give it."""
-        return None
 
     def whole(self) -> View:
         """The view onto a graph of the whole game. It is explored and solved now if there is none yet."""

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from zermelo.algebra.number_text import Relative
 from zermelo.graph.graph import CHANCE
 from zermelo.graph.keys import Keys
-from zermelo.model.tree import Event, Tree, is_point
-from zermelo.solution.backend import Facts, InPlay, MixedPolicy, Policy
+from zermelo.model.tree import Event, is_point
+from zermelo.solution.backend import Facts, InPlay
 from zermelo.solution.graph_backend import GraphBackend
 from zermelo.solution.graphs import explanation
 from zermelo.solution.graphs.edges import Edges, edges_of
@@ -37,20 +37,15 @@ def for_showing(solution: Solution, answer: Any) -> Any:
     return Relative(answer) if type(answer) is float and facts_of(solution).has_digits(answer) else answer
 
 
-def point_in(solution: Solution) -> Tree:
-    """The event that comes next, or the end of the step."""
-    return solution._backend.point()
-
-
 def decision_in(solution: Solution) -> Event | None:
     """The decision that comes next, if one does."""
-    point = point_in(solution)
+    point = solution._backend.point()
     return point if isinstance(point, Event) and point.seat != CHANCE else None
 
 
 def variables_in(solution: Solution) -> dict[str, Any]:
     """The live variables, where play stands at a point at which ways through a step are merged."""
-    point: Any = point_in(solution)
+    point: Any = solution._backend.point()
     return variables_at(solution._backend.standing(), point.place) if is_point(point) else {}
 
 
@@ -64,24 +59,9 @@ def believed(solution: Solution) -> list[tuple[Solution, Any]]:
     return [(Solution(each), weight) for each, weight in solution._backend.believed()]
 
 
-def mixed_in(solution: Solution) -> MixedPolicy | None:
-    """The strategy from here on, under mixed play, where `policy_of` cannot give it."""
-    return solution._backend.mixed_policy()
-
-
 def following(solution: Solution, index: int) -> Solution:
     """The view after the next event goes the way numbered `index`, or after a step that has no events."""
     return solution._moved("follow", index)
-
-
-def best_by_range(solution: Solution) -> list[tuple[str, tuple[Any, ...]]]:
-    """The best options, after the range of a symbol for which they are so."""
-    return solution._backend.best_by_range()
-
-
-def policy_of(solution: Solution) -> Policy:
-    """The strategy, as a function that is quick to ask many times."""
-    return solution._backend.player()
 
 
 def keys_of(solution: Solution) -> Keys:

@@ -19,7 +19,7 @@ from zermelo.rules.game import Position
 from zermelo.rules.secrets import NeedsMemory, ShownStrategies, check_shown
 from zermelo.rules.turn import MAX_EVENTS
 from zermelo.solution.backend import MixedPolicy, Policy
-from zermelo.solution.queries import mixed_in, policy_of
+from zermelo.solution.queries import in_play
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
 from zermelo.solution.solve import solve_from
@@ -99,7 +99,7 @@ class Playouts:
 
     def _mixed(self) -> MixedPolicy | None:
         """The solution's start, if its moves are drawn by lot or go by earlier steps."""
-        return mixed_in(self._solved())
+        return in_play(self._solved()).mixed_policy()
 
     def _solved(self) -> Solution:
         self.solution = self.solution or solve_from(self.request, [self.request.game.start])[0]
@@ -107,7 +107,7 @@ class Playouts:
 
     @cached_property
     def _policy(self) -> Policy:
-        return policy_of(self._solved())
+        return in_play(self._solved()).player()
 
 
 class _Player(Guide):

@@ -13,7 +13,7 @@ from zermelo.rules.game import Game
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.secrets import is_plain
 from zermelo.rules.turn import EVERYTHING
-from zermelo.solution.queries import best_by_range, decision_in, facts_of, for_showing
+from zermelo.solution.queries import decision_in, facts_of, for_showing, in_play
 from zermelo.solution.solution import Solution
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective
 
@@ -163,7 +163,7 @@ def _first_decision(solution: Solution) -> NextDecision | None:
         if point is not None and (not events or (len(point.options) > 1 and point.chances is None)):
             chooser = (facts.player + point.seat) % facts.game.players
             best, move = _or_none(here, "best"), _or_none(here, "move")
-            by_range = best_by_range(here) if best is None and point.chances is None else ()
+            by_range = in_play(here).best_by_range() if best is None and point.chances is None else ()
             is_fixed = point.chances is not None
             objective = facts.objective.name if chooser == facts.plays_for_it else "payoff"
             mix = here.mix if facts.is_mixed and not is_fixed else {}
