@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from zermelo.algebra.numbers import holds_symbol
-from zermelo.errors import SettingError
-from zermelo.rules.faults import NO_SYMBOL_IN_POSITION
 from zermelo.rules.game import Position
 from zermelo.solution import plan
 from zermelo.solution.backend import Backend
@@ -39,11 +35,6 @@ class FormulaBackend(InCells[CellGraphs, View], FromViews):
 
     def whole(self) -> View:
         return self.view
-
-    def at(self, changes: Mapping[str, Any]) -> Backend:
-        if holds_symbol(changes):
-            raise SettingError(NO_SYMBOL_IN_POSITION)
-        return super().at(changes)
 
     def _check(self, piece: CellGraphs, number: AtPoint) -> Verified:
         from zermelo.solution.formulas.spot_checks import check_with_numbers

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic
@@ -12,7 +12,8 @@ from zermelo.algebra.numbers import holds_symbol
 from zermelo.algebra.roots import Point, rational_between
 from zermelo.algebra.sampled import Cell
 from zermelo.algebra.symbols import in_formulas, in_sympy
-from zermelo.errors import Unsupported
+from zermelo.errors import SettingError, Unsupported
+from zermelo.rules.faults import NO_SYMBOL_IN_POSITION
 from zermelo.rules.game import brief
 from zermelo.solution.backend import Backend, V
 from zermelo.solution.formulas.cells import Cells, P
@@ -68,6 +69,11 @@ class InCells(Backend[V], Generic[P, V]):
 
     def after(self, event: Any) -> Backend:
         return super().after(in_formulas(event, self._cells.space) if holds_symbol(event) else event)
+
+    def at(self, changes: Mapping[str, Any]) -> Backend:
+        if holds_symbol(changes):
+            raise SettingError(NO_SYMBOL_IN_POSITION)
+        return super().at(changes)  # type: ignore[safe-super]
 
     def verify(self) -> Verified:
         from zermelo.verify import Refuted, Verified

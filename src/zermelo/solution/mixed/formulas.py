@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from itertools import compress
 from typing import Any
 
-from zermelo.algebra.numbers import holds_symbol, mapped
+from zermelo.algebra.numbers import mapped
 from zermelo.algebra.sampled import Cell
 from zermelo.algebra.space import Space
-from zermelo.errors import SettingError
-from zermelo.rules.faults import NO_SYMBOL_IN_POSITION
 from zermelo.rules.game import Position
 from zermelo.solution import plan
 from zermelo.solution.backend import Backend, Columns
@@ -69,11 +66,6 @@ class _Formulas(InCells[_SolvedInCell, MixedView], MixedBackend):
 
     def mix(self) -> dict[Any, Any]:
         return {key: each for key, each in self.ask(lambda view: view.mix(with_zeros=True)).items() if each != 0}
-
-    def at(self, changes: Mapping[str, Any]) -> Backend:
-        if holds_symbol(changes):
-            raise SettingError(NO_SYMBOL_IN_POSITION)
-        return super().at(changes)
 
     def _at(self, position: Position) -> Backend:
         self.view.solved.explored.check_unchanged()
