@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from zermelo.algebra.numbers import holds_symbol, mapped
 from zermelo.rules.game import Position
 from zermelo.solution import plan
 from zermelo.solution.backend import Backend
@@ -37,6 +40,16 @@ class FormulaBackend(InCells[CellGraphs, View], FromViews):
         return self.view
 
     def _check(self, piece: CellGraphs, number: AtPoint) -> Verified:
-        from zermelo.solution.formulas.spot_checks import check_with_numbers
+        """Hand the piece's strategy and answers to the independent checker, with `number(formula)` for each formula."""
+        from zermelo.solution.graphs.claims import claims_of
+        from zermelo.verify import Figure, Replay, check
 
-        return check_with_numbers(self._view_in(piece), number, self._cells.report)
+        def with_numbers(figure: Callable[..., Figure]) -> Callable[..., Figure]:
+            return lambda *where: Figure(*map(number, figure(*where)))
+
+        claims, game, report = claims_of(self._view_in(piece)), piece.game, self._cells.report
+        changed = {name: mapped(value, number) for name, value in game.parameters.items() if holds_symbol(value)}
+        claims = replace(
+            claims, game=game(**changed), figure=with_numbers(claims.figure), value=with_numbers(claims.value)
+        )
+        return check(claims, Replay(claims, report), report)
