@@ -14,7 +14,6 @@ from matplotlib.ticker import PercentFormatter
 
 from zermelo.algebra.number_text import is_formula
 from zermelo.display.charts import figures
-from zermelo.display.charts.curves import formula_curves
 from zermelo.display.charts.figures import (
     COLOURS,
     INK,
@@ -34,7 +33,6 @@ from zermelo.solution.solution import Solution
 from zermelo.support.files import PICTURES, PathLike, output_path, replacing
 
 _CHANCES = ("win", "draw", "lose", "endless")
-_SAMPLES = 160
 _MOST_BARS = 60
 
 
@@ -96,13 +94,25 @@ def sweep(
 
 
 def _of_formulas(answers: Mapping[str, Sequence[Any]], settings: Mapping[str, Sequence[Any]], title: Any) -> Figure:
+    """A panel for each column of formulas in one symbol, with a curve for each row that has an answer."""
+    from zermelo.display.charts.sampling import drawn_range, places_between, sampled
+
+    symbols = {each for cells in answers.values() for cell in cells if is_formula(cell) for each in cell.free_symbols}
+    if len(symbols) != 1:
+        raise Unsupported(f"A picture of a sweep needs one symbol, but it has {len(symbols)}. Give the others values.")
+    (symbol,) = symbols
+    places = places_between(*drawn_range(symbol, None, None, []))
     labels = [", ".join(map(value_text, row)) for row in zip(*settings.values(), strict=True)]
-    symbol, curves = formula_curves(answers, labels)
-    figure, panels = new_figure(title, [4.2] if len(curves) == 1 else [2.6] * len(curves))
-    for axes, (name, drawn) in zip(panels, curves.items(), strict=True):
+    figure, panels = new_figure(title, [4.2] if len(answers) == 1 else [2.6] * len(answers))
+    for axes, (name, cells) in zip(panels, answers.items(), strict=True):
+        drawn = {
+            label: list(zip(map(float, places), sampled(cell, symbol, places), strict=True))
+            for label, cell in zip(labels, cells, strict=True)
+            if cell is not None
+        }
         _curves(axes, drawn, ", ".join(settings), has_legend=axes is panels[0], least=1)
         axes.set_ylabel(literal(f"chance: {name}" if name in _CHANCES else name))
-    panels[-1].set_xlabel(literal(symbol))
+    panels[-1].set_xlabel(literal(str(symbol)))
     return figure
 
 
@@ -121,7 +131,7 @@ def formulas(
     """
     import sympy
 
-    from zermelo.display.charts.sampling import drawn_range, sampled
+    from zermelo.display.charts.sampling import drawn_range, places_between, sampled
     from zermelo.studies.break_even import break_even
 
     named = dict(curves) if isinstance(curves, Mapping) else {ylabel: curves}
@@ -140,7 +150,7 @@ def formulas(
     marked = sorted({Fraction(float(sympy.N(point))) for point in points})
     low, high = drawn_range(symbol, low, high, marked)
     marked = [point for point in marked if low <= point <= high]
-    places = sorted({low + (high - low) * Fraction(at, _SAMPLES) for at in range(_SAMPLES + 1)} | set(marked))
+    places = sorted({*places_between(low, high), *marked})
     heights = {label: sampled(formula, symbol, places) for label, formula in named.items()}
     figure, panels = new_figure(title, (3.4, 1.9) if len(named) == 2 else (4.2,))
     along = [float(place) for place in places]

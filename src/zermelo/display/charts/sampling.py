@@ -11,6 +11,7 @@ from zermelo.algebra.symbols import range_of
 from zermelo.errors import SettingError
 
 _OPEN_SPAN = 10
+_SAMPLES = 160
 
 
 def drawn_range(symbol: sympy.Symbol, low: Any, high: Any, marked: Sequence[Fraction]) -> tuple[Fraction, Fraction]:
@@ -34,3 +35,8 @@ def sampled(formula: Any, symbol: sympy.Symbol, places: Sequence[Fraction]) -> l
     formula = formula.xreplace({root: sympy.Rational(root.evalf(20)) for root in formula.atoms(sympy.CRootOf)})
     heights = (formula.xreplace({symbol: sympy.Rational(place)}) for place in places)
     return [float(height) if height.is_real else math.nan for height in heights]
+
+
+def places_between(low: Fraction, high: Fraction) -> list[Fraction]:
+    """Evenly spaced places at which to work out a curve, the ends included."""
+    return [low + (high - low) * Fraction(at, _SAMPLES) for at in range(_SAMPLES + 1)]
