@@ -212,6 +212,11 @@ def brief(value: Any) -> str:
     return text if len(text) <= 200 else text[:197] + "..."
 
 
+def key_of(option: Any) -> Any:
+    """What equal options share, even if they cannot be hashed."""
+    return option if is_hashable(option) else repr(option)
+
+
 def is_hashable(value: Any) -> bool:
     """Whether a value can be part of a position."""
     try:

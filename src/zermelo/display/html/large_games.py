@@ -13,10 +13,10 @@ from zermelo.display.content.narration import Heard, Narrator, Telling, name_of
 from zermelo.display.content.points import News
 from zermelo.display.content.scenes import Scene, Scenery
 from zermelo.display.html.packing import BLOCK
-from zermelo.display.html.records import ONWARD, OVER, WITHIN, Records, key_of, squares_by_option, too_large
+from zermelo.display.html.records import ONWARD, OVER, WITHIN, Records, squares_by_option, too_large
 from zermelo.graph.graph import CHANCE, END
 from zermelo.model.reading.reach import Reach
-from zermelo.rules.game import Position
+from zermelo.rules.game import Position, key_of
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.queries import Edges, facts_of
 from zermelo.solution.solution import Solution

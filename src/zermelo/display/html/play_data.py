@@ -8,10 +8,10 @@ from zermelo.display.content.marks import marks_of
 from zermelo.display.content.points import Point, Way
 from zermelo.display.html.large_games import LargeGame
 from zermelo.display.html.packing import BLOCK
-from zermelo.display.html.records import ONWARD, OVER, Records, key_of, squares_by_option, too_large
+from zermelo.display.html.records import ONWARD, OVER, Records, squares_by_option, too_large
 from zermelo.errors import TooLarge
 from zermelo.model.points.game import live_only_for_telling
-from zermelo.rules.game import Position
+from zermelo.rules.game import Position, key_of
 from zermelo.rules.impartial import GameSum
 from zermelo.solution.queries import edges_in, facts_of, on_whole_graph
 from zermelo.solution.solution import Solution

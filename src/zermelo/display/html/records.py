@@ -15,6 +15,7 @@ from zermelo.display.html.packing import Packer
 from zermelo.errors import TooLarge
 from zermelo.graph.effects import Effect
 from zermelo.rules.board import Board
+from zermelo.rules.game import key_of
 
 Squares = tuple[tuple[int, ...], ...]  # each as drawing, row and column
 
@@ -87,15 +88,6 @@ def squares_by_option(scenes: Sequence[Scene]) -> dict[Any, Squares]:
             key = key_of(option)
             squares[key] = (*squares.get(key, ()), (*square, number) if len(scenes) > 1 else square)
     return squares
-
-
-def key_of(option: Any) -> Any:
-    """What equal options share, even if they cannot be hashed."""
-    try:
-        hash(option)
-    except TypeError:
-        return repr(option)
-    return option
 
 
 def _drawing(drawing: Board | str) -> Any:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zermelo.errors import RulesError, SettingError
-from zermelo.rules.game import Game, brief, is_hashable
+from zermelo.rules.game import Game, brief, is_hashable, key_of
 from zermelo.rules.pieces import Sum
 from zermelo.rules.strategies import Decision
 from zermelo.rules.text import value_text
@@ -207,11 +207,11 @@ def _sums(numbers: list[Feature], count: int) -> Iterator[Feature]:
 def moves_of(shown: Sequence[Shown], played: Array, features: list[Feature], given: Features) -> list[Move]:
     """The options that best play takes most often, those that a feature names, the first and the last."""
     menus: dict[Any, tuple[int, tuple[Any, ...]]] = {}
-    menu = np.array([menus.setdefault(_key(each.options), (len(menus), each.options))[0] for each in shown])
+    menu = np.array([menus.setdefault(key_of(each.options), (len(menus), each.options))[0] for each in shown])
     lists = [options for _, options in menus.values()]
     chosen = [lists[each][index] for each, index in zip(menu.tolist(), played.tolist(), strict=True)]
-    counts = Counter(map(_key, chosen))
-    by_key = {_key(option): option for options in lists for option in options}
+    counts = Counter(map(key_of, chosen))
+    by_key = {key_of(option): option for options in lists for option in options}
     moves = []
     for key in sorted(by_key, key=lambda key: -counts[key])[:_MOST_NAMED_MOVES]:
         option = by_key[key]
@@ -248,10 +248,6 @@ def _computed(features: list[Feature], chosen: list[Any], options: int) -> Itera
 def words_for(option: Any) -> str:
     """An option as a rule names it. Several heaps are added up."""
     return " + ".join(map(value_text, option.parts)) if isinstance(option, Sum) and option.parts else value_text(option)
-
-
-def _key(value: Any) -> Any:
-    return value if is_hashable(value) else repr(value)
 
 
 def _index(option: Any, options: tuple[Any, ...]) -> int:
