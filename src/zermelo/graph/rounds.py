@@ -31,11 +31,11 @@ class Node:
     The end of a step has an `effect`. It leads to its one child, to the round `exit`, or to the end of the game.
     """
 
-    __slots__ = ("children", "effect", "exit", "number", "parent", "point", "situation", "state", "way", "weights")
+    __slots__ = ("children", "effect", "exit", "number", "parent", "part", "situation", "state", "way", "weights")
 
-    def __init__(self, parent: Node | None, way: int, point: Any, state: int) -> None:
+    def __init__(self, parent: Node | None, way: int, part: Any, state: int) -> None:
         self.parent, self.way = parent, way
-        self.point, self.state = point, state  # in the explorer's terms
+        self.part, self.state = part, state  # the part of a step's tree that it stands for, and that step's state
         self.children: Sequence[Node] = ()
         self.weights: Sequence[Number] | None = None
         self.situation: Situation | None = None

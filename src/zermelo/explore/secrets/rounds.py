@@ -54,11 +54,11 @@ class _Unfolding:
             ends = self._through_step(histories)
             if not (steps.game.hidden and self.deciders) and not self.whole:
                 for end in ends:
-                    end.node.exit = self.beliefs.certain(end.node.point.target)
+                    end.node.exit = self.beliefs.certain(end.node.part.target)
                 continue
             for group in self._groups(ends):
                 if self.whole or not self._ends_round(group):
-                    states = frozenset([each.node.point.target for each in group])
+                    states = frozenset([each.node.part.target for each in group])
                     if passed.count(states) >= _MOST_RETURNS:
                         raise self._endless(min(states))
                     pending.append(([self._next_step(each) for each in group], (*passed, states)))
@@ -70,7 +70,7 @@ class _Unfolding:
         pending.reverse()
         while pending:
             node, chance, known, last = here = pending.pop()
-            part = node.point
+            part = node.part
             if type(part) is Way:
                 node.effect = part.effect
                 if part.target is not None:
@@ -82,7 +82,7 @@ class _Unfolding:
             self.nodes += len(children)
             situation = None if player == CHANCE else self._situation(node, part, known[player], last[player])
             for child in reversed(children):
-                if type(end := child.point) is Way and end.target is None:
+                if type(end := child.part) is Way and end.target is None:
                     child.effect = end.effect
                     continue
                 if situation is not None:
@@ -106,7 +106,7 @@ class _Unfolding:
         if situation is None:
             situation = self.situations[key] = Situation(fork.player, len(fork.branches), is_free, fork.look, last)
         elif is_free:
-            self.steps.check_same_options(situation.nodes[0].point, fork, node.state)
+            self.steps.check_same_options(situation.nodes[0].part, fork, node.state)
         situation.nodes.append(node)
         node.situation = situation
         return situation
@@ -123,7 +123,7 @@ class _Unfolding:
         for player in self.deciders:
             firsts: dict[Any, int] = {}
             for index, end in enumerate(ends):
-                first = firsts.setdefault((end.node.point.public, end.known[player]), index)
+                first = firsts.setdefault((end.node.part.public, end.known[player]), index)
                 if first != index:
                     leaders[leader(index)] = leader(first)
         groups: dict[int, list[_History]] = {}
@@ -134,7 +134,7 @@ class _Unfolding:
     def _ends_round(self, group: list[_History]) -> bool:
         classes: dict[Any, list[tuple[int, Any]]] = {}
         for node, chance, known, _ in group:
-            classes.setdefault(tuple([known[each] for each in self.deciders]), []).append((node.point.target, chance))
+            classes.setdefault(tuple([known[each] for each in self.deciders]), []).append((node.part.target, chance))
         beliefs = map(self.beliefs.of, classes.values())
         belief = next(beliefs)
         if any(other != belief for other in beliefs):
@@ -146,7 +146,7 @@ class _Unfolding:
 
     def _next_step(self, end: _History) -> _History:
         node, chance, known, last = end
-        way, knowledge = node.point, self.knowledge
+        way, knowledge = node.part, self.knowledge
         node.children = (Node(node, 0, self.steps.tree(way.target), way.target),)
         self.nodes += 1
         known = tuple([knowledge.setdefault((each, way.public), len(knowledge)) for each in known])

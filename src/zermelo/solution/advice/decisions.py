@@ -209,17 +209,17 @@ class Side:
         paths = dict(_paths(real))
         found: dict[int, Shown] = {}
         pending = [(revealed.tree, int(places.root[number]))]
-        for point, node in pending:
-            if not isinstance(point, Event):
+        for part, node in pending:
+            if not isinstance(part, Event):
                 continue
-            if point.chances is None:
-                path = paths[id(situations[id(point)].possibilities[0].part if id(point) in situations else point)]
+            if part.chances is None:
+                path = paths[id(situations[id(part)].possibilities[0].part if id(part) in situations else part)]
                 earlier = [(at, event.seat, event.seeing) for at, (event, _) in enumerate(path)]
-                events = events_seen([event.options[way] for event, way in path], earlier, point.seat, point.seeing)
+                events = events_seen([event.options[way] for event, way in path], earlier, part.seat, part.seeing)
                 ways = tuple(way for _, way in path)
-                found[node] = self._located(Shown(position, point.options, events, point.seeing, on_turn, ways))
+                found[node] = self._located(Shown(position, part.options, events, part.seeing, on_turn, ways))
             targets = graph.network.target[graph.network.first[node] : graph.network.first[node + 1]]
-            pending += zip(possible(point), targets.tolist(), strict=True)
+            pending += zip(possible(part), targets.tolist(), strict=True)
         return found
 
 
@@ -236,10 +236,10 @@ def from_side(backend: Backend, player: int, asked: str, question: Callable[[Sid
 def _paths(tree: Any) -> Iterator[tuple[int, tuple[tuple[Event, int], ...]]]:
     """The `id` of each event of a step, with the events before it and the way that each went."""
     pending: list[tuple[Any, tuple[tuple[Event, int], ...]]] = [(tree, ())]
-    for point, path in pending:
-        if isinstance(point, Event):
-            yield id(point), path
-            pending += [(child, (*path, (point, way))) for way, child in enumerate(point.children)]
+    for part, path in pending:
+        if isinstance(part, Event):
+            yield id(part), path
+            pending += [(child, (*path, (part, way))) for way, child in enumerate(part.children)]
 
 
 def edges_of(first: Array, states: Array) -> Array:

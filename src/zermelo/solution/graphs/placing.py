@@ -76,10 +76,10 @@ class Step:
 
     def event_after(self, ways: tuple[int, ...]) -> Event:
         """The event that the step comes to once its first events have gone these ways."""
-        point: Any = self.tree
+        part: Any = self.tree
         for way in ways:
-            point = point.children[way]
-        return point
+            part = part.children[way]
+        return part
 
     def played(self, decision: Event) -> int:
         """The index of the option that is played at a free decision."""
@@ -97,10 +97,10 @@ class Step:
         """The indices of the best options at a free decision."""
         return [index for index, edge in enumerate(self._place_of(decision)[1]) if self.solved.play.best[edge]]
 
-    def ties_matter(self, point: Tree) -> bool:
-        """Whether ties change payoffs from a point of the step on; from its start, for chance among secrets."""
-        situation, matter = self.situations.get(id(point)), self.solved.play.ties_matter
-        place = self._places.get(id(point if situation is None else situation.decision))
+    def ties_matter(self, part: Tree) -> bool:
+        """Whether ties change payoffs from a part of the step on; from its start, for chance among secrets."""
+        situation, matter = self.situations.get(id(part)), self.solved.play.ties_matter
+        place = self._places.get(id(part if situation is None else situation.decision))
         return matter is not None and matter(self.node if place is None else place[0])
 
     def _place_of(self, decision: Event) -> tuple[int, list[int]]:
@@ -111,11 +111,11 @@ class Step:
         graph = self.solved.graph
         pending = [(shape, node)]
         while pending:
-            point, node = pending.pop()
-            if isinstance(point, Event) and (point is shape or not point.is_point):
+            part, node = pending.pop()
+            if isinstance(part, Event) and (part is shape or not part.is_point):
                 edges = list(graph.edges(node))
-                self._places[id(point)] = node, edges
-                pending += zip(possible(point), graph.network.target[edges].tolist(), strict=True)
+                self._places[id(part)] = node, edges
+                pending += zip(possible(part), graph.network.target[edges].tolist(), strict=True)
 
     def _totals(self, edge: int) -> list[Any] | None:
         """Every total of the one play that follows an edge, or None if it never ends."""
@@ -151,20 +151,20 @@ def _add_unreached(tree: Tree, situations: dict[int, Situation]) -> None:
     known = {(each.decision.seat, each.seen): each for each in situations.values() if is_hashable(each.seen)}
     pending: list[tuple[Any, tuple[Any, ...], tuple[Any, ...]]] = [(tree, (), ())]
     while pending:
-        point, events, seen = pending.pop()
-        if not isinstance(point, Event):
+        part, events, seen = pending.pop()
+        if not isinstance(part, Event):
             continue
-        if is_free := point.chances is None:
-            seen = events if point.seeing is EVERYTHING else (*seen, point.seeing)
-            alike = known.get((point.seat, seen)) if point.seeing is not EVERYTHING and is_hashable(seen) else None
-            if alike and alike.decision.options == point.options:
-                situations.setdefault(id(point), alike)
-        for option, child in zip(point.options, point.children, strict=True):
+        if is_free := part.chances is None:
+            seen = events if part.seeing is EVERYTHING else (*seen, part.seeing)
+            alike = known.get((part.seat, seen)) if part.seeing is not EVERYTHING and is_hashable(seen) else None
+            if alike and alike.decision.options == part.options:
+                situations.setdefault(id(part), alike)
+        for option, child in zip(part.options, part.children, strict=True):
             pending.append((child, (*events, option), (*seen, option) if is_free else seen))
 
 
 def _has_decision(tree: Tree) -> bool:
-    return any(isinstance(point, Event) and point.chances is None for point, _ in walk(tree))
+    return any(isinstance(part, Event) and part.chances is None for part, _ in walk(tree))
 
 
 def possible(event: Event) -> list[Any]:
@@ -181,31 +181,31 @@ class _Mirror:
         self.step, self.graph = step, step.solved.graph
         self.numbers: dict[Any, int] = {}
 
-    def place(self, point: Tree, node: int, places: dict[int, tuple[int, list[int]]]) -> bool:
+    def place(self, part: Tree, node: int, places: dict[int, tuple[int, list[int]]]) -> bool:
         """Fill in `places` and return True, if the step is a mirror image of the node's."""
-        if isinstance(point, Leaf):
+        if isinstance(part, Leaf):
             return True
-        if self._of_point(point) != self._of_node(node):
+        if self._of_part(part) != self._of_node(node):
             return False
         choice = int(self.step.solved.play.choice[node])
         by_number = {self._of_edge(edge): edge for edge in (*self.graph.edges(node), choice)}
-        edges = [by_number[self._of_point(child)] for child in possible(point)]
-        places[id(point)] = node, edges
+        edges = [by_number[self._of_part(child)] for child in possible(part)]
+        places[id(part)] = node, edges
         targets = self.graph.network.target[edges].tolist()
-        return all(self.place(child, target, places) for child, target in zip(possible(point), targets, strict=True))
+        return all(self.place(child, target, places) for child, target in zip(possible(part), targets, strict=True))
 
-    def _of_point(self, point: Tree) -> int:
+    def _of_part(self, part: Tree) -> int:
         model, player = self.step.graphs.model, self.step.player
-        if isinstance(point, Leaf):
-            key = model.key_after(point.ending, player)
+        if isinstance(part, Leaf):
+            key = model.key_after(part.ending, player)
             number = None if key is None else self.graph.keys.find(key)
             target = END if key is None else None if number is None else int(self.graph.root[number])
-            return self._number((model.effect(point, player, True), target))
-        if point.chances is None:
-            seat = (point.seat + player) % self.graph.players
-            return self._branching(seat, [(1, self._of_point(child)) for child in possible(point)])
-        chances = [chance for chance in point.chances if chance]
-        return self._branching(CHANCE, list(zip(chances, map(self._of_point, possible(point)), strict=True)))
+            return self._number((model.effect(part, player, True), target))
+        if part.chances is None:
+            seat = (part.seat + player) % self.graph.players
+            return self._branching(seat, [(1, self._of_part(child)) for child in possible(part)])
+        chances = [chance for chance in part.chances if chance]
+        return self._branching(CHANCE, list(zip(chances, map(self._of_part, possible(part)), strict=True)))
 
     def _of_node(self, node: int) -> int:
         graph = self.graph

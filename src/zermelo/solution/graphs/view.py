@@ -21,7 +21,7 @@ from zermelo.solution.graphs.points import AT_POINT, decision_with, names_a_vari
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
 from zermelo.solvers.solved import Solved
 
-# A point of the real step, its chance, and how many entries of the step's log lie behind the view.
+# A part of the real step, its chance, and how many entries of the step's log lie behind the view.
 Start = tuple[Any, Number, int]
 
 
@@ -74,7 +74,7 @@ class View(BaseView):
         return self._after_move(index).value(self.decision.seat)
 
     def _after_move(self, index: int) -> Expectations:
-        return self._expectations([(point.children[index], chance, behind) for point, chance, behind in self._starts()])
+        return self._expectations([(part.children[index], chance, behind) for part, chance, behind in self._starts()])
 
     def best(self) -> tuple[Any, ...]:
         """The best options, which a fixed strategy may not play."""
@@ -210,19 +210,19 @@ class View(BaseView):
         chances: dict[Any, Number] = {}
         pending = list(starts)
         while pending:
-            point, chance, behind = pending.pop()
-            if is_point(point) and not (is_inside and point is self.point):
-                effect = model.effect(Leaf(Ending("again"), point.before[behind:]), step.player, True)
-                way = Ending(AT_POINT, 0, point.place), effect
+            part, chance, behind = pending.pop()
+            if is_point(part) and not (is_inside and part is self.point):
+                effect = model.effect(Leaf(Ending("again"), part.before[behind:]), step.player, True)
+                way = Ending(AT_POINT, 0, part.place), effect
                 chances[way] = chances[way] + chance if way in chances else chance
-            elif isinstance(point, Leaf):
-                way = point.ending, model.effect(Leaf(point.ending, point.log[behind:]), step.player, not is_over)
+            elif isinstance(part, Leaf):
+                way = part.ending, model.effect(Leaf(part.ending, part.log[behind:]), step.player, not is_over)
                 chances[way] = chances[way] + chance if way in chances else chance
-            elif point.chances is None:
-                pending.append((point.children[self._played(point)], chance, behind))
+            elif part.chances is None:
+                pending.append((part.children[self._played(part)], chance, behind))
             else:
                 pending += [
-                    (child, chance * p, behind) for child, p in zip(point.children, point.chances, strict=True) if p
+                    (child, chance * p, behind) for child, p in zip(part.children, part.chances, strict=True) if p
                 ]
         return chances
 

@@ -33,11 +33,11 @@ def as_played(start: MixedView) -> View:
         view = views[position[:-1], position[-1]] if turns else views[position, start.player]
         node = view.node
         while node.effect is None:
-            shares, options = view.shares(), node.point.event.options
+            shares, options = view.shares(), node.part.event.options
             named = tuple([_Option(at, value_text(options[at])) for at in shares])
             index = t._happen(named, tuple(shares.values())).index
             node, view = node.children[view.way_of(index)], view.follow(index)
-        (verb, seat, following), t._log = node.point.ending, node.point.log
+        (verb, seat, following), t._log = node.part.ending, node.part.log
         if following is not None:
             view = view if t._events else view.follow(0)
             following = position_of(view) + (view.player,) * turns

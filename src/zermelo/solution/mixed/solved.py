@@ -52,7 +52,7 @@ class Played:
         """Where the next step starts, unless the game is over."""
         if end.children:
             return self, end.children[0]
-        return None if end.exit is None else self.solved.start_of(end.exit, end.point.target)
+        return None if end.exit is None else self.solved.start_of(end.exit, end.part.target)
 
     def worth_after(self, end: Node, player: int) -> Any:
         """What one of several who decide gets after the end of a step, for all that they know."""
@@ -148,7 +148,7 @@ class SolvedGame:
             keys.append((round_number, node.number))
             edges: dict[tuple[int, int], list[Any]] = {}
             for chance, end in played.ends(node):
-                target, following = END, end.point.target
+                target, following = END, end.part.target
                 if end.children:
                     target = ~number_of(round_number, following, end.number + 1)
                 elif end.exit is not None:

@@ -103,9 +103,9 @@ def _arrivals(start: MixedView, on_path: bool) -> Iterator[Arrival]:
     for number, state, source in pending:  # grows as it goes
         yield (arrival := Arrival(MixedView(*solved.start_of(number, state), state), source))
         for node in _nodes(arrival.view.played, on_path):
-            if node.exit is not None and (key := (node.exit, _public(start, node.point.target))) not in found:
+            if node.exit is not None and (key := (node.exit, _public(start, node.part.target))) not in found:
                 found.add(key)
-                pending.append((node.exit, node.point.target, (arrival, node) if start.game.hidden else None))
+                pending.append((node.exit, node.part.target, (arrival, node) if start.game.hidden else None))
 
 
 def _nodes(played: Played, on_path: bool) -> Iterator[Node]:
@@ -121,7 +121,7 @@ def _nodes(played: Played, on_path: bool) -> Iterator[Node]:
 
 def _real_state(arrival: Arrival, node: Node) -> int:
     """A state with the public fields that the node's step really has."""
-    while node.parent is not None and type(node.parent.point) is Fork:
+    while node.parent is not None and type(node.parent.part) is Fork:
         node = node.parent
     return arrival.view.state if node.parent is arrival.view.played.tree.root else node.state
 
@@ -131,14 +131,14 @@ def _sights(arrival: Arrival, node: Node, player: int, from_the_start: bool, upt
     sights: list[Sight] = []  # last first
     here, below = node, None
     while True:
-        point = here.point
-        if type(point) is Fork and point.player == player and (upto or below is not None):
+        part = here.part
+        if type(part) is Fork and part.player == player and (upto or below is not None):
             sights += [] if below is None else [Sight("played", option_to(below))]
-            if is_plain(point.event.seeing):
-                return [Sight("events", point.before), *reversed(sights)]
-            sights.append(Sight("shown", point.event.seeing))
+            if is_plain(part.event.seeing):
+                return [Sight("events", part.before), *reversed(sights)]
+            sights.append(Sight("shown", part.event.seeing))
         if here.effect is not None and (below is not None or here is not node) and public_fields(arrival.view.game):
-            sights.append(Sight("fields", _public(arrival.view, point.target)[0]))
+            sights.append(Sight("fields", _public(arrival.view, part.target)[0]))
         if here.parent is not None:
             here, below = here.parent, here
         elif from_the_start and arrival.source is not None:

@@ -39,7 +39,7 @@ class MixedView(BaseView):
         self.played, self.node, self.state = played, node, state
         self.solved, self.game, self.request = played.solved, played.solved.game, played.solved.request
         self.position, self.player, _ = self.solved.explored.steps.place(state)
-        self.fork: Fork | None = node.point if type(node.point) is Fork else None
+        self.fork: Fork | None = node.part if type(node.part) is Fork else None
 
     @staticmethod
     def from_state(solved: SolvedGame, state: int) -> MixedView:
@@ -52,7 +52,7 @@ class MixedView(BaseView):
     def passed(self) -> list[Node]:
         """The nodes that the events of this step have led to, this one last."""
         nodes, node = [], self.node
-        while node.parent is not None and type(node.parent.point) is Fork:
+        while node.parent is not None and type(node.parent.part) is Fork:
             nodes.append(node)
             node = node.parent
         return nodes[::-1]
@@ -80,13 +80,13 @@ class MixedView(BaseView):
     @cached_property
     def point(self) -> Tree:
         """The next event, or the end of the step."""
-        return self.fork.event if self.fork else Leaf(self.node.point.ending, self.node.point.log)
+        return self.fork.event if self.fork else Leaf(self.node.part.ending, self.node.part.log)
 
     def follow(self, index: int) -> MixedView:
         node = self.node if self.fork is None else self.node.children[self.way_of(index)]
         if node.effect is None or (onward := self.played.onward(node)) is None:
             return MixedView(self.played, node, self.state)
-        return MixedView(*onward, node.point.target)
+        return MixedView(*onward, node.part.target)
 
     def way_of(self, index: int) -> int:
         """The branch that an option takes."""
@@ -102,7 +102,7 @@ class MixedView(BaseView):
 
     def has_secrets(self) -> bool:
         """Whether this step keeps anything from anyone, other than a move that is made at the same time."""
-        forks = (each for each in parts_of(self._step_start(self.node).point) if isinstance(each, Fork))
+        forks = (each for each in parts_of(self._step_start(self.node).part) if isinstance(each, Fork))
         return bool(self.game.hidden) or not all(is_plain(fork.event.seeing) for fork in forks)
 
     def look_alikes(self) -> LookAlikes | None:
@@ -261,7 +261,7 @@ class MixedView(BaseView):
         is_over, ways = self.fork is None and bool(self.passed), []
         for start, weight, behind in starts:
             for chance, end in self.played.ends(start):
-                way, effect = end.point, end.point.effect
+                way, effect = end.part, end.part.effect
                 if behind or is_over:
                     verb, seat, position = way.ending
                     is_step = not is_over and not is_midway(position)
@@ -315,7 +315,7 @@ class MixedView(BaseView):
 
     @staticmethod
     def _step_start(node: Node) -> Node:
-        while node.parent is not None and type(node.parent.point) is Fork:
+        while node.parent is not None and type(node.parent.part) is Fork:
             node = node.parent
         return node
 
@@ -323,10 +323,10 @@ class MixedView(BaseView):
 def option_to(node: Node) -> Any:
     """The outcome or move that leads to a node."""
     assert node.parent is not None
-    choice = node.parent.point.event
+    choice = node.parent.part.event
     return choice.options[choice.ways[node.way]]
 
 
 def _behind(node: Node) -> int:
-    before = node.parent and node.parent.point
+    before = node.parent and node.parent.part
     return len(before.log) if type(before) is Fork else 0
