@@ -9,7 +9,6 @@ from time import perf_counter
 from typing import Any
 
 from zermelo.algebra.arithmetic import RATIONALS, Arithmetic, Element
-from zermelo.errors import Unsupported
 from zermelo.graph.builder import GraphBuilder
 from zermelo.graph.graph import CHANCE, END, Origin
 from zermelo.graph.rounds import Node, Round
@@ -158,11 +157,3 @@ class SolvedGame:
             builder.fill(root, CHANCE, [(lower(chance), effect, target) for chance, effect, target in edges.values()])
         chain = solve_graph(builder.graph(), explored.objective, self.exact, self.context, self.arithmetic)
         self._chains.update(zip(keys, [(chain, root) for root in builder.roots], strict=True))
-
-
-def never_played(what: str) -> Unsupported:
-    """The error for a move off the path of a fixed strategy."""
-    return Unsupported(
-        f"The fixed strategy never plays {what} here, so nobody has a belief about what follows. "
-        "Give it a small chance in the strategy."
-    )

@@ -8,7 +8,7 @@ from zermelo.graph.rounds import Node
 from zermelo.rules.secrets import is_plain, public_fields, public_part
 from zermelo.solution.knowledge import Sight
 from zermelo.solution.mixed.solved import Played
-from zermelo.solution.mixed.view import MixedView, option_to
+from zermelo.solution.mixed.view import MixedView, option_to, step_start
 
 Row = dict[str, Any]
 
@@ -121,8 +121,7 @@ def _nodes(played: Played, on_path: bool) -> Iterator[Node]:
 
 def _real_state(arrival: Arrival, node: Node) -> int:
     """A state with the public fields that the node's step really has."""
-    while node.parent is not None and type(node.parent.part) is Fork:
-        node = node.parent
+    node = step_start(node)
     return arrival.view.state if node.parent is arrival.view.played.tree.root else node.state
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from flint import arb
 
 from zermelo.algebra.arithmetic import Element
+from zermelo.errors import Unsupported
 from zermelo.explore.secrets.steps import Fork, parts_of
 from zermelo.graph.effects import NOTHING, Effect, effect_of
 from zermelo.graph.graph import CHANCE, END
@@ -20,7 +21,7 @@ from zermelo.rules.secrets import is_plain
 from zermelo.solution.graphs.expectations import Branch, Expectations, is_narrow
 from zermelo.solution.graphs.navigation import BaseView, as_key
 from zermelo.solution.knowledge import LookAlikes, World
-from zermelo.solution.mixed.solved import Played, SolvedGame, never_played
+from zermelo.solution.mixed.solved import Played, SolvedGame
 from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.methods import unprovable
 
@@ -95,14 +96,17 @@ class MixedView(BaseView):
         if type(ways) is range:
             return index
         if (first := index if index in ways else first_alike(options)[index]) not in ways:
-            raise never_played(brief(options[index]))
+            raise Unsupported(
+                f"The fixed strategy never plays {brief(options[index])} here, so nobody has a belief about what "
+                "follows. Give it a small chance in the strategy."
+            )
         return ways.index(first)
 
     # What the chooser knows.
 
     def has_secrets(self) -> bool:
         """Whether this step keeps anything from anyone, other than a move that is made at the same time."""
-        forks = (each for each in parts_of(self._step_start(self.node).part) if isinstance(each, Fork))
+        forks = (each for each in parts_of(step_start(self.node).part) if isinstance(each, Fork))
         return bool(self.game.hidden) or not all(is_plain(fork.event.seeing) for fork in forks)
 
     def look_alikes(self) -> LookAlikes | None:
@@ -119,7 +123,7 @@ class MixedView(BaseView):
 
     def believed(self) -> list[tuple[MixedView, Element]]:
         """The points that play may be at, for all that the chooser knows, with their chances."""
-        own = self._step_start(self.node).parent is self.played.tree.root
+        own = step_start(self.node).parent is self.played.tree.root
         return [
             (MixedView(self.played, node, self.state if own and node.state == self.node.state else node.state), chance)
             for node, chance, _ in self._starts
@@ -304,7 +308,7 @@ class MixedView(BaseView):
             return Expectations(chain, [Branch(1, NOTHING, chain, node)], self.player, self._describe)
         ways = self._ahead(starts)
         places = [self.played.onward(end) for _, _, end in ways]
-        wanted = [place for place in places if place] or [(self.played, self._step_start(first))]
+        wanted = [place for place in places if place] or [(self.played, step_start(first))]
         chain, nodes = self.solved.in_chain(wanted)
         following = iter(nodes)
         branches = [
@@ -313,11 +317,12 @@ class MixedView(BaseView):
         ]
         return Expectations(chain, branches, self.player, self._describe)
 
-    @staticmethod
-    def _step_start(node: Node) -> Node:
-        while node.parent is not None and type(node.parent.part) is Fork:
-            node = node.parent
-        return node
+
+def step_start(node: Node) -> Node:
+    """The first node of the step that a node lies in."""
+    while node.parent is not None and type(node.parent.part) is Fork:
+        node = node.parent
+    return node
 
 
 def option_to(node: Node) -> Any:
