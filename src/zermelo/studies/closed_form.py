@@ -88,11 +88,8 @@ class ClosedForm:
     def _has_surds(self) -> bool:
         return any(each.base.is_Add and each.base.is_number for each in self.expression.atoms(sympy.Pow))
 
-    def __str__(self) -> str:
-        return drawn_by("closed_form_text", self)
-
     def __repr__(self) -> str:
-        return str(self)
+        return drawn_by("closed_form_text", self)
 
     def _repr_html_(self) -> str:
         return drawn_by("closed_form_html", self)

@@ -12,6 +12,7 @@ from zermelo.display.content.strategy import strategy_line
 from zermelo.display.content.summary import Summary, summarise
 from zermelo.display.html.tables import html_facts, html_lines, html_table
 from zermelo.display.text import advice, pirates
+from zermelo.display.text.advice import closed_form_text
 from zermelo.display.text.answers import answer_rows, answer_text, move_rows, notes
 from zermelo.display.text.verdict import verdict
 from zermelo.errors import ZermeloError
@@ -105,11 +106,6 @@ def rule_html(rule: Rule) -> str:
     return html_table(cases, caption=rule._title, note=advice.rule_verdict(rule))
 
 
-def closed_form_text(found: ClosedForm) -> str:
-    """The conjecture, and how far it was confirmed."""
-    return advice.closed_form_text(found)
-
-
 def closed_form_html(found: ClosedForm) -> str:
     """The conjecture, over its first terms."""
     first = list(found.terms)[:_WORST]
@@ -117,7 +113,7 @@ def closed_form_html(found: ClosedForm) -> str:
         found._name: first,
         found._of + "_" * (found._of == found._name): [found.terms[n] for n in first],
     }
-    return html_lines(advice.closed_form_text(found)) + html_table(terms)
+    return html_lines(closed_form_text(found)) + html_table(terms)
 
 
 def simulation_html(simulation: Simulation) -> str:

@@ -28,7 +28,7 @@ def play_data(solution: Solution, room: int, report: Report) -> dict[str, Any]:
         raise too_large()
     start = Point(solution := on_whole_graph(solution))
     try:
-        book = _of_large_game(solution, start, room, report)
+        book = _of_large_game(solution, room, report)
         if book is None:
             if (_ways_of_sum(facts.game, facts.position) if facts.edges is None else facts.edges) > MOST_WAYS:
                 raise _too_many()
@@ -40,7 +40,7 @@ def play_data(solution: Solution, room: int, report: Report) -> dict[str, Any]:
     return book | {"block": BLOCK, "marks": marks_of(start), "parts": parts}
 
 
-def _of_large_game(solution: Solution, start: Point, room: int, report: Report) -> dict[str, Any] | None:
+def _of_large_game(solution: Solution, room: int, report: Report) -> dict[str, Any] | None:
     facts = facts_of(solution)
     if facts.game._lists_moves or (facts.edges or 0) <= _FEW_EDGES or (edges := edges_in(solution)) is None:
         return None
