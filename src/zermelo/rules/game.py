@@ -212,6 +212,13 @@ def brief(value: Any) -> str:
     return text if len(text) <= 200 else text[:197] + "..."
 
 
+def as_key(option: Any) -> Any:
+    """An option that can be a dict's key: lists become tuples."""
+    if is_hashable(option):
+        return option
+    return tuple(map(as_key, option)) if isinstance(option, list | tuple) else repr(option)
+
+
 def key_of(option: Any) -> Any:
     """What equal options share, even if they cannot be hashed."""
     return option if is_hashable(option) else repr(option)

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from zermelo.errors import RulesError
 from zermelo.rules.at_once import AllBefore
-from zermelo.rules.game import Game, Position, described, is_hashable
+from zermelo.rules.game import Game, Position, as_key, described
 from zermelo.rules.lotteries import Lottery
 from zermelo.rules.strategies import Decision, FixedStrategies, Strategy, at_random
 from zermelo.rules.turn import EVERYTHING, would_reveal
@@ -119,7 +119,7 @@ class ShownStrategies:
         public = (public_part(self.game, position),) if memory and public_fields(self.game) else ()
         return tuple(
             [
-                (*old, *public, *map(_kept, _sights(events, made, (player - mover) % len(memory))))
+                (*old, *public, *map(as_key, _sights(events, made, (player - mover) % len(memory))))
                 if player in self.players
                 else ()
                 for player, old in enumerate(memory)
@@ -146,7 +146,3 @@ def _sights(events: Sequence[Any], made: Sequence[Made], seat: int) -> tuple[Any
             seen = _before(events, index, saw) if is_plain(saw) else seen if saw is None else (*seen, saw)
             seen += (events[index],)
     return seen
-
-
-def _kept(event: Any) -> Any:
-    return event if is_hashable(event) else tuple(map(_kept, event)) if isinstance(event, list | tuple) else repr(event)

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 from zermelo.graph.graph import CHANCE
 from zermelo.graph.keys import Keys
 from zermelo.model.tree import Event, Tree, walk
-from zermelo.rules.game import Game, Position
+from zermelo.rules.game import Game, Position, as_key
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.graphs import tables
-from zermelo.solution.graphs.navigation import Answers, BaseView, as_key
+from zermelo.solution.graphs.navigation import Answers, BaseView
 from zermelo.solution.graphs.view import View
 from zermelo.solution.knowledge import LookAlikes, SeenDecision
 from zermelo.solution.plan import Kind

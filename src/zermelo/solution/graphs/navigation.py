@@ -12,7 +12,7 @@ from zermelo.algebra.numbers import meant_by, read_number
 from zermelo.errors import SettingError, unknown
 from zermelo.graph.graph import CHANCE
 from zermelo.model.tree import Event, Tree
-from zermelo.rules.game import Game, Position, brief, is_hashable
+from zermelo.rules.game import Game, Position, as_key, brief
 from zermelo.rules.lotteries import sorted_dice
 from zermelo.solution.graphs.expectations import Expectations
 from zermelo.solution.request import Request
@@ -89,13 +89,6 @@ class BaseView(Answers):
 
     def _describe(self) -> str:
         return self.game.describe(self.position)
-
-
-def as_key(option: Any) -> Any:
-    """An option that can be a dict's key: lists become tuples."""
-    if is_hashable(option):
-        return option
-    return tuple(map(as_key, option)) if isinstance(option, list | tuple) else repr(option)
 
 
 def _readings(wanted: Any, event: Event) -> Iterator[Any]:

@@ -11,10 +11,10 @@ from zermelo.graph.effects import NOTHING, Effect
 from zermelo.graph.graph import CHANCE, END
 from zermelo.model.revealing import look_alikes
 from zermelo.model.tree import Event, Leaf, Tree, is_point
-from zermelo.rules.game import Position
+from zermelo.rules.game import Position, as_key
 from zermelo.rules.turn import EVERYTHING, Ending
 from zermelo.solution.graphs.expectations import Branch, Expectations, present
-from zermelo.solution.graphs.navigation import BaseView, as_key
+from zermelo.solution.graphs.navigation import BaseView
 from zermelo.solution.graphs.off_path import compared, decide_off_path, no_belief, payoffs_differ
 from zermelo.solution.graphs.placing import Step
 from zermelo.solution.graphs.points import AT_POINT, decision_with, names_a_variable, through_points

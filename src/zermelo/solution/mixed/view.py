@@ -16,10 +16,10 @@ from zermelo.graph.graph import CHANCE, END
 from zermelo.graph.rounds import Node
 from zermelo.model.tree import Leaf, Tree, first_alike
 from zermelo.rules.at_once import is_midway
-from zermelo.rules.game import brief
+from zermelo.rules.game import as_key, brief
 from zermelo.rules.secrets import is_plain
 from zermelo.solution.graphs.expectations import Branch, Expectations, is_narrow
-from zermelo.solution.graphs.navigation import BaseView, as_key
+from zermelo.solution.graphs.navigation import BaseView
 from zermelo.solution.knowledge import LookAlikes, World
 from zermelo.solution.mixed.solved import Played, SolvedGame
 from zermelo.solvers.bounded.proof import ERROR_BOUND
