@@ -150,8 +150,7 @@ class Side:
         """The edges that the solution plays at some of the other players' decisions."""
         if self._others is None:
             return self.choice[states]
-        shown = map(self.shown, states.tolist())
-        indices = [self._others(each.position, each.on_turn, each.ways) for each in shown]
+        indices = [self._others(each.position, each.on_turn, each.ways) for each in self.each_shown(states)]
         return self.arena.network.first[states] + np.array(indices, np.int64)
 
     def worth(self, state: int, precise: bool = False) -> Any:
@@ -160,10 +159,6 @@ class Side:
         if not node:
             return self.solved.arithmetic.lift(0)
         return self.sign * self.solved.mean(Moment(self.quantity), node, self._seats[copy], precise)
-
-    def shown(self, state: int) -> Shown:
-        """The decision at a state."""
-        return next(self.each_shown(np.array([state])))
 
     def each_shown(self, states: Array) -> Iterator[Shown]:
         """The decision at each state. A step that opens with it is run only far enough to learn its options."""
