@@ -58,14 +58,10 @@ def _bars(histogram: Histogram) -> list[tuple[str, float]]:
 
 
 def draw_positions(solution: "Solution", x: str | None = None, y: str | None = None, *, of: str = "value") -> str:
-    """A map of values, best moves or Grundy values over two fields."""
+    """A map of values, best moves or Grundy values over two fields, with its axes and a key."""
     from zermelo.display.content.grid import grid_of
 
-    return draw_grid(grid_of(solution, x, y, of))
-
-
-def draw_grid(grid: "Grid") -> str:
-    """A grid with its axes and a key."""
+    grid = grid_of(solution, x, y, of)
     xs, ys = grid.xs[:MOST_LINES][:: -1 if grid.runs_left else 1], grid.ys[:MOST_LINES]
     marks, key = _marks(grid, len(xs))
     names = [value_text(value) for value in xs]

@@ -33,14 +33,11 @@ def verdict(summary: Summary) -> str:
     if not claim:
         return ""
     if summary.fixed:
-        claim = f"with the given strateg{'y' if len(summary.fixed) == 1 else 'ies'}{_and_best(summary)}, {claim}"
+        reply = " and the best reply" if summary.has_choices else ""
+        claim = f"with the given strateg{'y' if len(summary.fixed) == 1 else 'ies'}{reply}, {claim}"
     elif summary.has_choices:
         claim = f"with best play, {claim}"
     return f"{claim[0].upper()}{claim[1:]}."
-
-
-def _and_best(summary: Summary) -> str:
-    return " and the best reply" if summary.has_choices else ""
 
 
 def _claim(summary: Summary) -> str:

@@ -66,7 +66,10 @@ def find_chances(view: BaseView, subject: Subject, limits: tuple[Any, ...]) -> F
         try:
             return floats_first(solved, partial(_in_floats, chain, levelled, subject, limits, context), exactly)
         except OverBudget:
-            raise _too_long() from None
+            raise TooLarge(
+                "Finding this distribution exactly is a long job. Ask for fewer values with upto= (--upto), solve with "
+                "exact=False (--bounded) for floats, or with exact=True (--exact) to wait for it."
+            ) from None
 
 
 def _in_floats(
@@ -112,10 +115,3 @@ def _by_value(
         else:
             parts.setdefault(point if subject.is_joint else point[0], []).append(chance)
     return parts, past, None if beyond is None else Cut(limits if subject.is_joint else limits[0], beyond)
-
-
-def _too_long() -> TooLarge:
-    return TooLarge(
-        "Finding this distribution exactly is a long job. Ask for fewer values with upto= (--upto), solve with "
-        "exact=False (--bounded) for floats, or with exact=True (--exact) to wait for it."
-    )
