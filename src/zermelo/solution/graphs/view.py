@@ -89,11 +89,11 @@ class View(BaseView):
 
     def move(self) -> Any:
         decision = self.decision
-        if decision is not None and decision.chances is None:
+        if decision is None:
+            return None
+        if decision.chances is None:
             return decision.options[self._played(decision)]
-        played = (
-            () if decision is None else _distinct(decision, [at for at, p in enumerate(decision.chances or ()) if p])
-        )
+        played = _distinct(decision, [at for at, chance in enumerate(decision.chances) if chance])
         return played[0] if len(played) == 1 else None
 
     def outcomes(self) -> dict[Any, Any]:
