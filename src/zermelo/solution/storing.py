@@ -1,6 +1,6 @@
 """Solutions in folders and in pickles."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -15,7 +15,7 @@ from zermelo.stages.kept.parts import LostEntry
 from zermelo.store.codec import Codec, NotData
 from zermelo.store.entries import Entry
 from zermelo.store.folder import Store
-from zermelo.store.identity import Identity, identity_of
+from zermelo.store.identity import Identity, identity_of, settings_text
 from zermelo.support.files import PathLike
 from zermelo.support.notes import warn_of
 
@@ -39,6 +39,12 @@ def from_store(request: Request, path: PathLike, solve: Callable[[Request], Back
     if not is_kept:
         _write(store, codec, backend)
     return backend
+
+
+def for_row(request: Request, row: Mapping[str, Any]) -> Request:
+    """The request for one row of a study, with that row's own store in place of the study's folder."""
+    assert request.store is not None
+    return replace(request, store=Store.path_for_row(request.store, settings_text(request.game, row)))
 
 
 def save(root: Root, path: PathLike) -> None:

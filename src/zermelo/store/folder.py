@@ -12,6 +12,7 @@ import secrets
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +28,15 @@ WORK = "work."  # begins the names of entries that are of use only while a solve
 _SUFFIX = ".entry"
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,199}")  # some disks take capitals for small letters
 _DRAFT = re.compile(r"\.zermelo-[0-9a-f]{16}")
+_ROW = re.compile(r"[a-z0-9=_]*-[0-9a-f]{16}")
+_ROWS_LOOKED_AT = 100  # for each row of a study; looking at them all would take quadratic time
 _LEFT_BY_DESKTOPS = {".DS_Store", "Thumbs.db", "desktop.ini"}
 _WORTH_REMEMBERING = 1 << 20  # bytes; many tasks read one entry, and checking it is most of that
 _DRAFT_SECONDS = 3_600  # a draft that has not grown for so long has no writer
+
+
+class WrongFolder(SettingError):
+    """The folder cannot be this game's store. A sweep stops at this error, since no one row is at fault."""
 
 
 class Store:
@@ -46,17 +53,37 @@ class Store:
     @classmethod
     def open(cls, path: PathLike, identity: Mapping[str, str], *, create: bool = True) -> "Store":
         """The store of this identity in a folder. Without `create`, a new one is made with its first entry."""
-        if not isinstance(path, str | os.PathLike) or not os.fspath(path):
-            raise SettingError(f'A store is named by the path of a folder, such as "pig.store", not {path!r}.')
-        store = cls(Path(os.path.abspath(os.path.expanduser(path))), identity)
+        store = cls(_folder_at(path), identity)
         with store._refusing("open"):
             if store._exists():
                 store._clear_drafts()
             elif create:
                 store.create()
             elif not os.access(next(filter(Path.exists, (store.path, *store.path.parents))), os.W_OK):
-                raise SettingError(f"Cannot write {store.path}: permission denied.")
+                raise WrongFolder(f"Cannot write {store.path}: permission denied.")
         return store
+
+    @classmethod
+    def identity_at(cls, path: PathLike) -> dict[str, str] | None:
+        """The identity in a folder's manifest, if the folder has one."""
+        store = cls(_folder_at(path), {})
+        with store._refusing("open"), suppress(FileNotFoundError):
+            return store._identity_in((store.path / MANIFEST).read_bytes())
+        return None
+
+    @classmethod
+    def path_for_row(cls, path: PathLike, settings: str) -> Path:
+        """The store for one row of a study, inside the study's folder. `settings` is a text that names the row."""
+        study = cls(_folder_at(path), {})
+        with study._refusing("open"), suppress(FileNotFoundError), os.scandir(study.path) as listing:
+            names = (each.name for each in islice(listing, _ROWS_LOOKED_AT) if each.name not in _LEFT_BY_DESKTOPS)
+            if others := sorted(name for name in names if not _ROW.fullmatch(name)):
+                raise WrongFolder(
+                    f"{study.path} is not a folder with a store for each row: it holds {others[0]}. "
+                    "Name a new or empty folder."
+                )
+        readable = re.sub(r"[^a-z0-9=]+", "_", settings.lower())[:60]
+        return study.path / f"{readable}-{hashlib.sha256(settings.encode()).hexdigest()[:16]}"
 
     def create(self) -> None:
         """Write the manifest, unless it is there."""
@@ -129,11 +156,11 @@ class Store:
             if not others:
                 return False
             if not manifest.exists():  # another process may just have made it
-                raise SettingError(
+                raise WrongFolder(
                     f"{self.path} is not a store: it holds {others[0]}, and no {MANIFEST}. Name a new or empty folder."
                 )
         if (theirs := self._identity_in(manifest.read_bytes())) != self.identity:
-            raise SettingError(
+            raise WrongFolder(
                 f"{self.path} holds the solution of another game. What differs: {_differences(theirs, self.identity)}. "
                 "Name another folder, or delete this one."
             )
@@ -143,13 +170,13 @@ class Store:
         with suppress(ValueError, KeyError, TypeError, RecursionError):
             manifest = json.loads(text)
             if manifest["version"] > VERSION:
-                raise SettingError(
+                raise WrongFolder(
                     f"{self.path} is a store of version {manifest['version']}, and this Zermelo reads up to version "
                     f"{VERSION}. Install a newer one, or name another folder."
                 )
             if manifest["version"] == VERSION and manifest["checksum"] == _checksum_of(manifest["identity"]):
                 return dict(manifest["identity"])
-        raise SettingError(
+        raise WrongFolder(
             f"{self.path / MANIFEST} is damaged, so there is no telling what the folder holds. "
             "Name another folder, or delete this one."
         )
@@ -165,9 +192,15 @@ class Store:
         try:
             yield
         except NotADirectoryError:
-            raise SettingError(f"A store is a folder, but {self.path} is a file or lies in one.") from None
+            raise WrongFolder(f"A store is a folder, but {self.path} is a file or lies in one.") from None
         except OSError as error:
             raise ZermeloError(f"Cannot {verb} the store {self.path}: {error.strerror or error}.") from error
+
+
+def _folder_at(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+        raise WrongFolder(f'A store is named by the path of a folder, such as "pig.store", not {path!r}.')
+    return Path(os.path.abspath(os.path.expanduser(path)))
 
 
 def _checksum_of(identity: Mapping[str, str]) -> str:

@@ -47,3 +47,11 @@ def fingerprint_of(game: Game, function: Any) -> str:
         return str((prints.shown(function), sorted(prints.reads().items())))
     except (Unreadable, RecursionError) as error:
         raise NotData(f"stage= uses {error}") from None
+
+
+def settings_text(game: Game, settings: Mapping[str, Any]) -> str:
+    """A text that tells some settings from any other values of theirs."""
+    try:
+        return ",".join(f"{name}={fingerprint_of(game, settings[name])}" for name in sorted(settings))
+    except NotData as error:
+        raise Unsupported(f"{game.name} cannot be stored: {error}") from None

@@ -16,7 +16,7 @@ Settings = Mapping[str, Any]
 # The members of a solution that speak of its whole graph, and so would count the other starts of a shared one.
 OF_THE_GRAPH = ("positions", "engine", "ties_matter", "table", "policy", "verify", "exact", "error_bound")
 
-_OPTIONS = ("strategies", "exact", "average", "compile", "max_positions", "progress", "threads")
+_OPTIONS = ("strategies", "exact", "average", "compile", "max_positions", "progress", "threads", "store", "executor")
 
 
 def request_for(game: Game, options: dict[str, Any]) -> Request:
@@ -29,8 +29,8 @@ def request_for(game: Game, options: dict[str, Any]) -> Request:
 
 
 def moves_only_the_start(request: Request, name: str) -> bool:
-    """Whether a setting's values can share a graph. A fixed strategy may read the start, so it shares none."""
-    return name in request.game.fields and not request.strategies
+    """Whether a setting's values can share a graph. A fixed strategy may read the start, and a store is of one start."""
+    return name in request.game.fields and not request.strategies and request.store is None
 
 
 def counts_copies(game: Game, name: str) -> bool:
@@ -50,7 +50,13 @@ def game_at(game: Game, row: Settings) -> Game:
 def solve_together(request: Request, rows: list[Settings]) -> list[Solution]:
     """The solution for each row of settings, which differ only in the start."""
     games = [game_at(request.game, row) for row in rows]
-    return solve_from(replace(request, game=games[0]), [game.start for game in games])
+    request = replace(request, game=games[0])
+    if request.store is not None:
+        from zermelo.solution.storing import for_row
+
+        (row,) = rows
+        request = for_row(request, row)
+    return solve_from(request, [game.start for game in games])
 
 
 def with_settings(error: ZermeloError, row: Settings) -> ZermeloError:

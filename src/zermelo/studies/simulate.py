@@ -42,8 +42,7 @@ def simulate(
     max_steps: a game is cut off, and reported, after this many steps; by default 100,000.
     options: as for `solve`.
     """
-    store = options.pop("store", None)
-    request = replace(request_for(game, options | {"strategies": strategies}), store=store)
+    request = request_for(game, options | {"strategies": strategies})
     n = _count(n, "The number of games")
     if not isinstance(seed, Integral | None):
         raise SettingError(f"The seed is a whole number, not {seed!r}.")

@@ -35,7 +35,7 @@ def smallest(
     """The least whole value of a setting, from `start` to `stop` inclusive, whose solution satisfies `until`; or None.
 
     stop: by default, 1,000 values are tried.
-    options: as for `solve`.
+    options: as for `solve`. The folder `store` gets a store for each value.
     """
     found = first_passing(game, name, until, start, stop, options)
     return None if found is None else found[0]
@@ -171,7 +171,8 @@ class _SettingSearch:
             aim = _GROWTH if self.positions < _LARGE else math.e
             self.size = max(1, min(2 * len(batch), round(self.tried * (aim ** (1 / max(1, exponent)) - 1))))
         facts = facts_of(solution)
-        self.prefers_floats = self.positions > _SMALL and facts.has_chance
+        # Stored floats would be opened again just where they have failed to decide the test.
+        self.prefers_floats = self.positions > _SMALL and facts.has_chance and self.request.store is None
         edges = (facts.edges or 0) * min(growth, _GROWTH)
         self.expects_many = self.shares and edges > self.request.tuning.compile_after_edges
         return batch

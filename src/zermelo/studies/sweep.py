@@ -11,6 +11,7 @@ from zermelo.errors import RulesError, SettingError, TooLarge, ZermeloError
 from zermelo.rules.game import Game
 from zermelo.rules.titles import title_of
 from zermelo.solution.request import Request
+from zermelo.store.folder import WrongFolder
 from zermelo.studies.arithmetic import NoValue
 from zermelo.studies.questions import Question, Rounded, answer, filled
 from zermelo.studies.settings import (
@@ -68,7 +69,7 @@ def sweep(
         "variance(throws)"; or a dict from a column's name to one of those or a function of a solution.
     over: the values of each setting; for an impartial game, also of "copies".
     executor: a `concurrent.futures.Executor` or a Dask `Client` to share out the solves.
-    options: as for `solve`.
+    options: as for `solve`. The folder `store` gets a store for each row.
     """
     request, questions, values = request_for(game, options), _questions(ask), _values(game, over)
     rows = [dict(zip(values, row, strict=True)) for row in product(*values.values())]
@@ -182,7 +183,7 @@ class _Work:
                 if (
                     solutions is None
                     and isinstance(error, RulesError | SettingError)
-                    and not isinstance(error, TooLarge)
+                    and not isinstance(error, TooLarge | WrongFolder)
                 ):
                     return [error]
                 raise error from error.__cause__
