@@ -11,7 +11,7 @@ from zermelo import SettingError, Unsupported, games, octal, solve
 from zermelo.cli.loading import load_game, load_module
 from zermelo.rules.strategies import at_random
 from zermelo.solvers.quantities import OWN_PAYOFF
-from zermelo.store.identity import identity_of
+from zermelo.store.identity import Subject
 
 RULES = '''
 import enum, functools, math
@@ -118,7 +118,7 @@ def test_strategies_and_average_are_part_of_it(tmp_path):
 def test_every_ready_game_has_an_identity_of_its_own():
     ready = [getattr(games, name) for name in games.__all__]
     ready += [octal("0.7"), octal("0.07"), octal("0.07").misere(), 2 * octal("0.07"), 3 * octal("0.07")]
-    assert len({str(identity_of(each, OWN_PAYOFF).parts) for each in ready}) == len(ready)
+    assert len({str(Subject(each, OWN_PAYOFF).identity().parts) for each in ready}) == len(ready)
 
 
 @pytest.mark.parametrize(

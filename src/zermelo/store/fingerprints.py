@@ -1,7 +1,10 @@
 """Hash values together with all the code and data that they lead to, the same way in every process.
 
-Equal hashes must mean equal behaviour, so whatever cannot be followed is refused. The user's code and the ready games
-are followed; Python, Zermelo's engine and installed libraries count by name.
+The user's code and the games that come with Zermelo are hashed; Python, Zermelo's engine and libraries count by name.
+`model/reading` says which code is whose, and `identity.py` refuses the libraries for which a name is not enough.
+
+Stores hold these hashes, so the hash of a value must never change. Whatever else turns out to matter goes in
+`supplements.py`.
 """
 
 import copyreg
@@ -16,25 +19,21 @@ from enum import Enum, EnumType
 from fractions import Fraction
 from functools import cached_property
 from types import BuiltinFunctionType, CellType, FunctionType, MappingProxyType, MethodType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from zermelo.errors import SettingError
 from zermelo.graph.keys import is_generated
+from zermelo.model.reading import known
 from zermelo.model.reading.inputs import before_rules_ran
+from zermelo.model.reading.links import UNSET, Reader, cells_of, contents
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import GameSum, Impartial
-from zermelo.store.syntax import code_of, digest
-from zermelo.support.files import installed_folders
+from zermelo.store.narration import Untold, untold, untold_in_catalogue
+from zermelo.store.syntax import Code, digest
 
-_ENGINE = ("algebra", "errors", "explore", "graph", "model", "rules", "solution", "solvers", "support")
-_TRUSTED = {"numpy", "scipy", "sympy", "flint"}  # whose answers do not depend on their version
-_HIDING_BUILTINS = {"open", "input", "eval", "exec", "globals", "__import__"}
-# What libraries offer for reading the world outside: whole packages, and single names.
-_OUTSIDE = {"os", "posix", "nt", "io", "pathlib", "glob", "linecache", "shelve", "sqlite3", "subprocess", "urllib"}
-_READERS = {"open", "load", "loadtxt", "genfromtxt", "fromfile", "read_csv", "read_excel", "argv", "modules"}
-_READERS |= {"import_module", "today", "now"}
-_HEAP_TYPE = 1 << 9
+_GAME_PACKAGES = ("zermelo.games.", "zermelo.trust.", "zermelo.formats.readers.")  # Zermelo's code that holds rules
 _BOOKKEEPING = {"_abc_impl", "_field_defaults", "_is_protocol", "_is_runtime_protocol"}
 
 
@@ -42,19 +41,30 @@ class Unreadable(Exception):
     """Says what cannot be hashed."""
 
 
+class _GivenTheTurn(NamedTuple):
+    """A helper as one caller uses it, which hands it the turn in every call."""
+
+    function: FunctionType
+    turn: str  # the helper's argument
+
+
 class Fingerprints:
     """Hashes values by `of`. What their functions read is hashed by `reads`, under the names that it is read by."""
 
-    def __init__(self, home: str) -> None:
-        self._home = home.partition(".")[0]  # the package of the rules, which is followed even if it is installed
+    def __init__(self, home: dict[str, Any]) -> None:
+        """`home` holds the globals of the rules."""
+        self.home, self.reader = home, Reader(home)
+        self.codes: dict[FunctionType, Code] = {}  # of each function that was hashed
+        self.attributes: set[str] = set()  # all that those functions mention
+        self.consulted: list[Any] = []  # the games and strategies of each solution that was hashed
         self.objects: dict[str, Any] = {}  # those that are more than their value, by hash
         self._known: dict[int, tuple[str, Any]] = {}
         self._depth = 0
         self._alike: Counter[str] = Counter()
         self._pending: deque[tuple[str, Any]] = deque()
         self._modules: dict[ModuleType, set[str]] = {}  # with the members that have been read
-        self._attributes: set[str] = set()
-        self._reads_any_attribute = False
+        self._helpers: dict[_GivenTheTurn, str] = {}
+        self.reads_any_attribute = False
 
     def of(self, value: Any) -> str:
         """A text that is equal only for values that behave alike, given equal `reads`."""
@@ -67,6 +77,8 @@ class Fingerprints:
             return f"{value.numerator:#x}/{value.denominator:#x}"
         if kind is tuple:
             return digest("tuple", *map(self.of, value))
+        if kind is _GivenTheTurn:
+            return self._helper(value)
         if id(value) in self._known:
             return self._known[id(value)][0]
         if kind is frozenset:
@@ -98,7 +110,8 @@ class Fingerprints:
             }
         rules = game._function if isinstance(game, Impartial) else game.rules
         is_plain = type(rules) is FunctionType and self._is_followed(rules) and not hasattr(rules, "__wrapped__")
-        own = list(self._function(rules)) if is_plain else [self.of(rules)]  # type: ignore[arg-type]
+        turn = None if isinstance(game, Impartial) or not is_plain else rules.__code__.co_varnames[0]
+        own = list(self._function(rules, turn)) if is_plain else [self.of(rules)]  # type: ignore[arg-type]
         own += [] if self._is_library(type(game)) else [self.of(type(game))]
         parts["the rules"] = "#" + digest(*game.fields, *own)
         parts |= {f"setting {name}": self.shown(value) for name, value in game.settings.items()}
@@ -115,6 +128,10 @@ class Fingerprints:
             return f"Fraction({value})" if type(value) is Fraction else ascii(value)
         return "#" + digest(text)
 
+    def read(self, name: str, value: Any) -> None:
+        """Add a value to those that `reads` gives."""
+        self._pending.append((name, value))
+
     def reads(self) -> dict[str, str]:
         """The globals, enclosed variables and members of modules that the values so far lead to."""
         found: dict[str, list[str]] = {}
@@ -126,16 +143,25 @@ class Fingerprints:
                 raise Unreadable(f"{error}, through {name}") from None
         return {name: each[0] if len(set(each)) == 1 else "#" + digest(*each) for name, each in found.items()}
 
+    def _helper(self, given: _GivenTheTurn) -> str:
+        if given not in self._helpers:
+            function = given.function
+            found = digest(function.__name__, *self._function(function, given.turn), self.of(_defaults(function)))
+            self._alike[found] += 1
+            self._helpers[given] = name = f"{found[:32]}.{self._alike[found]}"
+            self.objects[name] = function
+        return self._helpers[given]
+
     def _read_modules(self) -> bool:
         for module, read in self._modules.items():
             members = vars(module)
             if self._is_library(module):
                 # Submodules come and go with what has been imported.
-                names = {name for name in self._attributes & members.keys() if type(members[name]) in (int, float)}
-            elif self._reads_any_attribute:
+                names = {name for name in self.attributes & members.keys() if type(members[name]) in (int, float)}
+            elif self.reads_any_attribute:
                 names = {name for name in members if not name.startswith("__")}
             else:
-                names = (self._attributes | {"__getattr__"}) & members.keys()
+                names = (self.attributes | {"__getattr__"}) & members.keys()
             self._pending += [(f"variable {name}", members[name]) for name in sorted(names - read)]
             read |= names
         return bool(self._pending)
@@ -151,7 +177,7 @@ class Fingerprints:
             return str((list if isinstance(value, tuple) else sorted)(map(self._rank, value)))
         if type(value) in (int, str, float, bool, Fraction):
             return self.of(value)
-        return Fingerprints(self._home).of(value)
+        return type(self)(self.home).of(value)
 
     def _parts(self, value: Any) -> Iterable[str]:
         kind = type(value)
@@ -162,21 +188,19 @@ class Fingerprints:
         if kind in (dict, MappingProxyType):
             return "dict", *(self.of(each) for pair in value.items() for each in pair)
         if isinstance(value, Game):
-            parts = self.of_game(value) | {"objective": self.of((value.maximize, value.minimize))}
-            return "game", *(each for pair in parts.items() for each in pair)
+            return self._inner_game(value)
         if hasattr(kind, "_solved_for"):
-            return "solution", self.of(value._solved_for())
+            self.consulted.append(asked := value._solved_for())
+            return "solution", self.of(asked)
         if isinstance(value, ModuleType):
-            if value.__name__.partition(".")[0].removesuffix("path") in _OUTSIDE and self._is_library(value):
-                raise Unreadable(f"the module {value.__name__}")
             self._modules[value] = set()
             return "module", value.__name__ if self._is_library(value) else ""
         if isinstance(value, type):
-            return [_name_of(value)] if self._is_library(value) else self._class(value)
+            return [self._name_of(value)] if self._is_library(value) else self._class(value)
         if kind is FunctionType:
             return self._any_function(value)
         if kind is CellType:
-            return ["cell", *map(self.of, _contents(value))]
+            return ["cell", *map(self.of, _held_by(value))]
         if isinstance(value, MethodType | staticmethod | classmethod):
             return kind.__name__, self.of((value.__func__, getattr(value, "__self__", None)))
         if isinstance(value, property | cached_property):
@@ -186,6 +210,16 @@ class Fingerprints:
             return "array", str(value.dtype), str(value.shape), content
         return self._instance(value)
 
+    def _inner_game(self, game: Game) -> Iterable[str]:
+        """A game that rules or a strategy consult."""
+        try:
+            game.settings  # noqa: B018
+        except SettingError:  # its user has yet to give it some settings
+            given = game._defaults, game._changed, game._start, game._players, game.canonical, game.hidden
+            return "unset game", self.of((game.rules, *given, game.maximize, game.minimize))
+        parts = self.of_game(game) | {"objective": self.of((game.maximize, game.minimize))}
+        return "game", *(each for pair in parts.items() for each in pair)
+
     def _instance(self, value: Any) -> Iterable[str]:
         kind = type(value)
         is_library = self._is_library(kind)
@@ -193,7 +227,7 @@ class Fingerprints:
             # It is under functools.cache or Numba, which change no answer.
             return [self.of(value.__wrapped__)]
         if kind is BuiltinFunctionType and isinstance(value.__self__, ModuleType | None):
-            return [_name_of(value)]
+            return [self._name_of(value)]
         if is_library and isinstance(value, KeysView | ValuesView):
             return kind.__name__, *map(self.of, value)
         if isinstance(value, Iterator):
@@ -217,13 +251,16 @@ class Fingerprints:
         return self.of(kind), getattr(recipe[0], "__name__", ""), *parts, *(() if is_library else self._state(value))
 
     def _state(self, value: Any) -> list[str]:
-        """An object's attributes, but for those that it has only remembered."""
-        state = object.__getstate__(value)
-        pairs = [pair for part in (state if isinstance(state, tuple) else (state,)) for pair in (part or {}).items()]
-        kept = [pair for pair in pairs if not isinstance(getattr(type(value), pair[0], None), cached_property)]
-        return [self.of(pair) for pair in sorted(kept, key=lambda pair: pair[0])]
+        return [self.of(pair) for pair in sorted(self._attributes_of(value).items(), key=lambda pair: pair[0])]
+
+    def _attributes_of(self, value: Any) -> dict[str, Any]:
+        """An object's attributes, but for its docstring and the values of its cached properties."""
+        return {name: each for name, each in state_of(value).items() if name != "__doc__"}
 
     def _class(self, kind: Any) -> Iterator[str]:
+        if kind.__module__.startswith(_GAME_PACKAGES[1:]):  # such a class runs rules, and holds none
+            yield self._name_of(kind)
+            return
         yield from ("class", kind.__name__, self.of((type(kind), *kind.__bases__)))
         if isinstance(kind, EnumType):
             for name, member in kind.__members__.items():  # type: ignore[var-annotated]
@@ -237,10 +274,10 @@ class Fingerprints:
                 yield self.of((field.name, field.compare, field.init, field.kw_only is True, *given))
         yield self.of(tuple(getattr(kind, "_field_defaults", {}).items()))
         for name, member in sorted(vars(kind).items(), key=lambda pair: pair[0]):
-            if not self._is_supplied(kind, name, member):
+            if not self.is_supplied(kind, name, member):
                 yield self.of((name, member))
 
-    def _is_supplied(self, kind: type, name: str, member: Any) -> bool:
+    def is_supplied(self, kind: type, name: str, member: Any) -> bool:
         """Whether Python put a member into a class, as each version does in its own way."""
         function = getattr(member, "__func__", member)
         if name in _BOOKKEEPING or name.startswith("__annotate") or name in getattr(kind, "__members__", ()):
@@ -254,29 +291,25 @@ class Fingerprints:
         return type(member).__name__ in ("member_descriptor", "getset_descriptor", "_tuplegetter")
 
     def _any_function(self, function: FunctionType) -> Iterable[str]:
-        defaults = function.__defaults__, *(function.__kwdefaults__ or {}).items()
         if self._is_followed(function):
-            return function.__name__, *self._function(function), self.of(defaults)
+            return function.__name__, *self._function(function), self.of(_defaults(function))
         if "<locals>" not in function.__code__.co_qualname:
-            return [_name_of(function)]
-        return function.__code__.co_qualname, self.of((function.__closure__, defaults, *vars(function).items()))
+            return [self._name_of(function)]
+        state = function.__closure__, _defaults(function), *vars(function).items()
+        return function.__code__.co_qualname, self.of(state)
 
-    def _function(self, function: FunctionType) -> Iterator[str]:
-        code, scope = code_of(function), function.__globals__
-        if hiding := _HIDING_BUILTINS.intersection(code.globals) - scope.keys():
-            raise Unreadable(f"{min(hiding)}() in {function.__name__}")
-        self._attributes.update(code.attributes)
-        self._reads_any_attribute |= bool(
-            {"getattr", "hasattr", "vars", "attrgetter", "__dict__"} & {*code.globals, *code.attributes}
-        )
-        for name, attribute in sorted(code.dotted):
-            owner = scope.get(name, sys.modules.get(name) if name in code.imports else None)
-            if attribute in _READERS and isinstance(owner, ModuleType | type) and self._is_library(owner):
-                raise Unreadable(f"{name}.{attribute} in {function.__name__}")
-        reads = {name: scope[name] for name in code.globals if name in scope}
-        for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-            self._pending += [(f"enclosed variable {name}", each) for each in _contents(cell)]
-        self._pending += [(f"variable {name}", value) for name, value in reads.items()]
+    def _function(self, function: FunctionType, turn: str | None = None) -> Iterator[str]:
+        """`turn` names the argument that is known to be the turn."""
+        code, helpers = self._code_of(function, turn)
+        scope, cells = function.__globals__, cells_of(function)
+        self.codes[function] = code
+        self._note_names(code)
+        reads = self._globals_of(function, code)
+        enclosed = {name: each for name in code.enclosed for each in _held_by(cells[name])}
+        for how, values in (("enclosed variable", enclosed), ("variable", reads)):
+            for name, value in values.items():
+                is_helper = name in helpers and self._is_followed(value)
+                self.read(f"{how} {name}", _GivenTheTurn(value, helpers[name]) if is_helper else value)
         for name in code.imports:
             try:
                 modules = [importlib.import_module(name, scope.get("__package__"))]
@@ -287,31 +320,43 @@ class Fingerprints:
         yield from (code.digest, *reads)
         yield from (self.of(pair) for pair in vars(function).items())
 
+    def _code_of(self, function: FunctionType, turn: str | None) -> Untold:
+        return untold_in_catalogue(function) if comes_with_zermelo(function) else untold(function, turn)
+
+    def _globals_of(self, function: FunctionType, code: Code) -> dict[str, Any]:
+        return {name: function.__globals__[name] for name in code.globals if name in function.__globals__}
+
+    def _note_names(self, code: Code) -> None:
+        self.attributes.update(code.attributes)
+        self.reads_any_attribute |= not known.NAMING_ANY_ATTRIBUTE.isdisjoint([*code.globals, *code.attributes])
+
     def _is_followed(self, function: FunctionType) -> bool:
-        scope = function.__globals__
-        name = scope.get("__name__") or ""
-        return not name.startswith("namedtuple_") and self._is_own(name, scope)
+        return comes_with_zermelo(function) or self.reader.is_own(function)
 
     def _is_library(self, thing: Any) -> bool:
-        if isinstance(thing, ModuleType):
-            return not self._is_own(thing.__name__, vars(thing))
-        module = sys.modules.get(thing.__module__)
-        is_made = dataclasses.is_dataclass(thing) or isinstance(thing, EnumType) or hasattr(thing, "_fields")
-        is_made |= thing.__module__ == "builtins" and bool(thing.__flags__ & _HEAP_TYPE)  # by exec
-        if module is None or (is_made and getattr(module, thing.__name__, None) is not thing):
-            return False
-        return self._is_library(module)
+        return not (comes_with_zermelo(thing) or self.reader.is_own(thing))
 
-    def _is_own(self, module: str, scope: dict[str, Any]) -> bool:
-        package, _, rest = module.partition(".")
-        if package == "zermelo":
-            return bool(rest) and rest.partition(".")[0] not in _ENGINE
-        file = scope.get("__file__") or ""
-        if package in (self._home, "__main__") or (
-            file and not file.startswith(installed_folders()) and file.endswith(".py")
-        ):
-            return True
-        return package not in sys.stdlib_module_names and package not in _TRUSTED and not _version(package)
+    def _name_of(self, thing: Any) -> str:
+        """A library's name for something, without the private modules that it moves between."""
+        package, *inner = (thing.__module__ or "").split(".")
+        inner = [] if package in ("zermelo", "sympy") else [each for each in inner if not each.startswith("_")]
+        return ".".join([package.lstrip("_"), *inner, thing.__qualname__])
+
+
+def comes_with_zermelo(thing: FunctionType | type | ModuleType) -> bool:
+    """Whether some code belongs to the catalogue, to `zermelo.trust` or to the games that `read` makes."""
+    if isinstance(thing, FunctionType):
+        module = thing.__globals__.get("__name__")
+    else:
+        module = thing.__name__ if isinstance(thing, ModuleType) else thing.__module__
+    return f"{module}.".startswith(_GAME_PACKAGES)
+
+
+def state_of(value: Any) -> dict[str, Any]:
+    """An object's attributes, but for the values of its cached properties."""
+    state = object.__getstate__(value)
+    pairs = [pair for part in (state if isinstance(state, tuple) else (state,)) for pair in (part or {}).items()]
+    return {name: each for name, each in pairs if not isinstance(getattr(type(value), name, None), cached_property)}
 
 
 def _is_record(value: Any) -> bool:
@@ -319,22 +364,9 @@ def _is_record(value: Any) -> bool:
     return isinstance(value, tuple | frozenset | np.generic | MethodType | BuiltinFunctionType)
 
 
-def _contents(cell: CellType) -> list[Any]:
-    try:
-        return [cell.cell_contents]
-    except ValueError:  # it is not set yet
-        return []
+def _held_by(cell: CellType) -> list[Any]:
+    return [] if (value := contents(cell)) is UNSET else [value]
 
 
-def _version(package: str) -> str:
-    is_fixed = package in sys.stdlib_module_names or package in _TRUSTED or package == "zermelo"
-    return "" if is_fixed else str(getattr(sys.modules.get(package), "__version__", ""))
-
-
-def _name_of(thing: Any) -> str:
-    """A library's name for something, without the private modules that it moves between."""
-    package, *inner = (thing.__module__ or "").split(".")
-    if thing.__name__ in _READERS or package.lstrip("_") in _OUTSIDE:
-        raise Unreadable(f"{package}.{thing.__name__}")
-    inner = [] if package in ("zermelo", "sympy") else [each for each in inner if not each.startswith("_")]
-    return ".".join([package.lstrip("_"), *inner, thing.__qualname__]) + _version(package)
+def _defaults(function: FunctionType) -> tuple[Any, ...]:
+    return function.__defaults__, *(function.__kwdefaults__ or {}).items()

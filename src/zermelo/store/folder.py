@@ -10,7 +10,7 @@ import os
 import re
 import secrets
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -45,6 +45,7 @@ class Store:
     def __init__(self, path: Path, identity: Mapping[str, str]) -> None:
         self.path, self.identity = path, dict(identity)
         self._checksum = _checksum_of(self.identity)
+        self.before_writing: Callable[[], None] = lambda: None  # may refuse, by raising an error
         self._checked: set[tuple[Any, ...]] = set()  # the files that were whole, as they were then
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -87,6 +88,7 @@ class Store:
 
     def create(self) -> None:
         """Write the manifest, unless it is there."""
+        self.before_writing()
         with self._refusing("write"):
             if self._exists():
                 return

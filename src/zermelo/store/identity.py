@@ -1,15 +1,29 @@
-"""What a store is the solution of, part by part, so that a refusal can name the difference."""
+"""What a store is the solution of, part by part, so that a refusal can name the difference.
+
+Equal identities must mean equal answers. So rules that reach anything which `model/reading` does not know to be safe
+have no identity, and cannot be stored.
+"""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from zermelo.errors import Unsupported
+from zermelo.model.reading import known
+from zermelo.model.reading.reach import Reach
+from zermelo.model.reading.watching import Access
 from zermelo.rules.game import Game
 from zermelo.rules.strategies import FixedStrategies, Strategy
 from zermelo.solvers.quantities import Objective
 from zermelo.store.codec import Codec, NotData
 from zermelo.store.fingerprints import Fingerprints, Unreadable
+from zermelo.store.released import ReleasedFingerprints
+from zermelo.store.supplements import check_caches, supplemented
+
+_SCHEME = {"scheme": "2"}  # of the hashes; the identities of Zermelo 0.1.0 lack this part
+_INSIDES = {"__globals__", "f_globals", "f_locals", "__closure__", "__code__", "__builtins__"}
 
 
 class Identity(NamedTuple):
@@ -17,41 +31,107 @@ class Identity(NamedTuple):
 
     parts: dict[str, str]
     codec: Codec
+    unrecorded: str = ""  # in an identity of Zermelo 0.1.0, something that the rules use and that no part covers
 
 
-def identity_of(
-    game: Game, objective: Objective, strategies: Mapping[int, Strategy] | None = None, average: bool = False
-) -> Identity:
-    """All that answers depend on. How the game is explored, shown or rounded is no part of it."""
-    prints = Fingerprints(inspect.unwrap(game.rules).__module__ or "")
-    try:
-        parts = prints.of_game(game)
-        parts["objective"] = f"{'minimize' if objective.minimize else 'maximize'} {objective.name}"
-        parts["average"] = str(bool(average))
-        for player, strategy in sorted(FixedStrategies(game, strategies).by_player.items()):
+@dataclass
+class Subject:
+    """All that answers depend on. How the game is explored, told, shown or rounded is no part of it."""
+
+    game: Game
+    objective: Objective
+    strategies: Mapping[int, Strategy] | None = None
+    average: bool = False
+
+    def identity(self, stored: Mapping[str, str] | None = None) -> Identity:
+        """The identity, under the same scheme as a `stored` one that it is to be compared with."""
+        with _refusing(self.game):
+            if stored is not None and not _SCHEME.keys() <= stored.keys():
+                return self._as_released()
+            prints = Fingerprints(_home_of(self.game))
+            parts, _ = self._checked(prints)
+            return Identity(_SCHEME | parts, Codec(prints.objects))
+
+    def check_still(self, identity: Identity) -> None:
+        """Refuse to store a solve after which the identity is no longer what it was before."""
+        if not _SCHEME.keys() <= identity.parts.keys():
+            return
+        with _refusing(self.game):
+            prints = Fingerprints(_home_of(self.game))
+            now = _SCHEME | self._asked(prints) | supplemented(prints)[0]
+            if changed := [name for name in now | identity.parts if now.get(name) != identity.parts.get(name)]:
+                raise Unreadable(f"{changed[0]}, which changed while the game was solved")
+
+    def check_accesses(self, accesses: Iterable[Access]) -> None:
+        """Refuse to store a solve during which the user's code read a file or the like."""
+        with _refusing(self.game):
+            for event, path, reads, place in list(accesses):
+                if reads:
+                    raise Unreadable(f"{path or event} ({place})")
+
+    def _asked(self, prints: Fingerprints) -> dict[str, str]:
+        parts = prints.of_game(self.game)
+        parts["objective"] = f"{'minimize' if self.objective.minimize else 'maximize'} {self.objective.name}"
+        parts["average"] = str(bool(self.average))
+        for player, strategy in sorted(FixedStrategies(self.game, self.strategies).by_player.items()):
             parts[f"strategy of player {int(player)}"] = prints.shown(strategy)
-        parts |= prints.reads()
-    except (Unreadable, RecursionError) as error:
-        what = error if isinstance(error, Unreadable) else "data that is nested too deeply"
-        raise Unsupported(
-            f"{game.name} cannot be stored: its rules or strategies use {what}, so a change would go unnoticed. "
-            "Work that out before solving, and hand it over as plain data, in a global or a setting."
-        ) from None
-    return Identity(parts, Codec(prints.objects))
+        return parts
+
+    def _checked(self, prints: Fingerprints) -> tuple[dict[str, str], list[str]]:
+        """The parts, and the names of those that are supplements. Raises `Unreadable` for what no hash can cover."""
+        _check_known(Reach.of(self.game, self.strategies))
+        parts = self._asked(prints)
+        reads, supplements = supplemented(prints)
+        if prints.consulted:
+            _check_known(Reach([("a solution's game", each) for each in prints.consulted], prints.home))
+        check_caches(prints)
+        return parts | reads, supplements
+
+    def _as_released(self) -> Identity:
+        try:
+            _, unrecorded = self._checked(Fingerprints(_home_of(self.game)))
+        except Unreadable as error:
+            unrecorded = [str(error)]
+        prints = ReleasedFingerprints(_home_of(self.game))
+        return Identity(self._asked(prints) | prints.reads(), Codec(prints.objects), "".join(unrecorded[:1]))
 
 
 def fingerprint_of(game: Game, function: Any) -> str:
     """What stands for one more function of a game's, with all that it reads."""
-    prints = Fingerprints(inspect.unwrap(game.rules).__module__ or "")
+    prints = Fingerprints(_home_of(game))
     try:
-        return str((prints.shown(function), sorted(prints.reads().items())))
+        return str((prints.shown(function), sorted(supplemented(prints)[0].items())))
     except (Unreadable, RecursionError) as error:
         raise NotData(f"stage= uses {error}") from None
 
 
 def settings_text(game: Game, settings: Mapping[str, Any]) -> str:
     """A text that tells some settings from any other values of theirs."""
+    prints = Fingerprints(_home_of(game))
+    with _refusing(game):
+        texts = [f"{name}={prints.shown(settings[name])}" for name in sorted(settings)]
+        return ",".join(texts + [f"{name}={text}" for name, text in sorted(supplemented(prints)[0].items())])
+
+
+def _home_of(game: Game) -> dict[str, Any]:
+    return getattr(inspect.unwrap(game.rules), "__globals__", {})
+
+
+def _check_known(reach: Reach) -> None:
+    for name, value, place in reach.unknown:
+        if not known.only_writes_out(value):
+            raise Unreadable(f"{name} ({place})" if place else name)
+    if inside := reach.names & _INSIDES:
+        raise Unreadable(min(inside))
+
+
+@contextmanager
+def _refusing(game: Game) -> Iterator[None]:
     try:
-        return ",".join(f"{name}={fingerprint_of(game, settings[name])}" for name in sorted(settings))
-    except NotData as error:
-        raise Unsupported(f"{game.name} cannot be stored: {error}") from None
+        yield
+    except (Unreadable, RecursionError) as error:
+        what = error if isinstance(error, Unreadable) else "data that is nested too deeply"
+        raise Unsupported(
+            f"{game.name} cannot be stored: its rules or strategies use {what}, so a change could go unnoticed. "
+            "Work that out before solving, and hand it over as plain data, in a global or a setting."
+        ) from None

@@ -1,7 +1,6 @@
 """What a function does and which names it reads, in a form that comments, places and Python's version do not change."""
 
 import ast
-import dis
 import hashlib
 import sys
 from functools import lru_cache
@@ -9,7 +8,8 @@ from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from zermelo.model.obstacles import CannotCompile
-from zermelo.model.reading.source import definition_of
+from zermelo.model.reading.links import codes_in, instructions
+from zermelo.model.reading.source import Definition, definition_of
 
 _IDLE_FIELDS = {"annotation", "returns", "type_comment", "type_params", "kind", "ctx", "simple"}
 
@@ -20,8 +20,8 @@ class Code(NamedTuple):
     digest: str
     globals: list[str]
     attributes: list[str]
-    dotted: set[tuple[str, str]]  # each attribute with the name just before it
     imports: list[str]  # with a dot for each level up
+    enclosed: list[str]
 
 
 def digest(*parts: str) -> str:
@@ -31,11 +31,21 @@ def digest(*parts: str) -> str:
 
 
 def code_of(function: FunctionType) -> Code:
-    """Its name, decorators and defaults are left out: what they come to is in the function itself."""
+    """A function as it is written. Its name, decorators and defaults are left out: the function holds those itself."""
     try:
         return _code(definition_of(function), function.__code__)
     except CannotCompile:
         return _code(None, function.__code__)
+
+
+def code_without(function: FunctionType, rest: Definition) -> Code:
+    """A function of which only the syntax `rest` counts, with the names that this syntax mentions."""
+    whole, text = code_of(function), _text_of(rest)
+
+    def kept(names: list[str]) -> list[str]:
+        return [name for name in names if f"={name!a}" in text or "__" in name]  # Python renames a class's `__x`
+
+    return Code(digest(text), kept(whole.globals), kept(whole.attributes), whole.imports, kept(whole.enclosed))
 
 
 def form_of(node: Any) -> str:
@@ -57,28 +67,27 @@ def _is_idle(node: Any) -> bool:
 
 
 @lru_cache(maxsize=1 << 10)
-def _code(definition: ast.FunctionDef | ast.Lambda | None, code: CodeType) -> Code:
-    codes, names, attributes, dotted, imports = [code], set(), set(), set(), set()
-    module = ""
-    for each in codes:  # grows as it goes
-        codes += [inner for inner in each.co_consts if isinstance(inner, CodeType) and inner.co_name != "__annotate__"]
-        steps = [step for step in dis.get_instructions(each) if step.opname != "EXTENDED_ARG"]
+def _code(definition: Definition | None, code: CodeType) -> Code:
+    names, attributes, imports = set(), set(), set()
+    for steps in (instructions(each) for each in codes_in(code) if each.co_name != "__annotate__"):
         for index, step in enumerate(steps):
             if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
                 names.add(step.argval)
             elif step.opname in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM"):
                 attributes.add(step.argval)
-                dotted.add((module if step.opname == "IMPORT_FROM" else str(steps[index - 1].argval), step.argval))
             elif step.opname == "IMPORT_NAME":
-                imports.add("." * steps[index - 2].argval + (module := step.argval))
+                imports.add("." * steps[index - 2].argval + step.argval)
     if definition is None:
         text = f"{sys.version_info[:2]}{_bytecode(code)}"
     else:
-        given = definition.args
-        arguments = [given.posonlyargs, given.args, given.vararg, given.kwonlyargs, given.kwarg]
-        text = form_of([*arguments, definition.body])
+        text = _text_of(definition)
         names = {name for name in names if f"Name(id={name!a})" in text or name.startswith("_")} - {"__name__"}
-    return Code(digest(text), sorted(names), sorted(attributes), dotted, sorted(imports))
+    return Code(digest(text), sorted(names), sorted(attributes), sorted(imports), list(code.co_freevars))
+
+
+def _text_of(definition: Definition) -> str:
+    given = definition.args
+    return form_of([given.posonlyargs, given.args, given.vararg, given.kwonlyargs, given.kwarg, definition.body])
 
 
 def _bytecode(value: Any) -> str:

@@ -29,7 +29,7 @@ def request_for(game: Game, options: dict[str, Any]) -> Request:
 
 
 def moves_only_the_start(request: Request, name: str) -> bool:
-    """Whether a setting's values can share a graph. A fixed strategy may read the start, and a store is of one start."""
+    """Whether a setting's values can share a graph. A fixed strategy may read the start, and a store has only one."""
     return name in request.game.fields and not request.strategies and request.store is None
 
 
