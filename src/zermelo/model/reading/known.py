@@ -89,6 +89,9 @@ def library_name(thing: Any) -> str:
         module, name = thing.__name__, ""
     elif not isinstance(owner := _receiver(thing), ModuleType | None):
         return f"{library_name(owner)}.{thing.__name__}"
+    elif isinstance(thing, types.FunctionType) and hasattr(thing, "__wrapped__"):
+        # A wrapper borrows the names of what it wraps, so it goes by the code that it runs itself.
+        module, name = thing.__globals__.get("__name__") or "builtins", thing.__code__.co_qualname
     elif isinstance(thing, type | types.FunctionType | types.BuiltinFunctionType):
         module, name = thing.__module__ or "builtins", thing.__qualname__
     else:
