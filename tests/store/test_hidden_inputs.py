@@ -72,7 +72,10 @@ SEEN = {
     "default factory": ("D = collections.defaultdict(lambda: @@)", "D.default_factory()"),
     "namespace": ("N = types.SimpleNamespace(n=@@)", "N.n"),
     "attribute of an enum's member": ("class E(enum.Enum): A = 0\nE.A.n = @@", "E.A.n"),
-    "missing member": ("class E(enum.IntEnum):\n A, B = 1, 2\n @classmethod\n def _missing_(c, _): return c(@@)", "E(9)"),
+    "missing member": (
+        "class E(enum.IntEnum):\n A, B = 1, 2\n @classmethod\n def _missing_(c, _): return c(@@)",
+        "E(9)",
+    ),
     "context manager": ("@contextlib.contextmanager\ndef c(): yield @@\ndef f():\n with c() as n: return n", "f()"),
     "special name": ("class A: __prize__ = @@", "A.__prize__"),
 }
@@ -98,7 +101,10 @@ SOUND = {
         "class E(enum.IntFlag):\n A = 1\n B = 2\nclass F(enum.StrEnum):\n A = 'a'\nS = {'x', 'y', F.A}",
         "(E.A | E.B) + len(S)",
     ),
-    "named tuples": ("class A(typing.NamedTuple):\n n: int = 1\nB = collections.namedtuple('B', 'n')", "A().n + B(1).n"),
+    "named tuples": (
+        "class A(typing.NamedTuple):\n n: int = 1\nB = collections.namedtuple('B', 'n')",
+        "A().n + B(1).n",
+    ),
     "cached property": ("class A:\n @functools.cached_property\n def n(self): return [1]\na = A()", "a.n[0]"),
     "cache": ("@functools.lru_cache(typed=True)\ndef f(n, k=0): return n and f(n - 1, k=1) + f(0)", "f(3)"),
     "memo": ("M = {}\ndef f(n):\n if n not in M: M[n] = n\n return M[n]", "f(3)"),
@@ -108,7 +114,10 @@ SOUND = {
     "decimal": ("", "decimal.Decimal(7) / 2"),
     "numpy": ("A = np.arange(4)", "np.sum(np.sort(A)) + np.add(1, 2) + np.int64(1)"),
     "libraries": ("import re\nR = re.compile('a')", "len(R.findall(string.ascii_letters)) + math.comb(3, 2) * math.pi"),
-    "output": ("log = logging.getLogger('x')\ndef f():\n log.debug('x'); print(end='', file=sys.stderr); return 1", "f()"),
+    "output": (
+        "log = logging.getLogger('x')\ndef f():\n log.debug('x'); print(end='', file=sys.stderr); return 1",
+        "f()",
+    ),
     "containers": ("C, D = collections.Counter('aab'), collections.deque([1])", "C['a'] + copy.copy(D).pop()"),
     "getters": ("G = operator.itemgetter(0)", "G([1]) + functools.reduce(operator.mul, (1, 2))"),
 }
@@ -130,7 +139,8 @@ def test_an_edit_is_seen(case, tmp_path):
 
     assert solve(rules("first", 1), store=tmp_path / "store").value == 1.5
     assert solve(rules("again", 1), store=tmp_path / "store").value == 1.5
-    assert solve(edited := rules("edited", 2)).value == 3
+    edited = rules("edited", 2)
+    assert solve(edited).value == 3
     with pytest.raises(SettingError, match="another game"):
         solve(edited, store=tmp_path / "store")
 

@@ -44,7 +44,7 @@ class Unreadable(Exception):
 class _GivenTheTurn(NamedTuple):
     """A helper as one caller uses it, which hands it the turn in every call."""
 
-    function: FunctionType
+    function: Any  # a FunctionType, which mypy would take for a method
     turn: str  # the helper's argument
 
 

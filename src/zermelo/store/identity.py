@@ -4,6 +4,7 @@ Equal identities must mean equal answers. So rules that reach anything which `mo
 have no identity, and cannot be stored.
 """
 
+import dis
 import inspect
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 
 from zermelo.errors import Unsupported
 from zermelo.model.reading import known
+from zermelo.model.reading.links import Place, codes_in, instructions, line_of
 from zermelo.model.reading.reach import Reach
 from zermelo.model.reading.watching import Access
 from zermelo.rules.game import Game
@@ -121,8 +123,10 @@ def _check_known(reach: Reach) -> None:
     for name, value, place in reach.unknown:
         if not known.only_writes_out(value):
             raise Unreadable(f"{name} ({place})" if place else name)
-    if inside := reach.names & _INSIDES:
-        raise Unreadable(min(inside))
+    for code in (each for function in reach.functions for each in codes_in(function.__code__)):
+        for step in instructions(code) if _INSIDES.intersection(code.co_names) else ():
+            if step.opcode in dis.hasname and step.argval in _INSIDES:
+                raise Unreadable(f"{step.argval} ({Place(code.co_filename, line_of(step, code))})")
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from zermelo.model.reading import known
-from zermelo.model.reading.links import attributes
+from zermelo.model.reading.links import Place, attributes
 from zermelo.store.fingerprints import Fingerprints, Unreadable, comes_with_zermelo
 from zermelo.store.syntax import Code
 
@@ -43,9 +43,12 @@ def _supplements(prints: Fingerprints) -> Iterator[tuple[tuple[int, str], Any]]:
             if prints.reader.is_own(owner) and not comes_with_zermelo(owner):
                 found += _special_attributes(owner, special)
                 found += _of_class(owner, prints, names) if isinstance(owner, type) else []
-                found += _in_libraries(owner, users_codes[owner], prints) if owner in users_codes else []  # type: ignore[arg-type,index]
+                found += _in_libraries(owner, users_codes[owner], prints) if owner in users_codes else []
             elif known.library_name(owner).startswith("decimal."):
                 yield (0, "the decimal context"), _decimal_context()
+        elif known.is_cached(owner):
+            given = vars(owner).keys() - getattr(owner.__wrapped__, "__dict__", {}).keys() - {"cache_parameters"}
+            found += [(f"attribute {name}", vars(owner)[name]) for name in sorted(given) if name[:2] != "__"]
         elif prints.reader.is_own(type(owner)):
             found += _of_instance(owner, prints, names)
         yield from (((id(owner), name), value) for name, value in found)
@@ -135,8 +138,11 @@ def check_caches(prints: Fingerprints) -> None:
         if isinstance(function := cached.__wrapped__, FunctionType) and not comes_with_zermelo(function):
             for arguments, keywords in _remembered_calls(cached):
                 if not _gives(prints, cached(*arguments, **keywords), function, *arguments, **keywords):
-                    name = function.__name__
-                    raise Unreadable(f"a result that {name} remembers but would no longer give ({name}.cache_clear())")
+                    name, code = function.__name__, function.__code__
+                    raise Unreadable(
+                        f"a result that {name} ({Place(code.co_filename, code.co_firstlineno)}) remembers but would "
+                        f"no longer give, until {name}.cache_clear() is called"
+                    )
 
 
 def _remembered_calls(cached: Any) -> Iterator[tuple[tuple[Any, ...], dict[str, Any]]]:

@@ -92,6 +92,8 @@ def library_name(thing: Any) -> str:
     elif isinstance(thing, types.FunctionType) and hasattr(thing, "__wrapped__"):
         # A wrapper borrows the names of what it wraps, so it goes by the code that it runs itself.
         module, name = thing.__globals__.get("__name__") or "builtins", thing.__code__.co_qualname
+    elif isinstance(thing, types.FunctionType) and str(thing.__globals__.get("__name__")).startswith("namedtuple_"):
+        module, name = "collections", "namedtuple"
     elif isinstance(thing, type | types.FunctionType | types.BuiltinFunctionType):
         module, name = thing.__module__ or "builtins", thing.__qualname__
     else:
@@ -137,6 +139,8 @@ def is_self_contained(thing: Any) -> bool:
     package, last = name.partition(".")[0], name.rpartition(".")[2]
     if isinstance(thing, ModuleType) and package in _NOT_SELF_CONTAINED:
         return False
+    if name.startswith("sympy.core.") and not isinstance(thing, types.FunctionType | ModuleType):
+        return True  # a symbol, a number or a formula of those
     is_listed = package in _SELF_CONTAINED_MODULES and last not in _NOT_SELF_CONTAINED.get(package, ())
     return is_listed and not is_random(thing) and not only_writes_out(thing)
 

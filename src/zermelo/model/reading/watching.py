@@ -9,6 +9,7 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from zermelo.model.reading.links import Place, is_own_file
+from zermelo.support.files import installed_folders
 from zermelo.support.notes import is_users
 
 _PATH_EVENTS = {"open", "os.listdir", "os.scandir", "sqlite3.connect"}
@@ -55,6 +56,7 @@ def stamp(path: str | None) -> Any:
 
 @cache
 def _install() -> None:
+    installed_folders()  # which imports a module, and so must not first run inside the hook
     sys.addaudithook(_hear)  # Python cannot remove a hook
 
 
