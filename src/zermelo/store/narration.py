@@ -11,11 +11,13 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from zermelo.model.compiled.compiler.telling import only_reads
 from zermelo.model.obstacles import CannotCompile
 from zermelo.model.reading.links import cells_of, contents
 from zermelo.model.reading.source import Definition, definition_of
 from zermelo.store.syntax import Code, code_of, code_without
+
+# Whether running some syntax surely changes nothing, given the values of the names from outside its function.
+OnlyReads = Callable[[ast.AST, Callable[[str], Any]], bool]
 
 _ENDINGS = ("win", "lose", "draw", "end")
 
@@ -27,9 +29,9 @@ class Untold(NamedTuple):
     helpers: dict[str, str]  # from the helper's name to its argument that gets the turn
 
 
-def untold(function: FunctionType, turn: str | None) -> Untold:
+def untold(function: FunctionType, turn: str | None, only_reads: OnlyReads | None) -> Untold:
     """The code of a user's function. `turn` is its argument that holds the turn, if one is known to."""
-    if turn is None or (definition := _definition(function)) is None:
+    if turn is None or only_reads is None or (definition := _definition(function)) is None:
         return Untold(code_of(function), {})
     bound = _bound_names(definition)
     # Under `try` or `with`, even an error in narration can change the way that play takes.
