@@ -1,5 +1,7 @@
 """The steps of some positions, laid out flat as nodes and edges."""
 
+from __future__ import annotations
+
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple

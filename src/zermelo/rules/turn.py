@@ -63,6 +63,8 @@ class Turn:
     Whoever runs the rules subclasses this and says, in `_happen` and `_decide`, which way each event goes.
     """
 
+    _last_set: tuple[object, tuple[Any, ...]] = None, ()  # a frozenset of outcomes, and those outcomes in order
+
     def __init__(self, game: Game) -> None:
         self._game = game
         self._players = game.players
@@ -116,6 +118,10 @@ class Turn:
             weights, options = tuple(options.values()), tuple(options)
         elif type(options) is list:
             options = tuple(options)
+        elif type(options) is frozenset and weights is None:  # each run of a step hands over the same one
+            if self._last_set[0] is not options:
+                self._last_set = options, listed(options, "t.chance")
+            options = self._last_set[1]
         elif type(options) is not tuple:
             if isinstance(options, Mapping):
                 if weights is not None:
