@@ -5,7 +5,7 @@ from both_explorers import game_from
 from command_line import zermelo
 from insides import tuned
 
-from zermelo import TooLarge, game, solve
+from zermelo import RulesError, TooLarge, game, solve
 from zermelo.explore.limits import cgroup_caps
 from zermelo.rules import turn
 from zermelo.support.tuning import Tuning
@@ -88,3 +88,28 @@ def test_the_lowest_cap_on_the_way_up_counts(groups, files, tmp_path):
 
 def test_no_cgroups_is_no_cap(tmp_path):
     assert cgroup_caps(tmp_path) == []
+
+
+@pytest.mark.parametrize(
+    ("start", "line", "blamed"),
+    [
+        ("10**30", "h = h * 3 + t.roll(3)", "line 8: Python has to work out new whole numbers of more than 17 digits"),
+        ("0", "h = h * 3 + t.roll(3) + 0 * pow(h, 5, 11)", "line 8: 365 calls went to Python, for new calls of pow()"),
+        ("0", "h = h * 3 + t.roll(3); t.score(h)", "Python: rules: Python has to work out new scores"),
+    ],
+)
+def test_explain_says_what_python_was_needed_for(start, line, blamed):
+    source = (
+        f"@game\ndef rules(t, n=0, h={start}):\n    if n == 6: return t.end()\n    {line}\n    return t.again(n + 1, h)"
+    )
+    assert blamed in tuned(game_from(source), Tuning(compile_after_edges=10, free_answers=20)).explain()
+
+
+def test_two_wide_throws_get_advice_that_they_have_not_followed_already():
+    @game
+    def rules(t):
+        mine, theirs = t.dice(4, sides=16), t.dice(4, sides=16)
+        return t.end(mine > theirs)
+
+    with pytest.raises(RulesError, match=r"3,876 x 3,876 options\. Draw only what matters"):
+        solve(rules)

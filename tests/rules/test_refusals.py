@@ -1,5 +1,6 @@
 """Rules that must be refused. The line at fault is marked `# here`."""
 
+import cProfile
 import functools
 import inspect
 import itertools
@@ -262,3 +263,28 @@ def test_an_exception_inside_a_library_is_placed_in_the_rules():
 def test_rules_that_are_not_a_function_are_refused():
     with pytest.raises(RulesError, match="must be a function"):
         game(functools.partial(pig.rules, goal=5))
+
+
+def test_placing_a_fault_leaves_a_profiler_running():
+    def afterwards():
+        return None
+
+    with cProfile.Profile() as profile:
+        with pytest.raises(RulesError, match="returned nothing"):
+            solve(game(lambda t: None))
+        afterwards()
+    assert afterwards.__code__ in [entry.code for entry in profile.getstats()]
+
+
+def rolled_by_another_name(t):
+    roll = t.roll
+    return t.end(roll(faces=6))
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [(rolled_by_another_name, "t.roll cannot be called so"), (lambda t: t.end(t.roll(6)(1)), "raised TypeError")],
+)
+def test_a_misused_verb_is_told_from_the_call(rules, message):
+    with pytest.raises(RulesError, match=message):
+        solve(game(rules))

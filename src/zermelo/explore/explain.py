@@ -29,16 +29,27 @@ def explanation(effort: Effort, keys: Keys, values_of: ValuesOf) -> list[str]:
         lines.append(f"Every move had to be held at once, not a stage at a time: {effort.not_staged}.")
     if effort.not_compiled:
         lines.append(f"The rules ran as plain Python: {effort.not_compiled}")
-        tries.append("Rewrite that line, or move it into a helper under functools.cache, so that the rules compile.")
-    for counted, what, many in (
-        (effort.questions, "calls went to Python", _MANY_QUESTIONS),
-        (effort.redone, "steps were run again in Python", _MANY_REDONE),
-    ):
-        worst = sorted(counted.items(), key=lambda pair: -pair[1])[:_LISTED]
-        lines += [f"{place}: {count:,} {what}." for place, count in worst if count > 1 and count * 20 >= worst[0][1]]
-        if worst and worst[0][1] > many:
-            tries.append(f"Use whole numbers, tuples and lists at {worst[0][0]}, which need no Python.")
+        tries.append(
+            "Remove that obstacle, so that the rules compile. A helper under functools.cache may hold any Python, "
+            "which pays if its arguments repeat."
+        )
+    for place, count in _most(effort.questions):
+        lines.append(f"{place}: {count:,} calls went to Python, for new {effort.asked_about.get(place, 'values')}.")
+    lines += [f"{place}: {count:,} steps were run again in Python." for place, count in _most(effort.redone)]
+    for place, count in _most(effort.questions)[:1]:
+        if count > _MANY_QUESTIONS:
+            subject = effort.asked_about.get(place, "values")
+            tries.append(f"Have fewer different {subject} in {place}. Python works each out once, and that is slow.")
+    for place, count in _most(effort.redone)[:1]:
+        if count > _MANY_REDONE:
+            tries.append(f"Simplify {place}. Whole numbers of up to 17 digits, tuples and lists need no Python.")
     return lines + [f"Try: {each}" for each in tries[::-1]]
+
+
+def _most(counts: dict[str, int]) -> list[tuple[str, int]]:
+    """The places with the highest counts, without those that hardly matter beside the first."""
+    worst = sorted(counts.items(), key=lambda pair: -pair[1])[:_LISTED]
+    return [(place, count) for place, count in worst if count > 1 and count * 20 >= worst[0][1]]
 
 
 def _value_counts(keys: Keys, values_of: ValuesOf) -> list[tuple[str, int]]:

@@ -1,107 +1,119 @@
-"""Measure how large a value is, and find the fields of a game that show no sign of a bound."""
+"""Judge whether a game looks endless, and in which fields, by steering play towards ever larger positions."""
 
 import heapq
-import marshal
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import fields, is_dataclass
-from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from zermelo.errors import ZermeloError
+from zermelo.explore.sizes import MAX_GROWTH_IN_ITEMS, bulk, length, size
 from zermelo.graph.keys import Key, Keys
-from zermelo.model import model_of
+from zermelo.model import Model, model_of
 from zermelo.model.features import Status
 from zermelo.model.model import Patience
-from zermelo.model.tree import leaves
+from zermelo.model.obstacles import CannotMerge
+from zermelo.model.tree import Event, Leaf, Tree
 from zermelo.rules.following import Guide
-from zermelo.rules.game import Game, Position
+from zermelo.rules.game import Game
+from zermelo.support.tuning import Tuning
 
-MAX_GROWTH_IN_ITEMS, MAX_GROWTH_IN_DIGITS = 5_000, 15_000  # of one field, beyond its size at the start
 ValuesOf = Callable[[Key], dict[str, Any]]
 
-_MOST_PARTS = 2_000_000
-_PROBED_STEPS, _PROBED_WAYS, _SAMPLED = 1_000, 40_000, 1_000
+_SAMPLED = 1_000  # of the newest positions, for their rolls
+_STARTS, _MOST_PENDING = 200, 1_000  # positions that steering starts from, and that it keeps to go back to
+_FEWEST_WAYS, _MOST_WAYS, _MOST_EVENTS = 8, 2_048, 20  # of one step that steering looks at
+_BYTES_PER_WAY = 2_500  # a way costs twice the work if its position and scores are so long
 
 
-def bulk(value: Any) -> float:
-    """How much memory a value takes, as a share of the most that a field may grow by."""
-    items, longest = _measured(value, max)
-    return max(items / MAX_GROWTH_IN_ITEMS, math.log10(longest or 1) / MAX_GROWTH_IN_DIGITS)
+class Growth(NamedTuple):
+    """What steered play has found. The game looks endless if there are any `fields`."""
+
+    fields: tuple[str, ...]  # those that were still setting records for size at the end
+    largest: Key  # the largest position that was met; play can reach it
+    steps: int  # that were played
 
 
-def is_plainly_small(key: Position) -> bool:
-    """Whether a key holds only built-in values, and too few bytes of them for any field to have grown too large."""
-    try:
-        return len(marshal.dumps(key, 2)) < MAX_GROWTH_IN_ITEMS
-    except ValueError:
-        return False
+def growth_of(model: Model, keys: Keys, values_of: ValuesOf, tuning: Tuning, work: float) -> Growth:
+    """Play on from the newest `keys`, always from the largest position that has been met, for so many ways of `work`.
 
-
-def size(value: Any) -> float:
-    """A number that rises as a value grows, in length or in the numbers that it holds."""
-    return sum(_measured(value, int.__add__))
-
-
-def _measured(value: Any, combined: Callable[[int, int], int]) -> tuple[int, int]:
-    """The items in a value, at any depth, and its numbers combined."""
-    parts, letters, total, opened = [value], 0, 0, set()
-    for part in parts:
-        if isinstance(part, int):
-            total = combined(total, abs(part))
-        elif isinstance(part, Fraction) or (isinstance(part, float) and math.isfinite(part)):
-            total = combined(total, max(map(abs, part.as_integer_ratio())))
-        elif isinstance(part, str | bytes):
-            letters += len(part) if part is value or len(part) > 100 else 0
-        elif len(parts) > _MOST_PARTS:
-            break
-        elif id(part) in opened:
-            continue
-        elif isinstance(part, Collection) and getattr(part, "ndim", True) and not isinstance(part, range | type):
-            opened |= set() if isinstance(part, tuple | frozenset) else {id(part)}  # it may hold itself
-            parts += part.values() if isinstance(part, Mapping) else part
-        elif is_dataclass(part) and not isinstance(part, type):
-            opened.add(id(part))
-            parts += [getattr(part, each.name, None) for each in fields(part)]
-    return len(parts) - 1 + letters, total
-
-
-def still_growing(game: Game, keys: Keys, values_of: ValuesOf) -> tuple[list[str], Key]:
-    """The fields that go on growing when play is steered towards larger positions, and the largest that was met.
-
-    The newest positions alone cannot show that: a bounded field is often at its largest among them.
+    The newest positions alone show nothing, since a bounded field is often at its largest among them. Play stops early
+    once no field sets records. It goes on for longer while a field is on course for the limit on its length, and stops
+    past that limit. A field that looks endless may still have a bound that is further away.
     """
     count = len(keys)
-    newest = [keys[number][: len(game.fields)] for number in range(count - 1, count // 2 - 1, -1 - count // _SAMPLED)]
-    records: dict[str, tuple[float, float]] = {}  # each field's largest size, and how far into the search that was met
-    pending: list[tuple[float, int, Key]] = []
-    seen: set[Key] = set()
+    play = _SteeredPlay(model, values_of)
+    for number in range(count - 1, count // 2 - 1, -1 - count // _STARTS):
+        play.meet(keys[number])
+    first = largest = play.pending[0][-1]
+    bulks, next_length = {name: bulk(value) for name, value in values_of(first).items()}, MAX_GROWTH_IN_ITEMS
+    at_start = {name: bulk(value) for name, value in values_of(keys[0]).items()}
+    with suppress(ZermeloError, CannotMerge):  # the search itself will meet these, and say where
+        while play.pending and play.work - max(play.record_at.values(), default=0) < tuning.steering_patience:
+            largest = play.pending[0][-1]
+            if play.work >= work or length(largest) >= next_length:
+                next_length, now = length(largest) * 21 // 20, values_of(largest)
+                if past := [name for name, value in now.items() if bulk(value) > at_start.get(name, 0) + 1]:
+                    return Growth(tuple(past), largest, play.steps)
+                if play.work >= work:
+                    gain = max((bulk(value) - bulks.get(name, 0) for name, value in now.items()), default=0)
+                    if play.work >= tuning.most_steering or gain * tuning.most_steering < play.work:
+                        growing = [name for name, when in play.record_at.items() if when > 0.6 * play.work]
+                        return Growth(tuple(growing), largest, play.steps)
+                    work = min(2 * play.work, tuning.most_steering)
+            play.step()
+    return Growth((), first, play.steps)
 
-    def meet(key: Key, when: float) -> None:
-        if key not in seen:
-            seen.add(key)
-            sizes = {name: size(value) for name, value in values_of(key).items()}
-            records.update({name: (each, when) for name, each in sizes.items() if each > records.get(name, (-1,))[0]})
-            heapq.heappush(pending, (-sum(sizes.values()), -len(seen), key))
 
-    for key in newest:
-        meet(key, 0)
-    start, model, steps, ways, done = pending[0][2], model_of(game), 0, 0, 0.0
-    with suppress(ZermeloError):
-        while pending and done < 1:
-            key = heapq.heappop(pending)[2]
-            if grown := [name for name, value in values_of(key).items() if bulk(value) > 1]:
-                return grown, start
-            if isinstance(tree := model.try_step(key, Patience(_PROBED_WAYS)), Status):
+class _SteeredPlay:
+    """A search that takes the largest position first, and looks at no more ways of a step than it needs to go on."""
+
+    def __init__(self, model: Model, values_of: ValuesOf) -> None:
+        self._model, self._values_of = model, values_of
+        self.pending: list[tuple[int, int, Key]] = []  # a heap
+        self.record_at: dict[str, float] = {}  # for each field, the work that had been done when it was last largest
+        self.steps, self.work = 0, 0.0
+        self._records: dict[str, int] = {}
+        self._seen: set[int] = set()  # hashes, since the positions may be long
+        self._ways = _FEWEST_WAYS
+
+    def meet(self, key: Key) -> int:
+        """Note a position, and give its size; or -1 if it is not new."""
+        sizes = {name: size(value) for name, value in self._values_of(key).items()}
+        total = sum(sizes.values())
+        if (mark := hash((key, total, total.bit_length()))) in self._seen:
+            return -1
+        self._seen.add(mark)
+        for name, each in sizes.items():
+            if each > self._records.get(name, -1):
+                self._records[name], self.record_at[name] = each, self.work
+        heapq.heappush(self.pending, (-total, -len(self._seen), key))
+        return total
+
+    def step(self) -> None:
+        """Meet the positions that follow the largest."""
+        model, (negated, _, key) = self._model, heapq.heappop(self.pending)
+        cost, player = 1 + length(key) / _BYTES_PER_WAY, model.split(key)[1]
+        self.steps += 1
+        while True:
+            tree = model.try_step(key, Patience(math.inf, _MOST_EVENTS), most_ways=self._ways)
+            ends = [] if isinstance(tree, Status) else list(_listed_leaves(tree))
+            self.work += cost * (len(ends) or _MOST_WAYS) + sum(length(leaf.log) for leaf in ends) / 100
+            following = (model.key_after(leaf.ending, player) for leaf in ends)
+            best = max((self.meet(each) for each in following if each is not None), default=-1)
+            if best > -negated or len(ends) < self._ways or self._ways >= _MOST_WAYS:
                 break
-            ends = [leaf for leaf, _ in leaves(tree)]
-            steps, ways = steps + 1, ways + len(ends)
-            done = max(steps / _PROBED_STEPS, ways / _PROBED_WAYS)
-            for leaf in ends:
-                if leaf.ending.position is not None:
-                    meet(leaf.ending.position, done if steps > 3 else 0)
-    return [name for name, (_, when) in records.items() if when > 0.6 and pending], start
+            self._ways *= 4
+        if len(self.pending) > 2 * _MOST_PENDING:
+            self.pending = heapq.nsmallest(_MOST_PENDING, self.pending)
+
+
+def _listed_leaves(tree: Tree | None) -> Iterator[Leaf]:
+    if isinstance(tree, Event):
+        for child in filter(None, tree.children):
+            yield from _listed_leaves(child)
+    elif tree is not None:
+        yield tree
 
 
 class _OpeningRolls(Guide):

@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 from zermelo.errors import SettingError, TooLarge
 from zermelo.explore.explain import explanation
-from zermelo.explore.growth import (
-    MAX_GROWTH_IN_DIGITS,
-    MAX_GROWTH_IN_ITEMS,
-    bulk,
-    is_plainly_small,
-    rolls_ahead,
-    size,
-    still_growing,
-)
+from zermelo.explore.growth import Growth, growth_of, rolls_ahead
+from zermelo.explore.sizes import MAX_GROWTH_IN_DIGITS, MAX_GROWTH_IN_ITEMS, bulk, length, size
 from zermelo.graph.effects import Label
 from zermelo.graph.graph import Effort
-from zermelo.graph.keys import Key, Keys
+from zermelo.graph.keys import Key, Keys, ListedKeys
+from zermelo.model import Model, model_of
 from zermelo.model.points.base import GameWithPoints
 from zermelo.rules.game import Game, Position, brief
+from zermelo.support.tuning import DEFAULT_TUNING, Tuning
 
 if TYPE_CHECKING:
     from zermelo.model.points.game import PointGame
@@ -40,6 +37,7 @@ _BYTES_PER_EDGE = 50
 _ALWAYS_FITS, _SHORT_DIGITS = 50_000, 18
 _SHARE_OF_MEMORY = 0.8  # the share that a game in stages may take
 _LEEWAY = 200  # how many times more a field may grow where the user has set the limit
+_GRADUAL_BYTES = 200  # a field that was so much longer than at the start before it passed its limit has not just jumped
 
 
 class Limits:
@@ -54,11 +52,31 @@ class Limits:
         self.max_positions = max_positions
         self.effort = Effort()
         self._labels_at_last_look = 500
+        self._longest = 0  # the `length` of the longest position that `check_growth` has passed
+        self._model: Model | None = None
+        self._tuning, self._next_steering = DEFAULT_TUNING, math.inf
+
+    def follow(self, model: Model, tuning: Tuning) -> None:
+        """Name the model that is being explored, so that `check` can play ahead of the search."""
+        self._model, self._tuning = model, tuning
+        self._next_steering = tuning.steer_after_edges if self.max_positions is None else math.inf
+
+    def growth(self, keys: Keys, work: float) -> Growth:
+        """Whether the game looks endless, judged by so much `work` from the positions that have been found."""
+        if self._model is None:
+            newest = range(len(keys) - 1, len(keys) // 2 - 1, -1 - len(keys) // 100)
+            keys = ListedKeys([self.game.start, *(keys[number][: len(self.game.fields)] for number in newest)])
+        return growth_of(self._model or model_of(self.game), keys, self.values_of, self._tuning, work)
 
     def check(self, engine: str, keys: Keys, labels: list[Label], edges: int, depth: int) -> None:
         """Refuse a game that has passed a limit."""
         found = len(keys)
         self.check_reach(keys, labels, depth)
+        if edges >= self._next_steering:
+            # Looking endless is no reason to refuse. A position past a limit is, since the search would come to it.
+            self._next_steering = 8 * edges
+            if (growth := self.growth(keys, self._tuning.early_steering)).fields:
+                self.check_growth(growth.largest, is_gradual=True)
         if edges > MAX_EDGES:
             raise self.refusal(keys, f"has more than {MAX_EDGES:,} moves and outcomes", can_raise=False)
         if self.max_positions is None and found + edges > _ALWAYS_FITS:
@@ -107,41 +125,48 @@ class Limits:
                 can_raise=True,
             )
 
-    def check_growth(self, position: Position) -> None:
-        """Refuse a game in which a field has grown too large to work with."""
-        if is_plainly_small(position):
+    def check_growth(self, position: Position, is_gradual: bool = False) -> None:
+        """Refuse a game in which a field has grown too large to work with. `is_gradual` if that took many steps."""
+        if (now := length(position)) <= self._longest:
             return
-        most, start = 1 if self.max_positions is None else _LEEWAY, self._bulk_at_start
-        grown = [name for name, value in self.values_of(position).items() if bulk(value) > start.get(name, 0) + most]
-        if grown:
-            sizes = f"{most * MAX_GROWTH_IN_ITEMS:,} items or {most * MAX_GROWTH_IN_DIGITS:,} digits"
-            raise self._refusal(
-                f"has a {self.part} that has grown by more than {sizes}", self.bounding(grown, position), most == 1
-            )
+        if now >= MAX_GROWTH_IN_ITEMS:
+            most, start = 1 if self.max_positions is None else _LEEWAY, self._bulk_at_start
+            values = self.values_of(position)
+            if grown := [name for name, value in values.items() if bulk(value) > start.get(name, 0) + most]:
+                sizes = f"{most * MAX_GROWTH_IN_ITEMS:,} items or {most * MAX_GROWTH_IN_DIGITS:,} digits"
+                advice = (
+                    self.bounding(grown, position)
+                    if is_gradual or self._longest > length(self.game.start) + _GRADUAL_BYTES
+                    else f"Too large: {self._shown(grown, position)}. Keep less in it, such as an index into a table"
+                )
+                raise self._refusal(f"has a {self.part} that has grown by more than {sizes}", advice, most == 1)
+        self._longest = now
 
     def values_of(self, key: Key) -> dict[str, Any]:
         """What a key holds, by the user's names."""
         return dict(zip(self.game.fields, key, strict=False))
 
-    def bounding(self, names: list[str], key: Key) -> str:
+    def bounding(self, names: Sequence[str], key: Key, evidence: str = "") -> str:
         """The advice for fields that may grow for ever."""
-        values = self.values_of(key)
-        growing = ", ".join(f"{name} (now {brief(values[name])})" if name in values else name for name in names)
         return (
-            f"Still growing: {growing}. If that has no end, bound it: keep only a difference, "
-            f"cap it, or move it from the {self.holder} to a tally with t.count. Otherwise try smaller settings"
+            f"Still growing: {self._shown(names, key)}{evidence}. If that has no end, bound it: "
+            f"keep only a difference, cap it, or move it from the {self.holder} to a tally with t.count. "
+            "Otherwise try smaller settings"
         )
+
+    def _shown(self, names: Sequence[str], key: Key) -> str:
+        values = self.values_of(key)
+        return ", ".join(f"{name} (now {_briefly(values[name])})" if name in values else name for name in names)
 
     def refusal(self, keys: Keys, reason: str, can_raise: bool = True, advice: str = "") -> TooLarge:
         """The error for a game that is too large, with what made it so."""
-        growing, key = still_growing(self.game, keys, self.values_of)
-        advice = (
-            self.bounding(growing, key)
-            if growing
-            else f"{advice}, or try smaller settings"
-            if advice
-            else "Try smaller settings"
-        )
+        fields, largest, steps = self.growth(keys, self._tuning.refusal_steering)
+        values, goal = self.values_of(largest), _largest_named(getattr(self.game, "real", self.game))
+        # A count that is still short of a number in the rules may well be on its way to that number.
+        if growing := [name for name in fields if type(values.get(name)) is not int or abs(values[name]) > goal]:
+            advice = self.bounding(growing, largest, f", after {steps:,} more steps of play")
+        else:
+            advice = f"{advice}, or try smaller settings" if advice else "Try smaller settings"
         return self._refusal(reason, advice, can_raise, explanation(self.effort, keys, self.values_of))
 
     def out_of_memory(self, keys: Keys) -> TooLarge:
@@ -188,6 +213,21 @@ class PointLimits(Limits):
 def limits_for(game: Game, max_positions: float | None) -> Limits:
     """The limits that speak of a game in its own terms."""
     return (PointLimits if isinstance(game, GameWithPoints) else Limits)(game, max_positions)
+
+
+def _briefly(value: Any) -> str:
+    if isinstance(value, int | Fraction) and size(value) > 10**60:
+        return f"about {math.log10(size(value)):,.0f} digits long"
+    text = brief(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def _largest_named(game: Game) -> int:
+    """The largest whole number among a game's parameters, and the constants and globals of its function."""
+    rules, named = inspect.unwrap(game.rules), list(game.parameters.values())
+    if inspect.isfunction(rules):
+        named += [*rules.__code__.co_consts, *map(rules.__globals__.get, rules.__code__.co_names)]
+    return max((abs(each) for each in named if type(each) is int), default=0)
 
 
 def _digits(label: Label) -> float:

@@ -27,7 +27,7 @@ class PlainListing:
     ) -> None:
         self._model, self._limits, self._context, self._watch = model, limits, context, watch
         self.moves = Moves(starts)
-        self._depth, self._depth_start, self._depth_end = 0, 0, len(self.moves.keys)
+        self._depth, self._depth_end = 0, len(self.moves.keys)
 
     def run(self, edges: float = math.inf, looks_ahead: bool = False) -> Status:
         """Go on until every position has its step, or pause past so many `edges`.
@@ -40,9 +40,8 @@ class PlainListing:
             if looks and self._looks_large(edges):
                 break
             if number == self._depth_end:
-                self._depth, self._depth_start, self._depth_end = self._depth + 1, number, len(keys)
-            if number - self._depth_start < self._context.tuning.growth_checks_per_depth:
-                self._limits.check_growth(keys[number])
+                self._depth, self._depth_end = self._depth + 1, len(keys)
+            self._limits.check_growth(keys[number])
             if (status := self._model.extend(moves, self._watch)) is not Status.DONE:
                 return status
             if len(moves.target) >= next_check:

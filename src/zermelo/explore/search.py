@@ -45,6 +45,7 @@ class Search:
     ) -> None:
         self._model, self._starts, self._limits, self._compile = model, starts, limits, compile
         self._context, self._watch = context, watch
+        limits.follow(model, context.tuning)
         self._statuses = self._search()
 
     def run(self) -> Status:
@@ -98,6 +99,7 @@ class Search:
         try:
             model = compile_model(self._model, context.tuning)
             model.watch, limits.effort.questions, limits.effort.redone = self._watch, model.questions, model.redone_at
+            limits.effort.asked_about = model.asked_about
             try:
                 listing = self.listing = CompiledListing(model, self._starts, bool(self._compile), limits.check_growth)
                 while (status := listing.run()) in (Status.PAUSED, Status.DONE):

@@ -59,6 +59,7 @@ class Effort:
     not_merged: str = ""  # why the ways through a step were not merged
     not_staged: str = ""  # why the game was not solved in stages
     questions: dict[str, int] = field(default_factory=dict)  # how often compiled rules called Python, by place
+    asked_about: dict[str, str] = field(default_factory=dict)  # what the latest of those calls needed Python for
     redone: dict[str, int] = field(default_factory=dict)  # how many whole steps they left to Python, by place
 
 

@@ -3,6 +3,8 @@
 A point is a place inside a step at which ways merge. The marks are tallies whose names no user can write.
 """
 
+import ast
+import copy
 from enum import Enum
 
 import numpy as np
@@ -17,6 +19,15 @@ class Missing(Enum):
     """What a variable holds before it is set."""
 
     VALUE = 0
+
+
+def as_written(node: ast.AST) -> str:
+    """Source with the user's names. Cutting renames a variable `x` to `x#3`, and a constant to `x@3`."""
+    node = copy.deepcopy(node, {id(each.value): each.value for each in ast.walk(node) if type(each) is ast.Constant})
+    for each in ast.walk(node):
+        if isinstance(each, ast.Name):
+            each.id = each.id.partition("#")[0].partition("@")[0] or "_"
+    return ast.unparse(node)
 
 
 def passed_over(entry: int) -> str:

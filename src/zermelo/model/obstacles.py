@@ -1,13 +1,8 @@
 """The exceptions that say why a faster way of running the rules cannot be used. Their text is for a user."""
 
-import re
-
 
 class CannotCompile(Exception):
     """The rules cannot be compiled. The text names the obstacle, beginning with its file and line."""
-
-    def __init__(self, reason: str) -> None:
-        super().__init__(re.sub(r"(?<=\w)[#@]\d*", "", reason))  # rules that are cut at points rename their variables
 
 
 class CannotStage(Exception):

@@ -1,7 +1,7 @@
 """Say where and why the rules have gone wrong."""
 
+import dis
 import inspect
-import re
 import traceback
 from collections.abc import Sequence
 from types import TracebackType
@@ -90,10 +90,34 @@ def _misused_verb(error: Exception) -> str | None:
     """How to mend a call of a verb that does not exist, or with arguments that it does not take."""
     if isinstance(error, AttributeError) and isinstance(error.obj, Turn):
         return str(unknown("verb", error.name, _USAGE))
-    called = re.match(r"(?:Turn|Follower)\.(\w+)\(\)", str(error))
-    if not isinstance(error, TypeError) or not called or called[1] not in _USAGE:
+    called = _failed_call(error) if isinstance(error, TypeError) else None
+    if inspect.ismethod(called) and isinstance(called.__self__, Turn):
+        for verb, usage in _USAGE.items():
+            if getattr(called.__self__, verb) == called:
+                return f"t.{verb} cannot be called so. Write {usage}."
+    return None
+
+
+def _failed_call(error: Exception) -> object:
+    """What was being called, if a user's call such as `self.t.roll(...)` failed before its function was entered."""
+    last = error.__traceback__
+    while last is not None and last.tb_next is not None:
+        last = last.tb_next
+    if last is None or not is_users((frame := last.tb_frame).f_code.co_filename):
         return None
-    return f"t.{called[1]} cannot be called so. Write {_USAGE[called[1]]}."
+    *before, call = (each for each in dis.get_instructions(frame.f_code) if each.offset <= last.tb_lasti)
+    if "CALL" not in call.opname or call.positions is None:
+        return None
+    # The instructions that load the function are those whose source begins where the call's does, and ends sooner.
+    line, _, column, _ = span = call.positions
+    loads = [each for each in before if (at := each.positions) and at != span and at[::2] == (line, column)]
+    found: object = None
+    for each in loads:
+        if each.opname in ("LOAD_ATTR", "LOAD_METHOD"):
+            found = getattr(found, each.argval, None)
+        elif each.opname != "PUSH_NULL":
+            found = frame.f_locals.get(each.argval) if each.opname.startswith(("LOAD_FAST", "LOAD_DEREF")) else None
+    return found
 
 
 def cause_of(error: Exception) -> Exception | None:

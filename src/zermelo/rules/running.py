@@ -65,15 +65,16 @@ def line_reached(game: Game, position: Position, events: Sequence[Any]) -> str |
     finder = _LineFinder()
     code = inspect.unwrap(game.rules).__code__
 
-    def watch(frame: FrameType, event: str, _: Any) -> None:
-        if event == "return" and frame.f_code is code:
+    def watch(frame: FrameType, event: str, _: Any) -> Any:
+        if event == "return":
             finder.where = finder.where or f"{code.co_filename}, line {frame.f_lineno}"
+        return watch if frame.f_code is code else None
 
-    profiler = sys.getprofile()
-    sys.setprofile(watch)
+    tracer = sys.gettrace()  # which can be put back, as a running profiler cannot
+    sys.settrace(watch)
     try:
         with suppress(Exception, LeaveRules):
             game.rules(Follower(game, finder, events), *position, **game.parameters)
     finally:
-        sys.setprofile(profiler if callable(profiler) else None)
+        sys.settrace(tracer)
     return finder.where

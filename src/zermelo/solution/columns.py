@@ -36,7 +36,7 @@ def _options(view: View) -> Columns:
         return tables.point_columns(view, every_option=True)
     names = [name + "_" * (name in ("best", "played")) for name in tables.fields_of(view)]
     columns: Columns = {name: [] for name in (*names, "seen", "move", "value", "best", "played")}
-    for start in tables.views(view):
+    for start in tables.deciding_views(view):
         for here, seen in tables.decisions_in(start):
             decision: Any = here.decision
             fields, played, best = tables.fields_of(here).values(), here.step.played(decision), here.step.best(decision)

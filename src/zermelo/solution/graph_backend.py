@@ -66,7 +66,7 @@ class FromViews(Backend[View]):
             may_not_be_unique=solved.play.may_not_be_unique,
             is_certain=solved.play.is_certain,
             has_value=solved.play.values is not None,
-            has_digits=lambda number: any(number in each.with_digits for each in view.graphs.solved),
+            has_digits=lambda number: any(number in each.with_digits for each in view.graphs.starts),
             notes=view.graphs.notes,
             methods=solved.context.methods,
         )

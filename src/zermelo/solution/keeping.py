@@ -58,7 +58,7 @@ def keep(backend: Backend, codec: Codec, write: Write) -> None:
         graphs, solved = backend.view.graphs, backend.view.solved
         graph, slips = solved.graph, slips_in(backend.view)
         entry = graph_entry(graph, codec, graphs.models.point_game if graph.points else None)
-        starts = codec.encode(tuple(graphs._starts[graphs.solved.index(solved)]))
+        starts = codec.encode(tuple(graphs.starts[solved]))
         checksum = marked("graph", entry, starts=starts)
         notes = [note for note in graphs.notes if note not in slips]
         seconds = graph.effort.seconds, graph.effort.solving_seconds

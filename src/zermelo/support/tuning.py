@@ -25,7 +25,13 @@ class Tuning:
     free_lotteries: int = 500
     edges_per_lottery: float = 300
     narrow_label_edges: int = 5_000_000  # with fewer, compiling solvers for one-byte labels costs more than it saves
-    growth_checks_per_depth: int = 16  # a field that doubles at each step stalls play while positions are still few
+
+    # Steering play towards larger positions, to see whether a game looks endless. Its work is counted in ways.
+    steer_after_edges: float = 30_000  # and again at 8 times as many; a smaller game is soon explored to its end
+    steering_patience: float = 1_000  # with no record for so long, the fields seem to have met their bounds
+    early_steering: float = 1_500  # a few hundredths of a second, which every large game pays
+    refusal_steering: float = 15_000  # before a refusal names a field as growing, which is worth half a second
+    most_steering: float = 400_000  # a few seconds, for a field that is on course to pass the limit on its length
 
     # Merging the ways through a step at points.
     merge_after_ways: float = 256  # a step with fewer ways costs less than cutting the rules does; 0 merges every game
@@ -35,6 +41,9 @@ class Tuning:
     surveyed_per_way: float = 40
     surveyed_per_event: float = 50
     most_surveyed: float = 150_000
+    most_unsurveyed: float = (
+        5_000_000  # edges of points that are worth a try where a step is too wide to be listed whole
+    )
     affordable_ways: float = 20_000  # a step with no more can still be listed whole, should merging fail
     # Under mixed play points show in tables as positions, so merging waits until a step is far longer.
     mixed_merge_after_ways: float = 5_001
@@ -136,6 +145,7 @@ class Tuning:
     sum_search_moves: int = 5_000_000  # that search is the last resort, and is refused past this, not left to run long
 
     # Later questions.
+    kept_edges: float = 1_000_000  # of graphs solved on demand: some hundred MB with exact values; the oldest go first
     verified_edges: float = 5_000_000  # replaying a larger game in Python takes too long, so `verify` checks a sample
     float_column_positions: int = 20_000  # from here a table's remoteness is read from floats, which beat exact work
     # A policy with more rows, one for each sequence of events, is too long to use, and gets one for each point instead.

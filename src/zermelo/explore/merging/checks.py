@@ -6,9 +6,9 @@ from random import Random
 from typing import Any
 
 from zermelo.errors import RulesError, RunawayStep, ZermeloError
-from zermelo.explore.growth import bulk
 from zermelo.explore.limits import Limits
 from zermelo.explore.merging.walk import PointWalk, Reached
+from zermelo.explore.sizes import bulk
 from zermelo.model import Model
 from zermelo.model.marks import RESUMED
 from zermelo.model.obstacles import CannotMerge

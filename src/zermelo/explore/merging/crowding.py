@@ -4,7 +4,10 @@ A game starts out with whole steps, so a small step costs nothing more. Once a s
 points are searched, and merging pays if they stand for several times as many ways.
 """
 
+from __future__ import annotations
+
 import math
+from typing import TYPE_CHECKING
 
 from zermelo.errors import RulesError, TooLarge
 from zermelo.model.model import Progress
@@ -13,6 +16,9 @@ from zermelo.model.obstacles import CannotMerge
 from zermelo.rules.lotteries import MAX_WAYS, WAYS_BEFORE_ESTIMATE
 from zermelo.rules.turn import MAX_EVENTS
 from zermelo.support.tuning import Tuning
+
+if TYPE_CHECKING:
+    from zermelo.explore.merging.walk import PointWalk
 
 
 class CrowdWatch:
@@ -23,6 +29,7 @@ class CrowdWatch:
         self._is_symmetric = models.game.canonical is not None and not models.strategies
         self.ways, self.events = tuning.merge_after_ways or math.inf, tuning.merge_after_events
         self.are_affordable = False
+        self._walk: PointWalk | None = None  # the last survey, which a longer one of the same step goes on with
 
     def gives_up(self, progress: Progress) -> bool:
         models, tuning, path = self._models, self._tuning, progress.path
@@ -56,7 +63,17 @@ class CrowdWatch:
         # Merging gives up canonical=, so there it is only for steps that could not be searched whole.
         enough = WAYS_BEFORE_ESTIMATE if self._is_symmetric else 0
         self.are_affordable = ways <= tuning.affordable_ways and not is_last
+        if is_last and not is_long and self._is_last_hope(progress):
+            return True
         return (is_long and is_last) or ways > max(tuning.merge_gain * edges, enough)
+
+    def _is_last_hope(self, progress: Progress) -> bool:
+        """Whether a step is too wide to be listed whole, while the points that were surveyed look few enough."""
+        walk = self._walk
+        assert walk is not None
+        edges = len(walk.found) * walk.edges / len(walk.onward)
+        is_too_wide = math.prod(len(each.ways) for each in progress.path) > 10 * MAX_WAYS
+        return is_too_wide and edges < self._tuning.most_unsurveyed
 
     def _survey(self, progress: Progress, most_edges: float) -> tuple[float, int]:
         """The ways and the edges among the first points of a step."""
@@ -65,8 +82,10 @@ class CrowdWatch:
         tuning, next_look = self._tuning, 64
         enough = tuning.affordable_ways if self._models.game.canonical is None else WAYS_BEFORE_ESTIMATE
         self.are_affordable = False
-        walk = PointWalk(self._models.points(), Reached((*progress.position, None), progress.player))
-        for _ in walk:
+        start, walk = Reached((*progress.position, None), progress.player), self._walk
+        if walk is None or walk.found[0] != start:
+            walk = self._walk = PointWalk(self._models.points(), start)
+        for _ in walk if walk.edges <= most_edges else ():
             if walk.edges > most_edges:
                 break
             if walk.edges > next_look:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from zermelo.explore.limits import limits_for
 from zermelo.model.points.model import Place, PointModel
 from zermelo.model.tree import Tree, leaves
 
@@ -34,11 +36,13 @@ class PointWalk:
         self.found, self._numbers = [start], {start[:2]: 0}
         self.onward: list[list[int]] = []  # for each place gone through, where its ways lead; -1 is the step's end
         self.edges = 0
+        self._limits = limits_for(model.game, math.inf)  # the widest, since the user may have raised them
 
     def __iter__(self) -> Iterator[tuple[Reached, Tree]]:
         model, found = self.model, self.found
         while len(self.onward) < len(found):
             here = found[len(self.onward)]
+            self._limits.check_growth(here.place)
             tree, onward = model.step(model.key(here.place, here.player)), []
             for leaf, ways in leaves(tree):
                 _, seat, place = leaf.ending

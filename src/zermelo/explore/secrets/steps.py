@@ -24,6 +24,7 @@ from zermelo.rules.secrets import Made, Memory, is_plain, public_part
 from zermelo.rules.strategies import Strategy
 from zermelo.rules.turn import Ending, Log
 from zermelo.support.progress import Report
+from zermelo.support.tuning import DEFAULT_TUNING
 
 LONGEST_SECRET_PLAY = 3_000  # steps in a row that each reach a new position, in a game with hidden fields
 _WAYS_BETWEEN_CHECKS = 4_096
@@ -67,6 +68,8 @@ class Steps:
     ) -> None:
         self.game, self.limits = game, Limits(game, max_positions)
         self.model = model_of(game, strategies, tracks_players=True, may_mix=True, remembers=remembers)
+        if not game.hidden:  # with secrets, what fixed strategies remember decides where play can go
+            self.limits.follow(self.model, DEFAULT_TUNING)
         self.watch: Watch | None = None  # over the steps that `explore` comes to
         self.states = ListedKeys([])
         self.ways = 0  # through all the steps that were explored
@@ -98,6 +101,7 @@ class Steps:
     def try_step(self, state: int) -> Tree | Status:
         """The model's own tree of the step at a state, or why there is none."""
         position, player, memory = self.place(state)
+        self.limits.check_growth(position)
         return self.model.try_step((*position, player), self.watch, memory=memory)
 
     def explore(self, report: Report, most_ways: float = math.inf) -> Status:

@@ -30,7 +30,7 @@ _CHECKED_STEPS, _CHECKED_EDGES = 100, 1_000  # how much of the graph is run as p
 class CompiledListing:
     """Lists a game in machine code. Unless told to `insist`, raises `CannotCompile` if Python does most of the work.
 
-    `check_growth` is shown the first positions of each depth that put a question to Python, as long numbers do.
+    `check_growth` is shown each position that puts a question to Python, as one with long numbers does.
     """
 
     def __init__(
@@ -48,7 +48,7 @@ class CompiledListing:
         machine.registers[at.LAYER_END] = len(machine)
         self._orders = SetOrders(self.model.plain, machine, self._starts)
         self._next_pause = 0
-        self._asked = 0, 0, -1  # the depth of the last question, how many positions there have asked, and the last one
+        self._last_checked = -1
 
     @property
     def edges(self) -> int:
@@ -104,9 +104,8 @@ class CompiledListing:
 
     def _help(self, status: int) -> None:
         model, machine, tuning = self.model, self._machine, self.model.tuning
-        depth, count, last = self._asked
-        if last != self.explored and (depth != self.depth or count < tuning.growth_checks_per_depth):
-            self._asked = self.depth, count * (depth == self.depth) + 1, self.explored
+        if self._last_checked != self.explored:
+            self._last_checked = self.explored
             self._check_growth(machine[self.explored])
         if status == at.NEEDS_ANSWER:
             model.answer(machine, self._orders.field_set)
@@ -118,11 +117,14 @@ class CompiledListing:
         if self._insist:
             return
         if len(model.memo) > tuning.free_answers + self.edges / tuning.edges_per_answer:
-            what = "this line gives Python new strings, floats or other objects to work on at most positions"
-            raise CannotCompile(f"{model.place(machine)}: {what}.")
+            place = model.questions.most_common(1)[0][0]
+            raise CannotCompile(
+                f"{place}: Python has to work out new {model.asked_about.get(place, 'values')} very often."
+            )
         most_redone = tuning.free_redone_steps + self.explored / tuning.steps_per_redone
         if status == at.NEEDS_PYTHON and model.redone_at.total() > most_redone:
-            raise CannotCompile(f"{model.place(machine)}: most steps have to be redone in Python from this line.")
+            place = model.redone_at.most_common(1)[0][0]
+            raise CannotCompile(f"{place}: most steps have to be redone in Python.")
 
     def moves_so_far(self) -> ChunkMoves:
         """The moves from the positions that have been explored. Any points inside steps are taken for positions."""

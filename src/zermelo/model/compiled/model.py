@@ -44,6 +44,7 @@ class CompiledModel(Model):
         self.watch: Watch | None = None  # over the steps that are left to Python
         self.stop: Status | None = None  # why Python has refused to list a step that was left to it, if it has
         self.questions: Counter[str] = Counter()
+        self.asked_about: dict[str, str] = {}  # what the questions from each place needed Python for
         self.redone_at: Counter[str] = Counter()
         self._engines: list[Any] = []  # LLVM's engines, which keep the machine code alive
         self.begin()
@@ -132,13 +133,18 @@ class CompiledModel(Model):
         return self.turn._reader.lotteries > self.tuning.free_lotteries + edges / self.tuning.edges_per_lottery
 
     def place(self, machine: Machine) -> str:
-        """The file and line at which a machine has stopped."""
-        return next(islice(self._places, machine.registers[at.LINE], None), self.game.source)
+        """The file and line at which a machine has stopped; the game's name, if no one line has stopped it."""
+        registers, source = machine.registers, self.game.source
+        place = next(islice(self._places, registers[at.LINE], None), source)
+        is_whole_way = registers[at.MISSED] and registers[at.QUESTION] == at.LABEL_OF_LEAF
+        return self.game.name if is_whole_way or place == source else place
 
     def answer(self, machine: Machine, field_set: FieldSet) -> None:
         """Have Python work out the result that a machine has stopped to ask for."""
-        self.questions[self.place(machine)] += 1
+        self.questions[place := self.place(machine)] += 1
         self.memo.answer(field_set, machine.registers)
+        if self.memo.last and self.questions[place].bit_count() == 1:  # now and then, since it takes a while
+            self.asked_about[place] = self.memo.last.subject()
 
     def redo(self, machine: Machine, key: Key, number_of: Callable[[Key], int]) -> None:
         """Run in Python the step that a machine has stopped at, or else set `stop`."""

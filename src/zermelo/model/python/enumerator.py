@@ -8,9 +8,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from zermelo.algebra.numbers import Number, comparable, holds_symbol
-from zermelo.errors import RulesError
+from zermelo.errors import CrowdedStep, RulesError
 from zermelo.model.features import Feature, Status
 from zermelo.model.model import Progress, Watch
+from zermelo.model.python.swelling import Swelling
 from zermelo.model.tree import Event, Leaf, Tree, across_runs, first_alike
 from zermelo.rules.faults import CHANGED, NO_SYMBOL_IN_POSITION
 from zermelo.rules.following import LeaveRules
@@ -51,6 +52,7 @@ class Enumerator(Turn):
         self._stop = Status.DONE  # why the rules were left
         self._ways = self._listed_again = 0
         self._every_option = False
+        self._swelling, self._deepest = Swelling(), 0  # looked at only when a way has more events than any before
 
     def tree(
         self, place: tuple[Position, int, Memory], watch: Watch | None, every_option: bool, most_ways: int
@@ -97,10 +99,19 @@ class Enumerator(Turn):
         if self._ways > MAX_WAYS:
             what = f"has more than {MAX_WAYS:,} ways through it"
         elif self._ways == WAYS_BEFORE_ESTIMATE and math.prod(len(each.ways) for each in self.path) > 10 * MAX_WAYS:
-            what = f"is on course for more than {MAX_WAYS:,} ways through it (for dice, try t.dice(n))"
+            what = f"is on course for more than {MAX_WAYS:,} ways through it"
         else:
             return
-        raise placed(runaway(what), self._game, position, self._events)
+        widths = [len(each.ways) for each in self.path]
+        if max(widths, default=0) > _WIDE:
+            error = CrowdedStep(
+                f"This step {what}: its events have {' x '.join(f'{each:,}' for each in widths[:12])} options. "
+                "Draw only what matters, such as a sum with t.roll(20, dice=5), the best few with highest=, or a count "
+                "with t.flips. Or keep only what matters of one event, and draw the next after `return t.again(...)`."
+            )
+        else:
+            error = runaway(f"{what} (for many dice, try t.dice(n))")
+        raise placed(error, self._game, position, self._events)
 
     # Rules that are cut at points skip the options of a step's first event, which these two methods supply.
 
@@ -252,6 +263,9 @@ class Enumerator(Turn):
         return event
 
     def _branch(self, event: Event) -> Event:
+        if len(self.path) > self._deepest:
+            self._deepest = len(self.path)
+            self._swelling.look()
         if self._watch and len(self.path) >= self._watch.events and self._watch.gives_up(self._progress()):
             self._stop = Status.CROWDED
             raise LeaveRules

@@ -29,10 +29,10 @@ class PythonModel(Model):
         may_mix: bool = False,
         remembers: bool = False,
     ) -> None:
-        if strategies and holds_symbol(game.parameters):
-            given = FixedStrategies(game, strategies).by_player
-            strategies = {player: _shown_opaque_formulas(each) for player, each in given.items()}
         self.shown = ShownStrategies(game, strategies, remembers, self.asker)
+        if strategies and holds_symbol(game.parameters):  # outside the mask of secrets, which notices a read of events
+            fixed = self.shown.plain
+            fixed.by_player = {player: _shown_opaque_formulas(each) for player, each in fixed.by_player.items()}
         super().__init__(game, self.shown.plain, tracks_players, set())
         self._enumerator = Enumerator(self.shown, may_mix, self.features)
 

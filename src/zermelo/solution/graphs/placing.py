@@ -35,10 +35,16 @@ class Step:
         """Given a `point` at which ways are merged, and its node, it is only the part from there to the next ones."""
         key = graphs.model.key(position, player)
         solved, node = solved.around(node, key)
+        whole = graphs.tree_unless_crowded(position, player) if solved.graph.points is None else None
+        if solved.graph.points is None and whole is None:
+            solved, node = graphs.find_merged(position, player, solved)
         self.graphs, self.solved, self.position = graphs, solved, position
         self.player = player if graphs.model.tracks_players else 0
         is_merged = solved.graph.points is not None
-        self.tree = (point or graphs.merged_tree(position, player)) if is_merged else graphs.tree(position, player)
+        if is_merged:
+            self.tree = point or graphs.merged_tree(position, player)
+        else:
+            self.tree = whole or graphs.tree(position, player)
         if is_merged and point is None:
             self.solved, node = first_event(graphs, solved, node, position, player)
         self.off_path: dict[int, tuple[int, list[int]]] = {}  # by a decision's id: the option played, and the best

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import operator
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from functools import cache, cached_property, lru_cache, partial
 from threading import RLock
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -21,6 +23,7 @@ from zermelo.graph.effects import PAYS
 from zermelo.graph.graph import Graph, Outline
 from zermelo.model import Model
 from zermelo.model.features import Feature, Status
+from zermelo.model.model import Patience
 from zermelo.model.models import Models
 from zermelo.model.obstacles import CannotMerge
 from zermelo.model.reading.inputs import Inputs
@@ -28,6 +31,7 @@ from zermelo.model.reading.verb_calls import mentions_only_payoffs, mentions_tal
 from zermelo.model.tree import Tree
 from zermelo.model.watchdog import watching_loops
 from zermelo.rules.game import Position
+from zermelo.rules.lotteries import WAYS_BEFORE_ESTIMATE
 from zermelo.rules.symmetry import representative
 from zermelo.solution.graphs.explanation import offer
 from zermelo.solution.graphs.exploring import Explorer, Places, Takeover
@@ -60,13 +64,13 @@ class SolvedGraphs:
         free = [player for player in range(self.game.players) if player not in self.model.fixed.by_player]
         self._name_player(free[0] if free else 0)
         self.inputs = inputs or Inputs(self.game, request.strategies)
-        self.solved: list[Solved] = []
-        self._starts: list[Places] = []  # of each
+        self.solved: list[Solved] = []  # the first graph, and as many of the latest others as are kept
+        self.starts: WeakKeyDictionary[Solved, Places] = WeakKeyDictionary()  # of those, and of any that a view holds
         self.tallies: dict[str, None] = {}  # of them all
         self.notes: list[str] = []
         self.most_starts = 0  # in any one graph, where they have the first numbers
         self.opened: Graph | None = None  # one that another process may have explored
-        self._lock = RLock()
+        self._lock, self._dropped_edges = RLock(), 0
         remembered = lru_cache(_REMEMBERED_POINTS)(self._tree_at)
         # Equal positions may list their options in other orders, so only points are remembered.
         self.tree_at = lambda player, place: (self._tree_at if place[-1] is None else remembered)(player, place)
@@ -112,13 +116,25 @@ class SolvedGraphs:
 
     def take(self, starts: Places, solved: Solved) -> Solved:
         """Answer from what has been solved from some positions."""
-        self._starts.append(starts)
+        self.starts[solved] = starts
         self.solved.append(solved)
+        self._drop_oldest()
         offer(solved, self.models)
         self.tallies.update(dict.fromkeys(solved.outline.tallies))
         self.most_starts = max(self.most_starts, len(starts))
         self._name_player(self.solved[0].goal.seat)
         return solved
+
+    def _drop_oldest(self) -> None:
+        """Keep the graphs that were solved on demand within a bound. One that is needed again is solved again."""
+        tuning = self.request.tuning
+        excess = sum(each.outline.size for each in self.solved[1:-1]) - tuning.kept_edges
+        while excess > 0:
+            size = self.solved.pop(1).outline.size
+            excess, self._dropped_edges = excess - size, self._dropped_edges + size
+        if self._dropped_edges > tuning.kept_edges:
+            self._dropped_edges = 0
+            gc.collect()  # solved graphs hold cycles, and their arrays do not prompt Python to look for those
 
     def explore(self, starts: Places, exact: bool | None, point: Any, report: Report) -> Graph | Stages | Met:
         """The game from some positions, checked against the objective."""
@@ -245,6 +261,30 @@ class SolvedGraphs:
             self.check_unchanged()
             return self.model.step(self.model.key(position, player), every_option=True)
 
+    def tree_unless_crowded(self, position: Position, player: int) -> Tree | None:
+        """The same; or None if the moves that are never played lead into a loop, whose ways should be merged."""
+        if self.request.strategies:
+            with self._lock:
+                self.check_unchanged()
+                watch = Patience(WAYS_BEFORE_ESTIMATE, self.request.tuning.mixed_merge_after_events)
+                tree = self.model.try_step(self.model.key(position, player), watch, every_option=True)
+            if not isinstance(tree, Status):
+                return tree
+            if tree is Status.CROWDED and self.models.point_game is not None and not self.models.obstacle:
+                return None
+        return self.tree(position, player)
+
+    def find_merged(self, position: Position, player: int, like: Solved) -> tuple[Solved, int]:
+        """A graph with points that holds a position, and its node. The graph has none if the ways cannot be merged."""
+        for solved in self.solved:
+            node = solved.outline.node_of(position, player)
+            if solved.outline.points is not None and solved.exact == like.exact and node is not None:
+                return solved.around(node)
+        merged_before, self.explorer.merges = self.merges, True
+        solved = self.add([(position, player)], like.exact)
+        self.explorer.merges = merged_before or solved.outline.points is not None
+        return solved.around(solved.outline.root_of(0))
+
     def merged_tree(self, position: Position, player: int, point: Any = None) -> Tree:
         """The same where ways are merged; or the rest of it from a point."""
         from zermelo.model.points.unfolding import PointEvent, unfolded
@@ -267,7 +307,7 @@ class SolvedGraphs:
     def check_unchanged(self) -> None:
         """Refuse to run the rules again if what they read has changed, unless they still give the same graphs."""
         if changed := self.inputs.changed():
-            if not all(map(self._explores_alike, self._starts, self.solved)):
+            if not all(self._explores_alike(starts, solved) for solved, starts in list(self.starts.items())):
                 raise self.inputs.refusal(changed)
             self.inputs.record()
 

@@ -15,6 +15,7 @@ from zermelo.solution.graphs.columns import Columns
 from zermelo.solution.graphs.points import decisions_by_events, events_of, lists_points, variables_at, without_repeats
 from zermelo.solution.graphs.view import View
 from zermelo.solvers.quantities import OWN_PAYOFF, STEPS
+from zermelo.support.kernel import Array
 
 Row = dict[str, Any]
 
@@ -26,6 +27,18 @@ _OWN_COLUMNS = (*PAYS, "remoteness", "player", *_DECISION_COLUMNS)
 def views(view: View) -> Iterator[View]:
     """The view from each position of a view's graph."""
     return (_view_of(view, number) for number in range(len(view.solved.outline.keys)))
+
+
+def deciding_views(view: View) -> Iterator[View]:
+    """The view from each position whose step holds a free player's decision. Another step may be an endless loop."""
+    return (_view_of(view, number) for number in np.flatnonzero(_decision_counts(view)).tolist())
+
+
+def _decision_counts(view: View) -> Array:
+    graph = view.solved.graph
+    if graph.points is None:
+        return np.add.reduceat(graph.decides, graph.root, dtype=np.int32)
+    return np.array(decisions_by_events(graph, view.solved.context.tuning.rows_by_events))
 
 
 def table(view: View) -> dict[str, list[Any]]:
@@ -142,10 +155,7 @@ def _decisions(view: View, quick: Columns) -> Iterator[tuple[Any, ...]]:
     A step whose one decision comes first, as most do, is run only far enough to learn its options.
     """
     graph, play, game = view.solved.graph, view.solved.play, view.game
-    if graph.points is None:
-        counts = np.add.reduceat(graph.decides, graph.root, dtype=np.int32)
-    else:
-        counts = np.array(decisions_by_events(graph, view.solved.context.tuning.rows_by_events))
+    counts = _decision_counts(view)
     opens = (counts == 1) & (graph.chooser[graph.root] == quick.seats)
     opens &= game.players == 1 or view.solved.goal.objective == OWN_PAYOFF
     opens[: _maybe_mirrored(view)] = False

@@ -24,6 +24,7 @@ from zermelo.model.compiled.compiler.values import (
 )
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine.memo import OPERATIONS
+from zermelo.model.marks import as_written
 
 ARITHMETIC = {
     **{ast.Add: at.ADD, ast.Sub: at.SUB, ast.Mult: at.MUL, ast.FloorDiv: at.FLOORDIV, ast.Mod: at.MOD},
@@ -59,7 +60,7 @@ class Expressions(Operations):
             self.refuse("the rules, with their helpers written out, are too long to compile")
         method = getattr(self, f"on_{type(node).__name__}", None)
         if method is None:
-            self.refuse(f"`{ast.unparse(node).splitlines()[0][:60]}` is not among what compiles")
+            self.refuse(f"`{as_written(node).splitlines()[0][:60]}` is not among what compiles")
         result = method(node, scope)
         self.out.place = outer
         return result

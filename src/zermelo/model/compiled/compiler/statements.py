@@ -6,6 +6,7 @@ from zermelo.model.compiled.compiler import containers
 from zermelo.model.compiled.compiler.expressions import ARITHMETIC, Expressions
 from zermelo.model.compiled.compiler.values import Known, Scope, Stream, Value, Word
 from zermelo.model.compiled.machine import layout as at
+from zermelo.model.marks import as_written
 
 
 class Statements(Expressions):
@@ -28,7 +29,7 @@ class Statements(Expressions):
         elif isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
             self.set_item(self.visit(target.value, scope), self.visit(target.slice, scope), value)
         else:
-            self.refuse(f"assigning to `{ast.unparse(target)}` is not among what compiles")
+            self.refuse(f"assigning to `{as_written(target)}` is not among what compiles")
 
     def bind(self, name: str, value: Value, scope: Scope) -> None:
         """Give a local name a value. Only our own library, which runs each once, may name an iterator."""
@@ -73,12 +74,12 @@ class Statements(Expressions):
                 container, index, self.arithmetic(operation + at.IN_PLACE, old, self.visit(node.value, scope))
             )
         else:
-            self.refuse(f"`{ast.unparse(node)}` is not among what compiles")
+            self.refuse(f"`{as_written(node)}` is not among what compiles")
 
     def on_Delete(self, node: ast.Delete, scope: Scope) -> None:
         for target in node.targets:
             if not isinstance(target, ast.Subscript) or isinstance(target.slice, ast.Slice):
-                self.refuse(f"`{ast.unparse(node)}` is not among what compiles")
+                self.refuse(f"`{as_written(node)}` is not among what compiles")
             self.call(Known(containers.delete), [self.visit(target.value, scope), self.visit(target.slice, scope)], {})
 
     def on_FunctionDef(self, node: ast.FunctionDef, scope: Scope) -> None:
@@ -162,7 +163,7 @@ class Statements(Expressions):
                 for part, item in zip(parts, self.unpack(Word(word), len(parts)), strict=True):
                     self._match(part, item, scope, captured, no)
             case _:
-                self.refuse(f"the pattern `{ast.unparse(pattern)}` is not among what compiles")
+                self.refuse(f"the pattern `{as_written(pattern)}` is not among what compiles")
         out.begin(yes)
 
     def on_While(self, node: ast.While, scope: Scope) -> None:

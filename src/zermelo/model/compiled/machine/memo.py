@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -77,6 +77,27 @@ OPERATIONS: list[Callable[..., Any]] = [
 ]
 
 
+class Question(NamedTuple):
+    """A call that Python has made for the machine."""
+
+    number: int
+    name: str  # of the function that the rules call, if they call one
+    values: tuple[Any, ...]  # its arguments and its result
+
+    def subject(self) -> str:
+        """What the call needed Python for, as a plural for a user."""
+        if self.number == at.LABEL_OF_LEAF:
+            return "scores, counts or chances"
+        if self.name:
+            return f"calls of {self.name}()"
+        for kind, words in (float, "floats"), (Fraction, "fractions"), (Decimal, "decimals"), (str, "strings"):
+            if _holds(self.values, lambda each: isinstance(each, kind)):  # noqa: B023
+                return words
+        if _holds(self.values, lambda each: isinstance(each, int) and abs(each) > 10**17):
+            return "whole numbers of more than 17 digits"
+        return "values"
+
+
 class Memo:
     """An open-addressed table of questions, each a function with its arguments, and of Python's answers to them."""
 
@@ -88,6 +109,8 @@ class Memo:
         self._entries: list[tuple[int, int]] = []
         self._retired: list[Array] = []  # tables that another thread may still be reading
         self.constants = self.credits = 0  # how many words of the areas CONSTANTS and CREDITS the rules use
+        self.names: dict[int, str] = {}  # by number, of the functions that the rules call by name
+        self.last: Question | None = None  # the latest that was answered
         self._rebuild(1 << 10)
 
     def __len__(self) -> int:
@@ -98,6 +121,10 @@ class Memo:
         if key not in self._numbers:
             self._numbers[key] = len(self._functions)
             self._functions.append(function)
+            named = key[0] if isinstance(key, tuple) and key else key
+            is_ours = (getattr(named, "__module__", None) or "").startswith(("zermelo.model", "zermelo.rules"))
+            if not is_ours and (name := getattr(named, "__name__", "")).isidentifier():
+                self.names[self._numbers[key]] = name
         return self._numbers[key]
 
     def may_see_booleans(self) -> bool:
@@ -124,7 +151,9 @@ class Memo:
     def _result(self, words: list[int], field_set: recipes.FieldSet) -> int:
         copies: list[Any] = []
         try:
-            result = self._functions[words[0]](*recipes.read(iter(words[1:]), self._heap, field_set, copies))
+            arguments = list(recipes.read(iter(words[1:]), self._heap, field_set, copies))
+            result = self._functions[words[0]](*arguments)
+            self.last = Question(words[0], self.names.get(words[0], ""), (*arguments, result))
             # A copy of a list, set or dict that the rules hold would not follow its changes.
             held = set(map(id, copies))
             if isinstance(result, Iterator) or (

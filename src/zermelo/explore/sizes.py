@@ -1,0 +1,64 @@
+"""Three measures of how large a field's value is: a quick one, one for the limit, and one to steer play by."""
+
+import marshal
+import math
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import fields, is_dataclass
+from fractions import Fraction
+from typing import Any
+
+MAX_GROWTH_IN_ITEMS, MAX_GROWTH_IN_DIGITS = 5_000, 15_000  # of one field, beyond its size at the start
+
+_MOST_PARTS = 2_000_000
+_LONG_TUPLE = 100  # items, of which `size` reads only the last
+
+
+def length(value: Any) -> int:
+    """A quick guess at the bytes in a value, which is below `MAX_GROWTH_IN_ITEMS` only if `bulk` is below 1."""
+    try:
+        return len(marshal.dumps(value, 2))
+    except ValueError:
+        items, longest = _measured(value, max)
+        return 5 * items + longest.bit_length() // 8
+
+
+def bulk(value: Any) -> float:
+    """How much memory a value takes, as a share of the most that a field may grow by."""
+    items, longest = _measured(value, max)
+    return max(items / MAX_GROWTH_IN_ITEMS, math.log10(longest or 1) / MAX_GROWTH_IN_DIGITS)
+
+
+def size(value: Any) -> int:
+    """A number that rises as a value grows, in length or in the numbers that it holds."""
+    if type(value) is int:
+        return abs(value)
+    if type(value) is tuple and len(value) > _LONG_TUPLE:
+        return len(value) << 64 | min(size(value[-1]), 2**64 - 1)
+    return sum(_measured(value, int.__add__))
+
+
+def _measured(value: Any, combined: Callable[[int, int], int]) -> tuple[int, int]:
+    """The items in a value, at any depth, and its numbers combined."""
+    parts, letters, total, opened = [value], 0, 0, set()
+    for part in parts:
+        if isinstance(part, int):
+            total = combined(total, abs(part))
+        elif isinstance(part, str | bytes):
+            letters += len(part) if part is value or len(part) > 100 else 0
+        elif part is None:
+            continue
+        elif type(part) is Fraction or (isinstance(part, float) and math.isfinite(part)):
+            total = combined(total, max(map(abs, part.as_integer_ratio())))
+        elif len(parts) > _MOST_PARTS:
+            break
+        elif isinstance(part, tuple | frozenset):
+            parts += part
+        elif id(part) in opened:  # a value that can change may hold itself
+            continue
+        elif isinstance(part, Collection) and getattr(part, "ndim", True) and not isinstance(part, range | type):
+            opened.add(id(part))
+            parts += part.values() if isinstance(part, Mapping) else part
+        elif is_dataclass(part) and not isinstance(part, type):
+            opened.add(id(part))
+            parts += [getattr(part, each.name, None) for each in fields(part)]
+    return len(parts) - 1 + letters, total
