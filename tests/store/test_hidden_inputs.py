@@ -88,6 +88,7 @@ REFUSED = {
     "globals of a function": ("N = 1\ndef f(): pass", "f.__globals__['N']"),
     "clock": ("import datetime", "datetime.date.today().year"),
     "distribution": ("from scipy.stats import binom", "binom.pmf(1, 1, 1)"),
+    "a game's file": ("from zermelo import read", "read('prizes.csv').players"),
     "iterator": ("N = itertools.repeat(1)", "next(N)"),
     "stale cache": ("N = 1\n@functools.cache\ndef f(a, b): return N\nf(1, b=2)\nN = 2", "f(1, b=2)"),
     "changed in a cache": ("@functools.lru_cache(9, typed=True)\ndef f(a): return []\nf(1).append(1)", "f(1)[0]"),

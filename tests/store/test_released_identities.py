@@ -66,7 +66,9 @@ def test_ur_opens_after_its_narration_is_edited(name, tmp_path):
 )
 def test_ur_is_refused_after_its_rules_are_edited(edit, named, tmp_path):
     with pytest.raises(SettingError, match=f"another game.*{named}"):
-        solve(edited("ur", [*RETOLD, edit], tmp_path).ur(pieces=1), store=unpacked(FOLDER / "0.1.0.zip", "ur", tmp_path))
+        solve(
+            edited("ur", [*RETOLD, edit], tmp_path).ur(pieces=1), store=unpacked(FOLDER / "0.1.0.zip", "ur", tmp_path)
+        )
 
 
 def test_a_helper_that_only_narration_used_may_go(tmp_path):

@@ -68,7 +68,9 @@ _SELF_CONTAINED_MODULES = {
 _NOT_SELF_CONTAINED = {
     "builtins": {"open", "input", "eval", "exec", "compile", "globals", "locals", "__import__", "breakpoint", "help"},
     "decimal": {"getcontext", "setcontext"},
-    "numpy": {"load", "loadtxt", "genfromtxt", "fromfile", "fromregex", "memmap", "empty", "empty_like", "seterr"},
+    "numpy": {"load", "loadtxt", "genfromtxt", "fromfile", "fromregex", "memmap", "empty", "empty_like", "seterr"}
+    | {"DataSource"},
+    "zermelo": {"read", "simulate"},
 }
 NAMING_ANY_ATTRIBUTE = frozenset({"getattr", "hasattr", "setattr", "delattr", "vars", "attrgetter", "__dict__"})
 NAMING_ANY_GLOBAL = frozenset({"globals", "eval", "exec", "__globals__", "f_globals", "modules"})

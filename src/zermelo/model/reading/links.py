@@ -12,6 +12,7 @@ from collections.abc import ItemsView, Iterator, KeysView, Mapping, ValuesView
 from contextlib import suppress
 from enum import Enum, EnumType
 from functools import cache, cached_property, lru_cache, partial, partialmethod
+from inspect import Parameter
 from types import (
     BuiltinFunctionType,
     CellType,
@@ -27,6 +28,7 @@ from types import (
 )
 from typing import Any, NamedTuple
 
+from zermelo.errors import SettingError
 from zermelo.model.reading import known
 from zermelo.rules.game import Game
 from zermelo.support.files import installed_folders
@@ -136,7 +138,7 @@ class Reader:
         if isinstance(value, type):
             return self._class(value) if self.is_own(value) else []
         if isinstance(value, Game):
-            settings = [Link(key, each, "part") for key, each in value.settings.items()]
+            settings = [Link(key, each, "part") for key, each in _settings_of(value).items()]
             return settings + [Link(name, each, "part") for each in value._functions()]
         if hasattr(type(value), "_solved_for"):
             return []  # a solution watches its own rules
@@ -234,6 +236,14 @@ def _is_bookkeeping(name: str, value: Any) -> bool:
 def _slots(kind: type) -> list[tuple[str, MemberDescriptorType]]:
     declaring = [each for each in kind.__mro__ if "__slots__" in vars(each)]
     return [pair for each in declaring for pair in vars(each).items() if type(pair[1]) is MemberDescriptorType]
+
+
+def _settings_of(game: Game) -> dict[str, Any]:
+    try:
+        return game.settings
+    except SettingError:  # the rules that consult this game have yet to give it some settings
+        given = game._defaults | game._changed | {"start=": game._start}
+        return {name: each for name, each in given.items() if each is not Parameter.empty}
 
 
 def _parts(value: Any) -> list[Any]:
