@@ -38,6 +38,11 @@ def test_a_player_who_has_just_scored_still_prefers_a_way_that_ends():
     assert compare(1_002_845, PATHS)["exact"] == 1
 
 
+@pytest.mark.parametrize("seed", [1_093_301, 1_156_313])
+def test_against_a_fixed_strategy_a_tied_move_that_ends_is_played(seed):
+    assert compare(seed, PATHS)["exact"] == 1
+
+
 @pytest.mark.parametrize("seed", range(0, GAMES, 20))
 def test_compiled_rules_agree_with_brute_force(seed):
     assert compare(seed, ["exact", "bounded"], compile=True)

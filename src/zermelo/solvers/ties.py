@@ -17,6 +17,8 @@ def break_ties(graph: Graph, best: Array, outlook: Array | None = None) -> Array
     network = graph.network
     if not graph.can_stall:
         return network.first_edge(best)
+    if len(graph.deciders) < 2 and not graph.turns:
+        outlook = None  # nobody is free to bar a lone decider's way out
     source, target = network.source, network.target
     can_end, _ = network.attract(best, target == END)
     prefers_ending = graph.decides & can_end
