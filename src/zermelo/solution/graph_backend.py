@@ -74,12 +74,17 @@ class FromViews(Backend[View]):
     def distribution(self, subject: Subject, limits: tuple[Any, ...]) -> Distribution:
         from zermelo.solution.distributions.totals import distribution_of
 
-        return distribution_of(self.whole(), subject, limits)
+        (view := self.whole()).expectations.require_settled()
+        return distribution_of(view, subject, limits)
 
     def long_run(self, field: str) -> dict[Any, Any]:
         from zermelo.solution.graphs.long_run import long_run
 
-        return self.ask(lambda view: long_run(view, field))
+        def settled_long_run(view: View) -> dict[Any, Any]:
+            view.expectations.require_settled()
+            return long_run(view, field)
+
+        return self.ask(settled_long_run)
 
     def remoteness(self) -> int | float:
         return self.ask(tables.remoteness)

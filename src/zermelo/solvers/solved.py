@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from functools import cached_property
 from operator import itemgetter, mul
 from typing import Any, NamedTuple
@@ -14,13 +15,14 @@ from zermelo.errors import Unsupported
 from zermelo.graph.effects import Effect
 from zermelo.graph.graph import Graph, Outline
 from zermelo.graph.keys import Key
-from zermelo.solvers.bounded.approximate import FINEST
+from zermelo.solvers.bounded.approximate import FINEST, Unproven
 from zermelo.solvers.bounded.values import BoundedValues, bounded_chain
 from zermelo.solvers.exact.layered import in_layers
 from zermelo.solvers.exact.values import ExactValues
 from zermelo.solvers.play import Play
 from zermelo.solvers.problem import BySeat, Problem, Total, Values
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective, Quantity, base_payoff, constant_sum
+from zermelo.solvers.unsettled import Unsettled, depends_on_a_false_tie
 
 
 class Moment(NamedTuple):
@@ -119,6 +121,37 @@ class Solved:
     def around(self, node: int, key: Key | None = None) -> tuple[Solved, int]:
         """What holds the edges of a node, and the node there. `key` is the real position, where it is one's first."""
         return self, node
+
+    @cached_property
+    def _unsettled(self) -> Unsettled | None:
+        """None if the play is known to be exactly best."""
+        goal, graph = self.goal, self.graph
+        if self.exact or self.play.is_certain:
+            return None
+        aims: list[tuple[int | None, BySeat]] = [(None, goal.rewards())]
+        if goal.is_general:
+            payoffs = [goal.amounts(goal.quantity, seat) for seat in range(graph.players)]
+            aims = [(seat, payoffs if graph.turns else [payoffs[seat]]) for seat in graph.deciders]
+        found = Unsettled(graph, self.play, aims, goal.is_opposed, self.context)
+        return found if found.exist else None
+
+    def is_unsettled(self, node: int | None = None) -> bool:
+        """Whether floats tie options that are not truly tied, at this decision or else at any."""
+        return self._unsettled is not None and (node is None or bool(self._unsettled.nodes[node]))
+
+    def sway(self, moment: Moment | None, node: int, seat: int) -> float:
+        """The most that unsettled decisions from a node on can change a mean, or with None the chance of anything."""
+        if (moment is not None and self._is_goal(moment, seat)) or self._unsettled is None:
+            return 0.0
+        if moment is not None:
+            with suppress(Unproven):
+                values, own = self.chain_for(moment, seat, False)
+                return 0.0 if isinstance(values, Nothing) else self._unsettled.sway(node, values, own)
+        return self._unsettled.sway(node)
+
+    def unsettled_error(self) -> Exception:
+        """What to raise for an answer that an unsettled decision can change."""
+        return depends_on_a_false_tie()
 
     def worth(self, node: int, seat: int, precise: bool = False) -> Any:
         """The objective's value at a node, for a seat that plays for it."""

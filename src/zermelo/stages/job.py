@@ -85,8 +85,7 @@ class Job:
 
     def values(self, goal: StagedGoal, held: Array) -> Scores | Floats:
         """Wrap the array `held`, which holds or will hold the value of each position under best play."""
-        patience = self.tuning.sweep_patience if goal.outline.size > self.tuning.whole_edges else 0
-        return Floats(goal, held, patience) if goal.outline.has_chance else Scores(goal, held)
+        return Floats(goal, held, self.tuning) if goal.outline.has_chance else Scores(goal, held)
 
 
 def unfilled(goal: StagedGoal, positions: int, is_wide: bool) -> Array:

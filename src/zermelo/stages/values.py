@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from flint import arb, fmpq
 
 from zermelo.graph.effects import Label
 from zermelo.model.obstacles import CannotStage
+from zermelo.solvers.bounded.false_ties import EVERY_VALUE, plateaus
 from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.problem import Total
 from zermelo.solvers.quantities import OWN_PAYOFF
@@ -28,6 +30,7 @@ from zermelo.stages.outline import StagedGoal, Totals
 from zermelo.stages.steps import Blocks, Runs
 from zermelo.support.kernel import Array
 from zermelo.support.threads import Threads
+from zermelo.support.tuning import Tuning
 
 _LARGEST, _SMALLEST = 1e100, 1e-280  # past these, floats might overflow or lose digits
 _CHECKED_AT_ONCE = 1 << 16
@@ -119,9 +122,12 @@ class Floats:
     the difference, so that each column depends only on itself and those before it.
     """
 
-    def __init__(self, goal: StagedGoal, pairs: Array, patience: int = 0) -> None:
-        """The objective's values. A block may take `patience` extra passes without progress before it is given up."""
-        rewards, self.outline, self.patience = goal.rewards()[0], goal.outline, patience
+    def __init__(self, goal: StagedGoal, pairs: Array, tuning: Tuning) -> None:
+        """The objective's values."""
+        rewards, self.outline, self._goal, self._tuning = goal.rewards()[0], goal.outline, goal, tuning
+        self._has_graph = goal.outline.size <= tuning.whole_edges  # to fall back on
+        self.patience = 0 if self._has_graph else tuning.sweep_patience  # extra passes without progress, for a block
+        self._covered = np.zeros((0, 2))  # the values at which a total's error covers every tied option
         self._signs = np.where(self.outline.turn, -1, 1).astype(object)
         self.columns, self.own = [Column(pairs, _table(rewards, self._signs))], 1
         # Where rewards cannot cancel, small values keep their digits, so that long shots can be told apart.
@@ -131,6 +137,15 @@ class Floats:
     def held(self) -> Array:
         """The objective's value and error at each end."""
         return self.columns[0].pairs
+
+    @cached_property
+    def doubted(self) -> Array:
+        """The ranges of values at which a tie may be false. That is all of them, if the whole graph can settle ties."""
+        if self._has_graph:
+            return EVERY_VALUE
+        ends, goal, tuning = [effect.ends for effect in self.outline.effects], self._goal, self._tuning
+        sample = self.held[np.arange(1, len(self.held), 1 + len(self.held) // tuning.plateau_sample)]
+        return plateaus(goal.rewards()[0], ends, goal.is_opposed, sample, tuning)
 
     def with_columns(self, columns: list[Column]) -> Floats:
         """A copy that has other columns."""
@@ -150,7 +165,7 @@ class Floats:
             tables = [_table(rewards[0], *sums, [1] * count), _table(rewards[1], *differences, [0] * count, signs)]
         lower: Any = wanted.carried[-1][1] if wanted.carried else self
         total = self.with_columns([*lower.columns, *(Column(np.zeros((len(self.held), 2)), each) for each in tables)])
-        total.own = len(tables)
+        total.own, total._covered = len(tables), self.doubted
         return total
 
     def relabelled(self, labels: list[Label], ends: Array | None = None) -> Floats:
@@ -209,7 +224,8 @@ class Floats:
             for (pairs, table), own in zip(self.columns, at_nodes, strict=True)
             for word in (pairs, own, table, table.strides[0])
         ]
-        return record(played, np.array(self._least).view(np.int64).item(), *words), at_nodes, played
+        least = np.array(self._least).view(np.int64).item()
+        return record(played, least, self._covered, len(self._covered), *words), at_nodes, played
 
 
 class _BlockSolver:

@@ -108,6 +108,13 @@ class Tuning:
     # Rounding can make the search for long-run means go in circles, so after so many rounds floats yield to exact work.
     average_float_rounds: int = 1_000
 
+    # Telling true ties from false ones, in a bounded solution.
+    residue_block: int = 2_000  # a block's equations are held as a square, so a larger one gets no residues
+    residue_work: int = 2_000_000_000  # steps of elimination in all blocks, which is a wait of some seconds
+    plateau_sample: int = 200_000  # positions of a staged game, among whose values plateaus are looked for
+    plateau_share: float = 0.01  # of the values must crowd round a level, since a few come close in any large game
+    most_plateaus: int = 16  # each is tested at every decision, so with more every tie is doubted
+
     # Linear systems.
     most_fill: float = 1  # an unknown whose elimination adds more entries is left to the core, to keep the rows sparse
     dense_unknowns: int = 200  # a dense exact solve takes cubic time, so a larger core is refined from floats

@@ -134,6 +134,7 @@ class _Witness:
         view = self.view(place, player)
         seat = (view.seat + seat) % view.game.players
         expectations, solved = view.expectations.for_seat(seat), view.solved
+        expectations.is_as_played = True
         try:
             if name in PAYS or name == "endless":
                 reported = expectations.chance(name if name in PAYS else None)

@@ -49,7 +49,7 @@ class Columns:
         if decisive and self.solved.goal.is_opposed and isinstance(values, BoundedValues):
             cells = self._best(values, (1 - 2 * self.seats) * (1 if result == "win" else -1)).tolist()
         else:
-            cells = self._under_play(Quantity(result))
+            cells = self._unknown() if self.solved.is_unsettled() else self._under_play(Quantity(result))
         return [cell and min(1.0, max(0.0, cell)) for cell in cells]
 
     def remoteness(self) -> list[Any]:

@@ -1,22 +1,24 @@
 """What lies ahead of a point in play, as a mixture of solved nodes, and the numbers that follow from it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from flint import arb
 
+from zermelo.algebra.budget import OverBudget
 from zermelo.algebra.numbers import Number
 from zermelo.errors import Unsupported
 from zermelo.graph.effects import Effect
 from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.endless import infinity_minus_infinity
-from zermelo.solvers.methods import floats_first
+from zermelo.solvers.methods import floats_first, unprovable
 from zermelo.solvers.quantities import ENDING, OWN_PAYOFF, PAYOFF, Quantity
 from zermelo.solvers.solved import Moment, Solved
 
 SMALL = 1e-5  # below which an absolute bound leaves a number few of its digits
+_NEGLIGIBLE = 1e-15  # a chance of meeting an unsettled decision that leaves room in the bound for large totals
 
 
 class Branch(NamedTuple):
@@ -28,17 +30,26 @@ class Branch(NamedTuple):
     node: int
 
 
+# The decisions that are played on the way to some branches, each as the chance of coming to it and its node.
+Decided = Sequence[tuple[Number, int]]
+
+
 class Expectations:
     """Answers for the viewer in `seat`, counted in the seats of the branches' effects."""
 
-    def __init__(self, solved: Solved, branches: list[Branch], seat: int, place: Callable[[], str]) -> None:
-        self.solved, self.branches, self.seat, self._place = solved, branches, seat, place
+    def __init__(
+        self, solved: Solved, branches: list[Branch], seat: int, place: Callable[[], str], decided: Decided = ()
+    ) -> None:
+        self.solved, self.branches, self.seat, self._place, self._decided = solved, branches, seat, place, decided
+        self.is_as_played = False  # whether to answer for the play that was found, even if best play may differ
         self.players = solved.outline.players
         self._mean = "mean"  # the method of `Solved` to ask; this one takes the objective's from best play
 
     def for_seat(self, seat: int) -> "Expectations":
         """The same, for the viewer in another seat."""
-        return Expectations(self.solved, self.branches, seat, self._place)
+        other = Expectations(self.solved, self.branches, seat, self._place, self._decided)
+        other.is_as_played = self.is_as_played
+        return other
 
     def value(self, seat: int | None = None) -> Any:
         """The objective. Given a seat, counted from the viewer's, what that seat plays for."""
@@ -62,16 +73,20 @@ class Expectations:
             answer = self._answer(
                 lambda precise: self._zero if always_ends else 1 - self._moment(Moment(ENDING), precise)
             )
+            if not always_ends:
+                self.require_settled(Moment(ENDING))
         elif result != "draw" and self.players == 2 and always_ends and not self._can_draw():
             answer = self.payoff(0 if result == "win" else 1)
         else:
             answer = self._answer(lambda precise: self._moment(Moment(Quantity(result)), precise))
+            self.require_settled(Moment(Quantity(result)))
             answer = self._with_digits(answer, Quantity(result))
         return min(1.0, max(0.0, answer)) if isinstance(answer, float) else answer
 
     def expected(self, quantity: Quantity, given: str | None) -> Any:
         """The mean of a total."""
         answer = self._answer(lambda precise: self._conditional(Moment(quantity, 1, given), precise))
+        self.require_settled(None if given else Moment(quantity), answer, given)
         return answer if given else self._with_digits(answer, quantity)
 
     def variance(self, quantity: Quantity, given: str | None) -> Any:
@@ -86,7 +101,38 @@ class Expectations:
             return played._conditional(Moment(quantity, 2, given), precise) - mean * mean
 
         answer = self._answer(compute)
+        self.require_settled(given=given)
         return max(0.0, answer) if isinstance(answer, float) else answer
+
+    def require_settled(self, moment: Moment | None = None, answer: Any = 1.0, given: str | None = None) -> None:
+        """Refuse a mean that unsettled decisions can move past its bound; with no `moment`, if play may meet any."""
+        if self.solved.exact or self.is_as_played:
+            return
+        sway = sum(
+            float(chance) * solved.sway(moment, node, (self.seat - effect.turn) % self.players)
+            for chance, effect, solved, node in self.branches
+            if not effect.ends
+        )
+        for chance, node in self._decided:
+            if self.solved.is_unsettled(node):
+                sway += float(chance) * self.solved.sway(moment, node, self.seat)
+        if not sway:
+            return
+        if moment is None:
+            allowed = _NEGLIGIBLE * (self.chance(given) if given else 1)
+        else:
+            allowed = ERROR_BOUND / 100 * (max(1, abs(answer)) if math.isfinite(answer) else 0)
+        if sway > allowed:
+            raise self.solved.unsettled_error()
+
+    def exactly_as_played(self, seat: int) -> Any:
+        """What a seat, counted from the viewer's, plays for: its exact mean under the play that was found."""
+        goal, played = self.solved.goal, self.for_seat((self.seat + seat) % self.players)
+        played._mean = "under_play"
+        try:
+            return played._moment(Moment(goal.quantity if played.seat == goal.seat else PAYOFF), True)
+        except OverBudget:
+            raise unprovable() from None
 
     @property
     def _zero(self) -> Any:

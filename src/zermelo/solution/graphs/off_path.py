@@ -30,6 +30,9 @@ def decide_off_path(decision: Event, expectations_of: Callable[[int], Expectatio
     if goal.is_general and not solved.exact and len(best) > 1:
         raise _not_solved("floats cannot tell its options apart. Solve with exact=True")
     tied = _highest(values, 0 if solved.exact else _TIED)
+    if len(tied) > 1 and not (solved.exact or outline.rounded) and math.isfinite(values[tied[0]]):
+        sign = -1 if _minimizes(ahead[0], seat) else 1
+        tied = [tied[at] for at in _highest([sign * ahead[index].exactly_as_played(seat) for index in tied], 0)]
     if len(tied) == 1:
         return tied[0], best
     is_timed = not (outline.has_payoffs or outline.has_chance)
@@ -44,12 +47,16 @@ def decide_off_path(decision: Event, expectations_of: Callable[[int], Expectatio
 
 def compared(ahead: list[Expectations], seat: int) -> tuple[list[Any], list[int]]:
     """What a seat's options are worth, with more as better, and the indices of the best."""
-    solved = ahead[0].solved
-    minimizes = solved.goal.objective.minimize and (ahead[0].seat + seat) % solved.outline.players == solved.goal.seat
+    solved, minimizes = ahead[0].solved, _minimizes(ahead[0], seat)
     if solved.arithmetic is not RATIONALS:
         ahead = [_Unlowered(each.solved, each.branches, each.seat, each._place) for each in ahead]
     values = [-each.value(seat) if minimizes else each.value(seat) for each in ahead]
     return values, _highest(values, 0 if solved.exact else 2 * ERROR_BOUND)
+
+
+def _minimizes(ahead: Expectations, seat: int) -> bool:
+    goal = ahead.solved.goal
+    return goal.objective.minimize and (ahead.seat + seat) % ahead.players == goal.seat
 
 
 class _Unlowered(Expectations):

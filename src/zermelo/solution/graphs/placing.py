@@ -99,6 +99,10 @@ class Step:
                     return index
         return edges.index(choice)
 
+    def node_of(self, decision: Event) -> int:
+        """The node of a free decision that the graph holds."""
+        return self._place_of(decision)[0]
+
     def best(self, decision: Event) -> list[int]:
         """The indices of the best options at a free decision."""
         return [index for index, edge in enumerate(self._place_of(decision)[1]) if self.solved.play.best[edge]]

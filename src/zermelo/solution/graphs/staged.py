@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import lru_cache
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, cast
 
 import numpy as np
+from flint import arb
 
 from zermelo.algebra.arithmetic import RATIONALS
 from zermelo.algebra.budget import Budget
@@ -16,6 +17,7 @@ from zermelo.graph.graph import END, Graph
 from zermelo.graph.keys import Key
 from zermelo.model.obstacles import CannotStage
 from zermelo.solvers.bounded.approximate import Unproven
+from zermelo.solvers.bounded.false_ties import on_plateau, tied_decisions
 from zermelo.solvers.play import Play
 from zermelo.solvers.problem import Total, Values
 from zermelo.solvers.quantities import Quantity
@@ -58,6 +60,13 @@ class _InStages(Solved):
 
     def _solve(self, total: Total, exactly: bool, least: float = 1.0) -> Values:
         raise CannotStage("this question is not one that stages answer")
+
+    def sway(self, moment: Moment | None, node: int, seat: int) -> float:
+        """The error of each total covers the ties past its node already."""
+        return 0.0
+
+    def unsettled_error(self) -> Exception:
+        return CannotStage("floats cannot tell which move is best")
 
     def _refuse_if(self, precise: bool) -> None:
         if precise and self.outline.has_chance:
@@ -129,6 +138,22 @@ class _StepSolved(_InStages):
 
     def around(self, node: int, key: Key | None = None) -> tuple[Solved, int]:
         return self._outer.around(self._exits[node], key) if node in self._exits else (self, node)
+
+    def is_unsettled(self, node: int | None = None) -> bool:
+        values = self.play.values
+        if self.play.is_certain or node is None or not isinstance(values, Floats) or not self._tied[node]:
+            return False
+        return bool(on_plateau(values.held[[node], 0], cast(Floats, self._outer.stages.values).doubted)[0])
+
+    def sway(self, moment: Moment | None, node: int, seat: int) -> float:
+        if not self.is_unsettled(node) or (moment is not None and self._is_goal(moment, seat)):
+            return 0.0
+        total = None if moment is None else self.under_play(moment, node, seat, False)
+        return 1.0 if total is None else 2 * float(total.rad()) if isinstance(total, arb) else 0.0
+
+    @cached_property
+    def _tied(self) -> Array:
+        return tied_decisions(self.graph, self.play.best, self.goal.rewards()[0])
 
     def _chain(self, moment: Moment, seat: int | None, precise: bool) -> Values:
         key, whole = (moment, seat, False), self._outer._chain(moment, seat, False)

@@ -57,6 +57,8 @@ def table(view: View) -> dict[str, list[Any]]:
 
 def policy(view: View) -> dict[str, list[Any]]:
     """Each decision of a free player: the position's fields, what was seen, the move and its value."""
+    if view.solved.is_unsettled():
+        raise view.solved.unsettled_error()
     if lists_points(view.solved):
         return point_columns(view)
     positions, quick = _positions(view)

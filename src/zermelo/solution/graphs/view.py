@@ -92,6 +92,8 @@ class View(BaseView):
         if decision is None:
             return None
         if decision.chances is None:
+            if self.step.holds(decision) and self.step.solved.is_unsettled(self.step.node_of(decision)):
+                raise self.step.solved.unsettled_error()
             return decision.options[self._played(decision)]
         played = _distinct(decision, [at for at, chance in enumerate(decision.chances) if chance])
         return played[0] if len(played) == 1 else None
@@ -203,8 +205,13 @@ class View(BaseView):
         total = sum(each.chance for each in possibilities)
         return [(each.part, each.chance / total, each.behind) for each in possibilities]
 
-    def _ways(self, starts: list[Start], is_inside: bool = False) -> dict[tuple[Ending, Effect], Number]:
-        """Play out the step from each start to its end or to a merged point; past this one, if it `is_inside`."""
+    def _ways(
+        self, starts: list[Start], is_inside: bool = False, decided: list[tuple[Number, int]] | None = None
+    ) -> dict[tuple[Ending, Effect], Number]:
+        """Play out the step from each start to its end or to a merged point; past this one, if it `is_inside`.
+
+        The chance and the node of each decision on the way are added to `decided`.
+        """
         step, model = self.step, self.graphs.model
         is_over = isinstance(self.point, Leaf)
         chances: dict[Any, Number] = {}
@@ -220,6 +227,8 @@ class View(BaseView):
                 chances[way] = chances[way] + chance if way in chances else chance
             elif part.chances is None:
                 pending.append((part.children[self._played(part)], chance, behind))
+                if decided is not None and step.holds(part):
+                    decided.append((chance, step.node_of(part)))
             else:
                 pending += [
                     (child, chance * p, behind) for child, p in zip(part.children, part.chances, strict=True) if p
@@ -227,8 +236,8 @@ class View(BaseView):
         return chances
 
     def _expectations(self, starts: list[Start]) -> Expectations:
-        step, branches = self.step, []
-        for ((verb, seat, position), effect), chance in self._ways(starts).items():
+        step, branches, decided = self.step, [], list[tuple[Number, int]]()
+        for ((verb, seat, position), effect), chance in self._ways(starts, decided=decided).items():
             following = (self.player + seat) % self.game.players
             if position is None:
                 place = step.solved, END
@@ -237,7 +246,7 @@ class View(BaseView):
             else:
                 place = self.graphs.find(position, following, step.solved)
             branches.append(Branch(chance, effect, *place))
-        return Expectations(step.solved, branches, self.seat, self._describe)
+        return Expectations(step.solved, branches, self.seat, self._describe, decided)
 
 
 def _distinct(decision: Event, indices: list[int]) -> tuple[Any, ...]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -81,6 +82,10 @@ class AverageSolved(Solved):
         self._seat = graph.deciders[0] if goal.is_general and graph.deciders else 0 if goal.is_opposed else goal.seat
         self._best: Gains | None = None
         self._gains: dict[tuple[Quantity, int | None, bool], Gains] = {}
+
+    @cached_property
+    def _unsettled(self) -> None:
+        """Residues compare totals, which here have no end."""
 
     def worth(self, node: int, seat: int, precise: bool = False) -> Any:
         return self.mean(Moment(self.goal.quantity), node, seat, precise)

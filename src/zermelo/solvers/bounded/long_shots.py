@@ -28,7 +28,9 @@ def tell_apart(problem: Problem, play: Play, tied: Array, context: Context) -> b
     assert isinstance(play.values, BoundedValues)
     graph, network = problem.graph, problem.graph.network
     sums, middle = _one_signed(problem), play.values.middle[: network.nodes][tied]
-    if not any((abs(middle - zero) < SMALL).any() for zero, _ in sums or [(0.0, problem)]):
+    zeros = [zero for zero, _ in sums] or [0.0]
+    small = SMALL * max(1, *map(abs, zeros))  # payoffs may have a large common part
+    if not any((abs(middle - zero) < small).any() for zero in zeros):
         return True
     if not sums or (graph.can_stall and network.end_components(play.best, graph.decides)[0].any()):
         return False
@@ -41,7 +43,7 @@ def tell_apart(problem: Problem, play: Play, tied: Array, context: Context) -> b
     choices = np.array([choice for each in found for choice in each.choices])
     # The smallest of the sums has the most digits.
     choice = np.take_along_axis(choices, values.argmin(0)[None], 0)[0]
-    is_small = tied & (values.min(0) < SMALL) & (choice >= 0)
+    is_small = tied & (values.min(0) < small) & (choice >= 0)
     play.choice = np.where(is_small, choice, play.choice)
     play.best = play.best & (kept | ~is_small[network.source])
     play.best[play.choice[is_small]] = True

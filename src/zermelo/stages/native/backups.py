@@ -1,20 +1,22 @@
 """Work out a step from the values of the positions that it leads to.
 
 In floats each value has beside it a bound on its error, with every rounding counted. Column 0 is the objective, which
-makes the choices. Any others are totals under those choices, and each may depend on the ones between.
+makes the choices. Any others are totals under those choices, and each may depend on the ones between. Where a tie may
+be false, a total's error grows to cover each of the tied options.
 """
 
 from zermelo.stages.native.steps import CHANCE, FINAL, KIND, LAST, LEAST, end_of, label_of
 from zermelo.support.native.pointers import get, get8, get32, get_float, inlined, put, put8, put_float
 
-# For each node of the step, the address of its first edge that is played; the least size that ties are relative to.
-(PLAYED, LEAST_SIZE, COLUMNS) = range(3)
+# For each node of the step, the address of its first edge that is played; the least size that ties are relative to;
+# the address and the number of the ranges of values at which a tie may be false.
+(PLAYED, LEAST_SIZE, DOUBTED, DOUBTED_COUNT, COLUMNS) = range(5)
 # A column has pairs of value and error for positions and for nodes, and a row of floats for each label.
 (AT_POSITIONS, AT_NODES, TABLE, ROW_BYTES), COLUMN_WORDS = range(4), 4
 (WEIGHT, REWARD, FACTORS) = range(3)  # then the factor of each column from 1 up to its own; for column 0, of itself
 
 _ROUNDING, _UNDERFLOW = 2.0**-53, 1e-290
-_TIED, _INFINITE = 1e-13, float("inf")
+_TIED, _MAY_BE_BEST, _INFINITE = 1e-13, 1e-12, float("inf")
 
 
 @inlined
@@ -98,7 +100,36 @@ def _optimise(e: int, at: int, with_errors: int) -> int:
 
 
 @inlined
-def _carry(e: int, nodes: int, index: int) -> None:
+def _is_doubted(e: int, node: int) -> int:
+    value, found = get_float(get(column_of(e, 0), AT_NODES), 2 * node), 0
+    for each in range(get(e, DOUBTED_COUNT)):
+        found |= (get_float(get(e, DOUBTED), 2 * each) <= value) & (value <= get_float(get(e, DOUBTED), 2 * each + 1))
+    return found
+
+
+def _cover_ties(e: int, start: int, node: int, index: int) -> None:
+    """Widen a total's error at a decision, so that it holds whichever of the tied options is best."""
+    best, own = get_float(get(column_of(e, 0), AT_NODES), 2 * node), pair_at(column_of(e, index), ~node)
+    at, edge = get(get(e, PLAYED), node), 0
+    while at > start and not get(at, -1) & LAST:
+        at -= 8
+    while not edge & LAST:
+        edge, at = get(at, 0), at + 8
+        if abs(_outcome(column_of(e, 0), edge) - best) <= _MAY_BE_BEST * max(get_float(e, LEAST_SIZE), abs(best)):
+            row = row_of(column_of(e, index), edge)
+            outcome, doubt = get_float(row, REWARD), 0.0
+            terms = abs(outcome)
+            for lower in range(index):
+                factor, pair = get_float(row, FACTORS + lower), pair_at(column_of(e, lower + 1), end_of(edge))
+                outcome += factor * get_float(pair, 0)
+                doubt += abs(factor) * get_float(pair, 1)
+                terms += abs(factor * get_float(pair, 0))
+            needed = _rounded(abs(outcome - get_float(own, 0)) + doubt, terms, index + 2)
+            put_float(own, 1, max(get_float(own, 1), needed))
+
+
+@inlined
+def _carry(e: int, start: int, nodes: int, index: int) -> None:
     column = column_of(e, index)
     for node in range(nodes):
         at, value, error, size = get(get(e, PLAYED), node), 0.0, 0.0, 0.0
@@ -118,15 +149,17 @@ def _carry(e: int, nodes: int, index: int) -> None:
             if edge & (KIND | LAST):
                 break
         _keep(column, node, value, _rounded(error, size, (at - get(get(e, PLAYED), node) >> 3) + index + 1))
+        if get(e, DOUBTED_COUNT) and edge & KIND and _is_doubted(e, node):
+            _cover_ties(e, start, node, index)
 
 
 def work_out(e: int, start: int, last: int, with_errors: int) -> int:
     """Fill in a step's nodes in each column up to the `last`. Gives how many it has; the last is its first event."""
     nodes = _optimise(e, start, 1) if with_errors and not last else _optimise(e, start, 0)
     if last:
-        _carry(e, nodes, 1)  # written out for the one column that most totals have
+        _carry(e, start, nodes, 1)  # written out for the one column that most totals have
     for index in range(2, last + 1):
-        _carry(e, nodes, index)
+        _carry(e, start, nodes, index)
     return nodes
 
 
