@@ -45,9 +45,7 @@ def dash(t, mine=0, theirs=0, *, end, seats=1, loops=False, goal=30):
         t.score(10**15)
     if loops and mine and t.roll(4) == 1:
         return t.again(mine, theirs)
-    return t.again(
-        mine + t.roll(2) + (pays != (end == SURE_LOSS)), theirs + (6 if t.chance((1, 0), (1, 99_999)) else 0)
-    )
+    return t.again(mine + t.roll(2) + (pays != (end == SURE_LOSS)), theirs + t.chance((6, 0), (1, 99_999)))
 
 
 GAMES = {
@@ -162,3 +160,17 @@ def test_past_a_move_that_is_never_played_a_false_tie_is_settled():
         return t.lose() if t.flip(Fraction(t.choose((2, 1)), 10**20)) else t.win()
 
     assert solve(side_road, exact=False, strategies={1: lambda _: "main"}).after("side").move == 1
+
+
+def test_a_lone_player_with_a_secret_is_not_told_the_cost_of_a_false_tie():
+    @game(hidden="coin")
+    def blind_bet(t, coin=0):
+        if not coin:
+            return t.again(t.roll(2))
+        pays = t.choose((False, True))
+        t.count("cost", pays)
+        return t.win() if t.flip(Fraction(coin, 4) + Fraction(pays, 10**20)) else t.lose()
+
+    assert solve(blind_bet).expected("cost") == 1
+    with pytest.raises(Unsupported, match="less than floats can tell"):
+        tuned(blind_bet, NO_EXACT_WORK, exact=False).expected("cost")

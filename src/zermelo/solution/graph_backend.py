@@ -160,6 +160,12 @@ class GraphBackend(FromViews):
     def _moved(self, move: Callable[[View], View]) -> Backend:
         return type(self)(move(self.view))
 
+    def shares(self) -> dict[int, Any]:
+        view = self.view
+        if view.solved.exact or view.decision is None or not view.is_unsettled():
+            return super().shares()
+        return {view.step.played(view.decision): 1}  # play goes on, by a move that is best to within the bound
+
 
 def try_one_graph(graphs: SolvedGraphs, starts: list[Position]) -> list[View] | Met:
     """The view from each of several positions, which share one graph and one solve."""

@@ -58,9 +58,12 @@ def floats_first(solved: Solved, in_floats: Callable[[], Answer], exactly: Calla
     if solved.exact:
         return exactly(Budget(context))
     try:
-        with suppress(Unproven):
-            return in_floats()
+        return in_floats()
+    except Unproven:
         context.methods.add(Method.RESCUE)
+    except OverBudget:
+        raise unprovable() from None
+    try:
         return exactly(Budget(context, context.tuning.rescue_work))
     except OverBudget:
         raise unprovable() from None

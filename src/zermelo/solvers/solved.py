@@ -113,6 +113,15 @@ class Solved:
         assert isinstance(self.outline, Graph)
         return self.outline
 
+    @cached_property
+    def zero(self) -> Any:
+        return self.arithmetic.lift(0)
+
+    @cached_property
+    def base(self) -> Any:
+        """`goal.base` as an element of the arithmetic."""
+        return self.arithmetic.lift(self.goal.base)
+
     @property
     def outer(self) -> Solved:
         """What holds all the positions that play can come to."""
@@ -173,7 +182,7 @@ class Solved:
 
     def _is_goal(self, moment: Moment, seat: int) -> bool:
         goal = self.goal
-        if moment != Moment(moment.quantity) or self.play.infinite is not None:
+        if moment.power != 1 or moment.given is not None or self.play.infinite is not None:
             return False
         return goal.is_measured_by(moment.quantity) and (
             goal.is_opposed or seat == goal.seat or not goal.quantity.depends_on_seat

@@ -153,7 +153,7 @@ class Tuning:
 
     # Later questions.
     kept_edges: float = 1_000_000  # of graphs solved on demand: some hundred MB with exact values; the oldest go first
-    verified_edges: float = 5_000_000  # replaying a larger game in Python takes too long, so `verify` checks a sample
+    verified_edges: float = 1_000_000  # a larger game takes `verify` minutes and gigabytes, so it checks a sample
     float_column_positions: int = 20_000  # from here a table's remoteness is read from floats, which beat exact work
     # A policy with more rows, one for each sequence of events, is too long to use, and gets one for each point instead.
     rows_by_events: int = 1_000_000

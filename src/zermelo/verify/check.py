@@ -13,12 +13,13 @@ from flint import fmpq
 from zermelo.verify.claims import Claims, Figure, Refuted, Verified, how_closely, rational
 from zermelo.verify.replay import Replay
 from zermelo.verify.replies import Replies
-from zermelo.verify.steps import Fork, nodes_of
+from zermelo.verify.steps import SURELY, Fork, nodes_of
 from zermelo.verify.totals import Mismatch, Nodes, Total, at_most, shown, unproven_means
 
 
 def check(claims: Claims, replay: Replay, report: Callable[[str], None]) -> Verified:
     """Raise `Refuted` at the first claim that is not proven."""
+    proven: list[Figure] = []  # of the objective
     for name in claims.totals:
         report(f"Checking: {name}")
         total = _total(claims, replay, name)
@@ -26,8 +27,9 @@ def check(claims: Claims, replay: Replay, report: Callable[[str], None]) -> Veri
             _exactly(claims.figure(*state, seat, name)) for state in replay.states for seat in range(total.seats)
         ]
         _check_figures(claims, total, figures, set(range(len(figures))))
+        proven = figures if name == claims.objective else proven
     report("Checking: best replies")
-    _check_best_play(claims, replay)
+    _check_best_play(claims, replay, proven)
     return Verified(_sentence(claims, replay), replay.positions)
 
 
@@ -36,7 +38,8 @@ def _total(claims: Claims, replay: Replay, name: str) -> Total:
     return Total(replay, name, fmpq(1, 2) if shares_a_draw else int(name == "endless"))
 
 
-def _check_best_play(claims: Claims, replay: Replay) -> None:
+def _check_best_play(claims: Claims, replay: Replay, proven: list[Figure]) -> None:
+    """`proven` has the objective's figures under the solution's play, if it is one of the totals."""
     total = _total(claims, replay, claims.objective)
     if claims.minimize:
         must_finish = claims.objective not in ("win", "draw", "lose")
@@ -58,9 +61,13 @@ def _check_best_play(claims: Claims, replay: Replay) -> None:
         values[node] = _exactly(claims.value(*state, seat_at(node)), total.sign)
         achieved[node] = values[node]
         if claims.error_bound and type(values[node].reported) is not float:
-            _, low, high = _exactly(claims.figure(*state, seat_at(node), total.name), total.sign)
+            _, low, high = _exactly(
+                proven[node] if proven else claims.figure(*state, seat_at(node), total.name), total.sign
+            )
             achieved[node] = Figure(values[node].reported, low, high)
-    _check_figures(claims, total, achieved, nodes)
+    # A minimiser counts endless play in another way, so what has been proven of the total does not carry over.
+    if claims.minimize or not proven or any(achieved[node] != proven[node] for node in nodes):
+        _check_figures(claims, total, achieved, nodes)
     _refute_any(claims, total, values, _too_wide(claims, values, nodes))
     floors, ceilings = [figure.low for figure in achieved], [figure.high for figure in values]
     slack = 2 * rational(claims.error_bound)
@@ -90,7 +97,7 @@ def _too_wide(claims: Claims, figures: list[Figure], nodes: Nodes) -> Iterator[M
         reported, low, high = figures[node]
         least = most = reported
         if bound and type(reported) is not float:
-            error = bound * max(1, abs(reported))
+            error = bound * size if (size := abs(reported)) > SURELY else bound
             least, most = reported - error, reported + error
         if not (at_most(least, low) and at_most(high, most)):
             yield Mismatch(node, f"is shown only to lie between {shown(low)} and {shown(high)}")
@@ -98,7 +105,8 @@ def _too_wide(claims: Claims, figures: list[Figure], nodes: Nodes) -> Iterator[M
 
 def _exactly(figure: Figure, sign: int = 1) -> Figure:
     reported = rational(figure.reported)
-    low, high = [reported if each is figure.reported else rational(each) for each in figure[1:]]
+    low = reported if figure.low is figure.reported else rational(figure.low)
+    high = reported if figure.high is figure.reported else rational(figure.high)
     return Figure(reported, low, high) if sign > 0 else Figure(-reported, -high, -low)
 
 

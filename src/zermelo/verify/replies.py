@@ -29,10 +29,11 @@ class Replies:
     def improvements(self, floors: list[Any], ceilings: list[Any], slack: fmpq) -> Iterator[Mismatch]:
         """The nodes where a ceiling can be beaten, or a move falls short by more than a relative `slack`."""
         for node in sorted(self.nodes):
-            most = self._best(node, self._worth(node, ceilings))
+            ceiling = _Best(self.seat_at(node), self._worth(node, ceilings))
+            most = ceiling.of([(SURELY, self.total.replay.steps[node // self.total.seats])])
             if not at_most(most, ceilings[node]):
                 yield Mismatch(node, f"can be made {shown(most * self.total.sign)} by another move")
-            yield from self._poor_decisions(node, floors, ceilings, slack)
+            yield from self._poor_decisions(node, floors, ceiling, slack)
         if nodes := self._stalling(ceilings):
             yield Mismatch(min(nodes), "can be bettered by stalling for ever")
         if nodes := self._escaping(ceilings):
@@ -43,18 +44,18 @@ class Replies:
         return lambda way: self.total.outcome(way, seat, values)
 
     def _best(self, node: int, worth: Worth) -> Any:
-        return best([(SURELY, self.total.replay.steps[node // self.total.seats])], self.seat_at(node), worth)
+        return _Best(self.seat_at(node), worth).of([(SURELY, self.total.replay.steps[node // self.total.seats])])
 
-    def _poor_decisions(self, node: int, floors: list[Any], ceilings: list[Any], slack: fmpq) -> Iterator[Mismatch]:
+    def _poor_decisions(self, node: int, floors: list[Any], ceiling: "_Best", slack: fmpq) -> Iterator[Mismatch]:
         """Each move must be best, even one that play never comes to: no threat may be empty."""
-        seat, floor, ceiling = self.seat_at(node), self._worth(node, floors), self._worth(node, ceilings)
+        seat, floor = ceiling.seat, self._worth(node, floors)
         for doubt in decisions([(SURELY, self.total.replay.steps[node // self.total.seats])], seat):
             if len({fork.played for _, fork in doubt}) > 1:
                 yield Mismatch(node, "rests on different moves at decisions that look alike")
-            got = average([(chance * share, floor(way)) for chance, fork in doubt for share, way in as_played(fork)])
+            got = average([(share, floor(way)) for chance, fork in doubt for share, way in as_played(fork, chance)])
             if type(got) is not float and slack:
                 got += slack * max(abs(got), sum(chance for chance, _ in doubt))
-            if not at_most(best(doubt, seat, ceiling), got):
+            if not at_most(ceiling.at_decision(doubt), got):
                 yield Mismatch(node, "rests on a move that is not best")
 
     def _stalling(self, ceilings: list[Any]) -> Nodes:
@@ -93,17 +94,29 @@ class Replies:
             doomed = hopeless - hopeful
 
 
-def best(doubt: Doubt, seat: int, worth: Worth) -> Any:
-    """The most that a seat can expect from the rest of a step, times the chance of being there."""
-    ways, looks = _until_choice(doubt, seat, every_option=False)
-    terms = [(chance, worth(way)) for chance, way in ways]
-    for alike in looks:
-        most = -math.inf
-        for option in range(len(alike[0][1].branches)):
-            outcome = best([(chance, fork.branches[option]) for chance, fork in alike], seat, worth)
-            most = outcome if at_most(most, outcome) else most
-        terms.append((SURELY, most))
-    return average(terms)
+class _Best:
+    """The most that a seat can expect from the rest of one step, times the chance of being there."""
+
+    def __init__(self, seat: int, worth: Worth) -> None:
+        self.seat, self._worth = seat, worth
+        self._known: dict[tuple[Fork, ...], Any] = {}  # a fork has one way to it, and so one chance
+
+    def of(self, doubt: Doubt) -> Any:
+        """From any points."""
+        ways, looks = _until_choice(doubt, self.seat, every_option=False)
+        terms = [(chance, self._worth(way)) for chance, way in ways]
+        return average(terms + [(SURELY, self.at_decision(alike)) for alike in looks])
+
+    def at_decision(self, alike: Doubt) -> Any:
+        """From a decision of the seat's own, given as the points that it may be."""
+        forks = tuple([fork for _, fork in alike])
+        if forks not in self._known:
+            most = -math.inf
+            for option in range(len(forks[0].branches)):
+                outcome = self.of([(chance, fork.branches[option]) for chance, fork in alike])
+                most = outcome if at_most(most, outcome) else most
+            self._known[forks] = most
+        return self._known[forks]
 
 
 def decisions(doubt: Doubt, seat: int) -> Iterator[Doubt]:
@@ -125,7 +138,7 @@ def _until_choice(doubt: Doubt, seat: int, every_option: bool) -> tuple[Doubt, l
         if not isinstance(point, Fork):
             ways.append((chance, point))
         elif point.chances is not None:
-            pending += [(chance * share, branch) for share, branch in zip(point.chances, point.branches, strict=True)]
+            pending += point.reached(chance)
         elif point.seat == seat:
             looks.setdefault(point if point.seeing is EVERYTHING else point.seeing, []).append((chance, point))
         else:

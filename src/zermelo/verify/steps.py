@@ -39,6 +39,12 @@ class Fork:
     played: int
     branches: list[Fork | Way]
 
+    def reached(self, chance: fmpq) -> Iterator[tuple[fmpq, Fork | Way]]:
+        """The branches of a fork that has `chances`, each with the chance of coming to it, given that of the fork."""
+        assert self.chances is not None
+        shares = self.chances if chance is SURELY else [chance * share for share in self.chances]
+        return zip(shares, self.branches, strict=True)
+
 
 class Steps:
     """Builds the trees of steps from the rules, and asks the claims only what is played and where ways merge."""
@@ -101,9 +107,9 @@ def nodes_of(tree: Fork | Way) -> Iterator[Fork | Way]:
             pending += node.branches
 
 
-def as_played(tree: Fork | Way) -> Iterator[tuple[fmpq, Way]]:
-    """The ways that the solution's play takes through a step or a part of one, with their chances."""
-    pending = [(SURELY, tree)]
+def as_played(tree: Fork | Way, chance: fmpq = SURELY) -> Iterator[tuple[fmpq, Way]]:
+    """The ways that the solution's play takes through a step or a part of one, with their chances times `chance`."""
+    pending = [(chance, tree)]
     while pending:
         chance, node = pending.pop()
         if isinstance(node, Way):
@@ -111,5 +117,4 @@ def as_played(tree: Fork | Way) -> Iterator[tuple[fmpq, Way]]:
         elif node.chances is None:
             pending.append((chance, node.branches[node.played]))
         else:
-            shares = node.chances if chance is SURELY else [chance * share for share in node.chances]
-            pending += zip(shares, node.branches, strict=True)
+            pending += node.reached(chance)

@@ -14,7 +14,7 @@ from flint import fmpq
 
 from zermelo.verify.claims import Figure, rational
 from zermelo.verify.replay import Replay
-from zermelo.verify.steps import Way
+from zermelo.verify.steps import SURELY, Way
 
 # A node is a state and a seat there, numbered `state * seats + seat`.
 Nodes = set[int]
@@ -70,12 +70,28 @@ class Total:
 
     def outcome(self, way: Way, seat: int, values: list[Any]) -> Any:
         """What a way adds, plus the value where it leads."""
-        node = self.onward(way, seat)
-        rest = 0 if node is None else values[node]
-        if node is not None and not way.log and self.name != "steps":
-            return rest
+        rest = 0
+        if way.state is not None:
+            rest = values[way.state * self.seats + (seat - way.seat) % self.seats]
+            if not way.log and self.name != "steps":
+                return rest
         amount = self.amount(way, seat)
         return rest if type(rest) is float or not amount else rest + amount
+
+    def step(self, node: int) -> tuple[Any, list[tuple[fmpq, list[int]]]]:
+        """The mean that one step of play adds at a node, and the nodes it leads to, in runs that have one chance."""
+        seats, counts_steps = self.seats, self.name == "steps"
+        state, seat = divmod(node, seats)
+        added: Any = 0
+        onward: list[tuple[fmpq, list[int]]] = []
+        for chance, way in self.replay.played[state]:
+            if (way.log or way.state is None or counts_steps) and (amount := self.amount(way, seat)):
+                added += chance * amount
+            if way.state is not None:
+                if not onward or chance != onward[-1][0]:
+                    onward.append((chance, []))
+                onward[-1][1].append(way.state * seats + (seat - way.seat) % seats)
+        return added, onward
 
     def grow(self, nodes: Iterable[int], joins: Callable[[int, Nodes], bool]) -> Nodes:
         """The least set that holds `nodes`, and each node that `joins` it given what is in it already."""
@@ -95,17 +111,31 @@ def unproven_means(total: Total, figures: list[Figure], nodes: Nodes) -> Iterato
     lows, highs = [figure.low for figure in figures], [figure.high for figure in figures]
     limits, is_exact = _limits(total), lows == highs
     for node in sorted(nodes):
-        state, seat = divmod(node, total.seats)
         least = most = limits.get(node)
         if least is None:
-            ways = total.replay.played[state]
-            least = most = average([(chance, total.outcome(way, seat, lows)) for chance, way in ways])
+            added, onward = total.step(node)
+            least = most = _mean(added, onward, lows)
             if not is_exact:
-                most = average([(chance, total.outcome(way, seat, highs)) for chance, way in ways])
+                most = _mean(added, onward, highs)
             if type(lows[node]) is float or type(highs[node]) is float:
                 yield Mismatch(node, "is finite")
         if not (at_most(lows[node], least) and at_most(most, highs[node])):
             yield Mismatch(node, f"comes to {shown(least * total.sign)}" + " in endless play" * (node in limits))
+
+
+def _mean(added: Any, onward: list[tuple[fmpq, list[int]]], values: list[Any]) -> Any:
+    """What a step adds, plus the mean of `values` over the nodes that it leads to."""
+    infinite = 0.0
+    for chance, nodes in onward:
+        finite = None
+        for node in nodes:
+            if type(value := values[node]) is float:
+                infinite += value
+            else:
+                finite = value if finite is None else finite + value
+        if finite:
+            added = chance * finite + added if added else chance * finite
+    return infinite or added
 
 
 def _limits(total: Total) -> dict[int, Any]:
@@ -139,8 +169,15 @@ def _limits(total: Total) -> dict[int, Any]:
 
 def average(terms: list[tuple[fmpq, Any]]) -> Any:
     """The sum of chances times numbers that may be infinite."""
-    infinite = [number for _, number in terms if type(number) is float]
-    return sum(infinite or [chance * number for chance, number in terms if number])
+    finite: Any = 0
+    infinite = 0.0
+    for chance, number in terms:
+        if type(number) is float:
+            infinite += number
+        elif number:
+            term = number if chance is SURELY else chance * number
+            finite = finite + term if finite else term
+    return infinite or finite
 
 
 def at_most(low: Any, high: Any) -> bool:

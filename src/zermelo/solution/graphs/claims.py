@@ -166,5 +166,6 @@ class _Witness:
     @staticmethod
     def _based(view: View, quantity: Quantity, reported: float, low: Any, high: Any) -> Figure:
         """The figure for a range from a solver, which counts payoffs from `goal.base` and not from 0."""
-        base = view.solved.arithmetic.lift(view.solved.goal.base if quantity == PAYOFF else 0)
-        return Figure(reported, low + base, high + base)
+        if quantity == PAYOFF:
+            low, high = low + view.solved.base, high + view.solved.base
+        return Figure(reported, low, high)

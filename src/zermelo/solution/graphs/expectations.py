@@ -9,7 +9,7 @@ from flint import arb
 from zermelo.algebra.budget import OverBudget
 from zermelo.algebra.numbers import Number
 from zermelo.errors import Unsupported
-from zermelo.graph.effects import Effect
+from zermelo.graph.effects import NOTHING, Effect
 from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.endless import infinity_minus_infinity
@@ -80,7 +80,8 @@ class Expectations:
         else:
             answer = self._answer(lambda precise: self._moment(Moment(Quantity(result)), precise))
             self.require_settled(Moment(Quantity(result)))
-            answer = self._with_digits(answer, Quantity(result))
+            if result != "draw" or self._can_draw():
+                answer = self._with_digits(answer, Quantity(result))
         return min(1.0, max(0.0, answer)) if isinstance(answer, float) else answer
 
     def expected(self, quantity: Quantity, given: str | None) -> Any:
@@ -136,7 +137,7 @@ class Expectations:
 
     @property
     def _zero(self) -> Any:
-        return self.solved.arithmetic.lift(0)
+        return self.solved.zero
 
     def _with_digits(self, answer: Any, quantity: Quantity, seat: int = 0) -> Any:
         """A small bounded mean, worked out again with a relative bound if one can be proved."""
@@ -187,14 +188,16 @@ class Expectations:
             if lower < power and not amount:
                 break
             if given is None and not lower:
-                rest = 1
+                rest = self._zero + 1
             elif effect.ends:
-                rest = 0 if lower else solved.goal.amount(Quantity(given), effect, seat)
+                rest = self._zero + (0 if lower else solved.goal.amount(Quantity(given), effect, seat))
             else:
-                rest = getattr(solved, self._mean)(moment.lower(lower), node, onward, precise)
+                rest = getattr(solved, self._mean)(
+                    moment if lower == power else moment.lower(lower), node, onward, precise
+                )
             if type(rest) is float:
                 return rest
-            total = total + (rest if lower == power else math.comb(power, lower) * amount ** (power - lower) * rest)
+            total = rest if lower == power else total + math.comb(power, lower) * amount ** (power - lower) * rest
         return total
 
     def _worth(self, branch: Branch, precise: bool) -> Any:
@@ -204,16 +207,18 @@ class Expectations:
 
     def _amount(self, branch: Branch, quantity: Quantity, seat: int) -> Any:
         """What a branch adds before its node, with the base that the node's payoffs are counted from."""
+        if branch.effect is NOTHING:
+            return branch.solved.base if quantity == PAYOFF else self._zero
         goal = branch.solved.goal
         amount = goal.amount(quantity, branch.effect, seat)
         return self.solved.arithmetic.lift(amount + goal.base if quantity == PAYOFF else amount)
 
     def _sum(self, term: Callable[[Branch], Any]) -> Any:
+        if len(self.branches) == 1:
+            return term(self.branches[0])
         terms = [term(branch) for branch in self.branches]
         if infinite := [each for each in terms if type(each) is float]:
             return sum(infinite)
-        if len(terms) == 1:
-            return terms[0]
         lift = self.solved.arithmetic.lift
         return sum((lift(branch.chance) * each for branch, each in zip(self.branches, terms, strict=True)), self._zero)
 

@@ -92,11 +92,18 @@ class View(BaseView):
         if decision is None:
             return None
         if decision.chances is None:
-            if self.step.holds(decision) and self.step.solved.is_unsettled(self.step.node_of(decision)):
+            if self.is_unsettled():
                 raise self.step.solved.unsettled_error()
             return decision.options[self._played(decision)]
         played = _distinct(decision, [at for at, chance in enumerate(decision.chances) if chance])
         return played[0] if len(played) == 1 else None
+
+    def is_unsettled(self) -> bool:
+        """Whether a free decision comes next at which floats could not find the best move."""
+        decision, step = self.decision, self.step
+        if decision is None or decision.chances is not None or not step.holds(decision):
+            return False
+        return step.solved.is_unsettled(step.node_of(decision))
 
     def outcomes(self) -> dict[Any, Any]:
         point = self.point

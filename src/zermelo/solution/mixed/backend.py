@@ -22,6 +22,7 @@ from zermelo.solution.mixed.explored import Explored
 from zermelo.solution.mixed.solved import SolvedGame
 from zermelo.solution.mixed.view import MixedView
 from zermelo.solution.request import Request
+from zermelo.solvers.quantities import Quantity
 from zermelo.support.progress import reporting
 from zermelo.support.tuning import Context
 
@@ -89,9 +90,29 @@ class MixedBackend(Backend[MixedView]):
     def explain(self) -> str:
         return explanation_of(self.view.solved)
 
+    def _require_settled(self) -> None:
+        """Refuse what depends on a lone decider's moves, if floats could not find the best of them everywhere."""
+        if (alone := self.view.solved.alone) is not None and alone.is_unsettled():
+            raise alone.unsettled_error()
+
+    def mean(self, quantity: Quantity, given: str | None) -> Any:
+        if given or (alone := self.view.solved.alone) is None or not alone.goal.is_measured_by(quantity):
+            self._require_settled()
+        return super().mean(quantity, given)
+
+    def variance(self, quantity: Quantity, given: str | None) -> Any:
+        self._require_settled()
+        return super().variance(quantity, given)
+
+    def move(self) -> Any:
+        if len(self.best()) > 1:
+            self._require_settled()
+        return super().move()
+
     def distribution(self, subject: Subject, limits: tuple[Any, ...]) -> Distribution:
         from zermelo.solution.distributions.totals import distribution_of
 
+        self._require_settled()
         return distribution_of(self.view, subject, limits)
 
     def long_run(self, field: str) -> dict[Any, Any]:

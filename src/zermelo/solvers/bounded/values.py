@@ -1,5 +1,6 @@
 """Values in floats, each with a proven bound, and the strategy that attains them."""
 
+import math
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -30,7 +31,7 @@ class BoundedValues:
         """The lower and upper limit of a finite value, just as the proof has them."""
         state, sign = self.arena.state(node, seat)
         if self._limits is None:
-            middle, radius = _exactly(sign * self.middle[state]), _exactly(self.radius[state])
+            middle, radius = _exactly(sign * self.middle.item(state)), _exactly(self.radius.item(state))
             return middle - radius, middle + radius
         high, low = (_exactly(level[state]) + _exactly(margin[state]) for level, margin in self._limits)
         return low, high
@@ -38,8 +39,8 @@ class BoundedValues:
     def at(self, node: int, seat: int) -> Any:
         """A ball that holds the value at a node for the viewer in `seat`."""
         state, sign = self.arena.state(node, seat)
-        middle = sign * float(self.middle[state])
-        return arb(middle, float(self.radius[state])) if np.isfinite(middle) else middle
+        middle = sign * self.middle.item(state)
+        return arb(middle, self.radius.item(state)) if math.isfinite(middle) else middle
 
 
 def _exactly(number: float) -> fmpq:
