@@ -167,7 +167,7 @@ def test_a_lone_player_with_a_secret_is_not_told_the_cost_of_a_false_tie():
     def blind_bet(t, coin=0):
         if not coin:
             return t.again(t.roll(2))
-        pays = t.choose((False, True))
+        pays = t.choose((False, True), seeing=())
         t.count("cost", pays)
         return t.win() if t.flip(Fraction(coin, 4) + Fraction(pays, 10**20)) else t.lose()
 

@@ -76,7 +76,7 @@ def plateaus(rewards: Iterable[Number], ends: Iterable[bool], is_opposed: bool, 
 def _crowded(value: Array, error: Array, tuning: Tuning) -> list[float]:
     """The levels that a share of all values lie very near, and some of those by more than rounding could explain."""
     order = np.argsort(value)
-    value, error, levels = value[order], error[order], []
+    value, error, levels = value[order], error[order], list[float]()
     for level in np.unique(value[:: max(2, int(len(value) * tuning.plateau_share))]).tolist():
         width = _WIDTH * max(1, abs(level))
         near = slice(*np.searchsorted(value, [level - width, level + width]))
