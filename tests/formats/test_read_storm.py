@@ -64,6 +64,53 @@ def test_chances_and_rewards():
     assert solve(model, compile=True).value == 1
 
 
+def written(names, *states):
+    """A model whose state 1 is the goal. A state is its rewards, and each action's chances by the next state."""
+    lines = ["@type: MDP", "@value_type: double", "@reward_models", names, "@nr_states", str(len(states)), "@model"]
+    for at, (rewards, *actions) in enumerate(states):
+        lines.append(f"state {at} {rewards} {('init', 'goal', '')[min(at, 2)]}")
+        for number, chances in enumerate(actions):
+            lines += [f"action a{number}", *(f"{state} : {chance}" for state, chance in chances.items())]
+    return saved("\n".join(lines))
+
+
+@pytest.mark.parametrize(("names", "time"), [(" time ", 2), ("time  ", 200), (" time", 2), ("time x ", 200)])
+def test_a_reward_model_with_no_name_keeps_its_place(names, time):
+    model = written(names, ([100, 1], {0: 0.5, 1: 0.5}), ([0, 0], {1: 1}))
+    assert solve(model, minimize="time").value == time
+
+
+def test_a_name_whose_place_is_lost_is_refused():
+    with pytest.raises(RulesError, match="Give each one a name"):
+        written("time", ([100, 1], {1: 1}), ([0, 0], {1: 1}))
+
+
+def test_an_objective_is_the_files_reward_model_of_that_name():
+    model = written("payoff steps win ", ([7, 10, 1], {0: 0.5, 1: 0.5}), ([0, 0, 0], {1: 1}))
+    assert [solve(model, minimize=name).value for name in ("steps", "payoff", "win_")] == [20, 14, 2]
+    assert solve(model).value == 1
+    with pytest.raises(SettingError, match="For the reward write win_"):
+        solve(model, minimize="win")
+
+
+def test_a_total_is_infinite_where_the_target_may_be_missed():
+    trap = written("time ", ([1], {0: 0.5, 1: 0.5}, {1: 0.25, 2: 0.75}), ([0], {1: 1}), ([0], {2: 1}))
+    dawdle = written("time ", ([1], {2: 1}), ([0], {1: 1}), ([0], {1: 1}, {2: 1}))
+    chain = written("time ", ([1], {1: 0.5, 2: 0.5}), ([0], {1: 1}), ([0], {2: 1}))
+    for model, least in ((trap, 2), (dawdle, 1), (chain, math.inf)):
+        most = solve(model, maximize="time")
+        most.verify()
+        assert (most.value, solve(model, minimize="time").value) == (math.inf, least)
+    assert (solve(chain).value, solve(chain).expected("time")) == (F(1, 2), math.inf)
+
+
+@pytest.mark.parametrize("leaving", [F(1, 3), F(2, 7), F(1, 10**12), F(3, 10**11), F(1, 48768), F(1, 2**20), F(5, 11)])
+def test_ten_digits_are_read_as_the_fraction_that_was_printed(leaving):
+    chances = {0: f"{float(1 - leaving):.10g}", 1: f"{float(leaving):.10g}"}
+    solution = solve(written("time ", ("[0.1428571429]", chances), ([0], {1: 1})))
+    assert (solution.value, solution.expected("time")) == (1, 1 / leaving / 7)
+
+
 def test_the_target_must_be_clear():
     with pytest.raises(SettingError, match="Did you mean 'pit'"):
         solve(saved(MODEL)(target="pits"))

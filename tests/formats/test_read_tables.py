@@ -3,9 +3,13 @@
 import csv
 import io
 import random
+import re
 import warnings
+from datetime import date
 from fractions import Fraction as F
+from zipfile import ZipFile
 
+import openpyxl
 import pytest
 from command_line import zermelo
 from hypothesis import given, settings
@@ -97,7 +101,6 @@ def test_pairs(table, text):
         ("a,b\n2,-3\n-3,4", "12", "ab"),
         ("a/b,2,-3\nb/a,-3,4", ("a/b", "b/a"), "12"),
         ("a,2,-3\nb,-3,4", "ab", "12"),
-        (",x,x\na,2,-3\na,-3,4", ("a", "a (2)"), ("x", "x (2)")),
     ],
 )
 def test_names_are_told_from_payoffs(table, text, rows, columns):
@@ -125,6 +128,29 @@ def test_names_are_told_from_payoffs(table, text, rows, columns):
         ("3,-1;2,2\n0;1,1", "unclear what a comma"),
         ("bid,a,b\n1,5,2\n2,3,4", "Cell A2 begins a run of numbers"),
         (",a,b\nx,1,2\ny,3,4\nTotal,4,6", "Cell A4 names a row 'Total'"),
+        (",x,x\na,2,-3\nb,-3,4", "Cell C1 names a second column 'x'"),
+        ("Price,10,20\nLow,3,-1\nHigh,-2,4", "Cell B1 begins a run of numbers that may be payoffs, or names"),
+        ("Price,30,10,20\nLow,3,-1,0\nHigh,-2,4,1", "Cell B1 begins a run"),
+        ("Bid,Low,High\n10,3,-1\n25,-2,4", "Cell A2 begins a run"),
+        ("0,1\n3,-1\n-2,4", "Cell A1 begins a run"),
+        (",L,R,Minimum\nU,3,-1,-1\nD,-2,4,-2", "Cell D1 names a column 'Minimum'"),
+        (",L,R,Schlimmstenfalls\nU,3,-1,-1\nD,-2,4,-2", "holds the least of the other columns"),
+        (",worst,L,R\nU,-1,3,-1\nD,-2,-2,4", "Cell B1 .* holds the least"),
+        (",L,R\nU,3,-1\nD,-2,4\nSomme,1,3", "Cell A4 .* holds the sum of the other rows"),
+        (",L,R,Avg.\nU,3,-1,1.0\nD,-2,5,1.5", "Cell D1 names a column"),
+        (",C,,D,\n,Ann,Bob,Ann,Bob\nC,3,3,0,5\nD,5,0,1,1", "Cell B1 begins a second row of names"),
+        ("Ann,C,,D,\n,a,b,c,d\nC,3,3,0,5\nD,5,0,1,1", "Cell A1 begins a second row of names"),
+        (",,C,D\nC,Ann,3,0\n,Bob,3,5\nD,Ann,5,1\n,Bob,0,1", "Cell A2 begins a second column of names"),
+        ("row,column,payoff\nU,L,3\nU,R,1\nD,L,0\nD,R,2", "second column of names"),
+        ("3,0\n5,1\n\n3,5\n0,1", "Cell A4 begins what may be a second table"),
+        ("3,0,,3,5\n5,1,,0,1", "Cell D1 begins what may be a second table"),
+        (",L,R\nU,3,-1\nD,-2,4\nWait and see what comes,?,?", "Cell B4 holds '?'"),
+        (",L,R\nU,$3,-1\nD,-2,4 €", "Use one currency"),
+        (",L,R\nU,-,-1\nD,-2,4", "Cell B2 holds '-'"),
+        ('"(1,250)","(2,500)"\n"(1,300)","(2,100)"', "may be the number -1250 or the pair 1 and 250"),
+        ("(3,1);2\n0;1", "may be the pair 3 and 1 or the number -31/10"),
+        ("1.250\t2\n3\t4", "may be the number 5/4 or the number 1250"),
+        ("(1,250),300\n0,1", "unclear what a comma"),
         ("only,words", "no payoffs"),
         ("1," + "9" * 5000, "the most that a number may have"),
     ],
@@ -132,6 +158,91 @@ def test_names_are_told_from_payoffs(table, text, rows, columns):
 def test_a_fault_names_its_cell(table, text, message):
     with pytest.raises(RulesError, match=message):
         table(text)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        '"(1,250)","2,500 "\n0,"(100)"',
+        '" $(1,250.00)"," $2,500.00 "\n $-   , $(100.00)',
+        '"($1,250)","$2,500"\n$0,($100)',
+        "-1.250,00 €;2.500,00 €\n - € ;(100,00 €)",
+        "1250-,2500\n0,100-",
+        "CHF -1'250;CHF 2'500\nCHF 0;-CHF 100",
+        '"-₹1,250","₹2,500"\n₹0,-₹100',
+    ],
+)
+def test_money(table, cells):
+    assert contents(table(cells))[2] == as_pairs([[-1250, 2500], [0, -100]])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("name", ["a.csv", "a.TXT"])
+def test_text_as_spreadsheets_save_it(tmp_path, encoding, name):
+    (tmp_path / name).write_text("\tCafé\tThé\r\nHaut\t£3\t\u2013£1\r\nBas\t-£2\t£4\r\n", encoding)
+    assert contents(read(tmp_path / name)) == (("Haut", "Bas"), ("Café", "Thé"), as_pairs([[3, -1], [-2, 4]]))
+
+
+def test_only_python_files_are_run(tmp_path):
+    for name in ("a.txt", "a.dat", "a"):
+        (tmp_path / name).write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+        assert zermelo("solve", tmp_path / name).status
+        assert zermelo("solve pig goal=2 --strategy", f"0={tmp_path / name}:rule").status
+    assert not (tmp_path / "ran").exists()
+
+
+def test_the_table_is_printed_as_it_was_read(tmp_path):
+    (tmp_path / "a.csv").write_text("A title\n,L,R\nU,(2),50%\nD,1,0")
+    lines = [line.split() for line in zermelo("solve", tmp_path / "a.csv").out.splitlines()]
+    assert lines[1:4] == [["L", "R"], ["U", "-2", "1/2"], ["D", "1", "0"]]
+
+
+def workbook(path, *sheets, merged=()):
+    book = openpyxl.Workbook()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+        for cells in merged:
+            sheet.merge_cells(cells)
+    book.save(path)
+    return path
+
+
+def test_a_workbook(tmp_path):
+    rows = [["Our game"], [None, "L", "R"], ["U", 1.25, -1250], ["D", 1 / 3, "3/2"]]
+    game = read(workbook(tmp_path / "a.xlsx", [["Only notes"]], rows, merged=["A1:C1"]))
+    assert contents(game) == (("U", "D"), ("L", "R"), as_pairs([[F(5, 4), -1250], [F(1, 3), F(3, 2)]]))
+
+
+def test_a_formula_stands_for_its_saved_result(tmp_path):
+    unsaved = workbook(tmp_path / "a.xlsx", [[1, "=A1+1"], [3, 4]])
+    with pytest.raises(RulesError, match=r"Cell B1 .* a formula with no saved result"):
+        read(unsaved)
+    with ZipFile(unsaved) as old, ZipFile(tmp_path / "b.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb"</f><v ?(/>|></v>)", b"</f><v>2</v>", old.read(name)))
+    assert contents(read(tmp_path / "b.xlsx"))[2] == as_pairs([[1, 2], [3, 4]])
+
+
+@pytest.mark.parametrize(
+    ("sheets", "merged", "message"),
+    [
+        ([[[1, 2], [3, 4]], [[5, 6], [7, 8]]], [], "all hold numbers"),
+        ([[[1, 2], [3, 4]]], ["A2:B2"], "Cell B2 is empty"),
+        ([[[1, date(2024, 1, 2)], [3, 4]]], [], "Cell B1 holds '2024-01-02"),
+        ([[[1, True], [3, "#DIV/0!"]]], [], "Cell B1 holds 'True'"),
+    ],
+)
+def test_a_workbook_in_doubt_is_refused(tmp_path, sheets, merged, message):
+    with pytest.raises(RulesError, match=message):
+        read(workbook(tmp_path / "a.xlsx", *sheets, merged=merged))
+
+
+def test_a_file_that_is_no_workbook(tmp_path):
+    (tmp_path / "a.xlsx").write_text("1,2\n3,4")
+    with pytest.raises(RulesError, match=r"not a whole \.xlsx"):
+        read(tmp_path / "a.xlsx")
 
 
 def test_a_doubtful_reading_is_noted(table):
@@ -177,7 +288,9 @@ def test_any_table_is_read_as_it_was_saved(table, saved):
     try:
         game = table(text)
     except RulesError as refusal:
-        assert "which may be the number" in str(refusal) and "or the pair" in str(refusal)
+        assert re.search(
+            "which may be the number .* or the pair|may be a second table|of the other (row|col)", str(refusal)
+        )
     else:
         assert contents(game)[2] == as_pairs(cells)
 
@@ -190,12 +303,12 @@ def test_a_table_is_solved(table):
 
 def test_files_that_cannot_be_read(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "old.csv").write_bytes(b"1,2\ncaf\xe9,3")
-    with pytest.raises(RulesError, match=r"old\.csv, line 2: This is not text in UTF-8"):
+    (tmp_path / "old.csv").write_bytes(b"1,2\ncaf\x81,3")
+    with pytest.raises(RulesError, match=r"old\.csv, line 1: This is not text in a known encoding"):
         read("old.csv")
     with pytest.raises(SettingError, match=r"Did you mean 'old\.csv'"):
         read("olde.csv")
-    assert "Save a spreadsheet as .csv" in zermelo("solve book.xlsx").err
+    assert "Save a spreadsheet as .xlsx or .csv" in zermelo("solve book.ods").err
     with open("huge.csv", "wb") as file:
         file.truncate(100_000_001)
     with pytest.raises(TooLarge, match="larger than 100 MB"):

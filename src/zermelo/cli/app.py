@@ -14,6 +14,8 @@ import typer
 from zermelo.cli import commands
 from zermelo.cli.output import answering
 from zermelo.errors import RulesError, SettingError, ZermeloError
+from zermelo.model.reading.watching import watching
+from zermelo.support.files import forget_files
 from zermelo.support.stack import with_stack_room
 
 REFUSED, WRONG_CALL = 1, 2
@@ -62,9 +64,11 @@ def _show_version(is_asked: bool) -> None:
 def run(arguments: Sequence[str]) -> int:
     """Run one command line, and return its exit status."""
     status = 0
+    forget_files()
     try:
         try:
-            build(arguments[0].replace("-", "_") if arguments else None)(list(arguments), prog_name="zermelo")
+            with watching():  # so that no output replaces a file that the user's code reads
+                build(arguments[0].replace("-", "_") if arguments else None)(list(arguments), prog_name="zermelo")
         except SystemExit as stop:
             status = int(stop.code or 0)
         finally:

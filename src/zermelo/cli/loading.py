@@ -12,9 +12,7 @@ from typing import Any
 import zermelo
 from zermelo.errors import RulesError, SettingError, unknown
 from zermelo.rules.game import Game
-
-# Never run as Python. `read` knows the first five, and says what to do with the others.
-_DATA = (".efg", ".nfg", ".csv", ".tsv", ".drn", ".xlsx", ".xls", ".ods", ".gbt", ".agg", ".bagg", ".prism", ".jani")
+from zermelo.support.files import note_input
 
 _loaded: dict[tuple[Path, str], ModuleType] = {}
 
@@ -29,7 +27,7 @@ def load_game(spec: str) -> Game:
     if spec.lower().startswith("octal:"):
         return zermelo.octal(spec[len("octal:") :])
     path, name = split_spec(spec)
-    if path.suffix.lower() in _DATA:
+    if path.suffix.lower() not in ("", ".py"):
         if name is not None:
             raise SettingError(f"{path} holds one game, so leave out :{name}. Write a setting as name=value.")
         return zermelo.read(path)
@@ -68,7 +66,10 @@ def load_module(path: Path) -> ModuleType:
     """Run a user's file once. It and the files that it imports from beside it are pickled by value, for workers."""
     import cloudpickle
 
+    if path.suffix.lower() != ".py":
+        raise SettingError(f"Only a .py file is run as Python, and {path} is not one. If it holds rules, rename it.")
     source, file = _read(path), path.resolve()
+    note_input(file)
     if (file, source) in _loaded:
         return _loaded[file, source]
     module = ModuleType(f"zermelo_file_{len(_loaded)}")  # its own name could be that of another module

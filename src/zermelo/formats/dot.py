@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from zermelo.algebra.number_text import short_text
 from zermelo.display.content.measures import has_no_stake, measure_of
 from zermelo.display.content.moves import wording_of
+from zermelo.display.content.rules import shared_title
 from zermelo.errors import TooLarge
 from zermelo.formats.branches import named_nodes
 from zermelo.graph.effects import Effect
 from zermelo.graph.graph import CHANCE, END, Graph
 from zermelo.rules.text import value_text
-from zermelo.rules.titles import title_of
 from zermelo.solution.diagram import Diagram
 from zermelo.solution.queries import diagram_of
 from zermelo.solution.solution import Solution
@@ -35,7 +35,7 @@ def dot_lines(solution: Solution) -> Iterator[str]:
     measure, has_values = measure_of(solution), not has_no_stake(solution)
     key = "Values are for the player on turn. " * (graph.players > 1) + "Best moves are bold." * bool(graph.deciders)
     yield "digraph game {"
-    yield f"  graph [label={_quoted(title_of(game), key)}, labelloc=t, fontname=Helvetica];"
+    yield f"  graph [label={_quoted(shared_title(game), key)}, labelloc=t, fontname=Helvetica];"
     yield '  node [fontname=Courier, shape=box, style="rounded,filled", fillcolor=white];'
     yield "  edge [fontname=Helvetica, fontsize=11];"
     endings: dict[str, int] = {}

@@ -10,15 +10,16 @@ from functools import cache
 from typing import Any
 
 from zermelo.algebra.number_text import exact_text
+from zermelo.display.content.rules import shared_title
 from zermelo.errors import Unsupported
 from zermelo.formats.branches import named_nodes
 from zermelo.formats.readers.drn import OWN_MARK
 from zermelo.graph.graph import CHANCE, END
-from zermelo.rules.titles import title_of
+from zermelo.solution.backend import Facts
 from zermelo.solution.diagram import Diagram
 from zermelo.solution.queries import diagram_of, facts_of
 from zermelo.solution.solution import Solution
-from zermelo.solvers.quantities import Objective
+from zermelo.solvers.quantities import OWN_PAYOFF, Quantity
 
 ROUNDED = "Some numbers in the rules are floats that are no simple fraction, so the file has fractions close to them."
 
@@ -35,12 +36,19 @@ def several_decide(name: str) -> Unsupported:
 
 def drn_lines(solution: Solution) -> Iterator[str]:
     """The lines of the file."""
-    return _Model(diagram_of(solution)).lines(facts_of(solution).objective)
+    if (facts := facts_of(solution)).is_average:
+        raise Unsupported(
+            "A .drn file is read for totals, not for a mean a step. Export the strategy as .csv, or solve without "
+            "average=True (--average)."
+        )
+    return _Model(diagram_of(solution), facts).lines()
 
 
 class _Model:
-    def __init__(self, diagram: Diagram) -> None:
-        self.diagram, self.graph = diagram, diagram.graph
+    """The file's player 0 is whoever is in seat 0 of the view."""
+
+    def __init__(self, diagram: Diagram, facts: Facts) -> None:
+        self.diagram, self.graph, self.objective = diagram, diagram.graph, facts.objective
         graph = self.graph
         if len(graph.deciders) > 1 or (graph.deciders and graph.turns):
             raise several_decide(diagram.game.name)
@@ -48,15 +56,36 @@ class _Model:
         self.first_end = (len(graph.chooser) - 1) * self.seats
         self.ends = ("",) if graph.has_payoffs else _ENDS
         payoffs = ["payoff", *(f"payoff_{player}" for player in range(1, graph.players))]
-        self.rewards = _identifiers([*payoffs, *reversed(graph.tallies)])
+        self.viewer = diagram.seat
+        # Whose objective it is. Under mixed play the graph is of chance alone, and its seats are the view's.
+        owner = facts.plays_for_it - (facts.player if facts.is_mixed else self.viewer)
+        is_owned = self.objective != OWN_PAYOFF
+        player = owner if is_owned else min(graph.deciders, default=self.viewer) - self.viewer
+        self.player = player % graph.players
+        # Among three, player 0's labels do not tell another player's result, so that result is a reward.
+        has_own_result = self.objective.name in _ENDS and self.player and graph.players > 2
+        self.results = [self.objective.name] if has_own_result else []
+        own = [f"{result}_{self.player}" for result in self.results]
+        self.rewards = _identifiers([*payoffs, *own, *reversed(graph.tallies)])
+        self._check_endless_play()
         self.nothing = f"[{', '.join('0' * len(self.rewards))}]"
         self.action_head = cache(self._rewards)
 
-    def lines(self, objective: Objective) -> Iterator[str]:
+    def _check_endless_play(self) -> None:
+        """Refuse an objective to which endless play is worth something else than it would be in the file."""
+        graph, objective = self.graph, self.objective
+        is_half = objective == OWN_PAYOFF and graph.players == 2 and not graph.has_payoffs
+        if graph.can_stall and (is_half or (self.results and objective.minimize)):
+            raise Unsupported(
+                f"In {self.diagram.game.name} play may never end, which is then worth {'1/2' if is_half else '0'}, and "
+                'a .drn file cannot say so. Solve with maximize="win" (--maximize win), and export that.'
+            )
+
+    def lines(self) -> Iterator[str]:
         graph, first = self.graph, self.graph.network.first
         choices = int((first[1:] - first[:-1])[graph.decides].sum() + (~graph.decides[1:]).sum())
-        yield _comment(title_of(self.diagram.game))
-        yield f"{OWN_MARK} {self._aim(objective)}"
+        yield _comment(shared_title(self.diagram.game))
+        yield f"{OWN_MARK} {self._aim()}"
         if graph.rounded:
             yield _comment(ROUNDED)
         yield from (f"@type: {'MDP' if graph.deciders else 'DTMC'}", "@parameters", "")
@@ -77,10 +106,12 @@ class _Model:
             yield from (f"state {state} {self.nothing} done {result}".rstrip(), f"\taction stay {self.nothing}")
             yield f"\t\t{state} : 1"
 
-    def _aim(self, objective: Objective) -> str:
+    def _aim(self) -> str:
         """What is played for, in the file's names. Its labels and its first reward are player 0's."""
-        graph, name = self.graph, objective.name
-        player, way = min(graph.deciders, default=0), "minimize" if objective.minimize else "maximize"
+        graph, name, player = self.graph, self.objective.name, self.player
+        way = "minimize" if self.objective.minimize else "maximize"
+        if self.results:
+            return f"{way} the reward {self.rewards[graph.players]}"
         if name in graph.tallies:
             return f"{way} the reward {self.rewards[-1 - list(graph.tallies).index(name)]}"
         if name == "payoff" and (graph.has_payoffs or player):
@@ -106,13 +137,18 @@ class _Model:
     def _state(self, label: int, target: int, seat: int) -> int:
         effect = self.graph.labels[label].effect
         if target == END:
-            return self.first_end + (_ENDS.index(effect.results[seat]) if effect.results else 0)
+            return self.first_end + (
+                _ENDS.index(effect.results[(self.viewer + seat) % self.graph.players]) if effect.results else 0
+            )
         return (target - 1) * self.seats + (seat - effect.turn) % self.seats
 
     def _rewards(self, labels: tuple[int, ...], seat: int) -> str:
         graph, players = self.graph, self.graph.players
         ways = [graph.labels[label] for label in labels]
-        means = [sum(p * effect.payoff((seat + each) % players) for p, effect in ways) for each in range(players)]
+        seats = [(self.viewer + seat + each) % players for each in range(players)]
+        means = [sum(p * effect.payoff(each) for p, effect in ways) for each in seats]
+        for result in map(Quantity, self.results):
+            means.append(sum(p * result.amount(effect, seats[self.player], players, 0) for p, effect in ways))
         means += [sum(p * effect.count(name) for p, effect in ways) for name in reversed(graph.tallies)]
         return f"[{', '.join(map(exact_text, means))}]"
 

@@ -1,13 +1,14 @@
 """Write a solution, or a game, to a file of the kind that its extension names."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.display.content.measures import check_is_numeric
-from zermelo.errors import SettingError
+from zermelo.errors import SettingError, Unsupported
 from zermelo.formats.dot import dot_lines
 from zermelo.formats.drn import ROUNDED, drn_lines, several_decide
 from zermelo.formats.gambit import efg_lines, nfg_lines
@@ -16,17 +17,18 @@ from zermelo.formats.trees import Tree
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.text import counted
-from zermelo.solution.queries import diagram_of, facts_of, rows_of
+from zermelo.solution.queries import diagram_of, facts_of, request_of, rows_of, verbs_to
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
 from zermelo.solution.solve import objective_of
 from zermelo.solvers.quantities import OWN_PAYOFF
-from zermelo.support.files import TABLES, replacing
+from zermelo.support.files import TABLES, output_path, writing
 from zermelo.support.progress import Report, reporting
 
 Item = TypeVar("Item")
 
 GAMBIT = (".efg", ".nfg")
+SUFFIXES = (*TABLES, ".dot", ".drn", *GAMBIT)
 
 _ANSWERS = ("value", "win", "draw", "lose")
 
@@ -34,8 +36,7 @@ _ANSWERS = ("value", "win", "draw", "lose")
 def check_fits(game: Game, path: Path, by_position: bool, has_strategies: bool) -> None:
     """Refuse, before any solving, what the format is sure not to hold."""
     suffix = path.suffix.lower()
-    if game.is_from_file and path.resolve() == Path(game.source).resolve():
-        raise SettingError(f"{path} is the game itself, and would be lost. Give --out another name.")
+    output_path(path, SUFFIXES, made_from=getattr(game, "real_path", None))
     if suffix in TABLES:
         return
     if by_position:
@@ -47,12 +48,19 @@ def check_fits(game: Game, path: Path, by_position: bool, has_strategies: bool) 
 
 def export(solution: Solution, path: Path, by_position: bool = False) -> str:
     """Write the file, and say what it holds."""
-    suffix = path.suffix.lower()
+    suffix, facts = path.suffix.lower(), facts_of(solution)
+    if suffix not in TABLES and facts.events:
+        raise Unsupported(
+            f"A {suffix} file begins at a position, but this view is inside a step. Export the view from before or "
+            "after the step."
+        )
+    if suffix in GAMBIT:
+        return _write_for_gambit(_request_from(solution), path, facts.player)
     with reporting(None) as report:
         if suffix in TABLES:
             return _write_table(solution, path, by_position, report)
         lines = dot_lines(solution) if suffix == ".dot" else drn_lines(solution)
-        with replacing(path) as file:
+        with writing(path) as file:
             file.writelines(line + "\n" for line in _counting(lines, report, "lines"))
     graph = diagram_of(solution).graph
     note = f" {ROUNDED}" if graph.rounded else ""
@@ -64,14 +72,31 @@ def export_rules(
     game: Game, path: Path, maximize: str | None = None, minimize: str | None = None, **solving: Any
 ) -> str:
     """Write the game itself for Gambit, and say what the file holds. `solving` are the other arguments of `solve`."""
-    if solving.get("average"):
+    return _write_for_gambit(Request(game, objective_of(game, maximize, minimize), **solving), path)
+
+
+def _request_from(solution: Solution) -> Request:
+    """What was asked of `solve`, for the game that starts where a view stands."""
+    request, facts = request_of(solution), facts_of(solution)
+    game = request.game
+    if game.hidden and set(verbs_to(solution)) - {"at"}:
+        raise Unsupported(
+            f"After a step of {game.name} the players know different things, which a Gambit file cannot begin with. "
+            "Export the solution from the start."
+        )
+    if facts.position == game.start:
+        return request
+    return replace(request, game=game(**dict(zip(game.fields, facts.position, strict=True))))
+
+
+def _write_for_gambit(request: Request, path: Path, on_turn: int = 0) -> str:
+    if request.average:
         raise SettingError("A Gambit file holds a game that ends, so it has no mean a step. Leave out --average.")
-    objective = objective_of(game, maximize, minimize)
-    tree = Tree(Request(game, objective, **solving))
+    objective, tree = request.objective, Tree(request, on_turn)
     if objective != OWN_PAYOFF and len(tree.steps.deciders) > 1:
         raise SettingError("--maximize and --minimize need a game in which one player decides.")
     is_tree = path.suffix.lower() == ".efg"
-    with reporting(None) as report, replacing(path) as file:
+    with reporting(None) as report, writing(path) as file:
         file.writelines(line + "\n" for line in _counting((efg_lines if is_tree else nfg_lines)(tree), report, "lines"))
     what = f"the tree of {counted(len(tree.nodes), 'node')}." if is_tree else "the table of every pure strategy."
     paid = "" if objective == OWN_PAYOFF else f" Its payoff is {'minus ' * objective.minimize}{objective.name}."

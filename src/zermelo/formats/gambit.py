@@ -8,12 +8,13 @@ from math import prod
 
 from zermelo.algebra.number_text import exact_text
 from zermelo.algebra.numbers import Number
+from zermelo.display.content.rules import shared_title
 from zermelo.errors import TooLarge
 from zermelo.formats.readers.source import distinct, plain
 from zermelo.formats.trees import InformationSet, Node, Tree
 from zermelo.graph.graph import CHANCE
 from zermelo.rules.lotteries import MAX_WAYS
-from zermelo.rules.titles import summary_line, title_of
+from zermelo.rules.titles import summary_line
 
 Plan = dict[int, int]  # a pure strategy: the move at each information set that it does not itself rule out
 
@@ -102,8 +103,9 @@ def _payoffs(root: Node, plans: tuple[Plan, ...]) -> list[Number]:
 
 
 def _heading(tree: Tree) -> str:
-    game = tree.game
-    return f"{_text(title_of(game))} {_list(_names(game._player_names or [''] * game.players, 'Player '))}"
+    game, first = tree.game, tree.on_turn
+    names = list(game._player_names or [""] * game.players)
+    return f"{_text(shared_title(game))} {_list(_names(names[first:] + names[:first], 'Player '))}"
 
 
 def _list(items: Iterable[str]) -> str:

@@ -5,7 +5,7 @@ from zermelo.formats import export as writer
 from zermelo.rules.game import brief
 from zermelo.solution.queries import facts_of
 from zermelo.solution.solution import Solution
-from zermelo.support.files import TABLES, PathLike, output_path
+from zermelo.support.files import PathLike, output_path
 
 
 def export(solution: Solution, path: PathLike, *, positions: bool = False) -> str:
@@ -13,13 +13,9 @@ def export(solution: Solution, path: PathLike, *, positions: bool = False) -> st
 
     positions: in a table, a row for each position's value, and not for each decision.
     """
-    path = output_path(path, (*TABLES, ".dot", ".drn", *writer.GAMBIT))
+    path = output_path(path, writer.SUFFIXES)
     if not isinstance(solution, Solution):
         raise SettingError(f"export takes a solution, as in export(solve(game), path), not {brief(solution)}.")
     facts = facts_of(solution)
     writer.check_fits(facts.game, path, positions, bool(facts.fixed))
-    if path.suffix.lower() in writer.GAMBIT:
-        named = facts.objective.name
-        goal = (None, named) if facts.objective.minimize else (named, None)
-        return writer.export_rules(facts.game, path, *goal)
     return writer.export(solution, path, positions)

@@ -14,7 +14,7 @@ from typing import IO, Any
 from zermelo.algebra.number_text import decimal_text, exact_text
 from zermelo.display.text.json import jsonable, number_json
 from zermelo.rules.text import value_text
-from zermelo.support.files import TABLES, PathLike, output_path, replacing
+from zermelo.support.files import TABLES, PathLike, output_path, writing
 
 Row = Mapping[str, Any]
 
@@ -50,7 +50,7 @@ def write_rows(
     marked as bounded.
     """
     path = output_path(path, TABLES)
-    with replacing(path) as file:
+    with writing(path) as file:
         if path.suffix.lower() != ".csv":
             return _write_json(file, names, rows, answers)
         count = _write_csv(file, names, rows, exact)
@@ -63,7 +63,7 @@ def _mark_for_excel(path: PathLike) -> None:
     with open(path, "rb") as plain:
         if all(line.isascii() for line in plain):
             return
-    with replacing(path, binary=True) as marked, open(path, "rb") as plain:
+    with writing(path, binary=True) as marked, open(path, "rb") as plain:
         marked.write(BOM_UTF8)
         copyfileobj(plain, marked)
 

@@ -18,7 +18,7 @@ from zermelo.rules.secrets import is_plain
 from zermelo.rules.text import value_text
 from zermelo.rules.turn import MAX_EVENTS
 from zermelo.solution.request import Request
-from zermelo.solvers.quantities import Quantity
+from zermelo.solvers.quantities import OWN_PAYOFF, Quantity
 
 
 class InformationSet(NamedTuple):
@@ -41,9 +41,13 @@ class Node(NamedTuple):
 
 
 class Tree:
-    """`nodes` are depth first. A payoff is what is played for, negated where that is minimised."""
+    """`nodes` are depth first. A payoff is what is played for, negated where that is minimised.
 
-    def __init__(self, request: Request) -> None:
+    Players are numbered from the one who is `on_turn` at the root, as the seats of a view are.
+    """
+
+    def __init__(self, request: Request, on_turn: int = 0) -> None:
+        self.on_turn = on_turn
         self.game, self.objective = request.game, request.objective
         self.steps = Steps(self.game, request.strategies, True, request.max_positions)
         self.nodes: list[Node] = []
@@ -52,7 +56,7 @@ class Tree:
         self._knowledge: dict[Any, int] = {}
         self._moves: dict[Fork, tuple[str, ...]] = {}
         self._wording = wording_of(self.game)
-        start = self.steps.start(self.game.start, 0)
+        start = self.steps.start(self.game.start, on_turn)
         with watching_loops(self.game, request.max_positions):
             self._check_size(start)
         names = {"payoff", *PAYS, *[name for effect in self.steps.effects.values() for name, _ in effect.counts]}
@@ -97,6 +101,10 @@ class Tree:
     def _grow(self, start: int) -> None:
         players, steps = self.game.players, self.steps
         quantity, sign = Quantity(self.objective.name), -1 if self.objective.minimize else 1
+        order = [(self.on_turn + seat) % players for seat in range(players)]
+        if self.objective != OWN_PAYOFF:  # one player's, and the value of the game whoever looks
+            free = [player for player in range(players) if player not in steps.model.shown.players]
+            order = [min(steps.deciders or free, default=0)] * players
         gains: dict[Way, list[Number]] = {}
         # A point and its state, its siblings and depth, and for each player: payoff, knowledge and last move.
         pending: list[Any] = [(steps.tree(start), start, [], 0, (0,) * players, (-1,) * players, (None,) * players)]
@@ -104,7 +112,7 @@ class Tree:
             point, state, siblings, depth, paid, known, lasts = pending.pop()
             if type(point) is Way:
                 if point not in gains:
-                    gains[point] = [sign * quantity.amount(point.effect, each, players, 0) for each in range(players)]
+                    gains[point] = [sign * quantity.amount(point.effect, each, players, 0) for each in order]
                 paid = tuple(map(add, paid, gains[point]))
                 if point.target is None:
                     self.nodes.append(Node(None, [], paid))
@@ -132,7 +140,7 @@ class Tree:
 
     def _set(self, fork: Fork, state: int, known: tuple[int, ...], lasts: tuple[Any, ...]) -> InformationSet:
         choice = fork.event
-        player = fork.player if choice.weights is None else CHANCE
+        player = (fork.player - self.on_turn) % self.game.players if choice.weights is None else CHANCE
         key = fork if player == CHANCE else (player, known[player], fork.look)
         if key in self._known:
             found, model = self._known[key]

@@ -132,6 +132,14 @@ class Game(HoldsCode):
         """The user's code that exploring runs."""
         return [self.rules, self.canonical]
 
+    def _objective_called(self, name: str) -> str:
+        """What a name given to `maximize=` or `minimize=` stands for. Only a file has names of its own."""
+        return name
+
+    def _played_for(self, name: str, minimize: bool) -> Self:
+        """The game that is solved for an objective. Only in a file's game does that depend on the objective."""
+        return self
+
     def _check_player(self, player: Any) -> None:
         if player not in range(self.players):
             raise SettingError(f"There is no player {player!r}: {self.name} has {self.players}, counted from 0.")

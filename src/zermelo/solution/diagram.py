@@ -57,6 +57,7 @@ class Diagram:
 
     def __init__(self, view: View) -> None:
         self._view, self.game, self.start = view, view.game, view.node
+        self.seat = view.seat  # the viewer's, in the graph
         self.graph, self.best = view.solved.graph, view.solved.play.best
 
     def steps(self) -> Iterator[DrawnStep]:

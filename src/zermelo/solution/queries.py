@@ -14,6 +14,7 @@ from zermelo.solution.graph_backend import GraphBackend
 from zermelo.solution.graphs import explanation
 from zermelo.solution.graphs.edges import Edges, edges_of
 from zermelo.solution.graphs.points import variables_at
+from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
 from zermelo.solution.staged_backend import StagedBackend
 
@@ -26,6 +27,16 @@ explaining = explanation.explaining
 def facts_of(solution: Solution) -> Facts:
     """What is known of a solution without more work."""
     return solution._backend.facts()
+
+
+def request_of(solution: Solution) -> Request:
+    """What `solve` was asked for this solution, or for the one that it is a view of."""
+    return solution._root().own_request()
+
+
+def verbs_to(solution: Solution) -> list[str]:
+    """How a view was reached from the start: "at", "after" or "follow", for each call."""
+    return [verb for verb, _ in solution._way()]
 
 
 def for_showing(solution: Solution, answer: Any) -> Any:

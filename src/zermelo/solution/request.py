@@ -34,6 +34,7 @@ class Request:
     in_store: Any = None  # once that store is open, what solves a large game in it
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "game", self.game._played_for(self.objective.name, self.objective.minimize))
         for name in ("exact", "compile"):
             if (setting := getattr(self, name)) not in (True, False, None):
                 raise SettingError(f"{name}= must be True, False or None, not {setting!r}.")

@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import Any
 
 from zermelo.errors import SettingError, ZermeloError
+from zermelo.model.reading.watching import watching
 from zermelo.rules.game import Game, Position
 from zermelo.rules.strategies import Strategy
 from zermelo.solution import plan
@@ -86,7 +87,8 @@ def solve(
 @with_stack_room
 def solve_from(request: Request, starts: list[Position]) -> list[Solution]:
     """The solution from each of several positions, which share one graph and one solve."""
-    backends = _backends(request, starts) if request.store is None else [_from_store(request, request.store)]
+    with watching():  # so that no output replaces a file that the rules read
+        backends = _backends(request, starts) if request.store is None else [_from_store(request, request.store)]
     if isinstance(first := backends[0], FromViews) and first.facts().edges is not None:
         view = first.standing()
         view.graphs.notes += slips_in(view)
@@ -131,6 +133,8 @@ def objective_of(game: Game, maximize: str | None = None, minimize: str | None =
         raise SettingError("Give maximize= or minimize=, not both.")
     if maximize is None and minimize is None:
         maximize, minimize = game.maximize, game.minimize
+    else:
+        maximize, minimize = (game._objective_called(x) if isinstance(x, str) else x for x in (maximize, minimize))
     if not isinstance(name := maximize if minimize is None else minimize, str | None):
         raise SettingError(f'maximize= and minimize= take a name, such as "steps", not {name!r}.')
     return Objective(maximize or "payoff") if minimize is None else Objective(minimize, minimize=True)

@@ -8,7 +8,7 @@ from typer import Option
 from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.options import Named, SolvingOne, shared_options
 from zermelo.cli.output import say
-from zermelo.support.files import TABLES, output_path
+from zermelo.support.files import output_path
 
 
 def register(app: typer.Typer) -> None:
@@ -32,9 +32,9 @@ def register(app: typer.Typer) -> None:
         ] = False,
     ) -> None:
         """Write the strategy, the graph or the game to a file."""
-        from zermelo.formats.export import GAMBIT, check_fits, export, export_rules
+        from zermelo.formats.export import GAMBIT, SUFFIXES, check_fits, export, export_rules
 
-        path, game = output_path(out, (*TABLES, ".dot", ".drn", *GAMBIT)), named.game()
+        path, game = output_path(out, SUFFIXES), named.game()
         check_fits(game, path, positions, bool(solving.strategy))
         if path.suffix.lower() in GAMBIT:
             with tidy_interrupt():

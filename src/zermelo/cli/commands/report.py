@@ -8,7 +8,7 @@ from typer import Option
 from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.options import Named, SolvingOne, shared_options
 from zermelo.cli.output import say
-from zermelo.support.files import output_path, replacing
+from zermelo.support.files import output_path, writing
 
 
 def register(app: typer.Typer) -> None:
@@ -27,6 +27,6 @@ def register(app: typer.Typer) -> None:
         from zermelo.display.html.report import report_page
 
         page, left_out = report_page(solution, rules_text(named.spec))
-        with tidy_interrupt(), replacing(path) as file:
+        with tidy_interrupt(), writing(path) as file:
             file.write(page)
         say(f"Wrote {path}. {left_out}".strip())

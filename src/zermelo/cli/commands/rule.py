@@ -10,8 +10,7 @@ from zermelo.cli.loading import load_function, split_spec
 from zermelo.cli.options import Json, Named, SolvingOne, shared_options
 from zermelo.cli.output import say, say_json
 from zermelo.display.text.json import number_json
-from zermelo.errors import SettingError
-from zermelo.support.files import output_path, replacing
+from zermelo.support.files import output_path, sealed, writing
 
 
 def register(app: typer.Typer) -> None:
@@ -35,11 +34,8 @@ def register(app: typer.Typer) -> None:
         from zermelo.display.text.advice import rule_text
 
         game = named.game()
-        if out is not None:
-            path = output_path(out, (".py",))
-            if path.exists() and not path.read_bytes().startswith(b"def rule(decision):"):
-                raise SettingError(f"{out} holds something other than a rule. Name a new file.")
         features = {str(split_spec(spec)[1]): load_function(spec) for spec in feature or ()}
+        path = None if out is None else output_path(out, (".py",))
         found = solving.solve(game).rule(size=size, player=player, features=features)
         if as_json:
             asked = {"game": game.name, "settings": game.settings, "player": player}
@@ -47,6 +43,6 @@ def register(app: typer.Typer) -> None:
             say_json(asked | {"cases": str(found).splitlines(), "source": found.source} | worth)
         else:
             say(rule_text(found))
-        if out is not None:
-            with tidy_interrupt(), replacing(path) as file:
-                file.write(found.source)
+        if path is not None:
+            with tidy_interrupt(), writing(path) as file:
+                file.write(sealed(found.source))

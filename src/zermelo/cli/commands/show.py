@@ -7,6 +7,7 @@ import typer
 from zermelo.cli.loading import load_game
 from zermelo.cli.options import GameName
 from zermelo.cli.output import say
+from zermelo.display.content.rules import withheld_settings
 from zermelo.display.text.excerpt import source_of
 from zermelo.errors import SettingError
 from zermelo.rules.text import settings_text
@@ -24,7 +25,9 @@ def register(app: typer.Typer) -> None:
             say(rules_text(spec))
             return
         with suppress(SettingError):  # a setting with no default
-            say(f"# Settings: {settings_text(game.settings) or 'none'}")
+            withheld = withheld_settings(game)
+            shown = {name: each for name, each in game.settings.items() if name not in withheld}
+            say(f"# Settings: {settings_text(shown) or 'none'}")
         say("# Save this as my_game.py, change it, and run: zermelo solve my_game.py")
         say(rules_text(spec))
 

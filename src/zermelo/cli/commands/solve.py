@@ -92,6 +92,8 @@ def register(app: typer.Typer) -> None:
         from zermelo.display.text.summary import summary_text
 
         summary = summarise(solution, in_haste=True)
+        if as_read := getattr(game, "as_read", ""):
+            say(as_read + "\n")
         say(summary_text(summary, events, "" if distribution is None else _distribution_text(distribution)))
         if checked:
             say(checked._sentence if checked._sampled else "Verified against the rules by an independent check.")

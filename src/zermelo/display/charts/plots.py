@@ -30,7 +30,7 @@ from zermelo.display.content.histogram import Histogram, as_float, histogram_of
 from zermelo.errors import SettingError, Unsupported, ZermeloError, unknown
 from zermelo.rules.text import value_text
 from zermelo.solution.solution import Solution
-from zermelo.support.files import PICTURES, PathLike, output_path, replacing
+from zermelo.support.files import PICTURES, PathLike, output_path, writing
 
 _CHANCES = ("win", "draw", "lose", "endless")
 _MOST_BARS = 60
@@ -39,7 +39,7 @@ _MOST_BARS = 60
 def save(figure: Figure, path: PathLike) -> None:
     """Write a figure as .png or .svg. If that fails, a file that is already there stays whole."""
     path = output_path(path, PICTURES)
-    with replacing(path, binary=True) as file:
+    with writing(path, binary=True) as file:
         figures.render(figure, file, path.suffix.lower()[1:])
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from zermelo.algebra.number_text import decimal_text, is_formula, short_text
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.display.content.measures import has_no_stake, measure_of
+from zermelo.display.content.rules import shared_title
 from zermelo.display.content.strategy import strategy_line
 from zermelo.display.content.summary import Summary, summarise
 from zermelo.display.html.tables import html_facts, html_lines, html_table
@@ -17,7 +18,6 @@ from zermelo.display.text.answers import answer_rows, answer_text, move_rows, no
 from zermelo.display.text.verdict import verdict
 from zermelo.errors import ZermeloError
 from zermelo.rules.text import counted, value_text
-from zermelo.rules.titles import title_of
 from zermelo.solution.queries import facts_of, for_showing
 from zermelo.solution.solution import Solution
 from zermelo.studies.quotient import Quotient, listed_briefly
@@ -157,7 +157,7 @@ def evolution_html(evolution: Evolution) -> str:
 
 def _subject(solution: Solution) -> str:
     known = facts_of(solution)
-    subject = title_of(known.game)
+    subject = shared_title(known.game)
     if known.position != known.game.start:
         subject = f"{known.game.name} at {known.game.describe(known.position)}"
     subject += f" after {', '.join(map(value_text, known.events))}" if known.events else ""

@@ -14,7 +14,7 @@ from zermelo.display.charts.figures import render
 from zermelo.display.charts.gallery import Picture, pictures_of
 from zermelo.display.content.lessons import Lesson, lesson_of
 from zermelo.display.content.mixes import advice_for
-from zermelo.display.content.rules import MISERE, rule_paragraphs, without_overturned
+from zermelo.display.content.rules import MISERE, rule_paragraphs, withheld_settings, without_overturned
 from zermelo.display.content.summary import summarise
 from zermelo.display.html.play_data import play_data
 from zermelo.display.html.records import MOST_BYTES, too_large
@@ -27,7 +27,7 @@ from zermelo.rules.secrets import public_picture
 from zermelo.rules.text import settings_text
 from zermelo.solution.queries import facts_of
 from zermelo.solution.solution import Solution
-from zermelo.support.files import PathLike, output_path, replacing
+from zermelo.support.files import PathLike, output_path, writing
 from zermelo.support.progress import reporting
 
 PAGES = (".html", ".htm")
@@ -42,7 +42,7 @@ def report(solution: Solution, path: PathLike) -> str:
     if not isinstance(solution, Solution):
         raise SettingError(f"report takes a solution, as in report(solve(game), path), not {brief(solution)}.")
     page, left_out = report_page(solution, source_of(facts_of(solution).game))
-    with replacing(path) as file:
+    with writing(path) as file:
         file.write(page)
     return left_out
 
@@ -51,6 +51,7 @@ def report_page(solution: Solution, source: str) -> tuple[str, str]:
     """The page, and the sentence that says why it cannot be played, if it cannot."""
     facts, summary = facts_of(solution), summarise(solution, in_haste=True)
     game, has_symbol = facts.game, holds_symbol(facts.game.settings)
+    withheld = withheld_settings(game)
     advice, is_all = advice_for(solution)
     environment = Environment(
         loader=PackageLoader("zermelo.display.html", "page"),
@@ -64,7 +65,7 @@ def report_page(solution: Solution, source: str) -> tuple[str, str]:
         environment.get_template("report.html").render,
         name=_heading(game.name),
         paragraphs=[each for each in rule_paragraphs(game) if each != MISERE],
-        settings=settings_text(game.parameters),
+        settings=settings_text({name: each for name, each in game.parameters.items() if name not in withheld}),
         start=public_picture(game, facts.position, facts.player),
         misere=MISERE * getattr(game, "is_misere", False),
         source=without_overturned(game, source),

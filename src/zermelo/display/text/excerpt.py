@@ -1,32 +1,34 @@
-"""The part of a Python file that one of its games needs, so that it runs alone."""
+"""A game's rules as Python, for a page or for `zermelo show`."""
 
 import ast
 import inspect
 import sys
-from contextlib import suppress
 from pathlib import Path
 
+from zermelo.display.text.users_rules import users_rules
 from zermelo.rules.game import Game
+from zermelo.support.notes import is_catalogue
 
 
 def source_of(game: Game) -> str:
-    """The rules from the file that declares them, which for a heap game is not where its moves are written; or ""."""
+    """The rules and what they need, from the file that declares the game; or "" if that cannot be found."""
     if game.is_from_file:
         return f"from zermelo import read\n\nmy_game = read({Path(game.source).name!r})"
     game = getattr(game, "_games", [game])[0]
-    for module in list(sys.modules.values()):
-        for name, each in list(getattr(module, "__dict__", {}).items()):
-            if issubclass(type(each), Game) and each.rules is game.rules:
-                with suppress(OSError, TypeError):
-                    if text := excerpt(inspect.getsource(module), name):
-                        return text
-    with suppress(OSError, TypeError):
-        return inspect.getsource(game.rules)
-    return ""
+    declared = [
+        (module, name)
+        for module in list(sys.modules.values())
+        for name, each in list(getattr(module, "__dict__", {}).items())
+        if issubclass(type(each), Game) and each.rules is game.rules
+    ]
+    for module, name in declared:
+        if is_catalogue(vars(module).get("__file__") or "") and (text := _ready_game(inspect.getsource(module), name)):
+            return text
+    return users_rules(game, [(vars(module), name) for module, name in declared])
 
 
-def excerpt(source: str, name: str) -> str | None:
-    """`source` without the definitions that `name` does not use; None if it does not define `name`."""
+def _ready_game(source: str, name: str) -> str | None:
+    """A file of the catalogue, with its comments but without its other games; None if it does not define `name`."""
     statements = ast.parse(source).body
     if not any(name in _defined(each) for each in statements):
         return None

@@ -53,15 +53,21 @@ _PLAIN = str.maketrans(
     | {"\N{FRACTION SLASH}": "/", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
     | {each: " " + unicodedata.normalize("NFKC", each).replace("\u2044", "/") for each in "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"}
 )
-_SIGNED = re.compile(r"(?:[$€£¥] ?(?=[-+]))?([-+]?) ?[$€£¥]? ?(.+?) ?(%|[$€£¥]|)")
+_CURRENCY = re.compile(
+    r"(?:US|[ACRS]|NZ|HK)?\$|[¢-¥\u20a0-\u20bf]|(?<![A-Za-z])(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|kr\.?|zł|Kč)"
+)
+_SIGNED = re.compile(r"(?:\$ ?(?=[-+]))?([-+]?) ?\$? ?(.+?) ?(%|\$|)")  # with $ for any currency
 _FRACTION = re.compile(r"(?:(\d+) )?(\d+) ?/ ?(\d+)")
 _GROUPED = {
     mark: re.compile(rf"[1-9]\d{{0,2}}([{parting} '])\d{{3}}(?:\1\d{{3}})*(?:[{mark}]\d*)?")
     for mark, parting in (".,", ",.")
 }
-_ACCOUNTING = re.compile(r"^\(([$€£¥]?[\d.]+%?)\)$")
+_LAKHS = re.compile(r"[1-9]\d?(,)(?:\d\d,)+\d{3}(?:\.\d*)?")
+_ACCOUNTING = re.compile(r"(?:\$ ?)?\( ?([^-+()]+?) ?\) ?(%?)\$?|([^-+()]*\d)-(?: ?\$)?")  # (250) and 250- are negative
+_ACCOUNTING_ZERO = re.compile(r"\$ ?-|- ?\$")
+_LIKE_AMOUNT = re.compile(r"\([1-9]\d{0,2}, ?\d{3}(\.\d+)?\)")
 _BARE_COMMA = re.compile(r"\d,\d")
-_ONLY_DECIMALS = re.compile(r"-0,.*|.*,0\d.*|[^%]*%|[^$€£¥]*[$€£¥][^$€£¥]*")  # nobody writes a pair so
+_ONLY_DECIMALS = re.compile(r"-0,.*|.*,0\d.*|[^%]*%|[^$]*\$[^$]*")  # nobody writes a pair so
 
 
 @cache
@@ -70,12 +76,15 @@ def readings(text: str) -> dict[Style, Payoff]:
     if len(text) > LONGEST_NUMBER:
         return {}
     text = " ".join(text.translate(_PLAIN).removeprefix("'").split())
-    text = _ACCOUNTING.sub(r"-\1", text)
+    text = _CURRENCY.sub("$", text)
+    text = "0" if _ACCOUNTING_ZERO.fullmatch(text) else text
+    negative = _ACCOUNTING.fullmatch(text)
+    single = "-" + "".join(filter(None, negative.groups())) if negative else text
     is_bracketed = text[:1] + text[-1:] in ("()", "[]")
     text = text[1:-1].strip() if is_bracketed else text
     found: dict[Style, Payoff] = {}
     for style, mark in ((Style.THOUSANDS, "."), (Style.DECIMALS, ",")):
-        if not is_bracketed and (number := _number(text, mark)) is not None:
+        if (number := _number(single, mark)) is not None:
             found[style] = (number,)
         elif pair := _pair(text, mark, (";", "|", ", ")):
             found[style] = pair
@@ -86,13 +95,14 @@ def readings(text: str) -> dict[Style, Payoff]:
         found[Style.PAIRS] = pair
     if Style.PAIRS in found and (is_bracketed or not _BARE_COMMA.search(text)):
         found.setdefault(Style.THOUSANDS, found[Style.PAIRS])
-    return found
+    return dict(sorted(found.items()))
 
 
 def payoffs_in(source: Source, cells: Sequence[Cell], separator: str) -> list[Payoff]:
     """The pair of payoffs in each cell."""
     firsts = list({cell.text: cell for cell in reversed(cells)}.values())
     firsts.sort()
+    _check_one_currency(source, firsts)
     styles, last = set(Style), firsts[0]
     for cell in firsts:
         if not (own := readings(cell.text).keys()):
@@ -105,16 +115,56 @@ def payoffs_in(source: Source, cells: Sequence[Cell], separator: str) -> list[Pa
         if not styles <= own:
             styles, last = styles & own, cell
     tables = {style: [readings(cell.text)[style] for cell in firsts] for style in Style if style in styles}
+    _settle_brackets(source, firsts, tables)
     tables = {style: table for style, table in tables.items() if len(set(map(len, table))) == 1} or tables
     table = tables[_style(source, firsts, tables, separator)]
     if len(set(map(len, table))) > 1:
         single, pair = (next(c for c, each in zip(firsts, table, strict=True) if len(each) == n) for n in (1, 2))
         if any(_BARE_COMMA.search(c.text) and len(each) == 1 for c, each in zip(firsts, table, strict=True)):
             raise _unlike(source, single, pair)
+        if amount := next((cell for cell in firsts if _LIKE_AMOUNT.fullmatch(cell.text)), None):
+            raise _unlike(source, single, amount)
         text = f"Cell {single.name} has one number among pairs. It was taken as what the second player pays the first."
         source.note("single", single.line, text)
     known = {c.text: each if len(each) == 2 else (each[0], -each[0]) for c, each in zip(firsts, table, strict=True)}
     return [known[cell.text] for cell in cells]
+
+
+def _check_one_currency(source: Source, cells: list[Cell]) -> None:
+    found = {currency: cell for cell in reversed(cells) for currency in _CURRENCY.findall(cell.text)}
+    if len(found) > 1:
+        one, other = sorted(found.values())[:2]
+        text = f"Cell {other.name} holds {quoted(other.text)} and cell {one.name} {quoted(one.text)}. Use one currency."
+        raise source.fault(other.line, text)
+
+
+def _settle_brackets(source: Source, cells: list[Cell], tables: dict[Style, list[Payoff]]) -> None:
+    """`(1,250)` is a pair, or an accountant's negative number. Drop the styles that the other cells rule out.
+
+    Whoever puts pairs in brackets puts them all so, and an accountant has some amounts that are not negative.
+    """
+    bracketed = [at for at, cell in enumerate(cells) if cell.text.startswith("(") and "," in cell.text]
+    as_pairs = [style for style, table in tables.items() if any(len(table[at]) == 2 for at in bracketed)]
+    singles = [style for style, table in tables.items() if all(len(each) == 1 for each in table)]
+    if not as_pairs or not singles:
+        return
+    if len(bracketed) == len(cells):
+        ruled_out: list[Style] = [style for style in singles if style is Style.DECIMALS]
+    elif Style.THOUSANDS in singles:
+        ruled_out = as_pairs
+    else:
+        at = next(at for at in bracketed if len(tables[as_pairs[0]][at]) == 2)
+        raise _in_doubt(source, cells[at], [table[at] for table in tables.values()])
+    for style in ruled_out:
+        del tables[style]
+
+
+def _in_doubt(source: Source, cell: Cell, meanings: list[Payoff]) -> ZermeloError:
+    return source.fault(
+        cell.line,
+        f"Cell {cell.name} holds {quoted(cell.text)}, which may be {' or '.join(dict.fromkeys(map(_told, meanings)))}. "
+        "Write a pair as (3, 1), and a number as 1250, -1.25 or 5/4, with nothing between thousands.",
+    )
 
 
 def _style(source: Source, cells: list[Cell], tables: dict[Style, list[Payoff]], separator: str) -> Style:
@@ -126,17 +176,12 @@ def _style(source: Source, cells: list[Cell], tables: dict[Style, list[Payoff]],
             return style
         at = next((at for at, cell in enumerate(cells) if "," in cell.text), 0)
     cell, likely = cells[at], dict(tables)
-    if len(likely) > 1 and (separator == "," or (separator != ";" and "," not in cell.text)):
+    if len(likely) > 1 and (separator == "," or (separator == " " and "," not in cell.text)):
         likely.pop(Style.DECIMALS, None)
     elif separator == ";" and "," in cell.text and Style.PAIRS not in likely:
         return Style.DECIMALS
     if len({table[at] for table in likely.values()}) > 1:
-        meanings = " or ".join(dict.fromkeys(_told(table[at]) for table in tables.values()))
-        raise source.fault(
-            cell.line,
-            f"Cell {cell.name} holds {quoted(cell.text)}, which may be {meanings}. Write a pair as (3, 1), and a "
-            "number as 1250 or 1.25, with nothing between thousands.",
-        )
+        raise _in_doubt(source, cell, [table[at] for table in tables.values()])
     style = next(iter(likely))
     if "," in cell.text:
         text = (
@@ -167,7 +212,7 @@ def _pair(text: str, mark: str, partings: tuple[str, ...]) -> Payoff:
 
 
 def _number(text: str, mark: str) -> Number | None:
-    """With this mark for decimals."""
+    """The number that a text is, if `mark` begins its decimals."""
     if not (signed := _SIGNED.fullmatch(text)) or signed[2][0] in "+-":
         return None
     sign, digits, unit = signed.groups()
@@ -175,7 +220,7 @@ def _number(text: str, mark: str) -> Number | None:
         whole, part = number_in(fraction[1] or "0"), number_in(f"{fraction[2]}/{fraction[3]}")
         number = None if whole is None or part is None else whole + part
     else:
-        if grouped := _GROUPED[mark].fullmatch(digits):
+        if grouped := _GROUPED[mark].fullmatch(digits) or (mark == "." and _LAKHS.fullmatch(digits)):
             digits = digits.replace(grouped[1], "")
         number = None if mark == "," and "." in digits else number_in(digits.replace(mark, "."))
     if number is None:

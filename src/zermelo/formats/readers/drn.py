@@ -1,16 +1,18 @@
 """Storm's Markov chains and decision processes, in its explicit format. A step is one transition.
 
 Play ends only at the target, so a total of rewards is the one until the target is reached, as it is for Storm.
+Storm makes that total infinite where the target may be missed, so the states in which it is missed score for ever.
 """
 
 import inspect
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from io import StringIO
 from typing import Any
 
-from zermelo.algebra.numbers import Number, meant_by
+from zermelo.algebra.numbers import Number
 from zermelo.errors import SettingError, Unsupported, unknown
+from zermelo.formats.readers.doubles import chances_meant, double_meant, may_be_rounded
 from zermelo.formats.readers.source import Source, distinct, index_in, number_in, plain, quoted
 from zermelo.rules.game import Game, Rules
 from zermelo.rules.turn import RESERVED, Ending, Turn
@@ -30,7 +32,6 @@ _SECTIONS = ("type", "value_type", "parameters", "placeholders", "reward_models"
 _ENTRY = re.compile(r"(state|action)\s++([^\s\[]++)\s*+(?:\[([^\]]*+)\])?+([^\[].*|)")
 _LABEL = re.compile(r'"([^"]+)"|([^\s"]+)')
 _USUAL_TARGETS = ("target", "win", "goal")
-_FLOAT_DIGITS = 16
 
 
 def read_model(source: Source) -> Game:
@@ -39,7 +40,12 @@ def read_model(source: Source) -> Game:
     tallies, own = model.tallies(), _OWN.search(source.text, 0, 10_000)
     labels = {name: frozenset(states) for name, states in model.labels.items()}
     ends = tuple([labels.get(name, frozenset()) if own else frozenset() for name in ("lose", "draw")])
-    game = source.game(_rules(model.as_data(len(tallies)), labels, tuple(tallies.values()), *ends), 1)
+    states = model.as_data(len(tallies))
+    game = source.game(_rules(states, labels, tuple(tallies.values()), *ends), 1)
+    if tallies and not own:
+        game.objectives = _Objectives(game.rules, states, labels, tallies)
+    elif own:
+        game.objectives = _OwnObjectives(game.rules, tallies)
     starts, others = model.labels.get("init", []), [name for name in labels if name not in ("init", "deadlock")]
     target = next((name for name in _USUAL_TARGETS if name in labels), others[0] if len(others) == 1 else None)
     game._defaults = {"state": starts[0] if len(starts) == 1 else inspect.Parameter.empty, "target": target}
@@ -58,6 +64,67 @@ def read_model(source: Source) -> Game:
 
     game._start = check
     return game
+
+
+class _OwnObjectives:
+    """In a file that Zermelo wrote, `steps` and `payoff` are those of the game that was written."""
+
+    def __init__(self, rules: Rules, tallies: dict[str, str]) -> None:
+        self.plain, self.tallies = rules, tallies
+
+    def called(self, name: str) -> str:
+        return self.tallies.get(name, name)
+
+    def rules(self, settings: Mapping[str, Any], name: str, minimize: bool) -> Rules:
+        return self.plain
+
+
+class _Objectives(_OwnObjectives):
+    """Storm's meaning of a reward model's name, and of its total."""
+
+    def __init__(
+        self, rules: Rules, states: tuple[Any, ...], labels: dict[str, frozenset[int]], tallies: dict[str, str]
+    ) -> None:
+        super().__init__(rules, tallies)
+        self.states, self.labels = states, labels
+
+    def called(self, name: str) -> str:
+        if name == "win" and name in self.tallies:
+            raise SettingError(
+                f"win may be the chance to reach the target, or the file's reward model. For the reward write "
+                f"{self.tallies[name]}; for the chance, rename the reward model in the file."
+            )
+        return super().called(name)
+
+    def rules(self, settings: Mapping[str, Any], name: str, minimize: bool) -> Rules:
+        if settings["target"] is None:
+            return self.plain
+        seeks_to_miss = name == "win" if minimize else name in ("steps", *self.tallies.values())
+        missing = _missing(self.states, self.labels[str(settings["target"])], seeks_to_miss)
+        states = list(self.states)
+        for state in missing:
+            names, actions = states[state]
+            states[state] = names, tuple((tuple(max(each, 1) for each in rewards), *rest) for rewards, *rest in actions)
+        return _rules(tuple(states), self.labels, tuple(self.tallies.values())) if missing else self.plain
+
+
+def _missing(states: tuple[Any, ...], target: frozenset[int], is_sought: bool) -> set[int]:
+    """The states from which the target is never reached: by some play, if missing it `is_sought`, or else by any."""
+    into: dict[int, list[tuple[int, int]]] = {}
+    for state, (_, actions) in enumerate(states):
+        for action, (_, targets, chances) in enumerate(actions):
+            for following, chance in zip(targets, chances, strict=True):
+                if chance:
+                    into.setdefault(following, []).append((state, action))
+    missing, pending = set(range(len(states))) - target, list(target)
+    reaching: dict[int, set[int]] = {}  # each state's actions that may lead to the target
+    while pending:
+        for state, action in into.get(pending.pop(), ()):
+            reaching.setdefault(state, set()).add(action)
+            if state in missing and (not is_sought or len(reaching[state]) == len(states[state][1])):
+                missing.remove(state)
+                pending.append(state)
+    return missing
 
 
 def _rules(
@@ -102,11 +169,7 @@ class _Model:
 
     def tallies(self) -> dict[str, str]:
         """The tally for each reward model."""
-        line, given = self.sections.get("reward_models", (1, []))
-        names = " ".join(given).split()
-        if names and len(names) > (self._rewarded or len(names)):
-            raise self.source.fault(line, f"{len(names)} reward models are named, but the lists hold {self._rewarded}.")
-        names = list(distinct(names + [f"rew{at}" for at in range(len(names), self._rewarded or 0)]))
+        line, names = self.sections.get("reward_models", (1, []))[0], self._reward_names()
         tallies = {name: name for name in names}
         for at, name in enumerate(names):
             while tallies[name] in RESERVED or (tallies[name] != name and tallies[name] in names):
@@ -117,6 +180,18 @@ class _Model:
                 text = f"The reward model {name} is the tally {tallies[name]}, as {name} has a meaning of its own here."
                 self.source.note(name, line, text)
         return tallies
+
+    def _reward_names(self) -> list[str]:
+        """Storm writes a space after each name, so only the spaces show where a model has no name."""
+        line, given = self.sections.get("reward_models", (1, []))
+        names = " ".join(given).split()
+        count = self._rewarded or len(names)
+        if names and len(names) < count:
+            names = self.source.text.split("\n", line + 1)[line].removesuffix(" ").split(" ")
+        if names and len(names) != count:
+            text = f"The reward models {quoted(' '.join(given))} do not fit lists of {count}. Give each one a name."
+            raise self.source.fault(line, text)
+        return list(distinct([name or f"rew{at}" for at, name in enumerate(names or [""] * count)]))
 
     def as_data(self, tallies: int) -> tuple[Any, ...]:
         """For each state the names of its actions, and for each of those its rewards, targets and chances."""
@@ -237,6 +312,8 @@ class _Model:
         if (key := tuple(texts)) not in self._lots:
             written = [self.placeholders.get(text, text) for text in texts]
             numbers = [self._number(line, text, "a chance of this action") for text in written]
+            if self.has_floats:
+                numbers = chances_meant(numbers, written)
             self._lots[key] = self.source.chances(line, numbers, written)
         self.states[-1].append((name, rewards, tuple(targets), self._lots[key]))
 
@@ -254,6 +331,12 @@ class _Model:
             if text.startswith("["):
                 raise self.source.fault(line, "This is an interval model, and those are not solved.", Unsupported)
             raise self.source.fault(line, f"Expected a number as {what}, but found {quoted(text)}.")
-        # A float that is printed in full is read as one in the rules would be.
-        is_float = self.has_floats and len(text) > _FLOAT_DIGITS and "." in text and 1e-300 < abs(number) < 1e300
-        return (is_float and meant_by(float(number))) or number
+        if not self.has_floats:
+            return number
+        if may_be_rounded(meant := double_meant(number, text), text):
+            note = (
+                f"{text} may be rounded, and is near no simple fraction. The answers are those of the numbers as they "
+                "are printed. For the model's own, let Storm write it with --exact."
+            )
+            self.source.note("printed", line, note)
+        return meant

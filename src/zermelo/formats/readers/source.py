@@ -1,17 +1,21 @@
 """What all the readers share: a file's text, its numbers and names, and the game that is made of it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, Self
+
+from charset_normalizer import from_bytes
 
 from zermelo.algebra.number_text import short_text
 from zermelo.algebra.numbers import Number
 from zermelo.errors import RulesError, SettingError, TooLarge, ZermeloError, unknown
 from zermelo.rules.game import Game, Rules
+from zermelo.support.files import note_input
 
 MOST_BYTES = 100_000_000
 MOST_PLAYERS = 100
@@ -19,13 +23,38 @@ LONGEST_NUMBER = 4_000  # characters
 
 _NUMBER = re.compile(r"[-+]?(?:\d+/0*[1-9]\d*|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,3})?)", re.ASCII)
 _ROUNDED_DIGITS = 3  # with fewer, a decimal is taken to be meant as it stands
+# The likeliest first: a table has too few words to judge an encoding by, or to tell more code pages apart.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+
+
+class ObjectivesOfFile(Protocol):
+    """What the program that wrote a file means by an objective."""
+
+    def called(self, name: str) -> str:
+        """Zermelo's name for an objective that the user names."""
+
+    def rules(self, settings: Mapping[str, Any], name: str, minimize: bool) -> Rules:
+        """The rules under which an objective has the value that the other program gives it."""
 
 
 class FileGame(Game):
     """A game whose messages name its file."""
 
     is_from_file = True
-    path = ""
+    path = ""  # as it was given
+    real_path = ""
+    as_read = ""  # of a spreadsheet: its table as it was understood, for the user to check
+    objectives: ObjectivesOfFile | None = None
+
+    def _objective_called(self, name: str) -> str:
+        return self.objectives.called(name) if self.objectives else name
+
+    def _played_for(self, name: str, minimize: bool) -> Self:
+        if self.objectives is None or (rules := self.objectives.rules(self.settings, name, minimize)) is self.rules:
+            return self
+        played = copy(self)
+        played.rules = rules
+        return played
 
     @property
     def source(self) -> str:
@@ -33,7 +62,7 @@ class FileGame(Game):
 
 
 class Source:
-    """A file's text, and the notes on how it was read."""
+    """A file's bytes and text, and the notes on how it was read."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -43,14 +72,20 @@ class Source:
                 data = file.read(MOST_BYTES + 1) if path.stat().st_size <= MOST_BYTES else None
             if data is None or len(data) > MOST_BYTES:
                 raise TooLarge(f"{path} is larger than {MOST_BYTES // 10**6} MB, which is the most that is read.")
-            self.text = re.sub(r"\r+\n?", "\n", data.decode("utf-8-sig"))
         except FileNotFoundError:
             raise unknown("file", str(path), sorted(path.parent.glob(f"*{path.suffix}"))) from None
         except OSError as error:
             raise SettingError(f"Cannot read {path}: {error.strerror}.") from None
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise self.fault(line, "This is not text in UTF-8. Save the file again with that encoding.") from None
+        self.data = data
+        note_input(path)
+
+    @cached_property
+    def text(self) -> str:
+        """The file decoded, with plain line ends."""
+        matches = from_bytes(self.data, cp_isolation=_ENCODINGS, threshold=10)
+        if (decoded := min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)) is None:
+            raise self.fault(1, "This is not text in a known encoding. Save the file again as UTF-8.")
+        return re.sub(r"\r+\n?", "\n", str(decoded))
 
     def fault(self, line: int, text: str, kind: type[ZermeloError] = RulesError) -> ZermeloError:
         """The error for a line of the file."""
@@ -84,7 +119,8 @@ class Source:
     def game(self, rules: Rules, players: int, names: Sequence[str] = (), about: Iterable[str] = ()) -> FileGame:
         """The game of some rules, with the file's names for its players and its paragraphs about itself."""
         made = FileGame(rules, players=players, maximize="payoff")
-        made.path, made.name, made.hidden = str(self.path), plain(self.path.stem), ()
+        made.path, made.real_path = str(self.path), str(self.path.resolve())
+        made.name, made.hidden = plain(self.path.stem), ()
         made.__doc__ = "\n\n".join(filter(None, map(plain, about))) or None
         made._player_names = player_names(names) if any(map(plain, names)) else ()
         return made

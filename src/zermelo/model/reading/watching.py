@@ -9,7 +9,7 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from zermelo.model.reading.links import Place, is_own_file
-from zermelo.support.files import installed_folders
+from zermelo.support.files import installed_folders, note_input
 from zermelo.support.notes import is_users
 
 _PATH_EVENTS = {"open", "os.listdir", "os.scandir", "sqlite3.connect"}
@@ -73,6 +73,8 @@ def _hear(event: str, arguments: tuple[Any, ...]) -> None:
     for seen, earlier in list(_watches):
         if caller not in earlier and access not in seen:
             seen[access] = stamp(path)
+            if reads and path is not None:
+                note_input(path)
 
 
 def _users_frame(innermost: FrameType) -> FrameType | None:
