@@ -35,6 +35,10 @@ class StrategyFault(RulesError):
     """A fixed strategy gave an answer that cannot be played."""
 
 
+class Drifted(RulesError):
+    """A float may not be the number that was meant, because of rounding."""
+
+
 class UnfitSetting(SettingError, RulesError):
     """A ready game's rules go wrong with the settings that it was given."""
 

@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from zermelo import RulesError, ZermeloWarning, game, solve
+from zermelo import RulesError, game, solve
 from zermelo.algebra.numbers import meant_by
 
 
@@ -146,29 +146,24 @@ def test_no_kind_of_mapping_has_its_keys_taken_for_weights():
 
 
 @pytest.mark.parametrize("bits", range(50, 58))
-@pytest.mark.parametrize("compile", [False, True])
-def test_a_tiny_chance_is_kept_and_its_other_reading_is_named(bits, compile):
+def test_a_tiny_chance_is_worked_out_exactly_or_else_its_two_readings_are_named(bits):
     @game
     def jackpot(t):
         return t.end(2**bits) if t.flip(0.5**bits) else t.end(0)
 
+    assert solve(jackpot).value == 1
     line = jackpot.rules.__code__.co_firstlineno + 2
-    with pytest.warns(ZermeloWarning, match=rf"line {line}: .* may mean 1/2\*\*{bits}, or 0 with a rounding") as caught:
-        assert solve(jackpot, compile=compile).value == 1
-    assert [each.filename for each in caught] == [__file__]
+    with pytest.raises(RulesError, match=rf"line {line}: .* may mean 1/2\*\*{bits}, or 0 with a rounding"):
+        solve(jackpot, compile=True)
 
 
 @pytest.mark.parametrize(
-    ("rules", "win", "taken"),
-    [
-        (first_of(weights=(0.7, 0.3, 1 - 0.7 - 0.3)), Fraction(7, 10), "0"),
-        (first_of(weights=(0.5**52, 1 - 0.5**52)), Fraction(1, 2**52), r"1/2\*\*52"),
-        (toss(p=0.7 + 0.2 + 0.1), 1, "1"),
-    ],
+    "rules",
+    [first_of(weights=(0.7, 0.3, 1 - 0.7 - 0.3)), first_of(weights=(0.5**52, 1 - 0.5**52)), toss(p=0.7 + 0.2 + 0.1)],
 )
-def test_a_float_with_two_readings_gets_a_note(rules, win, taken):
-    with pytest.warns(ZermeloWarning, match=rf"It was taken as {taken}\."):
-        assert solve(rules).win == win
+def test_a_float_with_two_readings_is_refused(rules):
+    with pytest.raises(RulesError, match="Write it with Fraction to say which"):
+        solve(rules)
 
 
 def test_tiny_weights_that_make_up_the_whole_need_no_note():
@@ -187,12 +182,3 @@ def test_going_again_almost_surely_is_not_marked_exact():
     solution = solve(game(lambda t: t.again() if t.flip(1 - 0.75**85) else t.end()))
     assert not solution.exact
     assert solution.expected("steps") == pytest.approx(41_667_036_369.17, rel=1e-5)
-
-
-def test_a_series_is_said_to_be_taken_for_its_values():
-    import pandas
-
-    odds = pandas.Series({1: 0.25, 2: 0.75})
-    with pytest.warns(ZermeloWarning, match="values of a pandas Series"):
-        assert solve(game(lambda t: t.end(t.chance(odds)))).value == Fraction(1, 2)
-    assert solve(game(lambda t: t.end(t.chance(odds.to_dict())))).value == Fraction(7, 4)

@@ -222,9 +222,9 @@ def test_slips_in_the_rules():
         solved(lambda t, x=0: t.end(t.choose((x, 3), seeing=None)) if x else t.again(t.roll(2)), hidden="x")
 
 
-def test_a_secret_in_a_public_field_draws_a_note():
-    with pytest.warns(ZermeloWarning, match=r"'coin'.*hidden=\('coin',\)"):
-        assert solve(coin_in_plain_sight).win == 1
+def test_a_secret_in_a_public_field_is_refused():
+    with pytest.raises(RulesError, match=r"'coin'.*hidden=\('coin',\)"):
+        solve(coin_in_plain_sight)
     with warnings.catch_warnings(action="error"):
         assert solve(game(hidden=("coin",))(coin_in_plain_sight.rules)).win == F(1, 2)
         assert solve(game(hidden=())(coin_in_plain_sight.rules)).win == 1
@@ -236,7 +236,7 @@ def test_a_secret_in_a_public_field_draws_a_note():
     ids=repr,
 )
 def test_each_forgotten_secret_is_named(secret, field):
-    with pytest.warns(ZermeloWarning, match=f"'{field}'"):
+    with pytest.raises(RulesError, match=f"'{field}'"):
         solve(game(players=secret.players, minimize=secret.minimize)(secret.rules)(**secret.parameters))
 
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
-from functools import cmp_to_key, partial
+from functools import cmp_to_key
 from numbers import Real
 from typing import Any
 
@@ -17,7 +17,6 @@ from zermelo.algebra.numbers import Symbolic, is_residue, not_simple, read_numbe
 from zermelo.algebra.roots import as_fmpq
 from zermelo.algebra.space import Space, sign_in
 from zermelo.errors import RulesError, TooLarge, Unsupported
-from zermelo.support.notes import remark
 
 Pair = tuple[fmpq_mpoly, fmpq_mpoly]
 
@@ -63,14 +62,13 @@ def _quotient(a: fmpq_mpoly, b: fmpq_mpoly, c: fmpq_mpoly, d: fmpq_mpoly) -> Pai
 
 
 def _operators(operation: Callable[..., Pair]) -> tuple[Callable[[Any, Any], Any], Callable[[Any, Any], Any]]:
-    is_term = operation in (_sum, _difference)
 
     def forward(self: Quotient, other: Any) -> Any:
-        pair = self._pair(other, is_term)
+        pair = self._pair(other)
         return NotImplemented if pair is None else self._like(*operation(self.numer, self.denom, *pair))
 
     def backward(self: Quotient, other: Any) -> Any:
-        pair = self._pair(other, is_term)
+        pair = self._pair(other)
         return NotImplemented if pair is None else self._like(*operation(*pair, self.numer, self.denom))
 
     return forward, backward
@@ -125,7 +123,7 @@ class Quotient:
     def _like(self, numer: fmpq_mpoly, denom: fmpq_mpoly) -> Any:
         return Quotient(numer, denom, self.space)
 
-    def _pair(self, other: Any, is_term: bool) -> Pair | None:
+    def _pair(self, other: Any) -> Pair | None:
         if isinstance(other, Quotient):
             if other.space is not self.space:
                 raise RulesError("The rules kept a symbol from another call of solve. They must have no memory.")
@@ -134,9 +132,8 @@ class Quotient:
             if not isinstance(other, Real | Decimal):
                 return None
             number, rounded = read_number(other, "What a symbol is combined with")
-            if is_residue(other):  # as a factor it is more likely meant than as a term
-                number, rounded = (0, False) if is_term or rounded or other < 0 else (number, False)
-                remark(other, partial(two_readings, other, number))
+            if is_residue(other):
+                raise two_readings(other)
             if rounded:
                 raise not_simple(other)
             other = as_fmpq(number)

@@ -9,7 +9,7 @@ from functools import lru_cache
 from numbers import Integral, Rational, Real
 from typing import Any
 
-from zermelo.errors import RulesError, Unsupported
+from zermelo.errors import Drifted, RulesError, Unsupported
 
 Number = Any  # an int, a Fraction or a Symbolic
 Ratio = tuple[int, int]  # a numerator and a denominator, which are far quicker than a Fraction
@@ -43,6 +43,13 @@ class Symbolic:
     def check_positive(self, what: str) -> None:
         """Refuse a formula that is not above 0 throughout its range."""
         raise NotImplementedError
+
+
+class Exactly(float):
+    """The base of floats that know the fraction which they stand for."""
+
+    __slots__ = ("exact",)
+    exact: Fraction
 
 
 def holds_symbol(value: Any) -> bool:
@@ -112,26 +119,24 @@ def not_simple(value: Any) -> Unsupported:
     )
 
 
-def two_readings(value: Any, taken: Number) -> str:
-    """The note on a float within rounding of 0 or 1, which may have been meant either as that or as it is stored."""
+def two_readings(value: Any) -> Drifted:
+    """The error for a float within rounding of 0 or 1, which may have been meant either as that or as it is stored."""
     whole = round(value)
     gap = abs(Fraction(value) - whole)
     stored = f"{'1 - ' * whole}{'-' * (value < 0)}{gap.numerator}/2**{gap.denominator.bit_length() - 1}"
     rounding = f"{whole} with a rounding error, as in {'0.7 + 0.2 + 0.1' if whole else '1 - 0.7 - 0.3'}"
-    return (
-        f"The float {value!r} may mean {stored}, or {rounding}. It was taken as {whole if taken == whole else stored}. "
-        "Write it with Fraction to say which."
-    )
+    return Drifted(f"The float {value!r} may mean {stored}, or {rounding}. Write it with Fraction to say which.")
 
 
 def is_nearly_one(value: Any) -> bool:
     """Whether a float is short of 1 by no more than rounding could have lost."""
-    return isinstance(value, float) and 0 < 1 - value <= 4 * _ULP
+    return isinstance(value, float) and 0 < 1 - value <= 4 * _ULP and not isinstance(value, Exactly)
 
 
 def is_residue(value: Any) -> bool:
     """Whether a float may be what rounding leaves of a difference that should be 0, such as `1 - 0.7 - 0.3`."""
-    return isinstance(value, float) and 0 < abs(value) <= 4 * _ULP and _is_difference(value)
+    is_tiny = isinstance(value, float) and 0 < abs(value) <= 4 * _ULP
+    return is_tiny and not isinstance(value, Exactly) and _is_difference(value)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.display.content.measures import check_is_numeric
 from zermelo.errors import SettingError, Unsupported
+from zermelo.explore.rounding import without_rounding
 from zermelo.formats.dot import dot_lines
 from zermelo.formats.drn import ROUNDED, drn_lines, several_decide
 from zermelo.formats.gambit import efg_lines, nfg_lines
@@ -92,7 +93,8 @@ def _request_from(solution: Solution) -> Request:
 def _write_for_gambit(request: Request, path: Path, on_turn: int = 0) -> str:
     if request.average:
         raise SettingError("A Gambit file holds a game that ends, so it has no mean a step. Leave out --average.")
-    objective, tree = request.objective, Tree(request, on_turn)
+    meant = without_rounding(request.game, [request.game.start], request.tuning)
+    objective, tree = request.objective, Tree(replace(request, game=meant), on_turn)
     if objective != OWN_PAYOFF and len(tree.steps.deciders) > 1:
         raise SettingError("--maximize and --minimize need a game in which one player decides.")
     is_tree = path.suffix.lower() == ".efg"

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from zermelo.algebra.numbers import Number
 from zermelo.display.content.moves import wording_of
 from zermelo.errors import TooLarge, Unsupported, unknown
+from zermelo.explore.rounding import check_no_drift
+from zermelo.explore.secrets.leaks import check_explored_for_leaks
 from zermelo.explore.secrets.steps import Fork, Steps, Way, parts_of
 from zermelo.formats.readers.source import distinct
 from zermelo.graph.effects import PAYS
@@ -59,6 +61,8 @@ class Tree:
         start = self.steps.start(self.game.start, on_turn)
         with watching_loops(self.game, request.max_positions):
             self._check_size(start)
+        check_explored_for_leaks(self.steps, [start], request.tuning)
+        check_no_drift(self.game, self.steps.states, request.tuning)
         names = {"payoff", *PAYS, *[name for effect in self.steps.effects.values() for name, _ in effect.counts]}
         if self.objective.name not in names:
             raise unknown("objective", self.objective.name, sorted(names))

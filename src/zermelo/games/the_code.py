@@ -59,7 +59,7 @@ def code_set(t: Turn, *, level: int = 1, p: Skill = 0.7) -> Ending:
     return t.win() if survives_set(t, level, p) else t.lose()
 
 
-@game
+@game(hidden=())
 def the_code(t: Turn, found: int = 0, guesses: int = 0, *, p: Skill = 0.7) -> Ending:
     """Each set survived buys a guess at a code of three digits out of ten. Each digit found raises the level.
 

@@ -25,6 +25,7 @@ class Game(HoldsCode):
     is_from_file = False  # whether it was read as data, and so has no rules of a user's
     hidden: tuple[str, ...] | None = None  # the fields that nobody sees, if the rules say
     stage: Callable[..., Any] | None = None  # of a position: a number that never falls
+    _symmetry_sample = 0  # at how many positions `canonical` was tested for a solution, if not at all of them
     _player_names: tuple[str, ...] = ()  # if the game has its own
 
     def __init__(

@@ -8,7 +8,7 @@ from itertools import combinations_with_replacement
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from zermelo.algebra.numbers import Number, Symbolic, is_nearly_one, is_residue, not_simple, read_number
+from zermelo.algebra.numbers import Number, Symbolic, is_nearly_one, is_residue, not_simple, read_number, two_readings
 from zermelo.errors import RulesError, RunawayStep
 from zermelo.rules.text import value_text
 
@@ -27,7 +27,6 @@ class Lottery(NamedTuple):
     outcomes: tuple[Any, ...]
     chances: tuple[Number, ...]
     rounded: bool = False  # whether a chance stands in for a float that is no simple fraction
-    doubts: tuple[tuple[float, Number], ...] = ()  # each float that has two readings, with the one that was taken
 
 
 @lru_cache(maxsize=1 << 14, typed=True)
@@ -40,8 +39,9 @@ def coin(p: Any, verb: str = "t.flip") -> Lottery:
         rest.check_positive(f"The chance that {verb} is false")
     elif not 0 <= chance.numerator <= chance.denominator:
         raise RulesError(f"The chance in {verb} must lie between 0 and 1, not {p}.")
-    doubts = ((p, chance),) if (is_residue(p) and p > 0) or is_nearly_one(p) else ()
-    return _possible((True, False), [chance, 1 - chance], rounded)._replace(doubts=doubts)
+    if (is_residue(p) and p > 0) or is_nearly_one(p):
+        raise two_readings(p)
+    return _possible((True, False), [chance, 1 - chance], rounded)
 
 
 @lru_cache(maxsize=1 << 10, typed=True)
@@ -95,11 +95,11 @@ def by_weight(*weights: Any) -> Lottery:
             raise RulesError("Every weight is 0, so nothing can happen. Give at least one outcome a weight.")
         return _possible(tuple(range(len(counts))), [Fraction(count, total) for count in counts], False)
     lottery = _by_chance(weights)
-    taken = dict(zip(lottery.outcomes, lottery.chances, strict=True))
     # A tiny weight that makes the others up to exactly 1 has only one reading.
     is_whole = not any(map(is_residue, weights)) or sum(read_number(each, "A weight")[0] for each in weights) == 1
-    doubted = () if is_whole else [at for at, weight in enumerate(weights) if is_residue(weight) and weight > 0]
-    return lottery._replace(doubts=tuple((weights[at], taken.get(at, 0)) for at in doubted))
+    if not is_whole and (doubted := [weight for weight in weights if is_residue(weight) and weight > 0]):
+        raise two_readings(doubted[0])
+    return lottery
 
 
 def _by_chance(weights: tuple[Any, ...]) -> Lottery:

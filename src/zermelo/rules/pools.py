@@ -26,15 +26,15 @@ def flips(n: Any, p: Any) -> Lottery:
 
 @lru_cache(maxsize=1 << 10, typed=True)
 def _flips(n: int, p: Any) -> Lottery:
-    outcomes, chances, rounded, doubts = coin(p, "t.flips")
+    outcomes, chances, rounded = coin(p, "t.flips")
     if len(outcomes) == 1 or not n:
-        return Lottery((n * outcomes[0],), (1,), rounded, doubts)
+        return Lottery((n * outcomes[0],), (1,), rounded)
     _check_size(n + 1, n * getattr(chances[0], "denominator", 2).bit_length())
     true, false = chances
     terms: list[Any] = [false**n]
     for count in range(n):
         terms.append(terms[-1] * (true / false * Fraction(n - count, count + 1)))
-    return Lottery(tuple(range(n + 1)), tuple(terms), rounded, doubts)
+    return Lottery(tuple(range(n + 1)), tuple(terms), rounded)
 
 
 def kept_dice(dice: Any, sides: Any, highest: Any, lowest: Any) -> Lottery:

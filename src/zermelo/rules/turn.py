@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Mapping, Sequence, Set
 from fractions import Fraction
-from functools import partial
 from itertools import chain, islice
 from numbers import Integral
 from operator import add
@@ -14,9 +13,9 @@ from typing import Any, NamedTuple, TypeVar
 from zermelo.algebra.numbers import Number, Symbolic, comparable, is_residue, read_number, two_readings
 from zermelo.errors import CrowdedStep, RulesError, RunawayStep
 from zermelo.rules import lotteries, pools
+from zermelo.rules.ambiguity import check_one_reading, check_weights_in_order
 from zermelo.rules.at_once import AllBefore
 from zermelo.rules.game import Game, Position, brief, is_hashable
-from zermelo.support.notes import remark
 
 Option = TypeVar("Option")
 # What a step has scored and counted so far: (tally, amount), or (None, a payoff for each seat).
@@ -29,10 +28,6 @@ RESERVED = ("steps", "payoff", "win", "draw", "lose", "endless")
 _MOST_BYTES_OF_OPTIONS = 400_000_000
 _FEW_OPTIONS = 1_000  # up to so many options, their size is not checked
 _UNORDERED = Mapping, set, frozenset
-_SERIES = (
-    "t.chance took the values of a pandas Series as equally likely outcomes. If they are the weights of its index, "
-    "write t.chance(series.to_dict()); if they are the outcomes, write t.chance(list(series))."
-)
 
 
 class _Everything:
@@ -110,7 +105,9 @@ class Turn:
 
     def deal(self, cards: Iterable[Option], n: int) -> tuple[Option, ...]:
         """`n` cards drawn without replacement, sorted, from a sequence or a mapping from card to count."""
-        return self._draw(pools.hands(cards if isinstance(cards, Mapping) else listed(cards, "t.deal"), n))
+        return self._draw(
+            pools.hands(cards if isinstance(cards, Mapping) else listed(cards, "t.deal", may_weigh=True), n)
+        )
 
     def chance(self, options: Iterable[Option], weights: Iterable[Any] | None = None) -> Option:
         """One of a sequence, or of a mapping from option to weight. Whole weights are counts; others sum to 1."""
@@ -129,9 +126,7 @@ class Turn:
                 weights = options.values()
             elif weights is not None and isinstance(options, Set):
                 raise RulesError("A set has no order to match the weights to. Give t.chance a list or a dict.")
-            elif weights is None and hasattr(options, "to_dict"):
-                remark("series", lambda: _SERIES)
-            options = listed(options, "t.chance")
+            options = listed(options, "t.chance", may_weigh=weights is None)
         if not options:
             raise RulesError("t.chance has no outcomes. End the game, or go on, before it comes to this.")
         if weights is None:
@@ -218,15 +213,13 @@ class Turn:
     def _draw(self, lottery: lotteries.Lottery) -> Any:
         if lottery.rounded:
             self._rounded = True
-        for value, taken in lottery.doubts:
-            remark(value, partial(two_readings, value, taken))
         return self._happen(lottery.outcomes, lottery.chances)
 
     def _number(self, value: Any, what: str) -> Number:
         number, rounded = read_number(value, what)
         self._rounded |= rounded
         if is_residue(value):
-            remark(value, partial(two_readings, value, number))
+            raise two_readings(value)
         return number
 
     def _note(self, name: str | None, amount: Any) -> None:
@@ -251,8 +244,11 @@ class Turn:
         return ending
 
 
-def listed(options: Any, verb: str) -> tuple[Any, ...]:
-    """Options as a tuple. A set is sorted, because its own order can change from one run to the next."""
+def listed(options: Any, verb: str, may_weigh: bool = False) -> tuple[Any, ...]:
+    """Options as a tuple. A set is sorted, because its own order can change from one run to the next.
+
+    may_weigh: whether the verb would also take a mapping to weights here.
+    """
     if type(options) is list:
         return tuple(options)
     if type(options) is range:
@@ -266,6 +262,7 @@ def listed(options: Any, verb: str) -> tuple[Any, ...]:
             return tuple(sorted(options, key=repr))
     if not isinstance(options, Iterable):
         raise RulesError(f"{verb} takes a sequence of options, such as (1, 2), not {brief(options)}.")
+    check_one_reading(options, verb, may_weigh)
     source = iter(options)
     found = list(islice(source, _FEW_OPTIONS))
     most = min(lotteries.MAX_WAYS, _MOST_BYTES_OF_OPTIONS // sys.getsizeof(found[-1])) if found else 0
@@ -299,16 +296,17 @@ def weighted(options: tuple[Any, ...], weights: Any) -> lotteries.Lottery:
     if type(weights) is not tuple:
         if type(weights) is not list and (not isinstance(weights, Iterable) or isinstance(weights, _UNORDERED)):
             raise RulesError(f"The weights must be a sequence of numbers, not {brief(weights)}.")
+        check_weights_in_order(options, weights)
         weights = tuple(weights)
     if len(weights) != len(options):
         raise RulesError(f"There are {len(options)} options but {len(weights)} weights. Give one weight for each.")
     try:
-        kept, chances, rounded, doubts = lotteries.by_weight(*comparable(weights))
+        kept, chances, rounded = lotteries.by_weight(*comparable(weights))
     except TypeError:
         raise RulesError(f"The weights must be numbers, not {brief(weights)}.") from None
     if len(kept) < len(options):
         options = tuple(options[index] for index in kept)
-    return _new(lotteries.Lottery, (options, chances, rounded, doubts))
+    return _new(lotteries.Lottery, (options, chances, rounded))
 
 
 def added_up(log: Log) -> Log:

@@ -18,6 +18,7 @@ from zermelo.solution.average import AverageBackend, _AverageGraphs
 from zermelo.solution.backend import Backend
 from zermelo.solution.graph_backend import GraphBackend
 from zermelo.solution.graphs.agreement import checking_points
+from zermelo.solution.graphs.safeguards import check_opened
 from zermelo.solution.graphs.solved_graphs import _REMEMBERED_POINTS, SolvedGraphs
 from zermelo.solution.graphs.view import View
 from zermelo.solution.impartial.backend import ImpartialBackend, as_explored
@@ -90,6 +91,7 @@ def opened(request: Request, codec: Codec, read: Read, lost: Callable[[str], Exc
     if index := read(INDEX):
         graphs, start = SolvedGraphs(request, may_stage=True), request.game.start
         if stages := opened_stages(graphs.job([(start, 0)], request.exact), codec, index, read, lost):
+            check_opened(request, graphs.explorer, stages.goal.outline)
             graphs.notes += index.facts["notes"]
             graphs.take([(start, 0)], graphs.in_stages(stages, request.exact))
             graphs.notes[:] = dict.fromkeys(graphs.notes)
@@ -119,6 +121,7 @@ def _on_graph(request: Request, codec: Codec, entry: Entry, plays: Iterator[Entr
         graph, starts = _graph(graphs, codec, entry), list(codec.decode(entry.facts["starts"]))
     except (NotData, Unsupported):
         return None
+    check_opened(request, graphs.explorer, graph)
     solved: Solved
     if play := next((each for each in plays if each.facts.get("graph") == entry.checksum), None):
         solved = play_from(play, graph, graphs.request.objective, Context(request.tuning))

@@ -9,6 +9,7 @@ from zermelo.model.reading.watching import watching
 from zermelo.rules.game import Game, Position
 from zermelo.rules.strategies import Strategy
 from zermelo.solution import plan
+from zermelo.solution.as_meant import solved_as_meant
 from zermelo.solution.backend import Backend
 from zermelo.solution.graph_backend import FromViews, GraphBackend, try_one_graph
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
@@ -88,7 +89,11 @@ def solve(
 def solve_from(request: Request, starts: list[Position]) -> list[Solution]:
     """The solution from each of several positions, which share one graph and one solve."""
     with watching():  # so that no output replaces a file that the rules read
-        backends = _backends(request, starts) if request.store is None else [_from_store(request, request.store)]
+        return solved_as_meant(request, starts, lambda meant: _solutions(meant, starts))
+
+
+def _solutions(request: Request, starts: list[Position]) -> list[Solution]:
+    backends = _backends(request, starts) if request.store is None else [_from_store(request, request.store)]
     if isinstance(first := backends[0], FromViews) and first.facts().edges is not None:
         view = first.standing()
         view.graphs.notes += slips_in(view)
@@ -98,6 +103,10 @@ def solve_from(request: Request, starts: list[Position]) -> list[Solution]:
 
 def solve_on_graph(request: Request) -> Solution | None:
     """The solution from a graph of the whole game, even a sum; None if the game has features that no graph takes."""
+    return solved_as_meant(request, [request.game.start], _on_graph)
+
+
+def _on_graph(request: Request) -> Solution | None:
     views = try_one_graph(SolvedGraphs(request), [request.game.start]) if not request.game.hidden else Met()
     return None if isinstance(views, frozenset) else Solution(GraphBackend(views[0]))
 
@@ -105,7 +114,6 @@ def solve_on_graph(request: Request) -> Solution | None:
 def _from_store(request: Request, path: PathLike) -> Backend:
     from zermelo.solution.storing import from_store
 
-    plan.plan_for(request)  # what is refused is refused whatever a store holds
     return from_store(request, path, _backend)
 
 

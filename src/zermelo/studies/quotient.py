@@ -11,11 +11,13 @@ from zermelo.errors import SettingError, TooLarge, Unsupported
 from zermelo.rules.game import Game, Position
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.pieces import each_apart
+from zermelo.solution.as_meant import with_true_symmetry
 from zermelo.sums.forms import Bag, merge
 from zermelo.sums.misere import MAX_ORDER, NoQuotient, least_sums
 from zermelo.sums.theory import Options, Theory
 from zermelo.support.notebook import drawn_by
 from zermelo.support.progress import reporting
+from zermelo.support.tuning import Tuning
 
 LARGEST_MAX_ORDER = 2_000
 
@@ -57,7 +59,7 @@ class Quotient:
     proved = True  # one that fails its verification is never returned
 
     def __init__(self, game: Impartial, max_order: int) -> None:
-        self._theory = theory = Theory(game, Options())
+        self._theory = theory = Theory(with_true_symmetry(game, [game.start], Tuning())[0], Options())
         with reporting(None) as report:
             self._valuation, self._tables = theory.quotient([theory.pieces(game.start)], max_order, report)
         monoid = self._valuation.monoid

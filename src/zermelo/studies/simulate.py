@@ -9,6 +9,8 @@ from typing import Any
 
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import CutOffWarning, SettingError, Unsupported
+from zermelo.explore.rounding import without_rounding
+from zermelo.explore.secrets.leaks import check_leaks, mentions_seeing
 from zermelo.model.watchdog import watching_loops
 from zermelo.rules.game import Game
 from zermelo.rules.strategies import FixedStrategies, Strategy
@@ -51,6 +53,9 @@ def simulate(
     if request.average:
         raise Unsupported("simulate plays whole games, so it cannot estimate a mean a step. Leave out average=True.")
     FixedStrategies(game, strategies)  # refuses bad ones before any worker starts
+    request = replace(request, game=without_rounding(game, [game.start], request.tuning))
+    if mentions_seeing(game):
+        check_leaks(request.game, strategies, [(game.start, 0)], request.tuning)
     seed = secrets.randbits(32) if seed is None else int(seed)
     limit = MAX_STEPS if max_steps is None else _count(max_steps, "max_steps")
     # The batches depend on n alone, and each has a stream of its own, so it does not matter who plays which.

@@ -33,6 +33,19 @@ class Tuning:
     refusal_steering: float = 15_000  # before a refusal names a field as growing, which is worth half a second
     most_steering: float = 400_000  # a few seconds, for a field that is on course to pass the limit on its length
 
+    # Checks that the game is the one that its author meant. They run the rules as plain Python.
+    symmetry_ways: int = 20_000  # canonical= is tested at every position within so many ways, about half a second
+    symmetry_sampled_ways: int = 10_000  # and past that along random plays, which reach the depths of a large game
+    rounding_events: int = 2_000  # floats are compared with fractions for so many, and as many in random plays
+    unmerged_float_events: int = 100  # rules that need exact floats are refused at once if they open with a longer step
+    # Unpacking compiled positions is slow, so more than so many are all read for floats only if a sample holds one.
+    unpacked_positions: int = 100_000
+    sampled_positions: int = 2_000
+    # Whether fields give away a secret is decided within so many ways, some seconds, and so many visits to each part
+    # of a step. A larger game must say hidden=, which costs its author one word.
+    leak_ways: int = 300_000
+    leak_visits_per_part: int = 20
+
     # Merging the ways through a step at points.
     merge_after_ways: float = 256  # a step with fewer ways costs less than cutting the rules does; 0 merges every game
     merge_after_events: float = 20  # so many events in a row suggest a loop, which has no end unless ways merge

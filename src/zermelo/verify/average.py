@@ -33,6 +33,8 @@ Pair = tuple[fmpq, fmpq]  # a ceiling, and the bias with what is earned beyond t
 
 def check_means(claims: Claims, mean_at: MeanAt, replay: Replay) -> Verified:
     """Raise `Refuted` unless the play has the reported means, and no free player can get a better one."""
+    if claims.game.hidden:
+        raise Refuted("The play goes by positions, but the game has hidden fields, which no chooser sees.")
     for (place, _), step in zip(replay.states, replay.steps, strict=True):
         if any(isinstance(point, Way) and point.state is None for point in nodes_of(step)):
             raise Refuted(f"Play can end at {claims.describe(place)}, so it has no mean a step.")

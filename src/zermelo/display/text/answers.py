@@ -78,6 +78,8 @@ def notes(summary: Summary) -> Iterator[str]:
         yield "Ties matter: another of someone's best moves would change another player's payoff."
     if summary.may_not_be_unique:
         yield "This is a checked equilibrium: nobody gains by playing otherwise. It may not be the only one."
+    if sample := summary.game._symmetry_sample:
+        yield f"This rests on canonical=, which was tested at a sample of {counted(sample, 'position')}."
     size = f"{counted(solution.positions, 'position')}{', compiled' * (solution.engine == 'compiled')}"
     if solution.exact:
         yield f"Exact ({size})."

@@ -244,7 +244,7 @@ class Enumerator(Turn):
             check_shown(self._game, earlier, seeing)
         if not is_fixed:
             return self._without_repeats(event)
-        played, chances, rounded, _ = self._shown.ask(self._place, events, earlier, (options, seat, seeing))
+        played, chances, rounded = self._shown.ask(self._place, events, earlier, (options, seat, seeing))
         self._rounded |= rounded
         by_index = dict(zip(played, chances, strict=True))
         event.chances = tuple([by_index.get(index, 0) for index in range(len(options))])

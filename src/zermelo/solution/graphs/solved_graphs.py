@@ -35,6 +35,7 @@ from zermelo.rules.lotteries import WAYS_BEFORE_ESTIMATE
 from zermelo.rules.symmetry import representative
 from zermelo.solution.graphs.explanation import offer
 from zermelo.solution.graphs.exploring import Explorer, Places, Takeover
+from zermelo.solution.graphs.safeguards import check_found
 from zermelo.solution.plan import Met, plan_for
 from zermelo.solution.request import Request
 from zermelo.solvers.average.hints import remark_on_infinite_total
@@ -144,6 +145,8 @@ class SolvedGraphs:
             self.model.features.update(self.explorer.features)
             if isinstance(found, Graph):
                 self._checked(found)
+            if not isinstance(found, Status):
+                check_found(self.request, self.explorer, starts, found, is_first=not self.solved)
         self.inputs.excuse()
         return Met(self.explorer.features) if isinstance(found, Status) else found
 

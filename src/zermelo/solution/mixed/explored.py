@@ -8,9 +8,11 @@ from typing import Any
 
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import RulesError, SettingError, Unsupported, unknown
+from zermelo.explore.rounding import check_no_drift
 from zermelo.explore.secrets.alone import BeliefGraph
 from zermelo.explore.secrets.beliefs import Beliefs
 from zermelo.explore.secrets.flat import TableSearch
+from zermelo.explore.secrets.leaks import check_explored_for_leaks
 from zermelo.explore.secrets.rounds import unfold
 from zermelo.explore.secrets.slips import slips_in
 from zermelo.explore.secrets.steps import Steps
@@ -61,6 +63,9 @@ class Explored:
                 self._explore_merged(context)
             elif status is Status.NEEDS_MEMORY:
                 self._explore(context, remembers=True)
+        if Feature.SEEING in self.steps.model.features:
+            check_explored_for_leaks(self.steps, self.starts, context.tuning)
+        check_no_drift(self.game, self.steps.states, context.tuning)
         self.deciders = sorted(self.steps.deciders)
         self.beliefs = Beliefs(self.steps)
         for state in self.starts:

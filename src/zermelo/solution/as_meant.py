@@ -1,0 +1,104 @@
+"""Solve the game that its author meant: without a false `canonical=`, and without the rounding of floats."""
+
+import copy
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
+
+from zermelo.algebra.numbers import holds_symbol
+from zermelo.errors import CrowdedStep, Drifted, RulesError, TooLarge, ZermeloError
+from zermelo.explore.rounding import without_rounding
+from zermelo.explore.symmetry_check import SymmetryTest, tried_symmetry
+from zermelo.model import model_of
+from zermelo.model.features import Status
+from zermelo.model.model import Patience
+from zermelo.rules.floats import MEND, MeantRules, with_meant_floats
+from zermelo.rules.game import Game, Position
+from zermelo.rules.impartial import GameSum, Impartial
+from zermelo.solution.plan import plan_for
+from zermelo.solution.request import Request
+from zermelo.support.notes import warn_of
+from zermelo.support.tuning import Tuning
+
+Answer = TypeVar("Answer")
+SomeGame = TypeVar("SomeGame", bound=Game)
+
+
+def solved_as_meant(request: Request, starts: list[Position], solve: Callable[[Request], Answer]) -> Answer:
+    """What `solve` gives for the request, once its game has been mended where it needs that."""
+    plan_for(request)  # what is refused is refused before any rules are run
+    game, flaw = without_rounding(request.game, starts, request.tuning), ""
+    if not request.strategies and not game.hidden:
+        game, flaw = with_true_symmetry(game, starts, request.tuning)
+    try:
+        return _solved_without_drift(request if game is request.game else replace(request, game=game), solve)
+    except TooLarge as refusal:
+        if not flaw:
+            raise
+        raise RulesError(f"{game.source}: {flaw}. Mend canonical=, since without it: {refusal}") from None
+
+
+def with_true_symmetry(game: SomeGame, starts: list[Position], tuning: Tuning) -> tuple[SomeGame, str]:
+    """The game without its `canonical=` if that fails its test, and then the flaw. The user gets a note of it."""
+    test = _tried_in_parts(game, starts, tuning) if isinstance(game, GameSum) else _tried(game, starts, tuning)
+    if test.flaw:
+        warn_of([f"{game.source}: {test.flaw}. So canonical= is not used, which takes longer."])
+        return _without_symmetry(game), test.flaw
+    if test.sampled != game._symmetry_sample:
+        game = copy.copy(game)
+        game._symmetry_sample = test.sampled
+    return game, ""
+
+
+def _tried(game: Game, starts: list[Position], tuning: Tuning) -> SymmetryTest:
+    if game.canonical is None:
+        return SymmetryTest()
+    if holds_symbol(game.settings):
+        from zermelo.solution.formulas.cells import with_formulas  # which loads SymPy
+
+        game = with_formulas(Request(game), starts)[0].game
+    return tried_symmetry(game, starts, tuning)
+
+
+def _tried_in_parts(game: GameSum, starts: list[Position], tuning: Tuning) -> SymmetryTest:
+    """Parts with the same rules are tested together."""
+    families: dict[Impartial, list[Position]] = {}
+    for part, own in (each for start in starts for each in game._parts(start)):
+        families.setdefault(next(filter(part._plays_like, families), part), []).append(own)
+    tests = [_tried(family, owns, tuning) for family, owns in families.items()]
+    return SymmetryTest(max(each.flaw for each in tests), sum(each.sampled for each in tests))
+
+
+def _without_symmetry(game: SomeGame) -> SomeGame:
+    if isinstance(game, GameSum):
+        return type(game)(tuple(part._with(canonical=None) for part in game._games))
+    game = copy.copy(game)
+    game.canonical, game._symmetry_sample = None, 0
+    return game
+
+
+def _solved_without_drift(request: Request, solve: Callable[[Request], Answer]) -> Answer:
+    game = request.game
+    if not isinstance(game.rules, MeantRules):
+        try:
+            return solve(request)
+        except Drifted:
+            if game._lists_moves or request.compile:
+                raise
+        request = replace(request, game=with_meant_floats(game))
+    cause = f"{game.source}: The rounding of floats changes {game.name}, and rules that compute without it"
+    if request.compile:
+        raise RulesError(f"{cause} cannot be compiled. {MEND}")
+    too_long = RulesError(f"{cause} cannot merge the ways through a long step. {MEND}")
+    model, events = model_of(request.game), request.tuning.unmerged_float_events
+    is_long = False
+    with suppress(ZermeloError):  # which the search reports, if play comes to it
+        is_long = model.try_step(model.start, Patience(math.inf, events), most_ways=10 * events) is Status.CROWDED
+    if is_long:
+        raise too_long
+    try:
+        return solve(request)
+    except CrowdedStep:
+        raise too_long from None
