@@ -5,6 +5,9 @@ from fractions import Fraction
 import pytest
 from command_line import zermelo
 
+from zermelo.explore.symmetry_check import SymmetryTest
+from zermelo.solution import as_meant
+
 
 @pytest.fixture
 def solve_rules(tmp_path):
@@ -199,7 +202,8 @@ def test_a_picture(call, tmp_path):
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_verify_reports_the_check(solve_rules):
+def test_verify_reports_the_check(solve_rules, monkeypatch):
+    monkeypatch.setattr(as_meant, "tried_symmetry", lambda *_: SymmetryTest())  # or solve would not use a false one
     assert says(zermelo("solve craps --verify"), "Verified")
     walk = "return t.win() if n == 2 else t.lose() if n == -2 else t.again(n + t.chance((1, -1)))"
     ran = solve_rules(walk, "--verify", declared="canonical=abs")

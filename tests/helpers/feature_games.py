@@ -35,6 +35,7 @@ def _betting(features, players):
     arguments = _lines(
         f"players={players},",
         (hidden, "hidden=('secret',),"),
+        (not hidden and (seeing or mixing), "hidden=(),"),
         ("CANONICAL" in features, "canonical=lambda left, a, b, secret: (left, min(a, b), max(a, b), secret),"),
         ("STAGES" in features and not endless, "stage=lambda left, a, b, secret: -left,"),
     )

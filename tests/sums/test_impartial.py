@@ -15,7 +15,9 @@ from impartial_search import grundy_sequence, octal_codes, octal_options, search
 from insides import tuned
 
 from zermelo import RulesError, SettingError, Sum, TooLarge, Unsupported, impartial, octal, solve, subtraction, sweep
+from zermelo.explore.symmetry_check import SymmetryTest
 from zermelo.games import calendar, chomp, coins, craps, kayles, nim, notakto, queen, rook
+from zermelo.solution import as_meant
 from zermelo.solution.request import Request
 from zermelo.solution.solve import solve_on_graph
 from zermelo.support.tuning import Tuning
@@ -315,7 +317,9 @@ def test_verify_refutes_false_claims(game, method, monkeypatch):
             check(replace(claims, **lie))
 
 
-def test_verify_finds_a_false_symmetry_in_a_sum():
+def test_verify_finds_a_false_symmetry_in_a_sum(monkeypatch):
+    monkeypatch.setattr(as_meant, "tried_symmetry", lambda *_: SymmetryTest())  # or solve would not use a false one
+
     @impartial(canonical=lambda heap: min(heap, 2))
     def heap_game(heap=3):
         yield from range(heap)

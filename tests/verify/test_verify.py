@@ -23,7 +23,10 @@ from random_games import sample
 
 import zermelo.verify
 from zermelo import ZermeloError, game, solve
+from zermelo.explore.symmetry_check import SymmetryTest
 from zermelo.games import beer_pong_aim, code_set, coins, craps, monty_hall, pig, truel
+from zermelo.solution import as_meant
+from zermelo.solution.graphs import safeguards
 from zermelo.solution.graphs.claims import claims_of
 from zermelo.support.tuning import Tuning
 from zermelo.verify import Figure, Refuted, Replay, Within, check
@@ -212,7 +215,9 @@ def race(t, a=2, b=3):
 
 
 @in_both_kinds
-def test_canonical_is_tested(exact):
+def test_canonical_is_tested(exact, monkeypatch):
+    for guard in (as_meant, safeguards):  # or a false canonical= would not be used
+        monkeypatch.setattr(guard, "tried_symmetry", lambda *_: SymmetryTest())
     true = solve(game(players=2, canonical=lambda a, b: (min(a, b), max(a, b)))(race), exact=exact)
     assert "canonical= holds" in str(true.verify())
     false = solve(game(players=2, canonical=lambda a, b: (0, a + b))(race), exact=exact)

@@ -93,7 +93,8 @@ class _LeakSearch:
         met: set[frozenset[Any]] = set()
         while pending:
             alike: dict[Any, list[tuple[int, Fork]]] = {}
-            for state, fork in self._next_decisions(pending.pop(), player, relevant, entered := set[int]()):
+            entered: set[int] = set()
+            for state, fork in self._next_decisions(pending.pop(), player, relevant, entered):
                 shown = fork.before if is_plain(fork.event.seeing) else fork.event.seeing
                 alike.setdefault((self.steps.place(state)[1], fork.look[0], _key(shown)), []).append((state, fork))
             for group in alike.values():
