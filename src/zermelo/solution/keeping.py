@@ -140,7 +140,6 @@ def _graph(graphs: SolvedGraphs, codec: Codec, entry: Entry) -> Graph:
     graph = graph_from(entry, Origin.of(graphs.game), codec, graphs.models.point_game if merges else None)
     if merges:
         graphs.tree_at = lru_cache(_REMEMBERED_POINTS)(checking_points(graph, graphs.point_model, graphs._tree_at))
-        graphs.inputs.excuse()
     return graph
 
 

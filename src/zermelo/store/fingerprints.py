@@ -25,8 +25,8 @@ import numpy as np
 
 from zermelo.errors import SettingError
 from zermelo.graph.keys import is_generated
+from zermelo.model.inputs import before_rules_ran
 from zermelo.model.reading import known
-from zermelo.model.reading.inputs import before_rules_ran
 from zermelo.model.reading.links import UNSET, Reader, cells_of, contents
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import GameSum, Impartial

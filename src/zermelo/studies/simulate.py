@@ -4,6 +4,7 @@ import secrets
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -11,6 +12,7 @@ from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import CutOffWarning, SettingError, Unsupported
 from zermelo.explore.rounding import without_rounding
 from zermelo.explore.secrets.leaks import check_leaks, mentions_seeing
+from zermelo.model.inputs import Inputs
 from zermelo.model.watchdog import watching_loops
 from zermelo.rules.game import Game
 from zermelo.rules.strategies import FixedStrategies, Strategy
@@ -65,11 +67,12 @@ def simulate(
     record = Record()
     notes: list[str] = []
     with (
+        Inputs(game, strategies, request.tuning).running(),
         reporting(request.progress) as report,
         gathering(notes, game.source),
         watching_loops(game, request.max_positions),
     ):
-        for part in run_jobs(executor, work, batches):
+        for part in run_jobs(executor, work if executor is None else partial(_play_on_worker, work), batches):
             record.add(part)
             report(f"Playing: {record.endings.total():,} of {n:,} games")
     warn_of(notes)
@@ -78,6 +81,12 @@ def simulate(
         message = f"{simulation.cut_off:,} of {n:,} games were cut off after {limit:,} steps."
         warnings.warn(message, CutOffWarning, stacklevel=2)
     return simulation
+
+
+def _play_on_worker(work: Playouts, batch: Batch) -> Record:
+    """A worker may have its own copy of what the rules read, so it looks for state itself."""
+    with Inputs(work.request.game, work.request.strategies, work.request.tuning).running():
+        return work(batch)
 
 
 def _count(value: Any, what: str) -> int:

@@ -13,7 +13,7 @@ from zermelo.explore.search import Search as GraphSearch
 from zermelo.graph.graph import Graph
 from zermelo.model import model_of
 from zermelo.model.features import Status
-from zermelo.model.reading.inputs import Inputs
+from zermelo.model.inputs import Inputs
 from zermelo.model.watchdog import watching_loops
 from zermelo.rules.game import Position
 from zermelo.rules.heaps import HeapGame
@@ -65,7 +65,7 @@ class Theory:
     """The values found for the pieces of one game. Its parts with the same rules are a *family*, and share them."""
 
     def __init__(self, game: Impartial, options: Options) -> None:
-        self.game, self.options, self.inputs = game, options, Inputs(game)
+        self.game, self.options, self.inputs = game, options, Inputs(game, tuning=options.tuning)
         self.families: list[Impartial] = []
         self.family_of: list[int] = []
         for part, _ in self.game._parts(()):
@@ -86,10 +86,8 @@ class Theory:
         """A context in which the rules may run. Refuses if what they read has changed since they last ran."""
         if changed := self.inputs.changed():
             raise self.inputs.refusal(changed)
-        try:
+        with self.inputs.running():
             yield
-        finally:
-            self.inputs.excuse()
 
     def pieces(self, position: Position) -> list[FamilyPiece]:
         """Every piece of a position, each with its family."""

@@ -14,6 +14,7 @@ import functools
 import itertools
 import math
 import operator
+import random
 import re
 import types
 from collections import Counter, OrderedDict, defaultdict, deque
@@ -57,6 +58,12 @@ ATOMS = frozenset(
 MUTABLE_CONTAINERS = (list, dict, set, deque, bytearray)
 CONTAINERS = (list, tuple, OrderedDict, dict, set, frozenset, deque, bytearray, Counter, defaultdict, MappingProxyType)
 READING_METHODS = frozenset(METHOD_NAMES | {"elements"})  # of the built-in types; none changes its receiver
+CHANGING_METHODS = frozenset(
+    {name for kind in (*MUTABLE_CONTAINERS, Counter, OrderedDict) for name in dir(kind) if not name.startswith("_")}
+    - READING_METHODS
+    - set(dir(bytes))
+)
+MAKING_CONTAINERS = (list, dict, set, sorted, deque, Counter, defaultdict, bytearray)  # each call gives a new one
 ADDING_METHODS = frozenset({"append", "appendleft", "extend", "add", "update", "clear"})  # these return None
 
 _SELF_CONTAINED_MODULES = {
@@ -208,3 +215,13 @@ def call_method(owner: Any, name: str, /, *arguments: Any, **keywords: Any) -> A
     if not is_named and type(owner) not in _IMMUTABLE and not (type(owner) in _CONTAINERS and name in _READING):
         raise OnlyInPython
     return getattr(owner, name)(*arguments, **keywords)
+
+
+def makes_generator(thing: Any) -> bool:
+    """Whether calling something gives a random generator, whose draws cannot be repeated unless it is given a seed."""
+    return is_random(thing) and (isinstance(thing, type) or library_name(thing).endswith((".default_rng", ".seed")))
+
+
+def is_shared_generator(thing: Any) -> bool:
+    """Whether something is the one generator behind the functions of `random`."""
+    return thing is _receiver(random.random)

@@ -8,6 +8,7 @@ import dis
 import gc
 import importlib
 import sys
+from collections import defaultdict
 from collections.abc import ItemsView, Iterator, KeysView, Mapping, ValuesView
 from contextlib import suppress
 from enum import Enum, EnumType
@@ -82,7 +83,7 @@ class Reader:
 
     def __init__(self, home: dict[str, Any]) -> None:
         """`home` holds the globals of the rules."""
-        self._home = home
+        self.home = home
         package = (home.get("__name__") or "").partition(".")[0]
         self._package = None if package == "zermelo" else package
 
@@ -92,7 +93,7 @@ class Reader:
             module = thing.__globals__.get("__name__") or ""
             if module.startswith("namedtuple_"):
                 return False
-            is_home = thing.__globals__ is self._home or module.partition(".")[0] == self._package
+            is_home = thing.__globals__ is self.home or module.partition(".")[0] == self._package
             return is_home or is_own_file(thing.__code__.co_filename)
         if isinstance(thing, ModuleType):
             name, file = thing.__name__, vars(thing).get("__file__")
@@ -131,7 +132,7 @@ class Reader:
 
         An "inner" link leads into the private parts of a library's object.
         """
-        if known.is_atom(value) or isinstance(value, ModuleType | FrameType) or value is self._home:
+        if known.is_atom(value) or isinstance(value, ModuleType | FrameType) or value is self.home:
             return []
         if isinstance(value, FunctionType):
             return self._function(value)
@@ -143,7 +144,7 @@ class Reader:
         if hasattr(type(value), "_solved_for"):
             return []  # a solution watches its own rules
         found = [Link(name, each, "item") for each in items_of(value) if type(each) not in known.ATOMS]
-        if known.is_container(value) and not hasattr(value, "default_factory"):
+        if known.is_container(value) and not isinstance(value, defaultdict | MappingProxyType):
             return found
         found += [Link(name, each, "part") for each in _parts(value)]
         if self.has_attributes(value):
@@ -171,7 +172,7 @@ class Reader:
             if how == "import":
                 value = _imported(first, function.__globals__)
             else:
-                scope = function.__globals__ if first in function.__globals__ else function.__builtins__
+                scope = function.__globals__ if first in function.__globals__ else function.__builtins__  # type: ignore[attr-defined]
                 value = (cells if how == "enclosed" else scope).get(first, UNSET)
             while rest and isinstance(value, ModuleType | type) and not self.is_own(value):
                 if (member := _member(value, rest[0])) is UNSET:
@@ -303,6 +304,7 @@ def line_of(step: dis.Instruction, code: CodeType) -> int:
     return (step.positions and step.positions.lineno) or code.co_firstlineno
 
 
+@lru_cache(maxsize=1 << 12)
 def mentions(code: CodeType) -> list[Mention]:
     """Each mention of something from outside a function. Bytecode is read, so the source is not needed."""
     found = []

@@ -1,19 +1,21 @@
 """The one walk over all that some functions and values can reach.
 
 It goes through globals, enclosed variables, defaults, attributes, properties and other descriptors, base classes and
-subclasses, containers and the user's modules. `links.py` takes each single step.
+subclasses, containers and the user's modules. `links.py` takes each single step, and `snapshot.py` sees changes.
 """
 
+import decimal
 import inspect
 from collections import deque
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from enum import EnumType
 from functools import cached_property
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, Self
 
 from zermelo.model.reading import known
-from zermelo.model.reading.links import Link, Place, Reader, Unknown, codes_in, instructions
+from zermelo.model.reading.links import Link, Place, Reader, Unknown, codes_in, instructions, items_of
 from zermelo.rules.game import Game
 
 _MOST_INNER_OBJECTS = 300_000
@@ -52,6 +54,7 @@ class Reach:
         self.modules: dict[ModuleType, set[str]] = {}  # with the members that code may mention
         self.names: set[str] = set()
         self._unknown: dict[tuple[int, Place | None], Unknown] = {}
+        self._names_decimal = False
         self._inner: list[Link] = []
         self._seen_inside: set[int] = set()
         self._pending: deque[tuple[Any, Link]] = deque((None, each) for each in self._roots)
@@ -69,8 +72,21 @@ class Reach:
         """Whether any of the user's code may tell equal objects apart, by `is` or by `id`."""
         return any(_tests_identity(code, own.__globals__) for own in self.functions for code in codes_in(own.__code__))
 
+    @cached_property
+    def stored_attributes(self) -> set[str]:
+        """The names of the attributes that any of the user's code may set or delete."""
+        steps = (step for own in self.functions for code in codes_in(own.__code__) for step in instructions(code))
+        return {step.argval for step in steps if step.opname in ("STORE_ATTR", "DELETE_ATTR")}
+
+    @cached_property
+    def meets_decimals(self) -> bool:
+        """Whether the rules may work with a `Decimal`, and so depend on the decimal context."""
+        held = (each for link in self.found.values() for each in items_of(link.value))
+        return self._names_decimal or Decimal in map(type, held)
+
     def _follow(self, owner: Any, link: Link) -> None:
         value, reader = link.value, self.reader
+        self._names_decimal |= value is Decimal or type(value) is Decimal or value is decimal
         if known.is_atom(value):
             return
         self.links_to.setdefault(id(value), []).append((owner, link))
@@ -100,7 +116,9 @@ class Reach:
             self.names |= names
             if names & known.NAMING_ANY_GLOBAL:
                 named = [(name, each) for name, each in value.__globals__.items() if not name.startswith("_")]
-                self._inner += [Link(name, each, "inner") for name, each in named]
+                self._pending += [
+                    (None, Link(name, each, "part")) for name, each in named if not isinstance(each, ModuleType)
+                ]
 
     def _follow_modules(self) -> bool:
         """Queue the members of the user's modules that code may mention. Returns whether there were any."""

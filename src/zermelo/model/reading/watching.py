@@ -23,6 +23,7 @@ class Access(NamedTuple):
     event: str  # Python's name for the audit event, such as "open" or "subprocess.Popen"
     path: str | None  # absolute, if the event is about a file or a folder
     reads: bool  # False if a file was opened only to be written
+    writes: bool
     place: Place
 
 
@@ -63,13 +64,14 @@ def _install() -> None:
 def _hear(event: str, arguments: tuple[Any, ...]) -> None:
     if event not in _EVENTS or not _watches or (caller := _users_frame(sys._getframe(1))) is None:
         return
-    path, reads = None, True
+    path, reads, writes = None, True, False
     if event in _PATH_EVENTS:
         if not isinstance(arguments[0], str | bytes | os.PathLike | None):
             return  # a file that is open already
         path = os.path.abspath(os.fsdecode(arguments[0] or "."))
         reads = event != "open" or not arguments[2] & os.O_WRONLY
-    access = Access(event, path, reads, Place(caller.f_code.co_filename, caller.f_lineno))
+        writes = event == "open" and bool(arguments[2] & (os.O_WRONLY | os.O_RDWR))
+    access = Access(event, path, reads, writes, Place(caller.f_code.co_filename, caller.f_lineno))
     for seen, earlier in list(_watches):
         if caller not in earlier and access not in seen:
             seen[access] = stamp(path)

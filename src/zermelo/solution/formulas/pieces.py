@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from zermelo.algebra.sampled import Cell, Interval
 from zermelo.algebra.space import Space
 from zermelo.graph.graph import Graph
-from zermelo.model.reading.inputs import Inputs
+from zermelo.model.inputs import Inputs
 from zermelo.model.tree import Tree
 from zermelo.rules.game import Position
 from zermelo.solution.formulas.cells import Cells, check_one_symbol
@@ -87,7 +87,7 @@ class Partition(Cells[CellGraphs]):
         super().__init__(request, space)
         self.graphs: dict[Starts, Graph] = {}
         self.trees: dict[tuple[Position, int], Tree] = {}
-        self.inputs = Inputs(request.game, request.strategies)
+        self.inputs = Inputs(request.game, request.strategies, request.tuning)
         self.shared = SolvedGraphs(self.request, self.inputs)  # so that a point means the same to every piece
         self._explored: list[Starts] = [tuple((start, 0) for start in starts)]
 

@@ -23,10 +23,10 @@ from zermelo.graph.effects import PAYS
 from zermelo.graph.graph import Graph, Outline
 from zermelo.model import Model
 from zermelo.model.features import Feature, Status
+from zermelo.model.inputs import Inputs
 from zermelo.model.model import Patience
 from zermelo.model.models import Models
 from zermelo.model.obstacles import CannotMerge
-from zermelo.model.reading.inputs import Inputs
 from zermelo.model.reading.verb_calls import mentions_only_payoffs, mentions_tally
 from zermelo.model.tree import Tree
 from zermelo.model.watchdog import watching_loops
@@ -64,7 +64,7 @@ class SolvedGraphs:
         self.model = self.models.whole()
         free = [player for player in range(self.game.players) if player not in self.model.fixed.by_player]
         self._name_player(free[0] if free else 0)
-        self.inputs = inputs or Inputs(self.game, request.strategies)
+        self.inputs = inputs or Inputs(self.game, request.strategies, request.tuning)
         self.solved: list[Solved] = []  # the first graph, and as many of the latest others as are kept
         self.starts: WeakKeyDictionary[Solved, Places] = WeakKeyDictionary()  # of those, and of any that a view holds
         self.tallies: dict[str, None] = {}  # of them all
@@ -140,14 +140,17 @@ class SolvedGraphs:
     def explore(self, starts: Places, exact: bool | None, point: Any, report: Report) -> Graph | Stages | Met:
         """The game from some positions, checked against the objective."""
         takeover = self._takeover(starts, exact, report) if self.may_stage and point is None else None
-        with gathering(self.notes, self.game.source), watching_loops(self.game, self.request.max_positions):
+        with (
+            self.inputs.running(),
+            gathering(self.notes, self.game.source),
+            watching_loops(self.game, self.request.max_positions),
+        ):
             found = self.explorer.explore(starts, Context(self.request.tuning, report), point, takeover)
             self.model.features.update(self.explorer.features)
             if isinstance(found, Graph):
                 self._checked(found)
             if not isinstance(found, Status):
                 check_found(self.request, self.explorer, starts, found, is_first=not self.solved)
-        self.inputs.excuse()
         return Met(self.explorer.features) if isinstance(found, Status) else found
 
     def job(self, starts: Places, exact: bool | None) -> Job:
@@ -189,7 +192,8 @@ class SolvedGraphs:
         def working() -> Iterator[Report]:
             with self._lock, reporting(self.request.progress) as report:
                 self.check_unchanged()
-                yield report
+                with self.inputs.running():
+                    yield report
 
         return StagedSolved(stages, exact, Context(self.request.tuning), step_graph, working)
 

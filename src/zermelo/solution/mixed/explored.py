@@ -22,9 +22,9 @@ from zermelo.graph.graph import Origin
 from zermelo.graph.rounds import Round
 from zermelo.model import model_of
 from zermelo.model.features import Feature, Status
+from zermelo.model.inputs import Inputs
 from zermelo.model.model import MIXES_RESULTS_WITH_PAYOFFS, Patience, Watch
 from zermelo.model.obstacles import CannotMerge
-from zermelo.model.reading.inputs import Inputs
 from zermelo.model.reading.verb_calls import mentions_only_payoffs, mentions_tally
 from zermelo.model.watchdog import watching_loops
 from zermelo.rules.game import Game, Position
@@ -52,8 +52,12 @@ class Explored:
         self.notes: list[str] = []
         self.began = perf_counter()
         self.tables: TableProfile | None = None
-        self._inputs = Inputs(self.game, request.strategies)
-        with gathering(self.notes, self.game.source), watching_loops(self.game, request.max_positions):
+        self._inputs = Inputs(self.game, request.strategies, request.tuning)
+        with (
+            self._inputs.running(),
+            gathering(self.notes, self.game.source),
+            watching_loops(self.game, request.max_positions),
+        ):
             # A strategy may read the events of its step, and those are lost where ways merge.
             reads_events = any(each is not at_random for each in request.models().whole().fixed.by_player.values())
             may_merge = not (keeps_steps or reads_events or self.has_symbols or self.game.hidden)
@@ -71,7 +75,6 @@ class Explored:
         for state in self.starts:
             self.beliefs.certain(state)
         self.notes += slips_in(request.game, len(self.steps.states))
-        self._inputs.excuse()
         self._read_effects(request.game)
         self._unfolded = lru_cache(_REMEMBERED_ROUNDS)(self._unfold)
         self._trees: list[Round] = []
@@ -118,9 +121,8 @@ class Explored:
         if self.steps.keeps_trees:
             return unfold(self.beliefs, number)
         self.check_unchanged()
-        tree = unfold(self.beliefs, number)
-        self._inputs.excuse()
-        return tree
+        with self._inputs.running():
+            return unfold(self.beliefs, number)
 
     def _explore_merged(self, context: Context) -> None:
         """Or step by step after all, if the rules cannot be cut at points."""

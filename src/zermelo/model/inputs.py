@@ -1,0 +1,231 @@
+"""Hold the rules to their inputs: all that they can read besides their position and their events.
+
+While rules run, they must not change an input that they also read, as that is state which the position leaves out.
+Between runs, the user may change an input, and an answer that was found before must then not be mixed with new runs.
+"""
+
+import copy
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from zermelo.errors import RulesError, Unsupported
+from zermelo.model.obstacles import CannotMerge
+from zermelo.model.reading import known
+from zermelo.model.reading.links import Place, Unknown
+from zermelo.model.reading.reach import Reach
+from zermelo.model.reading.snapshot import Holder, Opaque, are_same, as_dict, holders_in, holders_of
+from zermelo.model.reading.state import StateReading
+from zermelo.model.reading.watching import Access, stamp, watching
+from zermelo.rules.game import Game, Position
+from zermelo.rules.onlooker import ONLOOKER
+from zermelo.support.tuning import Tuning
+
+_DRAW = "Use t.flip, t.roll or t.chance for every chance. A strategy may return a dict from option to weight."
+_KEEP = (
+    "Zermelo runs each step many times and in no fixed order. Keep all that changes in the fields of the position, "
+    "and make any list or object that a step needs inside the rules. For a memo, use functools.cache."
+)
+
+# The last few memos and logs that rules have filled, by id: each with copies from before and after.
+_filled: dict[int, tuple[Any, Any, Any]] = {}
+_MOST_FILLED = 8
+
+
+def before_rules_ran(container: Any) -> Any:
+    """A list, dict or set as it was, if only the rules have changed it since."""
+    _, before, after = _filled.get(id(container), (None, container, container))
+    return before if _are_equal(container, after) else container
+
+
+class Inputs:
+    """A record of what a game and its strategies can read."""
+
+    def __init__(self, game: Game, strategies: Any = None, tuning: Tuning | None = None) -> None:
+        self._game, self._strategies, self._tuning = game, strategies, tuning or Tuning()
+        self._accesses: dict[Access, Any] = {}
+        self.record()
+
+    def record(self) -> None:
+        """Take things as they are now."""
+        self._reach = Reach.of(self._game, self._strategies)
+        self._reading = reading = StateReading(self._reach)
+        self._suspects = reading.suspects()
+        self._growing = [each for each in reading.holders if reading.only_grows(each)]
+        self._constant = [each for each in reading.holders if each not in self._growing]
+        self._unseen = [each for each in self._constant if isinstance(each, Opaque) and each.is_unseen]
+        self._accesses = {access: stamp(access.path) for access in self._accesses}
+        self._trial: Any = None  # a `StateTrial`, once the rules have changed a suspect
+        self._in_position: tuple[Position | None, list[Holder]] = None, []
+        self._is_running = False
+
+    @property
+    def unknown(self) -> list[Unknown]:
+        """What the rules can reach that is not known to be safe."""
+        return self._reach.unknown
+
+    def changed(self) -> list[str]:
+        """The names of what is no longer as it was recorded, and of what cannot be seen to be."""
+        if self._is_running:
+            return []
+        names = [name for each in self._changed_holders() + self._unseen for name in each.changed_names()]
+        for holder in self._growing:
+            if holder.has_changed():
+                old = {key: each for key, each in as_dict(holder.recorded).items() if key in holder.target}
+                names += [holder.name] * (not are_same([holder.target[key] for key in old], [*old.values()]))
+        for access, old_stamp in self._accesses.items():
+            if access.reads and (access.path is None or stamp(access.path) != old_stamp):
+                names.append(access.path or f"what {access.event} gives")
+        return list(dict.fromkeys(names))
+
+    def refusal(self, names: list[str]) -> Unsupported:
+        """The error for a question that needs the rules as they were."""
+        is_sure = not self._unseen and all(each.path for each in self._accesses)
+        mend = "Solve it again, or put that back. To compare several values, make it a keyword-only parameter."
+        return Unsupported(
+            f"{', '.join(names[:5])} {'changed' if is_sure else 'may have changed'} after {self._game.name} was "
+            f"solved, and this question runs the rules again. "
+            + (mend if is_sure else "Read what the rules need into lists or dicts before solving.")
+        )
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """A context in which the rules run. Raises `RulesError` if they are not repeatable or keep state."""
+        if self._is_running:
+            yield
+            return
+        self._check_repeatable()
+        fillable = [each.target for each in self._growing] + self._reading.logs
+        copies = [copy.copy(each) for each in fillable]
+        token = ONLOOKER.set(self if self._suspects or self._reading.may_change_positions else None)
+        self._is_running = True
+        try:
+            with watching() as accesses:
+                yield
+        finally:
+            self._is_running = False
+            ONLOOKER.reset(token)
+            _note_filled(fillable, copies)
+        self._accesses |= accesses
+        self._check_no_state(accesses)
+        for holder in self._growing:
+            holder.recorded = holder.read()
+
+    def before_run(self, position: Position) -> None:
+        if self._reading.may_change_positions and position is not self._in_position[0]:
+            self._in_position = position, list(self._holders_in(position))
+
+    def after_run(self, game: Game, position: Position) -> None:
+        for holder in self._in_position[1] if position is self._in_position[0] else ():
+            if holder.has_changed():
+                raise self._fault(
+                    self._reading.place_of(holder),
+                    f"The rules change {holder.changed_names()[0]}, which is inside their position and is shared by "
+                    "every way through the step. Change a copy, or hold a tuple or a frozen dataclass in the field.",
+                )
+        if self._trial is None:
+            for holder in self._suspects:
+                if holder.has_changed():
+                    return self._try_states(holder, game, position)
+        elif hasattr(game, "real") or position not in self._trial.positions:
+            self._try_states(next(iter(self._trial.changed), self._suspects[0]), game, position)
+
+    def _holders_in(self, position: Position) -> Iterator[Holder]:
+        """The holders inside a position, such as the attributes of an object in a field."""
+        reader, seen = self._reach.reader, set()
+        pending = [pair for pair in zip(self._game.fields, position, strict=False) if not known.is_atom(pair[1])]
+        for name, value in pending:  # grows as it goes
+            if id(value) not in seen and id(value) not in self._reach.found:
+                seen.add(id(value))
+                yield from holders_in(value, name, reader, set())
+                pending += [(each.name, each.value) for each in reader.links(value, name) if each.how != "inner"]
+                pending += [(name, cell) for cell in getattr(value, "__closure__", None) or ()]
+
+    def _try_states(self, holder: Holder, game: Game, position: Position) -> None:
+        """Refuse the rules for changing a holder, unless that makes no difference from a position on."""
+        from zermelo.model.harmless import Matters, StateTrial
+
+        refusal, restorable = self._state_fault(holder), [each for each in self._suspects if each.can_restore]
+        if not holder.can_restore:
+            raise refusal
+        if hasattr(game, "real"):  # rules cut at points, whose runs stop halfway through a step
+            for each in restorable if self._trial is None else ():
+                if each.has_changed():
+                    each.restore(each.recorded)
+            raise CannotMerge(f"{self._reading.place_of(holder) or game.source}: the rules change {holder.name}")
+        runs, token = self._tuning.state_trial_runs, ONLOOKER.set(None)
+        trial = self._trial or StateTrial(game, restorable, self._reach.objects, self._reading.is_used_by_key, runs)
+        try:
+            trial.extend(position)
+        except Matters:
+            raise refusal from None
+        finally:
+            ONLOOKER.reset(token)
+        if holder not in trial.changed or self._is_reached_by_others(trial.changed):
+            raise refusal
+        self._trial = trial
+        self._growing += [each for each in trial.growing if each in trial.changed and each not in self._growing]
+        self._constant = [each for each in self._constant if each not in self._growing]
+
+    def _is_reached_by_others(self, holders: set[Holder]) -> bool:
+        """Whether a fixed strategy or `canonical=`, which a trial does not run, can reach any of some holders."""
+        fixed = self._strategies.values() if isinstance(self._strategies, Mapping) else ()
+        others = Reach([("", each) for each in (*fixed, self._game.canonical)], self._reach.reader.home)
+        return not {each.identity for each in holders_of(others, set())}.isdisjoint(each.identity for each in holders)
+
+    def _changed_holders(self) -> list[Holder]:
+        changed = [each for each in self._constant if each.has_changed()]
+        if changed and self._trial and self._trial.is_in_tried_state():
+            return [each for each in changed if each not in self._trial.changed]
+        return changed
+
+    def _check_repeatable(self) -> None:
+        if unknown := self._reading.unrepeatable():
+            mend = _DRAW if known.is_random(unknown.value) else f"Make what it gives a parameter. {_DRAW}"
+            raise self._fault(unknown.place, f"The rules use {unknown.name}, so no two runs need be alike. {mend}")
+        for holder in self._unseen:
+            if isinstance(holder.target, Iterator):
+                raise self._fault(
+                    self._reading.place_of(holder),
+                    f"The rules use the iterator {holder.name}, which each run would find further on. "
+                    "Read it into a tuple before solving, and keep an index in the position.",
+                )
+
+    def _check_no_state(self, accesses: dict[Access, Any]) -> None:
+        for holder in self._changed_holders():
+            raise self._state_fault(holder)
+        for access, first in accesses.items():
+            is_written = any(each.path == access.path and each.writes for each in accesses)
+            if access.reads and access.path and (is_written or stamp(access.path) != first):
+                raise self._fault(access.place, f"The rules read {access.path}, which changed while they ran. {_KEEP}")
+        if shared := self._reading.shared_result():
+            raise self._fault(
+                shared[1],
+                f"{shared[0]} gives every run the same list or object, and this line may change it. "
+                "Remember a tuple in its place, or change a copy.",
+            )
+
+    def _state_fault(self, holder: Holder) -> RulesError:
+        name, place = (holder.changed_names() or [holder.name])[0], self._reading.place_of(holder)
+        if known.is_random(holder.target):
+            return self._fault(place, f"The rules draw from {name}, so no two runs need be alike. {_DRAW}")
+        return self._fault(place, f"The rules change {name}, which outlives the step and may be read again. {_KEEP}")
+
+    def _fault(self, place: Place | None, text: str) -> RulesError:
+        return RulesError(f"{place or self._game.source}: {text}")
+
+
+def _note_filled(containers: list[Any], copies: list[Any]) -> None:
+    for container, old in zip(containers, copies, strict=True):
+        if not _are_equal(container, old):
+            _, first, last = _filled.pop(id(container), (None, old, old))
+            _filled[id(container)] = container, first if _are_equal(old, last) else old, copy.copy(container)
+    for key in list(_filled)[:-_MOST_FILLED]:
+        _filled.pop(key, None)
+
+
+def _are_equal(new: Any, old: Any) -> bool:
+    try:
+        return new is old or bool(new == old)
+    except Exception:  # as arrays inside them raise
+        return False
