@@ -135,7 +135,9 @@ class Inputs:
         reader, seen = self._reach.reader, set()
         pending = [pair for pair in zip(self._game.fields, position, strict=False) if not known.is_atom(pair[1])]
         for name, value in pending:  # grows as it goes
-            if id(value) not in seen and id(value) not in self._reach.found:
+            if type(value) in (tuple, frozenset):
+                pending += [(name, each) for each in value if type(each) not in known.ATOMS]
+            elif id(value) not in seen and id(value) not in self._reach.found:
                 seen.add(id(value))
                 yield from holders_in(value, name, reader, set())
                 pending += [(each.name, each.value) for each in reader.links(value, name) if each.how != "inner"]

@@ -67,9 +67,9 @@ class Subject:
     def check_accesses(self, accesses: Iterable[Access]) -> None:
         """Refuse to store a solve during which the user's code read a file or the like."""
         with _refusing(self.game):
-            for event, path, reads, place in list(accesses):
-                if reads:
-                    raise Unreadable(f"{path or event} ({place})")
+            for access in list(accesses):
+                if access.reads:
+                    raise Unreadable(f"{access.path or access.event} ({access.place})")
 
     def _asked(self, prints: Fingerprints) -> dict[str, str]:
         parts = prints.of_game(self.game)
