@@ -1,6 +1,7 @@
 """Rules that keep state outside their position are refused by name. Memos, logs and scratch space are not state."""
 
 # ruff: noqa: E501 (a table has one case to a line)
+import re
 import textwrap
 from fractions import Fraction
 
@@ -12,7 +13,7 @@ from zermelo import RulesError, Sum, game, impartial, simulate, solve, symbol
 from zermelo.support.tuning import Tuning
 
 HEADER = """
-import collections, dataclasses, datetime, functools, heapq, itertools, os, random, secrets, time, types
+import collections, contextlib, dataclasses, datetime, functools, heapq, itertools, os, random, secrets, time, types
 import numpy as np
 """
 
@@ -229,3 +230,12 @@ def test_a_file_that_the_rules_write_and_read(tmp_path):
 
     with pytest.raises(RulesError, match="best, which changed"):
         solve(record)
+
+
+def test_explain_names_each_unknown_thing_in_rules_that_did_not_compile():
+    rules = rules_with(
+        "import zlib", "with contextlib.nullcontext():\n x = zlib.crc32(bytes(roll))\nx += len(os.getcwd())"
+    )
+    explained = tuned(rules, Tuning(compile_after_edges=0)).explain()
+    assert re.search(r"line \d+: zlib.crc32 is not known to be safe", explained)
+    assert re.search(r"line \d+: os.getcwd is not known to be safe", explained)

@@ -5,26 +5,27 @@ Between runs, the user may change an input, and an answer that was found before 
 """
 
 import copy
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from zermelo.errors import RulesError, Unsupported
 from zermelo.model.obstacles import CannotMerge
 from zermelo.model.reading import known
-from zermelo.model.reading.links import Place, Unknown
+from zermelo.model.reading.links import Place
 from zermelo.model.reading.reach import Reach
 from zermelo.model.reading.snapshot import Holder, Opaque, are_same, as_dict, holders_in, holders_of
 from zermelo.model.reading.state import StateReading
 from zermelo.model.reading.watching import Access, stamp, watching
+from zermelo.rules.faults import located
 from zermelo.rules.game import Game, Position
-from zermelo.rules.onlooker import ONLOOKER
+from zermelo.rules.lookout import LOOKOUT
 from zermelo.support.tuning import Tuning
 
 _DRAW = "Use t.flip, t.roll or t.chance for every chance. A strategy may return a dict from option to weight."
 _KEEP = (
-    "Zermelo runs each step many times and in no fixed order. Keep all that changes in the fields of the position, "
-    "and make any list or object that a step needs inside the rules. For a memo, use functools.cache."
+    "Each step is run many times and in no fixed order, so rules must have no memory of their own. Keep all that "
+    "changes in the position, and make any list or object that a step needs inside it. For a memo, use functools.cache."
 )
 
 # The last few memos and logs that rules have filled, by id: each with copies from before and after.
@@ -59,11 +60,6 @@ class Inputs:
         self._in_position: tuple[Position | None, list[Holder]] = None, []
         self._is_running = False
 
-    @property
-    def unknown(self) -> list[Unknown]:
-        """What the rules can reach that is not known to be safe."""
-        return self._reach.unknown
-
     def changed(self) -> list[str]:
         """The names of what is no longer as it was recorded, and of what cannot be seen to be."""
         if self._is_running:
@@ -97,14 +93,14 @@ class Inputs:
         self._check_repeatable()
         fillable = [each.target for each in self._growing] + self._reading.logs
         copies = [copy.copy(each) for each in fillable]
-        token = ONLOOKER.set(self if self._suspects or self._reading.may_change_positions else None)
+        token = LOOKOUT.set(self if self._suspects or self._reading.may_change_positions else None)
         self._is_running = True
         try:
             with watching() as accesses:
                 yield
         finally:
             self._is_running = False
-            ONLOOKER.reset(token)
+            LOOKOUT.reset(token)
             _note_filled(fillable, copies)
         self._accesses |= accesses
         self._check_no_state(accesses)
@@ -115,7 +111,7 @@ class Inputs:
         if self._reading.may_change_positions and position is not self._in_position[0]:
             self._in_position = position, list(self._holders_in(position))
 
-    def after_run(self, game: Game, position: Position) -> None:
+    def after_run(self, game: Game, position: Position, events: Sequence[Any] = ()) -> None:
         for holder in self._in_position[1] if position is self._in_position[0] else ():
             if holder.has_changed():
                 raise self._fault(
@@ -126,9 +122,9 @@ class Inputs:
         if self._trial is None:
             for holder in self._suspects:
                 if holder.has_changed():
-                    return self._try_states(holder, game, position)
+                    return self._try_states(holder, game, position, events)
         elif hasattr(game, "real") or position not in self._trial.positions:
-            self._try_states(next(iter(self._trial.changed), self._suspects[0]), game, position)
+            self._try_states(next(iter(self._trial.changed), self._suspects[0]), game, position, events)
 
     def _holders_in(self, position: Position) -> Iterator[Holder]:
         """The holders inside a position, such as the attributes of an object in a field."""
@@ -143,26 +139,27 @@ class Inputs:
                 pending += [(each.name, each.value) for each in reader.links(value, name) if each.how != "inner"]
                 pending += [(name, cell) for cell in getattr(value, "__closure__", None) or ()]
 
-    def _try_states(self, holder: Holder, game: Game, position: Position) -> None:
+    def _try_states(self, holder: Holder, game: Game, position: Position, events: Sequence[Any]) -> None:
         """Refuse the rules for changing a holder, unless that makes no difference from a position on."""
         from zermelo.model.harmless import Matters, StateTrial
 
-        refusal, restorable = self._state_fault(holder), [each for each in self._suspects if each.can_restore]
+        place, restorable = self._reading.place_of(holder), [each for each in self._suspects if each.can_restore]
+        refusal = located(RulesError(_why_state(holder)), game, position, events, str(place or game.source))
         if not holder.can_restore:
             raise refusal
         if hasattr(game, "real"):  # rules cut at points, whose runs stop halfway through a step
             for each in restorable if self._trial is None else ():
                 if each.has_changed():
                     each.restore(each.recorded)
-            raise CannotMerge(f"{self._reading.place_of(holder) or game.source}: the rules change {holder.name}")
-        runs, token = self._tuning.state_trial_runs, ONLOOKER.set(None)
+            raise CannotMerge(f"{place or game.source}: the rules change {holder.name}")
+        runs, token = self._tuning.state_trial_runs, LOOKOUT.set(None)
         trial = self._trial or StateTrial(game, restorable, self._reach.objects, self._reading.is_used_by_key, runs)
         try:
             trial.extend(position)
         except Matters:
             raise refusal from None
         finally:
-            ONLOOKER.reset(token)
+            LOOKOUT.reset(token)
         if holder not in trial.changed or self._is_reached_by_others(trial.changed):
             raise refusal
         self._trial = trial
@@ -195,7 +192,7 @@ class Inputs:
 
     def _check_no_state(self, accesses: dict[Access, Any]) -> None:
         for holder in self._changed_holders():
-            raise self._state_fault(holder)
+            raise self._fault(self._reading.place_of(holder), _why_state(holder))
         for access, first in accesses.items():
             is_written = any(each.path == access.path and each.writes for each in accesses)
             if access.reads and access.path and (is_written or stamp(access.path) != first):
@@ -207,14 +204,15 @@ class Inputs:
                 "Remember a tuple in its place, or change a copy.",
             )
 
-    def _state_fault(self, holder: Holder) -> RulesError:
-        name, place = (holder.changed_names() or [holder.name])[0], self._reading.place_of(holder)
-        if known.is_random(holder.target):
-            return self._fault(place, f"The rules draw from {name}, so no two runs need be alike. {_DRAW}")
-        return self._fault(place, f"The rules change {name}, which outlives the step and may be read again. {_KEEP}")
-
     def _fault(self, place: Place | None, text: str) -> RulesError:
         return RulesError(f"{place or self._game.source}: {text}")
+
+
+def _why_state(holder: Holder) -> str:
+    name = (holder.changed_names() or [holder.name])[0]
+    if known.is_random(holder.target):
+        return f"The rules draw from {name}, so no two runs need be alike. {_DRAW}"
+    return f"The rules change {name}, which outlives the step and may be read again. {_KEEP}"
 
 
 def _note_filled(containers: list[Any], copies: list[Any]) -> None:

@@ -14,8 +14,8 @@ from typing import Any, Self
 from zermelo.errors import RulesError, SettingError, TooLarge, ZermeloError, unknown
 from zermelo.rules.faults import blamed, cause_of, located
 from zermelo.rules.game import Game, Position, Rules, brief, is_hashable, unhashable_field
+from zermelo.rules.lookout import LOOKOUT
 from zermelo.rules.lotteries import MAX_WAYS
-from zermelo.rules.onlooker import ONLOOKER
 from zermelo.rules.pieces import Piece, Sum, each_apart, pieces_of, rank
 from zermelo.rules.symmetry import representative
 from zermelo.rules.text import added_up, side_by_side
@@ -156,8 +156,8 @@ class Impartial(Game):
     def _listed(self, piece: Piece) -> list[Any]:
         if not self._has_too_many_moves(piece):
             options = list(islice(self._options(piece), MAX_WAYS + 1))
-            if onlooker := ONLOOKER.get():
-                onlooker.after_run(self, self._position(piece))
+            if lookout := LOOKOUT.get():
+                lookout.after_run(self, self._position(piece))
             if len(options) <= MAX_WAYS:
                 return options
         raise TooLarge(f"This position has more than {MAX_WAYS:,} moves, which is too many to list.")

@@ -11,7 +11,7 @@ from typing import Any
 from zermelo.rules.faults import Error, bad_ending, blamed, cause_of, located
 from zermelo.rules.following import Follower, Guide, LeaveRules, Run
 from zermelo.rules.game import Game, Position, is_hashable
-from zermelo.rules.onlooker import ONLOOKER
+from zermelo.rules.lookout import LOOKOUT
 from zermelo.rules.turn import Ending, Turn
 from zermelo.support.notes import is_users
 
@@ -22,14 +22,14 @@ def run_step(turn: Turn, position: Position) -> Ending:
     turn._events = []
     turn._log = ()
     turn._ending = None
-    if onlooker := ONLOOKER.get():
-        onlooker.before_run(position)
+    if lookout := LOOKOUT.get():
+        lookout.before_run(position)
     try:
         ending = game.rules(turn, *position, **game.parameters)
     except Exception as error:
         raise blamed(error, game, position, turn._events) from cause_of(error)
-    if onlooker:
-        onlooker.after_run(game, position)
+    if lookout:
+        lookout.after_run(game, position, turn._events)
     if ending is turn._ending and ending is not None:
         following = ending[2]
         if following is None or (len(following) == len(position) and is_hashable(following)):

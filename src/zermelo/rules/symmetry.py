@@ -5,7 +5,7 @@ from typing import Any
 from zermelo.errors import RulesError
 from zermelo.rules.faults import blamed, cause_of, located
 from zermelo.rules.game import Game, Position, brief, is_hashable
-from zermelo.rules.onlooker import ONLOOKER
+from zermelo.rules.lookout import LOOKOUT
 
 
 def representative(game: Game, position: Position) -> Position:
@@ -16,8 +16,8 @@ def representative(game: Game, position: Position) -> Position:
         chosen = game.canonical(*position)
     except Exception as error:
         raise blamed(error, game, position, ()) from cause_of(error)
-    if onlooker := ONLOOKER.get():
-        onlooker.after_run(game, position)
+    if lookout := LOOKOUT.get():
+        lookout.after_run(game, position)
     if len(position) == 1 and not _wraps(chosen, position[0]):
         chosen = (chosen,)
     if isinstance(chosen, list):

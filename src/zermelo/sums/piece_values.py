@@ -14,7 +14,7 @@ from typing import Any
 from zermelo.errors import RulesError, TooLarge, Unsupported, ZermeloError
 from zermelo.rules.faults import located
 from zermelo.rules.impartial import Impartial
-from zermelo.rules.onlooker import ONLOOKER
+from zermelo.rules.lookout import LOOKOUT
 from zermelo.rules.pieces import Piece, Sum
 from zermelo.support.progress import Report, silent
 
@@ -141,8 +141,8 @@ class PieceValues(dict[Piece, Any]):
             runs = [list(islice(game._options(piece), _REPLAYED)) for _ in range(3 * (len(self) < _REPLAYED))]
         except Exception as error:
             raise game._fault(error, piece) from None
-        if onlooker := ONLOOKER.get():
-            onlooker.after_run(game, game._position(piece))
+        if lookout := LOOKOUT.get():
+            lookout.after_run(game, game._position(piece))
         if any(run != runs[0] for run in runs):
             fault = RulesError("The rules gave other moves when they were run again. They must have no randomness.")
             raise located(fault, game, game._position(piece), ())

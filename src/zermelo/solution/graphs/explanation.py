@@ -8,6 +8,7 @@ from zermelo.explore.explain import explanation
 from zermelo.explore.limits import limits_for
 from zermelo.graph.graph import Graph
 from zermelo.model.models import Models
+from zermelo.model.reading.reach import Reach
 from zermelo.rules.text import counted
 from zermelo.solvers.solved import Solved
 
@@ -63,10 +64,12 @@ def explanation_of(solved: Solved, models: Models) -> Explanation:
         totals = outline.totals
         sizes += [f"{counted(totals.points, 'point')} at which ways through a step are merged"] * bool(totals.points)
         held = f"worked out in {counted(totals.layers, 'layer')}, of which only the values are kept"
+    unknown = Reach.of(models.game).unknown if effort.not_merged or effort.not_compiled else []
     lines = [
         f"{outline.origin.name}: {', '.join(sizes)}, and {outline.size:,} moves and outcomes, {held}.",
         f"Exploring took {effort.seconds:.2f} s, {'compiled' if outline.engine == 'compiled' else 'in plain Python'}. "
         f"Solving took {effort.solving_seconds:.2f} s, {'exactly' if solved.exact else 'in floats'}.",
+        *dict.fromkeys(f"{each}." for each in unknown if each.place),
         *explanation(effort, keys, limits_for(game, None).values_of),
     ]
     if solved.exact and not solved.is_staged and effort.solving_seconds > max(1, effort.seconds):
