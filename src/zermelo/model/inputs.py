@@ -14,7 +14,7 @@ from zermelo.model.obstacles import CannotMerge
 from zermelo.model.reading import known
 from zermelo.model.reading.links import Place
 from zermelo.model.reading.reach import Reach
-from zermelo.model.reading.snapshot import Holder, Opaque, are_same, as_dict, holders_in, holders_of
+from zermelo.model.reading.snapshot import Holder, Items, Opaque, are_same, as_dict, holders_in, holders_of
 from zermelo.model.reading.state import StateReading
 from zermelo.model.reading.watching import Access, stamp, watching
 from zermelo.rules.faults import located
@@ -91,7 +91,8 @@ class Inputs:
             yield
             return
         self._check_repeatable()
-        fillable = [each.target for each in self._growing] + self._reading.logs
+        fillable = [each.target for each in self._growing + self._suspects if isinstance(each, Items)]
+        fillable = [each for each in fillable if type(each) in (list, dict, set)] + self._reading.logs
         copies = [copy.copy(each) for each in fillable]
         token = LOOKOUT.set(self if self._suspects or self._reading.may_change_positions else None)
         self._is_running = True
@@ -101,9 +102,9 @@ class Inputs:
         finally:
             self._is_running = False
             LOOKOUT.reset(token)
-            _note_filled(fillable, copies)
         self._accesses |= accesses
         self._check_no_state(accesses)
+        _note_filled(fillable, copies)
         for holder in self._growing:
             holder.recorded = holder.read()
 
