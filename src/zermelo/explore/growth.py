@@ -51,8 +51,8 @@ def growth_of(model: Model, keys: Keys, values_of: ValuesOf, tuning: Tuning, wor
     with suppress(ZermeloError, CannotMerge):  # the search itself will meet these, and say where
         while play.pending and play.work - max(play.record_at.values(), default=0) < tuning.steering_patience:
             largest = play.pending[0][-1]
-            if play.work >= work or length(largest) >= next_length:
-                next_length, now = length(largest) * 21 // 20, values_of(largest)
+            if (held := length(largest)) >= next_length or play.work >= work:
+                next_length, now = held * 21 // 20, values_of(largest)
                 if past := [name for name, value in now.items() if bulk(value) > at_start.get(name, 0) + 1]:
                     return Growth(tuple(past), largest, play.steps)
                 if play.work >= work:
@@ -61,7 +61,7 @@ def growth_of(model: Model, keys: Keys, values_of: ValuesOf, tuning: Tuning, wor
                         growing = [name for name, when in play.record_at.items() if when > 0.6 * play.work]
                         return Growth(tuple(growing), largest, play.steps)
                     work = min(2 * play.work, tuning.most_steering)
-            play.step()
+            play.step(cost=1 + held / _BYTES_PER_WAY)
     return Growth((), first, play.steps)
 
 
@@ -90,15 +90,16 @@ class _SteeredPlay:
         heapq.heappush(self.pending, (-total, -len(self._seen), key))
         return total
 
-    def step(self) -> None:
-        """Meet the positions that follow the largest."""
+    def step(self, cost: float) -> None:
+        """Meet the positions that follow the largest. Each way counts as so much work."""
         model, (negated, _, key) = self._model, heapq.heappop(self.pending)
-        cost, player = 1 + length(key) / _BYTES_PER_WAY, model.split(key)[1]
+        player = model.split(key)[1]
         self.steps += 1
         while True:
             tree = model.try_step(key, Patience(math.inf, _MOST_EVENTS), most_ways=self._ways)
             ends = [] if isinstance(tree, Status) else list(_listed_leaves(tree))
             self.work += cost * (len(ends) or _MOST_WAYS) + sum(length(leaf.log) for leaf in ends) / 100
+            self.work += _work_of_chances(tree)
             following = (model.key_after(leaf.ending, player) for leaf in ends)
             best = max((self.meet(each) for each in following if each is not None), default=-1)
             if best > -negated or len(ends) < self._ways or self._ways >= _MOST_WAYS:
@@ -106,6 +107,15 @@ class _SteeredPlay:
             self._ways *= 4
         if len(self.pending) > 2 * _MOST_PENDING:
             self.pending = heapq.nsmallest(_MOST_PENDING, self.pending)
+
+
+def _work_of_chances(tree: Tree | Status | None) -> float:
+    """The work of the events along a step's first way. Many dice have many sums, and each has a long chance."""
+    work = 0.0
+    while isinstance(tree, Event):
+        work += len(tree.options) * length(tree.chances[:1] if tree.chances else 0) / 100
+        tree = tree.children[0]
+    return work
 
 
 def _listed_leaves(tree: Tree | None) -> Iterator[Leaf]:

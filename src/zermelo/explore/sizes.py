@@ -10,7 +10,7 @@ from typing import Any
 MAX_GROWTH_IN_ITEMS, MAX_GROWTH_IN_DIGITS = 5_000, 15_000  # of one field, beyond its size at the start
 
 _MOST_PARTS = 2_000_000
-_LONG_TUPLE = 100  # items, of which `size` reads only the last
+_MANY_ITEMS = 100  # in a tuple or a frozenset, which `size` then does not go through
 
 
 def length(value: Any) -> int:
@@ -32,8 +32,10 @@ def size(value: Any) -> int:
     """A number that rises as a value grows, in length or in the numbers that it holds."""
     if type(value) is int:
         return abs(value)
-    if type(value) is tuple and len(value) > _LONG_TUPLE:
+    if type(value) is tuple and len(value) > _MANY_ITEMS:
         return len(value) << 64 | min(size(value[-1]), 2**64 - 1)
+    if type(value) is frozenset and len(value) > _MANY_ITEMS:
+        return len(value) << 64
     return sum(_measured(value, int.__add__))
 
 
