@@ -94,3 +94,13 @@ def test_a_field_that_is_filled_once_is_not_said_to_grow():
     rules = game(lambda t, deck=(): t.end() if deck else t.again(tuple(range(6_000))))
     with pytest.raises(TooLarge, match="Too large: deck"):
         solve(rules)
+
+
+def test_a_history_of_moves_made_at_once():
+    @game(players=2)
+    def rules(t, log=""):
+        mine, theirs = t.simultaneous("HT", "HT")
+        return t.win() if mine == theirs else t.again(log + mine * 10)
+
+    with pytest.raises(TooLarge, match="Still growing: log"):
+        solve(rules, max_positions=100)

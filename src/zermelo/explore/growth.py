@@ -44,7 +44,7 @@ def growth_of(model: Model, keys: Keys, values_of: ValuesOf, tuning: Tuning, wor
     count = len(keys)
     play = _SteeredPlay(model, values_of)
     for number in range(count - 1, count // 2 - 1, -1 - count // _STARTS):
-        play.meet(keys[number])
+        play.meet(keys[number][: len(model.start)])  # under mixed play a key ends in what strategies remember
     first = largest = play.pending[0][-1]
     bulks, next_length = {name: bulk(value) for name, value in values_of(first).items()}, MAX_GROWTH_IN_ITEMS
     at_start = {name: bulk(value) for name, value in values_of(keys[0]).items()}

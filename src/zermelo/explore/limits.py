@@ -17,7 +17,7 @@ from zermelo.explore.growth import Growth, growth_of, rolls_ahead
 from zermelo.explore.sizes import MAX_GROWTH_IN_DIGITS, MAX_GROWTH_IN_ITEMS, bulk, length, size
 from zermelo.graph.effects import Label
 from zermelo.graph.graph import Effort
-from zermelo.graph.keys import Key, Keys, ListedKeys
+from zermelo.graph.keys import Key, Keys
 from zermelo.model import Model, model_of
 from zermelo.model.points.base import GameWithPoints
 from zermelo.rules.game import Game, Position, brief
@@ -63,9 +63,6 @@ class Limits:
 
     def growth(self, keys: Keys, work: float) -> Growth:
         """Whether the game looks endless, judged by so much `work` from the positions that have been found."""
-        if self._model is None:
-            newest = range(len(keys) - 1, len(keys) // 2 - 1, -1 - len(keys) // 100)
-            keys = ListedKeys([self.game.start, *(keys[number][: len(self.game.fields)] for number in newest)])
         return growth_of(self._model or model_of(self.game), keys, self.values_of, self._tuning, work)
 
     def check(self, engine: str, keys: Keys, labels: list[Label], edges: int, depth: int) -> None:
