@@ -45,7 +45,6 @@ def win(*words):
         (RULES.replace("    ", "\t").rstrip(), "DICE.PY", "utf-8"),
         ("# coding: cp1252\n" + RULES, "dé.py", "cp1252"),
         (RULES, "numbers.py", "utf-8"),
-        (RULES, "my_game.py.txt", "utf-8"),
     ],
 )
 def test_a_file_is_solved_however_it_was_saved(save, text, name, encoding):

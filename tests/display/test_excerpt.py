@@ -27,6 +27,7 @@ RUNNABLE = [
     ('ALL = {"bar": 4, "key": "PRIVATE"}', 'ALL["bar"]', ""),
     ('ALL = {"game": {"bar": 4, "pin": 31337}, "key": "PRIVATE"}', 'ALL["game"].get("bar")', ""),
     ('PUPILS = ["PRIVATE", "b", "c", "d"]', "len(PUPILS)", ""),
+    ('class A:\n    def __init__(self):\n        self.bar = 4\n        self.key = "PRIVATE"', "A().bar", ""),
     ('ROW = ("PRIVATE", 31337, 4)', "ROW[-1]", ""),
     ('from types import SimpleNamespace as N\nALL = N(bar=4, key="PRIVATE")', "ALL.bar", ""),
     ('class All:\n    "PRIVATE"\n    bar = 4\n    key = "PRIVATE"\n    def send(self): return 31337', "All.bar", ""),

@@ -184,10 +184,11 @@ def test_text_as_spreadsheets_save_it(tmp_path, encoding, name):
 
 
 def test_only_python_files_are_run(tmp_path):
-    for name in ("a.txt", "a.dat", "a"):
+    for name in ("a.txt", "a.dat", "a", "a.py.txt"):
         (tmp_path / name).write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
         assert zermelo("solve", tmp_path / name).status
         assert zermelo("solve pig goal=2 --strategy", f"0={tmp_path / name}:rule").status
+    assert "rename it" in zermelo("solve", tmp_path / "a.py.txt").err
     assert not (tmp_path / "ran").exists()
 
 

@@ -27,7 +27,7 @@ def load_game(spec: str) -> Game:
     if spec.lower().startswith("octal:"):
         return zermelo.octal(spec[len("octal:") :])
     path, name = split_spec(spec)
-    if path.suffix.lower() not in ("", ".py"):
+    if path.suffix.lower() not in ("", ".py") and not path.stem.lower().endswith(".py"):  # Notepad adds .txt
         if name is not None:
             raise SettingError(f"{path} holds one game, so leave out :{name}. Write a setting as name=value.")
         return zermelo.read(path)

@@ -124,7 +124,7 @@ class _Excerpt:
                 each.body = [member for member in each.body if _keep_member(member, uses)]
             if isinstance(each, ast.FunctionDef | ast.ClassDef):
                 kept = each.body[:1] if each is node and keeps_docstring else []
-                each.body = [line for line in each.body if line in kept or not _is_remark(line)] or [ast.Pass()]
+                each.body = [line for line in each.body if line in kept or not _is_idle(line, uses)] or [ast.Pass()]
             elif isinstance(each, ast.Call) and isinstance(node, ast.Assign):
                 each.keywords = [keyword for keyword in each.keywords if keyword.arg not in self.unused]
             elif isinstance(each, ast.arguments):
@@ -199,5 +199,9 @@ def _has_unread_keys(expression: ast.expr | None, uses: Uses) -> bool:
     return any(isinstance(key, str) and key not in uses.words for key in keys)
 
 
-def _is_remark(statement: ast.stmt) -> bool:
+def _is_idle(statement: ast.stmt, uses: Uses) -> bool:
+    """Whether a statement is a docstring, or sets an attribute that nothing reads."""
+    if isinstance(statement, ast.Assign | ast.AnnAssign):
+        targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+        return all(isinstance(each, ast.Attribute) and each.attr not in uses.words for each in targets)
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
