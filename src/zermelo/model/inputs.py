@@ -14,7 +14,7 @@ from zermelo.model.obstacles import CannotMerge
 from zermelo.model.reading import known
 from zermelo.model.reading.links import Place
 from zermelo.model.reading.reach import Reach
-from zermelo.model.reading.snapshot import Holder, Items, Opaque, are_same, as_dict, holders_in, holders_of
+from zermelo.model.reading.snapshot import Attributes, Holder, Items, Opaque, are_same, as_dict, holders_in, holders_of
 from zermelo.model.reading.state import StateReading
 from zermelo.model.reading.watching import Access, stamp, watching
 from zermelo.rules.faults import located
@@ -168,9 +168,12 @@ class Inputs:
         self._constant = [each for each in self._constant if each not in self._growing]
 
     def _is_reached_by_others(self, holders: set[Holder]) -> bool:
-        """Whether a fixed strategy or `canonical=`, which a trial does not run, can reach any of some holders."""
+        """Whether some holders are within reach of what a trial leaves out: strategies, `canonical=` and caches."""
         fixed = self._strategies.values() if isinstance(self._strategies, Mapping) else ()
-        others = Reach([("", each) for each in (*fixed, self._game.canonical)], self._reach.reader.home)
+        remembering = self._reading.remembering()
+        if remembering and any(isinstance(each, Attributes) for each in holders):
+            return True  # a method reaches its object through `self`
+        others = Reach([("", each) for each in (*fixed, self._game.canonical, *remembering)], self._reach.reader.home)
         return not {each.identity for each in holders_of(others, set())}.isdisjoint(each.identity for each in holders)
 
     def _changed_holders(self) -> list[Holder]:

@@ -216,6 +216,11 @@ def _holders(reach: Reach, ignored: set[str]) -> Iterator[Holder]:
         if known.NAMING_ANY_GLOBAL.intersection(function.__code__.co_names):
             names += [name for name in scope if not name.startswith("_")]
         yield from (Variable(name, scope, name) for name in dict.fromkeys(names))
+        for how, (first, *rest), _ in mentions(function.__code__):
+            module = scope.get(first) if how == "global" else None
+            if isinstance(module, ModuleType) and not reach.reader.is_own(module):
+                keys = [key for key in rest[:1] if key in vars(module)] if rest else reach.stored_attributes
+                yield from (Variable(f"{first}.{key}", vars(module), key) for key in keys)
         yield from (Enclosed(name, cell) for name, cell in cells_of(function).items())
         yield Definition(function.__name__, function)
     for module, members in reach.modules.items():

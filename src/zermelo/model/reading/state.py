@@ -102,6 +102,13 @@ class StateReading:
         by_key = (ast.Subscript, ast.Compare)
         return bool(uses) and all(isinstance(each, by_key) or getattr(each, "attr", "") in _BY_KEY for each in parents)
 
+    def remembering(self) -> list[Any]:
+        """The functions whose results are kept from run to run, which is sound only while all that they read stays."""
+        found = [link.value for link in self.reach.found.values()]
+        by_hand = [syntax.function for key in self.memos for syntax, _ in self._all_uses(key) or ()]
+        by_hand += [syntax.function for name in self._lazy for syntax, _ in self._named(name)]
+        return by_hand + [each for each in found if known.is_cached(each) or isinstance(each, cached_property)]
+
     def place_of(self, holder: Holder) -> Place | None:
         """The line that most likely changes a holder."""
         names = {name.rpartition(".")[2] for name in holder.changed_names()}
@@ -141,10 +148,7 @@ class StateReading:
                 read = [each for each in syntax.named[name] if not syntax.is_rebound(each)]
                 yield name, [syntax.value_of(read[0])], min(syntax.exposure(each, returned) for each in read)
         if known.is_cached(value):
-            inside = [each for each in gc.get_referents(value) if each is not vars(value)]
-            table = [each for each in inside if type(each) is dict][:1] if value.cache_info().maxsize is None else []
-            results = [*table[0].values()] if table else [each for each in inside if not callable(each) and each]
-            yield link.name, results, self._exposure_of_results(value)
+            yield link.name, _cached_results(value), self._exposure_of_results(value)
         elif id(value) in self.memos:
             uses = self._all_uses(id(value)) or []
             returned = self._exposure_of_results(uses[0][0].function)
@@ -331,6 +335,15 @@ class StateReading:
 
 
 _BY_KEY = ("get", "setdefault")
+
+
+def _cached_results(function: Any) -> list[Any]:
+    """What `functools.cache` or `lru_cache` holds. Only the collector sees it, and a bounded one's keys come too."""
+    inside = [each for each in gc.get_referents(function) if each is not vars(function) and not callable(each)]
+    tables = [each for each in inside if type(each) is dict]
+    if function.cache_info().maxsize is None:
+        return [result for table in tables for result in table.values()]
+    return [each for each in inside if not tables or each is not tables[-1]]
 
 
 def _entry_read(syntax: Syntax, use: ast.expr) -> list[ast.AST]:

@@ -96,6 +96,8 @@ class Syntax:
                 return above(parent)
             case ast.For() | ast.comprehension() | ast.Starred() | ast.BinOp() | ast.YieldFrom():
                 return 1
+            case ast.Assign(targets=[ast.Tuple()]):
+                return 1
             case ast.Return() if self.scope_of(parent) is self.tree:
                 return returned
             case ast.Assign(targets=[ast.Name(id=name)]) if name in locals_in(self.tree):
