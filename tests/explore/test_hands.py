@@ -76,7 +76,7 @@ def test_a_list_of_many_dice(compile):
     assert solve(best_two, compile=compile).value == known.value
 
 
-def test_a_hand_is_sorted_for_a_strategy_whether_or_not_ways_are_merged():
+def test_a_strategy_sees_a_hand_in_its_own_order_whether_or_not_ways_are_merged():
     @game
     def rules(t):
         hand = [t.roll(3), t.roll(3)]
@@ -84,7 +84,7 @@ def test_a_hand_is_sorted_for_a_strategy_whether_or_not_ways_are_merged():
 
     strategies = {0: lambda decision: decision.variables.hand[0]}
     solution = merged(rules, strategies=strategies)
-    assert solution.value == unmerged(rules, strategies=strategies).value == Fraction(14, 9)
+    assert solution.value == unmerged(rules, strategies=strategies).value == 2
     solution.verify()
     assert merged(rules).at(hand=[3, 1]).move == 3
 

@@ -55,28 +55,36 @@ class Models:
     """Makes models of one game with its fixed strategies: of its whole steps, or of the ways from point to point.
 
     All share one cutting of the rules, so that a point means the same to each. With `keeps_position`, no two steps
-    share a point, as is always so where a strategy may look at the position.
+    share a point, as is always so where a strategy may look at the position. `onlookers` are any other functions that
+    will be shown decisions, such as the features of a rule.
     """
 
     def __init__(
-        self, game: Game, strategies: Mapping[int, Strategy] | None, tracks_players: bool, keeps_position: bool = False
+        self,
+        game: Game,
+        strategies: Mapping[int, Strategy] | None,
+        tracks_players: bool,
+        keeps_position: bool = False,
+        onlookers: Sequence[Strategy] = (),
     ) -> None:
         self.game, self.strategies, self.tracks_players = game, strategies, tracks_players
-        self._keeps_position = keeps_position
+        self._keeps_position, self._onlookers = keeps_position, onlookers
         self.obstacle = ""  # why the ways through a step are not merged, once that has been tried
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker cuts the rules for itself."""
-        return Models, (self.game, self.strategies, self.tracks_players, self._keeps_position)
+        return Models, (self.game, self.strategies, self.tracks_players, self._keeps_position, self._onlookers)
 
     @cached_property
     def point_game(self) -> PointGame | None:
         """The rules cut at their points, if they can be."""
         from zermelo.model.points.game import PointGame
 
-        is_shown = any(each is not at_random for each in FixedStrategies(self.game, self.strategies).by_player.values())
+        fixed = [
+            each for each in FixedStrategies(self.game, self.strategies).by_player.values() if each is not at_random
+        ]
         try:
-            return PointGame(self.game, is_shown or self._keeps_position)
+            return PointGame(self.game, bool(fixed) or self._keeps_position, onlookers=[*fixed, *self._onlookers])
         except CannotMerge as obstacle:
             self.obstacle = str(obstacle)
             return None
@@ -90,7 +98,7 @@ class Models:
         entries = () if self.tracks_players else model.game.shared
         return {entry: part for entry in entries if (part := shared_part(model, entry))}
 
-    def live_names(self, line: int) -> dict[str, bool] | None:
+    def live_names(self, line: int) -> set[str] | None:
         """The variables that the rules can still read after the choices on a line, where that is known."""
         return self.point_game.names_at(line) if self.point_game else None
 

@@ -14,18 +14,8 @@ from zermelo.rules.running import follow
 from zermelo.rules.turn import Turn
 from zermelo.support.notes import is_users
 
-# For a line, if known: the variables that can still be read after its choices, and whether each one's order is ignored.
-LiveNames = Callable[[int], dict[str, bool] | None]
-
-
-def in_order(items: Any) -> Any:
-    """A list sorted in place, or a tuple sorted, if it holds only whole numbers or only text. Else `items` as it is."""
-    if type(items) not in (list, tuple) or set(map(type, items)) not in ({int}, {str}):
-        return items
-    if type(items) is tuple:
-        return tuple(sorted(items))
-    items.sort()
-    return items
+# The names of the variables that can still be read after the choices on a line, if that is known.
+LiveNames = Callable[[int], set[str] | None]
 
 
 class Variables(dict[str, Any]):
@@ -79,4 +69,3 @@ class Reader(Guide):
             for name, value in found.items()
             if (name in live if live is not None else name.isidentifier() and not isinstance(value, Turn))
         )
-        self._found.update({name: in_order(value) for name, value in self._found.items() if live and live[name]})

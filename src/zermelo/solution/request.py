@@ -31,6 +31,7 @@ class Request:
     threads: int | None = None
     store: PathLike | None = None
     executor: Any = None
+    onlookers: tuple[Strategy, ...] = ()  # the functions, other than strategies, that will be shown decisions
     in_store: Any = None  # once that store is open, what solves a large game in it
 
     def __post_init__(self) -> None:
@@ -49,4 +50,4 @@ class Request:
     def models(self, keeps_position: bool = False) -> Models:
         """What makes models of the rules. Players are tracked where they do not all play alike."""
         tracks_players = self.game.players > 1 and (bool(self.strategies) or self.objective != OWN_PAYOFF)
-        return Models(self.game, self.strategies, tracks_players, keeps_position)
+        return Models(self.game, self.strategies, tracks_players, keeps_position, self.onlookers)

@@ -1,7 +1,9 @@
 """The model that runs the rules as machine code, and leaves to Python whatever the machine cannot do exactly."""
 
+import ast
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -23,6 +25,9 @@ from zermelo.model.features import Status
 from zermelo.model.model import Model, Watch
 from zermelo.model.moves import Moves
 from zermelo.model.obstacles import CannotCompile, CannotStage
+from zermelo.model.reading.effects import Effects, Lookup
+from zermelo.model.reading.reach import Reach
+from zermelo.model.reading.traits import Traits
 from zermelo.model.tree import Tree
 from zermelo.rules.turn import EVERYTHING
 from zermelo.support.tuning import Tuning
@@ -85,7 +90,7 @@ class CompiledModel(Model):
         game, registers = self.game, self.machine.registers
         self.turn = turn = self.turn_class(self, self.labels, with_strategies)
         self.memo = Memo(registers, self.heap, turn._label_of_leaf)
-        compiler = Compiler(self.heap, self.memo)
+        compiler = Compiler(self.heap, self.memo, self._only_reads)
         out = compiler.out
         out.place = game.source
         compiler.word(Known(game.start))  # so that the classes of its records are known
@@ -118,12 +123,19 @@ class CompiledModel(Model):
 
     def compile_beside(self, function: Callable[..., Any], fields: int) -> int:
         """Compile another function of a position's first fields, such as `stage=`, and give its address."""
-        compiler = Compiler(self.heap, self.memo)
+        compiler = Compiler(self.heap, self.memo, self._only_reads)
         compiler.out.place, compiler.out.places = self.game.source, self._places
         compiler.field_types = records.types_in(self.game.start)
         result = compiler.word(compiler.call(Known(function), _fields(compiler, fields), {}))
         self._engines.append(optimised_at_once(compiler.out.finish(result)))
         return self._engines[-1].get_function_address("rules")
+
+    @cached_property
+    def _reading(self) -> Effects:
+        return Effects(Traits(Reach.of(self.game, self.fixed.by_player)))
+
+    def _only_reads(self, node: ast.AST, lookup: Lookup) -> bool:
+        return self._reading.only_reads(node, lookup)
 
     def _prepare(self, compiler: Compiler) -> None:
         """A hook by which a subclass tells the compiler what its own `turn_class` needs."""

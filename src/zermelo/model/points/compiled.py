@@ -7,10 +7,11 @@ runs the whole step where a variable holds a dict, a set or another object that 
 """
 
 import ast
+from fractions import Fraction
 from typing import Any
 
 from zermelo.model.compiled.compiler import verbs
-from zermelo.model.compiled.compiler.library import in_python, is_sequence, redo, serve
+from zermelo.model.compiled.compiler.library import in_python, is_constant, is_sequence, redo, serve
 from zermelo.model.compiled.compiler.values import Known, Named, Record, Word
 from zermelo.model.compiled.compiler.verbs import CompiledTurn
 from zermelo.model.compiled.machine import layout as at
@@ -19,7 +20,10 @@ from zermelo.model.marks import RESUMED
 from zermelo.model.obstacles import CannotCompile, CannotMerge, OnlyInPython
 from zermelo.model.points.cutting import helpers
 from zermelo.model.points.cutting.cuts import function_of
+from zermelo.model.points.cutting.loops import Listed, Loops
 from zermelo.model.points.cutting.states import FALSE, LIST, SAME, TRUE, Changeable, Overgrown
+
+_SCALARS = (int, str, float, Fraction)
 
 
 def _marks() -> Any:
@@ -45,14 +49,23 @@ def _whole(number):
 
 
 def _sequence(items):
-    return items if is_sequence(items) else in_python(_listed, items)
+    return items if is_sequence(items) else in_python(_listed, items, is_constant(items))
 
 
-def _listed(items):
+def _listed(items, is_outside):
     try:
-        return helpers.sequence(items)
+        listed = Loops([id(items)] * is_outside).sequence(items)
     except CannotMerge:
         raise OnlyInPython from None
+    if isinstance(listed, Listed):
+        raise OnlyInPython
+    return listed
+
+
+def _settled(item):
+    if isinstance(item, tuple):
+        return item if all(isinstance(each, _SCALARS) for each in item) else redo()
+    return item if isinstance(item, _SCALARS) else redo()
 
 
 def _in_order(items):
@@ -84,6 +97,8 @@ def _checked_sum(total):
 
 
 def _summary(function, hand):
+    for item in hand:
+        _settled(item)
     value = function(hand)
     if isinstance(value, int) or (type(value) is tuple and all(isinstance(each, int) for each in value)):
         return (value,)
@@ -98,7 +113,8 @@ def _in_python_only(*_):
     return redo()
 
 
-_HELPERS = dict.fromkeys(helpers.HELPERS, _in_python_only) | {
+_HELPERS = {
+    "settled": _settled,
     "first": helpers.first,
     "summary": _summary,
     "told": _told,
@@ -115,7 +131,9 @@ class _PointTurn(CompiledTurn):
         self._states, self._blank, self._keeps_fields = game.states, game.blank, game.keeps_fields
         self._jumps = tuple((entry, *jump) for entry, jump in game.jumps.items())
         self._labels_at = tuple(tuple(game.labels(cut).items()) for cut in game.cuts)
-        self._start, *functions = game.functions(game.definitions, _HELPERS)
+        self._start, *functions = game.functions(
+            game.definitions, dict.fromkeys(game.helpers, _in_python_only) | _HELPERS
+        )
         cuts = [cut for cut in game.cuts[1:] if not any(cut.number in game.shared[entry] for entry in game.jumps)]
         text = "number = values[0]\n" + "".join(
             f"if number == {cut.number}:\n"

@@ -10,7 +10,7 @@ The other fields are then None too, so that equal points of different steps are 
 import ast
 import builtins
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from types import FunctionType
 from typing import Any
@@ -20,17 +20,22 @@ from zermelo.model.marks import RESUMED, Missing
 from zermelo.model.obstacles import CannotMerge
 from zermelo.model.points.base import GameWithPoints
 from zermelo.model.points.cutting.cuts import Cut, before_choices, cuts_of, written
-from zermelo.model.points.cutting.helpers import HELPERS
+from zermelo.model.points.cutting.helpers import helpers_for, in_order
+from zermelo.model.points.cutting.loops import Loops
 from zermelo.model.points.cutting.names import TURN
-from zermelo.model.points.cutting.orders import hands, in_any_order
+from zermelo.model.points.cutting.orders import hands, in_any_order, shown_at_choices
 from zermelo.model.points.cutting.reruns import Rerun, is_data, is_plain
 from zermelo.model.points.cutting.sharing import shared_parts
 from zermelo.model.points.cutting.statements import flow_of
 from zermelo.model.points.cutting.states import THE_TURN, Changeable, Overgrown, State, States
 from zermelo.model.points.cutting.summaries import summarise
 from zermelo.model.python.enumerator import Enumerator
+from zermelo.model.reading.effects import Effects
+from zermelo.model.reading.onlookers import Onlookers
 from zermelo.model.reading.reach import Reach
+from zermelo.model.reading.traits import Traits
 from zermelo.rules.game import Game, Position, described
+from zermelo.rules.strategies import Strategy
 from zermelo.rules.turn import Ending, Turn
 from zermelo.rules.variables import Variables
 
@@ -42,33 +47,45 @@ Jumps = dict[int, tuple[str, tuple[State, ...]]]
 
 def live_only_for_telling(game: Game) -> set[str]:
     """The variables that a point forgets, though `t.say` or `final=` may read them later."""
-    classes = Reach.of(game).classes
+    effects = Effects(Traits(Reach.of(game)))
     told, silent = (
         {(cut.line, flow.labels[name]) for cut in cuts_of(flow).values() for name in cut.variables}
-        for flow in (flow_of(game, classes, tells=True), flow_of(game, classes))
+        for flow in (flow_of(game, effects, tells=True), flow_of(game, effects))
     )
     return {name for _, name in told - silent}
 
 
 class PointGame(GameWithPoints):
-    """The same game as `real`, in shorter steps. Raises `CannotMerge` if the rules cannot be cut at points."""
+    """The same game as `real`, in shorter steps. Raises `CannotMerge` if the rules cannot be cut at points.
 
-    def __init__(self, real: Game, keeps_position: bool, may_mix: bool = False) -> None:
+    `onlookers` are the functions that will be shown decisions. A variable keeps its order wherever one may read it.
+    """
+
+    def __init__(
+        self, real: Game, keeps_position: bool, may_mix: bool = False, onlookers: Sequence[Strategy] = ()
+    ) -> None:
         if not isinstance(real.rules, FunctionType) or real._lists_moves:
             raise CannotMerge("the rules are not a plain function")
         super().__init__(real, self._run)
         self.keeps_position = keeps_position
-        surroundings = Reach.of(real)
-        self.states, self.tests_identity = States(surroundings), surroundings.tests_identity
+        traits = Traits(reach := Reach.of(real))
+        if traits.unknown:
+            raise CannotMerge(f"{traits.unknown}; call it from a function under functools.cache, or use plain data")
+        self.states, self.tests_identity = States(traits), reach.tests_identity
+        self.helpers = helpers_for(Loops(reach.objects))
+        reading = Onlookers(
+            onlookers, Effects(Traits(Reach.of(real, dict(enumerate(onlookers)))) if onlookers else traits)
+        )
         try:
-            self.flow = flow = flow_of(real, surroundings.classes)
-            self.hands = hands(flow)
+            self.flow = flow = flow_of(real, Effects(traits))
+            self.hands = hands(flow, shown_at_choices(flow, reading.may_read_order))
+            unordered = in_any_order(flow, shown_at_choices(flow, reading.may_read))
             summarise(flow, self.hands)
             cuts = cuts_of(flow)
             self.cuts = list(cuts.values())
             self.shared = {} if keeps_position else shared_parts(self.cuts)
             self.definitions = written(flow, cuts, self.hands)
-            self._from_cut = self.functions(self.definitions, HELPERS)
+            self._from_cut = self.functions(self.definitions, self.helpers)
         except (RecursionError, SyntaxError) as error:
             raise CannotMerge(f"the rules cannot be written out again ({error})") from None
         for node in (each for definition in self.definitions for each in ast.walk(definition)):
@@ -84,7 +101,6 @@ class PointGame(GameWithPoints):
         self.keeps_fields = (keeps_position,) * len(cuts)
         if keeps_position and not flow.turn_attributes:
             self.keeps_fields = before_choices(self.cuts, self.definitions)
-        unordered = in_any_order(flow)
         self._unordered = [{at for at, name in enumerate(cut.variables, 1) if name in unordered} for cut in self.cuts]
         self.blank: Position = (None,) * len(real.fields)
         self.jumps: Jumps = {}
@@ -147,11 +163,21 @@ class PointGame(GameWithPoints):
         stored = {each.id for each in inside if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
         return set(self.real.fields) - {self.flow.labels.get(name) for name in stored}
 
-    def names_at(self, line: int) -> dict[str, bool] | None:
-        """For each variable that is live at the choices on a line, whether it is kept sorted. None with no choice."""
+    def names_at(self, line: int) -> set[str] | None:
+        """The names of the variables that are live at the choices on a line; None if it has no choice."""
         cuts = [cut for cut in self.cuts if cut.line == line and cut.verb == "choose"]
-        named = [(name, cut.variables[index - 1]) for cut in cuts for name, index in self.labels(cut).items()]
-        return {name: variable in self.hands for name, variable in named} if cuts else None
+        return {name for cut in cuts for name in self.labels(cut)} if cuts else None
+
+    @cached_property
+    def sorted_names(self) -> set[str]:
+        """The names of the lists that may be sorted at a choice."""
+        choices = [cut for cut in self.cuts if cut.verb == "choose"]
+        return {self.flow.labels[name] for cut in choices for name in cut.variables if name in self.hands}
+
+    def as_kept(self, variables: Mapping[str, Any]) -> dict[str, Any]:
+        """Variables by their names in the rules, with each list sorted that the points keep sorted."""
+        names = self.sorted_names
+        return {name: in_order(copy.copy(value)) if name in names else value for name, value in variables.items()}
 
     def frozen(self, values: tuple[Any, ...]) -> State:
         """The hashable state for `values`: a cut's number, and then its live variables."""
@@ -175,7 +201,7 @@ class PointGame(GameWithPoints):
         """The function and state that run a point's later ways, without working out its options again if safe."""
         if (number := state[0]) not in self._reruns:
             made = Rerun(self.definitions[number], self.flow.namespace)
-            self._reruns[number] = made, self.functions([made.definition], HELPERS)[0]
+            self._reruns[number] = made, self.functions([made.definition], self.helpers)[0]
         (rerun, function), (values, can_change) = self._reruns[number], self.states.thaw(state)
         holds_objects = can_change and not all(map(is_data, values))
         if not rerun.is_possible or holds_objects or (can_change and rerun.may_change_objects) or not is_plain(options):

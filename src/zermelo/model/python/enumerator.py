@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from zermelo.algebra.numbers import Number, comparable, holds_symbol
 from zermelo.errors import CrowdedStep, RulesError
@@ -29,8 +32,8 @@ class _Given(NamedTuple):
     """An event, and the arguments of the verb that it was made from."""
 
     event: Event
-    options: Any
-    weights: Any
+    options: tuple[Any, Any]
+    weights: tuple[Any, Any]
 
 
 class Enumerator(Turn):
@@ -141,16 +144,14 @@ class Enumerator(Turn):
         event = self.path[depth := len(self._events) - 1]
         self._listed_again += len(event.options) * (len(event.options) > 10 * _WIDE)
         if len(event.options) > _WIDE and len(event.children) < 2 and not holds_symbol(event.options):
-            self._wide[depth] = _Given(event, options, weights)
+            self._wide[depth] = _Given(event, _as_given(options), _as_given(weights))
         return picked
 
     def _repeated(self, options: Any, weights: Any) -> Event | None:
         given = self._wide.get(depth := len(self._events))
         if given is None or depth >= len(self.path) or self.path[depth] is not given.event:
             return None
-        pairs = (options, given.options), (weights, given.weights)
-        is_same = all(new is old or (type(new) is type(old) is range and new == old) for new, old in pairs)
-        return given.event if is_same else None
+        return given.event if _is_as_given(options, given.options) and _is_as_given(weights, given.weights) else None
 
     def simultaneous(self, *options: Iterable[Any], seeing: Any = EVERYTHING) -> tuple[Any, ...]:
         depth = len(self._events)
@@ -277,6 +278,25 @@ class Enumerator(Turn):
             _skip_to_next_way(event)
         self.path.append(event)
         return event
+
+
+def _as_given(argument: Any) -> tuple[Any, Any]:
+    """A verb's argument, and what it holds if that can change."""
+    if type(argument) is np.ndarray:
+        return argument, (argument.shape, argument.tobytes())
+    if type(argument) in (dict, Counter):
+        return argument, ([*argument], [*argument.values()])
+    return argument, argument.copy() if type(argument) in (list, set) else None
+
+
+def _is_as_given(argument: Any, given: tuple[Any, Any]) -> bool:
+    """Whether an argument surely has the same items as one that `_as_given` noted."""
+    kind, (old, held) = type(argument), given
+    if kind in (tuple, frozenset, str, range, type(None)):
+        return argument is old or (kind is range is type(old) and argument == old)
+    if argument is not old or held is None:
+        return False
+    return bool((argument if kind in (list, set) else _as_given(argument)[1]) == held)
 
 
 def _skip_to_next_way(event: Event) -> None:

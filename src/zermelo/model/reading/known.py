@@ -66,6 +66,17 @@ CHANGING_METHODS = frozenset(
 MAKING_CONTAINERS = (list, dict, set, sorted, deque, Counter, defaultdict, bytearray)  # each call gives a new one
 ADDING_METHODS = frozenset({"append", "appendleft", "extend", "add", "update", "clear"})  # these return None
 
+# Of the self-contained libraries: what gives an iterator without being a class of iterators or a generator function.
+ITERATOR_NAMES = frozenset({"iter", "tee", "from_iterable", "elements", "finditer", "flat", "__iter__", "__reversed__"})
+# The functions, methods and verbs that keep no iterator which they are given.
+USING_UP = frozenset(
+    {"all", "any", "sum", "min", "max", "next", "sorted", "list", "tuple", "set", "frozenset", "dict", "Counter"}
+    | {"deque", "join", "extend", "update", "fromkeys", "prod", "fsum", "reduce", "chance", "choose", "deal"}
+)
+_EXACT_MODULES = {"builtins", "collections", "itertools", "functools", "fractions", "dataclasses", "enum", "typing"}
+_EXACT_MODULES |= {"abc", "bisect", "copy", "heapq", "types", "zermelo"}
+_INEXACT = (float, complex, Decimal)
+
 _SELF_CONTAINED_MODULES = {
     *("abc", "array", "bisect", "cmath", "collections", "contextlib", "copy", "dataclasses", "decimal", "enum"),
     *("fractions", "functools", "heapq", "itertools", "math", "numbers", "operator", "re", "reprlib", "statistics"),
@@ -120,6 +131,17 @@ def _receiver(thing: Any) -> Any:
 def is_atom(value: Any) -> bool:
     """Whether a value cannot change and holds nothing that can."""
     return type(value) in ATOMS
+
+
+def is_inexact(value: Any) -> bool:
+    """Whether a value is a number whose arithmetic rounds."""
+    return isinstance(value, _INEXACT)
+
+
+def makes_no_floats(name: str) -> bool:
+    """Whether the library's function or class of this `library_name` gives only exact numbers, if it is given such."""
+    is_inexact = name in ("builtins.float", "builtins.complex", "builtins.pow")
+    return name.partition(".")[0] in _EXACT_MODULES and not is_inexact
 
 
 def is_container(value: Any) -> bool:

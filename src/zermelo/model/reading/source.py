@@ -11,6 +11,7 @@ from functools import lru_cache
 from types import CodeType, FunctionType
 
 from zermelo.model.obstacles import CannotCompile
+from zermelo.model.reading.grammar import line_of_unknown_syntax
 from zermelo.support.sources import texts_of
 
 Definition = ast.FunctionDef | ast.Lambda
@@ -22,8 +23,11 @@ def definition_of(function: FunctionType) -> Definition:
         return written  # generated from rules cut at points
     code = function.__code__
     for text in texts_of(code.co_filename, function.__globals__):
-        if (found := _definitions(text, code)) is not None:
-            return found
+        if (found := _definitions(text, code)) is None:
+            continue
+        if (line := line_of_unknown_syntax(found)) is not None:
+            raise CannotCompile(f"{code.co_filename}, line {line}: this syntax is newer than any that Zermelo reads.")
+        return found
     raise CannotCompile(
         f"{code.co_filename}, line {code.co_firstlineno}: the source of {code.co_name} is not in a file, "
         "or has changed since it was run."

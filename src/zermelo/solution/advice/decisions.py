@@ -16,7 +16,7 @@ from zermelo.model.obstacles import CannotMerge
 from zermelo.model.revealing import Revealed
 from zermelo.model.tree import Event
 from zermelo.rules.game import Position
-from zermelo.rules.strategies import Decision, events_seen
+from zermelo.rules.strategies import Decision, Strategy, events_seen
 from zermelo.rules.turn import EVERYTHING
 from zermelo.rules.variables import Reader
 from zermelo.solution.backend import Backend
@@ -54,10 +54,18 @@ class Side:
     """The game that lies ahead of a solution, in which `player` maximises.
 
     `asked` names the question in a refusal. It is None where only the best moves are wanted, and no values.
-    With `by_events`, ways through a step are kept apart even if the solution merges them.
+    With `by_events`, ways through a step are kept apart even if the solution merges them. `features` are the
+    functions that will be shown decisions, for which lists keep their order.
     """
 
-    def __init__(self, backend: Backend, player: int, asked: str | None, by_events: bool = False) -> None:
+    def __init__(
+        self,
+        backend: Backend,
+        player: int,
+        asked: str | None,
+        by_events: bool = False,
+        features: tuple[Strategy, ...] = (),
+    ) -> None:
         facts = backend.facts()
         facts.game._check_player(player)
         if facts.events and asked:
@@ -72,6 +80,8 @@ class Side:
         if by_events:
             tuning = replace(view.graphs.request.tuning, merge_after_ways=math.inf, merge_after_events=math.inf)
             view = self.solve_again(view, merges=False, tuning=tuning)
+        elif features and points is not None:
+            view = self.solve_again(view, onlookers=features)
         elif is_mirrored or (points is not None and (len(view.solved.graph.keys) > 1 or not points.are_all_listed)):
             request = view.graphs.request
             most = request.max_positions if asked else request.tuning.unasked_rule_positions
@@ -218,10 +228,12 @@ class Side:
         return found
 
 
-def from_side(backend: Backend, player: int, asked: str, question: Callable[[Side], Answer]) -> Answer:
+def from_side(
+    backend: Backend, player: int, asked: str, question: Callable[[Side], Answer], features: tuple[Strategy, ...] = ()
+) -> Answer:
     """The answer at the points of a game; or by its events, if the user's functions tell apart the ways to a point."""
     try:
-        return question(Side(backend, player, asked))
+        return question(Side(backend, player, asked, features=features))
     except CannotMerge as obstacle:
         if lists_points(backend.whole().solved):
             raise Unsupported(f"{asked} needs the ways through a step to be merged here, but {obstacle}.") from None

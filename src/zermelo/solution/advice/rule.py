@@ -5,6 +5,8 @@ what each move loses, weighted by how often it comes up; the rule is tried again
 Whatever is found, its value comes from solving the game with its own source as a fixed strategy.
 """
 
+import hashlib
+import linecache
 from functools import cached_property
 from numbers import Integral
 from typing import Any
@@ -53,7 +55,9 @@ class Rule:
     @cached_property
     def _function(self) -> Strategy:
         namespace: dict[str, Any] = dict(self._features)
-        exec(self.source, namespace)
+        name = f"<rule {hashlib.sha256(self.source.encode()).hexdigest()}>"  # so that its source can be read
+        linecache.cache[name] = len(self.source), None, self.source.splitlines(keepends=True), name
+        exec(compile(self.source, name, "exec"), namespace)
         return namespace["rule"]
 
     def __call__(self, decision: Decision) -> Any:
@@ -77,7 +81,9 @@ def rule_of(backend: Backend, size: int, player: int, features: Features | None)
     if not isinstance(size, Integral) or not 1 <= size <= MAX_SIZE:
         raise SettingError(f"size= is the most cases, a whole number from 1 to {MAX_SIZE}, not {size!r}.")
     check_features(features)
-    return from_side(backend, player, "rule", lambda side: _rule(side, size, features or {}))
+    return from_side(
+        backend, player, "rule", lambda side: _rule(side, size, features or {}), (*(features or {}).values(),)
+    )
 
 
 def _rule(side: Side, size: int, features: Features) -> Rule:

@@ -111,7 +111,11 @@ def _variables(side: Side, shown: Sequence[Shown]) -> Iterator[Column]:
     for name in dict.fromkeys(name for row in rows for name in row):
         is_everywhere = all(name in row for row in rows)
         python = f"variables[{name!r}]" if is_everywhere else f"variables.get({name!r})"
-        yield "the round" if name == "_" else name, python, [row.get(name) for row in rows]
+        cells = [row.get(name) for row in rows]
+        if name not in side.points.sorted_names:
+            yield "the round" if name == "_" else name, python, cells
+        elif {type(item) for cell in cells for item in cell or ()} in ({int}, {str}):  # a point has no other order
+            yield f"sorted {name}", f"sorted({python} or ())", [sorted(cell or ()) for cell in cells]
 
 
 def check_features(given: Any) -> None:

@@ -72,6 +72,8 @@ def explanation_of(solved: Solved, models: Models) -> Explanation:
         *dict.fromkeys(f"{each}." for each in unknown if each.place),
         *explanation(effort, keys, limits_for(game, None).values_of),
     ]
+    if game is not models.game and models.point_game and (doubt := models.point_game.flow.effects.doubt):
+        lines.append(f"Fewer ways may have merged, since reading a value may change something: {doubt}.")
     if solved.exact and not solved.is_staged and effort.solving_seconds > max(1, effort.seconds):
         lines.append("Try: exact=False (--bounded), for floats within a proven bound.")
     return Explanation("\n".join(lines))

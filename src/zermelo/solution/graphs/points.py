@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from copy import copy
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
@@ -20,7 +19,6 @@ from zermelo.model.tree import Event, Leaf
 from zermelo.rules.game import Position, described
 from zermelo.rules.lotteries import MAX_WAYS
 from zermelo.rules.turn import MAX_EVENTS, Ending
-from zermelo.rules.variables import in_order
 from zermelo.solution.graphs.placing import first_event, possible
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
 from zermelo.solvers.solved import Solved
@@ -185,8 +183,7 @@ def decision_with(view: View, variables: Mapping[str, Any]) -> tuple[Any, list[i
     from zermelo.explore.merging.walk import PointWalk, Reached
 
     game: Any = view.graphs.models.point_game
-    hands = {game.flow.labels[name] for name in game.hands}
-    variables = {name: in_order(copy(value)) if name in hands else value for name, value in variables.items()}
+    variables = game.as_kept(variables)
     if (place := _looked_up(view, variables)) is not None:
         return place, None
     start, found = Reached((*view.position, None), view.player if view.solved.outline.tracks_players else 0), []

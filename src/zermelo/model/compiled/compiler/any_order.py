@@ -1,11 +1,10 @@
 # mypy: ignore-errors
 """Go through a set in any order where the result cannot depend on it, as in `sum(price[card] for card in hand)`.
 
-The true order of a frozenset in a field costs a run of the rules in Python at each position. The functions after
-`is_harmless` are written in the Python that compiles.
+The true order of a frozenset in a field costs a run of the rules in Python at each position. These functions
+are written in the Python that compiles.
 """
 
-import ast
 from fractions import Fraction
 from typing import Any
 
@@ -13,14 +12,6 @@ from zermelo.model.compiled.compiler.library import is_set, redo, serve
 from zermelo.model.compiled.machine import layout as at
 
 CONSUMERS = ("any", "all", "sum", "min", "max", "sorted", "set", "frozenset")
-HARMLESS_CALLS = (*CONSUMERS, "abs", "bool", "int", "len", "range", "tuple")
-
-
-def is_harmless(node: ast.expr, is_built_in: Any) -> bool:
-    """Whether a comprehension surely uses no verb and changes nothing."""
-    calls = [getattr(each.func, "id", None) for each in ast.walk(node) if isinstance(each, ast.Call)]
-    has_keywords = any(isinstance(each, ast.NamedExpr | ast.keyword) for each in ast.walk(node))
-    return not has_keywords and all(name in HARMLESS_CALLS and is_built_in(name) for name in calls)
 
 
 def source(items: Any) -> Any:

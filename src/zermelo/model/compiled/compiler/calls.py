@@ -13,7 +13,7 @@ from functools import partial
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
 
-from zermelo.model.compiled.compiler import containers, library, methods, telling
+from zermelo.model.compiled.compiler import containers, library, methods
 from zermelo.model.compiled.compiler.operations import Body
 from zermelo.model.compiled.compiler.records import Records
 from zermelo.model.compiled.compiler.values import (
@@ -28,13 +28,13 @@ from zermelo.model.compiled.compiler.values import (
     Stream,
     Value,
     Word,
-    owner_of,
 )
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine import records
 from zermelo.model.compiled.machine.heap import Heap
 from zermelo.model.compiled.machine.memo import Memo
-from zermelo.model.reading import known
+from zermelo.model.reading import known, telling
+from zermelo.model.reading.effects import Lookup
 from zermelo.model.reading.source import Definition, bindings, definition_of, kinds_in
 from zermelo.rules.turn import Turn
 
@@ -45,8 +45,8 @@ _METHODS = methods.METHODS | containers.METHODS
 class Compiler(Records):
     """The whole compiler: adds calls to the classes that it extends."""
 
-    def __init__(self, heap: Heap, memo: Memo) -> None:
-        super().__init__(heap, memo)
+    def __init__(self, heap: Heap, memo: Memo, only_reads: Callable[[ast.AST, Lookup], bool]) -> None:
+        super().__init__(heap, memo, only_reads)
         self._calling: list[Definition] = []
         self.intrinsics: dict[Any, Callable[..., Value]] = {
             len: self.length,
@@ -75,7 +75,7 @@ class Compiler(Records):
         owner, name = self.visit(node.func.value, scope), node.func.attr
         held = owner.value if isinstance(owner, Known) else None
         if isinstance(held, Turn):
-            quiet = telling.silenced(node, lambda name: None if owner_of(name, scope) else scope.outside.get(name))
+            quiet = telling.silenced(node, partial(self.is_harmless, scope=scope))
             if quiet is None:
                 return Known(None)
             node = quiet

@@ -282,6 +282,10 @@ class Expressions(Operations):
             Known(containers.set_of), [self.on_GeneratorExp(node, scope)], {}
         )
 
+    def is_harmless(self, node: ast.AST, scope: Scope) -> bool:
+        """Whether some of the user's syntax surely uses no verb and changes nothing."""
+        return self.only_reads(node, lambda name: None if owner_of(name, scope) else scope.outside.get(name))
+
     def in_any_order(self, name: str, node: ast.expr, scope: Scope) -> Value | None:
         """A built-in function of a comprehension, if it may be one over a frozenset whose order does not matter."""
 
@@ -290,7 +294,7 @@ class Expressions(Operations):
 
         if not (frozenset in self.field_types and scope.filename and isinstance(node, ast.GeneratorExp | ast.SetComp)):
             return None
-        if name not in any_order.CONSUMERS or not is_built_in(name) or not any_order.is_harmless(node, is_built_in):
+        if name not in any_order.CONSUMERS or not is_built_in(name) or not self.is_harmless(node, scope):
             return None
         outermost: Value = self.visit(node.generators[0].iter, scope)
         is_unordered: Value = Known(False)

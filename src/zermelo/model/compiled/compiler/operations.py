@@ -1,5 +1,6 @@
 """Compile Python's operations on values. An operation on constants is done at once, by Python."""
 
+import ast
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
@@ -9,6 +10,7 @@ from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine.heap import Heap, NoWord
 from zermelo.model.compiled.machine.memo import OPERATIONS, Memo
 from zermelo.model.obstacles import CannotCompile
+from zermelo.model.reading.effects import Lookup
 from zermelo.rules.turn import Turn
 
 Body = Callable[[Value], None]
@@ -19,7 +21,8 @@ _UNROLLED_ITEMS = 4
 class Operations:
     """The base of the compiler: operations on values, with no knowledge of syntax."""
 
-    def __init__(self, heap: Heap, memo: Memo) -> None:
+    def __init__(self, heap: Heap, memo: Memo, only_reads: Callable[[ast.AST, Lookup], bool]) -> None:
+        self.only_reads = only_reads  # whether running some of the user's syntax surely changes nothing
         self.heap, self.memo, self.out = heap, memo, Emitter()
         self._constants: dict[int, tuple[Any, int]] = {}
         self._is_unrolling = False

@@ -31,6 +31,7 @@ from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine.heap import Heap
 from zermelo.model.compiled.machine.memo import Memo
 from zermelo.model.compiled.machine.questions import PER_LOOP, PER_SERVICE
+from zermelo.model.reading.effects import Lookup
 from zermelo.rules.turn import Turn
 
 _MAX_FUNCTIONS = 30
@@ -40,8 +41,8 @@ _DATA = int | float | Fraction | str | tuple | frozenset | None
 class Remembering(Statements):
     """Adds remembered results and functions that call themselves to `Statements`."""
 
-    def __init__(self, heap: Heap, memo: Memo) -> None:
-        super().__init__(heap, memo)
+    def __init__(self, heap: Heap, memo: Memo, only_reads: Callable[[ast.AST, Lookup], bool]) -> None:
+        super().__init__(heap, memo, only_reads)
         self._functions: dict[tuple[Any, ...], tuple[str, Any]] = {}
 
     def on_ListComp(self, node: ast.ListComp, scope: Scope) -> Value:

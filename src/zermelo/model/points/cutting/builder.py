@@ -12,8 +12,11 @@ from typing import Any
 from zermelo.model.obstacles import CannotCompile, CannotMerge
 from zermelo.model.points.cutting.flow import Block
 from zermelo.model.points.cutting.holders import Holders
-from zermelo.model.points.cutting.names import TURN, Function, is_variable, load, own, store
+from zermelo.model.points.cutting.names import TURN, Function, bound_in, is_variable, load, own, parameters_of, store
+from zermelo.model.reading import known
+from zermelo.model.reading.effects import Effects
 from zermelo.model.reading.source import definition_of
+from zermelo.model.reading.traits import last_name
 
 EVENT_VERBS = ("flip", "flips", "roll", "dice", "chance", "deal", "choose", "simultaneous")
 UNKNOWN: Any = object()
@@ -33,9 +36,10 @@ class Callee:
 class Builder:
     """Builds blocks of statements, adding to the current `block`."""
 
-    def __init__(self, classes: list[type]) -> None:
-        self.classes = classes  # the user's classes, whose methods may take `t`
-        self.holders = Holders(classes)
+    def __init__(self, effects: Effects) -> None:
+        self.effects, self.traits = effects, effects.traits
+        self.classes = self.traits.reach.classes  # the user's classes, whose methods may take `t`
+        self.holders = Holders(self.traits)
         self.namespace: dict[str, Any] = {}
         self.labels: dict[str, str] = {}
         self.indices: dict[str, str] = {}
@@ -135,6 +139,8 @@ class Builder:
         function: Any
         function, given, method = self.known(call.func), [], None
         if function is UNKNOWN and isinstance(call.func, ast.Attribute):
+            if self.traits.may_rebind(call.func.attr):
+                return None
             found = {vars(each).get(call.func.attr) for each in self.classes if call.func.attr in vars(each)}
             function, method = found.pop() if len(found) == 1 else None, call.func.attr
         elif isinstance(function, partial) and not function.keywords:
@@ -159,9 +165,35 @@ def _is_ordinary(function: Function) -> bool:
     guarded = [each for node in inside if isinstance(node, ast.Try | ast.TryStar | ast.With) for each in own(node)]
     return not (
         function.args.kwarg
+        or _may_leave_a_closure(function)
         or any(isinstance(node, ast.Yield | ast.YieldFrom) for node in inside)
         or any(isinstance(node, ast.Return | ast.Break | ast.Continue) for node in guarded)
     )
+
+
+def _may_leave_a_closure(function: Function) -> bool:
+    """Whether a closure may keep a function's variables past its end. Once written out, its calls share variables."""
+    variables = {*parameters_of(function), *bound_in(function)}
+    nodes = list(ast.walk(function))[1:]
+    used: list[ast.AST] = []  # the expressions that are surely done with before the function ends
+    for node in nodes:
+        match node:
+            case ast.Call(called, arguments, keywords):
+                used += [called, *(each.value for each in keywords if each.arg == "key")]
+                used += arguments if last_name(called) in known.USING_UP else ()
+            case ast.For(iter=items) | ast.Starred(items) | ast.Assign([ast.Tuple() | ast.List()], items):
+                used.append(items)
+            case ast.comprehension(iter=items):
+                used.append(items)
+    names = [each for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load)]
+    named = {id(each.value): each.targets[0] for each in nodes if isinstance(each, ast.Assign) and not each.targets[1:]}
+    for node in (each for each in nodes if isinstance(each, Function | ast.GeneratorExp)):
+        name = getattr(node, "name", None) or getattr(named.get(id(node)), "id", None)
+        places = [node] if name is None else [each for each in names if each.id == name]
+        encloses = any(isinstance(each, ast.Name) and each.id in variables for each in ast.walk(node))
+        if encloses and not all(each in used for each in places):
+            return True
+    return False
 
 
 def is_turn(node: ast.AST) -> bool:

@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from types import FunctionType
 from typing import Any
 
-from zermelo.model.compiled.compiler.telling import Silencer
 from zermelo.model.obstacles import CannotMerge
 from zermelo.model.points.cutting import names
 from zermelo.model.points.cutting.builder import Callee, is_fixed
 from zermelo.model.points.cutting.expressions import Expressions
 from zermelo.model.points.cutting.flow import Block, Flow, Frame, Pop, Push, Unset
 from zermelo.model.points.cutting.names import TURN, Function, Renamer, load, own, store
+from zermelo.model.reading.effects import Effects
+from zermelo.model.reading.telling import Silencer
 from zermelo.rules.game import Game
 
 _READ_THE_FRAME = ("locals", "vars", "eval", "exec", "globals", "super", "dir")
@@ -42,8 +43,8 @@ class _Call:
 class Calls(Expressions):
     """Adds calls of the user's functions to `Expressions`. A subclass supplies `statement`."""
 
-    def __init__(self, classes: list[type], filename: str, tells: bool) -> None:
-        super().__init__(classes)
+    def __init__(self, effects: Effects, filename: str, tells: bool) -> None:
+        super().__init__(effects)
         self.filename, self.tells = filename, tells
         self.calls: list[_Call] = []
 
@@ -66,7 +67,8 @@ class Calls(Expressions):
         self.add(ast.Return(ast.Constant(None)))
         fields = [call.variables[name] for name in game.fields]
         start.names = [name for name in self.labels if name not in fields]
-        return Flow(entry, fields, self.namespace, self.labels, self.indices, self.functions, self.holders.attributes)
+        found = self.namespace, self.labels, self.indices, self.functions, self.holders.attributes
+        return Flow(entry, fields, *found, self.effects)
 
     def _begin(self, callee: Callee, arguments: dict[str, ast.expr], is_last: bool) -> _Call:
         node = callee.node
@@ -101,7 +103,8 @@ class Calls(Expressions):
         if (owner := call.variables.get(first)) and first not in names.bound_in(node):
             body, held = self.holders.with_turn(body, owner)
         if not self.tells:
-            body = list(map(Silencer(TURN, self.namespace.get).visit, body))
+            silencer = Silencer(TURN, lambda each: self.effects.only_reads(each, self.namespace.get))
+            body = list(map(silencer.visit, body))
         inside = [each for statement in body for each in ast.walk(statement)]
         rebound = {name for each in inside if isinstance(each, ast.Nonlocal) for name in each.names}
         if any("@" in name for name in rebound):

@@ -13,7 +13,7 @@ from typing import Any
 from zermelo.model.points.cutting.builder import Builder, Callee, is_fixed, verb_of
 from zermelo.model.points.cutting.flow import Block
 from zermelo.model.points.cutting.helpers import EAGER_ITERATORS
-from zermelo.model.points.cutting.names import Comprehension, Renamer, load, targets_of
+from zermelo.model.points.cutting.names import Comprehension, Renamer, load, mentioned, targets_of
 
 Body = Callable[[ast.expr, Block], None]  # writes one round of a loop, given its item and the start of the next round
 Cursor = Callable[[Block], ast.expr]  # writes a step to the next item, given where to go if there is none
@@ -143,10 +143,13 @@ class Expressions(Builder):
         is_join = isinstance(function, ast.Attribute) and function.attr == "join" and is_fixed(function.value)
         reads_all = is_join or self._is(function, *_READ_AT_ONCE) or verb_of(node) in ("chance", "choose", "deal")
         items = arguments[0] if reads_all and len(arguments) == 1 else None
-        if isinstance(items, ast.GeneratorExp) and self.draws(items) and not any(map(self.draws, node.keywords)):
-            arguments[0] = self._collected(items)
         if any(keyword.arg is None for keyword in node.keywords):
             return node
+        is_method = isinstance(function, ast.Attribute) and not verb_of(node)
+        if is_method and any(map(self.draws, (*arguments, *node.keywords))) and self.traits.may_rebind(function.attr):  # type: ignore[attr-defined]
+            return node  # Python looks the method up before the events, and a bound method cannot wait at a point
+        if isinstance(items, ast.GeneratorExp) and self.draws(items) and self._can_wait(node, items):
+            arguments[0] = self._collected(items, is_checked=self._is(function, dict, sum, max, min))
         head = function.value if isinstance(function, ast.Attribute) else function
         head, *done = self.operands([head, *arguments, *(keyword.value for keyword in node.keywords)])
         function = ast.Attribute(head, function.attr, ast.Load()) if isinstance(function, ast.Attribute) else head
@@ -158,6 +161,25 @@ class Expressions(Builder):
         self.block.verb, self.block.line = verb, node.lineno
         call.is_cut = True  # type: ignore[attr-defined]
         return self.kept(call)
+
+    def _can_wait(self, call: ast.Call, items: ast.GeneratorExp) -> bool:
+        """Whether a call's keywords mean the same if they are worked out, and used, only once `items` is listed."""
+        for keyword in call.keywords:
+            value = keyword.value
+            if keyword.arg == "key" and not self._is(call.func, sorted):  # it is called as each item comes
+                called = value.body if isinstance(value, ast.Lambda) else ast.Call(value, [], [])
+                if mentioned(value) or not self.effects.only_reads(called, self.namespace.get):
+                    return False
+            elif isinstance(value, ast.Name):
+                if self._may_set(value.id, [items]):
+                    return False
+            elif self.draws(value) or (mentioned(value) and not isinstance(value, ast.Lambda)):
+                return False
+        return True
+
+    def _settled(self, written: ast.expr, item: ast.expr) -> ast.expr:
+        """An item that is read earlier or later than Python would, with a check that the item cannot change."""
+        return item if _is_number(written) else self.call("settled", item)
 
     def _is(self, node: ast.expr, *functions: Any) -> bool:
         known = self.known(node)
@@ -177,6 +199,7 @@ class Expressions(Builder):
         self.let(result, starts.get(function, ast.Tuple([], ast.Load())))
 
         def add(item: ast.expr, onward: Block) -> None:
+            item = item if is_lazy else self._settled(items.elt, item)
             if function is sum:
                 self.let(result, ast.BinOp(load(result), ast.Add(), item))
             elif function in (max, min):
@@ -200,11 +223,12 @@ class Expressions(Builder):
             return self.call(function, load(result))
         return self.call("summed", load(result)) if function is sum else load(result)
 
-    def _collected(self, node: Comprehension) -> ast.expr:
+    def _collected(self, node: Comprehension, is_checked: bool = False) -> ast.expr:
         result = self.variable()
         self.let(result, ast.List([], ast.Load()))
 
         def add(item: ast.expr, _: Block) -> None:
+            item = self._settled(node.elt, item) if is_checked else item  # type: ignore[union-attr]
             self.add(ast.Expr(ast.Call(ast.Attribute(load(result), "append", ast.Load()), [item], [])))
 
         self._generate(node, add)
@@ -266,6 +290,8 @@ class Expressions(Builder):
                     if isinstance(listed, ast.List) or (is_fixed(listed) and order is not reversed):
                         listed = self.call(tuple, listed)  # nothing can change it
                     return self._indexed(self.call("sequence" if order is reversed else "unchanging", listed), order)
+                if isinstance(function, ast.Attribute) and function.attr == "keys" and not count:
+                    return self._indexed(self.call("keys", self.value(function.value)))
                 if isinstance(function, ast.Attribute) and function.attr in ("items", "values") and not count:
                     return self._through_mapping(self.kept(self.value(function.value)), function.attr == "items")
             case ast.Call(function, [first], [ast.keyword("start", start)]) if self._is(function, enumerate):
@@ -332,6 +358,16 @@ class Expressions(Builder):
 
 def _holds_expressions(part: Any) -> bool:
     return isinstance(part[0] if type(part) is list and part else part, ast.expr)
+
+
+def _is_number(node: ast.expr) -> bool:
+    """Whether an expression surely gives a number or a truth."""
+    match node:
+        case ast.BinOp(left, _, right) | ast.Compare(left, _, [right]) | ast.IfExp(_, left, right):
+            return _is_number(left) and _is_number(right)
+        case ast.Call():
+            return verb_of(node) in ("roll", "flip", "flips")
+    return _is_whole(node)
 
 
 def _is_whole(node: ast.expr) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from zermelo.model.points.cutting.names import mentioned, reads_and_sets
+from zermelo.model.reading.effects import Effects
 
 
 @dataclass(eq=False)
@@ -69,6 +70,7 @@ class Flow:
     indices: dict[str, str]  # the variables that say how far a `for` loop has come, with the name of its target or ""
     functions: dict[str, ast.FunctionDef]  # inner functions, which are defined anew wherever they are needed
     turn_attributes: set[str]  # the attributes in which the rules' objects hold `t`
+    effects: Effects  # judges what only reads
 
     def with_functions(self, names: set[str]) -> set[str]:
         """`names`, and every variable that the inner functions among those names mention."""

@@ -3,16 +3,19 @@
 import itertools
 import operator
 import sys
-from collections import deque
-from collections.abc import Iterable, KeysView, Mapping
 from contextlib import suppress
-from enum import EnumType
+from decimal import Decimal
+from enum import Enum
+from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
+from zermelo.algebra.numbers import Symbolic
 from zermelo.model.marks import Missing
 from zermelo.model.obstacles import CannotMerge
+from zermelo.model.points.cutting.loops import Loops
 from zermelo.model.points.cutting.reruns import is_plain
-from zermelo.rules.variables import in_order
 
 # Iterators that read all of their arguments as soon as they are made.
 EAGER_ITERATORS = (
@@ -28,34 +31,48 @@ def bound(value: Any, name: str) -> Any:
     return value
 
 
+def in_order(items: Any) -> Any:
+    """A list, sorted in place, or a sorted tuple; if it holds only whole numbers or only text, so that no ties show."""
+    if type(items) not in (list, tuple) or set(map(type, items)) not in ({int}, {str}):
+        return items
+    if type(items) is tuple:
+        return tuple(sorted(items))
+    items.sort()
+    return items
+
+
 def whole(number: Any) -> int:
     """An argument of `range`, as a plain int."""
     return operator.index(number) + 0
 
 
-def sequence(items: Any) -> Any:
-    """What a `for` loop goes through, in a form that it can index. A list stays itself, since it may change."""
-    if type(items) in (list, tuple, str, range) or (isinstance(items, tuple) and hasattr(items, "_fields")):
-        return items
-    if isinstance(items, set | frozenset | dict | KeysView | deque | EnumType):
-        return tuple(items)
-    if not isinstance(items, Iterable):
-        iter(items)
-    raise CannotMerge(f"a loop with a chance or a choice in it goes through a {type(items).__name__}")
+def settled(item: Any) -> Any:
+    """An item that `sum`, `max` or the like reads at another time than in the real rules, which must not matter."""
+    if not _cannot_change(item):
+        raise CannotMerge(f"chances are summed or ranked in a comprehension that gives a {type(item).__name__}")
+    return item
 
 
-def unchanging(items: Any) -> Any:
-    """The items for a loop over `itertools.cycle`. A list is refused: `cycle` copies items as it first meets them."""
-    if isinstance(items, list):
-        raise CannotMerge("a loop with a chance or a choice in it cycles through a list; use a tuple")
-    return tuple(sequence(items))
+def _cannot_change(item: Any) -> bool:
+    if isinstance(item, tuple | frozenset):
+        return not hasattr(item, "__dict__") and all(map(_cannot_change, item))
+    return is_plain(item) or isinstance(item, Enum | Symbolic | Decimal | np.number | np.bool_)
 
 
-def keys(mapping: Any) -> tuple[Any, ...]:
-    """The keys by which a loop goes through a mapping's items or values."""
-    if not isinstance(mapping, Mapping):
-        raise CannotMerge(f"a loop with a chance or a choice in it goes through a {type(mapping).__name__}")
-    return tuple(mapping)
+def without_ties(items: Any) -> Any:
+    """The items of a set or a dict that may have been sorted, for `max`, `min` or `sorted`. Its order must not show."""
+    shapes = set(map(_shape, items))
+    if None in shapes or len(shapes) > 1:
+        raise CannotMerge("the rules rank the items of a set or a dict, and its order may settle a tie between them")
+    return items
+
+
+def _shape(item: Any) -> Any:
+    """What values have in common if they are in a total order, and are equal only where they are the same; or None."""
+    if type(item) is tuple:
+        parts = [*map(_shape, item)]
+        return None if None in parts else ("tuple of", parts[0]) if len(set(parts)) == 1 else tuple(parts)
+    return type(item) if type(item) in (int, str, bool, Fraction) or (type(item) is float and abs(item) > 0) else None
 
 
 def summed(total: Any) -> Any:
@@ -79,9 +96,9 @@ def has_method(owner: Any, name: str, function: Any) -> bool:
 
 
 def summary(function: Any, hand: Any) -> Any:
-    """`(function(hand),)`, worked out early. If the call fails or its result could change, `[hand]`, to call later."""
+    """`(function(hand),)`, worked out early. If it fails, or an item or its result can change, `[hand]`, for later."""
     with suppress(Exception):
-        if is_plain(value := function(hand)):
+        if all(map(_cannot_change, hand)) and is_plain(value := function(hand)):
             return (value,)
     return [hand]
 
@@ -97,20 +114,7 @@ def holds_turn(owner: Any, name: str, turn: Any) -> None:
         raise CannotMerge(f"the attribute {name} holds t in one object and something else in another")
 
 
-HELPERS = {
-    each.__name__: each
-    for each in (
-        bound,
-        whole,
-        sequence,
-        unchanging,
-        keys,
-        in_order,
-        summed,
-        first,
-        has_method,
-        holds_turn,
-        summary,
-        told,
-    )
-}
+def helpers_for(loops: Loops) -> dict[str, Any]:
+    """Every helper, by the name that the generated code calls."""
+    found: list[Any] = [bound, whole, in_order, settled, without_ties, summed, first, has_method, holds_turn]
+    return {each.__name__: each for each in (*found, summary, told, loops.sequence, loops.unchanging, loops.keys)}

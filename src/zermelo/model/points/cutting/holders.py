@@ -9,13 +9,14 @@ from typing import Any
 from zermelo.model.obstacles import CannotCompile
 from zermelo.model.points.cutting.names import TURN, load
 from zermelo.model.reading.source import definition_of
+from zermelo.model.reading.traits import Traits
 
 
 class Holders:
     """The names of the attributes that hold `t`, and of the methods that may come to read such an attribute."""
 
-    def __init__(self, classes: list[type]) -> None:
-        self.classes = classes
+    def __init__(self, traits: Traits) -> None:
+        self.classes, self._traits = traits.reach.classes, traits
         self.attributes: set[str] = set()
         self.methods: set[str] = set()
 
@@ -23,7 +24,9 @@ class Holders:
         """Note the attributes and methods of each of the user's classes that `nodes` call with `t`."""
         for call in (each for each in nodes if isinstance(each, ast.Call)):
             if any(known(call.func) is each for each in self.classes):
-                self.attributes |= _kept_as(known(call.func), call)
+                self.attributes |= {
+                    each for each in _kept_as(known(call.func), call) if not self._traits.may_rebind(each)
+                }
         members = [pair for each in self.classes for pair in vars(each).items() if inspect.isfunction(pair[1])]
         while more := {
             name for name, method in members if {*method.__code__.co_names} & (self.attributes | self.methods)

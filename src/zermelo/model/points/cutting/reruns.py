@@ -10,7 +10,6 @@ from zermelo.model.points.cutting.names import TURN, load
 from zermelo.model.reading import known
 
 _PLAIN = (int, str, bool, float, Fraction, type(None))
-_READ_ONLY = (all, any, enumerate, list, reversed)
 
 
 class Rerun(ast.NodeTransformer):
@@ -20,6 +19,7 @@ class Rerun(ast.NodeTransformer):
         self._namespace = namespace
         self.is_possible = not any(isinstance(each, ast.Nonlocal) for each in ast.walk(definition))
         self.may_change_objects = False  # whether working out the options may change an object
+        self._with_turn = {TURN, *(each.name for each in definition.body if isinstance(each, ast.FunctionDef))}
         self.definition = self.visit(copy.deepcopy(definition))
         self.names = {each.id for each in ast.walk(self.definition) if isinstance(each, ast.Name)}
 
@@ -28,7 +28,7 @@ class Rerun(ast.NodeTransformer):
             return self.generic_visit(node)
         inside = [each for argument in (*node.args, *node.keywords) for each in ast.walk(argument)]
         self.is_possible &= not any(
-            isinstance(each, ast.NamedExpr) or getattr(each, "id", "") == TURN for each in inside
+            isinstance(each, ast.NamedExpr) or getattr(each, "id", "") in self._with_turn for each in inside
         )
         self.may_change_objects = not all(self._only_reads(each) for each in inside if isinstance(each, ast.Call))
         call = ast.Call(ast.Attribute(load(TURN), "as_before", ast.Load()), [], [])
@@ -38,7 +38,10 @@ class Rerun(ast.NodeTransformer):
         if call.keywords:  # such as key=
             return False
         function = self._namespace.get(getattr(call.func, "id", ""))
-        return known.is_pure(function) or known.makes_iterator(function) or any(function is f for f in _READ_ONLY)
+        takes_functions = any(function is each for each in (map, filter, iter)) or (
+            known.is_lazy(function) and function is not zip
+        )
+        return (known.is_pure(function) or known.only_reads(function)) and not takes_functions
 
 
 def is_plain(value: Any) -> bool:

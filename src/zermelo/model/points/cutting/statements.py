@@ -14,20 +14,21 @@ from zermelo.model.obstacles import CannotCompile, CannotMerge
 from zermelo.model.points.cutting.calls import Calls
 from zermelo.model.points.cutting.flow import Block, Flow, find_live
 from zermelo.model.points.cutting.names import load, store
+from zermelo.model.reading.effects import Effects
 from zermelo.model.reading.source import definition_of
 from zermelo.rules.game import Game
 
 
-def flow_of(game: Game, classes: list[type], tells: bool = False) -> Flow:
+def flow_of(game: Game, effects: Effects, tells: bool = False) -> Flow:
     """A game's rules as blocks, with the variables live at each. What `t.say` reads counts only if `tells`."""
     rules = game.rules
     if not inspect.isfunction(rules) or hasattr(rules, "__wrapped__"):
         raise CannotMerge("the rules are wrapped by a decorator")
     try:
         node = definition_of(rules)
-    except CannotCompile:
-        raise CannotMerge("the source of the rules is not in a file, or has changed since it was run") from None
-    flow = _Statements(classes, rules.__code__.co_filename, tells).whole(game, node)
+    except CannotCompile as obstacle:
+        raise CannotMerge(str(obstacle).removesuffix(".")) from None
+    flow = _Statements(effects, rules.__code__.co_filename, tells).whole(game, node)
     find_live(flow)
     return flow
 

@@ -11,7 +11,7 @@ from collections.abc import Container
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
@@ -19,14 +19,16 @@ import numpy as np
 
 from zermelo.algebra.numbers import Symbolic
 from zermelo.model.obstacles import CannotMerge
-from zermelo.model.reading.reach import Reach
+from zermelo.model.points.cutting import layouts
+from zermelo.model.points.cutting.loops import Listed
+from zermelo.model.reading.traits import Traits
 from zermelo.rules.turn import Turn
 
 State = tuple[Any, ...]
 Met = dict[int, tuple[int, bool]]  # by an object's id: its number, and whether it has been met twice
 
 # The first item of a tuple that stands for something else. SAME is followed by which of the earlier objects it is.
-LIST, SAME, _TUPLE, _MAPPING, _SET, _DEQUE, _ARRAY, _OBJECT = _MARKS = tuple(f"\0{each}" for each in "LSTMEDAO")
+LIST, SAME, _TUPLE, _MAPPING, _SET, _DEQUE, _ARRAY, _OBJECT, _GAPPED = _MARKS = tuple(f"\0{c}" for c in "LSTMEDAOG")
 TRUE, FALSE, THE_TURN = "\0true", "\0false", "\0turn"
 LARGEST = 2**59
 _MOST_BITS = 1 << 22
@@ -45,7 +47,8 @@ class Overgrown(BaseException):
 class States:
     """Freezes and thaws the states of one game."""
 
-    def __init__(self, surroundings: Reach) -> None:
+    def __init__(self, traits: Traits) -> None:
+        surroundings, self._traits = traits.reach, traits
         self._surroundings, self._by_identity = surroundings, surroundings.tests_identity
         self._tokens: dict[Any, str] = {(bool, True): TRUE, (bool, False): FALSE}
         self.values: dict[str, Any] = {TRUE: True, FALSE: False}
@@ -55,8 +58,16 @@ class States:
 
     def freeze(self, values: tuple[Any, ...], in_any_order: Container[int] = ()) -> State:
         """The hashable state for `values`. Sets and dicts at the indices `in_any_order` are sorted."""
-        state = list(values)
+        if Listed not in map(type, values):
+            return self._state(values, in_any_order, {})
+        # What a loop goes through can only change while some other variable leads to it. Else its items are enough.
         met: Met = {}
+        state = self._state(tuple([each.checked() if type(each) is Listed else each for each in values]), (), met)
+        kept = [each.checked() if type(each) is Listed and id(each.container) not in met else each for each in values]
+        return self._state(tuple(kept), in_any_order, {}) if in_any_order or Listed in map(type, kept) else state
+
+    def _state(self, values: tuple[Any, ...], in_any_order: Container[int], met: Met) -> State:
+        state = list(values)
         was_sorted = []
         for index, value in enumerate(values):
             if type(value) is not int or not -LARGEST < value < LARGEST:
@@ -69,7 +80,7 @@ class States:
         if any(
             met.get(id(each), (0, 0))[1] for each in was_sorted
         ):  # a sorted value has another name, under which its order may be seen
-            return self.freeze(values)
+            return self._state(values, (), {})
         return tuple(state)
 
     def thaw(self, state: State) -> tuple[list[Any], bool]:
@@ -97,7 +108,7 @@ class States:
             return value
         if kind is tuple and not self._by_identity:
             return tuple(self._each(value, met))
-        is_new = kind in self._changeable and id(value) not in self._surroundings.objects
+        is_new = kind is Listed or (kind in self._changeable and id(value) not in self._surroundings.objects)
         if (kind is not list or self._by_identity) and not is_new:
             try:
                 return self.token(value)
@@ -109,14 +120,15 @@ class States:
         met[id(value)] = len(met), False
         if kind is list:
             return LIST, *self._each(value, met)
-        if kind in (dict, Counter, defaultdict, OrderedDict):
+        if kind in (dict, Counter, defaultdict, OrderedDict) and not getattr(value, "__dict__", None):
             pairs = list(value.items())
             if sorts and kind is not OrderedDict:
                 pairs.sort(key=lambda pair: repr(self._frozen(pair[0], {})))
             flat = [getattr(value, "default_factory", None), *(each for pair in pairs for each in pair)]
             return _MAPPING, self.token(kind), *self._each(flat, met)
         if kind is set:
-            return _SET, *self._each(self._members(value, sorts), met)
+            gaps, members = self._members(value, sorts)
+            return *((_GAPPED, gaps) if gaps else (_SET,)), *self._each(members, met)
         if kind is deque:
             return _DEQUE, value.maxlen, *self._each(value, met)
         if kind is np.ndarray and value.base is None and value.flags.c_contiguous and value.dtype.kind in "biuf":
@@ -127,28 +139,20 @@ class States:
         for name, each in _attributes(value):
             is_number = type(each) is int and -LARGEST < each < LARGEST
             items += name, each if is_number else THE_TURN if each is turn else self._frozen(each, met)
-        if not getattr(getattr(kind, "__dataclass_params__", None), "frozen", False):
+        if not self._is_frozen(kind):
             self._changeable.add(kind)
         return tuple(items)
 
     def _each(self, items: Any, met: Met) -> list[Any]:
         return [each if type(each) is int and -LARGEST < each < LARGEST else self._frozen(each, met) for each in items]
 
-    def _members(self, value: set[Any], sorts: bool) -> list[Any]:
-        """A set's members, in an order from which a set is built that the rules cannot tell from it."""
+    def _members(self, value: set[Any], sorts: bool) -> tuple[tuple[int, ...], list[Any]]:
+        """The gaps and the order of members from which a set is built that the rules cannot tell from it."""
         try:
             members = sorted(value, key=lambda each: repr(self._identity(each)))
         except Changeable:
             raise CannotMerge("a set holds objects that can change") from None
-        if sorts or not _has_one_order(members):
-            return members
-        for order in (members, list(value)):
-            rebuilt = set()
-            for each in order:
-                rebuilt.add(each)
-            if list(rebuilt) == list(value) and rebuilt.__sizeof__() == value.__sizeof__():
-                return order
-        raise CannotMerge("the rules may read the order of a set, which depends on how it was filled; use sorted()")
+        return ((), members) if sorts or layouts.has_no_fixed_order(members) else layouts.recipe(value, members)
 
     def _thawed(self, frozen: Any, made: list[Any]) -> Any:
         if type(frozen) is not tuple:
@@ -168,9 +172,8 @@ class States:
         ]
         if mark in (LIST, _DEQUE):
             value.extend(items)
-        elif mark == _SET:
-            for item in items:
-                value.add(item)
+        elif mark in (_SET, _GAPPED):
+            layouts.filled(value, frozen[1] if mark == _GAPPED else (), items)
         elif mark == _TUPLE:
             value = made[place] = tuple.__new__(second, items)  # type: ignore[arg-type]
         elif mark == _MAPPING:
@@ -202,15 +205,22 @@ class States:
             return id(value)
         if kind is frozenset:
             members = [self._identity(each) for each in value]
-            return kind, tuple(members) if _has_one_order(value) else frozenset(members)
+            return kind, frozenset(members) if layouts.has_no_fixed_order(value) else tuple(members)
         if not self._by_identity:
             if _is_plain_tuple(value):
                 return kind, *map(self._identity, value)
-            if (settings := getattr(kind, "__dataclass_params__", None)) and settings.frozen and settings.eq:
+            if self._is_frozen(kind) and kind.__dataclass_params__.eq:
                 return kind, *((name, self._identity(each)) for name, each in _attributes(value))
         if (kind is not list or self._by_identity) and self._was_there(value):
             return id(value)
         raise Changeable
+
+    def _is_frozen(self, kind: type) -> bool:
+        """Whether a class is a dataclass whose objects stay as they were made. A plain subclass of one is not."""
+        if not getattr(vars(kind).get("__dataclass_params__"), "frozen", False):
+            return False
+        remembers = any(isinstance(each, cached_property) for base in kind.__mro__ for each in vars(base).values())
+        return not remembers and not self._traits.sets_any_attribute
 
     def _was_there(self, value: Any) -> bool:
         kind = type(value)
@@ -231,7 +241,7 @@ def _empty(mark: str, frozen: State, second: Any) -> Any:
         return deque(maxlen=frozen[1])
     if mark == _OBJECT:
         return object.__new__(second)
-    return [] if mark == LIST else set() if mark == _SET else second() if mark == _MAPPING else None
+    return [] if mark == LIST else set() if mark in (_SET, _GAPPED) else second() if mark == _MAPPING else None
 
 
 def _is_plain_tuple(value: Any) -> bool:
@@ -246,14 +256,6 @@ def _is_named_function(value: Any) -> bool:
     if isinstance(value, BuiltinFunctionType):
         return value.__self__ is None or isinstance(value.__self__, ModuleType)
     return isinstance(value, FunctionType) and value.__globals__.get(value.__name__) is value
-
-
-def _has_one_order(members: Any) -> bool:
-    """Whether a set of `members` has the same order in every run of Python, so that rules could rely on the order."""
-    return all(
-        _has_one_order(each) if isinstance(each, tuple | frozenset) else isinstance(each, int | float | Fraction)
-        for each in members
-    )
 
 
 @lru_cache(maxsize=256)

@@ -9,15 +9,17 @@ from typing import Any
 
 from zermelo.model.points.cutting.flow import Block, Flow, Unset, find_live, reached
 from zermelo.model.points.cutting.names import load, mentioned, store
-from zermelo.model.points.cutting.orders import Uses, syntax_of
+from zermelo.model.points.cutting.orders import uses_in
+from zermelo.model.reading.orders import Uses
 
 
 def summarise(flow: Flow, hands: set[str]) -> None:
     """Change `flow` to keep `f(hand)` in place of each hand that is kept past a chance only for such calls."""
     for name in sorted(hands):
-        uses, blocks = Uses(*syntax_of(flow), flow.namespace), reached(flow.entry, True)
+        uses, blocks = uses_in(flow), reached(flow.entry, True)
         names = _aliases(name, uses)
-        if any(mentioned(each) & names for each in flow.functions.values()):
+        closures = (each for each in uses.nodes if isinstance(each, ast.FunctionDef | ast.Lambda))
+        if flow.effects.traits.kept_iterator or any(mentioned(each) & names for each in closures):
             continue
         calls = {block: _calls_in(block, name, names, uses) for block in blocks if name in block.live}
         whole = {block for block, found in calls.items() if found is None}
@@ -30,13 +32,18 @@ def summarise(flow: Flow, hands: set[str]) -> None:
 
 
 def _aliases(name: str, uses: Uses) -> set[str]:
-    pairs = [
-        {target, each.id} for target, values in uses.stores.items() for each in values if isinstance(each, ast.Name)
-    ]
+    pairs = [{target, *_passed_on(each)} for target, values in uses.stores.items() for each in values]
     found = {name}
     while more := set().union(*(pair for pair in pairs if pair & found)) - found:
         found |= more
     return found
+
+
+def _passed_on(value: ast.AST | None) -> list[str]:
+    """The variables of which an expression may give the very list, as `a` and `a or b` do."""
+    if isinstance(value, ast.BoolOp):
+        return [name for each in value.values for name in _passed_on(each)]
+    return [value.id] if isinstance(value, ast.Name) else []
 
 
 def _calls_in(block: Block, name: str, aliases: set[str], uses: Uses) -> list[Any] | None:
@@ -45,7 +52,7 @@ def _calls_in(block: Block, name: str, aliases: set[str], uses: Uses) -> list[An
         return None
     nodes = [each for top in block.syntax() if isinstance(top, ast.AST) for each in ast.walk(top)]
     calls = [each for each in nodes if isinstance(each, ast.Call) and len(each.args) == 1 and not each.keywords]
-    calls = [each for each in calls if getattr(each.args[0], "id", "") == name and uses.only_reads(each)]
+    calls = [each for each in calls if getattr(each.args[0], "id", "") == name and uses.summarises(each)]
     mentions = sum(isinstance(each, ast.Name) and each.id in aliases for each in nodes)
     is_unset = any(isinstance(each, Unset) and name in each.names for each in block.statements)
     return calls if mentions == len(calls) and not is_unset else None
