@@ -61,7 +61,8 @@ CASES = {
     "a shadowed builtin": ("def f(h):\n    return (lambda sum: sum(h))(lambda x: x[0])", THREE, "f(hand)"),
     "locals in a helper": ("def f(h):\n    return locals()['h'][0]", THREE, "f(hand)"),
     "a caught error": (
-        "def f(h):\n    try:\n        return any(2 // (x - 1) for x in h)\n    except ZeroDivisionError:\n        return 5",
+        "def f(h):\n    try:\n        return any(2 // (x - 1) for x in h)\n"
+        "    except ZeroDivisionError:\n        return 5",
         THREE,
         "f(hand)",
     ),

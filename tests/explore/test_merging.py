@@ -251,7 +251,7 @@ def test_rules_with_no_source_run_as_they_are():
         scope,
     )
     assert solve(game(scope["few"])).value == Fraction(9, 2)
-    with pytest.raises(TooLarge, match="cannot be merged: <string>, line 2: the source"):
+    with pytest.raises(TooLarge, match="cannot be merged: <string>, line 3: the source"):
         solve(game(scope["many"]))
 
 
