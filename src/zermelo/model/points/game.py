@@ -33,6 +33,7 @@ from zermelo.model.python.enumerator import Enumerator
 from zermelo.model.reading.effects import Effects
 from zermelo.model.reading.onlookers import Onlookers
 from zermelo.model.reading.reach import Reach
+from zermelo.model.reading.state import StateReading
 from zermelo.model.reading.traits import Traits
 from zermelo.rules.game import Game, Position, described
 from zermelo.rules.strategies import Strategy
@@ -72,6 +73,7 @@ class PointGame(GameWithPoints):
         if traits.unknown:
             raise CannotMerge(f"{traits.unknown}; call it from a function under functools.cache, or use plain data")
         self.states, self.tests_identity = States(traits), reach.tests_identity
+        self._outside = StateReading(reach).suspects()  # what a run may change, though no point holds it
         self.helpers = helpers_for(Loops(reach.objects))
         reading = Onlookers(
             onlookers, Effects(Traits(Reach.of(real, dict(enumerate(onlookers)))) if onlookers else traits)
@@ -209,6 +211,12 @@ class PointGame(GameWithPoints):
         pairs = zip(self.cuts[number].variables, values[1:], strict=True)
         return function, self.frozen((number, *(value if name in rerun.names else None for name, value in pairs)))
 
+    def _check_outside(self) -> None:
+        """Whole steps may use a global list as scratch paper. At a point it would hold what another way had written."""
+        for holder in self._outside:
+            if holder.has_changed():
+                raise CannotMerge(f"the rules change {holder.name}, which is none of their own variables")
+
     def _run(self, t: Turn, /, *place: Any, **_: Any) -> Any:
         state = place[-1]
         if self.flow.turn_attributes:
@@ -217,6 +225,7 @@ class PointGame(GameWithPoints):
             reached = self._from_cut[0](t, *place[:-1])
         else:
             t._log = _RESUMED_LOG
+            self._check_outside()
             if state[0] in self.jumps:
                 tally, exits = self.jumps[state[0]]
                 t.count(tally)
@@ -232,6 +241,7 @@ class PointGame(GameWithPoints):
                 self._thawed = (None if can_change else state), values
             reached = function(t, *values)
         if reached[0]:
+            self._check_outside()
             if t._ending is not None:
                 raise CannotMerge("an ending is made before a chance or a choice")
             fields = place[:-1] if self.keeps_fields[reached[0]] else self.blank
