@@ -18,6 +18,7 @@ from zermelo.model.reading import known
 from zermelo.model.reading.links import Place, attributes, items_of
 from zermelo.model.reading.reach import Reach
 from zermelo.model.reading.source import Definition, definition_of
+from zermelo.rules.game import Game
 
 _MAKING = ("__init__", "__post_init__", "__new__")
 _NUMBER_VERBS = ("flip", "flips", "score", "end")  # these hand none of their arguments back to the rules
@@ -113,7 +114,7 @@ class Traits:
         makers = set(known.ITERATOR_NAMES)
         for key, link in self.reach.found.items():
             if _makes_iterators(link.value):
-                links = [each for _, each in self.reach.links_to[key]]
+                links = [each for owner, each in self.reach.links_to[key] if not isinstance(owner, Game)]
                 if any(each.how in ("item", "default", "part") for each in links):
                     return f"{link.place or link.name}: {link.name} makes iterators"
                 makers |= {each.name.rpartition(".")[2] for each in links}
