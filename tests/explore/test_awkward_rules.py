@@ -52,12 +52,6 @@ CASES = {
         THREE + " ; t.flip() ; hand.append(9) ; hand.remove(Box())",
         "sum(hand)",
     ),
-    "floats come first": ("", THREE, "sum([0.1] + hand) * 2**52 % 8"),
-    "a total of floats": (
-        "",
-        "c = Counter() ; for _ in range(3): ; >k = t.roll(3) ; >c[k] = k / 10",
-        "c.total() > 0.6",
-    ),
     "a shadowed builtin": ("def f(h):\n    return (lambda sum: sum(h))(lambda x: x[0])", THREE, "f(hand)"),
     "locals in a helper": ("def f(h):\n    return locals()['h'][0]", THREE, "f(hand)"),
     "a caught error": (
@@ -151,6 +145,14 @@ def test_random_awkward_rules(seed):
     for way, outcome in outcomes(source, compiles=not seed % 20).items():
         assert outcome != "wrong", source
         assert outcome != "refused" or "compiled" in way or OUTSIDE in source, source
+
+
+@pytest.mark.parametrize(("number", "is_sorted"), [("1", True), ("0.1", False)])
+def test_a_sum_of_floats_reads_their_order(number, is_sorted):
+    changes = [THREE, "c = Counter() ; c[t.roll(3)] = 2"]
+    cut = points.PointGame(game_from(program([], changes, f"sum([{number}] + hand) + c.total()")), False)
+    assert bool(cut.hands) == is_sorted
+    assert (cut.labels(cut.cuts[-1])["c"] in cut._unordered[-1]) == is_sorted
 
 
 def test_state_outside_the_rules_cannot_wait_at_a_point():

@@ -47,7 +47,7 @@ TOPICS = {
             "for card in hand[:1]: ; >hand.append(card + t.roll(2))",
             "for card in other: ; >if len(other) < 4 and t.flip(): other.insert(0, 1) ; >else: break",
         ],
-        ["worth(hand)", "max(hand)", "hand[-1]", "len(other)", "sum(other)", "sum([0.1] + hand) * 2**52 % 8 // 1"],
+        ["worth(hand)", "max(hand)", "hand[-1]", "len(other)", "sum(other)", "sum([1] + hand)"],
     ),
     "arrays": Topic(
         "START = np.array([3, 0, 0])",
