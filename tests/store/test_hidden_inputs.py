@@ -109,6 +109,14 @@ SOUND = {
     "cached property": ("class A:\n @functools.cached_property\n def n(self): return [1]\na = A()", "a.n[0]"),
     "cache": ("@functools.lru_cache(typed=True)\ndef f(n, k=0): return n and f(n - 1, k=1) + f(0)", "f(3)"),
     "memo": ("M = {}\ndef f(n):\n if n not in M: M[n] = n\n return M[n]", "f(3)"),
+    "set once": ("L = None\ndef f():\n global L\n if L is None: L = (1, 2)\n return L", "f()[0]"),
+    "default dict": ("D = collections.defaultdict(int, {1: 4})", "D[1] + D[2]"),
+    "logs": ("N, L = 0, []\ndef f():\n global N\n N += 1\n L.append(1)\n return 1", "f()"),
+    "memo of records": (
+        "P, M = collections.namedtuple('P', 'n'), {}\nclass E(enum.Enum): A = 1\n"
+        "def f(n):\n if n not in M: M[n] = P(n), E.A, fractions.Fraction(n)\n return M[n]\nimport fractions",
+        "f(3)[0].n",
+    ),
     "ordering": ("@functools.total_ordering\nclass A:\n def __lt__(self, other): return True", "A() <= A()"),
     "abstract": ("import abc\nclass A(abc.ABC):\n @abc.abstractmethod\n def f(s): ...\nclass B(A): f = int", "B().f()"),
     "generic": ("T = typing.TypeVar('T')\nclass A(typing.Generic[T]): n = 1", "A[int]().n"),
@@ -161,6 +169,16 @@ def test_a_file_that_the_reader_does_not_foresee_is_seen_as_it_is_opened(tmp_pat
     with pytest.raises(Unsupported, match=r"cannot be stored.*prize \(.*test_hidden_inputs\.py, line \d+"):
         solve(game(lambda t: t.end(int(Path(path).read_text()))), store=tmp_path / "store")
     assert not (tmp_path / "store").exists()
+
+
+def test_a_memo_that_is_out_of_date_does_not_pass_for_an_empty_one(tmp_path):
+    setup = "N, M = 1, {}\ndef f(n):\n if n not in M: M[n] = n * N\n return M[n]"
+    solve(rules := load_game(str(written(tmp_path, "stale", setup, "f(1)"))))
+    rules.rules.__globals__["N"] = 2
+    assert solve(rules, store=tmp_path / "store").value == 1.5
+    fresh = load_game(str(written(tmp_path, "fresh", setup.replace("1, {}", "2, {}"), "f(1)")))
+    with pytest.raises(SettingError, match="variable M"):
+        solve(fresh, store=tmp_path / "store")
 
 
 def test_sound_rules_open_again_in_this_process_and_in_another(tmp_path):

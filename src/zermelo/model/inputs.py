@@ -4,7 +4,6 @@ While rules run, they must not change an input that they also read, as that is s
 Between runs, the user may change an input, and an answer that was found before must then not be mixed with new runs.
 """
 
-import copy
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 from zermelo.errors import RulesError, Unsupported
 from zermelo.model.obstacles import CannotMerge
 from zermelo.model.reading import known
+from zermelo.model.reading.fills import Filling
 from zermelo.model.reading.links import Place
 from zermelo.model.reading.reach import Reach
 from zermelo.model.reading.snapshot import Attributes, Holder, Items, Opaque, are_same, as_dict, holders_in, holders_of
@@ -27,16 +27,6 @@ _KEEP = (
     "Each step is run many times and in no fixed order, so rules must have no memory of their own. Keep all that "
     "changes in the position, and make any list or object that a step needs inside it. For a memo, use functools.cache."
 )
-
-# The last few memos and logs that rules have filled, by id: each with copies from before and after.
-_filled: dict[int, tuple[Any, Any, Any]] = {}
-_MOST_FILLED = 8
-
-
-def before_rules_ran(container: Any) -> Any:
-    """A list, dict or set as it was, if only the rules have changed it since."""
-    _, before, after = _filled.get(id(container), (None, container, container))
-    return before if _are_equal(container, after) else container
 
 
 class Inputs:
@@ -92,8 +82,7 @@ class Inputs:
             return
         self._check_repeatable()
         fillable = [each.target for each in self._growing + self._suspects if isinstance(each, Items)]
-        fillable = [each for each in fillable if type(each) in (list, dict, set)] + self._reading.logs
-        copies = [copy.copy(each) for each in fillable]
+        filling = Filling(self._reach, fillable + self._reading.logs, self._reading.scratch)
         token = LOOKOUT.set(self if self._suspects or self._reading.may_change_positions else None)
         self._is_running = True
         try:
@@ -104,7 +93,7 @@ class Inputs:
             LOOKOUT.reset(token)
         self._accesses |= accesses
         self._check_no_state(accesses)
-        _note_filled(fillable, copies)
+        filling.note(self._constant)
         for holder in self._growing:
             holder.recorded = holder.read()
 
@@ -217,19 +206,3 @@ def _why_state(holder: Holder) -> str:
     if known.is_random(holder.target):
         return f"The rules draw from {name}, so no two runs need be alike. {_DRAW}"
     return f"The rules change {name}, which outlives the step and may be read again. {_KEEP}"
-
-
-def _note_filled(containers: list[Any], copies: list[Any]) -> None:
-    for container, old in zip(containers, copies, strict=True):
-        if not _are_equal(container, old):
-            _, first, last = _filled.pop(id(container), (None, old, old))
-            _filled[id(container)] = container, first if _are_equal(old, last) else old, copy.copy(container)
-    for key in list(_filled)[:-_MOST_FILLED]:
-        _filled.pop(key, None)
-
-
-def _are_equal(new: Any, old: Any) -> bool:
-    try:
-        return new is old or bool(new == old)
-    except Exception:  # as arrays inside them raise
-        return False

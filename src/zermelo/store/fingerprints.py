@@ -25,9 +25,10 @@ import numpy as np
 
 from zermelo.errors import SettingError
 from zermelo.graph.keys import is_generated
-from zermelo.model.inputs import before_rules_ran
 from zermelo.model.reading import known
+from zermelo.model.reading.fills import container_before, global_before
 from zermelo.model.reading.links import UNSET, Reader, cells_of, contents
+from zermelo.model.reading.reach import Reach
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import GameSum, Impartial
 from zermelo.store.narration import OnlyReads, Untold, untold, untold_in_catalogue
@@ -66,6 +67,7 @@ class Fingerprints:
         self._modules: dict[ModuleType, set[str]] = {}  # with the members that have been read
         self._helpers: dict[_GivenTheTurn, str] = {}
         self.reads_any_attribute = False
+        self.reach: Reach | None = None  # if it is set, memos and logs are hashed as they were before the rules ran
 
     def of(self, value: Any) -> str:
         """A text that is equal only for values that behave alike, given equal `reads`."""
@@ -182,8 +184,8 @@ class Fingerprints:
 
     def _parts(self, value: Any) -> Iterable[str]:
         kind = type(value)
-        if kind in (list, dict, set):
-            value = before_rules_ran(value)
+        if self.reach and isinstance(value, known.MUTABLE_CONTAINERS):
+            value = container_before(self.reach, value)
         if kind is list or kind is set:
             return kind.__name__, *(self._members(value) if kind is set else map(self.of, value))
         if kind in (dict, MappingProxyType):
@@ -327,7 +329,10 @@ class Fingerprints:
         )
 
     def _globals_of(self, function: FunctionType, code: Code) -> dict[str, Any]:
-        return {name: function.__globals__[name] for name in code.globals if name in function.__globals__}
+        scope, reach = function.__globals__, self.reach
+        return {
+            name: global_before(reach, scope, name) if reach else scope[name] for name in code.globals if name in scope
+        }
 
     def _note_names(self, code: Code) -> None:
         self.attributes.update(code.attributes)

@@ -72,6 +72,7 @@ class Subject:
                     raise Unreadable(f"{access.path or access.event} ({access.place})")
 
     def _asked(self, prints: Fingerprints) -> dict[str, str]:
+        prints.reach = prints.reach or Reach.of(self.game, self.strategies)
         parts = prints.of_game(self.game)
         parts["objective"] = f"{'minimize' if self.objective.minimize else 'maximize'} {self.objective.name}"
         parts["average"] = str(bool(self.average))

@@ -27,6 +27,7 @@ Use = tuple[Syntax, ast.Name | ast.Attribute]
 class StateReading:
     """holders: all but those of logs. memos: the ids of the memos. logs: the lists, dicts and sets among the logs.
 
+    scratch: the globals that are logs, or that the rules have yet to set once.
     may_write: whether any line may change anything else. may_change_positions: even an object inside a position.
     """
 
@@ -42,7 +43,9 @@ class StateReading:
         self._account_for_logs()
         self.memos = {key for key in self._read if type(reach.objects[key]) is dict and self._is_memo(key)}
         self._lazy = {name for name in reach.names if self._is_set_once(name)}
-        self.holders = [each for each in holders_of(reach, self._log_attributes) if self._is_read(each)]
+        is_read = {each: self._is_read(each) for each in holders_of(reach, self._log_attributes)}
+        self.holders = [each for each in is_read if is_read[each]]
+        self.scratch = [each for each in is_read if isinstance(each, Variable) and not is_read[each]]
         self._writes = list(self._other_writes())
         has_arrays = any(isinstance(each, Opaque) for each in self.holders)
         self.may_write = bool(self._writes) or not self._is_all_read or has_arrays
