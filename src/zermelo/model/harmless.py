@@ -56,7 +56,7 @@ class StateTrial:
                 for is_full in (False, True) if self.growing else (False,):
                     if any(self._run(way, state, is_full) != seen for way, seen in self._seen.items()):
                         raise Matters
-        except (ZermeloError, pickle.PicklingError, AttributeError, TypeError, ValueError):
+        except (ZermeloError, TypeError, ValueError):
             raise Matters from None
         finally:
             for holder, held in zip(holders, before, strict=True):
@@ -66,7 +66,7 @@ class StateTrial:
         """Whether the holders are now as some run has left them."""
         try:
             return self._frozen([each.read() for each in self._others]) in self._states
-        except (pickle.PicklingError, AttributeError, TypeError):
+        except Matters:
             return False
 
     def _ways(self, start: Position) -> Iterator[Way]:
@@ -118,7 +118,10 @@ class StateTrial:
     def _frozen(self, contents: list[list[Any]]) -> bytes:
         freezing = _Freezing(written := io.BytesIO())
         freezing.objects, freezing.fast = self._objects, True
-        freezing.dump(contents)
+        try:
+            freezing.dump(contents)
+        except (pickle.PicklingError, AttributeError, TypeError, ValueError):
+            raise Matters from None
         return written.getvalue()
 
 

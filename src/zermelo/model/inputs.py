@@ -143,8 +143,8 @@ class Inputs:
                     each.restore(each.recorded)
             raise CannotMerge(f"{place or game.source}: the rules change {holder.name}")
         runs, token = self._tuning.state_trial_runs, LOOKOUT.set(None)
-        trial = self._trial or StateTrial(game, restorable, self._reach.objects, self._reading.is_used_by_key, runs)
         try:
+            trial = self._trial or StateTrial(game, restorable, self._reach.objects, self._reading.is_used_by_key, runs)
             trial.extend(position)
         except Matters:
             raise refusal from None

@@ -1,7 +1,7 @@
 """Read from the syntax what the user's code does with a named value: whether it may change it, or only writes to it.
 
 The *exposure* of a use is the depth at which a value may be changed or handed on. It is 0 for `table.append(x)` and
-`helper(table)`, 1 for `table[i]` and `for row in table`, and `NEVER` for `len(table)`.
+`library(table)`, 1 for `table[i]` and `for row in table`, and `NEVER` for `len(table)`.
 """
 
 import ast
@@ -12,7 +12,7 @@ from typing import Any
 
 from zermelo.model.obstacles import CannotCompile
 from zermelo.model.reading import known
-from zermelo.model.reading.links import UNSET, Place, Reader, cells_of, contents
+from zermelo.model.reading.links import UNSET, Place, Reader, cells_of, contents, is_own_file
 from zermelo.model.reading.source import Definition, definition_of
 from zermelo.rules.turn import Turn
 
@@ -110,8 +110,24 @@ class Syntax:
             case ast.Call(func=called) if called is not use:
                 if (function := self.value_of(called)) is len:
                     return NEVER
+                if type(function) is FunctionType and is_own_file(function.__code__.co_filename):
+                    return self._exposure_in(function, parent, use, above(parent), aliases)
                 return int(known.only_reads(function) or getattr(called, "attr", "") in _DRAWING_VERBS)
         return 0
+
+    def _exposure_in(
+        self, helper: FunctionType, call: ast.Call, argument: ast.AST, returned: int, aliases: frozenset[str]
+    ) -> int:
+        """The exposure of an argument inside a helper of the user's. A helper that calls itself is not followed."""
+        inside, entered = Syntax.of(helper), frozenset(each for each in aliases if each.endswith("()"))
+        if inside is None or (mark := f"{id(helper)}()") in entered or ast.Starred in map(type, call.args):
+            return 0
+        names = helper.__code__.co_varnames[: helper.__code__.co_argcount]
+        name = next((name for each, name in zip(call.args, names, strict=False) if each is argument), None)
+        if name is None:
+            return 0
+        uses = [each for each in inside.named.get(name, ()) if not inside.is_rebound(each)]
+        return min((inside.exposure(each, returned, entered | {mark}) for each in uses), default=NEVER)
 
     def writes(self, reader: Reader, own_names: set[str]) -> Iterator[ast.AST]:
         """Each expression whose value or binding may be changed, unless the same call has clearly made that value.
