@@ -26,12 +26,13 @@ import numpy as np
 from zermelo.errors import SettingError
 from zermelo.graph.keys import is_generated
 from zermelo.model.reading import known
+from zermelo.model.reading.effects import Effects
 from zermelo.model.reading.fills import container_before, global_before
 from zermelo.model.reading.links import UNSET, Reader, cells_of, contents
 from zermelo.model.reading.reach import Reach
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import GameSum, Impartial
-from zermelo.store.narration import OnlyReads, Untold, untold, untold_in_catalogue
+from zermelo.store.narration import Untold, untold, untold_in_catalogue
 from zermelo.store.syntax import Code, digest
 
 _GAME_PACKAGES = ("zermelo.games.", "zermelo.trust.", "zermelo.formats.readers.")  # Zermelo's code that holds rules
@@ -52,9 +53,9 @@ class _GivenTheTurn(NamedTuple):
 class Fingerprints:
     """Hashes values by `of`. What their functions read is hashed by `reads`, under the names that it is read by."""
 
-    def __init__(self, home: dict[str, Any], only_reads: OnlyReads | None = None) -> None:
-        """`home` holds the globals of the rules. Without `only_reads`, the user's narration is hashed too."""
-        self._only_reads = only_reads
+    def __init__(self, home: dict[str, Any], effects: Effects | None = None) -> None:
+        """`home` holds the globals of the rules. Without `effects`, the narration in the user's code is hashed too."""
+        self._effects = effects
         self.home, self.reader = home, Reader(home)
         self.codes: dict[FunctionType, Code] = {}  # of each function that was hashed
         self.attributes: set[str] = set()  # all that those functions mention
@@ -324,9 +325,7 @@ class Fingerprints:
         yield from (self.of(pair) for pair in vars(function).items())
 
     def _code_of(self, function: FunctionType, turn: str | None) -> Untold:
-        return (
-            untold_in_catalogue(function) if comes_with_zermelo(function) else untold(function, turn, self._only_reads)
-        )
+        return untold_in_catalogue(function) if comes_with_zermelo(function) else untold(function, turn, self._effects)
 
     def _globals_of(self, function: FunctionType, code: Code) -> dict[str, Any]:
         scope, reach = function.__globals__, self.reach

@@ -13,8 +13,10 @@ from typing import Any, NamedTuple
 
 from zermelo.errors import Unsupported
 from zermelo.model.reading import known
+from zermelo.model.reading.effects import Effects
 from zermelo.model.reading.links import Place, codes_in, instructions, line_of
 from zermelo.model.reading.reach import Reach
+from zermelo.model.reading.traits import Traits
 from zermelo.model.reading.watching import Access
 from zermelo.rules.game import Game
 from zermelo.rules.strategies import FixedStrategies, Strategy
@@ -50,8 +52,8 @@ class Subject:
         with _refusing(self.game):
             if stored is not None and not _SCHEME.keys() <= stored.keys():
                 return self._as_released()
-            prints = Fingerprints(_home_of(self.game))
-            parts, _ = self._checked(prints)
+            prints, parts, _ = self._hashed()
+            check_caches(prints)
             return Identity(_SCHEME | parts, Codec(prints.objects))
 
     def check_still(self, identity: Identity) -> None:
@@ -59,8 +61,7 @@ class Subject:
         if not _SCHEME.keys() <= identity.parts.keys():
             return
         with _refusing(self.game):
-            prints = Fingerprints(_home_of(self.game))
-            now = _SCHEME | self._asked(prints) | supplemented(prints)[0]
+            now = _SCHEME | self._hashed()[1]
             if changed := [name for name in now | identity.parts if now.get(name) != identity.parts.get(name)]:
                 raise Unreadable(f"{changed[0]}, which changed while the game was solved")
 
@@ -80,19 +81,21 @@ class Subject:
             parts[f"strategy of player {int(player)}"] = prints.shown(strategy)
         return parts
 
-    def _checked(self, prints: Fingerprints) -> tuple[dict[str, str], list[str]]:
-        """The parts, and the names of those that are supplements. Raises `Unreadable` for what no hash can cover."""
-        _check_known(Reach.of(self.game, self.strategies))
+    def _hashed(self) -> tuple[Fingerprints, dict[str, str], list[str]]:
+        """The hashes, the parts, and the supplements' names. Raises `Unreadable` for what no hash can cover."""
+        _check_known(reach := Reach.of(self.game, self.strategies))
+        prints = Fingerprints(_home_of(self.game), Effects(Traits(reach)))
+        prints.reach = reach
         parts = self._asked(prints)
         reads, supplements = supplemented(prints)
         if prints.consulted:
             _check_known(Reach([("a solution's game", each) for each in prints.consulted], prints.home))
-        check_caches(prints)
-        return parts | reads, supplements
+        return prints, parts | reads, supplements
 
     def _as_released(self) -> Identity:
         try:
-            _, unrecorded = self._checked(Fingerprints(_home_of(self.game)))
+            prints, _, unrecorded = self._hashed()
+            check_caches(prints)
         except Unreadable as error:
             unrecorded = [str(error)]
         prints = ReleasedFingerprints(_home_of(self.game))

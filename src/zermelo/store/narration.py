@@ -12,12 +12,10 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from zermelo.model.obstacles import CannotCompile
+from zermelo.model.reading.effects import Effects
 from zermelo.model.reading.links import cells_of, contents
 from zermelo.model.reading.source import Definition, definition_of
 from zermelo.store.syntax import Code, code_of, code_without
-
-# Whether running some syntax surely changes nothing, given the values of the names from outside its function.
-OnlyReads = Callable[[ast.AST, Callable[[str], Any]], bool]
 
 _ENDINGS = ("win", "lose", "draw", "end")
 
@@ -29,34 +27,26 @@ class Untold(NamedTuple):
     helpers: dict[str, str]  # from the helper's name to its argument that gets the turn
 
 
-def untold(function: FunctionType, turn: str | None, only_reads: OnlyReads | None) -> Untold:
+def untold(function: FunctionType, turn: str | None, effects: Effects | None) -> Untold:
     """The code of a user's function. `turn` is its argument that holds the turn, if one is known to."""
-    if turn is None or only_reads is None or (definition := _definition(function)) is None:
+    if turn is None or effects is None or (definition := effects.traits.definitions.get(function)) is None:
         return Untold(code_of(function), {})
     bound = _bound_names(definition)
-    # Under `try` or `with`, even an error in narration can change the way that play takes.
-    if bound.count(turn) > 1 or any(
-        isinstance(each, ast.Try | ast.TryStar | ast.With) for each in ast.walk(definition)
-    ):
+    if bound.count(turn) > 1:
         return Untold(code_of(function), {})
     enclosed = {name: contents(cell) for name, cell in cells_of(function).items()}
     outside = vars(builtins) | function.__globals__ | enclosed | dict.fromkeys(bound)
-    rest = _Remover(turn, lambda node: only_reads(node, outside.get)).visit(copy.deepcopy(definition))
+    rest = _Remover(turn, lambda node: effects.only_reads(node, outside.get)).visit(copy.deepcopy(definition))
     return Untold(code_without(function, rest), _helpers(rest, turn, outside.get))
 
 
 def untold_in_catalogue(function: FunctionType) -> Untold:
     """The code of one of Zermelo's own functions, where the turn is called `t` and narration changes nothing."""
-    if (definition := _definition(function)) is None:
+    try:
+        definition = definition_of(function)
+    except CannotCompile:
         return Untold(code_of(function), {})
     return Untold(code_without(function, _Remover("t", lambda _: True).visit(copy.deepcopy(definition))), {})
-
-
-def _definition(function: FunctionType) -> Definition | None:
-    try:
-        return definition_of(function)
-    except CannotCompile:
-        return None
 
 
 def _bound_names(definition: Definition) -> list[str]:
