@@ -13,6 +13,7 @@ from zermelo.explore.rounding import without_rounding
 from zermelo.explore.symmetry_check import SymmetryTest, tried_symmetry
 from zermelo.model import model_of
 from zermelo.model.features import Status
+from zermelo.model.inputs import Inputs
 from zermelo.model.model import Patience
 from zermelo.rules.floats import MEND, MeantRules, with_meant_floats
 from zermelo.rules.game import Game, Position
@@ -59,7 +60,8 @@ def _tried(game: Game, starts: list[Position], tuning: Tuning) -> SymmetryTest:
         from zermelo.solution.formulas.cells import with_formulas  # which loads SymPy
 
         game = with_formulas(Request(game), starts)[0].game
-    return tried_symmetry(game, starts, tuning)
+    with Inputs(game, tuning=tuning).running():
+        return tried_symmetry(game, starts, tuning)
 
 
 def _tried_in_parts(game: GameSum, starts: list[Position], tuning: Tuning) -> SymmetryTest:
