@@ -199,3 +199,15 @@ for at in range({len(SOUND)}):
         assert not done.returncode, done.stderr.decode()[-600:]
         kept.append([files_in(tmp_path / f"store{at}") for at in range(len(SOUND))])
     assert kept[0] == kept[1]
+
+
+def test_a_store_opens_again_where_rounding_was_met_only_midway(tmp_path, monkeypatch):
+    monkeypatch.setattr("zermelo.solution.as_meant.without_rounding", lambda game, *_: game)
+
+    @game
+    def dimes(t, money=0.0):
+        return t.end(money) if money >= 0.8 else t.again(money + 0.1)
+
+    assert solve(dimes, store=tmp_path).positions == 9
+    before = files_in(tmp_path)
+    assert solve(dimes, store=tmp_path).positions == 9 and files_in(tmp_path) == before

@@ -20,6 +20,7 @@ from zermelo.rules.game import Game, Position
 from zermelo.rules.impartial import GameSum, Impartial
 from zermelo.solution.plan import plan_for
 from zermelo.solution.request import Request
+from zermelo.store.folder import WrongFolder
 from zermelo.support.notes import warn_of
 from zermelo.support.tuning import Tuning
 
@@ -89,6 +90,12 @@ def _solved_without_drift(request: Request, solve: Callable[[Request], Answer]) 
         except Drifted:
             if game._lists_moves or request.compile:
                 raise
+        except WrongFolder:
+            # The store may be of a solve that met the drift only midway, and began again without rounding.
+            with suppress(ZermeloError):
+                if not game._lists_moves and not request.compile:
+                    return solve(replace(request, game=with_meant_floats(game)))
+            raise
         request = replace(request, game=with_meant_floats(game))
     cause = f"{game.source}: The rounding of floats changes {game.name}, and rules that compute without it"
     if request.compile:
