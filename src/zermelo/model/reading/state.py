@@ -196,7 +196,7 @@ class StateReading:
         """Each place where code names a value by one link; None if there may be others."""
         if link.how == "attribute":
             return self._attribute_uses(link.name.rpartition(".")[2])
-        if isinstance(owner, Game) and link.name in owner.parameters:
+        if isinstance(owner, Game) and link.name in owner._defaults.keys() - set(owner.fields):
             owner = getattr(owner, "_function", owner.rules)
         elif link.how not in ("global", "enclosed", "default"):
             return None
