@@ -47,6 +47,10 @@ class UndefinedTotal(Unsupported):
     """Endless play can both gain and lose without limit, so a mean total would be infinity minus infinity."""
 
 
+class InexactDraw(Unsupported):
+    """The rules use a uniform draw in a way that only a simulation can follow."""
+
+
 class RunawayStep(RulesError, TooLarge):
     """One step is past its limits, most often because it holds a loop that should be `t.again`."""
 

@@ -209,8 +209,8 @@ class TerminalGame:
         return columns(rows, indent=2) + (f"\n  and {rest:,} more, none of them better" if rest else "")
 
     def _add(self, effect: Effect) -> None:
-        amounts = [*effect.counts, *enumerate(effect.payoffs)]
-        self.totals = self.totals | {key: self.totals.get(key, 0) + n for key, n in amounts if key != "steps"}
+        amounts = [*effect.shown_counts, *enumerate(effect.payoffs)]
+        self.totals = self.totals | {key: self.totals.get(key, 0) + n for key, n in amounts}
 
     def _score(self) -> str:
         parts = [f"{name} {value_text(total)}" for name, total in self.shown.items() if isinstance(name, str)]

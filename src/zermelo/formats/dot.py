@@ -86,7 +86,7 @@ def _edges(diagram: Diagram, node: int, names: list[str], endings: dict[str, int
 
 
 def _gains(effect: Effect) -> str:
-    gains = [f"{name} {'+' * (n > 0)}{value_text(n)}" for name, n in effect.counts if name != "steps" and n]
+    gains = [f"{name} {'+' * (n > 0)}{value_text(n)}" for name, n in effect.shown_counts if n]
     pays = [f"pays {', '.join(map(value_text, effect.payoffs))}"] if any(effect.payoffs) else []
     return ", ".join(gains + pays)
 

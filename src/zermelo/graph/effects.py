@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from zermelo.algebra.numbers import Number
+from zermelo.rules.spreads import is_spread
 from zermelo.rules.turn import Log
 
 PAYS = {"win": 1, "draw": Fraction(1, 2), "lose": 0}
@@ -22,6 +23,11 @@ class Effect(NamedTuple):
     def count(self, name: str) -> Number:
         """What the step adds to the tally of this name."""
         return next((amount for tally, amount in self.counts if tally == name), 0)
+
+    @property
+    def shown_counts(self) -> list[tuple[str, Number]]:
+        """What the step adds to the rules' own tallies."""
+        return [pair for pair in self.counts if pair[0] != "steps" and not is_spread(pair[0])]
 
     def payoff(self, seat: int) -> Number:
         """What is paid to a seat, as a score or for a result."""

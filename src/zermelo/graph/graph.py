@@ -16,6 +16,7 @@ from zermelo.graph.keys import Key, Keys
 from zermelo.graph.network import Network
 from zermelo.rules.game import Game, Position, described
 from zermelo.rules.turn import CHANCE
+from zermelo.rules.spreads import shown_tallies, spreads_among
 from zermelo.support.kernel import Array, kernel
 
 END = 0  # the node that every finished game leads to
@@ -140,7 +141,12 @@ class Outline(ABC):
     @cached_property
     def tallies(self) -> list[str]:
         """The names of the tallies, "steps" last."""
-        return [*sorted({name for effect in self.effects for name, _ in effect.counts} - {"steps"}), "steps"]
+        return shown_tallies(name for effect in self.effects for name, _ in effect.counts)
+
+    @cached_property
+    def spreads(self) -> frozenset[str]:
+        """The hidden tallies of the totals that hold uniform draws."""
+        return spreads_among(name for effect in self.effects for name, _ in effect.counts)
 
     @cached_property
     def results(self) -> set[str]:

@@ -102,10 +102,11 @@ def first_alike(options: tuple[Any, ...]) -> Sequence[int]:
 
 
 def across_runs(value: Any) -> Any:
-    """A value as it can be compared with another run's. Each run makes its own functions, so those count by type."""
+    """A value as it can be compared with another run's. A run's own functions and draws count by type."""
     if type(value) in (tuple, list):
         return [*map(across_runs, value)]
-    return type(value) if callable(value) or type(value).__eq__ is object.__eq__ else value
+    is_own = callable(value) or type(value).__eq__ is object.__eq__ or hasattr(type(value), "_ledger")
+    return type(value) if is_own else value
 
 
 def outline(tree: Tree) -> list[tuple[Any, tuple[Any, ...]]]:

@@ -31,6 +31,7 @@ _USAGE = {
     "dice": "t.dice(5), t.dice(5, sides=8) or t.dice(4, highest=3)",
     "flips": "t.flips(10) or t.flips(10, 0.3)",
     "deal": "t.deal(cards, 2), with the cards in one sequence or in a mapping from card to count",
+    "uniform": "t.uniform() for a number between 0 and 1, or t.uniform(low, high)",
     "chance": "t.chance((a, b)) or t.chance((a, b), weights), with the options in one sequence",
     "choose": "t.choose((a, b)) or t.choose((a, b), by=1), with the options in one sequence",
     "simultaneous": "a, b = t.simultaneous(options_0, options_1), with a sequence of options for each seat",

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from zermelo.algebra.numbers import Number
 from zermelo.rules.game import Game
-from zermelo.rules.turn import CHANCE, EVERYTHING, Ending, Log, Turn, added_up
+from zermelo.rules.turn import CHANCE, EVERYTHING, Ending, Log, Turn, added_up, uniform_draws
 
 _LONGEST_LOG = 200  # entries, past which they are added up, since a step that is a whole game may count without end
 
@@ -34,6 +34,8 @@ class Run(NamedTuple):
 class Guide:
     """Steers a run. Its methods are called from inside the rules, so they may look at the rules' frames."""
 
+    takes_floats = False  # whether the rules are handed what `samples` gives, so that comparing it is no event
+
     def pick(self, options: tuple[Any, ...], chances: tuple[Number, ...] | None, seat: int, seeing: Any) -> int | None:
         """The index of the option that an event takes, or None to stop the run there."""
         return None
@@ -41,6 +43,13 @@ class Guide:
     def hears_roll(self, sides: int, dice: int) -> bool:
         """Told of a `t.roll` before its chances are worked out. Returning False stops the run."""
         return True
+
+    def samples(self) -> float | None:
+        """The value of a new uniform draw, between 0 and 1; or None to let `pick` settle each comparison of it."""
+        return None
+
+    def foresees(self, way: int) -> None:
+        """Told what to `pick` next, as follows from the values that `samples` gave."""
 
     def hears(self, said: Any) -> None:
         """Told what the rules pass to `t.say`."""
@@ -77,6 +86,15 @@ class Follower(Turn):
         if not self._guide.hears_roll(sides, dice):
             raise LeaveRules
         return super().roll(sides, dice=dice)
+
+    def uniform(self, low: Any = 0, high: Any = 1) -> Any:
+        sample = self._guide.samples()
+        if sample is not None and self._guide.takes_floats:
+            return low + (high - low) * sample
+        return uniform_draws().new_draw(self, low, high, sample)
+
+    def _foresee(self, way: int) -> None:
+        self._guide.foresees(way)
 
     def say(self, text: Any) -> None:
         self._guide.hears(text)

@@ -21,7 +21,7 @@ def run_step(turn: Turn, position: Position) -> Ending:
     game = turn._game
     turn._events = []
     turn._log = ()
-    turn._ending = None
+    turn._ending = turn._ledger = None
     if lookout := LOOKOUT.get():
         lookout.before_run(position)
     try:

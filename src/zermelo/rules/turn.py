@@ -5,10 +5,13 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Mapping, Sequence, Set
 from fractions import Fraction
+from functools import cache
+from importlib import import_module
 from itertools import chain, islice
 from numbers import Integral
 from operator import add
-from typing import Any, NamedTuple, TypeVar
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from zermelo.algebra.numbers import Number, Symbolic, comparable, is_residue, read_number, two_readings
 from zermelo.errors import CrowdedStep, RulesError, RunawayStep
@@ -16,6 +19,9 @@ from zermelo.rules import lotteries, pools
 from zermelo.rules.ambiguity import check_one_reading, check_weights_in_order
 from zermelo.rules.at_once import AllBefore
 from zermelo.rules.game import Game, Position, brief, is_hashable
+
+if TYPE_CHECKING:
+    from zermelo.rules.uniform.ledger import Ledger
 
 Option = TypeVar("Option")
 # What a step has scored and counted so far: (tally, amount), or (None, a payoff for each seat).
@@ -59,6 +65,7 @@ class Turn:
     """
 
     _last_set: tuple[object, tuple[Any, ...]] = None, ()  # a frozenset of outcomes, and those outcomes in order
+    _ledger: Ledger | None = None  # of this run's uniform draws, once it has any
 
     def __init__(self, game: Game) -> None:
         self._game = game
@@ -79,6 +86,9 @@ class Turn:
     def _at_once(self, options: Sequence[tuple[Any, ...]], seeing: Sequence[Any]) -> tuple[Any, ...]:
         """Pick an option for each seat, append them to `_events` and return them."""
         return tuple([self._decide(own, seat, seeing[seat]) for seat, own in enumerate(options)])
+
+    def _foresee(self, way: int) -> None:
+        """Told which way the next chance event must go, because a simulation has given a uniform draw its value."""
 
     def flip(self, p: Any = Fraction(1, 2)) -> bool:
         """True with chance `p`."""
@@ -108,6 +118,10 @@ class Turn:
         return self._draw(
             pools.hands(cards if isinstance(cards, Mapping) else listed(cards, "t.deal", may_weigh=True), n)
         )
+
+    def uniform(self, low: Any = 0, high: Any = 1) -> Any:
+        """A real number between `low` and `high`, all alike. Each comparison of it is a chance event."""
+        return uniform_draws().new_draw(self, low, high)
 
     def chance(self, options: Iterable[Option], weights: Iterable[Any] | None = None) -> Option:
         """One of a sequence, or of a mapping from option to weight. Whole weights are counts; others sum to 1."""
@@ -141,6 +155,8 @@ class Turn:
             raise RulesError("t.choose has no options. Say first what happens when there is no move, as by t.lose().")
         if seeing is not EVERYTHING and not is_hashable(comparable(seeing)):
             raise RulesError(f"seeing= cannot hold a list, a set or a dict, as {brief(seeing)} does. Use a tuple.")
+        if self._ledger and seeing is EVERYTHING:
+            self._ledger.show_to_chooser()
         return self._decide(options, 0 if by == 0 else self._seat(by), seeing)
 
     def simultaneous(self, *options: Iterable[Any], seeing: Any = EVERYTHING) -> tuple[Any, ...]:
@@ -155,6 +171,8 @@ class Turn:
         if not all(each):
             raise RulesError(f"Seat {each.index(())} has no options in t.simultaneous. Give it one, such as [None].")
         if seeing is EVERYTHING:
+            if self._ledger:
+                self._ledger.show_to_chooser()
             return self._at_once(each, [AllBefore(seat) for seat in seats])
         shown = (None,) * len(seats) if seeing is None else seeing
         if not isinstance(shown, tuple | list) or len(shown) != len(seats) or not is_hashable(comparable((*shown,))):
@@ -168,10 +186,13 @@ class Turn:
         """Add `n` to a named tally."""
         if not isinstance(name, str) or name in RESERVED:
             raise RulesError(f"A tally's name is text other than {', '.join(RESERVED)}; it cannot be {name!r}.")
-        self._note(name, n if type(n) is int else self._number(n, "A count"))
+        if not (self._ledger and uniform_draws().count_draw(name, n)):
+            self._note(name, n if type(n) is int else self._number(n, "A count"))
 
     def score(self, *payoffs: Any) -> None:
         """Add to the payoffs, one for each seat. With two players a single `x` means `(x, -x)`."""
+        if self._ledger:
+            payoffs = uniform_draws().score_draws(self, payoffs)
         amounts = tuple([each if type(each) is int else self._number(each, "A payoff") for each in payoffs])
         if len(amounts) == 1 and self._players == 2:
             amounts = (amounts[0], -amounts[0])
@@ -240,8 +261,16 @@ class Turn:
     def _finish(self, ending: Ending, final: Any = None) -> Ending:
         if self._ending is not None:
             raise not_returned(self._ending)
+        if self._ledger:
+            self._ledger.before_ending(ending.position)
         self._ending = ending
         return ending
+
+
+@cache
+def uniform_draws() -> ModuleType:
+    """The module of uniform draws, which other games need not load."""
+    return import_module("zermelo.rules.uniform.draw")
 
 
 def listed(options: Any, verb: str, may_weigh: bool = False) -> tuple[Any, ...]:

@@ -56,6 +56,7 @@ class Facts(NamedTuple):
     deciders: Sequence[int] = (0,)  # the seats that ever have more than one option
     tallies: Sequence[str] = ("steps",)  # "steps" last
     known_tallies: Collection[str] = ("steps",)  # with those that only other starts lead to
+    spreads: Collection[str] = ()  # the hidden tallies of the totals that hold uniform draws; see rules/spreads.py
     results: Collection[str] = ("win", "lose")  # that some ending gives some seat
     has_payoffs: bool = False  # whether the game ends in payoffs, not results
     has_scores: bool = False  # whether any of them is other than 0

@@ -54,6 +54,7 @@ class FromViews(Backend[View]):
             deciders=outline.deciders,
             tallies=outline.tallies,
             known_tallies=view.graphs.tallies,
+            spreads=outline.spreads,
             results=outline.results,
             has_payoffs=outline.has_payoffs,
             has_scores=outline.has_scores,

@@ -9,6 +9,7 @@ from zermelo.errors import SettingError, Unsupported, unknown
 from zermelo.graph.effects import PAYS
 from zermelo.model.reading.verb_calls import mentions_tally
 from zermelo.solution.backend import Backend
+from zermelo.solution.drawn_totals import check_from_start_of_step, check_has_distribution, variance_of, with_caveat
 from zermelo.solution.root import Root
 from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.quantities import Quantity
@@ -91,11 +92,14 @@ class Solution:
 
     def expected(self, name: str, *, given: str | None = None, player: int | None = None) -> Any:
         """The mean of a tally or "payoff": `given` a result, and over the steps with `player` on turn."""
-        return self._backend.mean(self._quantity(name, given, player), given)
+        quantity = self._quantity(name, given, player)
+        if given is not None:
+            check_from_start_of_step(self._backend.facts(), name)
+        return self._backend.mean(quantity, given)
 
     def variance(self, name: str, *, given: str | None = None, player: int | None = None) -> Any:
         """The variance of a tally or "payoff", with the arguments of `expected`."""
-        return self._asked("variance").variance(self._quantity(name, given, player), given)
+        return variance_of(self._asked("variance"), self._quantity(name, given, player), given)
 
     def distribution(self, name: str | tuple[str, ...], *, given: str | None = None, upto: Any = None) -> Any:
         """The chance of each total of a tally or "payoff"; a tuple of names gives the joint one."""
@@ -109,6 +113,7 @@ class Solution:
             )
         for each in names:
             self._quantity(each, given, None)
+            check_has_distribution(self._backend.facts(), each)
         subject = Subject(names, is_joint, given, partial(self.expected, given=given))
         return self._asked("distribution").distribution(subject, limits_of(upto, len(names)))
 
@@ -220,7 +225,7 @@ class Solution:
     @with_stack_room
     def verify(self) -> Any:
         """Check this solution against the plain rules, by code that shares nothing with the solvers."""
-        return self._backend.verify()
+        return with_caveat(self._backend.verify(), self._backend.facts())
 
     def explain(self) -> str:
         """Where the time and memory went, in the terms of the rules, and what to try."""

@@ -11,6 +11,7 @@ from zermelo.algebra.numbers import Number
 from zermelo.errors import RulesError, Unsupported, unknown
 from zermelo.graph.effects import PAYS
 from zermelo.model.reading.verb_calls import mentions_tally
+from zermelo.rules.spreads import shown_tallies
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
 from zermelo.studies.playouts import CUT, Finish, Record
@@ -54,7 +55,7 @@ class Simulation:
         self.games, self.cut_off = record.endings.total(), record.endings[CUT]
         self.seed, self.max_steps = seed, max_steps
         names = {name for (name, _, _), _, _ in record.totals}
-        self.tallies = (*sorted(names - {"payoff", "steps"}), "steps")
+        self.tallies = tuple(shown_tallies(names - {"payoff"}))
         verbs = {verb for verb, _, _ in record.endings}
         self._has_payoffs = "payoff" in names or "end" in verbs
         if self._has_payoffs and verbs & PAYS.keys():

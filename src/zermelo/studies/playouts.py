@@ -6,15 +6,16 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from functools import cache, cached_property
 from itertools import accumulate
 from random import Random
 from typing import Any, NamedTuple
 
 from zermelo.algebra.numbers import Number
-from zermelo.errors import TooLarge, ZermeloError
+from zermelo.errors import InexactDraw, TooLarge, ZermeloError
 from zermelo.model import Model, model_of
-from zermelo.rules.following import Guide
+from zermelo.rules.following import Guide, LeaveRules
 from zermelo.rules.game import Position
 from zermelo.rules.secrets import NeedsMemory, ShownStrategies, check_shown
 from zermelo.rules.turn import MAX_EVENTS
@@ -32,6 +33,18 @@ _LONGEST_REMEMBERED = 12
 Finish = tuple[str, int, int]  # the verb that ended a game or "cut", the player that it names, and the one on turn
 CUT: Finish = ("cut", 0, 0)
 Total = tuple[str, int, int | None]  # a tally and 0, or "payoff" and its player; then who was on turn, or None for all
+
+
+class _Draws(Enum):
+    """What `t.uniform` gives. A solution knows a draw by the events of its comparisons, which plain floats lack."""
+
+    FLOATS_UNTIL_A_CHOICE = auto()
+    EVENTS = auto()  # a number that has a value, and whose comparisons are events too
+    FLOATS = auto()  # where the rules do more with a draw than can be solved
+
+
+class _ChoiceAfterDraw(BaseException):
+    """Leaves the rules, so that the batch is played again with events."""
 
 
 class Batch(NamedTuple):
@@ -68,15 +81,23 @@ class Playouts:
 
     @with_stack_room
     def __call__(self, batch: Batch) -> Record:
-        try:
-            return self._play(batch, remember=False)
-        except NeedsMemory:
-            return self._play(batch, remember=True)
+        remember, draws = False, _Draws.FLOATS_UNTIL_A_CHOICE
+        while True:
+            try:
+                return self._play(batch, remember, draws)
+            except NeedsMemory:
+                remember = True
+            except _ChoiceAfterDraw:
+                draws = _Draws.EVENTS
+            except InexactDraw:
+                if draws is not _Draws.EVENTS:
+                    raise
+                draws = _Draws.FLOATS
 
-    def _play(self, batch: Batch, remember: bool) -> Record:
+    def _play(self, batch: Batch, remember: bool, draws: _Draws) -> Record:
         model = model_of(self.request.game, self.request.strategies, remembers=remember)
         model.fixed.live = self.request.models().live_names
-        player = _Player(model, model.shown, self._move, self._mixed, Random(batch.seed).random)
+        player = _Player(model, model.shown, self._move, self._mixed, Random(batch.seed).random, draws)
         for _ in range(batch.games):
             player.play(self.max_steps)
             if self.is_default_limit and player.long_games > _MOST_LONG_GAMES:
@@ -120,7 +141,11 @@ class _Player(Guide):
         best: Policy,
         mixed: Callable[[], MixedPolicy | None],
         random: Callable[[], float],
+        draws: _Draws,
     ) -> None:
+        self._uniform, self.takes_floats = draws, draws is not _Draws.EVENTS
+        self._has_sampled, self._samples = False, 0  # in any step, and in this one
+        self._foreseen: int | None = None
         self.model, self.fixed, self._game, self._players = model, fixed, model.game, model.game.players
         self.refusal: ZermeloError | None = None  # of the solver, for which the rules are not to blame where they stand
         self._events: list[Any] = []
@@ -150,6 +175,7 @@ class _Player(Guide):
             if not taken & (taken - 1):
                 landmark = here
             self.ways, self._events, self.decisions, self.followed = [], [], [], 0
+            self._samples = 0
             ending, log, _ = self.model.follow(self.position, self)
             if self.refusal is not None:
                 raise self.refusal
@@ -157,7 +183,7 @@ class _Player(Guide):
                 self.long_games += 1
                 break
             verb, seat, following = ending
-            if self.ways or following is not None:
+            if self.ways or self._samples or following is not None:
                 if taken == max_steps:
                     self.long_games += 1
                     break
@@ -191,14 +217,27 @@ class _Player(Guide):
             record.totals[total, finish, amount] += 1
 
     def pick(self, options: tuple[Any, ...], chances: tuple[Number, ...] | None, seat: int, seeing: Any) -> int | None:
-        way = self._decide(options, seat, seeing) if chances is None else self._draw(chances)
+        way, self._foreseen = self._foreseen, None
+        if way is None:
+            way = self._decide(options, seat, seeing) if chances is None else self._draw(chances)
         if way is None or len(self.ways) >= self.max_events:
             return None
         self.ways.append(way)
         self._events.append(options[way])
         return way
 
+    def samples(self) -> float:
+        if self._samples >= self.max_events:
+            raise LeaveRules
+        self._has_sampled, self._samples, self.draws = True, self._samples + 1, self.draws + 1
+        return self.random()
+
+    def foresees(self, way: int) -> None:
+        self._foreseen = way
+
     def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> int | None:
+        if self._has_sampled and self._uniform is _Draws.FLOATS_UNTIL_A_CHOICE:
+            raise _ChoiceAfterDraw
         check_shown(self._game, self.decisions, seeing)
         player, way = (self.mover + seat) % self._players, 0
         if player in self.fixed.players:

@@ -1,6 +1,7 @@
 """Run the rules as they were written along one way through a step, and put what happens into lines for a person."""
 
 import inspect
+import os
 import sys
 from collections.abc import Sequence
 from functools import cached_property
@@ -21,6 +22,7 @@ from zermelo.rules.turn import EVERYTHING, Ending, Turn
 from zermelo.support.notes import is_users
 
 _VERB_FILES = (Turn.flip.__code__.co_filename, Follower.roll.__code__.co_filename)
+_DRAW_FILES = os.path.join(os.path.dirname(_VERB_FILES[0]), "uniform", "")
 _NOUNS = {"flips": "heads", "deal": "cards"}
 
 
@@ -155,6 +157,8 @@ class Narrator(Guide):
         frame: Any = sys._getframe(1)
         while frame.f_code.co_filename in _VERB_FILES:
             verb, frame = frame.f_code.co_name, frame.f_back
+        while frame.f_code.co_filename.startswith(_DRAW_FILES) or frame.f_code.co_filename in _VERB_FILES:
+            verb, frame = "uniform", frame.f_back
         event, events = Heard(options, chances, seat, seeing, verb, naming_at(frame, self._code)), self._telling.events
         way = self._path[len(events)] if len(events) < len(self._path) else self._unplanned(event)
         if isinstance(way, Given):

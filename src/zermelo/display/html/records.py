@@ -69,7 +69,7 @@ class Records(Packer):
         """The numbers with which the record of a move or outcome begins."""
         done = None
         if effect is not None:
-            counts = tuple([(name, float(amount)) for name, amount in effect.counts if name != "steps"])
+            counts = tuple([(name, float(amount)) for name, amount in effect.shown_counts])
             done = effect.turn, counts, tuple(map(float, effect.payoffs)), effect.results
         share = "" if chance is None else f"{float(chance):.12g}"
         told = news.lines, news.kept, +news.reveals, +news.is_private

@@ -155,7 +155,7 @@ class Enumerator(Turn):
 
     def simultaneous(self, *options: Iterable[Any], seeing: Any = EVERYTHING) -> tuple[Any, ...]:
         depth = len(self._events)
-        if seeing is EVERYTHING and depth < len(self.path) and self.path[depth].is_at_once:
+        if seeing is EVERYTHING and not self._ledger and depth < len(self.path) and self.path[depth].is_at_once:
             given, decisions = self._together[depth]
             if given is not None and given == options:
                 return self._take_together(decisions)

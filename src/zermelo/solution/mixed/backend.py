@@ -70,6 +70,7 @@ class MixedBackend(Backend[MixedView]):
             deciders=explored.deciders,
             tallies=explored.tallies,
             known_tallies=explored.tallies,
+            spreads=explored.spreads,
             results=explored.results,
             has_payoffs=explored.has_payoffs,
             has_scores=explored.has_scores,

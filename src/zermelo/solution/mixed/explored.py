@@ -29,6 +29,7 @@ from zermelo.model.reading.verb_calls import mentions_only_payoffs, mentions_tal
 from zermelo.model.watchdog import watching_loops
 from zermelo.rules.game import Game, Position
 from zermelo.rules.strategies import at_random
+from zermelo.rules.spreads import shown_tallies, spreads_among
 from zermelo.solution.plan import plan_for
 from zermelo.solution.request import Request
 from zermelo.solvers.mixed.induction import Rounds
@@ -167,7 +168,8 @@ class Explored:
         self.results = {result for effect in effects for result in effect.results}
         self.has_scores = any(any(effect.payoffs) for effect in effects)
         self.has_payoffs = any(effect.payoffs for effect in effects)
-        self.tallies = [*sorted({name for effect in effects for name, _ in effect.counts} - {"steps"}), "steps"]
+        counted = {name for effect in effects for name, _ in effect.counts}
+        self.tallies, self.spreads = shown_tallies(counted), spreads_among(counted)
         self.turns = any(effect.mover for effect in effects)
         if self.results and self.has_payoffs:
             raise RulesError(f"{game.source}: {MIXES_RESULTS_WITH_PAYOFFS}")

@@ -18,7 +18,7 @@ from zermelo.model.reading.effects import Effects
 from zermelo.model.reading.source import definition_of
 from zermelo.model.reading.traits import last_name
 
-EVENT_VERBS = ("flip", "flips", "roll", "dice", "chance", "deal", "choose", "simultaneous")
+EVENT_VERBS = ("flip", "flips", "roll", "dice", "chance", "deal", "uniform", "choose", "simultaneous")
 UNKNOWN: Any = object()
 _MAX_BLOCKS = 5_000
 

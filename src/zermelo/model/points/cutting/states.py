@@ -83,10 +83,10 @@ class States:
             return self._state(values, (), {})
         return tuple(state)
 
-    def thaw(self, state: State) -> tuple[list[Any], bool]:
-        """New values like those that were frozen, and whether any of them can change."""
+    def thaw(self, state: State) -> tuple[list[Any], list[Any]]:
+        """New values like those that were frozen, and all the objects in them that can change."""
         made: list[Any] = []
-        return [each if type(each) is int else self._thawed(each, made) for each in state], bool(made)
+        return [each if type(each) is int else self._thawed(each, made) for each in state], made
 
     def token(self, value: Any) -> Any:
         """The token for a value, or the value itself if a state can hold it. Raises `Changeable` if it may change."""

@@ -1,0 +1,1 @@
+"""Exact volumes of regions of the unit cube, and the mean and variance of linear forms on them."""

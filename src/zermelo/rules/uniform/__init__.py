@@ -1,0 +1,1 @@
+"""Uniform draws, which are decided only as far as the rules look at them."""
