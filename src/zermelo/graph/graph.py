@@ -15,8 +15,8 @@ from zermelo.graph.effects import Effect, Label
 from zermelo.graph.keys import Key, Keys
 from zermelo.graph.network import Network
 from zermelo.rules.game import Game, Position, described
-from zermelo.rules.turn import CHANCE
 from zermelo.rules.spreads import shown_tallies, spreads_among
+from zermelo.rules.turn import CHANCE
 from zermelo.support.kernel import Array, kernel
 
 END = 0  # the node that every finished game leads to

@@ -55,8 +55,9 @@ def with_caveat(verified: Verified, facts: Facts) -> Verified:
     """A check's result, with what it leaves out if the rules may call `t.uniform`."""
     if not facts.spreads and (facts.game.is_from_file or "uniform" not in Reach.of(facts.game).names):
         return verified
-    return replace(
-        verified,
-        _sentence=f"{verified} The chance of each comparison of uniform draws{', and the mean of each that is scored or counted,' * bool(facts.spreads)} "
-        "came from the same exact volumes as in the solve, and was not checked again; `simulate` tests those.",
+    means = ", and the mean of each draw that is scored or counted," * bool(facts.spreads)
+    caveat = (
+        f"The chance of each comparison of uniform draws{means} came from the same exact volumes as in the solve, and "
+        "was not checked again; `simulate` tests those."
     )
+    return replace(verified, _sentence=f"{verified} {caveat}")

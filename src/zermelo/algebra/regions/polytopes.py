@@ -135,7 +135,7 @@ class _Faces:
     def _facets(self, face: int) -> list[int]:
         facets: list[int] = []
         for part in sorted({face & plane for plane in self._planes} - {face}, key=int.bit_count, reverse=True):
-            if all([part & facet != part for facet in facets]):
+            if all(part & facet != part for facet in facets):
                 facets.append(part)
         return facets
 

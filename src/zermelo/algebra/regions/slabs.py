@@ -2,7 +2,7 @@
 
 Let `s` be the linear form that is constant on the planes. Its density is the convolution of the densities of its terms.
 Each of those is a sum of truncated powers `max(0, s - start) ** (order - 1) / (order - 1)!`, and two such powers
-convolve by adding their starts and their orders. So a sum of `n` like draws takes `n + 1` terms, and not `2**n` corners.
+convolve by adding their starts and their orders. So a sum of `n` like draws takes `n + 1` terms, not `2**n` corners.
 """
 
 import math

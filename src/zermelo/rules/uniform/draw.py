@@ -222,7 +222,7 @@ def _number(constant: Exact, terms: dict[Unit, Exact]) -> Draw | float:
 
 
 def _is_asked_by_library() -> bool:
-    """Whether `fractions`, `decimal` or the like is asking for a draw's class, and would go on to ask for its digits."""
+    """Whether `fractions`, `decimal` or the like asks for a draw's class, and would next ask for its digits."""
     return sys._getframe(2).f_globals.get("__name__", "").partition(".")[0] in sys.stdlib_module_names - {"__main__"}
 
 

@@ -28,8 +28,8 @@ from zermelo.model.obstacles import CannotMerge
 from zermelo.model.reading.verb_calls import mentions_only_payoffs, mentions_tally
 from zermelo.model.watchdog import watching_loops
 from zermelo.rules.game import Game, Position
-from zermelo.rules.strategies import at_random
 from zermelo.rules.spreads import shown_tallies, spreads_among
+from zermelo.rules.strategies import at_random
 from zermelo.solution.plan import plan_for
 from zermelo.solution.request import Request
 from zermelo.solvers.mixed.induction import Rounds
