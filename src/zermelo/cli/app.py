@@ -4,8 +4,8 @@ import errno
 import os
 import pkgutil
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Annotated
 
@@ -14,7 +14,6 @@ import typer
 from zermelo.cli import commands
 from zermelo.cli.output import answering
 from zermelo.errors import RulesError, SettingError, ZermeloError
-from zermelo.model.reading.watching import watching
 from zermelo.support.files import forget_files
 from zermelo.support.stack import with_stack_room
 
@@ -48,8 +47,17 @@ def build(only: str | None = None) -> typer.Typer:
         assert group is not None
         for command in group.registered_commands:
             assert command.callback is not None
-            command.callback = answering()(command.callback)
+            command.callback = answering()(_noting_inputs()(command.callback))
     return app
+
+
+@contextmanager
+def _noting_inputs() -> Iterator[None]:
+    """Note the files that the user's code reads meanwhile, so that no output replaces one."""
+    from zermelo.model.reading.watching import watching  # which help has no need of
+
+    with watching():
+        yield
 
 
 def _show_version(is_asked: bool) -> None:
@@ -67,8 +75,7 @@ def run(arguments: Sequence[str]) -> int:
     forget_files()
     try:
         try:
-            with watching():  # so that no output replaces a file that the user's code reads
-                build(arguments[0].replace("-", "_") if arguments else None)(list(arguments), prog_name="zermelo")
+            build(arguments[0].replace("-", "_") if arguments else None)(list(arguments), prog_name="zermelo")
         except SystemExit as stop:
             status = int(stop.code or 0)
         finally:

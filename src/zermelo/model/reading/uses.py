@@ -68,7 +68,13 @@ class Syntax:
             return isinstance(getattr(use, "ctx", None), ast.Store) and not self._may_be_caught(parent)
         is_added_to = isinstance(parent, ast.Attribute) and parent.attr in known.ADDING_METHODS
         call = self.parents.get(parent)
-        return is_added_to and isinstance(call, ast.Call) and isinstance(self.parents[call], ast.Expr)
+        return is_added_to and isinstance(call, ast.Call) and call.func is parent and self._is_discarded(call)
+
+    def _is_discarded(self, call: ast.Call) -> bool:
+        """Whether a call is a statement, or begins `log.append(x) or value`, where it gives None."""
+        parent = self.parents[call]
+        is_before_or = isinstance(parent, ast.BoolOp) and isinstance(parent.op, ast.Or) and parent.values[0] is call
+        return isinstance(parent, ast.Expr) or (is_before_or and getattr(call.func, "attr", "") == "append")
 
     def is_rebound(self, use: ast.Name | ast.Attribute) -> bool:
         """Whether a use gives the name another value, and does not touch the old one."""
