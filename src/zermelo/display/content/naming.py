@@ -36,6 +36,17 @@ def naming_at(frame: FrameType, outermost: object) -> Naming:
     return naming._replace(names=names, is_direct=True)
 
 
+def source_at(frame: FrameType) -> str:
+    """The expression that a frame is working out, on one line; empty if its source is not known."""
+    first, last, start, end = next(islice(frame.f_code.co_positions(), frame.f_lasti // 2, None))
+    lines = next(texts_of(frame.f_code.co_filename, frame.f_globals), "").splitlines()[(first or 1) - 1 : last]
+    if not lines or not end:
+        return ""
+    lines[-1] = lines[-1].encode()[:end].decode(errors="ignore")
+    lines[0] = lines[0].encode()[start:].decode(errors="ignore")
+    return " ".join(" ".join(lines).split())
+
+
 def owned(name: str) -> tuple[int | None, str]:
     """The seat that a name such as `mine` or `their_card` belongs to, if any, and the rest of it in words."""
     match = _OWNED.fullmatch(name)

@@ -9,7 +9,7 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from zermelo.display.content.moves import wording_of
-from zermelo.display.content.naming import Naming, naming_at, owned
+from zermelo.display.content.naming import Naming, naming_at, owned, source_at
 from zermelo.errors import RulesError
 from zermelo.graph.graph import CHANCE
 from zermelo.model import Model, model_of
@@ -125,6 +125,8 @@ class Narrator(Guide):
 
     def _outcomes(self, event: Heard, who: int | None, player: int) -> list[Line]:
         outcome, verb, naming = event.options[event.index], event.verb, event.naming
+        if verb == "uniform":
+            return [Line("outcome", who, naming.argument or "draw", plain_text(outcome))]
         noun = _NOUNS.get(verb, verb)
         if verb == "flip" and not naming.is_direct:
             if naming.argument is None and not naming.names:
@@ -159,7 +161,8 @@ class Narrator(Guide):
             verb, frame = frame.f_code.co_name, frame.f_back
         while frame.f_code.co_filename.startswith(_DRAW_FILES) or frame.f_code.co_filename in _VERB_FILES:
             verb, frame = "uniform", frame.f_back
-        event, events = Heard(options, chances, seat, seeing, verb, naming_at(frame, self._code)), self._telling.events
+        naming = _look_at_draw(frame, options) if verb == "uniform" else naming_at(frame, self._code)
+        event, events = Heard(options, chances, seat, seeing, verb, naming), self._telling.events
         way = self._path[len(events)] if len(events) < len(self._path) else self._unplanned(event)
         if isinstance(way, Given):
             alike = (at for at, each in enumerate(options) if each == way.value or repr(each) == repr(way.value))
@@ -185,6 +188,13 @@ class Narrator(Guide):
             if is_users(frame.f_code.co_filename):
                 scopes.insert(0, dict(frame.f_locals))
         self._telling.scopes = scopes or [{}]
+
+
+def _look_at_draw(frame: FrameType, outcomes: tuple[Any, ...]) -> Naming:
+    """An event that a uniform draw makes is named by the expression that looks at the draw, such as `r < 0.2`."""
+    text = source_at(frame)
+    is_inner = type(outcomes[0]) is bool and text.endswith(")") and not {"<", ">"} & set(text)
+    return Naming(argument=f"a comparison in {text}" if is_inner else text)
 
 
 def name_of(event: Heard | None) -> str:

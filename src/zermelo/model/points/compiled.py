@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import Any
 
 from zermelo.model.compiled.compiler import verbs
-from zermelo.model.compiled.compiler.library import in_python, is_constant, is_sequence, redo, serve
+from zermelo.model.compiled.compiler.library import events_so_far, in_python, is_constant, is_sequence, redo, serve
 from zermelo.model.compiled.compiler.values import Known, Named, Record, Word
 from zermelo.model.compiled.compiler.verbs import CompiledTurn
 from zermelo.model.compiled.machine import layout as at
@@ -32,10 +32,6 @@ def _marks() -> Any:
 
 def _state() -> Any:
     """The state of the point that is being run. The compiler supplies the body."""
-
-
-def _events_so_far() -> int:
-    """How many events have happened since the point that is being run. The compiler supplies the body."""
 
 
 def _is_number(value):
@@ -163,7 +159,7 @@ class _PointTurn(CompiledTurn):
 
     def _variables(self):
         state = _state()
-        if state is None or _events_so_far():
+        if state is None or events_so_far():
             redo()
         values = serve(at.THAW, _marks(), state)
         return {name: values[i] for name, i in self._labels_at[state[0]] if values[i] is not helpers.Missing.VALUE}
@@ -197,6 +193,5 @@ class CompiledPoints(CompiledModel):
         compiler.sees_booleans = True
         out, decision_for, last = compiler.out, compiler.intrinsics[verbs.decision_for], len(self.game.blank)
         compiler.intrinsics[_state] = lambda: Word(out.load(out.offset("%position", last)))
-        compiler.intrinsics[_events_so_far] = lambda: Word(out.op(f"shl i64 {out.load(out.offset('%m', at.DEPTH))}, 3"))
         variables = {"variables": lambda: Named(compiler.word(compiler.call(Known(self.turn._variables), [], {})))}
         compiler.intrinsics[verbs.decision_for] = lambda options: Record(decision_for(options).attributes | variables)

@@ -14,6 +14,7 @@ from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
 
 from zermelo.model.compiled.compiler import containers, library, methods
+from zermelo.model.compiled.compiler.draws import with_looks
 from zermelo.model.compiled.compiler.operations import Body
 from zermelo.model.compiled.compiler.records import Records
 from zermelo.model.compiled.compiler.values import (
@@ -53,6 +54,7 @@ class Compiler(Records):
             range: self._range,
             isinstance: self._isinstance,
             library.redo: self.trap,
+            library.events_so_far: self._events_so_far,
             library.serve: self._serve,
             library.remember: lambda function, *given: self.remembered(
                 [*given], lambda: self.call(function, [*given], {})
@@ -208,7 +210,11 @@ class Compiler(Records):
         defaults = dict(zip(names[::-1], (function.__defaults__ or ())[::-1], strict=False))
         known: Keywords = {name: Known(value) for name, value in (defaults | (function.__kwdefaults__ or {})).items()}
         scope = Scope(None, outside, None if is_ours else code.co_filename, function=function)
-        return self._enter(Closure(definition_of(function), scope, known), arguments, keywords)
+        node = definition_of(function)
+        for name, value in (*zip(names, arguments, strict=False), *keywords.items()) if not is_ours else ():
+            if isinstance(value, Known) and isinstance(value.value, Turn):
+                node = with_looks(node, name)
+        return self._enter(Closure(node, scope, known), arguments, keywords)
 
     def _enter(self, function: Closure, arguments: list[Value], keywords: Keywords) -> Value | None:
         node, kinds = function.node, kinds_in(function.node)
@@ -286,6 +292,10 @@ class Compiler(Records):
     def _serve(self, operation: Any, *operands: Value) -> Value:
         self.effects += operation.value in at.VERB_OPERATIONS
         return Word(self.out.serve(operation.value, *map(self.word, operands)))
+
+    def _events_so_far(self) -> Value:
+        self.effects += 1  # so that no helper which asks this is remembered
+        return Word(self.out.op(f"shl i64 {self.out.load(self.out.offset('%m', at.DEPTH))}, 3"))
 
     def _type(self, value: Value, /) -> Value:
         self.sees_booleans |= not isinstance(value, Known)

@@ -30,6 +30,10 @@ def serve(operation: int, *operands: Any) -> Any:
     """Have the runtime do an operation of machine/layout.py."""
 
 
+def events_so_far() -> int:
+    """How many events have happened since the position or the point that is being run."""
+
+
 def is_sequence(value: Any) -> bool:
     """Whether a value is exactly a tuple or a list."""
 

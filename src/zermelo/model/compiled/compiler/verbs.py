@@ -11,7 +11,9 @@ from typing import Any
 
 from zermelo.graph.effects import NOTHING, Labels
 from zermelo.graph.graph import CHANCE
+from zermelo.model.compiled.compiler.draws import Looker
 from zermelo.model.compiled.compiler.library import (
+    events_so_far,
     is_constant,
     is_dict,
     is_iterator,
@@ -124,6 +126,28 @@ class CompiledTurn(Turn):
     def deal(self, cards: Any, n: Any) -> Any:
         return self._draw(self._read("deal", (*cards,) if is_iterator(cards) else cards, n))
 
+    def uniform(self, low: Any = 0, high: Any = 1) -> Any:
+        return redo()
+
+    # A draw that is only looked at (see draws.py) is a list: its region, the events so far, and its two ends.
+
+    def _new_draw(self, low: Any = 0, high: Any = 1) -> Any:
+        return [None, events_so_far(), low, high]
+
+    def _look(self, shape: str, draw: Any, *operands: Any) -> Any:
+        if draw is None or draw[1] != events_so_far():  # a choice may have come between
+            redo()
+        outcomes, labels = self._read_look(shape, draw[2], draw[3], draw[0], *operands)
+        result, draw[0] = self._draw((outcomes, labels)) if len(labels) else outcomes[0]
+        draw[1] = events_so_far()
+        return result if draw[0] is not None else redo()
+
+    def _once_looked_at(self, result: Any, *draws: Any) -> Any:
+        for draw in draws:
+            if draw is not None and draw[0] is None:
+                redo()
+        return result
+
     def chance(self, options: Any, weights: Any = None) -> Any:
         if is_constant(options) and is_constant(weights):
             return self._draw(self._read("chance", options, weights))
@@ -230,6 +254,13 @@ class CompiledTurn(Turn):
     def _read_flip(self, p: Any) -> Any:
         outcomes, labels = self._reader.flip(p)
         return tuple(0 if outcome else 1 for outcome in outcomes), labels
+
+    @remembered
+    def _read_look(self, shape: str, low: Any, high: Any, region: Any, *operands: Any) -> Any:
+        looker = Looker(self._model.game)
+        outcomes = looker.outcomes(shape, (low, high), region, operands)
+        self._reader._rounded |= looker._rounded
+        return self._reader._happen(outcomes, looker.chances)
 
     @remembered
     def _read_pairs(self, pairs: Any) -> Any:
