@@ -123,6 +123,10 @@ ROWS = [
         Row(f"Dice: {name}", function("simulations", name), "icepool", function("peers.dice_problems", name))
         for name in ("highest_three", "two_thresholds", "coins_left", "poker_pairs")
     ),
+    *(
+        Row(f"Pools: {name}", function("pools", name), "icepool", function("peers.pools", name), tolerance=1e-12)
+        for name in ("runs", "sets", "pairs")
+    ),
 ]
 
 

@@ -29,6 +29,7 @@ _USAGE = {
     "flip": "t.flip() or t.flip(0.3)",
     "roll": "t.roll(6) for one die from 1 to 6, t.roll(6, dice=2) for a sum, or t.chance(range(low, high + 1))",
     "dice": "t.dice(5), t.dice(5, sides=8) or t.dice(4, highest=3)",
+    "faces": "for face, (mine, theirs) in t.faces([6] * 5, (12, 10, 8)), with the sides of each die in each pool",
     "flips": "t.flips(10) or t.flips(10, 0.3)",
     "deal": "t.deal(cards, 2), with the cards in one sequence or in a mapping from card to count",
     "uniform": "t.uniform() for a number between 0 and 1, or t.uniform(low, high)",

@@ -69,14 +69,23 @@ def _ways_to_total(sides: int, dice: int) -> list[int]:
 def sorted_dice(dice: Any, sides: Any) -> Lottery:
     """The lottery for fair dice, sorted low to high."""
     sides, dice = _whole(sides, "sides", 1), _whole(dice, "dice", 0)
-    _check_ways(dice * (sides - 1) + 1)  # there are at least so many, and that is quicker to tell
-    _check_ways(count := math.comb(dice + sides - 1, dice))
+    # There are at least as many throws as totals, and that is quicker to tell.
+    if dice * (sides - 1) >= MAX_WAYS or (count := math.comb(dice + sides - 1, dice)) > MAX_WAYS:
+        raise RunawayStep(f"This event has more than {MAX_WAYS:,} outcomes. {by_faces(dice, sides)}")
     if count * dice > _MOST_DICE_LISTED:
-        raise RunawayStep(f"The throws of {dice:,} dice are too long to list. Use t.roll(dice=...) for their sum.")
+        raise RunawayStep(f"The throws of {dice:,} dice are too long to list. {by_faces(dice, sides)}")
     throws = tuple(combinations_with_replacement(range(1, sides + 1), dice))
     factorial = lru_cache(None)(math.factorial)
     orders = [factorial(dice) // math.prod(map(factorial, Counter(throw).values())) for throw in throws]
     return Lottery(throws, tuple(Fraction(count, sides**dice) for count in orders))
+
+
+def by_faces(dice: int, sides: int) -> str:
+    """How to write a throw of too many dice."""
+    return (
+        f"Take the dice a face at a time, with `for face, (count,) in t.faces([{sides}] * {dice}):`, and keep only "
+        "what matters of the counts. For their sum, use t.roll(dice=...)."
+    )
 
 
 @lru_cache(maxsize=1 << 10)

@@ -11,7 +11,7 @@ from typing import Any
 from zermelo.algebra.numbers import Symbolic
 from zermelo.errors import RulesError, RunawayStep
 from zermelo.rules.game import brief, is_hashable
-from zermelo.rules.lotteries import MAX_WAYS, Lottery, _check_ways, _whole, coin
+from zermelo.rules.lotteries import MAX_WAYS, Lottery, _check_ways, _whole, by_faces, coin
 
 _MOST_BITS = 1 << 28  # in all the chances of one event
 
@@ -37,6 +37,12 @@ def _flips(n: int, p: Any) -> Lottery:
     return Lottery(tuple(range(n + 1)), tuple(terms), rounded)
 
 
+@lru_cache(maxsize=1 << 12)
+def showing(dice: int, faces: int) -> Lottery:
+    """The lottery for how many of some dice show one of their faces."""
+    return _flips(dice, Fraction(1, faces))
+
+
 def kept_dice(dice: Any, sides: Any, highest: Any, lowest: Any) -> Lottery:
     """The highest or the lowest few of some fair dice, low to high. Fewer dice than that are all kept."""
     if highest is not None and lowest is not None:
@@ -50,6 +56,8 @@ def kept_dice(dice: Any, sides: Any, highest: Any, lowest: Any) -> Lottery:
 def _kept_dice(dice: int, sides: int, kept: int, is_highest: bool) -> Lottery:
     if not kept:
         return Lottery(((),), (1,))
+    if math.comb(kept + sides - 1, kept) > MAX_WAYS:
+        raise RunawayStep(f"This event has more than {MAX_WAYS:,} outcomes. {by_faces(dice, sides)}")
     _check_size(math.comb(kept + sides - 1, kept), dice * sides.bit_length())
 
     @cache

@@ -27,7 +27,8 @@ def run_step(turn: Turn, position: Position) -> Ending:
     try:
         ending = game.rules(turn, *position, **game.parameters)
     except Exception as error:
-        raise blamed(error, game, position, turn._events) from cause_of(error)
+        fault = turn._ledger.behind(error) if turn._ledger else error
+        raise blamed(fault, game, position, turn._events) from cause_of(fault)
     if lookout:
         lookout.after_run(game, position, turn._events)
     if ending is turn._ending and ending is not None:

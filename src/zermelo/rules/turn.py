@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from fractions import Fraction
 from functools import cache
 from importlib import import_module
@@ -18,6 +18,7 @@ from zermelo.errors import CrowdedStep, RulesError, RunawayStep
 from zermelo.rules import lotteries, pools
 from zermelo.rules.ambiguity import check_one_reading, check_weights_in_order
 from zermelo.rules.at_once import AllBefore
+from zermelo.rules.faces import Kind, Roll, after_flips, at_next_face, before_faces
 from zermelo.rules.game import Game, Position, brief, is_hashable
 
 if TYPE_CHECKING:
@@ -108,6 +109,21 @@ class Turn:
         if highest is None and lowest is None:
             return self._draw(lotteries.sorted_dice(n, sides))
         return self._draw(pools.kept_dice(n, sides, highest, lowest))
+
+    def faces(self, *pools: Sequence[int], lowest_first: bool = False) -> Iterator[tuple[int, tuple[int, ...]]]:
+        """Roll pools of dice, listed by their sides. Yields each face from the highest down, and each pool's count."""
+        return self._faces(before_faces(*pools, lowest_first=lowest_first))
+
+    def _faces(self, roll: Roll) -> Iterator[tuple[int, tuple[int, ...]]]:
+        while (following := at_next_face(roll)) is not None:
+            roll = following
+            while roll[2]:
+                roll = after_flips(roll, self._showing(roll[2][0]))
+            yield roll[:2]
+
+    def _showing(self, kind: Kind) -> int:
+        """How many dice of a kind show the next face."""
+        return self._draw(pools.showing(kind[2], kind[1]))
 
     def flips(self, n: int, p: Any = Fraction(1, 2)) -> int:
         """How many of `n` flips are true, each with chance `p`."""

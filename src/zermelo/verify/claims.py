@@ -27,6 +27,7 @@ class Within:
     name: Hashable
     position: Position = field(compare=False)  # where the step starts
     path: tuple[int, ...] = field(compare=False)  # the index of each event on the way, among its options
+    early: int = field(default=0, compare=False)  # how many entries are logged between the point and its first event
 
 
 Place = Position | Within
@@ -72,6 +73,7 @@ class Claims:
     error_bound: float = 0.0
     # Where the solution merges ways through a step: its name for the point that these events lead to, if they do.
     point: Callable[[Place, int, tuple[int, ...]], Hashable | None] | None = None
+    early: Callable[[Place, int, tuple[int, ...]], int] = lambda *_: 0  # for such a point, its `Within.early`
     live: LiveNames | None = None  # the variables that fixed strategies are shown
 
     def describe(self, place: Place) -> str:

@@ -52,6 +52,7 @@ class Rerun(Turn):
         position, self._branch = position_of(place), branch
         self.taken = list(place.path) if isinstance(place, Within) else []
         self._logged_before = None if isinstance(place, Within) else 0
+        self._early = place.early if isinstance(place, Within) else 0
         # The offers on the present way, each with the nodes of the options that have been tried there.
         self._open: list[tuple[Branching[Any], list[Any]]] = []
         while True:
@@ -95,7 +96,7 @@ class Rerun(Turn):
         depth = len(self._events)
         if depth == len(self.taken):
             if self._logged_before is None:
-                self._logged_before = len(self._log)
+                self._logged_before = len(self._log) - self._early
             self._latest: Branching[Any] = self._branch(offer)
             if not self._latest.indices:
                 raise _Leave

@@ -69,8 +69,9 @@ class Steps:
         def branch(offer: Offer) -> Branching[Fork | Way]:
             path, every = tuple(rerun.taken[skipped:]), range(len(offer.options))
             if claims.point and (path or starts_step) and (name := claims.point(place, player, path)) is not None:
-                point = Within(name, position_of(place), tuple(rerun.taken))
-                return Branching((), lambda _: Way(number_of(point, player), "again", 0, rerun.log, starts_step))
+                point = Within(name, position_of(place), tuple(rerun.taken), claims.early(place, player, path))
+                log = rerun.log[: len(rerun.log) - point.early]
+                return Branching((), lambda _: Way(number_of(point, player), "again", 0, log, starts_step))
             if offer.chances is not None:
                 return Branching(every, partial(Fork, self._as_fractions(offer.chances), offer.seat, offer.seeing, 0))
             if lottery := self.fixed_play(place, player, offer):

@@ -15,6 +15,7 @@ from zermelo.graph.graph import CHANCE
 from zermelo.model import Model, model_of
 from zermelo.model.reading.verb_calls import verb_calls
 from zermelo.rules.board import Board
+from zermelo.rules.faces import Roll
 from zermelo.rules.following import Follower, Guide
 from zermelo.rules.game import Game, Position, brief
 from zermelo.rules.text import value_text
@@ -125,7 +126,7 @@ class Narrator(Guide):
 
     def _outcomes(self, event: Heard, who: int | None, player: int) -> list[Line]:
         outcome, verb, naming = event.options[event.index], event.verb, event.naming
-        if verb == "uniform":
+        if verb in ("uniform", "faces"):
             return [Line("outcome", who, naming.argument or "draw", plain_text(outcome))]
         noun = _NOUNS.get(verb, verb)
         if verb == "flip" and not naming.is_direct:
@@ -158,10 +159,12 @@ class Narrator(Guide):
     def pick(self, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> int | None:
         frame: Any = sys._getframe(1)
         while frame.f_code.co_filename in _VERB_FILES:
-            verb, frame = frame.f_code.co_name, frame.f_back
+            verb, inner, frame = frame.f_code.co_name, frame, frame.f_back
         while frame.f_code.co_filename.startswith(_DRAW_FILES) or frame.f_code.co_filename in _VERB_FILES:
             verb, frame = "uniform", frame.f_back
         naming = _look_at_draw(frame, options) if verb == "uniform" else naming_at(frame, self._code)
+        if verb == "_faces":
+            verb, naming = "faces", _face_rolled(inner.f_locals["roll"])
         event, events = Heard(options, chances, seat, seeing, verb, naming), self._telling.events
         way = self._path[len(events)] if len(events) < len(self._path) else self._unplanned(event)
         if isinstance(way, Given):
@@ -195,6 +198,11 @@ def _look_at_draw(frame: FrameType, outcomes: tuple[Any, ...]) -> Naming:
     text = source_at(frame)
     is_inner = type(outcomes[0]) is bool and text.endswith(")") and not {"<", ">"} & set(text)
     return Naming(argument=f"a comparison in {text}" if is_inner else text)
+
+
+def _face_rolled(roll: Roll) -> Naming:
+    face, counts, ((pool, *_), *_), *_ = roll
+    return Naming(argument=f"dice{f' of pool {pool + 1}' * (len(counts) > 1)} that show {face}")
 
 
 def name_of(event: Heard | None) -> str:

@@ -116,6 +116,7 @@ _HELPERS = {
     "told": _told,
 }
 _HELPERS |= {"bound": _bound, "whole": _whole, "sequence": _sequence, "in_order": _in_order, "summed": _summed}
+_HELPERS["before_faces"] = verbs.before_faces
 
 
 class _PointTurn(CompiledTurn):

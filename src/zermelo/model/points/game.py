@@ -85,8 +85,8 @@ class PointGame(GameWithPoints):
             summarise(flow, self.hands)
             cuts = cuts_of(flow)
             self.cuts = list(cuts.values())
-            self._draws_uniformly = "uniform" in reach.names or any(cut.verb == "uniform" for cut in self.cuts)
-            self.shared = {} if keeps_position or self._draws_uniformly else shared_parts(self.cuts)
+            self.draws_uniformly = "uniform" in reach.names or any(cut.verb == "uniform" for cut in self.cuts)
+            self.shared = {} if keeps_position or self.draws_uniformly else shared_parts(self.cuts)
             self.definitions = written(flow, cuts, self.hands)
             self._from_cut = self.functions(self.definitions, self.helpers)
         except (RecursionError, SyntaxError) as error:
@@ -220,7 +220,7 @@ class PointGame(GameWithPoints):
 
     def _run(self, t: Turn, /, *place: Any, **_: Any) -> Any:
         state = place[-1]
-        if self.flow.turn_attributes or self._draws_uniformly:
+        if self.flow.turn_attributes or self.draws_uniformly:
             self.states.values[THE_TURN] = t
         if state is None:
             reached = self._from_cut[0](t, *place[:-1])
@@ -232,7 +232,7 @@ class PointGame(GameWithPoints):
                 t.count(tally)
                 return t.again(*self.blank, t.chance(exits) + state[1:])
             function, event = self._from_cut[state[0]], t.first_event() if isinstance(t, Enumerator) else None
-            if event is not None and len(event.options) > _FEW_OPTIONS and not self._draws_uniformly:
+            if event is not None and len(event.options) > _FEW_OPTIONS and not self.draws_uniformly:
                 if (rerun := self._rerun)[0] is not event:
                     rerun = self._rerun = event, *self._for_reruns(state, event.options)
                 function, state = rerun[1:]
@@ -240,7 +240,7 @@ class PointGame(GameWithPoints):
             if known is not state:
                 (_cut, *values), can_change = self.states.thaw(state)
                 self._thawed = (None if can_change else state), values
-                if can_change and self._draws_uniformly:
+                if can_change and self.draws_uniformly:
                     uniform_draws().take_over(t, can_change)
             reached = function(t, *values)
             while reached[0] and not t._events:  # t.uniform is no event in itself, and every point must begin with one

@@ -22,7 +22,21 @@ from zermelo.rules.game import Game
 
 _MAKING = ("__init__", "__post_init__", "__new__")
 _NUMBER_VERBS = ("flip", "flips", "score", "end")  # these hand none of their arguments back to the rules
-_VERBS = (*_NUMBER_VERBS, "roll", "dice", "deal", "chance", "choose", "say", "again", "pass_turn", "win", "lose")
+_VERBS = (
+    *_NUMBER_VERBS,
+    "roll",
+    "dice",
+    "faces",
+    "uniform",
+    "deal",
+    "chance",
+    "choose",
+    "say",
+    "again",
+    "pass_turn",
+    "win",
+    "lose",
+)
 
 
 def last_name(node: ast.AST) -> str:
@@ -94,7 +108,7 @@ class Traits:
     @cached_property
     def has_floats(self) -> bool:
         """Whether a variable may hold a number that rounds, so that a sum may depend on its order."""
-        if self.unforeseen or not all(map(known.makes_no_floats, self._libraries)):
+        if self.unforeseen or "uniform" in self.reach.names or not all(map(known.makes_no_floats, self._libraries)):
             return True
         objects, links = self.reach.objects.values(), self.reach.reader.links
         held = (part for each in objects for part in (*items_of(each), *(link.value for link in links(each, ""))))
@@ -111,7 +125,7 @@ class Traits:
     @cached_property
     def kept_iterator(self) -> str:
         """The first place at which an iterator is not used up where it is made, so that reading it later changes it."""
-        makers = set(known.ITERATOR_NAMES)
+        makers = {*known.ITERATOR_NAMES, "faces"}
         for key, link in self.reach.found.items():
             if _makes_iterators(link.value):
                 links = [each for owner, each in self.reach.links_to[key] if not isinstance(owner, Game)]

@@ -111,6 +111,10 @@ class Ledger:
         self._refusal = inexact(cause, mend)
         raise self._refusal
 
+    def behind(self, error: Exception) -> Exception:
+        """The refusal that has led to an error, as where NumPy has replaced it with its own; or else the error."""
+        return error if self._refusal is None else self._refusal.with_traceback(error.__traceback__)
+
     def is_positive(self, constant: Exact, terms: Terms) -> bool:
         group = self._joined(terms)
         split = self._measured(by_sign, group.region, group.form(constant, terms)[0])

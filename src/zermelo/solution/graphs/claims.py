@@ -79,6 +79,7 @@ def claims_of(view: View) -> Claims:
         plays_for_it=None if objective == OWN_PAYOFF else view.solved.goal.seat,
         strategies=request.strategies,
         point=witness.point if view.graphs.merges else None,
+        early=witness.early,
         live=view.graphs.models.live_names,
         error_bound=0.0 if view.solved.exact else ERROR_BOUND,
     )
@@ -129,6 +130,14 @@ class _Witness:
                 f"At {self.start.game.describe(position_of(place))}, the rules have events that the solution lacks."
             ) from None
         return event.place if is_point(event) else None
+
+    def early(self, place: Place, player: int, path: tuple[int, ...]) -> int:
+        """A point at a uniform draw comes before the first look at the draw, and the rules may count in between."""
+        game = self.start.graphs.models.point_game
+        if game is None or not game.draws_uniformly:
+            return 0
+        point: Any = self.view(place, player).step.event_after(path)
+        return len(point.log) - len(point.before)
 
     def figure(self, place: Place, player: int, seat: int, name: str) -> Figure:
         view = self.view(place, player)

@@ -90,7 +90,7 @@ class _Rewriter(ast.NodeTransformer):
         return self.generic_visit(self._visit_scope(node))
 
     def _visit_binder(self, node: ast.AST) -> ast.AST:
-        self.misused |= {getattr(node, field, None) for field in ("name", "asname", "rest")} & self._names
+        self.misused |= self._names.intersection(getattr(node, field, None) for field in ("name", "asname", "rest"))
         return self.generic_visit(node)
 
     visit_MatchAs = visit_MatchStar = visit_MatchMapping = visit_ExceptHandler = visit_alias = _visit_binder

@@ -14,6 +14,7 @@ from zermelo.graph.graph import CHANCE
 from zermelo.model.compiled.compiler.draws import Looker
 from zermelo.model.compiled.compiler.library import (
     events_so_far,
+    in_python,
     is_constant,
     is_dict,
     is_iterator,
@@ -27,6 +28,8 @@ from zermelo.model.compiled.compiler.library import (
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.model import Model
 from zermelo.model.tree import Leaf
+from zermelo.rules import faces as rolls
+from zermelo.rules.faces import after_flips, at_next_face
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.lotteries import MAX_WAYS
 from zermelo.rules.strategies import FixedStrategies
@@ -41,6 +44,14 @@ def decision_for(options: Any) -> Any:
 
 def is_everything(seeing: Any) -> bool:
     """Whether seeing= was left out."""
+
+
+def before_faces(*pools: Any, lowest_first: Any = False) -> Any:
+    return in_python(_before_faces, pools, lowest_first)
+
+
+def _before_faces(pools: Any, lowest_first: Any) -> Any:
+    return rolls.before_faces(*pools, lowest_first=lowest_first)
 
 
 class _Reader(Turn):
@@ -119,6 +130,20 @@ class CompiledTurn(Turn):
 
     def dice(self, n: Any, *, sides: Any = 6, highest: Any = None, lowest: Any = None) -> Any:
         return self._draw(self._read_dice(n, sides, highest, lowest))
+
+    def faces(self, *pools: Any, lowest_first: Any = False) -> Any:
+        return self._faces(before_faces(*pools, lowest_first=lowest_first))
+
+    def _faces(self, start: Any) -> Any:
+        roll = at_next_face(start)
+        while roll is not None:
+            while roll[2]:
+                roll = after_flips(roll, self._showing(roll[2][0]))
+            yield roll[0], roll[1]
+            roll = at_next_face(roll)
+
+    def _showing(self, kind: Any) -> Any:
+        return self._draw(self._read_showing(kind[1], kind[2]))
 
     def flips(self, n: Any, p: Any = Fraction(1, 2)) -> Any:
         return self._draw(self._read("flips", n, p))
@@ -261,6 +286,10 @@ class CompiledTurn(Turn):
         outcomes = looker.outcomes(shape, (low, high), region, operands)
         self._reader._rounded |= looker._rounded
         return self._reader._happen(outcomes, looker.chances)
+
+    @remembered
+    def _read_showing(self, faces: int, dice: int) -> Any:
+        return self._reader._showing((0, faces, dice))
 
     @remembered
     def _read_pairs(self, pairs: Any) -> Any:

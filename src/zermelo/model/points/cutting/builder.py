@@ -18,7 +18,7 @@ from zermelo.model.reading.effects import Effects
 from zermelo.model.reading.source import definition_of
 from zermelo.model.reading.traits import last_name
 
-EVENT_VERBS = ("flip", "flips", "roll", "dice", "chance", "deal", "uniform", "choose", "simultaneous")
+EVENT_VERBS = ("flip", "flips", "roll", "dice", "chance", "deal", "uniform", "_showing", "choose", "simultaneous")
 UNKNOWN: Any = object()
 _MAX_BLOCKS = 5_000
 
@@ -121,7 +121,8 @@ class Builder:
 
     def draws(self, node: ast.AST) -> bool:
         """Whether some syntax holds a chance or a choice, or a call that may, at which the rules can be cut."""
-        return any(isinstance(each, ast.Call) and (verb_of(each) or self.callee(each)) for each in own(node))
+        calls = (each for each in own(node) if isinstance(each, ast.Call))
+        return any(verb_of(each) or is_faces(each) or self.callee(each) for each in calls)
 
     def callee(self, call: ast.Call) -> Callee | None:
         """The function that a call runs, if that function gets or already has `t` and the text tells which it is."""
@@ -204,6 +205,11 @@ def is_turn(node: ast.AST) -> bool:
 def is_fixed(node: ast.AST) -> bool:
     """Whether an expression is a literal, a global, a parameter or `t`."""
     return isinstance(node, ast.Constant) or (isinstance(node, ast.Name) and not is_variable(node.id))
+
+
+def is_faces(call: ast.Call) -> bool:
+    """Whether a call is `t.faces`, whose events happen as a loop goes through it."""
+    return isinstance(call.func, ast.Attribute) and is_turn(call.func.value) and call.func.attr == "faces"
 
 
 def verb_of(call: ast.Call) -> str | None:

@@ -103,7 +103,7 @@ class Calls(Expressions):
         if (owner := call.variables.get(first)) and first not in names.bound_in(node):
             body, held = self.holders.with_turn(body, owner)
         if not self.tells:
-            silencer = Silencer(TURN, lambda each: self.effects.only_reads(each, self.namespace.get))
+            silencer = Silencer(TURN, self._does_nothing)
             body = list(map(silencer.visit, body))
         inside = [each for statement in body for each in ast.walk(statement)]
         rebound = {name for each in inside if isinstance(each, ast.Nonlocal) for name in each.names}
@@ -130,6 +130,13 @@ class Calls(Expressions):
             self._return_last_calls(body, node)
         self.run(body)
         self.calls.pop()
+
+    def _does_nothing(self, node: ast.AST) -> bool:
+        """Whether some narration can go. To compare or round a uniform draw is an event, even if it is only told."""
+        may_look = any(isinstance(each, ast.Compare | ast.Call | ast.FloorDiv | ast.Mod) for each in ast.walk(node))
+        return not (may_look and "uniform" in self.traits.reach.names) and self.effects.only_reads(
+            node, self.namespace.get
+        )
 
     def _return_last_calls(self, body: list[Any], node: Function) -> None:
         """Where a function with no result ends by calling itself, make that a tail call, which saves no variables."""

@@ -10,10 +10,11 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from zermelo.model.points.cutting.builder import Builder, Callee, is_fixed, verb_of
+from zermelo.model.points.cutting.builder import Builder, Callee, is_faces, is_fixed, verb_of
 from zermelo.model.points.cutting.flow import Block
 from zermelo.model.points.cutting.helpers import EAGER_ITERATORS
-from zermelo.model.points.cutting.names import Comprehension, Renamer, load, mentioned, targets_of
+from zermelo.model.points.cutting.names import TURN, Comprehension, Renamer, load, mentioned, targets_of
+from zermelo.rules.faces import after_flips, at_next_face
 
 Body = Callable[[ast.expr, Block], None]  # writes one round of a loop, given its item and the start of the next round
 Cursor = Callable[[Block], ast.expr]  # writes a step to the next item, given where to go if there is none
@@ -270,6 +271,8 @@ class Expressions(Builder):
     def _cursor(self, items: ast.expr, label: str = "") -> Cursor:
         """An iterator over `items`, kept in plain variables. Like Python's own, it reads a list as it goes."""
         match items:
+            case ast.Call(_, arguments, keywords) if is_faces(items):
+                return self._faces(ast.Call(load("before_faces@"), arguments, keywords))
             case ast.Call(function, arguments, []) if not any(isinstance(each, ast.Starred) for each in arguments):
                 count = len(arguments)
                 if self._is(function, range) and 1 <= count <= 3:
@@ -339,6 +342,25 @@ class Expressions(Builder):
                     ast.Compare(ast.Constant(-1), [ast.Lt(), ast.Lt()], [load(index), length]), self.new_block(), spent
                 )
             return self.kept(ast.Subscript(items, load(index), ast.Load()))
+
+        return advance
+
+    def _faces(self, start: ast.Call) -> Cursor:
+        """The loop of `Turn._faces`, written out."""
+        self.let(roll := self.variable(), self.value(start))
+
+        def item(whole: ast.expr, index: int) -> ast.expr:
+            return ast.Subscript(whole, ast.Constant(index), ast.Load())
+
+        def advance(spent: Block) -> ast.expr:
+            self.let(roll, self.call(at_next_face, load(roll)))
+            self.branch(ast.Compare(load(roll), [ast.IsNot()], [ast.Constant(None)]), head := self.new_block(), spent)
+            self.branch(item(load(roll), 2), self.new_block(), done := self.new_block())
+            given = [item(item(load(roll), 2), 0)]
+            shown = self.value(self._placed(ast.Call(ast.Attribute(load(TURN), "_showing", ast.Load()), given, [])))
+            self.let(roll, self.call(after_flips, load(roll), shown))
+            self.jump(head, done)
+            return self.kept(ast.Tuple([item(load(roll), 0), item(load(roll), 1)], ast.Load()))
 
         return advance
 

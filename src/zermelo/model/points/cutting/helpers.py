@@ -16,6 +16,7 @@ from zermelo.model.marks import Missing
 from zermelo.model.obstacles import CannotMerge
 from zermelo.model.points.cutting.loops import Loops
 from zermelo.model.points.cutting.reruns import is_plain
+from zermelo.rules.faces import before_faces
 
 # Iterators that read all of their arguments as soon as they are made.
 EAGER_ITERATORS = (
@@ -117,4 +118,5 @@ def holds_turn(owner: Any, name: str, turn: Any) -> None:
 def helpers_for(loops: Loops) -> dict[str, Any]:
     """Every helper, by the name that the generated code calls."""
     found: list[Any] = [bound, whole, in_order, settled, without_ties, summed, first, has_method, holds_turn]
+    found.append(before_faces)
     return {each.__name__: each for each in (*found, summary, told, loops.sequence, loops.unchanging, loops.keys)}
