@@ -43,6 +43,7 @@ ROWS = {
     "AVERAGE": Row(),
     "THREE_PLAYERS": Row(),
     "COMPILING": Row(),
+    "SEARCH": Row(),
     "FLOATS": Row(),
     # Impartial rules have two players and no `t`, so no secret, chance or payoff.
     "IMPARTIAL": Row(unwritable_with="HIDDEN SEEING AT_ONCE MIXING THREE_PLAYERS FLOATS"),
@@ -54,6 +55,11 @@ PAST_A_LIMIT = {
         "needs one player who decides, or two whose scores add up to 0"
     ),
     frozenset({"COMPILING", "SPLITS", "IMPARTIAL"}): Unsupported("cannot be compiled: they yield a Sum"),
+    # The game that is not impartial has chance. tests/search has these pairs without it.
+    **{
+        frozenset({"SEARCH", *others.split()}): Unsupported("Leave out search=True")
+        for others in ("POINTS", "CANONICAL", "STAGES", "COMPILING", "SEEING", "AT_ONCE", "MIXING SEEING", "FLOATS")
+    },
 }
 SYMBOL, USUAL_P = symbol("p", Fraction(3, 8), Fraction(4, 9)), Fraction(2, 5)
 PILES = list(product(range(4), range(5)))  # every position of the impartial game
@@ -87,6 +93,7 @@ def solver_for(features, players):
         "strategies": {0: game_from(source, "habit")} if "STRATEGIES" in features else None,
         "average": "AVERAGE" in features,
         "compile": "COMPILING" in features or None,
+        "search": "SEARCH" in features or None,
     }
     if not features & {"STAGES", "POINTS"}:
         return partial(solve, rules, **options)
@@ -138,7 +145,7 @@ def test_every_feature_has_a_row():
 @pytest.mark.parametrize(("features", "players"), GAMES)
 def test_a_pair_matches_brute_force_or_gets_the_planners_refusal(features, players, tmp_path):
     solver, store = solver_for(features, players), tmp_path / "store" if "STORE" in features else None
-    if refusal := refusal_for({Feature[name] for name in features}) or PAST_A_LIMIT.get(frozenset(features)):
+    if refusal := PAST_A_LIMIT.get(frozenset(features)) or refusal_for({Feature[name] for name in features}):
         with pytest.raises(ZermeloError) as raised:
             solver(store=store)
         assert type(raised.value) is type(refusal) and str(refusal) in str(raised.value)

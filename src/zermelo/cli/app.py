@@ -15,6 +15,7 @@ from zermelo.cli import commands
 from zermelo.cli.output import answering
 from zermelo.errors import RulesError, SettingError, ZermeloError
 from zermelo.support.files import forget_files
+from zermelo.support.progress import announcing
 from zermelo.support.stack import with_stack_room
 
 REFUSED, WRONG_CALL = 1, 2
@@ -75,7 +76,8 @@ def run(arguments: Sequence[str]) -> int:
     forget_files()
     try:
         try:
-            build(arguments[0].replace("-", "_") if arguments else None)(list(arguments), prog_name="zermelo")
+            with announcing():
+                build(arguments[0].replace("-", "_") if arguments else None)(list(arguments), prog_name="zermelo")
         except SystemExit as stop:
             status = int(stop.code or 0)
         finally:

@@ -122,6 +122,10 @@ class Solving:
         bool | None,
         Option("--compile/--no-compile", help="Insist on compiling the rules, or forbid it.", show_default=False),
     ] = None
+    search: Annotated[
+        bool | None,
+        Option("--search/--no-search", help="Insist on a search for a proof, or on listing.", show_default=False),
+    ] = None
     threads: Annotated[
         int | None, Option("--threads", metavar="N", help="Share a large game among N threads, not one for each core.")
     ] = None
@@ -146,7 +150,7 @@ class Solving:
         most = None if self.max_positions is None else parse_count(self.max_positions, "--max-positions")
         given = {"exact": self.exact, "maximize": self.maximize, "minimize": self.minimize, "compile": self.compile}
         given_too = {"strategies": self.strategies(), "max_positions": most, "average": self.average or None}
-        given_too["threads"] = self.threads
+        given_too |= {"threads": self.threads, "search": self.search}
         return {name: value for name, value in (given | given_too).items() if value is not None}
 
     def solve(self, game: Game) -> "zermelo.Solution":

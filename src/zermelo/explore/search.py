@@ -8,6 +8,8 @@ from collections.abc import Generator
 from time import perf_counter
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from zermelo.errors import Unsupported
 from zermelo.explore.limits import Limits
 from zermelo.explore.plain import PlainListing
@@ -19,9 +21,12 @@ from zermelo.model.features import Status
 from zermelo.model.model import Watch
 from zermelo.model.moves import Moves
 from zermelo.model.obstacles import CannotCompile
+from zermelo.model.points.base import GameWithPoints
+from zermelo.support.progress import Doing
 from zermelo.support.tuning import Context
 
 if TYPE_CHECKING:
+    from zermelo.explore.estimate import Size
     from zermelo.model.compiled.listing import CompiledListing
 
 
@@ -43,7 +48,7 @@ class Search:
         context: Context,
         watch: Watch | None = None,
     ) -> None:
-        self._model, self._starts, self._limits, self._compile = model, starts, limits, compile
+        self.model, self._starts, self._limits, self._compile = model, starts, limits, compile
         self._context, self._watch = context, watch
         limits.follow(model, context.tuning)
         self._statuses = self._search()
@@ -58,20 +63,43 @@ class Search:
             pass
         return status
 
+    def size(self) -> Size | None:
+        """A guess at the size of the game, from the listing so far, if one can be made."""
+        from zermelo.explore.estimate import estimated, listed_layers
+
+        moves = self.listing.moves_so_far() if hasattr(self, "listing") else self._plain.moves
+        layers = listed_layers(*map(np.asarray, (moves.root, moves.first, moves.target)))
+        return estimated(self.model, self._starts[0], layers, self._context.tuning)
+
+    def _outlook(self) -> str:
+        """What to tell someone who has waited long for the listing."""
+        game = self.model.game
+        is_guessed = hasattr(self, "_plain") and len(self._starts) == 1 and not isinstance(game, GameWithPoints)
+        size = self.size() if is_guessed else None
+        return (
+            f"Every position of {game.name} is being listed, and "
+            f"{f'it looks to have about {size}' if size else 'how many there are cannot be told yet'}. Smaller "
+            "settings, fewer fields or a canonical= for its symmetry would help, as --search may if it has no chance."
+        )
+
     def close(self) -> None:
         """Give up a search that has paused."""
         self._statuses.close()
+        vars(self).pop("_plain", None)
 
     def _search(self) -> Generator[Status, None, None]:
         tuning, compile, effort, began = self._context.tuning, self._compile, self._limits.effort, perf_counter()
         plain, randomness = (
-            PlainListing(self._model, self._starts, self._limits, self._context, self._watch),
+            PlainListing(self.model, self._starts, self._limits, self._context, self._watch),
             random.getstate(),
         )
+        self._plain = plain
         status = plain.run(0 if compile else tuning.compile_after_edges, looks_ahead=compile is None)
         graph = None
+        if status is Status.PAUSED:
+            self._context.report(Doing(f"Exploring: {len(plain.moves.keys):,} positions", self._outlook))
         if status in (Status.DONE, Status.PAUSED):
-            _check_first_steps(self._model, plain.moves, may_draw=random.getstate() != randomness)
+            _check_first_steps(self.model, plain.moves, may_draw=random.getstate() != randomness)
             if compile or (compile is None and status is Status.PAUSED):
                 status, graph = yield from self._compiled()
         if status is Status.NOT_COMPILED:
@@ -88,7 +116,7 @@ class Search:
         if status is Status.DONE:
             self.graph = graph or plain.graph()
             self.graph.effort, effort.seconds = effort, perf_counter() - began
-        del plain, graph
+        del plain, self._plain, graph
         yield status
 
     def _compiled(self) -> Generator[Status, None, tuple[Status, Graph | None]]:
@@ -97,7 +125,7 @@ class Search:
 
         limits, context = self._limits, self._context
         try:
-            model = compile_model(self._model, context.tuning)
+            model = compile_model(self.model, context.tuning)
             model.watch, limits.effort.questions, limits.effort.redone = self._watch, model.questions, model.redone_at
             limits.effort.asked_about = model.asked_about
             try:

@@ -16,6 +16,7 @@ class Feature(Enum):
     COMPILING = "compile=True"
     STORE = "a store"
     STAGES = "stage="
+    SEARCH = "search=True"
 
     SEEING = "seeing="
     AT_ONCE = "moves made at once"
@@ -33,4 +34,5 @@ class Status(Enum):
     NOT_COMPILED = auto()  # the rules do not compile; it goes on in plain Python when it is run again
     NEW_FEATURE = auto()  # the model has met a feature that it was not made for, and has added it to its `features`
     CROWDED = auto()  # the model's watch has given up on a step with many ways
+    SEARCHED = auto()  # a search for a proof has solved the game in place of the listing
     NEEDS_MEMORY = auto()  # a fixed strategy has read earlier steps, which the model was not made to remember

@@ -19,3 +19,11 @@ class CannotMerge(BaseException):
 
 class OnlyInPython(Exception):
     """Compiled rules need a result from Python that cannot be remembered, so Python must run the whole step."""
+
+
+class CannotSearch(Exception):
+    """A search for a proof has met something that only a listing takes. The text is the obstacle."""
+
+
+class CrowdedSearch(CannotSearch):
+    """A search of whole steps has met one whose ways should be merged at points."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
@@ -13,6 +14,7 @@ from zermelo.rules.game import Game, Position, as_key
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.graphs import tables
 from zermelo.solution.graphs.navigation import Answers, BaseView
+from zermelo.solution.graphs.points import variables_at
 from zermelo.solution.graphs.view import View
 from zermelo.solution.knowledge import LookAlikes, SeenDecision
 from zermelo.solution.plan import Kind
@@ -76,6 +78,11 @@ class Facts(NamedTuple):
     methods: Collection[Method] = ()  # that have run so far
     is_mixed: bool = False  # whether strategies may draw lots or go by earlier steps, because players keep secrets
     is_known: bool = True  # under mixed play, whether a step starts here from a position that all players know
+
+    @property
+    def is_searched(self) -> bool:
+        """Whether the value was proven by a search, so that any other answer may take a further one."""
+        return Method.SEARCH in self.methods
 
     @property
     def has_halves(self) -> bool:
@@ -172,6 +179,10 @@ class Backend(InPlay, Protocol[V]):
 
     # The point in play.
 
+    def variables_at(self, place: Any) -> dict[str, Any]:
+        """The live variables at a point of this step at which ways merge."""
+        return variables_at(self.standing(), place)
+
     def outcomes(self) -> dict[Any, Any]:
         return self.ask(lambda view: view.outcomes())
 
@@ -186,6 +197,14 @@ class Backend(InPlay, Protocol[V]):
 
     def move(self) -> Any:
         return self.ask(lambda view: view.move())
+
+    def a_best_move(self) -> tuple[Any, ...]:
+        """The best option that takes the least work to name; or none, where that would only be the slowest loss."""
+        return self.best()[:1]
+
+    def allowance(self, is_promised: bool) -> AbstractContextManager[None]:
+        """A context for questions that nobody has insisted on, which raise `TooLarge` if they would take long."""
+        return nullcontext()
 
     def ties_matter(self) -> bool:
         return self.ask(self._ties_matter)

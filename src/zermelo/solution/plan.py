@@ -61,7 +61,20 @@ AVERAGE = Kind("means a step", _ANY | _NUMBERS | {F.AVERAGE}, _NO_GRUNDY | _NOT_
 MIXED = Kind("mixed play", _ANY | _SECRETS | {F.FLOATS}, _NOT_WITH_SECRETS)
 FORMULAS = Kind("formulas", _ANY | _SUMS | {F.SYMBOLS}, _NO_GRUNDY | _NO_ADVICE_IN_SYMBOLS)
 MIXED_FORMULAS = Kind("mixed formulas", _ANY | _SECRETS | {F.SYMBOLS}, _NOT_WITH_SECRETS | _NO_ADVICE_IN_SYMBOLS)
-KINDS = (GRAPH, IMPARTIAL, SUM, AVERAGE, MIXED, FORMULAS, MIXED_FORMULAS)  # the simplest first
+SEARCH = Kind("a search", frozenset({F.SEARCH, F.POINTS, F.CANONICAL, F.STAGES, F.COMPILING}), _NO_GRUNDY)
+IMPARTIAL_SEARCH = Kind("an impartial search", SEARCH.takes | _SUMS, {})
+# The simplest first.
+KINDS = (
+    GRAPH,
+    IMPARTIAL,
+    SUM,
+    AVERAGE,
+    MIXED,
+    FORMULAS,
+    MIXED_FORMULAS,
+    SEARCH,
+    IMPARTIAL_SEARCH,
+)
 
 _NO_MIXED_MEANS = (
     Unsupported,
@@ -84,6 +97,15 @@ _REASONS: dict[tuple[Feature, Feature], tuple[type[ZermeloError], str]] = {
         "The rules cannot be compiled: compiled rules compute with numbers, and a setting is a symbol.",
     ),
     **{(F.COMPILING, other): _NOT_COMPILED for other in (F.HIDDEN, F.AT_ONCE, F.MIXING)},
+    (F.SEARCH, F.STORE): (
+        SettingError,
+        "A store keeps every position, and a search leaves most out. Leave out search=True (--search) or the store.",
+    ),
+    **{
+        (F.SEARCH, other): (Unsupported, "A search does not take {other}. Leave out search=True (--search).")
+        for other in Feature
+        if other not in IMPARTIAL_SEARCH.takes | {F.STORE}
+    },
     (F.SYMBOLS, F.FLOATS): (
         Unsupported,
         "The game uses a float that is no simple fraction, so it has no exact formula. "
@@ -124,6 +146,7 @@ def declared_in(request: Request) -> set[Feature]:
         F.STRATEGIES: request.strategies,
         F.AVERAGE: request.average,
         F.COMPILING: request.compile,
+        F.SEARCH: request.search,
         F.STORE: request.store is not None,
         F.STAGES: game.stage is not None,
     }

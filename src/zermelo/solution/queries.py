@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
 from zermelo.algebra.number_text import Relative
@@ -13,7 +14,6 @@ from zermelo.solution.backend import Facts, InPlay
 from zermelo.solution.graph_backend import GraphBackend
 from zermelo.solution.graphs import explanation
 from zermelo.solution.graphs.edges import Edges, edges_of
-from zermelo.solution.graphs.points import variables_at
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
 from zermelo.solution.staged_backend import StagedBackend
@@ -27,6 +27,19 @@ explaining = explanation.explaining
 def facts_of(solution: Solution) -> Facts:
     """What is known of a solution without more work."""
     return solution._backend.facts()
+
+
+def if_quick(solution: Solution, is_promised: bool = False) -> AbstractContextManager[None]:
+    """A context in which a searched solution raises `TooLarge` for what would take much longer than its value did.
+
+    Answers that are `is_promised` of every game that can be listed are given for any game that looks small enough.
+    """
+    return solution._backend.allowance(is_promised)
+
+
+def a_best_move(solution: Solution) -> tuple[Any, ...]:
+    """The one best option that takes the least work to name, or none if a search has shown that all lose."""
+    return solution._backend.a_best_move()
 
 
 def request_of(solution: Solution) -> Request:
@@ -57,7 +70,7 @@ def decision_in(solution: Solution) -> Event | None:
 def variables_in(solution: Solution) -> dict[str, Any]:
     """The live variables, where play stands at a point at which ways through a step are merged."""
     point: Any = solution._backend.point()
-    return variables_at(solution._backend.standing(), point.place) if is_point(point) else {}
+    return solution._backend.variables_at(point.place) if is_point(point) else {}
 
 
 def in_play(solution: Solution) -> InPlay:
@@ -93,9 +106,10 @@ def diagram_of(solution: Solution) -> Diagram:
 
 
 def on_whole_graph(solution: Solution) -> Solution:
-    """The same solution, quick to ask at many positions. A game that was solved in stages is solved whole for this."""
+    """The same solution, quick to ask at many positions. A staged or searched game is solved whole for this."""
     backend = solution._backend
-    return Solution(GraphBackend(backend.whole())) if isinstance(backend, StagedBackend) else solution
+    is_partial = isinstance(backend, StagedBackend) or backend.facts().is_searched
+    return Solution(GraphBackend(backend.whole())) if is_partial else solution
 
 
 def edges_in(solution: Solution) -> Edges | None:

@@ -29,6 +29,7 @@ class Request:
     tuning: Tuning = field(default_factory=Tuning)
     average: bool = False
     threads: int | None = None
+    search: bool | None = None
     store: PathLike | None = None
     executor: Any = None
     onlookers: tuple[Strategy, ...] = ()  # the functions, other than strategies, that will be shown decisions
@@ -36,7 +37,7 @@ class Request:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "game", self.game._played_for(self.objective.name, self.objective.minimize))
-        for name in ("exact", "compile"):
+        for name in ("exact", "compile", "search"):
             if (setting := getattr(self, name)) not in (True, False, None):
                 raise SettingError(f"{name}= must be True, False or None, not {setting!r}.")
             object.__setattr__(self, name, None if setting is None else bool(setting))

@@ -28,6 +28,8 @@ from zermelo.support.stack import with_stack_room
 _SOLVERS = {
     plan.GRAPH.name: ("staged_backend", "solve_pure"),
     plan.IMPARTIAL.name: ("impartial.backend", "solve_unsplit"),
+    plan.SEARCH.name: ("searching", "solve_by_search"),
+    plan.IMPARTIAL_SEARCH.name: ("impartial.backend", "solve_impartial_by_search"),
     plan.SUM.name: ("impartial.backend", "solve_sum"),
     plan.AVERAGE.name: ("average", "solve_for_average"),
     plan.MIXED.name: ("mixed.backend", "solve_with_secrets"),
@@ -50,6 +52,7 @@ def solve(
     threads: int | None = None,
     store: PathLike | None = None,
     executor: Any = None,
+    search: bool | None = None,
 ) -> Solution:
     """Find best play, and return the view from the start.
 
@@ -63,6 +66,7 @@ def solve(
     threads: how many share a large game; by default, one for each core. No answer depends on it.
     store: a folder that keeps the solution. What it holds already is opened, and not solved again.
     executor: a Dask client or another executor, whose workers share a large game. All must reach the store.
+    search: True insists on proving the value without listing every position, False forbids it, None does if quicker.
     """
     objective = objective_of(game, maximize, minimize)
     request = Request(
@@ -77,6 +81,7 @@ def solve(
         threads=threads,
         store=store,
         executor=executor,
+        search=search,
     )
     try:
         return solve_from(request, [game.start])[0]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -14,12 +14,13 @@ from zermelo.model.obstacles import CannotStage
 from zermelo.model.tree import Leaf
 from zermelo.rules.game import Position
 from zermelo.solution.backend import Backend, Columns, Facts, Policy
-from zermelo.solution.graph_backend import GraphBackend, try_one_graph
+from zermelo.solution.graph_backend import GraphBackend
 from zermelo.solution.graphs.expectations import SMALL
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
 from zermelo.solution.graphs.view import View
 from zermelo.solution.plan import Met
 from zermelo.solution.request import Request
+from zermelo.solution.searching import listed_or_searched
 from zermelo.solvers.quantities import OWN_PAYOFF
 
 if TYPE_CHECKING:
@@ -28,10 +29,9 @@ if TYPE_CHECKING:
 _REMEMBERED_VIEWS = 1 << 8
 
 
-def solve_pure(request: Request, starts: list[Position]) -> list[GraphBackend] | Met:
-    """The solution from each of several positions: from one graph of the game, or in stages if that is better."""
-    views = try_one_graph(SolvedGraphs(request, may_stage=True), starts)
-    return views if isinstance(views, frozenset) else list(map(backend_for, views))
+def solve_pure(request: Request, starts: list[Position]) -> Sequence[Backend] | Met:
+    """The solution from each of several positions: from one graph, or in stages or by a search if that is better."""
+    return listed_or_searched(SolvedGraphs(request, may_stage=True), starts, backend_for)
 
 
 def backend_for(view: View) -> GraphBackend:

@@ -182,7 +182,7 @@ class LayerSearch:
             )
         values = (16 if self.branching & 1 else 8) * len(table)
         self.limits.check_room(table, values + self._most_held, advice)
-        report(f"Exploring: {self.done:,} of the {len(table):,} positions found so far")
+        report(f"Exploring: {len(table):,} positions so far")
 
 
 def by_stage(expander: Expander, chunk: Expanded) -> list[tuple[int, float, Array]]:

@@ -16,7 +16,10 @@ Settings = Mapping[str, Any]
 # The members of a solution that speak of its whole graph, and so would count the other starts of a shared one.
 OF_THE_GRAPH = ("positions", "engine", "ties_matter", "table", "policy", "verify", "exact", "error_bound")
 
-_OPTIONS = ("strategies", "exact", "average", "compile", "max_positions", "progress", "threads", "store", "executor")
+_OPTIONS = (
+    *("strategies", "exact", "average", "compile", "max_positions", "progress", "threads", "store", "executor"),
+    "search",
+)
 
 
 def request_for(game: Game, options: dict[str, Any]) -> Request:

@@ -70,6 +70,33 @@ class Tuning:
     # Each round of a staged search has a fixed cost, so a game with fewer edges a round waits for `whole_edges`.
     edges_per_round: int = 2_000
 
+    # When a game is searched for a proof, and not listed. A listing is looked at once, when it has so many edges.
+    search_look_edges: int = 20_000
+    search_look_answers: int = 2_000  # or has put so many questions to Python, which makes it as slow as plain Python
+    estimate_ways: int = 3_000  # of random play go into the guess at a game's size, a few hundredths of a second
+    searched_edges: float = 30_000_000  # a game that looks smaller is listed in seconds, and then answers everything
+    searched_solo_edges: float = 3e9  # a lone player who cannot win must try every move, so a listing is seldom slower
+    plain_slowness: float = 30  # how many compiled ways take the time of one in plain Python, or from point to point
+    # A search of a game that looks so large needs 10^12 positions or more, unless it finds a win in so many ways.
+    hopeless_positions: float = 1e24
+    hopeless_after_ways: float = 1_000_000
+    listable_positions: float = 1e11  # a later question that would list a game which looks larger is refused at once
+    listed_positions: float = 3e8  # a game that looks no larger could be listed, so --json leaves out none of its keys
+
+    # Within a search.
+    search_table_bytes: int = 1 << 29  # half a gigabyte holds 22 million short keys
+    search_stack_bytes: int = 1 << 28  # for the line of play, and the tests that a cycle keeps open
+    searched_ways_per_redone: float = 20  # with more steps redone in Python, compiled rules gain nothing
+    # Random plays order the moves where a test takes so many ways times the square of the number of moves. They get
+    # this fraction of its work, up to a limit.
+    sample_from_ways: int = 1_000
+    sample_share: int = 8
+    most_sampled_ways: int = 1_000_000
+    # The command leaves out what takes more than this share of the search for the value, or so many ways if more.
+    later_search_share: float = 0.1
+    free_search_ways: float = 100_000
+    verified_proof_ways: float = 100_000  # a larger proof takes `verify` minutes, so it plays seeded lines
+
     # Within a staged solve.
     edges_per_chunk: int = 120_000  # that one thread expands at a time: enough to hide the cost of calls from Python
     held_bytes: float = 12e6  # of moves are cached in memory between the passes, which spares a small game a file
@@ -205,6 +232,7 @@ class Method(Enum):
     TABLES = auto()
     REPLIES = auto()
     STAGES = auto()
+    SEARCH = auto()
 
 
 @dataclass(eq=False, repr=False)

@@ -7,7 +7,7 @@ from zermelo.display.content.measures import measure_of
 from zermelo.display.content.mixes import share_text
 from zermelo.display.content.points import Point, Way
 from zermelo.errors import TooLarge, Unsupported
-from zermelo.solution.queries import in_play
+from zermelo.solution.queries import if_quick, in_play
 
 
 class Worth(NamedTuple):
@@ -82,7 +82,8 @@ class Hints:
     def _is_timed(self) -> bool:
         """Whether steps to the end can be told, as they cannot with chance or in a large sum."""
         try:
-            return not self.point.facts.is_average and self.point.solution.remoteness >= 0
+            with if_quick(self.point.solution):
+                return not self.point.facts.is_average and self.point.solution.remoteness >= 0
         except (TooLarge, Unsupported):
             return False
 
@@ -93,6 +94,7 @@ class Hints:
         if onward is None:
             return 1
         try:
-            return onward.solution.remoteness + (onward.start is onward)
-        except Unsupported:  # chance lies ahead, in a part of the game that was solved on demand
+            with if_quick(onward.solution):
+                return onward.solution.remoteness + (onward.start is onward)
+        except (Unsupported, TooLarge):  # chance lies ahead, in a part that was solved on demand; or a long search
             return None

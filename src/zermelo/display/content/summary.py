@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
@@ -13,7 +14,7 @@ from zermelo.rules.game import Game
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.secrets import is_plain
 from zermelo.rules.turn import EVERYTHING
-from zermelo.solution.queries import decision_in, facts_of, for_showing, in_play
+from zermelo.solution.queries import a_best_move, decision_in, facts_of, for_showing, if_quick, in_play
 from zermelo.solution.solution import Solution
 from zermelo.solvers.quantities import OWN_PAYOFF, Objective
 
@@ -65,6 +66,8 @@ class Summary:
     grundy: int | None = None
     decision: NextDecision | None = None
     lacks_moves: bool = False  # there are too many to list
+    is_brief: bool = False  # whether what would take a much longer search is left out, as the moves' values are
+    one_move: tuple[Any, ...] = ()  # in a brief summary, a move that achieves the value, unless all lose
     ties_matter: bool = False
     may_not_be_unique: bool = False
     is_average: bool = False  # whether values and means are those of one step in the long run
@@ -107,6 +110,8 @@ def full_summary(solution: Solution, in_haste: bool) -> Summary:
     """The answers just as the solution gives them."""
     facts = facts_of(solution)
     summary = Summary(solution, facts.game, facts.player, solution.value)
+    if facts.is_searched and (brief := _of_searched(summary, in_haste)):
+        return brief
     if isinstance(facts.game, Impartial):
         return _of_impartial(summary)
     summary.objective, summary.fixed = facts.objective, facts.fixed
@@ -132,6 +137,25 @@ def full_summary(solution: Solution, in_haste: bool) -> Summary:
         summary.ties_matter = _or_none(solution, "ties_matter") is not False  # None: for some values of a symbol
         summary.may_not_be_unique = facts.may_not_be_unique
     summary.decision = _first_decision(solution) if facts.deciders or decision_in(solution) else None
+    return summary
+
+
+def _of_searched(summary: Summary, in_haste: bool) -> Summary | None:
+    """The value, one move that achieves it, and what else is quick to prove; or None if everything is."""
+    solution, facts = summary.solution, facts_of(summary.solution)
+    moves = a_best_move(solution)
+    with if_quick(solution, is_promised=not in_haste):
+        summary.endless = _asked(getattr, solution, "endless") if facts.can_stall else 0
+        if not facts.has_payoffs:
+            summary.results = {name: _asked(getattr, solution, name) for name in ("win", "draw", "lose")}
+        summary.remoteness = _or_none(solution, "remoteness")
+        with suppress(TooLarge):
+            for member in ("remoteness", "moves", "move", "grundy"):
+                with suppress(Unsupported):
+                    getattr(solution, member)
+            return None
+    summary.payoffs, summary.has_halves = solution.payoffs if facts.has_payoffs else (), facts.has_halves
+    summary.one_move, summary.is_brief = moves, True
     return summary
 
 

@@ -74,13 +74,16 @@ def notes(summary: Summary) -> Iterator[str]:
     solution = summary.solution
     if summary.lacks_moves:
         yield "There are too many moves here to list, so none is named."
+    if summary.is_brief:
+        yield "The other moves' values would take a longer search. Ask for one with --after MOVE."
     if summary.ties_matter:
         yield "Ties matter: another of someone's best moves would change another player's payoff."
     if summary.may_not_be_unique:
         yield "This is a checked equilibrium: nobody gains by playing otherwise. It may not be the only one."
     if sample := summary.game._symmetry_sample:
         yield f"This rests on canonical=, which was tested at a sample of {counted(sample, 'position')}."
-    size = f"{counted(solution.positions, 'position')}{', compiled' * (solution.engine == 'compiled')}"
+    size = counted(solution.positions, "position") + " searched" * facts_of(solution).is_searched
+    size += ", compiled" * (solution.engine == "compiled")
     if solution.exact:
         yield f"Exact ({size})."
     else:

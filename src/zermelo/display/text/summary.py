@@ -13,12 +13,12 @@ from zermelo.display.content.strategy import strategy_line
 from zermelo.display.content.summary import NextDecision, Summary
 from zermelo.display.text.answers import MOST_MOVES, answer_text, notes, outcome_rows, tallies
 from zermelo.display.text.layout import columns
-from zermelo.display.text.verdict import player_name, verdict
+from zermelo.display.text.verdict import player_name, seat_name, verdict
 from zermelo.rules.secrets import public_fields, public_picture
 from zermelo.rules.text import counted, side_by_side, value_text
 from zermelo.rules.titles import title_of
 from zermelo.rules.turn import EVERYTHING
-from zermelo.solution.queries import facts_of
+from zermelo.solution.queries import decision_in, facts_of
 
 _TALLEST_PICTURE = 24
 
@@ -32,6 +32,7 @@ def summary_text(summary: Summary, events: tuple[Any, ...] = (), distribution: s
         _means(summary),
         distribution,
         "" if summary.decision is None else _decision(summary, summary.decision, "Next" if events else "First"),
+        _one_move(summary),
         _mixed_strategy(summary),
     ]
     answers = "\n\n".join(filter(None, paragraphs))
@@ -57,6 +58,14 @@ def _heading(summary: Summary, events: tuple[Any, ...]) -> str:
 def _strategy(summary: Summary) -> str:
     line = strategy_line(summary.solution)
     return line and fill(f"Best play: {line}.", 100, subsequent_indent="  ")
+
+
+def _one_move(summary: Summary) -> str:
+    if not summary.one_move or (decision := decision_in(summary.solution)) is None:
+        return ""
+    whose = f" for {seat_name(summary, decision.seat)}" * (summary.game.players > 1)
+    move = wording_of(summary.game).offer(facts_of(summary.solution).position, *summary.one_move)
+    return f"A move that achieves this{whose}: {move}"
 
 
 def _means(summary: Summary) -> str:

@@ -30,6 +30,8 @@ def summary_json(solution: Solution) -> dict[str, Any]:
         document |= {"best": decision.best, "move": decision.move}
         if decision.mix:
             document["mix"] = [{"move": move, "chance": number_json(chance)} for move, chance in decision.mix.items()]
+    elif summary.one_move:
+        document["move"] = summary.one_move[0]
     elif outcomes := solution.outcomes:
         document["outcomes"] = [{"outcome": each, "chance": number_json(chance)} for each, chance in outcomes.items()]
     return document | {

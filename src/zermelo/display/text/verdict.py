@@ -42,7 +42,9 @@ def verdict(summary: Summary) -> str:
 
 def _claim(summary: Summary) -> str:
     answers = [summary.value, summary.endless, *summary.payoffs, *summary.results.values()]
-    if not all(map(is_number, answers)):
+    if summary.is_brief and not all(map(is_number, answers)) and summary.results:
+        return "you cannot win" if summary.game.players == 1 else "neither player can force a win"
+    if not all(map(is_number, answers[: 1 if summary.is_brief else None])):
         return ""
     name = summary.objective.name
     if summary.is_average:

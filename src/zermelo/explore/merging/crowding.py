@@ -7,18 +7,22 @@ points are searched, and merging pays if they stand for several times as many wa
 from __future__ import annotations
 
 import math
+from random import Random
 from typing import TYPE_CHECKING
 
 from zermelo.errors import RulesError, TooLarge
 from zermelo.model.model import Progress
 from zermelo.model.models import Models
 from zermelo.model.obstacles import CannotMerge
+from zermelo.rules.following import Ways
 from zermelo.rules.lotteries import MAX_WAYS, WAYS_BEFORE_ESTIMATE
-from zermelo.rules.turn import MAX_EVENTS
+from zermelo.rules.turn import CHANCE, MAX_EVENTS
 from zermelo.support.tuning import Tuning
 
 if TYPE_CHECKING:
     from zermelo.explore.merging.walk import PointWalk
+
+_FAR_TOO_MANY, _RANDOM_WAYS, _LONGEST_WAY = 10 * MAX_WAYS, 15, 200
 
 
 class CrowdWatch:
@@ -35,6 +39,9 @@ class CrowdWatch:
         models, tuning, path = self._models, self._tuning, progress.path
         if progress.lists_again and models.point_game is not None and not self._is_symmetric:
             self.are_affordable = math.prod(len(each.options) for each in path) <= MAX_WAYS
+            return True
+        if self._is_whole_board_game(progress) and models.point_game is not None:
+            self.are_affordable = False
             return True
         is_long = len(path) >= self.events
         is_last = self.events >= MAX_EVENTS if is_long else self.ways >= WAYS_BEFORE_ESTIMATE
@@ -66,6 +73,24 @@ class CrowdWatch:
         if is_last and not is_long and self._is_last_hope(progress):
             return True
         return (is_long and is_last) or ways > max(tuning.merge_gain * edges, enough)
+
+    def _is_whole_board_game(self, progress: Progress) -> bool:
+        """Whether a step is a game between two, without chance, that has far too many ways to be listed whole.
+
+        If half of all random ways have a chance below 1/n, there are at least n/2 ways. Only points can then serve,
+        however few of the first ones merge.
+        """
+        path, random = progress.path, Random(0)
+        is_wide = math.prod(len(each.options) for each in path) >= WAYS_BEFORE_ESTIMATE
+        if self._models.strategies or not is_wide or {each.seat for each in path} != {0, 1}:
+            return False
+        model, widths = self._models.whole(), []
+        for _ in range(_RANDOM_WAYS):
+            model.follow(progress.position, guide := Ways(random.getrandbits(30) for _ in range(_LONGEST_WAY)))
+            if any(offer.seat == CHANCE for offer in guide.taken):
+                return False
+            widths.append(math.prod(len(offer.options) for offer in guide.taken))
+        return sorted(widths)[len(widths) // 2] >= _FAR_TOO_MANY
 
     def _is_last_hope(self, progress: Progress) -> bool:
         """Whether a step is too wide to be listed whole, while the points that were surveyed look few enough."""

@@ -49,6 +49,11 @@ class Packer:
             words = reader.registers[at.BATCH + packing.WORDS :][: at.MAX_WIDTH]
             return words[None, : 1 + np.flatnonzero(words).max(initial=0)].copy()
 
+    @property
+    def width(self) -> int:
+        """How many words the longest key so far has taken, counting any zeros at its end."""
+        return (int(self._reader.registers[at.WIDEST]) + 63) // 64
+
     def key(self, words: Array) -> Key:
         """The key that a row stands for."""
         with self._lock:

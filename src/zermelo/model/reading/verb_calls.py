@@ -7,6 +7,7 @@ to. So neither a comment nor a method of another object that shares a verb's nam
 import ast
 import dis
 import inspect
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -31,11 +32,12 @@ class VerbCall(NamedTuple):
     verb: str
     first: Any = None
     keywords: tuple[str | None, ...] = ()
+    arguments: float = math.inf  # how many are passed by position, at most
 
 
 def mentions_tally(game: Game, name: str) -> bool:
     """Whether the rules count this tally somewhere."""
-    return any(verb == "count" and first == name for verb, first, _ in verb_calls(game))
+    return any(verb == "count" and first == name for verb, first, *_ in verb_calls(game))
 
 
 def mentions_only_payoffs(game: Game) -> bool:
@@ -74,6 +76,7 @@ class _Tracer:
     def __init__(self, parameters: Mapping[str, Any]) -> None:
         self.parameters = parameters
         self.calls: list[VerbCall] = []
+        self._arguments: dict[ast.AST, float] = {}  # how many each verb that is called is given
         self._entered: set[Any] = set()
 
     def enter(self, callee: Any, places: list[int | str]) -> None:
@@ -116,7 +119,8 @@ class _Tracer:
         if isinstance(node, ast.Call):
             self._call(node, turns, names)
         elif isinstance(node, ast.Attribute) and (verb := _verb(node, turns)) and verb != "count":
-            self.calls.append(VerbCall(verb))  # as in `(t.win if lucky else t.lose)()`
+            # With no call of its own, as in `(t.win if lucky else t.lose)()`, a verb may get any arguments.
+            self.calls.append(VerbCall(verb, arguments=self._arguments.get(node, math.inf)))
         for child in ast.iter_child_nodes(node):
             self._visit(child, turns, names)
 
@@ -125,7 +129,9 @@ class _Tracer:
             given = [*node.args[:1], *(each.value for each in node.keywords if each.arg == "name")]
             keywords = tuple(each.arg for each in node.keywords)
             firsts = [each for argument in given for each in _alternatives(argument)]
-            self.calls += [VerbCall(verb, constant_of(each, names), keywords) for each in firsts]
+            count = math.inf if any(isinstance(each, ast.Starred) for each in node.args) else len(node.args)
+            self._arguments[node.func] = count
+            self.calls += [VerbCall(verb, constant_of(each, names), keywords, count) for each in firsts]
             return
         places: list[int | str] = [at for at, each in enumerate(node.args) if _is_turn(each, turns)]
         places += [each.arg for each in node.keywords if each.arg and _is_turn(each.value, turns)]

@@ -40,6 +40,7 @@ class Explorer:
     def __init__(self, request: Request, keeps_position: bool = False) -> None:
         self._request, self.models = request, request.models(keeps_position)
         self.merges = False  # whether ways are merged at points, as they then are in every later graph
+        self.rival: Callable[[Search], bool] | None = None  # may solve the game without a listing that has paused
         self.features: set[Feature] = set()  # that the searches have met
 
     def explore(
@@ -120,6 +121,8 @@ class Explorer:
         limits, keys = limits_for(model.game, self._request.max_positions), [model.key(*place) for place in starts]
         with closing(Search(model, keys, limits, self._request.compile, context, watch)) as search:
             while (status := search.run()) in (Status.PAUSED, Status.NOT_COMPILED):
+                if self.rival and not (other_way and status is Status.NOT_COMPILED) and self.rival(search):
+                    return Status.SEARCHED
                 if status is Status.PAUSED and takeover and (stages := takeover(search.listing, limits)):
                     return stages
                 if status is Status.NOT_COMPILED and other_way:

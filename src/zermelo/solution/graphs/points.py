@@ -14,6 +14,7 @@ from zermelo.algebra.numbers import Number
 from zermelo.errors import SettingError, Unsupported, unknown
 from zermelo.graph.effects import NOTHING, Effect
 from zermelo.graph.graph import CHANCE, END, Graph
+from zermelo.model.models import Models
 from zermelo.model.obstacles import CannotMerge
 from zermelo.model.tree import Event, Leaf
 from zermelo.rules.game import Position, described
@@ -116,13 +117,18 @@ def idle_lines(view: View) -> list[tuple[str, tuple[Any, ...]]]:
 
 def variables_at(view: View, place: Any) -> dict[str, Any]:
     """The live variables at a point, but for fields that the rules never change. One that they do ends in `_now`."""
-    game = view.graphs.models.point_game
+    return variables_of(view.graphs.models, place)
+
+
+def variables_of(models: Models, place: Any) -> dict[str, Any]:
+    """The same, by the models that have made the point."""
+    game = models.point_game
     assert game is not None
     if place[-1] is None:
         return {}
     found = game.variables(place[-1]).items()
     return {
-        f"{name}_now" if name in view.game.fields else name: value
+        f"{name}_now" if name in models.game.fields else name: value
         for name, value in found
         if name not in game.unchanged
     }

@@ -14,11 +14,12 @@ from zermelo.rules.impartial import GameSum, Impartial
 from zermelo.rules.pieces import Sum
 from zermelo.solution import plan
 from zermelo.solution.backend import Backend
-from zermelo.solution.graph_backend import GraphBackend, try_one_graph
+from zermelo.solution.graph_backend import GraphBackend
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
 from zermelo.solution.impartial.parts import PartsBackend, check_normal_play
 from zermelo.solution.plan import Met
 from zermelo.solution.request import Request
+from zermelo.solution.searching import listed_or_searched, solve_by_search
 from zermelo.solvers.quantities import OWN_PAYOFF
 from zermelo.sums.grundy import grundy_at
 from zermelo.sums.theory import Options, Theory
@@ -31,8 +32,14 @@ def solve_unsplit(request: Request, starts: list[Position]) -> Sequence[Backend]
     assert isinstance(game, Impartial)
     if _is_plain(request) and not all(_suits_a_graph(game, start, request.tuning) for start in starts):
         return Met({Feature.SPLITS})
-    views = try_one_graph(SolvedGraphs(replace(request, game=as_explored(request))), starts)
-    return views if isinstance(views, frozenset) else list(map(ImpartialBackend, views))
+    graphs = SolvedGraphs(replace(request, game=as_explored(request)))
+    return listed_or_searched(graphs, starts, ImpartialBackend)
+
+
+def solve_impartial_by_search(request: Request, starts: list[Position]) -> Sequence[Backend]:
+    """The solution from each of several positions, by a search that takes a sum for one position."""
+    assert isinstance(request.game, Impartial)
+    return solve_by_search(replace(request, game=request.game._with(_may_split=True)), starts, ImpartialBackend)
 
 
 def solve_sum(request: Request, starts: list[Position]) -> Sequence[Backend]:

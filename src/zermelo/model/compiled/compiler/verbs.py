@@ -223,7 +223,7 @@ class CompiledTurn(Turn):
 
     def _ask_strategies(self, values: Any, seat: int, index: int) -> Any:
         if index == len(self._fixed):
-            return values[serve(at.EVENT, len(values), seat)]
+            return values[serve(at.EVENT, len(values), seat, values)]
         if (serve(at.WHO, 0) + seat) % self._seats != self._fixed[index][0]:
             return self._ask_strategies(values, seat, index + 1)
         if not self._with_strategies:

@@ -7,18 +7,13 @@ cannot do, with all of its state in the machine, and goes on from there when it 
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine import packing, sets
 from zermelo.model.compiled.machine.layout import TRAP
-from zermelo.model.compiled.machine.questions import ask, forget_if_full
 from zermelo.model.compiled.machine.sequences import items, length
+from zermelo.model.compiled.machine.ways import begin_step, event_at, leaf_label, next_position, next_way, run_way
 from zermelo.rules.lotteries import WAYS_BEFORE_ESTIMATE
-from zermelo.support.native.pointers import call, get, get32, inlined, put, put8, put16, put32, shift_right
+from zermelo.support.native.pointers import call, get, get32, inlined, put, put8, put16, put32
 
 SEARCH, FIND, ADD, UNPACK, REHASH, REINDEX, LINK, MEMBERS, PACK, UNPACK_ROWS = range(10)
 WORK_BETWEEN_PAUSES = 3_000_000
-
-
-@inlined
-def _event(m: int, depth: int) -> int:
-    return m + 8 * (at.EVENTS + at.EVENT_WORDS * depth)
 
 
 @inlined
@@ -53,27 +48,6 @@ def _set_label(m: int, edge: int, label: int, inner: int) -> None:
 
 
 @inlined
-def _leaf_label(m: int, depth: int, inner: int) -> int:
-    code = get(m, at.PLAYER) << 20 | get(m, at.ENDING) << 1 | (depth > 0)
-    key = ~(max(0, inner) << 32 | code)
-    name, amount = (get(m, at.LOG + 2), get(m, at.LOG + 3)) if get(m, at.LOGGED) else (TRAP, 0)
-    slot = shift_right((key + (name << 12) + (amount << 24)) * -0x61C8864680B583EB, 64 - at.PLAIN_LABEL_BITS)
-    recent = m + 8 * (at.PLAIN_LABELS + 4 * slot)
-    is_plain = not (code >> 32 or get(m, at.LOGGED) > 2 or (get(m, at.LOGGED) and (name | amount) & at.TUPLE))
-    if is_plain and get(recent, 0) == key and get(recent, 2) == name and get(recent, 3) == amount:
-        return get(recent, 1)
-    put(m, at.LOG, max(0, inner) << 3)
-    put(m, at.LOG + 1, code << 3)
-    label = ask(m, at.LABEL_OF_LEAF, m + 8 * at.LOG, 2 + get(m, at.LOGGED))
-    if is_plain and label != TRAP:
-        put(recent, 0, key)
-        put(recent, 1, label)
-        put(recent, 2, name)
-        put(recent, 3, amount)
-    return label
-
-
-@inlined
 def _stage(m: int, position: int) -> int:
     """The word of a position's stage, or NONE if Python must work it out."""
     if get(m, at.HAS_POINTS) and get(items(position), length(position) - 1) != at.NONE:
@@ -83,45 +57,24 @@ def _stage(m: int, position: int) -> int:
 
 
 @inlined
-def _ends(m: int, rules: int) -> bool:
-    """Whether the machine code at `rules` gets through the current way. A failure leaves nothing to undo."""
-    put(m, at.TOP, get(m, at.AFTER_START))
-    put(m, at.DEPTH, 0)
-    put(m, at.LOGGED, 0)
-    put(m, at.ENDING, -1)
-    put(m, at.CALLS, 0)
-    return call(rules, m, items(get(m, at.START))) == at.ENDED
-
-
-def _ends_on_retry(m: int) -> bool:
-    if get(m, at.MISSED) or get(m, at.RULES) == get(m, at.GENERAL_RULES):
-        return False
-    put(m, at.RETRIES, get(m, at.RETRIES) + 1)
-    return _ends(m, get(m, at.GENERAL_RULES))
-
-
-@inlined
 def _one_way(m: int) -> int:
     """Run the rules along the current way and add what is new to the graph. Changes nothing unless it is DONE."""
-    if not (get(m, at.LISTS) and get(m, at.WAYS)):  # noqa: SIM102
-        if not (_ends(m, get(m, at.RULES)) or _ends_on_retry(m)):
-            return at.NEEDS_PYTHON
+    if not run_way(m):
+        return at.NEEDS_PYTHON
     depth, known, ending = get(m, at.DEPTH), get(m, at.KNOWN), get(m, at.ENDING)
-    last = _inner_label(_event(m, depth - 1)) if depth else 0
-    label = _leaf_label(m, depth, last)
+    last = _inner_label(event_at(m, depth - 1)) if depth else 0
+    label = leaf_label(m, depth, last)
     if label == TRAP or get(m, at.WAYS) + 1 == WAYS_BEFORE_ESTIMATE:
         return at.NEEDS_PYTHON
     edges = get(m, at.EDGES) + 1
     for level in range(known, depth):
-        edges += get(_event(m, level), at.ARITY)
+        edges += get(event_at(m, level), at.ARITY)
     if edges > get(m, at.EDGE_ROOM) or get(m, at.NODES) + depth + 1 > get(m, at.NODE_ROOM):
         put(m, at.WANTS_EDGES, edges)
         return at.NEEDS_ROOM
     entry = packing.waiting(m, get(m, at.WAITING))
     if not ending & 7:
-        position = get(m, at.POSITION)
-        if get(m, at.LISTS):
-            position = get(items(position), get(_event(m, 0), at.TAKEN))
+        position = next_position(m)
         if length(position) != get(m, at.FIELDS):
             return at.NEEDS_PYTHON
         put(entry, packing.STAGE, _stage(m, position))
@@ -135,11 +88,11 @@ def _one_way(m: int) -> int:
             return at.NEEDS_ROOM
     edge = -1 if depth else _add_node(m, -1, 1)
     for level in range(max(0, known - 1), depth):
-        event = _event(m, level)
+        event = event_at(m, level)
         if level >= known:
             if level:
                 put32(get(m, at.TARGET), edge, get(m, at.NODES))
-                inner = _inner_label(_event(m, level - 1))
+                inner = _inner_label(event_at(m, level - 1))
                 _set_label(m, edge, max(0, inner), inner)
             put(event, at.EDGE, _add_node(m, get(event, at.SEAT), get(event, at.ARITY)))
         edge = get(event, at.EDGE) + get(event, at.TAKEN)
@@ -150,19 +103,6 @@ def _one_way(m: int) -> int:
         packing.enqueue(m, entry, edge)
     put(m, at.WAYS, get(m, at.WAYS) + 1)
     return at.DONE
-
-
-@inlined
-def _next_way(m: int) -> bool:
-    """Move on to the step's next way, if it has one."""
-    depth = get(m, at.DEPTH)
-    while depth and get(_event(m, depth - 1), at.TAKEN) + 1 == get(_event(m, depth - 1), at.ARITY):
-        put(_event(m, depth - 1), at.TAKEN, 0)
-        depth -= 1
-    if depth:
-        put(_event(m, depth - 1), at.TAKEN, get(_event(m, depth - 1), at.TAKEN) + 1)
-    put(m, at.KNOWN, depth)
-    return depth > 0
 
 
 def _search(m: int) -> int:
@@ -179,14 +119,7 @@ def _search(m: int) -> int:
             if 0 < get(m, at.SOURCES) <= cursor and get(get(m, at.STAGES), cursor) != at.AT_POINT:
                 put(m, at.CURSOR, cursor + 1)
                 continue
-            put(m, at.TOP, get(m, at.ARENA))
-            forget_if_full(m)
-            start = packing.unpack(m, cursor)
-            put(m, at.START, start)
-            put(m, at.AFTER_START, get(m, at.TOP))
-            put(m, at.PLAYER, get(items(start), get(m, at.FIELDS)) >> 3 if get(m, at.TRACKS) else 0)
-            put(m, at.WAYS, 0)
-            put(m, at.THAWED, at.NONE)
+            begin_step(m, cursor)
             put32(get(m, at.ROOT), cursor, get(m, at.NODES))
         status = _one_way(m)
         if status != at.DONE:
@@ -194,7 +127,7 @@ def _search(m: int) -> int:
         put(m, at.WORK, get(m, at.WORK) + 20)
         if get(m, at.WAITING) == at.BATCH_SIZE:
             packing.flush(m)
-        if not _next_way(m):
+        if not next_way(m):
             put(m, at.START, 0)
             put(m, at.CURSOR, cursor + 1)
     return at.PAUSED

@@ -1,0 +1,127 @@
+"""Run tests of positions' scores: serve the kernel whenever it stops, and keep what it learns for the next test."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from zermelo.graph.keys import Key
+from zermelo.model import branches as row
+from zermelo.model.branches import Brancher
+from zermelo.model.marks import unmarked
+from zermelo.model.obstacles import CannotSearch
+from zermelo.search import layout as at
+from zermelo.search.layout import FAR
+from zermelo.search.memory import Memory
+from zermelo.search.scores import TOO_FINE, Scoring
+from zermelo.support.tuning import Tuning
+
+_WAYS_BETWEEN_PAUSES = {"plain": 2_000, "compiled": 30_000}  # each a few hundredths of a second, at most
+_DEEP = 200  # steps; a test that goes further may be missing a quick win
+_SAMPLED_SHARE_OF_WORK = 8  # no decision gets more random play than the work so far divided by this
+
+
+class Prover:
+    """Tests the positions of one brancher. `look` is called now and then, and may raise to give a test up."""
+
+    def __init__(self, brancher: Brancher, scoring: Scoring, tuning: Tuning, look: Callable[[], None]) -> None:
+        self.brancher, self._scoring, self._tuning, self._look = brancher, scoring, tuning, look
+        self._memory = Memory(tuning)
+        self._registers = registers = self._memory.registers
+        registers[[at.CODE, at.MACHINE]] = brancher.code, brancher.machine
+        registers[[at.ENDLESS, at.IS_TIMED]] = scoring.endless, not scoring.has_payoffs
+        self._edges, self._labels = np.zeros((0, at.EDGE_WORDS), np.int64), 0
+        self._take_labels()
+
+    @property
+    def ways(self) -> int:
+        """How many ways through steps have been laid out, which is the measure of a search's work."""
+        return int(self._registers[at.WAYS])
+
+    @property
+    def positions(self) -> int:
+        """How many times the step at a position has been searched."""
+        return int(self._registers[at.POSITIONS])
+
+    @property
+    def has_cycles(self) -> bool:
+        """Whether some line of play has come to a position twice."""
+        return bool(self._registers[at.HAS_CYCLES])
+
+    def test(self, key: Key, goal: int) -> int:
+        """A bound on a position's score that decides whether it reaches the goal.
+
+        Where lines of play go round or are long, a search that goes deep first can miss a quick end. It then takes
+        turns with tests for an end within a growing number of steps.
+        """
+        may_be_quick, ways, steps = not self._scoring.has_payoffs and abs(goal) <= 1, 1_000, 1
+        while (bound := self._run(key, goal, self.ways + ways if may_be_quick else math.inf, if_deep=True)) is None:
+            ways, until = 2 * ways, self.ways + ways
+            while steps < ways:
+                win, loss = (self._run(key, quick, until) for quick in (FAR - steps, steps + 1 - FAR))
+                if win is not None and win >= FAR - steps:
+                    return win
+                if loss is not None and loss <= steps - FAR:
+                    return loss
+                if win is None or loss is None:
+                    break
+                steps += 1 + steps // 4
+        return bound
+
+    def known(self, key: Key) -> tuple[int, int]:
+        """The least and the greatest score that a position may have, by the table alone."""
+        words = list(self.brancher.words(key))
+        return self._memory.bounds(words) if len(words) <= self._memory.width else (-FAR, FAR)
+
+    def _run(self, key: Key, goal: int, until: float, if_deep: bool = False) -> int | None:
+        """A test's bound, or None once the ways have passed `until`: with `if_deep`, only where play is long."""
+        memory, registers, brancher = self._memory, self._registers, self.brancher
+        words, status = list(brancher.words(key)), row.NEEDS_ROOM
+        self._take_labels()
+        while True:
+            if brancher.width > memory.width:
+                memory.widen(brancher.width)
+                status = row.NEEDS_ROOM
+            if status == row.NEEDS_ROOM:
+                memory.begin(words, goal)
+            status = memory.run()
+            if status == row.NEEDS_HELP:
+                if (rows := brancher.help(memory.source())) is not None:
+                    memory.install(at.HANDED, rows)
+                    registers[at.HANDED_COUNT] = len(rows)
+                self._take_labels()
+                continue
+            self._check()
+            if status == at.DONE:
+                return int(registers[at.RESULT])
+            if status == at.PAUSED:
+                self._pause()
+            elif memory.deepen() > 2 * self._tuning.search_stack_bytes:
+                raise CannotSearch("its lines of play are too long, or go round through too many positions")
+            if self.ways >= until and (not if_deep or self.has_cycles or registers[at.DEEPEST] > _DEEP):
+                return None
+
+    def _pause(self) -> None:
+        registers, ways = self._registers, self.ways
+        self._memory.tend_table()
+        self.brancher.pause(ways)
+        self._take_labels()
+        registers[at.MOST_SAMPLED] = min(ways // _SAMPLED_SHARE_OF_WORK, self._tuning.most_sampled_ways)
+        self._look()
+        registers[at.PAUSE_AT] = ways + min(_WAYS_BETWEEN_PAUSES[self.brancher.engine], 100 + ways // 2)
+
+    def _take_labels(self) -> None:
+        """Tell the kernel what each new label does."""
+        table = self.brancher.labels.table
+        if len(table) > len(self._edges):
+            self._edges = np.resize(self._edges, (2 * len(table), at.EDGE_WORDS))
+            self._memory.install(at.EDGES, self._edges)
+        while self._labels < len(table):
+            self._edges[self._labels] = self._scoring.edge(unmarked(table[self._labels]).effect)
+            self._labels += 1
+
+    def _check(self) -> None:
+        if self._registers[at.OVERFLOWS]:
+            raise CannotSearch(TOO_FINE)
+        if self.has_cycles and (self._scoring.scores_on_the_way or self._scoring.total):
+            raise CannotSearch("its play can go round for ever, and it scores on the way or shares out a total")

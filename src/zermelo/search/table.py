@@ -1,0 +1,109 @@
+"""Kernels for the table of bounds. An entry is a word of bounds and then the whole key, so no two positions mix.
+
+A full bucket drops the entry that took the least work, which costs time and never an answer.
+"""
+
+from zermelo.search import layout as at
+from zermelo.search.layout import FAR
+from zermelo.support.native.pointers import bit_length, copy, get, inlined, mix, prefetch, put, shift_right
+
+BUCKET = 4  # entries
+_BITS = 29  # of a bound; the work's bit length, which is never 0, takes the six above both
+_MASK = (1 << _BITS) - 1
+NO_BOUNDS = 2 * FAR << _BITS
+
+
+@inlined
+def lower(bounds: int) -> int:
+    return (bounds & _MASK) - FAR
+
+
+@inlined
+def upper(bounds: int) -> int:
+    return (bounds >> _BITS & _MASK) - FAR
+
+
+@inlined
+def _work(bounds: int) -> int:
+    return shift_right(bounds, 2 * _BITS)
+
+
+@inlined
+def hash_of(key: int, width: int) -> int:
+    """32 bits that do not change when keys are widened with zeros."""
+    hashed = 0
+    for index in range(width - 1, -1, -1):
+        hashed = mix(hashed, get(key, index))
+    return shift_right(hashed, 32)
+
+
+@inlined
+def are_equal(one: int, other: int, width: int) -> bool:
+    difference = 0
+    for index in range(width):
+        difference |= get(one, index) ^ get(other, index)
+    return not difference
+
+
+@inlined
+def _bucket(s: int, hashed: int) -> int:
+    return get(s, at.TABLE) + 8 * BUCKET * (1 + get(s, at.WIDTH)) * (hashed * get(s, at.BUCKETS) >> 32)
+
+
+@inlined
+def fetch(s: int, hashed: int) -> None:
+    """Begin to read a bucket, which will soon be needed."""
+    prefetch(_bucket(s, hashed), 0)
+    prefetch(_bucket(s, hashed), BUCKET * (1 + get(s, at.WIDTH)) - 1)
+
+
+@inlined
+def bounds_of(s: int, key: int, hashed: int) -> int:
+    """What is known of a position's score."""
+    entry, width = _bucket(s, hashed), get(s, at.WIDTH)
+    for _ in range(BUCKET):
+        if not get(entry, 0):
+            break
+        if are_equal(entry + 8, key, width):
+            return get(entry, 0)
+        entry += 8 * (1 + width)
+    return NO_BOUNDS
+
+
+def _keep(s: int, key: int, hashed: int, low: int, high: int, work: int) -> None:
+    entry, width = _bucket(s, hashed), get(s, at.WIDTH)
+    chosen = entry
+    for _ in range(BUCKET):
+        held = get(entry, 0)
+        if not held:
+            put(s, at.FILLED, get(s, at.FILLED) + 1)
+            chosen = entry
+            break
+        if are_equal(entry + 8, key, width):
+            low, high, work, chosen = max(low, lower(held)), min(high, upper(held)), max(work, _work(held)), entry
+            break
+        if _work(held) < _work(get(chosen, 0)):
+            chosen = entry
+        entry += 8 * (1 + width)
+    put(chosen, 0, (work << _BITS | high + FAR) << _BITS | low + FAR)
+    copy(key, chosen + 8, width)
+
+
+@inlined
+def record(s: int, key: int, hashed: int, goal: int, bound: int, ways: int) -> None:
+    """Keep the bound that a test has given, after so many `ways` of work."""
+    if not get(s, at.IS_TIMED) and abs(bound) > FAR >> 1:
+        put(s, at.OVERFLOWS, 1)
+    _keep(s, key, hashed, bound if bound >= goal else -FAR, FAR if bound >= goal else bound, bit_length(ways | 1))
+
+
+def refill(s: int, old: int, entries: int, width: int) -> None:
+    """Copy in the entries of an old table, whose keys had this `width`."""
+    key = get(s, at.SAMPLE_KEY)
+    for index in range(width, get(s, at.WIDTH)):
+        put(key, index, 0)
+    for index in range(entries):
+        entry = old + 8 * index * (1 + width)
+        if get(entry, 0):
+            copy(entry + 8, key, width)
+            _keep(s, key, hash_of(key, width), lower(get(entry, 0)), upper(get(entry, 0)), _work(get(entry, 0)))

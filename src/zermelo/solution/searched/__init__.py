@@ -1,0 +1,1 @@
+"""Solutions that are proven by a search, and that search further for each later question."""

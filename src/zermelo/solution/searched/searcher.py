@@ -1,0 +1,258 @@
+"""The one search behind a solution: which model it runs, its limits, and what it has learnt so far."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, lru_cache
+from threading import RLock
+from time import perf_counter
+from typing import Any, TypeVar
+
+from zermelo.algebra.meant import has_drifted
+from zermelo.errors import TooLarge, Unsupported
+from zermelo.explore.estimate import Size, estimated
+from zermelo.explore.limits import limits_for
+from zermelo.explore.merging.crowding import CrowdWatch
+from zermelo.graph.effects import Label
+from zermelo.graph.keys import Key
+from zermelo.model import Model, compile_model
+from zermelo.model.branches import Brancher, checked_step
+from zermelo.model.inputs import Inputs
+from zermelo.model.models import Models
+from zermelo.model.obstacles import CannotCompile, CannotMerge, CannotSearch, CrowdedSearch
+from zermelo.model.reading.verb_calls import mentions_only_payoffs
+from zermelo.model.tree import Tree
+from zermelo.model.watchdog import watching_loops
+from zermelo.rules.game import Position
+from zermelo.rules.symmetry import representative
+from zermelo.search.prover import Prover
+from zermelo.search.scores import Rescaled, Scoring
+from zermelo.solution.request import Request
+from zermelo.support.progress import Doing, Report, reporting, silent
+
+Answer = TypeVar("Answer")
+
+_REMEMBERED_POINTS = 1 << 12
+
+
+class OverAllowance(TooLarge):
+    """A question that nobody insisted on would take much longer than the value did."""
+
+
+class _WorthCompiling(Exception):
+    """The search has grown too long for plain Python."""
+
+
+class Searcher:
+    """Searches in plain Python until that has grown long, and from point to point once a step is crowded.
+
+    `size` is the game's, if a listing has guessed it. Such a game is large, so its rules are compiled at once.
+    """
+
+    def __init__(
+        self, request: Request, models: Models, inputs: Inputs, merges: bool = False, size: Size | None = None
+    ) -> None:
+        self.request, self.game, self.tuning, self.models = request, request.game, request.tuning, models
+        self.inputs, self.merges, self._size = inputs, merges, size
+        self.model = models.whole()
+        self.scoring = Scoring(self.game.players, mentions_only_payoffs(self.game))
+        self.has_cycles, self.not_compiled, self.seconds = False, "", 0.0
+        self.most_ways = math.inf  # in all, past which a question is given up
+        self.ending_places: set[Position | None] = set()  # from which the first-listed best moves end the game
+        self._compiles = bool(request.compile or (size and request.compile is None))
+        self._watch = CrowdWatch(models, self.tuning)
+        self._prover: Prover | None = None
+        self._earlier_ways = self._earlier_positions = 0  # of the provers that have been given up
+        self._lock, self._is_asked, self._has_answered = RLock(), False, False
+        self._report: Report = silent
+        self._point_tree = lru_cache(_REMEMBERED_POINTS)(lambda place: checked_step(self._points, place, None))
+
+    @property
+    def ways(self) -> int:
+        """The work so far, counted in ways through steps."""
+        return self._earlier_ways + (self._prover.ways if self._prover else 0)
+
+    @property
+    def positions(self) -> int:
+        """How many positions have been searched, counting each time."""
+        return max(1, self._earlier_positions + (self._prover.positions if self._prover else 0))
+
+    @property
+    def prover(self) -> Prover:
+        """The prover, for use inside `answer`."""
+        if self._prover is None:
+            self._prover = Prover(self._brancher(), self.scoring, self.tuning, self._look)
+        return self._prover
+
+    @property
+    def size(self) -> Size | None:
+        """A guess at the size of the whole game, if one can be made."""
+        return self._size or self._own_guess
+
+    def size_from(self, position: Position) -> Size | None:
+        """The same for what can follow a position."""
+        if position == self.game.start:
+            return self.size
+        return self.answer(lambda: estimated(self._searched, self.key(position), [], self.tuning))
+
+    @property
+    def engine(self) -> str:
+        return "compiled" if self._compiles else "plain"
+
+    def labels(self) -> list[Label]:
+        """What the ways through the steps so far do."""
+        return self._prover.brancher.labels.table if self._prover else []
+
+    def key(self, position: Position) -> Key:
+        """The key under which a position is searched."""
+        if self.merges:
+            return (*position, None)
+        return representative(self.game, position) if self.model.uses_symmetry else position
+
+    def tree(self, position: Position) -> Tree:
+        """The real step at a position, for use inside `answer`."""
+        if not self.merges:
+            return checked_step(self.model, position, self._watch)
+        from zermelo.model.points.unfolding import unfolded
+
+        return unfolded(checked_step(self._points, (*position, None), None), self._point_tree)
+
+    def answer(self, question: Callable[[], Answer]) -> Answer:
+        """Ask a question that runs tests, and again whenever the search has had to change its model or its scores."""
+        with self._lock:
+            if self._is_asked:
+                return question()
+            with self._working():
+                while True:
+                    try:
+                        answer = question()
+                        self._check_floats()
+                        self._has_answered = True
+                        return answer
+                    except Rescaled:
+                        pass
+                    except _WorthCompiling:
+                        self._compiles = True
+                    except CannotCompile as obstacle:
+                        self._stop_compiling(obstacle)
+                    except CrowdedSearch:
+                        self._merge()
+                    self._forget()
+
+    def saw_cycles(self) -> bool:
+        """Whether any line of play so far has come to a position twice."""
+        return self.has_cycles or bool(self._prover and self._prover.has_cycles)
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        if changed := self.inputs.changed():
+            raise self.inputs.refusal(changed)
+        began, self._is_asked = perf_counter(), True
+        try:
+            with (
+                reporting(self.request.progress) as self._report,
+                self.inputs.running(),
+                watching_loops(self.game, self.request.max_positions),
+            ):
+                yield
+        except CannotMerge as obstacle:
+            raise CannotSearch(f"its ways through a step cannot be merged: {obstacle}") from None
+        except CannotSearch:
+            self._forget()  # its table may hold bounds that the obstacle has made false
+            raise
+        finally:
+            self._is_asked, self.seconds = False, self.seconds + perf_counter() - began
+            if self._prover:
+                self._prover.brancher.rest()
+
+    @cached_property
+    def _points(self) -> Model:
+        return self.models.points()
+
+    @property
+    def _searched(self) -> Model:
+        return self._points if self.merges else self.model
+
+    @cached_property
+    def _own_guess(self) -> Size | None:
+        return estimated(self._searched, self.key(self.game.start), [], self.tuning)
+
+    def _brancher(self) -> Brancher:
+        model, watch = self._searched, None if self.merges else self._watch
+        self._limits = limits_for(model.game, self.request.max_positions)
+        if not self._compiles:
+            return Brancher(model, watch, self._limits.check_growth)
+        from zermelo.model.compiled.brancher import CompiledBrancher
+
+        compiled = compile_model(model, self.tuning)
+        return CompiledBrancher(compiled, watch, self._limits.check_growth, bool(self.request.compile))
+
+    def _forget(self) -> None:
+        if self._prover:
+            self._prover.brancher.rest()
+        self._earlier_ways, self._earlier_positions = self.ways, self.positions
+        self.has_cycles, self._prover = self.saw_cycles(), None
+
+    def _stop_compiling(self, obstacle: CannotCompile) -> None:
+        if self.request.compile:
+            raise Unsupported(f"The rules cannot be compiled: {obstacle}") from None
+        self._compiles, self.not_compiled = False, str(obstacle)
+
+    def _merge(self) -> None:
+        from zermelo.explore.merging.checks import check_plays_alike
+
+        check_plays_alike(self.model, self._points, self.game.start)
+        self.merges = True
+
+    def _check_floats(self) -> None:
+        """Floats that the rules round are left to a listing, which has the means to solve the game as it was meant."""
+        model, brancher = self._searched, self._prover.brancher if self._prover else None
+        objects = [*(brancher.new_objects() if brancher else ())]
+        objects += self.models.point_game.states.values.values() if self.merges and self.models.point_game else ()
+        for each in objects:  # grows as it goes
+            if isinstance(each, float) and has_drifted(each):
+                raise CannotSearch("a float in its positions has been rounded")
+            objects += each if isinstance(each, tuple | frozenset) else _fields_of(each)
+        if self.model.rounded or model.rounded or (brancher and brancher.rounded):
+            raise CannotSearch("it uses a float that is no simple fraction")
+
+    def _look(self) -> None:
+        """Pass on the progress, and stop a search that has come to one of its limits."""
+        request, tuning, brancher, name = self.request, self.tuning, self.prover.brancher, self.game.name
+        if self.ways > self.most_ways:
+            raise OverAllowance("That would take a much longer search.")
+        if request.compile is None and not (self._compiles or self.not_compiled):  # noqa: SIM102
+            if self.ways > tuning.compile_after_edges:
+                raise _WorthCompiling
+        if len(brancher.keys) and request.max_positions is None:
+            self._limits.check("plain", brancher.keys, brancher.labels.table, 0, 0)
+        if request.max_positions is not None and self.positions > request.max_positions:
+            raise TooLarge(
+                f"{self.game.source}: The search of {name} has passed {int(request.max_positions):,} positions. "
+                "Try smaller settings, or raise the limit with max_positions= (--max-positions)."
+            )
+        is_late = self.ways * (1 if self._compiles else tuning.plain_slowness) > tuning.hopeless_after_ways
+        if is_late and request.max_positions is None and not self._has_answered:  # noqa: SIM102
+            if self.size and self.size.positions > tuning.hopeless_positions:
+                raise TooLarge(
+                    f"{self.game.source}: {name} looks to have about {self.size}, and no quick win. Even a search, "
+                    f"which needs at least about the square root of that, is hopeless. Try smaller settings or a "
+                    "later position, or search on regardless by giving max_positions= (--max-positions)."
+                )
+        self._report(Doing(f"Searching for a proof: {self.positions:,} positions", self._outlook))
+
+    def _outlook(self) -> str:
+        size = f"The whole game looks to have about {self.size}. " if self.size else ""
+        slow = f" Its rules run as plain Python, which is slower: {self.not_compiled}" if self.not_compiled else ""
+        return (
+            f"{size}A search leaves out most positions, but cannot tell how long it will take. "
+            f"Smaller settings, a later position or a canonical= for the game's symmetry would help.{slow}"
+        )
+
+
+def _fields_of(value: Any) -> list[Any]:
+    is_record = dataclasses.is_dataclass(value) and not isinstance(value, type)
+    return [getattr(value, each.name) for each in dataclasses.fields(value)] if is_record else []
