@@ -1,5 +1,6 @@
 """Uniform draws, against closed forms, sums over a grid and simulation."""
 
+import ast
 import math
 from fractions import Fraction as F
 from itertools import pairwise, product
@@ -7,11 +8,16 @@ from random import Random
 
 import numpy as np
 import pytest
+from both_explorers import game_from
+from feature_games import source_of
+from feature_oracle import Betting
 from merging import is_merged
+from staged_games import staged
 
 from zermelo import SettingError, Unsupported, game, simulate, solve, symbol
 from zermelo.algebra.regions.polytopes import over_polytope
 from zermelo.algebra.regions.slabs import as_slab, over_slab
+from zermelo.support.tuning import Tuning
 
 
 @game
@@ -346,3 +352,21 @@ def test_a_comparison_in_narration_is_an_event_at_points_too():
     assert is_merged(solution)
     assert solution.outcomes == {True: F(1, 100), False: F(99, 100)}
     assert (solution.value, solution.after(False).expected("throws")) == (0, 11)
+
+
+class _AsDraws(ast.NodeTransformer):
+    def visit_Call(self, node):
+        self.generic_visit(node)
+        if getattr(node.func, "attr", "") != "flip":
+            return node
+        return ast.parse(f"t.uniform() < ({ast.unparse(node.args[0]) if node.args else 0.5})", mode="eval").body
+
+
+@pytest.mark.parametrize("features", ["HIDDEN SEEING", "AT_ONCE", "MIXING SEEING", "POINTS", "CANONICAL", "AVERAGE"])
+def test_draws_in_place_of_flips_work_beside_other_features(features, tmp_path):
+    source, is_average = source_of(set(features.split()), 2), "AVERAGE" in features
+    rules = game_from(ast.unparse(_AsDraws().visit(ast.parse(source))))(p=F(2, 5))
+    solution = staged(rules, Tuning(merge_after_ways=0), average=is_average, compile=None, store=tmp_path / "store")
+    oracle = Betting(source, F(2, 5), [])
+    assert solution.payoffs == pytest.approx(list(oracle.means() if is_average else oracle.totals()), abs=1e-9)
+    assert list((tmp_path / "store").glob("*.entry"))

@@ -60,4 +60,4 @@ def with_caveat(verified: Verified, facts: Facts) -> Verified:
         f"The chance of each comparison of uniform draws{means} came from the same exact volumes as in the solve, and "
         "was not checked again; `simulate` tests those."
     )
-    return replace(verified, _sentence=f"{verified} {caveat}")
+    return replace(verified, _caveat=caveat)

@@ -13,6 +13,7 @@ from zermelo.graph.network import Network
 from zermelo.model.compiled.keys import PackedKeys
 from zermelo.model.points.game import PointGame
 from zermelo.model.points.parts import Part
+from zermelo.rules.turn import Turn
 from zermelo.store.codec import Codec, NotData
 from zermelo.store.entries import Entry
 from zermelo.store.syntax import digest, form_of
@@ -84,7 +85,9 @@ def _points_facts(points: PointTable, codec: Codec, merged: PointGame) -> dict[s
         (entry, tuple(sorted(part.cuts)), part.carried, tuple(part.nodes.items()))
         for entry, part in points._parts.items()
     ]
-    tokens = [[token, codec.encode(value)] for token, value in merged.states.values.items()]
+    tokens = [
+        [token, codec.encode(value)] for token, value in merged.states.values.items() if not isinstance(value, Turn)
+    ]
     return {"cuts": _cuts(merged), "count": points.count, "parts": list(map(codec.encode, parts)), "tokens": tokens}
 
 

@@ -92,6 +92,7 @@ class Verified:
     _sentence: str
     _positions: int  # how many positions were checked
     _sampled: bool = False  # whether only a sample of the positions was checked
+    _caveat: str = ""  # a sentence on what could not be checked
 
     def __repr__(self) -> str:
-        return self._sentence
+        return f"{self._sentence} {self._caveat}".strip()

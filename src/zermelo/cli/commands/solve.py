@@ -97,6 +97,8 @@ def register(app: typer.Typer) -> None:
         say(summary_text(summary, events, "" if distribution is None else _distribution_text(distribution)))
         if checked:
             say(checked._sentence if checked._sampled else "Verified against the rules by an independent check.")
+            if checked._caveat:
+                say(checked._caveat)
 
 
 def _check_plot(file: str, game: Game, asked: AskedDistribution) -> None:

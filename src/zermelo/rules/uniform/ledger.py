@@ -81,6 +81,7 @@ class Ledger:
     def __init__(self, turn: Turn, groups: set[Group]) -> None:
         self._turn, self.groups = turn, groups
         self._events_at_last_draw = -1
+        self._has_scored = False
         self._refusal: InexactDraw | None = None
 
     def new_unit(self, sample: float | None) -> Unit:
@@ -142,6 +143,9 @@ class Ledger:
         if (sample := _sample(constant, terms)) is not None:
             self._note(account, sample, None)
             return
+        if not self._has_scored:
+            self._has_scored = True
+            self._turn.say("A uniform draw counts here at its average.")
         for unit, factor in terms.items():
             unit.scored[account] = unit.scored.get(account, 0) + factor
         changes = [self._updated(group, account) for group in groups]
