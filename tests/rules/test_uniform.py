@@ -354,6 +354,15 @@ def test_a_comparison_in_narration_is_an_event_at_points_too():
     assert (solution.value, solution.after(False).expected("throws")) == (0, 11)
 
 
+@game
+def sums_of_three(t):
+    return t.end(sum(sum([t.uniform() for _ in range(3)]) > 1 for _ in range(20)))
+
+
+def test_independent_rounds_of_draws_merge():
+    assert solve(sums_of_three).value == 20 * F(5, 6)
+
+
 class _AsDraws(ast.NodeTransformer):
     def visit_Call(self, node):
         self.generic_visit(node)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from zermelo.algebra.numbers import Number
 from zermelo.rules.game import is_hashable
 from zermelo.rules.impartial import Impartial, Move
-from zermelo.rules.turn import EVERYTHING, Ending, Log
+from zermelo.rules.turn import EVERYTHING, Ending, Log, is_draw
 
 
 class Leaf(NamedTuple):
@@ -105,7 +105,7 @@ def across_runs(value: Any) -> Any:
     """A value as it can be compared with another run's. A run's own functions and draws count by type."""
     if type(value) in (tuple, list):
         return [*map(across_runs, value)]
-    is_own = callable(value) or type(value).__eq__ is object.__eq__ or hasattr(type(value), "_ledger")
+    is_own = callable(value) or type(value).__eq__ is object.__eq__ or is_draw(value)
     return type(value) if is_own else value
 
 

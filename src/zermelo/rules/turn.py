@@ -34,6 +34,7 @@ RESERVED = ("steps", "payoff", "win", "draw", "lose", "endless")
 
 _MOST_BYTES_OF_OPTIONS = 400_000_000
 _FEW_OPTIONS = 1_000  # up to so many options, their size is not checked
+_DRAWS = "zermelo.rules.uniform.draw"
 _UNORDERED = Mapping, set, frozenset
 
 
@@ -283,10 +284,15 @@ class Turn:
         return ending
 
 
+def is_draw(value: Any) -> bool:
+    """Whether a value is a number that `t.uniform` gave, or was worked out from one."""
+    return type(value).__module__ == _DRAWS
+
+
 @cache
 def uniform_draws() -> ModuleType:
     """The module of uniform draws, which other games need not load."""
-    return import_module("zermelo.rules.uniform.draw")
+    return import_module(_DRAWS)
 
 
 def listed(options: Any, verb: str, may_weigh: bool = False) -> tuple[Any, ...]:

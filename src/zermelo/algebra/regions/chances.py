@@ -12,8 +12,8 @@ from zermelo.algebra.regions.polytopes import over_polytope
 from zermelo.algebra.regions.slabs import as_slab, over_slab
 
 _MOST_WHOLE_PARTS = 100_000
-# A region with more than so many coordinates and forms is one of millions, as where ten draws are sorted.
-_FEW_COORDINATES, _FEW_FORMS = 7, 20
+# A region with more than so many coordinates and forms is one of very many, as where nine draws are sorted.
+_FEW_COORDINATES, _FEW_FORMS = 7, 18
 
 
 class Split(NamedTuple):

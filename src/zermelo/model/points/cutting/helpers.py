@@ -17,6 +17,7 @@ from zermelo.model.obstacles import CannotMerge
 from zermelo.model.points.cutting.loops import Loops
 from zermelo.model.points.cutting.reruns import is_plain
 from zermelo.rules.faces import before_faces
+from zermelo.rules.turn import is_draw
 
 # Iterators that read all of their arguments as soon as they are made.
 EAGER_ITERATORS = (
@@ -49,7 +50,7 @@ def whole(number: Any) -> int:
 
 def settled(item: Any) -> Any:
     """An item that `sum`, `max` or the like reads at another time than in the real rules, which must not matter."""
-    if not _cannot_change(item):
+    if not _cannot_change(item) and not is_draw(item):
         raise CannotMerge(f"chances are summed or ranked in a comprehension that gives a {type(item).__name__}")
     return item
 
