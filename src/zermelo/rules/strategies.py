@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from zermelo.errors import RulesError, SettingError, StrategyFault
 from zermelo.rules.game import Game, Position, brief
@@ -36,11 +36,22 @@ class Decision(_Shown):
 
 
 Strategy = Callable[[Decision], Any]
+Strategies = Mapping[int, Strategy | Literal["random"]]  # as a user gives them, by player
 
 
 def at_random(decision: Decision) -> dict[Any, int]:
     """Every option alike."""
     return dict.fromkeys(decision.options, 1)
+
+
+def with_random(strategies: Any) -> Any:
+    """The argument `strategies=`, with the strategy that "random" names in place of that word."""
+    if not isinstance(strategies, Mapping):
+        return strategies
+    return {
+        player: at_random if isinstance(each, str) and each.lower() == "random" else each
+        for player, each in strategies.items()
+    }
 
 
 class FixedStrategies:
@@ -53,7 +64,9 @@ class FixedStrategies:
         for player, strategy in self.by_player.items():
             game._check_player(player)
             if not callable(strategy):
-                raise SettingError(f"Player {player}'s strategy must be a function of a decision, not {strategy!r}.")
+                raise SettingError(
+                    f'Player {player}\'s strategy must be a function of a decision, or "random", not {strategy!r}.'
+                )
         self.game = game
         self.settings = SimpleNamespace(**game.settings)
         self.live: LiveNames = lambda _: None  # by default a strategy is shown every variable

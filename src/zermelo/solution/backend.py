@@ -143,6 +143,14 @@ class Backend(InPlay, Protocol[V]):
     def ask(self, question: Callable[[V], Any]) -> Any:
         """The view's answer, or all the views' answers joined."""
 
+    def ask_of_play(self, question: Callable[[V], Any]) -> Any:
+        """The same, for a question that follows every move of the solved play, and not only what it is worth."""
+        return self.ask(question)
+
+    def only_play(self) -> list[tuple[Position, int]] | None:
+        """In a game that is solved without a graph, each position of its one play, with the player on turn."""
+        return None
+
     # Means.
 
     def value(self) -> Any:

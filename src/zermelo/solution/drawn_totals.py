@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from zermelo.errors import InexactDraw
 from zermelo.model.reading.reach import Reach
 from zermelo.rules.spreads import UNEVEN, spread_of
-from zermelo.solution.backend import Backend, Facts
+from zermelo.solution.backend import Facts
 from zermelo.solvers.quantities import Quantity
 
 if TYPE_CHECKING:
     from zermelo.verify import Verified
+
+
+class Moments(Protocol):
+    """What answers for the means and variances of the totals that a graph logs."""
+
+    def facts(self) -> Facts: ...
+    def mean(self, quantity: Quantity, given: Any) -> Any: ...
+    def variance(self, quantity: Quantity, given: Any) -> Any: ...
 
 
 def holds_draws(facts: Facts, name: str | None) -> bool:
@@ -35,7 +43,7 @@ def check_from_start_of_step(facts: Facts, name: str | None) -> None:
         raise InexactDraw(f"{name!r} holds a uniform draw, so within a step only its plain mean is known.")
 
 
-def variance_of(backend: Backend, quantity: Quantity, given: str | None) -> Any:
+def variance_of(backend: Moments, quantity: Quantity, given: str | None) -> Any:
     """By the law of total variance: the variance of the means that were logged, plus the mean of the spreads."""
     facts, name = backend.facts(), quantity.name
     if not holds_draws(facts, name):

@@ -32,14 +32,15 @@ class Kind(NamedTuple):
             raise Unsupported(self.lacks[question].format(question=f"{question}()", game=game))
 
 
-QUESTIONS = ("variance", "distribution", "remoteness", "grundy", "rule", "mistakes")  # all kinds answer the others
+# All kinds answer the other questions. Whatever lacks "chance" takes no event as `given=` either.
+QUESTIONS = ("variance", "distribution", "chance", "remoteness", "grundy", "rule", "mistakes")
 
 _NO_GRUNDY = {"grundy": "Only impartial games have Grundy values, and {game} is not declared so."}
 _ADVICE = ("rule", "mistakes")
 _COMPARE = "Compare values by solving with strategies= instead."
 _NO_ADVICE_IN_SYMBOLS = dict.fromkeys(_ADVICE, "{question} needs numbers, but a setting of {game} is a symbol.")
 _NOT_IN_MEANS = {
-    **dict.fromkeys(("variance", "distribution"), ONLY_MEANS),
+    **dict.fromkeys(("variance", "distribution", "chance"), ONLY_MEANS),
     **dict.fromkeys(_ADVICE, "{question} does not cover play for a mean a step. " + _COMPARE),
 }
 _NOT_WITH_SECRETS = {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, TypeGuard
 
 from zermelo.errors import SettingError, Unsupported, unknown
 from zermelo.graph.effects import PAYS
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from zermelo.solution.advice.mistakes import Mistakes
     from zermelo.solution.advice.rule import Rule
     from zermelo.solution.advice.vocabulary import Features
+    from zermelo.solution.events.answers import EventAnswers
     from zermelo.support.files import PathLike
 
 
@@ -90,16 +91,21 @@ class Solution:
         """The chance that play never ends."""
         return self._backend.chance(None)
 
+    def chance(self, event: str, *, given: str | None = None) -> Any:
+        """The chance of an event under the solved play, such as "win and rolls >= 3" or "ever(mine < theirs)"."""
+        return self._events().chance(event, given)
+
     def expected(self, name: str, *, given: str | None = None, player: int | None = None) -> Any:
-        """The mean of a tally or "payoff": `given` a result, and over the steps with `player` on turn."""
+        """The mean of a tally or "payoff": `given` an event, and over the steps with `player` on turn."""
         quantity = self._quantity(name, given, player)
         if given is not None:
             check_from_start_of_step(self._backend.facts(), name)
-        return self._backend.mean(quantity, given)
+        return self._events().mean(quantity, given) if _is_compound(given) else self._backend.mean(quantity, given)
 
     def variance(self, name: str, *, given: str | None = None, player: int | None = None) -> Any:
         """The variance of a tally or "payoff", with the arguments of `expected`."""
-        return variance_of(self._asked("variance"), self._quantity(name, given, player), given)
+        backend, quantity = self._asked("variance"), self._quantity(name, given, player)
+        return variance_of(self._events() if _is_compound(given) else backend, quantity, given)
 
     def distribution(self, name: str | tuple[str, ...], *, given: str | None = None, upto: Any = None) -> Any:
         """The chance of each total of a tally or "payoff"; a tuple of names gives the joint one."""
@@ -115,6 +121,8 @@ class Solution:
             self._quantity(each, given, None)
             check_has_distribution(self._backend.facts(), each)
         subject = Subject(names, is_joint, given, partial(self.expected, given=given))
+        if _is_compound(given):
+            subject = self._events().narrowed(subject)
         return self._asked("distribution").distribution(subject, limits_of(upto, len(names)))
 
     def long_run(self, field: str) -> dict[Any, Any]:
@@ -242,6 +250,11 @@ class Solution:
         self._backend.kind.check(question, self._backend.facts().game.name)
         return self._backend
 
+    def _events(self) -> EventAnswers:
+        from zermelo.solution.events.answers import EventAnswers
+
+        return EventAnswers(self._asked("chance"))
+
     def _moved(self, verb: str, argument: Any) -> Solution:
         return Solution(getattr(self._backend, verb)(argument), (self._origin, verb, argument))
 
@@ -280,14 +293,17 @@ class Solution:
             raise SettingError(f'Name one tally, as in "steps", not {name!r}.')
         if name != "payoff" and name not in facts.known_tallies and not mentions_tally(facts.game, name):
             raise unknown("tally", name, [*facts.known_tallies, "payoff"])
-        if given is not None:
-            if given not in PAYS:
-                raise unknown("result", given, PAYS)
+        if given is not None and not _is_compound(given):
             self._check_has_results(given)
         if player is None:
             return Quantity(name)
         facts.game._check_player(player)
         return Quantity(name, (player - facts.player) % facts.game.players)
+
+
+def _is_compound(given: str | None) -> TypeGuard[str]:
+    """Whether `given=` is more than a bare result, which the solvers take as it is."""
+    return given not in (None, *PAYS)
 
 
 def _unpickled(parcel: Parcel, kept: Any) -> Solution:

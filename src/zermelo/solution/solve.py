@@ -1,13 +1,13 @@
 """The way in: from a game to its solution."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
 from zermelo.errors import SettingError, ZermeloError
 from zermelo.model.reading.watching import watching
 from zermelo.rules.game import Game, Position
-from zermelo.rules.strategies import Strategy
+from zermelo.rules.strategies import Strategies, with_random
 from zermelo.solution import plan
 from zermelo.solution.as_meant import solved_as_meant
 from zermelo.solution.backend import Backend
@@ -42,7 +42,7 @@ def solve(
     game: Game,
     *,
     exact: bool | None = None,
-    strategies: Mapping[int, Strategy] | None = None,
+    strategies: Strategies | None = None,
     maximize: str | None = None,
     minimize: str | None = None,
     average: bool = False,
@@ -57,7 +57,7 @@ def solve(
     """Find best play, and return the view from the start.
 
     exact: True for fractions, False for floats with a proven bound, None for fractions within a budget of work.
-    strategies: a function of a decision for each player whose play is fixed; the others respond best.
+    strategies: for each player whose play is fixed, a function of a decision or "random"; the others respond best.
     maximize, minimize: "payoff", "win", "lose" or a tally, where one player is free to decide.
     average: in a game that never ends, play for the best long-run mean a step. Values and means are then per step.
     compile: True insists on compiling the rules, False forbids it, None compiles once the game turns out large.
@@ -72,7 +72,7 @@ def solve(
     request = Request(
         game,
         objective,
-        strategies,
+        with_random(strategies),
         exact,
         compile,
         max_positions,

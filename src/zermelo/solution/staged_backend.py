@@ -86,6 +86,9 @@ class StagedBackend(GraphBackend):
             why = "Stages cannot prove this answer, so it needs"
         return question(self._on_whole(why))
 
+    def ask_of_play(self, question: Callable[[View], Any]) -> Any:
+        return question(self.whole())
+
     def _is_long_shot(self, answer: Any) -> bool:
         solved = self.view.solved
         if solved.exact or not solved.outline.has_chance:

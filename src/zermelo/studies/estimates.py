@@ -12,9 +12,10 @@ from zermelo.errors import RulesError, Unsupported, unknown
 from zermelo.graph.effects import PAYS
 from zermelo.model.reading.verb_calls import mentions_tally
 from zermelo.rules.spreads import shown_tallies
+from zermelo.solution.events.language import Events
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
-from zermelo.studies.playouts import CUT, Finish, Record
+from zermelo.studies.playouts import CUT, Finish, Record, result_for
 from zermelo.support.notebook import drawn_by
 
 _TAIL = 0.025
@@ -48,7 +49,8 @@ class Simulation:
     A game that was `cut_off` might have gone any way. It widens the interval of each chance, and leaves no means.
     """
 
-    def __init__(self, request: Request, record: Record, seed: int, max_steps: int, solution: Solution | None) -> None:
+    def __init__(self, request: Request, record: Record, seed: int, max_steps: int, solution: Solution | None, replay: Callable[[Solution | None, Events], Record]) -> None:
+        self._replay, self._given = replay, dict[str, Record]()
         self._solution = solution  # if this process had to find it
         self._game, self._objective, self._record = request.game, request.objective, record
         self._free = set(range(self._game.players)) - set(request.strategies or ())
@@ -109,7 +111,7 @@ class Simulation:
         return tuple(map(self._payoff, range(self._game.players)))
 
     def expected(self, name: str, *, given: str | None = None, player: int | None = None) -> Estimate:
-        """The mean of a tally or "payoff": `given` a result, and over the steps with `player` on turn."""
+        """The mean of a tally or "payoff": `given` an event, and over the steps with `player` on turn."""
         if name == "payoff" and given is None and player is None:
             return self._payoff(0)
         return self._mean(self._sample(name, 0, given, player))
@@ -138,7 +140,7 @@ class Simulation:
 
     def _chance(self, result: str, player: int = 0) -> Estimate:
         self._check_has_results(result)
-        count = sum(games for finish, games in self._record.endings.items() if _result(finish, player) == result)
+        count = sum(games for finish, games in self._record.endings.items() if result_for(finish, player) == result)
         least = self._share(count, self.games)
         return Estimate(least.mean, least.low, self._share(count + self.cut_off, self.games).high)
 
@@ -147,7 +149,7 @@ class Simulation:
             return self._mean(self._sample("payoff", player, None, None))
 
         def with_cut_off_paying(pay: int) -> Estimate:
-            sample = self._tabulated(lambda finish: PAYS.get(_result(finish, player), pay), None)
+            sample = _tabulated(self._record, lambda finish: PAYS.get(result_for(finish, player), pay), None)
             found = self._mean(sample) if PAYS["draw"] in sample else self._share(sample[1], self.games)
             return Estimate(found.mean, max(0.0, found.low), min(1.0, found.high))
 
@@ -156,11 +158,12 @@ class Simulation:
         return Estimate((least.mean + most.mean) / 2 if self._game.players == 2 else least.mean, least.low, most.high)
 
     def _sample(self, name: str, player: int, given: str | None, mover: int | None) -> Sample:
-        """A total in each game that ended in the `given` result."""
+        """A total in each game in which the `given` event held."""
         self._check_tally(name)
-        if given is not None:
-            if given not in PAYS:
-                raise unknown("result", given, PAYS)
+        event = None
+        if given is not None and given not in list(PAYS):
+            event, given = Events([given], self._game, self.tallies, self._has_payoffs), None
+        elif given is not None:
             self._check_has_results(given)
         if mover is not None:
             self._game._check_player(mover)
@@ -169,25 +172,30 @@ class Simulation:
                 f"{self.cut_off:,} of {self.games:,} games were cut off after {self.max_steps:,} steps, so a mean of "
                 f"{name!r} would be biased. If the games do end, raise max_steps= (--max-steps)."
             )
+        record = self._record if event is None else self._record_given(event)
         if name == "payoff" and not self._has_payoffs:
-            sample = self._tabulated(lambda end: PAYS[_result(end, player)] if mover in (None, end[2]) else 0, given)
+            sample = _tabulated(record, lambda end: PAYS[result_for(end, player)] if mover in (None, end[2]) else 0, given)
         else:
-            sample = self._tabulated(lambda _: 0, given)
+            sample = _tabulated(record, lambda _: 0, given)
             wanted = name, player, mover if self._game.players > 1 else None
-            for (total, finish, amount), games in self._record.totals.items():
-                if total == wanted and given in (None, _result(finish, 0)):
+            for (total, finish, amount), games in record.totals.items():
+                if total == wanted and given in (None, result_for(finish, 0)):
                     sample[amount] += games
                     sample[0] -= games
         if not sample.total():
             raise Unsupported(f"None of the {self.games:,} games ended in a {given}, so nothing can be given it.")
         return +sample
 
-    def _tabulated(self, value: Callable[[Finish], Number], given: str | None) -> Sample:
-        sample = Sample()
-        for finish, games in self._record.endings.items():
-            if given in (None, _result(finish, 0)):
-                sample[value(finish)] += games
-        return sample
+    def _record_given(self, event: Events) -> Record:
+        (text,) = event.texts
+        if text not in self._given:
+            record = self._replay(self._solution, event)
+            if record.endings + record.left_out != self._record.endings:
+                raise Unsupported("The rules no longer play the same games, so simulate them again.")
+            if not record.endings:
+                raise Unsupported(f"{text!r} held in none of the {self.games:,} games, so nothing can be given it.")
+            self._given[text] = record
+        return self._given[text]
 
     def _share(self, count: int, games: int) -> Estimate:
         """Clopper and Pearson's interval, which holds at least 95% of the time for any chance."""
@@ -225,10 +233,12 @@ class Simulation:
             raise Unsupported(f"{self._game.name} ends in payoffs, so it has no {result!r}. Ask for value or payoffs.")
 
 
-def _result(finish: Finish, player: int) -> str:
-    """How a game ended for a player."""
-    verb, named, _ = finish
-    return verb if named == player else {"win": "lose", "lose": "win"}.get(verb, verb)
+def _tabulated(record: Record, value: Callable[[Finish], Number], given: str | None) -> Sample:
+    sample = Sample()
+    for finish, games in record.endings.items():
+        if given in (None, result_for(finish, 0)):
+            sample[value(finish)] += games
+    return sample
 
 
 def _average(sample: Sample) -> Fraction:

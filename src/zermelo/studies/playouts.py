@@ -14,12 +14,14 @@ from typing import Any, NamedTuple
 
 from zermelo.algebra.numbers import Number
 from zermelo.errors import InexactDraw, TooLarge, ZermeloError
+from zermelo.graph.effects import PAYS
 from zermelo.model import Model, model_of
 from zermelo.rules.following import Guide, LeaveRules
 from zermelo.rules.game import Position
 from zermelo.rules.secrets import NeedsMemory, ShownStrategies, check_shown
 from zermelo.rules.turn import MAX_EVENTS
 from zermelo.solution.backend import MixedPolicy, Policy
+from zermelo.solution.events.language import Events
 from zermelo.solution.queries import in_play
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
@@ -62,11 +64,13 @@ class Record:
     totals: Counter[tuple[Total, Finish, Number]] = field(default_factory=Counter)  # games without a total had 0
     deciders: set[int] = field(default_factory=set)  # the players who had a free choice
     has_chance: bool = False
+    left_out: Counter[Finish] = field(default_factory=Counter)  # the games in which a given event did not hold
 
     def add(self, other: Record) -> None:
         """Count another record's games too."""
         self.endings.update(other.endings)
         self.totals.update(other.totals)
+        self.left_out.update(other.left_out)
         self.deciders |= other.deciders
         self.has_chance |= other.has_chance
 
@@ -74,7 +78,8 @@ class Record:
 class Playouts:
     """Plays batches. Each process that needs the solution finds it once, and all find the same."""
 
-    def __init__(self, request: Request, max_steps: int, is_default_limit: bool) -> None:
+    def __init__(self, request: Request, max_steps: int, is_default_limit: bool, given: Events | None = None) -> None:
+        self._given = given
         self.request, self.max_steps, self.is_default_limit = request, max_steps, is_default_limit
         self.solution: Solution | None = None
         self._moves: dict[Any, int] = {}
@@ -98,6 +103,7 @@ class Playouts:
         model = model_of(self.request.game, self.request.strategies, remembers=remember)
         model.fixed.live = self.request.models().live_names
         player = _Player(model, model.shown, self._move, self._mixed, Random(batch.seed).random, draws)
+        player.given = self._given
         for _ in range(batch.games):
             player.play(self.max_steps)
             if self.is_default_limit and player.long_games > _MOST_LONG_GAMES:
@@ -131,6 +137,22 @@ class Playouts:
         return in_play(self._solved()).player()
 
 
+def result_for(finish: Finish, player: int) -> str:
+    """How a game ended for a player."""
+    verb, named, _ = finish
+    return verb if named == player else {"win": "lose", "lose": "win"}.get(verb, verb)
+
+
+def _holds(event: Events, finish: Finish, totals: dict[Any, Number], places: list[tuple[Position, int]]) -> bool:
+    result = result_for(finish, 0)
+
+    def total(name: str) -> Number:
+        scored = sum(amount for (tally, player, _), amount in totals.items() if (tally, player) == (name, 0))
+        return scored + PAYS.get(result, 0) if name == "payoff" else scored
+
+    return event.of_one_play(result, total, places)[0]
+
+
 class _Player(Guide):
     """Draws the outcomes of a simulation, and makes the moves of the fixed strategies and of the solution."""
 
@@ -158,6 +180,7 @@ class _Player(Guide):
         self.position: Position = ()
         self.ways: list[int] = []  # which way each event of this step went
         self.decisions: list[tuple[int, int, Any]] = []
+        self.given: Events | None = None  # only the games in which this holds are recorded
         self.thresholds: dict[int, tuple[Any, list[float]]] = {}
 
     def play(self, max_steps: int) -> None:
@@ -167,7 +190,10 @@ class _Player(Guide):
         self.position, self.mover = self._game.start, 0
         self.memory, self.view, self.unfollowed = self.fixed.blank, None, []
         finish, landmark, self.max_events = CUT, None, max(MAX_EVENTS, max_steps)
+        places: list[tuple[Position, int]] = []
         for taken in range(max_steps + 1):
+            if self.given is not None:
+                places.append((self.position, self.mover))
             # Coming back with no chance on the way means going round for ever, which need not be waited for.
             here = self.draws, self.position, self.mover, self.memory
             if here == landmark:
@@ -202,7 +228,10 @@ class _Player(Guide):
                 self.memory = self.fixed.after_step(self._place, self._events, self.decisions)
             self.position, self.mover = following, (seat + self.mover) % players
         totals.update({("steps", 0, mover): count for mover, count in enumerate(steps)})
-        self._note_game(finish, totals)
+        if self.given is None or _holds(self.given, finish, totals, places):
+            self._note_game(finish, totals)
+        else:
+            self.record.left_out[finish] += 1
 
     def _note_game(self, finish: Finish, totals: dict[Any, Number]) -> None:
         record = self.record

@@ -7,6 +7,7 @@ from typing import Any
 from zermelo.errors import SettingError, ZermeloError, unknown
 from zermelo.rules.game import Game, brief
 from zermelo.rules.impartial import Impartial
+from zermelo.rules.strategies import with_random
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
 from zermelo.solution.solve import objective_of, solve_from
@@ -28,6 +29,7 @@ def request_for(game: Game, options: dict[str, Any]) -> Request:
         if name not in (*_OPTIONS, "maximize", "minimize"):
             raise unknown("option", name, (*_OPTIONS, "maximize", "minimize"))
     objective = objective_of(game, options.get("maximize"), options.get("minimize"))
+    options = options | {"strategies": with_random(options.get("strategies"))}
     return Request(game, objective, **{name: options[name] for name in _OPTIONS if name in options})
 
 

@@ -2,7 +2,6 @@
 
 import secrets
 import warnings
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from numbers import Integral, Real
@@ -15,7 +14,10 @@ from zermelo.explore.secrets.leaks import check_leaks, mentions_seeing
 from zermelo.model.inputs import Inputs
 from zermelo.model.watchdog import watching_loops
 from zermelo.rules.game import Game
-from zermelo.rules.strategies import FixedStrategies, Strategy
+from zermelo.rules.strategies import FixedStrategies, Strategies
+from zermelo.solution.events.language import Events
+from zermelo.solution.request import Request
+from zermelo.solution.solution import Solution
 from zermelo.studies.estimates import Simulation
 from zermelo.studies.playouts import Batch, Playouts, Record
 from zermelo.studies.settings import request_for
@@ -34,7 +36,7 @@ def simulate(
     n: int,
     *,
     seed: int | None = None,
-    strategies: Mapping[int, Strategy] | None = None,
+    strategies: Strategies | None = None,
     executor: Any = None,
     max_steps: int | None = None,
     **options: Any,
@@ -54,10 +56,10 @@ def simulate(
         raise Unsupported("A game with a symbol cannot be played. Give a number in its place.")
     if request.average:
         raise Unsupported("simulate plays whole games, so it cannot estimate a mean a step. Leave out average=True.")
-    FixedStrategies(game, strategies)  # refuses bad ones before any worker starts
+    FixedStrategies(game, request.strategies)  # refuses bad ones before any worker starts
     request = replace(request, game=without_rounding(game, [game.start], request.tuning))
     if mentions_seeing(game):
-        check_leaks(request.game, strategies, [(game.start, 0)], request.tuning)
+        check_leaks(request.game, request.strategies, [(game.start, 0)], request.tuning)
     seed = secrets.randbits(32) if seed is None else int(seed)
     limit = MAX_STEPS if max_steps is None else _count(max_steps, "max_steps")
     # The batches depend on n alone, and each has a stream of its own, so it does not matter who plays which.
@@ -67,7 +69,7 @@ def simulate(
     record = Record()
     notes: list[str] = []
     with (
-        Inputs(game, strategies, request.tuning).running(),
+        Inputs(game, request.strategies, request.tuning).running(),
         reporting(request.progress) as report,
         gathering(notes, game.source),
         watching_loops(game, request.max_positions),
@@ -76,11 +78,21 @@ def simulate(
             record.add(part)
             report(f"Playing: {record.endings.total():,} of {n:,} games")
     warn_of(notes)
-    simulation = Simulation(request, record, seed, limit, work.solution)
+    simulation = Simulation(request, record, seed, limit, work.solution, partial(_replayed, request, limit, batches))
     if simulation.cut_off:
         message = f"{simulation.cut_off:,} of {n:,} games were cut off after {limit:,} steps."
         warnings.warn(message, CutOffWarning, stacklevel=2)
     return simulation
+
+
+def _replayed(request: Request, limit: int, batches: list[Batch], solution: Solution | None, event: Events) -> Record:
+    """The record of the games in which an event holds. A record keeps no whole games, so they are played again."""
+    work, record = Playouts(request, limit, False, event), Record()
+    work.solution = solution
+    with Inputs(request.game, request.strategies, request.tuning).running():
+        for batch in batches:
+            record.add(work(batch))
+    return record
 
 
 def _play_on_worker(work: Playouts, batch: Batch) -> Record:

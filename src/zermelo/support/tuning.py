@@ -200,6 +200,10 @@ class Tuning:
     float_column_positions: int = 20_000  # from here a table's remoteness is read from floats, which beat exact work
     # A policy with more rows, one for each sequence of events, is too long to use, and gets one for each point instead.
     rows_by_events: int = 1_000_000
+    event_states: int = 8_000_000  # of the play joined to what an event remembers: a minute's work, and 2 GB
+    # Where that memory is a total that can rise and fall for ever, more states seldom end the search.
+    wandering_event_states: int = 1_000_000
+    walked_steps: int = 1_000_000  # whose rules are run again, to name their positions or options: some minutes
     compile_after_flow_edges: int = 100_000  # a distribution follows fewer in plain Python sooner than Numba loads
     factorised_visit_states: int = 20_000  # a larger chain's factors may fill memory, so it is first run step by step
     fitted_cells: int = 300_000  # decisions times features; past this a rule of thumb is fitted to a sample, for speed

@@ -21,23 +21,34 @@ from zermelo.rules.titles import title_of
 
 
 @dataclass(eq=False, repr=False)
-class AskedDistribution:
-    """The distribution that is asked for, if one is."""
+class Asked:
+    """The chances of events and the distribution that are asked for, if any are."""
 
+    chance: Annotated[
+        list[str] | None,
+        Option("--chance", metavar="EVENT", help='Also give the chance of an event, such as "win and steps <= 3".'),
+    ] = None
     names: Annotated[
         str | None,
         Option("--distribution", metavar="NAME", help="Also show the spread of a tally or payoff; of two, as A,B."),
     ] = None
     given: Annotated[
-        str | None, Option("--given", metavar="RESULT", help="Limit the distribution to a win, draw or lose.")
+        str | None, Option("--given", metavar="EVENT", help="Limit the chances and the distribution to the plays of an event.")
     ] = None
     upto: Annotated[str | None, Option("--upto", metavar="N", help="Stop the distribution at this total.")] = None
 
     def __post_init__(self) -> None:
-        if self.names is None and (self.given, self.upto) != (None, None):
-            raise SettingError("--given and --upto shape a distribution, so name one: --distribution steps.")
+        if self.names is None and (self.upto is not None or (self.given is not None and not self.chance)):
+            raise SettingError(
+                "--given and --upto shape a distribution, so name one: --distribution steps. "
+                "--given also goes with --chance EVENT."
+            )
 
-    def of(self, solution: "zermelo.Solution") -> Any:
+    def chances(self, solution: "zermelo.Solution") -> dict[str, Any]:
+        """The chance of each event."""
+        return {event: solution.chance(event, given=self.given) for event in self.chance or ()}
+
+    def distribution(self, solution: "zermelo.Solution") -> Any:
         """The distribution, or None."""
         if self.names is None:
             return None
@@ -54,7 +65,7 @@ def register(app: typer.Typer) -> None:
     def solve(
         named: Named,
         solving: SolvingOne,
-        asked: AskedDistribution,
+        asked: Asked,
         after: Annotated[
             list[str] | None, Option(metavar="EVENTS", help="Answer after these outcomes and moves: 6,roll,4.")
         ] = None,
@@ -79,13 +90,14 @@ def register(app: typer.Typer) -> None:
             from zermelo.cli.typed_moves import follow
 
             solution, events = follow(solution, after)
-        distribution = asked.of(solution)
+        chances, distribution = asked.chances(solution), asked.distribution(solution)
         if plot is not None:
             _draw(plot, solution, game, distribution)
         if as_json:
             from zermelo.display.text.summary_json import summary_json
 
-            more = {} if distribution is None else {"distribution": _distribution_json(distribution)}
+            more: dict[str, Any] = {} if distribution is None else {"distribution": _distribution_json(distribution)}
+            more |= {"chances": _chances_json(chances, asked.given)} if chances else {}
             more |= {"sampled": checked._positions} if checked and checked._sampled else {}
             say_json(summary_json(solution) | {"after": events, "verified": verify} | more)
             return
@@ -94,14 +106,16 @@ def register(app: typer.Typer) -> None:
         summary = summarise(solution, in_haste=True)
         if as_read := getattr(game, "as_read", ""):
             say(as_read + "\n")
-        say(summary_text(summary, events, "" if distribution is None else _distribution_text(distribution)))
+        extras = [_chances_text(chances, asked.given)] if chances else []
+        extras += [] if distribution is None else [_distribution_text(distribution)]
+        say(summary_text(summary, events, "\n\n".join(extras)))
         if checked:
             say(checked._sentence if checked._sampled else "Verified against the rules by an independent check.")
             if checked._caveat:
                 say(checked._caveat)
 
 
-def _check_plot(file: str, game: Game, asked: AskedDistribution) -> None:
+def _check_plot(file: str, game: Game, asked: Asked) -> None:
     from zermelo.support.files import PICTURES, output_path
 
     output_path(file, PICTURES)
@@ -128,6 +142,17 @@ def _draw(file: str, solution: "zermelo.Solution", game: Game, distribution: Any
         figure = plots.positions(solution, title=title)
     with tidy_interrupt():
         plots.save(figure, file)
+
+
+def _chances_text(chances: dict[str, Any], given: str | None) -> str:
+    from zermelo.display.text.summary import answers_text
+
+    heading = "The chance of:" if given is None else f"Given {given}, the chance of:"
+    return f"{heading}\n{answers_text(chances.items())}"
+
+
+def _chances_json(chances: dict[str, Any], given: str | None) -> list[dict[str, Any]]:
+    return [{"event": event, "given": given, "chance": number_json(chance)} for event, chance in chances.items()]
 
 
 def _distribution_text(distribution: Any) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from flint import fmpq, fmpz
 
@@ -21,6 +21,10 @@ from zermelo.solution.distributions.powers import power, rounded_up
 from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.support.notebook import drawn_by
 
+if TYPE_CHECKING:
+    from zermelo.solution.distributions.chain import Chain
+    from zermelo.solution.graphs.navigation import BaseView
+
 _POWER_BITS = 256  # to which bounded chances are kept while they are multiplied
 _NEGLIGIBLE = 2.0**-200  # rounding up could have made a chance this small, so such a sum of copies shows as 0
 
@@ -30,10 +34,11 @@ class Subject(NamedTuple):
 
     names: tuple[str, ...]
     is_joint: bool
-    given: str | None
+    given: str | None  # the text of an event
     expected: Callable[[str], Any]  # the mean of one copy of a total, from the solution
     copies: int = 1
     is_rounded: bool = False  # whether its values stand in for floats
+    chain: Callable[[BaseView], Chain] | None = None  # of the plays in which `given` holds, if that is no bare result
 
 
 class Cut(NamedTuple):
@@ -90,7 +95,7 @@ class Distribution(Mapping[Any, Any]):
             means = dict(zip(self._names, [mean for mean, _ in self._one._means], strict=True))
         except ZermeloError:
             means = {}
-        return vars(self) | {"_subject": self._subject._replace(expected=means.get)}
+        return vars(self) | {"_subject": self._subject._replace(expected=means.get, chain=None)}
 
     @property
     def exact(self) -> bool:

@@ -15,7 +15,8 @@ import numpy as np
 from zermelo.algebra.numbers import Number
 from zermelo.errors import SettingError, TooLarge, Unsupported
 from zermelo.graph.network import Network
-from zermelo.solution.distributions.chain import SINK, START, Chain, Fate, network_of
+from zermelo.solution.distributions.chain import Chain, Fate, is_rational
+from zermelo.solution.distributions.played import SINK, START, network_of
 from zermelo.support.kernel import Array, kernel
 
 MAX_LEVELS = 1_000_000
@@ -60,6 +61,8 @@ class LevelChain(NamedTuple):
 def levels_of(chain: Chain, names: tuple[str, ...], limits: tuple[Number | None, ...]) -> LevelChain:
     """The levels of the named totals, each up to its limit. With no names it gives only the chance of the plays."""
     network, kinds = chain.network, chain.kinds
+    if not all(is_rational(amount) for each in kinds for amount in each.amounts):
+        raise Unsupported("A total that holds a symbol has no distribution. Ask for its mean or variance.")
     rises, scales = [], []
     for index, (name, limit) in enumerate(zip(names, limits, strict=True)):
         unit, least, rise = _rise(chain, index, name)
@@ -103,24 +106,25 @@ def _rise(chain: Chain, index: int, name: str) -> tuple[int, int, Array]:
     amount[~matters] = 0
     if not (amount < 0).any():
         return unit, 0, amount
-    least = _least_totals(network, matters, amount, name)
+    if (least := least_totals(network, matters, amount, [SINK])) is None:
+        raise Unsupported(
+            f"Play can go round and round, lowering {name!r} each time, so its values have no least one to list "
+            "them from. Count gains and losses in two tallies that only go up, or ask for its mean and variance."
+        )
     return unit, int(least[START]), np.where(matters, amount + least[network.target] - least[network.source], 0)
 
 
-def _least_totals(network: Network, allowed: Array, amount: Array, name: str) -> Array:
-    """Shortest paths to the sink, by Bellman and Ford's method within each block."""
+def least_totals(network: Network, allowed: Array, amount: Array, ends: list[int]) -> Array | None:
+    """Shortest paths to any of the `ends`, by Bellman and Ford's method in each block; None if a cycle is negative."""
     order, bounds = network.blocks
     least, via = np.zeros(network.nodes, amount.dtype), np.full(network.nodes, -1, np.int32)
-    via[SINK] = SINK
+    via[ends] = SINK
     shorten = _shorten.function if amount.dtype == object else _shorten
     block = 0
     while block < len(bounds) - 1:
         block = shorten(order, bounds, block, network.first, network.target, allowed, amount, least, via)
         if block < len(bounds) - 1 and _goes_round(via):
-            raise Unsupported(
-                f"Play can go round and round, lowering {name!r} each time, so its values have no least one to list "
-                "them from. Count gains and losses in two tallies that only go up, or ask for its mean and variance."
-            )
+            return None
     return least
 
 

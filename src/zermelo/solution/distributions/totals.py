@@ -45,7 +45,7 @@ def distribution_of(view: BaseView, subject: Subject, limits: tuple[Any, ...]) -
 def find_chances(view: BaseView, subject: Subject, limits: tuple[Any, ...]) -> Found:
     """The chance of each value, in the view's arithmetic."""
     request, solved = view.request, view.expectations.solved
-    chain = chain_of(view.expectations, subject.names, subject.given)
+    chain = subject.chain(view) if subject.chain else chain_of(view.expectations, subject.names, subject.given)
     if not chain.network.edges:
         raise Unsupported(f"There is no chance of a {subject.given} from here, so nothing can be given it.")
     levelled = levels_of(chain, subject.names, limits)

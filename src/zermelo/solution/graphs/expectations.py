@@ -18,7 +18,7 @@ from zermelo.solvers.quantities import ENDING, OWN_PAYOFF, PAYOFF, Quantity
 from zermelo.solvers.solved import Moment, Solved
 
 SMALL = 1e-5  # below which an absolute bound leaves a number few of its digits
-_NEGLIGIBLE = 1e-15  # a chance of meeting an unsettled decision that leaves room in the bound for large totals
+NEGLIGIBLE = 1e-15  # a chance of meeting an unsettled decision that leaves room in the bound for large totals
 
 
 class Branch(NamedTuple):
@@ -107,8 +107,19 @@ class Expectations:
 
     def require_settled(self, moment: Moment | None = None, answer: Any = 1.0, given: str | None = None) -> None:
         """Refuse a mean that unsettled decisions can move past its bound; with no `moment`, if play may meet any."""
-        if self.solved.exact or self.is_as_played:
+        if not (sway := self.sway(moment)):
             return
+        if moment is None:
+            allowed = NEGLIGIBLE * (self.chance(given) if given else 1)
+        else:
+            allowed = ERROR_BOUND / 100 * (max(1, abs(answer)) if math.isfinite(answer) else 0)
+        if sway > allowed:
+            raise self.solved.unsettled_error()
+
+    def sway(self, moment: Moment | None = None) -> float:
+        """The most that unsettled decisions can change a mean; with no `moment`, the chance of anything."""
+        if self.solved.exact or self.is_as_played:
+            return 0.0
         sway = sum(
             float(chance) * solved.sway(moment, node, (self.seat - effect.turn) % self.players)
             for chance, effect, solved, node in self.branches
@@ -117,14 +128,7 @@ class Expectations:
         for chance, node in self._decided:
             if self.solved.is_unsettled(node):
                 sway += float(chance) * self.solved.sway(moment, node, self.seat)
-        if not sway:
-            return
-        if moment is None:
-            allowed = _NEGLIGIBLE * (self.chance(given) if given else 1)
-        else:
-            allowed = ERROR_BOUND / 100 * (max(1, abs(answer)) if math.isfinite(answer) else 0)
-        if sway > allowed:
-            raise self.solved.unsettled_error()
+        return sway
 
     def exactly_as_played(self, seat: int) -> Any:
         """What a seat, counted from the viewer's, plays for: its exact mean under the play that was found."""

@@ -126,6 +126,14 @@ class View(BaseView):
         """The chance of each way that the rest of this step can go under best play."""
         return through_points(self._ways(self._starts()), self._ways_from)
 
+    def ways_to_points(self, decided: list[tuple[Number, Event]] | None) -> dict[tuple[Ending, Effect], Number]:
+        """The same, but a way stops at the next merged point. `decided` gets each decision, with its chance."""
+        return self._ways(self._starts(), is_inside=self._merged_at is not None, decided=decided)
+
+    def played_and_best(self, decision: Event) -> tuple[int, list[int]]:
+        """At a free decision of this step, the index of the option that is played, and those of the best."""
+        return self._played(decision), self._best_of(decision)
+
     def _ways_from(self, place: Any) -> dict[tuple[Ending, Effect], Number]:
         view = self.at_point(place)
         return view._ways([(view.point, 1, 0)], is_inside=True)
@@ -213,11 +221,11 @@ class View(BaseView):
         return [(each.part, each.chance / total, each.behind) for each in possibilities]
 
     def _ways(
-        self, starts: list[Start], is_inside: bool = False, decided: list[tuple[Number, int]] | None = None
+        self, starts: list[Start], is_inside: bool = False, decided: list[tuple[Number, Event]] | None = None
     ) -> dict[tuple[Ending, Effect], Number]:
         """Play out the step from each start to its end or to a merged point; past this one, if it `is_inside`.
 
-        The chance and the node of each decision on the way are added to `decided`.
+        Each decision on the way is added to `decided`, with the chance of coming to it.
         """
         step, model = self.step, self.graphs.model
         is_over = isinstance(self.point, Leaf)
@@ -225,7 +233,10 @@ class View(BaseView):
         pending = list(starts)
         while pending:
             part, chance, behind = pending.pop()
-            if is_point(part) and not (is_inside and part is self.point):
+            stops = is_point(part) and not (is_inside and part is self.point)
+            if decided is not None and not stops and isinstance(part, Event) and part.seat != CHANCE:
+                decided.append((chance, part))
+            if stops:
                 effect = model.effect(Leaf(Ending("again"), part.before[behind:]), step.player, True)
                 way = Ending(AT_POINT, 0, part.place), effect
                 chances[way] = chances[way] + chance if way in chances else chance
@@ -234,8 +245,6 @@ class View(BaseView):
                 chances[way] = chances[way] + chance if way in chances else chance
             elif part.chances is None:
                 pending.append((part.children[self._played(part)], chance, behind))
-                if decided is not None and step.holds(part):
-                    decided.append((chance, step.node_of(part)))
             else:
                 pending += [
                     (child, chance * p, behind) for child, p in zip(part.children, part.chances, strict=True) if p
@@ -243,7 +252,7 @@ class View(BaseView):
         return chances
 
     def _expectations(self, starts: list[Start]) -> Expectations:
-        step, branches, decided = self.step, [], list[tuple[Number, int]]()
+        step, branches, decided = self.step, [], list[tuple[Number, Event]]()
         for ((verb, seat, position), effect), chance in self._ways(starts, decided=decided).items():
             following = (self.player + seat) % self.game.players
             if position is None:
@@ -253,7 +262,8 @@ class View(BaseView):
             else:
                 place = self.graphs.find(position, following, step.solved)
             branches.append(Branch(chance, effect, *place))
-        return Expectations(step.solved, branches, self.seat, self._describe, decided)
+        nodes = [(chance, step.node_of(each)) for chance, each in decided if each.chances is None and step.holds(each)]
+        return Expectations(step.solved, branches, self.seat, self._describe, nodes)
 
 
 def _distinct(decision: Event, indices: list[int]) -> tuple[Any, ...]:

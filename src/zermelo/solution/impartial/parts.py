@@ -71,6 +71,13 @@ class PartsBackend(FromViews):
     def variance(self, quantity: Quantity, given: str | None) -> Any:
         return self._number(0) if given is None and quantity in (STEPS, PAYOFF) else super().variance(quantity, given)
 
+    def only_play(self) -> list[tuple[Position, int]]:
+        here, play = self, [(self.position, self.mover)]
+        while here._options:
+            here = here.follow(here._played())
+            play.append((here.position, here.mover))
+        return play
+
     def remoteness(self) -> int:
         small = self._search
         if small is None:
@@ -113,7 +120,7 @@ class PartsBackend(FromViews):
     def ties_matter(self) -> bool:
         return False
 
-    def follow(self, index: int) -> Backend:
+    def follow(self, index: int) -> PartsBackend:
         position = self._leads_to(self._options[index])
         following = PartsBackend(self.request, self.theory, self.valuation, position, 1 - self.mover)
         if vars(self).get("_search") is not None:

@@ -96,6 +96,10 @@ class MixedBackend(Backend[MixedView]):
         if (alone := self.view.solved.alone) is not None and alone.is_unsettled():
             raise alone.unsettled_error()
 
+    def ask_of_play(self, question: Callable[[MixedView], Any]) -> Any:
+        self._require_settled()
+        return self.ask(question)
+
     def mean(self, quantity: Quantity, given: str | None) -> Any:
         if given or (alone := self.view.solved.alone) is None or not alone.goal.is_measured_by(quantity):
             self._require_settled()

@@ -194,6 +194,10 @@ class MixedView(BaseView):
     def expectations(self) -> Expectations:
         return self._in_chain(self._starts)
 
+    def ways(self) -> list[tuple[Element, Effect, Node]]:
+        """Each way that the rest of the step can go from this very node: its chance, what it does, and its end."""
+        return self._ahead([(self.node, self.solved.one, _behind(self.node))])
+
     def present(self, number: Any) -> Any:
         """An element or a ball as the kind of answer that the solution gives."""
         if isinstance(number, arb):

@@ -1,0 +1,1 @@
+"""Events: their language, and their chances under the solved play."""
