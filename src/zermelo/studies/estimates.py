@@ -49,7 +49,15 @@ class Simulation:
     A game that was `cut_off` might have gone any way. It widens the interval of each chance, and leaves no means.
     """
 
-    def __init__(self, request: Request, record: Record, seed: int, max_steps: int, solution: Solution | None, replay: Callable[[Solution | None, Events], Record]) -> None:
+    def __init__(
+        self,
+        request: Request,
+        record: Record,
+        seed: int,
+        max_steps: int,
+        solution: Solution | None,
+        replay: Callable[[Solution | None, Events], Record],
+    ) -> None:
         self._replay, self._given = replay, dict[str, Record]()
         self._solution = solution  # if this process had to find it
         self._game, self._objective, self._record = request.game, request.objective, record
@@ -174,7 +182,9 @@ class Simulation:
             )
         record = self._record if event is None else self._record_given(event)
         if name == "payoff" and not self._has_payoffs:
-            sample = _tabulated(record, lambda end: PAYS[result_for(end, player)] if mover in (None, end[2]) else 0, given)
+            sample = _tabulated(
+                record, lambda end: PAYS[result_for(end, player)] if mover in (None, end[2]) else 0, given
+            )
         else:
             sample = _tabulated(record, lambda _: 0, given)
             wanted = name, player, mover if self._game.players > 1 else None

@@ -148,7 +148,7 @@ def _holds(event: Events, finish: Finish, totals: dict[Any, Number], places: lis
 
     def total(name: str) -> Number:
         scored = sum(amount for (tally, player, _), amount in totals.items() if (tally, player) == (name, 0))
-        return scored + PAYS.get(result, 0) if name == "payoff" else scored
+        return scored + (PAYS[result] if result in PAYS else 0) if name == "payoff" else scored
 
     return event.of_one_play(result, total, places)[0]
 

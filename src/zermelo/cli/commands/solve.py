@@ -33,7 +33,8 @@ class Asked:
         Option("--distribution", metavar="NAME", help="Also show the spread of a tally or payoff; of two, as A,B."),
     ] = None
     given: Annotated[
-        str | None, Option("--given", metavar="EVENT", help="Limit the chances and the distribution to the plays of an event.")
+        str | None,
+        Option("--given", metavar="EVENT", help="Limit the chances and the distribution to the plays of an event."),
     ] = None
     upto: Annotated[str | None, Option("--upto", metavar="N", help="Stop the distribution at this total.")] = None
 
