@@ -21,6 +21,7 @@ RELEASED = Path(__file__).parents[1] / "released.txt"
 COMMAND_LINES = [
     "list",
     "solve craps --distribution rolls --upto 3 --verify",
+    "solve craps --chance rolls==1",
     "solve pig goal=6 --after 2",
     "solve coins",
     "solve kayles --copies 2",

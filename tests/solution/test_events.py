@@ -267,7 +267,8 @@ def test_symbols_with_mixed_play():
         solve(pennies(prize=prize)).chance("payoff > 2")
 
 
-def test_a_staged_game_and_a_sum():
+def test_a_staged_game_a_search_and_a_sum():
+    check_against_plays(solve(two_piles, search=True), ["ever[piles == (1, 2)]]", "steps == 4", "win"])
     event = "win and ever(path == 3 and player == 0)"
     assert staged(forks).chance(event) == pytest.approx(float(solve(forks).chance(event)), abs=1e-9)
     kayles = solve(2 * games.kayles(heap=3))

@@ -145,10 +145,11 @@ def result_for(finish: Finish, player: int) -> str:
 
 def _holds(event: Events, finish: Finish, totals: dict[Any, Number], places: list[tuple[Position, int]]) -> bool:
     result = result_for(finish, 0)
+    paid: Number = PAYS.get(result, 0)
 
     def total(name: str) -> Number:
         scored = sum(amount for (tally, player, _), amount in totals.items() if (tally, player) == (name, 0))
-        return scored + (PAYS[result] if result in PAYS else 0) if name == "payoff" else scored
+        return scored + paid if name == "payoff" else scored
 
     return event.of_one_play(result, total, places)[0]
 

@@ -111,6 +111,9 @@ class SearchBackend(Backend[SearchView]):
     def ask(self, question: Callable[[Any], Any]) -> Any:
         return self._either(lambda: question(self.view), lambda listed: listed.ask(question))
 
+    def ask_of_play(self, question: Callable[[Any], Any]) -> Any:
+        return self.listed().ask_of_play(question)
+
     def _number(self, searched: Callable[[], Any], listed: Callable[[Backend], Any]) -> Any:
         number = self._either(searched, listed)
         return float(number) if self.searcher.request.exact is False else number
