@@ -127,6 +127,9 @@ def _check_known(reach: Reach) -> None:
     for name, value, place in reach.unknown:
         if not known.only_writes_out(value):
             raise Unreadable(f"{name} ({place})" if place else name)
+    for owner, link in reach.links_to.get(id(hash), ()):
+        if getattr(owner, "__name__", "") != "__hash__":  # which only places an object in a set or a dict
+            raise Unreadable(f"hash ({link.place}), whose result for text differs in each run of Python")
     for code in (each for function in reach.functions for each in codes_in(function.__code__)):
         for step in instructions(code) if _INSIDES.intersection(code.co_names) else ():
             if step.opcode in dis.hasname and step.argval in _INSIDES:
