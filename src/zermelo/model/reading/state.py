@@ -5,6 +5,7 @@ Whatever else some line may change is *suspect*, and `inputs.py` looks at it aft
 """
 
 import ast
+import dataclasses
 import gc
 import inspect
 from collections.abc import Iterator
@@ -39,6 +40,7 @@ class StateReading:
         self._names_any = not self._is_all_read or bool(reach.names & known.NAMING_ANY_ATTRIBUTE)
         self._accounted: set[ast.AST] = set()  # the uses of logs and memos
         self._log_attributes = {name for name in reach.stored_attributes if _is_log(self._attribute_uses(name))}
+        self._log_attributes -= self._fields_read_whole()
         self._read = self._readable()
         self._account_for_logs()
         self.memos = {key for key in self._read if type(reach.objects[key]) is dict and self._is_memo(key)}
@@ -224,6 +226,16 @@ class StateReading:
             found |= dict.fromkeys(uses)
         return list(found)
 
+    def _fields_read_whole(self) -> set[str]:
+        """The fields of each dataclass object that is used whole, as in `a == b`, which reads them without a name."""
+        names: set[str] = set()
+        for key, link in self.reach.found.items() if self._log_attributes else ():
+            if dataclasses.is_dataclass(type(link.value)):
+                uses = self._all_uses(key)
+                if uses is None or not all(isinstance(syntax.parents[use], ast.Attribute) for syntax, use in uses):
+                    names.update(each.name for each in dataclasses.fields(link.value))
+        return names
+
     def _account_for_logs(self) -> None:
         """Note the uses that write to a log. A list that one function only writes and another reads is no log."""
         for key in self.reach.found.keys() - self._read:
@@ -360,7 +372,9 @@ def _entry_read(syntax: Syntax, use: ast.expr) -> list[ast.AST]:
 
 
 def _is_log(uses: list[Use] | None) -> bool:
-    return bool(uses) and all(syntax.is_only_written(use) for syntax, use in uses or ())
+    """Whether some uses write to a value, and all the others only print it."""
+    others = [(syntax, use) for syntax, use in uses or () if not syntax.is_only_written(use)]
+    return len(others) < len(uses or ()) and all(syntax.is_only_printed(use) for syntax, use in others)
 
 
 def _least_exposure(uses: list[Use] | None) -> int:

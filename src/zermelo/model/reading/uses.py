@@ -21,6 +21,8 @@ VERBS = {name for name in dir(Turn) if not name.startswith("_")}
 _DRAWING_VERBS = {"chance", "choose", "deal", "simultaneous"}  # which give an item of what they are handed
 _DISPLAYS = ast.List | ast.Dict | ast.Set | ast.ListComp | ast.DictComp | ast.SetComp
 _NEW_VALUES = _DISPLAYS | ast.Constant | ast.BinOp | ast.UnaryOp | ast.Compare | ast.Tuple | ast.JoinedStr
+_OPERATORS = ast.BinOp | ast.BoolOp | ast.Compare | ast.operator | ast.boolop | ast.cmpop
+_INERT = _OPERATORS | ast.If | ast.Expr | ast.Name | ast.Load | ast.Constant | ast.JoinedStr | ast.FormattedValue
 
 
 class Syntax:
@@ -69,6 +71,17 @@ class Syntax:
         is_added_to = isinstance(parent, ast.Attribute) and parent.attr in known.ADDING_METHODS
         call = self.parents.get(parent)
         return is_added_to and isinstance(call, ast.Call) and call.func is parent and self._is_discarded(call)
+
+    def is_only_printed(self, use: ast.AST) -> bool:
+        """Whether a use is in a statement that does nothing but print, such as `if calls % 100 == 0: print(calls)`."""
+        while not isinstance(use, ast.stmt | ast.Lambda):
+            use = self.parents[use]
+        return not self._may_be_caught(use) and all(map(self._only_prints, ast.walk(use)))
+
+    def _only_prints(self, node: ast.AST) -> bool:
+        if isinstance(node, ast.Call):
+            return any(self.value_of(node.func) is each for each in (print, len))
+        return node.arg in ("end", "sep", "flush") if isinstance(node, ast.keyword) else isinstance(node, _INERT)
 
     def _is_discarded(self, call: ast.Call) -> bool:
         """Whether a call is a statement, or begins `log.append(x) or value`, where it gives None."""
