@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from zermelo.algebra.number_text import short_text
 from zermelo.display.content.measures import has_no_stake, measure_of
 from zermelo.display.content.moves import wording_of
-from zermelo.display.content.rules import shared_title
 from zermelo.errors import TooLarge
 from zermelo.formats.branches import named_nodes
 from zermelo.graph.effects import Effect
 from zermelo.graph.graph import CHANCE, END, Graph
+from zermelo.model.shared_settings import shared_title
 from zermelo.rules.text import value_text
 from zermelo.solution.diagram import Diagram
 from zermelo.solution.queries import diagram_of

@@ -10,11 +10,11 @@ from functools import cache
 from typing import Any
 
 from zermelo.algebra.number_text import exact_text
-from zermelo.display.content.rules import shared_title
 from zermelo.errors import Unsupported
 from zermelo.formats.branches import named_nodes
 from zermelo.formats.readers.drn import OWN_MARK
 from zermelo.graph.graph import CHANCE, END
+from zermelo.model.shared_settings import shared_title
 from zermelo.solution.backend import Facts
 from zermelo.solution.diagram import Diagram
 from zermelo.solution.queries import diagram_of, facts_of

@@ -16,8 +16,8 @@ from zermelo.algebra.guessing.recurrences import Recurrence, recurrence_of
 from zermelo.algebra.guessing.relations import CONFIRMED
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import SettingError, TooLarge, Unsupported
+from zermelo.model.shared_settings import shared_title
 from zermelo.rules.game import Game
-from zermelo.rules.titles import title_of
 from zermelo.solution.queries import facts_of
 from zermelo.solution.request import Request
 from zermelo.studies.questions import Question, answers_at, filled
@@ -124,7 +124,7 @@ def closed_form(
         )
     label = of if isinstance(of, str) else "the answer"
     return ClosedForm(
-        title_of(game, [name]), name, label, {place: Fraction(term) for place, term in enumerate(terms, int(start))}
+        shared_title(game, [name]), name, label, {place: Fraction(term) for place, term in enumerate(terms, int(start))}
     )
 
 

@@ -8,8 +8,8 @@ from itertools import islice, product
 from typing import Any
 
 from zermelo.errors import RulesError, SettingError, TooLarge, ZermeloError
+from zermelo.model.shared_settings import shared_title
 from zermelo.rules.game import Game
-from zermelo.rules.titles import title_of
 from zermelo.solution.request import Request
 from zermelo.store.folder import WrongFolder
 from zermelo.studies.arithmetic import NoValue
@@ -85,7 +85,7 @@ def sweep(
             report(f"Sweeping: {len(answers):,} of {len(rows):,} rows")
     table = Sweep({name + "_" * (name in questions): [row[name] for row in rows] for name in values})
     table._game, table._settings = game.name, tuple(table)
-    table._title = title_of(game, values)
+    table._title = shared_title(game, values)
     _add_answers(table, list(questions), [answers[index] for index in range(len(rows))])
     return table
 

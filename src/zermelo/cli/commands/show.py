@@ -7,9 +7,9 @@ import typer
 from zermelo.cli.loading import load_game
 from zermelo.cli.options import GameName
 from zermelo.cli.output import say
-from zermelo.display.content.rules import withheld_settings
 from zermelo.display.text.excerpt import source_of
 from zermelo.errors import SettingError
+from zermelo.model.shared_settings import withheld_settings
 from zermelo.rules.text import settings_text
 
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from zermelo.algebra.number_text import decimal_text, is_formula, short_text
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.display.content.measures import has_no_stake, measure_of
-from zermelo.display.content.rules import shared_title
 from zermelo.display.content.strategy import strategy_line
 from zermelo.display.content.summary import Summary, summarise
 from zermelo.display.html.tables import html_facts, html_lines, html_table
@@ -17,6 +16,7 @@ from zermelo.display.text.advice import closed_form_text
 from zermelo.display.text.answers import answer_rows, answer_text, move_rows, notes
 from zermelo.display.text.verdict import verdict
 from zermelo.errors import ZermeloError
+from zermelo.model.shared_settings import shared_title
 from zermelo.rules.text import counted, value_text
 from zermelo.solution.queries import facts_of, for_showing
 from zermelo.solution.solution import Solution

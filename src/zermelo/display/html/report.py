@@ -14,7 +14,7 @@ from zermelo.display.charts.figures import render
 from zermelo.display.charts.gallery import Picture, pictures_of
 from zermelo.display.content.lessons import Lesson, lesson_of
 from zermelo.display.content.mixes import advice_for
-from zermelo.display.content.rules import MISERE, rule_paragraphs, withheld_settings, without_overturned
+from zermelo.display.content.rules import MISERE, rule_paragraphs, without_overturned
 from zermelo.display.content.summary import summarise
 from zermelo.display.html.play_data import play_data
 from zermelo.display.html.records import MOST_BYTES, too_large
@@ -22,6 +22,7 @@ from zermelo.display.text.answers import answer_rows, answer_text, move_rows, no
 from zermelo.display.text.excerpt import source_of
 from zermelo.display.text.verdict import player_name, verdict
 from zermelo.errors import SettingError, TooLarge
+from zermelo.model.shared_settings import withheld_settings
 from zermelo.rules.game import brief
 from zermelo.rules.secrets import public_picture
 from zermelo.rules.text import settings_text

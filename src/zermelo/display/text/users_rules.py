@@ -13,10 +13,10 @@ from enum import EnumType
 from types import FunctionType, ModuleType
 from typing import Any
 
-from zermelo.display.content.rules import unused_settings
 from zermelo.display.text.needed_data import Uses, needed_text
 from zermelo.model.reading.links import codes_in, instructions
 from zermelo.model.reading.reach import Reach
+from zermelo.model.shared_settings import unused_settings
 from zermelo.rules.game import Game
 from zermelo.support.sources import texts_of
 

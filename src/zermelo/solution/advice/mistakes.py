@@ -17,9 +17,9 @@ from zermelo.algebra.budget import Budget
 from zermelo.algebra.elimination import Rows
 from zermelo.algebra.numbers import Number
 from zermelo.errors import Unsupported, ZermeloError
+from zermelo.model.shared_settings import shared_title
 from zermelo.rules.faults import blamed
 from zermelo.rules.strategies import FixedStrategies, Strategy
-from zermelo.rules.titles import title_of
 from zermelo.solution.advice.decisions import Shown, Side, edges_of, from_side
 from zermelo.solution.advice.visits import Chain
 from zermelo.solution.backend import Backend
@@ -71,7 +71,7 @@ def _mistakes(side: Side, strategy: Strategy) -> Mistakes:
         moves = [shown.options[each - network.first[state]] for each in (edge, side.choice[state])]
         for name, cell in zip(_COLUMNS[1:], (*moves, *numbers), strict=True):
             table[name].append(cell)
-    table._title, table._unit, table._stalls = title_of(side.game), side.unit, play.stalls
+    table._title, table._unit, table._stalls = shared_title(side.game), side.unit, play.stalls
     table._total = sum(table["loss"]) if side.solved.exact else math.fsum(table["loss"])
     return table
 

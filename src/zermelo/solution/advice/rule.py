@@ -15,9 +15,9 @@ import numpy as np
 
 from zermelo.errors import SettingError, TooLarge, Unsupported
 from zermelo.model.obstacles import CannotMerge
+from zermelo.model.shared_settings import shared_title
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.strategies import Decision, Strategy
-from zermelo.rules.titles import title_of
 from zermelo.solution.advice.decisions import Side, edges_of, from_side
 from zermelo.solution.advice.fitting import Case, Fit, cases_played
 from zermelo.solution.advice.trials import Trial, allowed_by, reached, tried
@@ -101,7 +101,7 @@ def _rule(side: Side, size: int, features: Features) -> Rule:
     rule.cost = side.sign * (best - rule.value)
     if not side.solved.exact and abs(rule.cost) < 1e-12 * max(1, abs(best)):
         rule.cost = 0.0
-    rule._title, rule._unit, rule._has_rivals = title_of(side.game), side.unit, side.game.players > len(strategies)
+    rule._title, rule._unit, rule._has_rivals = shared_title(side.game), side.unit, side.game.players > len(strategies)
     return rule
 
 
