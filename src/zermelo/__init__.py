@@ -14,6 +14,7 @@ from zermelo.errors import ZermeloError as ZermeloError
 from zermelo.errors import ZermeloWarning as ZermeloWarning
 
 if TYPE_CHECKING:
+    from zermelo.algebra.conjecture import Conjecture as Conjecture
     from zermelo.algebra.symbols import symbol as symbol
     from zermelo.display.html.report import report as report
     from zermelo.formats.public import export as export
@@ -57,6 +58,7 @@ if TYPE_CHECKING:
 _LAZY = {
     "Board": "rules.board",
     "ClosedForm": "studies.closed_form",
+    "Conjecture": "algebra.conjecture",
     "Decision": "rules.strategies",
     "Distribution": "solution.distributions.distribution",
     "Element": "studies.quotient",

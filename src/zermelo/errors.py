@@ -51,8 +51,16 @@ class InexactDraw(Unsupported):
     """The rules use a uniform draw in a way that only a simulation can follow."""
 
 
+class StillGrowing(TooLarge):
+    """A game has no last position, or has passed a limit while a field or a variable was still growing."""
+
+
 class RunawayStep(RulesError, TooLarge):
     """One step is past its limits, most often because it holds a loop that should be `t.again`."""
+
+
+class RunawayLoop(RunawayStep, StillGrowing):
+    """A loop within one step keeps coming to new values of its variables."""
 
 
 class CrowdedStep(RunawayStep):

@@ -1,10 +1,12 @@
-"""Numbers as text. A float is a bounded answer; anything else is exact."""
+"""Numbers as text. A float is a bounded answer, unless it is a `Conjecture`; anything else is exact."""
 
 import math
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from numbers import Rational
 from typing import Any
+
+from zermelo.algebra.conjecture import MARK, Conjecture
 
 DIGITS = 10
 _LONGEST_FRACTION = 60
@@ -70,6 +72,8 @@ def decimal_text(number: Any, digits: int = DIGITS) -> str:
 def percent_text(chance: Any, places: int = 2) -> str:
     """A chance as a percentage. Only an exact 0 or 1 is shown as 0% or 100%."""
     chance = plain_number(chance)
+    if isinstance(chance, Conjecture):
+        return percent_text(float(chance), places) + MARK
     if is_formula(chance):
         return str(chance)
     if isinstance(chance, Fraction) and chance in (0, 1):
@@ -98,6 +102,8 @@ def plain_number(number: Any) -> Any:
 
 def _bounded_text(number: float, digits: int) -> str:
     """Only the places that the bound speaks for, trailing zeros included."""
+    if isinstance(number, Conjecture):
+        return _bounded_text(float(number), digits) + MARK
     if math.isinf(number):
         return "infinite" if number > 0 else "-infinite"
     if isinstance(number, Relative):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from textwrap import fill, indent
 from typing import Any, NamedTuple
 
+from zermelo.algebra.conjecture import MARK, holds_conjecture
 from zermelo.algebra.number_text import short_text
 from zermelo.cli.output import say
 from zermelo.cli.typed_moves import exact_moves, is_numbered, shortened_moves, why_not
@@ -196,7 +197,7 @@ class TerminalGame:
         worths = hints.worths
         ranked = sorted(point.ways, key=lambda way: (way != point.played, worths[way.number].cost))
         is_lost = hints.measure.kind == "verdict" and not worths[ranked[0].number].value
-        rows = []
+        rows, mark = [], "best" + MARK * holds_conjecture([each.value for each in worths.values()])
         for way in ranked[:MOST_LISTED]:
             value, is_best, _ = worths[way.number]
             outlook, exact = hints.outlook(way), short_text(value)
@@ -204,7 +205,7 @@ class TerminalGame:
                 "/" in exact and len(exact) < 16 and exact not in outlook and hints.measure.kind != "verdict"
             )
             label = f"#{point.ways.index(way) + 1} " * bool(point.wording.drawing(way.option)) + way.label
-            rows.append((label, outlook + f" ({exact})" * shows_fraction, "best" * (is_best and not is_lost)))
+            rows.append((label, outlook + f" ({exact})" * shows_fraction, mark * (is_best and not is_lost)))
         rest = len(ranked) - len(rows)
         return columns(rows, indent=2) + (f"\n  and {rest:,} more, none of them better" if rest else "")
 
@@ -253,7 +254,10 @@ class TerminalGame:
             if (regret := Hints(point).regret(way))
         ]
         heading = f"You made {counted(len(lines), 'mistake') if lines else 'no mistakes'} in "
-        return f"{heading}{counted(len(self.made), 'move')}{':' if lines else '.'}\n{''.join(lines)}"
+        mark = MARK * (
+            self.point.facts.is_endless and any(holds_conjecture(each.point.solution.moves) for each in self.made)
+        )
+        return f"{heading}{counted(len(self.made), 'move')}{mark}{':' if lines else '.'}\n{''.join(lines)}"
 
     def _place(self, point: Point) -> str:
         """Where a move was made, if that takes only a few words."""

@@ -11,9 +11,10 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
-from zermelo.errors import SettingError, TooLarge
+from zermelo.errors import SettingError, StillGrowing, TooLarge
 from zermelo.explore.explain import explanation
 from zermelo.explore.growth import Growth, growth_of, rolls_ahead
+from zermelo.explore.outlook import Outlook
 from zermelo.explore.sizes import MAX_GROWTH_IN_DIGITS, MAX_GROWTH_IN_ITEMS, bulk, length, size
 from zermelo.graph.effects import Label
 from zermelo.graph.graph import Effort
@@ -35,21 +36,25 @@ MAX_EDGES = 2**31 - 2**24  # edges are numbered in 32 bits
 _BYTES_PER_POSITION = {"plain": 1_000, "compiled": 200}
 _BYTES_PER_EDGE = 50
 _ALWAYS_FITS, _SHORT_DIGITS = 50_000, 18
+_DIGITS_PER_EDGE = 20  # of a chance or a score, which cost as much to explore and solve as one more edge
 _SHARE_OF_MEMORY = 0.8  # the share that a game in stages may take
 _LEEWAY = 200  # how many times more a field may grow where the user has set the limit
 _GRADUAL_BYTES = 200  # a field that was so much longer than at the start before it passed its limit has not just jumped
 
 
 class Limits:
-    """The limits on one exploration. A `max_positions` from the user replaces those that go by memory and depth."""
+    """The limits on one exploration. A `max_positions` from the user replaces those that go by memory and depth.
+
+    A search with a `horizon` stops after so many edges, and leaves the positions beyond them unexplored.
+    """
 
     part, holder, places = "field", "position", "positions"  # the words for what is counted
 
-    def __init__(self, game: Game, max_positions: float | None) -> None:
+    def __init__(self, game: Game, max_positions: float | None, horizon: float = math.inf) -> None:
         if max_positions is not None and not (isinstance(max_positions, int | float) and max_positions >= 1):
             raise SettingError(f"max_positions must be a number, at least 1, not {max_positions!r}.")
         self.game = game
-        self.max_positions = max_positions
+        self.max_positions, self.horizon = max_positions, horizon
         self.effort = Effort()
         self._labels_at_last_look = 500
         self._longest = 0  # the `length` of the longest position that `check_growth` has passed
@@ -59,21 +64,35 @@ class Limits:
     def follow(self, model: Model, tuning: Tuning) -> None:
         """Name the model that is being explored, so that `check` can play ahead of the search."""
         self._model, self._tuning = model, tuning
-        self._next_steering = tuning.steer_after_edges if self.max_positions is None else math.inf
+        if self.max_positions is None and self.horizon == math.inf:
+            self._next_steering = tuning.steer_after_edges
 
     def growth(self, keys: Keys, work: float) -> Growth:
         """Whether the game looks endless, judged by so much `work` from the positions that have been found."""
         return growth_of(self._model or model_of(self.game), keys, self.values_of, self._tuning, work)
 
+    def is_past_horizon(self, edges: int, labels: list[Label], is_plain: bool = False) -> bool:
+        """Whether a search has done the work that its horizon allows. New chances and scores cost more than edges."""
+        tuning, horizon = self._tuning, self.horizon
+        if horizon == math.inf:
+            return False
+        if is_plain and horizon > tuning.plain_horizon:
+            horizon = max(tuning.plain_horizon, horizon / tuning.plain_slowness)
+        digits = max(map(_digits, labels[-4:]), default=0)
+        return edges > horizon or len(labels) * (tuning.edges_per_label + digits / _DIGITS_PER_EDGE) > self.horizon
+
     def check(self, engine: str, keys: Keys, labels: list[Label], edges: int, depth: int) -> None:
         """Refuse a game that has passed a limit."""
         found = len(keys)
         self.check_reach(keys, labels, depth)
-        if edges >= self._next_steering:
-            # Looking endless is no reason to refuse. A position past a limit is, since the search would come to it.
-            self._next_steering = 8 * edges
+        if (work := edges + self._tuning.steering_per_label * len(labels)) >= self._next_steering:
+            # Looking endless is no reason to stop. A proof is, and so is a position past a limit.
+            self._next_steering = 8 * work
             if (growth := self.growth(keys, self._tuning.early_steering)).fields:
                 self.check_growth(growth.largest, is_gradual=True)
+                if growth.outlook is Outlook.ENDLESS:
+                    advice = self.bounding(growth.fields, growth.largest)
+                    raise self._refusal("has no last position", advice, can_raise=False, kind=StillGrowing)
         if edges > MAX_EDGES:
             raise self.refusal(keys, f"has more than {MAX_EDGES:,} moves and outcomes", can_raise=False)
         if self.max_positions is None and found + edges > _ALWAYS_FITS:
@@ -131,12 +150,14 @@ class Limits:
             values = self.values_of(position)
             if grown := [name for name, value in values.items() if bulk(value) > start.get(name, 0) + most]:
                 sizes = f"{most * MAX_GROWTH_IN_ITEMS:,} items or {most * MAX_GROWTH_IN_DIGITS:,} digits"
+                is_gradual = is_gradual or self._longest > length(self.game.start) + _GRADUAL_BYTES
                 advice = (
                     self.bounding(grown, position)
-                    if is_gradual or self._longest > length(self.game.start) + _GRADUAL_BYTES
+                    if is_gradual
                     else f"Too large: {self._shown(grown, position)}. Keep less in it, such as an index into a table"
                 )
-                raise self._refusal(f"has a {self.part} that has grown by more than {sizes}", advice, most == 1)
+                reason = f"has a {self.part} that has grown by more than {sizes}"
+                raise self._refusal(reason, advice, most == 1, kind=StillGrowing if is_gradual else TooLarge)
         self._longest = now
 
     def values_of(self, key: Key) -> dict[str, Any]:
@@ -157,22 +178,26 @@ class Limits:
 
     def refusal(self, keys: Keys, reason: str, can_raise: bool = True, advice: str = "") -> TooLarge:
         """The error for a game that is too large, with what made it so."""
-        fields, largest, steps = self.growth(keys, self._tuning.refusal_steering)
+        fields, largest, steps, outlook = self.growth(keys, self._tuning.refusal_steering)
         values, goal = self.values_of(largest), _largest_named(getattr(self.game, "real", self.game))
         # A count that is still short of a number in the rules may well be on its way to that number.
-        if growing := [name for name in fields if type(values.get(name)) is not int or abs(values[name]) > goal]:
+        has_passed = [name for name in fields if type(values.get(name)) is not int or abs(values[name]) > goal]
+        if growing := fields if outlook is Outlook.ENDLESS else has_passed:
             advice = self.bounding(growing, largest, f", after {steps:,} more steps of play")
         else:
             advice = f"{advice}, or try smaller settings" if advice else "Try smaller settings"
-        return self._refusal(reason, advice, can_raise, explanation(self.effort, keys, self.values_of))
+        details = explanation(self.effort, keys, self.values_of)
+        return self._refusal(reason, advice, can_raise, details, StillGrowing if growing else TooLarge)
 
     def out_of_memory(self, keys: Keys) -> TooLarge:
         """The error for a game that the system has no more memory for."""
         return self.refusal(keys, "does not fit in memory", can_raise=False)
 
-    def _refusal(self, reason: str, advice: str, can_raise: bool, details: Sequence[str] = ()) -> TooLarge:
+    def _refusal(
+        self, reason: str, advice: str, can_raise: bool, details: Sequence[str] = (), kind: type[TooLarge] = TooLarge
+    ) -> TooLarge:
         flag = ", or raise the limit with max_positions= (--max-positions)" if can_raise else ""
-        return TooLarge("\n".join([f"{self.game.source}: {self.game.name} {reason}. {advice}{flag}.", *details]))
+        return kind("\n".join([f"{self.game.source}: {self.game.name} {reason}. {advice}{flag}.", *details]))
 
     @cached_property
     def _bulk_at_start(self) -> dict[str, float]:
@@ -207,9 +232,9 @@ class PointLimits(Limits):
         return self.game.values_of(key)
 
 
-def limits_for(game: Game, max_positions: float | None) -> Limits:
+def limits_for(game: Game, max_positions: float | None, horizon: float = math.inf) -> Limits:
     """The limits that speak of a game in its own terms."""
-    return (PointLimits if isinstance(game, GameWithPoints) else Limits)(game, max_positions)
+    return (PointLimits if isinstance(game, GameWithPoints) else Limits)(game, max_positions, horizon)
 
 
 def _briefly(value: Any) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from zermelo.errors import TooLarge
 from zermelo.explore.limits import Limits
 from zermelo.graph.graph import Graph, Origin
 from zermelo.graph.keys import Key, ListedKeys
@@ -30,15 +31,26 @@ class PlainListing:
         self._depth, self._depth_end = 0, len(self.moves.keys)
 
     def run(self, edges: float = math.inf, looks_ahead: bool = False) -> Status:
-        """Go on until every position has its step, or pause past so many `edges`.
+        """Go on until every position has its step or the horizon is reached, or pause past so many `edges`.
 
         If it `looks_ahead`, it also pauses once the positions already found are on course to have that many.
         """
+        try:
+            return self._run(edges, looks_ahead)
+        except TooLarge:
+            if self._limits.horizon == math.inf or not self.moves.root:
+                raise
+            self._limits.effort.has_met_limit = True  # a search with a horizon ends there instead
+            return Status.DONE
+
+    def _run(self, edges: float, looks_ahead: bool) -> Status:
         moves, keys, next_check = self.moves, self.moves.keys, 0
         while (number := len(moves.root)) < len(keys) and len(moves.target) <= edges:
             looks = looks_ahead and number and (number < _ALWAYS_LOOKED_AT or not number % _BETWEEN_LOOKS)
             if looks and self._looks_large(edges):
                 break
+            if number and self._limits.is_past_horizon(len(moves.target), moves.labels.table, is_plain=True):
+                return Status.DONE
             if number == self._depth_end:
                 self._depth, self._depth_end = self._depth + 1, len(keys)
             self._limits.check_growth(keys[number])
@@ -63,7 +75,11 @@ class PlainListing:
 
     def graph(self) -> Graph:
         """The finished graph."""
-        graph, keys = _graph_of(self._model, self.moves), self.moves.keys
+        moves, keys = self.moves, self.moves.keys
+        frontier = len(moves.chooser) if len(moves.root) < len(keys) else None
+        while len(moves.root) < len(keys):
+            moves.add_stub()
+        graph = _graph_of(self._model, moves, frontier)
         if not (twins := keys.twins()):
             return graph
         first_met = np.array([twins.get(number, number) for number in range(len(keys))])
@@ -81,7 +97,7 @@ def one_step(model: Model, start: Key, is_point: Callable[[Key], bool] = lambda 
     return _graph_of(model, moves)
 
 
-def _graph_of(model: Model, moves: Moves) -> Graph:
+def _graph_of(model: Model, moves: Moves, frontier: int | None = None) -> Graph:
     root, target = np.array(moves.root, np.int32), np.array(moves.target, np.int32)
     onward = target < 0
     target[onward] = root[~target[onward]]
@@ -97,4 +113,5 @@ def _graph_of(model: Model, moves: Moves) -> Graph:
         rounded=model.rounded,
         has_payoffs=model.ends_in_payoffs(moves.labels.table, moves.keys),
         engine="plain",
+        frontier=frontier,
     )

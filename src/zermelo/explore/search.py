@@ -94,7 +94,8 @@ class Search:
             random.getstate(),
         )
         self._plain = plain
-        status = plain.run(0 if compile else tuning.compile_after_edges, looks_ahead=compile is None)
+        looks_ahead = compile is None and self._limits.horizon > tuning.compile_after_edges
+        status = plain.run(0 if compile else tuning.compile_after_edges, looks_ahead=looks_ahead)
         graph = None
         if status is Status.PAUSED:
             self._context.report(Doing(f"Exploring: {len(plain.moves.keys):,} positions", self._outlook))
@@ -134,8 +135,10 @@ class Search:
                     limits.check("compiled", listing.keys, model.labels.table, listing.edges, listing.depth)
                     context.report(f"Exploring: {len(listing.keys):,} positions")
                     yield Status.PAUSED
-                    if status is Status.DONE:
+                    if status is Status.DONE or limits.is_past_horizon(listing.edges, model.labels.table):
+                        status = Status.DONE
                         is_large = self._compile or listing.edges > context.tuning.compile_after_edges
+                        is_large = is_large or listing.explored < len(listing.keys)
                         return status, listing.graph() if is_large else None
                 return status, None
             except MemoryError:

@@ -50,6 +50,8 @@ def check_fits(game: Game, path: Path, by_position: bool, has_strategies: bool) 
 def export(solution: Solution, path: Path, by_position: bool = False) -> str:
     """Write the file, and say what it holds."""
     suffix, facts = path.suffix.lower(), facts_of(solution)
+    if facts.is_endless:
+        raise Unsupported(f"{facts.game.name} has no last position, so no file can hold it. Sweep a field instead.")
     if suffix not in TABLES and facts.events:
         raise Unsupported(
             f"A {suffix} file begins at a position, but this view is inside a step. Export the view from before or "

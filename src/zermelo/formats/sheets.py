@@ -11,6 +11,7 @@ from numbers import Integral
 from shutil import copyfileobj
 from typing import IO, Any
 
+from zermelo.algebra.conjecture import Conjecture
 from zermelo.algebra.number_text import decimal_text, exact_text
 from zermelo.display.text.json import jsonable, number_json
 from zermelo.rules.text import value_text
@@ -111,6 +112,8 @@ def _csv_cell(cell: Any, as_decimal: bool) -> str:
         return str(cell)
     if isinstance(cell, Integral) or (isinstance(cell, Fraction) and cell.denominator == 1):
         return exact_text(cell)
+    if isinstance(cell, Conjecture):
+        return _as_text(str(cell))
     if isinstance(cell, float):
         return repr(float(cell)) if math.isfinite(cell) else _as_text(str(cell))
     if isinstance(cell, Fraction) and as_decimal:

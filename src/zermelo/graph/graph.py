@@ -56,6 +56,7 @@ class Effort:
 
     seconds: float = 0  # of exploring
     solving_seconds: float = 0
+    has_met_limit: bool = False  # whether a limit stopped a search before its horizon
     not_compiled: str = ""  # why the rules ran as plain Python
     not_merged: str = ""  # why the ways through a step were not merged
     not_staged: str = ""  # why the game was not solved in stages
@@ -180,6 +181,8 @@ class Graph(Outline):
     label: Array  # for each edge, its index in `labels`
     root: Array  # for each position, the first node of its step; the step's other nodes follow it
     part_of: Outline | None = None  # in the graph of a single step: the whole game, whose features are reported
+    # If the search stopped at a horizon: each node from this one on is an unexplored position, whose one edge is void.
+    frontier: int | None = None
 
     @property
     def size(self) -> int:

@@ -27,7 +27,8 @@ def without_twins(graph: Graph, game: Game, found: Keys | list[Key], first_met: 
     edges = np.repeat(is_kept, degree)
     network = Network(np.append(0, np.cumsum(degree[is_kept])).astype(np.int32), number[target[edges]])
     chooser, label = graph.chooser[is_kept], graph.label[edges]
-    return replace(graph, network=network, chooser=chooser, label=label, root=number[root[stays]], keys=keys)
+    root, frontier = number[root[stays]], graph.frontier and int(is_kept[: graph.frontier].sum())
+    return replace(graph, network=network, chooser=chooser, label=label, root=root, keys=keys, frontier=frontier)
 
 
 def _check_alike(graph: Graph, game: Game, found: Keys | list[Key], first_met: Array) -> None:
@@ -68,6 +69,8 @@ def _compared(graph: Graph, a: Array, b: Array) -> tuple[Array, Array, Array, Ar
     offset_a, offset_b = (np.where(each < 0, -1, target[e] - root[each]) for each, e in ((next_a, x), (next_b, y)))
     differs[pair[(graph.label[x] != graph.label[y]) | (offset_a != offset_b)]] = True
     leaves = (offset_a == 0) & ~differs[pair]
+    if graph.frontier is not None:  # an unexplored position has no step to compare
+        differs &= np.maximum(root[a], root[b]) < graph.frontier
     return differs, pair[leaves], next_a[leaves], next_b[leaves]
 
 

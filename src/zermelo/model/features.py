@@ -24,6 +24,7 @@ class Feature(Enum):
     SPLITS = "moves that split into a Sum"
     POINTS = "merged ways through a step"
     FLOATS = "floats that are no simple fraction"
+    ENDLESS = "no last position"
 
 
 class Status(Enum):

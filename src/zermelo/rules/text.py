@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import groupby, zip_longest
 from typing import Any
 
+from zermelo.algebra.conjecture import Conjecture
 from zermelo.algebra.number_text import decimal_text, short_text
 from zermelo.algebra.numbers import holds_symbol, meant_by
 
@@ -17,6 +18,8 @@ def value_text(value: Any) -> str:
         return value.name
     if isinstance(value, str):
         return value if value.isprintable() and value.strip() == value and value else repr(value)
+    if isinstance(value, Conjecture):
+        return str(value)
     if isinstance(value, float):
         meant = meant_by(value) if abs(value) < float("inf") and len(repr(value)) > 12 else None
         return repr(value) if meant is None else value_text(meant)

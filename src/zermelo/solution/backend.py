@@ -78,6 +78,7 @@ class Facts(NamedTuple):
     methods: Collection[Method] = ()  # that have run so far
     is_mixed: bool = False  # whether strategies may draw lots or go by earlier steps, because players keep secrets
     is_known: bool = True  # under mixed play, whether a step starts here from a position that all players know
+    is_endless: bool = False  # whether the game has no last position, so that the other facts are of the explored part
 
     @property
     def is_searched(self) -> bool:

@@ -43,6 +43,10 @@ _NOT_IN_MEANS = {
     **dict.fromkeys(("variance", "distribution", "chance"), ONLY_MEANS),
     **dict.fromkeys(_ADVICE, "{question} does not cover play for a mean a step. " + _COMPARE),
 }
+_NOT_WITHOUT_END = {
+    "remoteness": 'Remoteness is for games with a last position, which {game} lacks. Ask for expected("steps").',
+    "mistakes": "{question} lists every decision, and {game} has no last position. " + _COMPARE,
+}
 _NOT_WITH_SECRETS = {
     "remoteness": 'Remoteness is for games without secrets or moves made at once. Ask for expected("steps").',
     "grundy": "Only impartial games have Grundy values, and {game} has secrets.",
@@ -62,6 +66,7 @@ AVERAGE = Kind("means a step", _ANY | _NUMBERS | {F.AVERAGE}, _NO_GRUNDY | _NOT_
 MIXED = Kind("mixed play", _ANY | _SECRETS | {F.FLOATS}, _NOT_WITH_SECRETS)
 FORMULAS = Kind("formulas", _ANY | _SUMS | {F.SYMBOLS}, _NO_GRUNDY | _NO_ADVICE_IN_SYMBOLS)
 MIXED_FORMULAS = Kind("mixed formulas", _ANY | _SECRETS | {F.SYMBOLS}, _NOT_WITH_SECRETS | _NO_ADVICE_IN_SYMBOLS)
+FRONTIER = Kind("up to a frontier", _ANY | _NUMBERS | {F.ENDLESS}, _NO_GRUNDY | _NOT_WITHOUT_END)
 SEARCH = Kind("a search", frozenset({F.SEARCH, F.POINTS, F.CANONICAL, F.STAGES, F.COMPILING}), _NO_GRUNDY)
 IMPARTIAL_SEARCH = Kind("an impartial search", SEARCH.takes | _SUMS, {})
 # The simplest first.
@@ -73,6 +78,7 @@ KINDS = (
     MIXED,
     FORMULAS,
     MIXED_FORMULAS,
+    FRONTIER,
     SEARCH,
     IMPARTIAL_SEARCH,
 )

@@ -1,5 +1,6 @@
 """What `solve` was asked."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Integral
@@ -34,6 +35,7 @@ class Request:
     executor: Any = None
     onlookers: tuple[Strategy, ...] = ()  # the functions, other than strategies, that will be shown decisions
     in_store: Any = None  # once that store is open, what solves a large game in it
+    horizon: float = math.inf  # in a game with no last position, the edges after which a search stops
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "game", self.game._played_for(self.objective.name, self.objective.minimize))
@@ -49,6 +51,7 @@ class Request:
             raise SettingError(f"average= must be True or False, not {self.average!r}. Name a tally with maximize=.")
 
     def models(self, keeps_position: bool = False) -> Models:
-        """What makes models of the rules. Players are tracked where they do not all play alike."""
-        tracks_players = self.game.players > 1 and (bool(self.strategies) or self.objective != OWN_PAYOFF)
+        """What makes models of the rules. Players are tracked where they are not all treated alike."""
+        is_uneven = bool(self.strategies) or self.objective != OWN_PAYOFF or self.horizon < math.inf
+        tracks_players = self.game.players > 1 and is_uneven
         return Models(self.game, self.strategies, tracks_players, keeps_position, self.onlookers)

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 class Solution:
     """An immutable view of best play from one point on, for whoever is in seat 0. Made by `solve`.
 
-    Each number is exact, or a float within `error_bound * max(1, abs(number))` of the truth.
+    Each number is exact, or a float within `error_bound * max(1, abs(number))` of the truth, or a `Conjecture`.
     """
 
     __slots__ = ("_backend", "_origin")

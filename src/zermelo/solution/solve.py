@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
-from zermelo.errors import SettingError, ZermeloError
+from zermelo.errors import SettingError, StillGrowing, ZermeloError
+from zermelo.model.features import Feature
 from zermelo.model.reading.watching import watching
 from zermelo.rules.game import Game, Position
 from zermelo.rules.strategies import Strategies, with_random
@@ -34,6 +35,7 @@ _SOLVERS = {
     plan.AVERAGE.name: ("average", "solve_for_average"),
     plan.MIXED.name: ("mixed.backend", "solve_with_secrets"),
     plan.FORMULAS.name: ("formulas.backend", "solve_with_symbols"),
+    plan.FRONTIER.name: ("frontier.backend", "solve_to_frontier"),
     plan.MIXED_FORMULAS.name: ("mixed.formulas", "solve_mixed_with_symbols"),
 }
 
@@ -131,7 +133,12 @@ def _backends(request: Request, starts: list[Position]) -> Sequence[Backend]:
     met = Met()
     while True:
         module, function = _SOLVERS[plan.plan_for(request, met).name]
-        found = getattr(import_module(f"zermelo.solution.{module}"), function)(request, starts)
+        try:
+            found = getattr(import_module(f"zermelo.solution.{module}"), function)(request, starts)
+        except StillGrowing:
+            found = Met({Feature.ENDLESS})
+            if found <= met or request.max_positions or plan.refusal_for(plan.declared_in(request) | met | found):
+                raise
         if not isinstance(found, frozenset):
             return found
         assert not found <= met, "a kind of solution has stopped at a feature that it takes"

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import sympy
 from sympy.core.relational import Relational
 
+from zermelo.algebra.conjecture import Conjecture
 from zermelo.algebra.formula import Quotient
 from zermelo.algebra.numbers import not_simple, read_number
 from zermelo.algebra.roots import Point, rational_between, roots_between
@@ -84,6 +85,8 @@ class _Condition:
 def _expression(answer: Any) -> sympy.Expr:
     if isinstance(answer, sympy.Expr):
         return answer
+    if isinstance(answer, Conjecture):
+        raise Unsupported(f"break_even needs exact answers, not {answer}.")
     if isinstance(answer, float) and math.isinf(answer):
         return sympy.sympify(answer)
     try:

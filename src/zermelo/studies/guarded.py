@@ -12,7 +12,9 @@ from typing import Any
 
 from flint import arb, fmpq
 
+from zermelo.algebra.conjecture import Conjecture, holds_conjecture
 from zermelo.algebra.numbers import read_number
+from zermelo.errors import Unsupported
 from zermelo.solution.distributions.distribution import Distribution
 from zermelo.solution.queries import facts_of
 from zermelo.solution.solution import Solution
@@ -129,6 +131,8 @@ class Guarded:
         if self._is_shared and name in OF_THE_GRAPH:
             raise NeedsOwnGraph
         member = getattr(inner, name)
+        if name in ("best", "move", "mix") and facts_of(inner).is_endless and holds_conjecture(inner.moves):
+            raise _not_proven()
         if name in ("best", "move", "policy"):
             # Floats keep every option that they cannot prove worse.
             is_sure = inner.exact or facts_of(inner).is_certain or (name != "policy" and len(inner.best) < 2)
@@ -156,11 +160,22 @@ class _GuardedDistribution(Guarded, Mapping[Any, Any]):
         return guard(self._inner[value], False)
 
 
+def _not_proven() -> Unsupported:
+    return Unsupported(
+        "The test uses a conjecture, and nothing is decided by one. Test a chance that is proven, or see the "
+        "conjectures side by side with sweep."
+    )
+
+
 def guard(answer: Any, is_shared: bool) -> Any:
     """An answer, or a solution, with all its numbers guarded."""
+    if isinstance(answer, Conjecture):
+        raise _not_proven()
     if isinstance(answer, Solution):
         return Guarded(answer, is_shared)
     if isinstance(answer, Distribution):
+        if answer._is_conjectured:
+            raise _not_proven()
         return _GuardedDistribution(answer, False)
     if isinstance(answer, Fraction):
         return Meant(answer)

@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 
 from flint import arb
 
+from zermelo.algebra.conjecture import MARK, Conjecture, holds_conjecture
 from zermelo.algebra.number_text import is_formula, plain_number
 from zermelo.algebra.numbers import read_number
 from zermelo.errors import SettingError, Unsupported, ZermeloError, unknown
 from zermelo.model.reading.verb_calls import mentions_tally
 from zermelo.rules.game import Game, brief
+from zermelo.rules.text import value_text
 from zermelo.solution.queries import facts_of
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
@@ -55,11 +57,13 @@ def answer(solution: Solution, question: Question, row: Settings) -> Any:
     if not isinstance(question, str):
         return question(solution)
     facts, missing = facts_of(solution), []
-    game = facts.game
+    game, conjectures = facts.game, list[Conjecture]()
 
     def lookup(name: str, moment: str | None) -> Any:
         if moment is None and is_member(game, name):
-            return getattr(solution, name)
+            member = getattr(solution, name)
+            is_guess = name in ("best", "move") and facts.is_endless and holds_conjecture(solution.moves)
+            return value_text(member) + MARK if is_guess else member
         try:
             return solution.variance(name) if moment == "variance" else solution.expected(name)
         except SettingError:
@@ -77,6 +81,9 @@ def answer(solution: Solution, question: Question, row: Settings) -> Any:
             found = settings[setting]
             if isinstance(found, float) and math.isfinite(found):
                 found = read_number(found, name)[0]
+        if isinstance(found, Conjecture):
+            conjectures.append(found)
+            return arb(float(found))
         if isinstance(found, Ball):
             return found.interval
         if isinstance(found, float) and math.isfinite(found):
@@ -92,6 +99,8 @@ def answer(solution: Solution, question: Question, row: Settings) -> Any:
             cell = _presented(Arithmetic(question).value(number), question)
         except NoValue as reason:
             cell = reason
+        if conjectures and not isinstance(cell, NoValue):
+            cell = Conjecture(cell.number if isinstance(cell, Rounded) else cell)
     return Uncounted(tuple(missing), cell, facts.tallies) if missing else cell
 
 

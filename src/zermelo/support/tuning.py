@@ -28,10 +28,21 @@ class Tuning:
 
     # Steering play towards larger positions, to see whether a game looks endless. Its work is counted in ways.
     steer_after_edges: float = 30_000  # and again at 8 times as many; a smaller game is soon explored to its end
+    steering_per_label: float = 5  # each different chance or score counts as so many more edges, being slower
     steering_patience: float = 1_000  # with no record for so long, the fields seem to have met their bounds
     early_steering: float = 1_500  # a few hundredths of a second, which every large game pays
     refusal_steering: float = 15_000  # before a refusal names a field as growing, which is worth half a second
     most_steering: float = 400_000  # a few seconds, for a field that is on course to pass the limit on its length
+
+    # Games with no last position. Each search stops at a horizon, in edges, and a question may ask for the next one.
+    horizons: tuple[int, ...] = (8_000, 200_000, 2_000_000, 12_000_000)  # the last takes about a gigabyte
+    conjecture_edges: int = 200_000  # a few seconds' work, before which no conjecture is made
+    plain_horizon: int = 100_000  # as long a wait, for rules that run as plain Python
+    plain_slowness: float = 10  # past that, their horizons are so many times nearer
+    edges_per_label: float = 20  # what each different chance or score costs, since Python handles it
+    exact_part_edges: int = 50_000  # where floats fail on a larger part, exact work would be a long wait
+    # A part with fewer layers may not yet have come to where the game is decided, so a steady figure says little.
+    shallow_layers: int = 100
 
     # Checks that the game is the one that its author meant. They run the rules as plain Python.
     symmetry_ways: int = 20_000  # canonical= is tested at every position within so many ways, about half a second

@@ -51,6 +51,14 @@ def how_closely(error_bound: float) -> str:
     return f"to within {error_bound:g}".replace("e-0", "e-") if error_bound else "exactly"
 
 
+class Stop(NamedTuple):
+    """An ending that stands in for all play from a place on: its verb, the player that it names, and what it scores."""
+
+    verb: str
+    player: int
+    log: tuple[tuple[None, tuple[Any, ...]], ...] = ()
+
+
 @dataclass(frozen=True)
 class Claims:
     """What a solution says, none of which is trusted. Each function first takes a place and the player on turn."""
@@ -75,6 +83,8 @@ class Claims:
     point: Callable[[Place, int, tuple[int, ...]], Hashable | None] | None = None
     early: Callable[[Place, int, tuple[int, ...]], int] = lambda *_: 0  # for such a point, its `Within.early`
     live: LiveNames | None = None  # the variables that fixed strategies are shown
+    # Where only a part of the game was explored: the ending at a place outside that part, and None inside it.
+    beyond: Callable[[Place, int], Stop | None] | None = None
 
     def describe(self, place: Place) -> str:
         """The position of a place, for a message."""

@@ -22,7 +22,7 @@ class Replay:
 
     def __init__(self, claims: Claims, report: Callable[[str], None]) -> None:
         self.game, self.players = claims.game, claims.game.players
-        self._tells_players_apart = bool(claims.strategies) or claims.plays_for_it is not None
+        self._tells_players_apart = bool(claims.strategies or claims.beyond) or claims.plays_for_it is not None
         self.uses_symmetry = self.game.canonical is not None and not claims.strategies and not claims.point
         self._most_images = _IMAGES_FOLLOWED * claims.positions + 1_000
         self.skipped_images = False

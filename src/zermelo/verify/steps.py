@@ -59,6 +59,8 @@ class Steps:
     def tree(self, place: Place, player: int, number_of: Callable[[Place, int], int]) -> Fork | Way:
         """The step from a place, as far as any points where ways merge. `number_of` numbers the states it leads to."""
         claims, rerun = self.claims, self.rerun
+        if stop := claims.beyond and claims.beyond(place, player):
+            return Way(None, stop.verb, (stop.player - player) % claims.game.players, stop.log, False)
         starts_step, skipped = (False, len(place.path)) if isinstance(place, Within) else (True, 0)
 
         def end(ending: Ending) -> Way:

@@ -103,6 +103,7 @@ def register(app: typer.Typer) -> None:
             say_json(summary_json(solution) | {"after": events, "verified": verify} | more)
             return
         from zermelo.display.text.summary import summary_text
+        from zermelo.solution.queries import facts_of
 
         summary = summarise(solution, in_haste=True)
         if as_read := getattr(game, "as_read", ""):
@@ -111,7 +112,8 @@ def register(app: typer.Typer) -> None:
         extras += [] if distribution is None else [_distribution_text(distribution)]
         say(summary_text(summary, events, "\n\n".join(extras)))
         if checked:
-            say(checked._sentence if checked._sampled else "Verified against the rules by an independent check.")
+            is_partial = checked._sampled or facts_of(solution).is_endless
+            say(checked._sentence if is_partial else "Verified against the rules by an independent check.")
             if checked._caveat:
                 say(checked._caveat)
 

@@ -7,6 +7,7 @@ import typer
 from typer import Option
 
 import zermelo
+from zermelo.algebra.conjecture import holds_conjecture
 from zermelo.algebra.number_text import number_text
 from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.options import Json, Named, Solving, shared_options
@@ -96,7 +97,8 @@ def _lines(table: Any, plain: dict[str, bool]) -> list[str]:
     lines = [columns(rows, names)]
     if any(_is_bounded(cell) for name in names if not plain[name] for cell in table[name]):
         bound = 10.0 ** math.ceil(math.log10(max(table._bound, 1e-9)))
-        lines.append(f"A decimal without a fraction is proven to within {bound:g}, or that share of itself if above 1.")
+        which = "that is not conjectured" if holds_conjecture(dict(table)) else "without a fraction"
+        lines.append(f"A decimal {which} is proven to within {bound:g}, or that share of itself if above 1.")
     return lines
 
 
@@ -144,4 +146,4 @@ def _json(cell: Any, is_plain: bool) -> Any:
 
 def _is_bounded(cell: Any) -> bool:
     parts = cell.values() if isinstance(cell, dict) else cell if isinstance(cell, tuple) else (cell,)
-    return any(isinstance(part, float) and abs(part) < float("inf") for part in parts)
+    return any(isinstance(part, float) and not holds_conjecture(part) and abs(part) < float("inf") for part in parts)

@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from zermelo.algebra.conjecture import MARK, Conjecture, holds_conjecture
 from zermelo.algebra.number_text import is_formula
 from zermelo.display.charts import figures
 from zermelo.display.charts.figures import (
@@ -87,8 +88,9 @@ def sweep(
         }
         _curves(axes, drawn, ", ".join(others) or None, has_legend=axes is panels[0] or not others)
         infinite = any(math.isinf(number) for name in names for number in answers[name])
+        is_conjectured = any(holds_conjecture(list(asked.get(name, asked.get("payoffs", ())))) for name in names)
         label = "chance" if len(names) > 1 else f"chance: {names[0]}" if names[0] in _CHANCES else names[0]
-        axes.set_ylabel(literal(label + " (gaps are infinite)" * infinite))
+        axes.set_ylabel(literal(label + " (gaps are infinite)" * infinite + MARK * is_conjectured))
     panels[-1].set_xlabel(literal(x))
     return figure
 
@@ -311,6 +313,7 @@ def _joint(histogram: Histogram, names: Sequence[str]) -> Grid:
 
 def _mean(chances: Mapping[Any, Any]) -> float:
     try:
-        return as_float(getattr(chances, "mean", math.nan))
+        mean = getattr(chances, "mean", math.nan)
+        return mean if isinstance(mean, Conjecture) else as_float(mean)  # which marks its own text
     except ZermeloError:
         return math.nan

@@ -7,6 +7,7 @@ from itertools import accumulate
 from numbers import Real
 from typing import Any
 
+from zermelo.algebra.conjecture import MARK, Conjecture
 from zermelo.algebra.number_text import is_formula, percent_text
 from zermelo.errors import Unsupported
 from zermelo.rules.text import value_text
@@ -33,6 +34,8 @@ def histogram_of(distribution: Mapping[Any, Any], name: str | None, most: int) -
     """The drawable part of a distribution. Past `most` values, tails too thin to see are left out."""
     name = name or getattr(distribution, "_label", "value")
     values = list(distribution)
+    if values and isinstance(distribution[values[0]], Conjecture) and MARK not in name:
+        name += MARK
     if values and is_formula(distribution[values[0]]):
         raise Unsupported("These chances are formulas. Give each symbol a value to draw them.")
     try:

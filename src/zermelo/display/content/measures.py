@@ -3,6 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
+from zermelo.algebra.conjecture import MARK, Conjecture
 from zermelo.algebra.number_text import decimal_text, percent_text, short_text
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import Unsupported
@@ -69,6 +70,8 @@ class Measure(NamedTuple):
         """A value, or the difference of two, as a short number."""
         if self.kind == "chance":
             return percent_text(value)
+        if isinstance(value, Conjecture):
+            return self.amount(float(value)) + MARK
         if isinstance(value, float) and math.isfinite(value):
             return f"{round(value, 9) + 0.0:#.5g}".rstrip(".")
         return text if len(text := short_text(value)) <= 4 else decimal_text(value, 5)

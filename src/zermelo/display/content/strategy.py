@@ -12,10 +12,15 @@ _LONGEST = 160
 
 
 def strategy_line(solution: Solution) -> str:
-    """`if total is at least 20, stop; otherwise roll`, which is best at every decision; or nothing."""
+    """`if total is at least 20, stop; otherwise roll`, which is best at every decision; or nothing.
+
+    In a game with no last position that is a conjecture, since only the nearest decisions are looked at.
+    """
     facts = facts_of(solution)
     game = facts.game
-    if not facts.deciders or facts.edges is None or facts.edges > _MOST_EDGES or holds_symbol(game.settings):
+    if not facts.deciders or holds_symbol(game.settings):
+        return ""
+    if not facts.is_endless and (facts.edges is None or facts.edges > _MOST_EDGES):
         return ""
     if game.canonical is not None or isinstance(game, Impartial):  # one needs another solve, the other `pattern`
         return ""

@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
+from zermelo.algebra.conjecture import holds_conjecture
 from zermelo.algebra.number_text import is_formula
 from zermelo.errors import TooLarge, Unsupported
 from zermelo.rules.game import Game
@@ -43,6 +44,11 @@ class NextDecision(NamedTuple):
     played: tuple[Any, ...] = ()  # by a fixed strategy
     mix: Mapping[Any, Any] = {}  # where a free player may draw lots
 
+    @property
+    def is_conjectured(self) -> bool:
+        """Whether the choice of the best moves rests on a conjecture."""
+        return holds_conjecture(self.moves)
+
 
 @dataclass(eq=False, repr=False)
 class Summary:
@@ -72,6 +78,12 @@ class Summary:
     may_not_be_unique: bool = False
     is_average: bool = False  # whether values and means are those of one step in the long run
 
+    @property
+    def is_conjectured(self) -> bool:
+        """Whether any of the answers is a conjecture."""
+        moves = self.decision.moves if self.decision else {}
+        return holds_conjecture([self.value, self.results, self.endless, self.payoffs, self.expected, moves])
+
 
 def summarise(solution: Solution, *, in_haste: bool = False) -> Summary:
     """The answers for a person. `in_haste`, a large game's steps are left out where it has other answers."""
@@ -80,7 +92,20 @@ def summarise(solution: Solution, *, in_haste: bool = False) -> Summary:
         _make_whole(summary)
     if not solution.exact:
         _mark_digits(summary)
+    if facts_of(solution).is_endless:
+        _drop_unseen(summary)
     return summary
+
+
+def _drop_unseen(summary: Summary) -> None:
+    """Draws and endless play get no row where only the unexplored part of a game could hold them."""
+
+    def unless_tiny(chance: Any) -> Any:
+        return 0 if is_number(chance) and chance < summary.solution.error_bound else chance
+
+    summary.endless = unless_tiny(summary.endless)
+    if summary.results:
+        summary.results["draw"] = unless_tiny(summary.results["draw"])
 
 
 def _mark_digits(summary: Summary) -> None:
@@ -116,10 +141,10 @@ def full_summary(solution: Solution, in_haste: bool) -> Summary:
         return _of_impartial(summary)
     summary.objective, summary.fixed = facts.objective, facts.fixed
     summary.has_choices, summary.has_chance = bool(facts.deciders), facts.has_chance
-    summary.endless = _asked(getattr, solution, "endless") if facts.can_stall else 0
+    summary.endless = _asked(getattr, solution, "endless") if facts.can_stall or facts.is_endless else 0
     if not facts.has_payoffs:
         summary.results = {name: _asked(getattr, solution, name) for name in ("win", "draw", "lose")}
-        summary.results["draw"] = summary.results["draw"] if "draw" in facts.results else 0
+        summary.results["draw"] = summary.results["draw"] if "draw" in facts.results or facts.is_endless else 0
         summary.has_halves = facts.has_halves
     if facts.game.players > 2 or facts.has_scores:
         summary.payoffs = solution.payoffs
@@ -136,7 +161,9 @@ def full_summary(solution: Solution, in_haste: bool) -> Summary:
     if facts.is_general:
         summary.ties_matter = _or_none(solution, "ties_matter") is not False  # None: for some values of a symbol
         summary.may_not_be_unique = facts.may_not_be_unique
-    summary.decision = _first_decision(solution) if facts.deciders or decision_in(solution) else None
+    if facts.deciders or decision_in(solution):
+        decision = _asked(_first_decision, solution) if facts.is_endless else _first_decision(solution)
+        summary.decision = None if isinstance(decision, NoAnswer) else decision
     return summary
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from zermelo.algebra.conjecture import Conjecture
 from zermelo.algebra.number_text import decimal_text, is_formula, short_text
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.display.content.measures import has_no_stake, measure_of
@@ -49,6 +50,8 @@ def solution_repr(solution: Solution) -> str:
         if len(text) > _LONGEST_VALUE or "..." in text:
             text = "a formula" if is_formula(value) else decimal_text(value)
         facts.insert(0, f"value {text}")
+    if facts_of(solution).is_endless and (value is None or isinstance(value, Conjecture)):
+        facts[-1] = "no last position"
     return f"<Solution of {_subject(solution)}: {', '.join(facts)}>"
 
 
@@ -73,6 +76,7 @@ def solution_html(solution: Solution) -> str:
 def distribution_html(chances: Distribution) -> str:
     """Each value's chance."""
     note = "Exact." if chances.exact else f"Each chance is within {chances.error_bound:g}."
+    note = "The chances are conjectured, and not proven." if chances._is_conjectured else note
     if chances._upto is not None:
         note += f" The chance past {value_text(chances._upto)} is {short_text(chances.rest)}."
     return html_table({"value": list(chances), "chance": list(chances.values())}, caption=chances._label, note=note)

@@ -26,6 +26,8 @@ def play_data(solution: Solution, room: int, report: Report) -> dict[str, Any]:
     """The packed records, in at most `room` characters, and what the page must know besides."""
     if ((facts := facts_of(solution)).edges or 0) > MOST_EDGES:
         raise too_large()
+    if facts.is_endless:
+        raise TooLarge("it has no last position")
     start = Point(solution := on_whole_graph(solution))
     try:
         book = _of_large_game(solution, room, report)

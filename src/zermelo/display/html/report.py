@@ -54,6 +54,7 @@ def report_page(solution: Solution, source: str) -> tuple[str, str]:
     game, has_symbol = facts.game, holds_symbol(facts.game.settings)
     withheld = withheld_settings(game)
     advice, is_all = advice_for(solution)
+    pictures = [] if facts.is_endless else pictures_of(solution)
     environment = Environment(
         loader=PackageLoader("zermelo.display.html", "page"),
         autoescape=True,
@@ -76,8 +77,8 @@ def report_page(solution: Solution, source: str) -> tuple[str, str]:
         verdict=verdict(summary),
         answers=[(label, *_in_two_parts(answer)) for label, answer in [*answer_rows(summary), *move_rows(summary)]],
         guarantee=" ".join(notes(summary)),
-        lesson=Lesson([], []) if has_symbol else lesson_of(solution),
-        pictures=[{"svg": _embedded(each), "caption": each.caption} for each in pictures_of(solution)],
+        lesson=Lesson([], []) if has_symbol or facts.is_endless else lesson_of(solution),
+        pictures=[{"svg": _embedded(each), "caption": each.caption} for each in pictures],
     )
     left_out = "The playable game is left out, because a setting is a symbol and has no value to play with."
     try:

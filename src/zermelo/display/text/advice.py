@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from zermelo.algebra.conjecture import Conjecture
 from zermelo.algebra.number_text import decimal_text, exact_text, number_text
 from zermelo.display.text.layout import columns
 from zermelo.rules.text import counted, value_text
@@ -56,6 +57,8 @@ def rule_verdict(rule: Rule) -> str:
     gets = f"{'Against the best reply it' if rule._has_rivals else 'It'} gets {_amount(rule.value)} {rule._unit}"
     if rule.cost:
         return f"{gets}, which is {_amount(abs(rule.cost))} {'worse' if rule.cost > 0 else 'better'} than best play."
+    if isinstance(rule.cost, Conjecture):
+        return f"{gets}, as best play is conjectured to."
     return f"{gets}, as best play does{', to within the bound' * isinstance(rule.cost, float)}."
 
 

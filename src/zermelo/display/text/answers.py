@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from zermelo.algebra.conjecture import MARK, Conjecture, range_text
 from zermelo.algebra.number_text import Relative, is_formula, number_text
 from zermelo.display.content.measures import has_no_stake, measure_of
 from zermelo.display.content.mixes import mix_text
@@ -66,7 +67,7 @@ def move_rows(summary: Summary, noun: str = "first move") -> list[tuple[str, str
         [wording_of(game).offer(position, move) for move in decision.best[:MOST_MOVES]]
         + [f"{rest:,} others"] * (rest > 0)
     )
-    return [(noun if decision.is_fixed else f"best {noun}", text)]
+    return [(noun if decision.is_fixed else f"best {noun}{MARK * decision.is_conjectured}", text)]
 
 
 def notes(summary: Summary) -> Iterator[str]:
@@ -84,7 +85,14 @@ def notes(summary: Summary) -> Iterator[str]:
         yield f"This rests on canonical=, which was tested at a sample of {counted(sample, 'position')}."
     size = counted(solution.positions, "position") + " searched" * facts_of(solution).is_searched
     size += ", compiled" * (solution.engine == "compiled")
-    if solution.exact:
+    if facts_of(solution).is_endless:
+        yield f"The game seems to have no last position, so only its nearest part was explored ({size})."
+        if summary.is_conjectured:
+            yield "A conjectured number stopped changing as that part doubled, and is not proven."
+            if isinstance(value := summary.value, Conjecture) and not has_no_stake(solution):
+                yield f"The value is {range_text(value.low, value.high)}."
+        yield f"Bounded: each {'other ' * summary.is_conjectured}number is proven to within 1e-9, relative above 1."
+    elif solution.exact:
         yield f"Exact ({size})."
     else:
         small = Relative in map(type, [*summary.results.values(), *summary.payoffs, *summary.expected.values()])

@@ -5,6 +5,7 @@ from itertools import groupby
 from textwrap import fill, indent
 from typing import Any
 
+from zermelo.algebra.conjecture import MARK
 from zermelo.algebra.number_text import is_formula
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.display.content.mixes import advice_for, share_text
@@ -57,7 +58,9 @@ def _heading(summary: Summary, events: tuple[Any, ...]) -> str:
 
 def _strategy(summary: Summary) -> str:
     line = strategy_line(summary.solution)
-    return line and fill(f"Best play: {line}.", 100, subsequent_indent="  ")
+    return line and fill(
+        f"Best play{MARK * facts_of(summary.solution).is_endless}: {line}.", 100, subsequent_indent="  "
+    )
 
 
 def _one_move(summary: Summary) -> str:
@@ -96,6 +99,7 @@ def _decision(summary: Summary, decision: NextDecision, which: str) -> str:
         else "best, to within the bound"
     )
     mark = "best" if len(decision.best) == 1 and not decision.is_fixed else mark
+    mark = f"best{MARK}" if decision.is_conjectured and not decision.is_fixed else mark
     marks = dict.fromkeys([move for move in moves if move in marked], mark)
     are_formulas = len(decision.mix) > 1 and holds_symbol(summary.game.settings)
     if decision.mix and players > 1 and not are_formulas:

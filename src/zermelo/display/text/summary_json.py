@@ -27,6 +27,8 @@ def summary_json(solution: Solution) -> dict[str, Any]:
         document["grundy"] = summary.grundy
     if decision is not None and not decision.after:
         document["moves"] = [{"move": move, "value": number_json(value)} for move, value in decision.moves.items()]
+        for each in document["moves"] if decision.is_conjectured else ():
+            each["conjectured"] = True
         document |= {"best": decision.best, "move": decision.move}
         if decision.mix:
             document["mix"] = [{"move": move, "chance": number_json(chance)} for move, chance in decision.mix.items()]
@@ -34,6 +36,8 @@ def summary_json(solution: Solution) -> dict[str, Any]:
         document["move"] = summary.one_move[0]
     elif outcomes := solution.outcomes:
         document["outcomes"] = [{"outcome": each, "chance": number_json(chance)} for each, chance in outcomes.items()]
+    if summary.is_conjectured:
+        document["conjectured"] = True
     return document | {
         "ties_matter": summary.ties_matter,
         "may_not_be_unique": summary.may_not_be_unique,

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from zermelo.algebra.conjecture import MARK, holds_conjecture
 from zermelo.algebra.number_text import decimal_text, percent_text, short_text
 from zermelo.display.content.summary import Summary, is_number
 from zermelo.rules.game import Game
@@ -32,6 +33,8 @@ def verdict(summary: Summary) -> str:
     claim = _claim(summary)
     if not claim:
         return ""
+    if holds_conjecture([summary.value, summary.results, summary.payoffs]) and MARK not in claim:
+        claim += MARK
     if summary.fixed:
         reply = " and the best reply" if summary.has_choices else ""
         claim = f"with the given strateg{'y' if len(summary.fixed) == 1 else 'ies'}{reply}, {claim}"

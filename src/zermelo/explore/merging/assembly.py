@@ -91,7 +91,10 @@ def assembled(graph: Graph, model: PointModel, limits: Limits) -> Graph:
     game, parts = model.game, model.parts
     labels, root = list(graph.labels), graph.root
     shape = graph.labels, graph.network.first, graph.label, root, graph.network.nodes
-    numbers = np.flatnonzero(~marked(RESUMED, *shape))
+    is_point = marked(RESUMED, *shape)
+    for number in np.flatnonzero(root >= (graph.frontier or graph.network.nodes)).tolist():
+        is_point[number] = graph.keys[number][len(game.blank)] is not None  # it is unexplored, so no edge is marked
+    numbers = np.flatnonzero(~is_point)
     entries = {int(node): part for entry, part in parts.items() for node in root[marked(passed_over(entry), *shape)]}
     count = len(root) - len(numbers) + sum(len(part.nodes) - 1 for part in entries.values())
     if entries:

@@ -5,19 +5,23 @@ from itertools import islice
 from random import Random
 from typing import Any
 
-from zermelo.errors import RulesError, RunawayStep, ZermeloError
+from zermelo.errors import RulesError, RunawayLoop, ZermeloError
 from zermelo.explore.limits import Limits
 from zermelo.explore.merging.walk import PointWalk, Reached
+from zermelo.explore.outlook import Outlook
+from zermelo.explore.pumping import outlook_of
 from zermelo.explore.sizes import bulk
+from zermelo.graph.keys import Key
 from zermelo.model import Model
 from zermelo.model.marks import RESUMED
 from zermelo.model.obstacles import CannotMerge
-from zermelo.model.points.model import Place, PointModel
+from zermelo.model.points.model import PointModel
 from zermelo.rules.following import Ways
 from zermelo.rules.game import Position, brief
 from zermelo.rules.turn import Ending, Log, added_up
 
 MAX_ROUNDS = 100_000
+_ROUNDS_BEFORE_PROOF = 1_000  # most loops that have an end come to it sooner
 _COMPARED_EVENTS, _EVENTS_IN_A_PLAY, _OUTCOMES_AS_EVENT = 1_000, 200, 20
 _SEARCHED_FOR_FAULT, _SEARCHED_FOR_LOOPS, _LOOKED_BACK, _LOOPS_TRIED = 30_000, 2_000, 50, 12
 
@@ -86,23 +90,27 @@ def check_loops_repeat(model: PointModel, start: Reached, limits: Limits) -> Non
                 ]
                 if (loop := (state[0], *changed)) not in tried and not game.flow.indices.keys() & set(changed):
                     tried.add(loop)
-                    _go_round(model, last.place, ways, limits)
+                    _go_round(model, last, ways, limits)
 
 
-def _go_round(model: PointModel, place: Place, ways: list[int], limits: Limits) -> None:
+def _go_round(model: PointModel, last: Reached, ways: list[int], limits: Limits) -> None:
+    place, trail = last.place, list[tuple[tuple[int, ...], Key]]()
     game, cut, start, landmark = model.game, place[-1][0], limits.values_of(place), place
     for rounds in range(1, MAX_ROUNDS // len(ways) + 2):
         guide, before = Ways(ways), place
         try:
             while len(guide.taken) < len(ways):
-                ending = model.follow(place, guide).ending
+                taken, ending = len(guide.taken), model.follow(place, guide).ending
                 if ending is None or ending.position is None or ending.position[-1] is None:
                     return
                 place = ending.position
+                trail = [*trail[-len(ways) :], (tuple(ways[taken : len(guide.taken)]), model.key(place, last.player))]
         except RulesError:
             return
         if place[-1][0] != cut or place in (landmark, before):
             return
+        if rounds == _ROUNDS_BEFORE_PROOF and outlook_of(model, trail) is Outlook.ENDLESS:
+            break
         if not rounds & (rounds - 1):
             landmark = place
         looked_at = limits.values_of(place) if landmark is place or not rounds % 500 else {}
@@ -110,7 +118,7 @@ def _go_round(model: PointModel, place: Place, ways: list[int], limits: Limits) 
             break
     now, half = limits.values_of(place), limits.values_of(landmark if landmark is not place else before)
     growing = [name for name in now if brief(now[name]) != brief(start.get(name)) and now[name] != half.get(name)]
-    raise RunawayStep(
+    raise RunawayLoop(
         f"{game.real.rules.__code__.co_filename}, line {game.cuts[cut].line}: {game.name} has gone round this loop "
         f"{rounds:,} times without coming back to the same point. {limits.bounding(growing or list(now), place)}, "
         "or raise the limit with max_positions= (--max-positions)."

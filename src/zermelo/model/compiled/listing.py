@@ -139,10 +139,12 @@ class CompiledListing:
         self._machine.drop_graph()
 
     def graph(self) -> Graph:
-        """The finished graph. A spread of its steps is run as plain Python too, as a guard against the compiler."""
+        """The graph, which ends the listing. Some steps are run as plain Python too, to guard against the compiler."""
         model, machine, seen, checked = self.model, self._machine, self._orders.seen, 0
+        explored = self.explored
+        frontier = machine.add_stubs() if explored < len(machine) else None
         label_chances(machine, model.labels.table)
-        for number in range(len(machine) - 1, -1, -1 - len(machine) // _CHECKED_STEPS):
+        for number in range(explored - 1, -1, -1 - explored // _CHECKED_STEPS):
             checked += model.check_step(machine, number, seen.get(number) or machine[number])
             if checked > _CHECKED_EDGES:
                 break
@@ -151,7 +153,7 @@ class CompiledListing:
         # The few positions whose frozensets must keep their order do not call for a list of all the points.
         if holds_objects or (seen and (has_twins or not model.has_points)):
             listed = [seen.get(number) or machine[number] for number in range(len(machine))]
-        graph = self._linked(packed := self._packed(), listed)
+        graph = self._linked(packed := self._packed(), listed, frontier)
         if listed is not None:
             return _with_listed_keys(graph, model.game, listed)
         if has_twins:
@@ -169,7 +171,7 @@ class CompiledListing:
             machine.arrays[at.KEYS][:count], None if masks is None else masks[:count], machine.heap.atoms(), items
         )
 
-    def _linked(self, packed: PackedKeys, listed: list[Key] | None) -> Graph:
+    def _linked(self, packed: PackedKeys, listed: list[Key] | None, frontier: int | None) -> Graph:
         model, arrays, nodes, edges = self.model, self._machine.arrays, self._registers[at.NODES], self.edges
         return Graph(
             origin=Origin.of(model.game),
@@ -183,6 +185,7 @@ class CompiledListing:
             rounded=model.rounded,
             has_payoffs=model.ends_in_payoffs(model.labels.table, listed or self._machine),
             engine="compiled",
+            frontier=frontier,
         )
 
 

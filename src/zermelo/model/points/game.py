@@ -129,6 +129,12 @@ class PointGame(GameWithPoints):
         game.jumps, game.rules = jumps, game._run
         return game
 
+    def apart(self) -> "PointGame":
+        """A copy of this game that can be run on any values, without this one's states getting tokens for them."""
+        game = self.jumping(self.jumps)
+        game.states, game._thawed = self.states.apart(), (None, None)
+        return game
+
     def values_of(self, key: tuple[Any, ...]) -> dict[str, Any]:
         """The fields at a position, or the live variables at a point."""
         state = key[len(self.blank)]

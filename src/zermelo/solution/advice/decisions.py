@@ -137,6 +137,15 @@ class Side:
         return np.concatenate([self.graph.chooser == seat for seat in self._seats])
 
     @property
+    def is_steady(self) -> Array | bool:
+        """The states whose best moves can be trusted: all, unless the graph has a frontier that sways those near it."""
+        if self.graph.frontier is None:
+            return True
+        from zermelo.solvers.frontier import steady_decisions
+
+        return steady_decisions(self.graph, self.solved.goal.objective, self.solved.context)
+
+    @property
     def start(self) -> int:
         """The state that play starts from."""
         return self.view.node + self._seats.index(self.seat) * self.graph.network.nodes

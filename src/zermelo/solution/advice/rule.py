@@ -7,12 +7,14 @@ Whatever is found, its value comes from solving the game with its own source as 
 
 import hashlib
 import linecache
+from collections.abc import Callable
 from functools import cached_property
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from zermelo.algebra.conjecture import Conjecture
 from zermelo.errors import SettingError, TooLarge, Unsupported
 from zermelo.model.obstacles import CannotMerge
 from zermelo.model.shared_settings import shared_title
@@ -81,12 +83,18 @@ def rule_of(backend: Backend, size: int, player: int, features: Features | None)
     if not isinstance(size, Integral) or not 1 <= size <= MAX_SIZE:
         raise SettingError(f"size= is the most cases, a whole number from 1 to {MAX_SIZE}, not {size!r}.")
     check_features(features)
+    endless: Any = backend if backend.facts().is_endless else None
     return from_side(
-        backend, player, "rule", lambda side: _rule(side, size, features or {}), (*(features or {}).values(),)
+        endless.nearby(may_grow=True) if endless else backend,
+        player,
+        "rule",
+        lambda side: _rule(side, size, features or {}, endless and endless.values_with),
+        (*(features or {}).values(),),
     )
 
 
-def _rule(side: Side, size: int, features: Features) -> Rule:
+def _rule(side: Side, size: int, features: Features, values_with: Callable[[Strategy, int], Any] | None) -> Rule:
+    """If the side holds only a part of the game, `values_with` gives the values of best play and of the rule."""
     player, best = side.player, side.value_in(side.view)
     if abs(best) == float("inf"):
         raise Unsupported("The value of best play is infinite, so no rule can be measured against it.")
@@ -97,10 +105,13 @@ def _rule(side: Side, size: int, features: Features) -> Rule:
             raise Unsupported(f"Player {player} never has a choice to make in {side.game.name}, so needs no rule.")
         rule = search.written(search.best_play(size) or search.fitted(size, report))
     strategies = {**(side.view.graphs.request.strategies or {}), player: rule._function}
-    rule.value = side.value_in(side.solve_again(side.view, strategies=strategies))
+    if values_with:
+        best, rule.value = values_with(rule._function, player)
+    else:
+        rule.value = side.value_in(side.solve_again(side.view, strategies=strategies))
     rule.cost = side.sign * (best - rule.value)
     if not side.solved.exact and abs(rule.cost) < 1e-12 * max(1, abs(best)):
-        rule.cost = 0.0
+        rule.cost = Conjecture(0, rule.cost.low, rule.cost.high) if isinstance(rule.cost, Conjecture) else 0.0
     rule._title, rule._unit, rule._has_rivals = shared_title(side.game), side.unit, side.game.players > len(strategies)
     return rule
 
@@ -109,6 +120,8 @@ def whole_strategy(backend: Backend, size: int) -> list[str]:
     """The clauses of a rule that is best at every decision, if one seat decides and a quick search finds one."""
     if "rule" in backend.kind.lacks and not backend.facts().is_average:
         return []
+    if backend.facts().is_endless:
+        backend = backend.nearby(may_grow=False)  # type: ignore[attr-defined]
     facts, solved = backend.facts(), backend.whole().solved
     if len(facts.deciders) != 1 or solved.play.infinite is not None:
         return []
@@ -126,7 +139,7 @@ def whole_strategy(backend: Backend, size: int) -> list[str]:
 class _RuleSearch:
     def __init__(self, side: Side, given: Features) -> None:
         self.side, self.given, network = side, given, side.arena.network
-        self.states = np.flatnonzero(side.is_own & (np.diff(network.first) > 1))
+        self.states = np.flatnonzero(side.is_own & (np.diff(network.first) > 1) & side.is_steady)
         self.tuning = side.solved.context.tuning
         if len(self.states):
             shown = list(side.each_shown(self.states))

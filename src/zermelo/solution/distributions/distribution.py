@@ -54,6 +54,8 @@ class Distribution(Mapping[Any, Any]):
     Chances are exact, or floats within `error_bound` of the truth, as are all sums of them.
     """
 
+    _is_conjectured = False
+
     def __init__(
         self,
         subject: Subject,
@@ -84,7 +86,8 @@ class Distribution(Mapping[Any, Any]):
         keys = list(self)
         parts = ["..." if at is None else f"{_text(keys[at])}: {short_text(self[keys[at]])}" for at in shown]
         parts += [f"rest: {short_text(self.rest)}"] if self._cut else []
-        return f"<Distribution of {self._label} ({'exact' if self.exact else 'bounded'}): {', '.join(parts)}>"
+        kind = "" if self._is_conjectured else " (exact)" if self.exact else " (bounded)"  # or its label says so
+        return f"<Distribution of {self._label}{kind}: {', '.join(parts)}>"
 
     def _repr_html_(self) -> str:
         return drawn_by("distribution_html", self)
@@ -238,22 +241,20 @@ class Distribution(Mapping[Any, Any]):
     @cached_property
     def _means(self) -> list[tuple[Any, float]]:
         """Each total's mean, and the most that it can be off by."""
-        means: list[tuple[Any, float]] = []
-        for index, name in enumerate(self._names):
-            column = [point[index] for point in self._points()]
-            if self._cut is None and not any(map(_is_infinite, column)):
-                unit = math.lcm(*{value.denominator for value in column})
-                total = sum(int(value * unit) * weight for value, weight in zip(column, self._weights, strict=False))
-                mean = _fraction(total, self._denominator * unit)
-                if self._doubt is None:
-                    means.append((mean, 0.0))
-                    continue
-                doubt = (self._doubt + 2.0**-51) * abs(max(column, key=abs))
-                if doubt <= ERROR_BOUND / 2 * max(Fraction(1), abs(mean)):
-                    means.append((float(mean), doubt))
-                    continue
-            means.append(self._mean_from_solution(name))
-        return means
+        return [self._mean_of(index, name) for index, name in enumerate(self._names)]
+
+    def _mean_of(self, index: int, name: str) -> tuple[Any, float]:
+        column = [point[index] for point in self._points()]
+        if self._cut is None and not any(map(_is_infinite, column)):
+            unit = math.lcm(*{value.denominator for value in column})
+            total = sum(int(value * unit) * weight for value, weight in zip(column, self._weights, strict=False))
+            mean = _fraction(total, self._denominator * unit)
+            if self._doubt is None:
+                return mean, 0.0
+            doubt = (self._doubt + 2.0**-51) * abs(max(column, key=abs))
+            if doubt <= ERROR_BOUND / 2 * max(Fraction(1), abs(mean)):
+                return float(mean), doubt
+        return self._mean_from_solution(name)
 
     def _mean_from_solution(self, name: str) -> tuple[Any, float]:
         mean = self._subject.expected(name)

@@ -40,14 +40,14 @@ class Expectations:
     def __init__(
         self, solved: Solved, branches: list[Branch], seat: int, place: Callable[[], str], decided: Decided = ()
     ) -> None:
-        self.solved, self.branches, self.seat, self._place, self._decided = solved, branches, seat, place, decided
+        self.solved, self.branches, self.seat, self._place, self.decided = solved, branches, seat, place, decided
         self.is_as_played = False  # whether to answer for the play that was found, even if best play may differ
         self.players = solved.outline.players
         self._mean = "mean"  # the method of `Solved` to ask; this one takes the objective's from best play
 
     def for_seat(self, seat: int) -> "Expectations":
         """The same, for the viewer in another seat."""
-        other = Expectations(self.solved, self.branches, seat, self._place, self._decided)
+        other = Expectations(self.solved, self.branches, seat, self._place, self.decided)
         other.is_as_played = self.is_as_played
         return other
 
@@ -105,6 +105,10 @@ class Expectations:
         self.require_settled(given=given)
         return max(0.0, answer) if isinstance(answer, float) else answer
 
+    def unrounded(self, moment: Moment, seat: int) -> Any:
+        """A moment for a seat of the graph, as a ball of any width, an exact element or an infinity."""
+        return self._moment(moment, False, seat - self.seat)
+
     def require_settled(self, moment: Moment | None = None, answer: Any = 1.0, given: str | None = None) -> None:
         """Refuse a mean that unsettled decisions can move past its bound; with no `moment`, if play may meet any."""
         if not (sway := self.sway(moment)):
@@ -125,7 +129,7 @@ class Expectations:
             for chance, effect, solved, node in self.branches
             if not effect.ends
         )
-        for chance, node in self._decided:
+        for chance, node in self.decided:
             if self.solved.is_unsettled(node):
                 sway += float(chance) * self.solved.sway(moment, node, self.seat)
         return sway

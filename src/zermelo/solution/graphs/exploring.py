@@ -6,6 +6,7 @@ steps can be afforded, it is explored in whole steps after all. Stages may take 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING
@@ -39,6 +40,7 @@ class Explorer:
 
     def __init__(self, request: Request, keeps_position: bool = False) -> None:
         self._request, self.models = request, request.models(keeps_position)
+        self.horizon = request.horizon  # the edges after which a search stops
         self.merges = False  # whether ways are merged at points, as they then are in every later graph
         self.rival: Callable[[Search], bool] | None = None  # may solve the game without a listing that has paused
         self.features: set[Feature] = set()  # that the searches have met
@@ -98,10 +100,10 @@ class Explorer:
         limits = limits_for(points.game, self._request.max_positions)
         try:
             if not self.merges:
-                if self._request.max_positions is None:
+                if self._request.max_positions is None and self.horizon == math.inf:
                     checks.check_loops_repeat(points, start, limits)
                 checks.check_plays_alike(whole, points, starts[0][0])
-            searched = self.models.points(skips_parts=point is None)
+            searched = self.models.points(skips_parts=point is None and self.horizon == math.inf)
             places += [] if point is None else [(point, starts[0][1])]
             found = self._search(searched, places, context, takeover, other_way=whole if has_other_way else None)
         except RulesError as error:
@@ -118,7 +120,8 @@ class Explorer:
         watch: Watch | None = None,
         other_way: Model | None = None,
     ) -> Graph | Stages | Status:
-        limits, keys = limits_for(model.game, self._request.max_positions), [model.key(*place) for place in starts]
+        limits = limits_for(model.game, self._request.max_positions, self.horizon)
+        keys = [model.key(*place) for place in starts]
         with closing(Search(model, keys, limits, self._request.compile, context, watch)) as search:
             while (status := search.run()) in (Status.PAUSED, Status.NOT_COMPILED):
                 if self.rival and not (other_way and status is Status.NOT_COMPILED) and self.rival(search):

@@ -123,6 +123,16 @@ class Machine(KeyReader):
             registers[at.BRANCHING] |= 1 << min(62, seat + 1)
         registers[at.CURSOR] += 1
 
+    def add_stubs(self) -> int:
+        """Give each unexplored position a step that ends at once and does nothing. Returns the first of their nodes."""
+        if self.registers[at.START]:
+            self.abandon_step()
+        node, number = self.registers[[at.NODES, at.CURSOR]].tolist()
+        count = len(self) - number
+        self.append_step([CHANCE] * count, [1] * count, [0] * count, [0] * count)
+        self.arrays[at.ROOT][number : len(self)] = np.arange(node, node + count)
+        return node
+
     def make_room(self) -> None:
         """Enlarge whatever is full, or too narrow for the last position."""
         registers, arrays = self.registers, self.arrays

@@ -5,6 +5,7 @@ two names for one list are not two equal lists. A state holds only whole numbers
 and kernels can both store it. Any other value that cannot change is replaced by a token: text that begins with NUL.
 """
 
+import copy
 import math
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Container
@@ -55,6 +56,12 @@ class States:
         self._recent: dict[int, tuple[str, Any]] = {}
         self._kinds_met: set[type] = set()
         self._changeable: set[type] = set()  # the classes of the objects that steps have made
+
+    def apart(self) -> "States":
+        """A copy whose new tokens are its own."""
+        other = copy.copy(self)
+        other._tokens, other.values, other._recent = dict(self._tokens), dict(self.values), {}
+        return other
 
     def freeze(self, values: tuple[Any, ...], in_any_order: Container[int] = ()) -> State:
         """The hashable state for `values`. Sets and dicts at the indices `in_any_order` are sorted."""

@@ -1,0 +1,153 @@
+"""Prove that a game has no last position, by finding a stretch of play that can be repeated for ever.
+
+Suppose that some moves and outcomes lead from a position P to P + d, where d adds to some of its numbers. The same
+stretch is played once more from P + k*d, with k left open (see counters.py). If it is possible for every k, and comes
+to P + f(k)*d with f(k) a whole number above k, then play can reach infinitely many positions.
+
+This only decides which way a game is solved. No bound on an answer rests on it.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from typing import Any
+
+from zermelo.explore.counters import BoundAhead, Counter, Undecided, from_start
+from zermelo.explore.outlook import Outlook, Trail, Ways
+from zermelo.graph.keys import Key
+from zermelo.model import Model
+from zermelo.model.points.base import GameWithPoints
+from zermelo.rules.following import Follower, Guide, LeaveRules
+from zermelo.rules.turn import EVERYTHING, listed
+
+_ENDS_TRIED = 3  # the last positions of a trail, at which a stretch may end
+# Rules may treat a counter otherwise than a number, as by `isinstance`, so the stretch is also played with numbers.
+_TRIED_WITH = (1, 10**3, 10**6, 10**12)
+
+
+def outlook_of(model: Model, trail: Trail) -> Outlook:
+    """Try each stretch near the end of a trail."""
+    outlook = Outlook.UNKNOWN
+    for last in range(len(trail) - 1, max(0, len(trail) - 1 - _ENDS_TRIED), -1):
+        for first in range(last - 1, -1, -1):
+            try:
+                steps = [ways for ways, _ in trail[first + 1 : last + 1]]
+                if _Stretch(model, trail[first][1], trail[last][1], steps).repeats_for_ever():
+                    return Outlook.ENDLESS
+            except BoundAhead:
+                outlook = Outlook.BOUND_AHEAD
+            except (Undecided, LeaveRules, Exception):
+                pass
+    return outlook
+
+
+def _pairs(one: Any, other: Any) -> Iterator[tuple[Any, Any]]:
+    """The parts of two keys, side by side."""
+    if isinstance(one, tuple) and type(other) is type(one) and len(one) == len(other):
+        for pair in zip(one, other, strict=True):
+            yield from _pairs(*pair)
+    else:
+        yield one, other
+
+
+def _changed(one: Any, other: Any, change: Callable[[Any, Any], Any]) -> Any:
+    """`one`, with `change(start, stride)` in place of each number that differs in `other`."""
+    if one == other:
+        return one
+    if isinstance(one, tuple):
+        parts = [_changed(*pair, change) for pair in zip(one, other, strict=True)]
+        return one._make(parts) if hasattr(one, "_make") else tuple(parts)
+    if type(one) not in (int, float, Fraction) or type(other) is not type(one):
+        raise Undecided
+    return change(one, other - one)
+
+
+class _Stretch(Guide):
+    """Play from the key `first` to the key `last`, by the given ways through each of its `steps`."""
+
+    def __init__(self, model: Model, first: Key, last: Key, steps: list[Ways]) -> None:
+        self._model, self._first, self._last, self._steps = model, first, last, steps
+        self._game: Any = model.game
+        self._fixed = model.fixed
+        self._has_points = isinstance(model.game, GameWithPoints)
+        if self._has_points:
+            self._game = self._game.apart()
+            self._fixed = type(model.fixed)(self._game, model.fixed.by_player)
+
+    def repeats_for_ever(self) -> bool:
+        """Whether the stretch is proven to lead on to ever new positions."""
+        fields = len(getattr(self._game, "real", self._game).fields)
+        if self._model.tracks_players and self._first[-1] != self._last[-1]:
+            return False
+        if self._has_points and self._first[fields] and self._first[fields][0] != self._last[fields][0]:  # type: ignore[index]
+            return False  # they are at different places in the rules
+        k: Any = from_start(0, 1)
+        onward = self._multiple_after(k)
+        if not (isinstance(onward, Counter) and onward.is_whole() and onward > k):
+            return False
+        return all(self._multiple_after(each) == int(onward.numerator_in_k(each)) for each in _TRIED_WITH)
+
+    def _multiple_after(self, k: Any) -> Any:
+        """The f(k) for which the stretch leads from P + k*d to P + f(k)*d."""
+        held = self._game.states.token if self._has_points else lambda value: value
+        key = _changed(self._first, self._last, lambda start, stride: held(start + stride * k))
+        for ways in self._steps:
+            key = self._step(key, ways)
+        multiples = []
+        for (start, then), (_, now) in zip(_pairs(self._first, self._last), _pairs(self._first, key), strict=True):
+            if start != then:
+                now = self._game.states.values.get(now, now) if self._has_points else now
+                multiples.append((now - start) / Fraction(then - start))
+            elif isinstance(now, Counter) or now != start:
+                raise Undecided
+        if any(isinstance(gap := each - multiples[0], Counter) or gap for each in multiples):
+            raise Undecided
+        return multiples[0]
+
+    def _step(self, key: Key, ways: Ways) -> Key:
+        self._position, self._player = self._model.split(key)
+        self._ways, self._turn = iter(ways), _CountingTurn(self._game, self)
+        ending = self._game.rules(self._turn, *self._position, **self._game.parameters)
+        if (following := self._model.key_after(ending, self._player)) is None:
+            raise Undecided
+        return following
+
+    def pick(self, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> int:
+        way, chooser = next(self._ways), (self._player + seat) % self._game.players
+        if chances is None and chooser in self._fixed.by_player:
+            if seeing is not EVERYTHING:
+                raise Undecided
+            if way not in self._fixed.ask(chooser, self._position, options, (*self._turn._events,), seeing).outcomes:
+                raise Undecided
+        return way
+
+
+class _CountingTurn(Follower):
+    """Takes counters in chances, where all that matters is that none is 0, and in scores, which do not matter."""
+
+    def flip(self, p: Any = Fraction(1, 2)) -> bool:
+        if not isinstance(p, Counter):
+            return super().flip(p)
+        _require_positive([p, 1 - p])  # type: ignore[operator]
+        return super().flip()
+
+    def chance(self, options: Any, weights: Any = None) -> Any:
+        if isinstance(options, Mapping):
+            options, weights = tuple(options), options.values()
+        if weights is not None and Counter in map(type, weights := list(weights)):
+            _require_positive(weights)
+            weights = None
+        return super().chance(options, weights)
+
+    def choose(self, options: Any, *, by: int = 0, seeing: Any = EVERYTHING) -> Any:
+        return self._decide(listed(options, "t.choose"), by, seeing)
+
+    def count(self, name: str, n: Any = 1) -> None:
+        pass
+
+    def score(self, *payoffs: Any) -> None:
+        pass
+
+
+def _require_positive(numbers: list[Any]) -> None:
+    if not all(each > 0 for each in numbers):
+        raise Undecided

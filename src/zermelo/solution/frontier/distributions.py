@@ -1,0 +1,105 @@
+"""Distributions in a game with no last position. Each is that of the explored part, in which the frontier ends play.
+
+It is bounded if play is all but sure to meet neither the frontier nor a decision whose best option is in doubt.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from flint import arb
+
+from zermelo.algebra.conjecture import MARK, Conjecture
+from zermelo.errors import SettingError, Unsupported
+from zermelo.solution.distributions.distribution import Cut, Distribution, Subject, from_chances
+from zermelo.solution.distributions.totals import Found, find_chances
+from zermelo.solution.frontier.answers import Inquiry, Outlooks, Question, Span
+from zermelo.solution.graphs.expectations import Expectations
+from zermelo.solvers.bounded.approximate import Unproven
+from zermelo.solvers.bounded.proof import ERROR_BOUND
+from zermelo.solvers.frontier import Total
+from zermelo.solvers.quantities import PAYOFF, Quantity
+
+
+class _ToFrontier(Distribution):
+    """Its values may go on past those that were found, so its mean is the solution's."""
+
+    def _mean_of(self, index: int, name: str) -> tuple[Any, float]:
+        mean, doubt = self._mean_from_solution(name)
+        return mean, 0.0 if isinstance(mean, Conjecture) else doubt
+
+    def quantile(self, q: Any) -> Any:
+        if q in (0, 1):
+            raise Unsupported("In a game with no last position, the least and the greatest value are not known.")
+        return super().quantile(q)
+
+
+class _Conjectured(_ToFrontier):
+    """Each chance is a `Conjecture`. What would be no number, and so could not be marked, is refused."""
+
+    _is_conjectured = True
+
+    @property
+    def _label(self) -> str:
+        return super()._label + MARK
+
+    def _chance(self, low: int, high: int) -> Any:
+        return Conjecture(super()._chance(low, high), 0, 1)
+
+    def quantile(self, q: Any) -> Any:
+        raise Unsupported("These chances are conjectured, so no quantile is proven. Ask for below(...) or above(...).")
+
+    def repeated(self, n: int) -> Distribution:
+        raise Unsupported("These chances are conjectured, so they are not repeated. Play the copies in the rules.")
+
+
+def distribution_by(inquire: Callable[[Question], Inquiry], subject: Subject, limits: tuple[Any, ...]) -> Distribution:
+    """A distribution that is bounded, or else conjectured, or else refused. `inquire` puts a question to a region."""
+
+    def found_in(seen: Outlooks) -> Found:
+        part = seen.part
+        has_end = [name == "payoff" and part.limits(PAYOFF)[1] < math.inf for name in subject.names]
+        if any(limit is None and not ends for limit, ends in zip(limits, has_end, strict=True)) and _goes_on(seen):
+            raise SettingError(f"{subject.names[0]!r} may have no greatest value. Say how far with upto= (--upto).")
+        view = seen.spot.view(seen.region.holding(part, part.choice, part.moment))
+        branches = [
+            each._replace(solved=part.played, node=min(each.node, part.frontier)) for each in view.expectations.branches
+        ]
+        view.expectations = Expectations(part.played, branches, view.seat, view._describe)
+        return find_chances(view, subject, limits)
+
+    def span(seen: Outlooks) -> Span:
+        """Four times the most that any sum of chances can be off by."""
+        try:
+            doubt = seen.chance_by(seen.part.doubt())
+            if any(seen.part.is_unsettled[node] for _, node in seen.ahead(seen.part.choice, seen.part.moment).decided):
+                return Span(0, 1)
+            if subject.given:
+                doubt /= seen.figure(Total(Quantity(subject.given), seen.spot.player))
+            return Span(0, min(1.0, 16 * float(doubt.upper())))
+        except Unproven:
+            return Span(0, 1)
+
+    def fingerprint(seen: Outlooks) -> Any:
+        """A number that moves whenever one of the chances does."""
+        chances = found_in(seen).chances
+        return arb(sum(float(chance) * (2 + math.sin(hash(value))) for value, chance in chances.items()), 1e-15)
+
+    name = f"the distribution of {', '.join(map(repr, subject.names))}"
+    inquiry = inquire(Question(name, Total(PAYOFF, 0), span, fingerprint, is_number=False))
+    if not inquiry.span.is_closed:
+        inquiry.check_conjecture()
+    chances, rest, cut, doubt = found_in(seen := inquiry.seen(1))
+    if cut is None and _goes_on(seen) and any(limit is not None for limit in limits):
+        cut = Cut(limits if subject.is_joint else limits[0], math.inf)
+    doubt = (doubt or 0) + min(inquiry.span.high, ERROR_BOUND) / 4
+    made = from_chances(subject, chances, rest, cut, doubt)
+    kind = _ToFrontier if inquiry.span.is_closed else _Conjectured
+    return kind(subject, made._values, made._weights, made._denominator, cut, made._doubt)
+
+
+def _goes_on(seen: Outlooks) -> bool:
+    """Whether play can come to the frontier, however small the chance."""
+    return type(seen.chance_by(seen.part.escape(math.inf))) is float
