@@ -55,6 +55,7 @@ def results():
         "Decision": decisions[0],
         "Solution": solution,
         "Distribution": solution.distribution("rolls", upto=2),
+        "Conjecture": zermelo.Conjecture(0.5),
         "Verified": solution.verify(),
         "Sweep": zermelo.sweep(games.beer_pong, "throws", {"cups": [1]}),
         "Simulation": simulation,
@@ -85,8 +86,8 @@ def _arguments(name, function):
 
 
 def members(thing):
-    """The public members, without those that come from being a dict, a mapping or a tuple."""
-    inherited = {member for kind in (dict, Mapping, tuple) if isinstance(thing, kind) for member in dir(kind)}
+    """The public members, without those that come from being a dict, a mapping, a tuple or a float."""
+    inherited = {member for kind in (dict, Mapping, tuple, float) if isinstance(thing, kind) for member in dir(kind)}
     return [member for member in dir(thing) if not member.startswith("_") and member not in inherited]
 
 

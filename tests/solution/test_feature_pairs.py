@@ -48,6 +48,8 @@ ROWS = {
     # Impartial rules have two players and no `t`, so no secret, chance or payoff.
     "IMPARTIAL": Row(unwritable_with="HIDDEN SEEING AT_ONCE MIXING THREE_PLAYERS FLOATS"),
     "SPLITS": Row(needs="IMPARTIAL"),
+    # Brute force needs a last position, so test_frontier.py pairs this feature with the others.
+    "ENDLESS": Row(unwritable_with="ENDLESS"),
 }
 # The planner takes these pairs, since some games that have them can be solved. The games here meet a documented limit.
 PAST_A_LIMIT = {

@@ -68,7 +68,7 @@ class Counter(Symbolic):
         return constant
 
     def __floordiv__(self, divisor: Any) -> Any:
-        return (self - self % divisor) / divisor  # type: ignore[operator]
+        return (self - self % divisor) / divisor
 
     def __format__(self, form: str) -> str:
         return "?"  # for what the rules say to a player

@@ -168,7 +168,8 @@ class Limits:
         """The advice for fields that may grow for ever."""
         return (
             f"Still growing: {self._shown(names, key)}{evidence}. If that has no end, bound it: "
-            f"keep only a difference, cap it, or move it from the {self.holder} to a tally with t.count. "
+            f"keep only a difference, move it from the {self.holder} to a tally with t.count, or cap it, which makes "
+            "another game. "
             "Otherwise try smaller settings"
         )
 

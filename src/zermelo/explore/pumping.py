@@ -9,7 +9,7 @@ This only decides which way a game is solved. No bound on an answer rests on it.
 
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from zermelo.explore.counters import BoundAhead, Counter, Undecided, from_start
 from zermelo.explore.outlook import Outlook, Trail, Ways
@@ -18,6 +18,9 @@ from zermelo.model import Model
 from zermelo.model.points.base import GameWithPoints
 from zermelo.rules.following import Follower, Guide, LeaveRules
 from zermelo.rules.turn import EVERYTHING, listed
+
+if TYPE_CHECKING:
+    from zermelo.model.points.game import PointGame
 
 _ENDS_TRIED = 3  # the last positions of a trail, at which a stretch may end
 # Rules may treat a counter otherwise than a number, as by `isinstance`, so the stretch is also played with numbers.
@@ -70,7 +73,7 @@ class _Stretch(Guide):
         self._fixed = model.fixed
         self._has_points = isinstance(model.game, GameWithPoints)
         if self._has_points:
-            self._game = self._game.apart()
+            self._game = cast("PointGame", model.game).apart()
             self._fixed = type(model.fixed)(self._game, model.fixed.by_player)
 
     def repeats_for_ever(self) -> bool:

@@ -163,10 +163,6 @@ class Part:
             return network.first[:-1]
         own, other = (self._objective(end * self.plays_safe) for end in (LOW, HIGH))
         is_other = (graph.chooser == 1) & self.goal.is_opposed
-        choice, best = (
-            np.where(is_other, other.choice, own.choice),
-            np.where(is_other[network.source], other.best, own.best),
-        )
         if not graph.has_chance and not graph.has_payoffs and self.goal.objective == OWN_PAYOFF:
             return np.where(is_other, *(self._quickest(end * self.plays_safe) for end in (HIGH, LOW)))
         best = np.where(is_other[network.source], other.best, own.best)
@@ -279,7 +275,7 @@ class Part:
         graph, optimiser = problem.graph, Optimiser(problem, RATIONALS, self.context, hurries)
         try:
             if graph.deciders or problem.must_finish or problem.opposed:
-                return optimiser.bounded(tells_ties_apart=False)
+                return optimiser.bounded_roughly()
             values, every = bounded_chain(problem, self.context), graph.network.every_edge()  # with errors of any size
             infinite = np.where(np.isfinite(values.middle), 0, values.middle)
             return Play(graph.network.first_edge(every), every, values, infinite)

@@ -32,16 +32,21 @@ class Optimiser:
         self._floats: BoundedPlay | None = None
         self._floats_failed = False
 
-    def bounded(self, tells_ties_apart: bool = True) -> Play:
+    def bounded(self) -> Play:
         """Best play to within the error bound. Raises `Unproven` if floats cannot show it."""
         floats = self._bounded()
         is_certain = self._is_certain(floats)
         play = Play(floats.choice, floats.best, floats.values, is_certain=is_certain)
-        if tells_ties_apart and not is_certain:
+        if not is_certain:
             from zermelo.solvers.bounded.long_shots import tell_apart
 
             play.is_sharp = tell_apart(self.problem, play, self._tied(play.best), self.context)
         return self._play(play)
+
+    def bounded_roughly(self) -> Play:
+        """The same, without the work of telling apart options that floats hold to be tied."""
+        floats = self._bounded()
+        return self._play(Play(floats.choice, floats.best, floats.values, is_certain=False))
 
     @property
     def has_floats(self) -> bool:

@@ -274,7 +274,7 @@ class FrontierBackend(FromViews):
 
         best = self._best()
         played = best[0] if len(best) == 1 else self.in_region(chosen, best.__contains__)
-        return played if played in best else best[0]  # type: ignore[return-value]
+        return played if played in best else best[0]
 
     def ties_matter(self) -> bool:
         return False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
@@ -195,7 +196,9 @@ def decision_with(view: View, variables: Mapping[str, Any]) -> tuple[Any, list[i
     start, found = Reached((*view.position, None), view.player if view.solved.outline.tracks_players else 0), []
     wanted = {name: _loosely(value) for name, value in variables.items()}
     try:
-        for here, tree in PointWalk(view.graphs.models.points(), start):
+        for here, tree in (walk := PointWalk(view.graphs.models.points(), start)):
+            if walk.edges > view.graphs.request.horizon:
+                raise CannotMerge("the step has no last point")
             if isinstance(tree, Event) and tree.seat != CHANCE:
                 values = variables_at(view, here.place)
                 if all(name in values and _loosely(values[name]) == value for name, value in wanted.items()):
@@ -237,7 +240,9 @@ def _looked_up(view: View, variables: Mapping[str, Any]) -> Any:
             return None
         if graph.points.node_of((*place, view.player) if graph.tracks_players else place) is not None:
             return place
-    return None
+    # In a step with no last point, one that lies beyond the explored part is explored from.
+    is_open = view.graphs.request.horizon < math.inf and tuple not in map(type, variables.values())
+    return place if is_open else None
 
 
 def _loosely(value: Any) -> Any:
