@@ -70,7 +70,13 @@ def test_the_summary_says_when_to_stop():
 
 def test_json():
     document = summary_json(solved(unbounded.doubles))
-    assert document["value"] | {"float": 0, "low": 0} == {"exact": None, "float": 0, "conjectured": True, "low": 0, "high": None}
+    assert document["value"] | {"float": 0, "low": 0} == {
+        "exact": None,
+        "float": 0,
+        "conjectured": True,
+        "low": 0,
+        "high": None,
+    }
     assert document["conjectured"] and all(move["conjectured"] for move in document["moves"])
     document = summary_json(solved(unbounded.deuce))
     assert "conjectured" not in document["win"] and document["draw"]["exact"] is None

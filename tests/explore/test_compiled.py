@@ -226,7 +226,7 @@ def test_a_program_on_the_command_line_compiles():
 @pytest.mark.parametrize(("start", "following"), [("()", "x + (1,)"), ("1", "x << 100"), ("''", "x + 'ab'")])
 def test_a_field_that_swells_is_refused_before_it_fills_the_memory(start, following):
     with pytest.raises(TooLarge, match="Still growing: x"):
-        solve(game_from(f"@game\ndef rules(t, x={start}):\n    return t.again({following})"))
+        solve(game_from(f"@game\ndef rules(t, x={start}):\n    return t.again({following})"), exact=True)
 
 
 def test_a_call_into_the_standard_library_is_blamed_on_the_rules():

@@ -1,10 +1,12 @@
-"""Games that grow without end are refused promptly and by name, and games that are only large are not."""
+"""Games that grow without end are told from those that are only large, and a refusal names what grows."""
+
+from dataclasses import replace
 
 import pytest
 from both_explorers import game_from
 from insides import tuned
 
-from zermelo import TooLarge, game, solve
+from zermelo import Conjecture, TooLarge, game, solve
 from zermelo.explore.limits import Limits
 from zermelo.graph.keys import ListedKeys
 from zermelo.support.tuning import Tuning
@@ -64,9 +66,11 @@ def logged(t, log="", *, longest=None):
     return t.again(log + t.chance("HT") * 10)
 
 
-def test_a_history_is_refused_though_the_search_is_nowhere_near_its_limit():
+def test_a_history_stops_the_search_though_that_is_nowhere_near_its_limit():
     with pytest.raises(TooLarge, match=r"grown by more than 5,000 items.*Still growing: log"):
-        tuned(logged, STEERS_AT_ONCE)
+        tuned(logged, STEERS_AT_ONCE, exact=True)
+    value = tuned(logged, replace(STEERS_AT_ONCE, horizons=(500,))).value
+    assert type(value) is Conjecture and value == 0
 
 
 def test_steering_keeps_to_the_fixed_strategies():

@@ -274,7 +274,12 @@ def test_a_fault_deep_in_a_loop_names_the_real_line_and_events():
 def test_a_counter_that_grows_for_ever_is_named(body, name, monkeypatch):
     monkeypatch.setattr(checks, "MAX_ROUNDS", 2_000)
     with pytest.raises(TooLarge, match=rf"Still growing: {name}\b.*t\.count"):
-        solve(rules_from(body))
+        solve(rules_from(body), exact=True)
+
+
+def test_a_loop_with_a_counter_that_grows_for_ever_has_a_conjectured_mean():
+    mean = solve(rules_from("throws = 1\nwhile t.roll(6) != 6:\n    throws += 1\nreturn t.end(throws)")).value
+    assert repr(mean).startswith("Conjecture") and float(mean) == pytest.approx(6, rel=1e-12)
 
 
 def test_a_long_bounded_loop_is_not_taken_for_one():

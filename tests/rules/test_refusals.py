@@ -226,7 +226,7 @@ def raw_tennis(t, mine=0, theirs=0):
 
 @game
 def no_barrier(t, lives=1, x=0):
-    return t.again(lives, x + 1 if t.flip() else x - 1)
+    return t.again(lives, int(x) + 1 if t.flip() else x - 1)  # int() hides from the proof that this has no end
 
 
 @in_both_explorers
@@ -245,7 +245,7 @@ def test_running_out_of_memory_in_the_rules_is_no_fault_of_theirs():
 def test_a_runaway_game_is_refused_before_memory_runs_out():
     script = (
         "import resource; resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))\n"
-        "from test_refusals import no_barrier, solve; solve(no_barrier)"
+        "from test_refusals import no_barrier, solve; solve(no_barrier, exact=True)"
     )
     ran = subprocess.run(
         [sys.executable, "-c", script], cwd=__file__.rpartition("/")[0], capture_output=True, text=True

@@ -1,4 +1,4 @@
-"""Games with no last position get a proven bound, a marked conjecture or a refusal, and finite games never go that way."""
+"""Games with no last position get a proven bound, a conjecture or a refusal. Finite games never go that way."""
 
 import math
 from contextlib import suppress
@@ -107,7 +107,10 @@ def test_when_to_stop():
     far = solution.at(purse=10**6)
     assert far.move == "stop" and is_conjectured(far.moves["roll"], Fraction(5, 6) * (10**6 + 7))
     rule = solution.rule()
-    assert str(rule) in ("If purse is at least 35, stop.\nOtherwise roll.", "If purse is at most 34, roll.\nOtherwise stop.")
+    assert str(rule) in (
+        "If purse is at least 35, stop.\nOtherwise roll.",
+        "If purse is at most 34, roll.\nOtherwise stop.",
+    )
     assert is_bounded(rule.value, solution.value) and type(rule.cost) is Conjecture
     assert float(solution.value) in simulate(unbounded.doubles, 2_000, strategies={0: rule}, seed=1).expected("payoff")
 
@@ -283,7 +286,9 @@ def test_seeing_and_fixed_strategies():
         return t.win() if t.choose("ab", seeing=None) == secret else t.again(tries + 1) if t.flip() else t.lose()
 
     assert is_bounded(quickly(guess).win, Fraction(4, 5))
-    stubborn = quickly(game(lambda t, n=0: t.again(n + t.choose((1, 10**6))) if t.flip() else t.end(n)), strategies={0: lambda _: 1})
+    stubborn = quickly(
+        game(lambda t, n=0: t.again(n + t.choose((1, 10**6))) if t.flip() else t.end(n)), strategies={0: lambda _: 1}
+    )
     assert is_conjectured(stubborn.value, 1) and is_conjectured(stubborn.after(True).moves[10**6], 10**6 + 1)
 
 

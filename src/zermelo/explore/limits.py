@@ -36,7 +36,7 @@ MAX_EDGES = 2**31 - 2**24  # edges are numbered in 32 bits
 _BYTES_PER_POSITION = {"plain": 1_000, "compiled": 200}
 _BYTES_PER_EDGE = 50
 _ALWAYS_FITS, _SHORT_DIGITS = 50_000, 18
-_DIGITS_PER_EDGE = 20  # of a chance or a score, which cost as much to explore and solve as one more edge
+_DIGITS_PER_EDGE = 20  # of a chance or a score, or bytes of a long position, which cost as much as one more edge
 _SHARE_OF_MEMORY = 0.8  # the share that a game in stages may take
 _LEEWAY = 200  # how many times more a field may grow where the user has set the limit
 _GRADUAL_BYTES = 200  # a field that was so much longer than at the start before it passed its limit has not just jumped
@@ -71,15 +71,17 @@ class Limits:
         """Whether the game looks endless, judged by so much `work` from the positions that have been found."""
         return growth_of(self._model or model_of(self.game), keys, self.values_of, self._tuning, work)
 
-    def is_past_horizon(self, edges: int, labels: list[Label], is_plain: bool = False) -> bool:
-        """Whether a search has done the work that its horizon allows. New chances and scores cost more than edges."""
+    def is_past_horizon(self, positions: int, edges: int, labels: list[Label], is_plain: bool = False) -> bool:
+        """Whether a search has done the work that its horizon allows. Labels and long positions count too."""
         tuning, horizon = self._tuning, self.horizon
         if horizon == math.inf:
             return False
         if is_plain and horizon > tuning.plain_horizon:
             horizon = max(tuning.plain_horizon, horizon / tuning.plain_slowness)
         digits = max(map(_digits, labels[-4:]), default=0)
-        return edges > horizon or len(labels) * (tuning.edges_per_label + digits / _DIGITS_PER_EDGE) > self.horizon
+        other = len(labels) * (tuning.edges_per_label + digits / _DIGITS_PER_EDGE)
+        other += positions * max(0, self._longest - length(self.game.start) - _GRADUAL_BYTES) / _DIGITS_PER_EDGE
+        return edges > horizon or other > self.horizon
 
     def check(self, engine: str, keys: Keys, labels: list[Label], edges: int, depth: int) -> None:
         """Refuse a game that has passed a limit."""

@@ -37,10 +37,10 @@ class PlainListing:
         """
         try:
             return self._run(edges, looks_ahead)
-        except TooLarge:
+        except TooLarge as refusal:
             if self._limits.horizon == math.inf or not self.moves.root:
                 raise
-            self._limits.effort.has_met_limit = True  # a search with a horizon ends there instead
+            self._limits.effort.limit_met = str(refusal)  # a search with a horizon ends there instead
             return Status.DONE
 
     def _run(self, edges: float, looks_ahead: bool) -> Status:
@@ -49,7 +49,7 @@ class PlainListing:
             looks = looks_ahead and number and (number < _ALWAYS_LOOKED_AT or not number % _BETWEEN_LOOKS)
             if looks and self._looks_large(edges):
                 break
-            if number and self._limits.is_past_horizon(len(moves.target), moves.labels.table, is_plain=True):
+            if number and self._limits.is_past_horizon(number, len(moves.target), moves.labels.table, is_plain=True):
                 return Status.DONE
             if number == self._depth_end:
                 self._depth, self._depth_end = self._depth + 1, len(keys)

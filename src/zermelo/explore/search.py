@@ -135,7 +135,9 @@ class Search:
                     limits.check("compiled", listing.keys, model.labels.table, listing.edges, listing.depth)
                     context.report(f"Exploring: {len(listing.keys):,} positions")
                     yield Status.PAUSED
-                    if status is Status.DONE or limits.is_past_horizon(listing.edges, model.labels.table):
+                    if status is Status.DONE or limits.is_past_horizon(
+                        listing.explored, listing.edges, model.labels.table
+                    ):
                         status = Status.DONE
                         is_large = self._compile or listing.edges > context.tuning.compile_after_edges
                         is_large = is_large or listing.explored < len(listing.keys)

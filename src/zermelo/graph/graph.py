@@ -56,7 +56,7 @@ class Effort:
 
     seconds: float = 0  # of exploring
     solving_seconds: float = 0
-    has_met_limit: bool = False  # whether a limit stopped a search before its horizon
+    limit_met: str = ""  # the refusal, if a limit stopped a search before its horizon
     not_compiled: str = ""  # why the rules ran as plain Python
     not_merged: str = ""  # why the ways through a step were not merged
     not_staged: str = ""  # why the game was not solved in stages

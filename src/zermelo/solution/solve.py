@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
-from zermelo.errors import SettingError, StillGrowing, ZermeloError
+from zermelo.errors import SettingError, StillGrowing, TooLarge, ZermeloError
 from zermelo.model.features import Feature
 from zermelo.model.reading.watching import watching
 from zermelo.rules.game import Game, Position
@@ -135,10 +135,13 @@ def _backends(request: Request, starts: list[Position]) -> Sequence[Backend]:
         module, function = _SOLVERS[plan.plan_for(request, met).name]
         try:
             found = getattr(import_module(f"zermelo.solution.{module}"), function)(request, starts)
-        except StillGrowing:
+        except StillGrowing as refusal:
             found = Met({Feature.ENDLESS})
             if found <= met or request.max_positions or plan.refusal_for(plan.declared_in(request) | met | found):
                 raise
+            if request.exact:
+                mend = "It has no exact answer. Leave out exact=True (--exact) for one within a proven bound."
+                raise TooLarge(f"{refusal}\n{mend}") from None
         if not isinstance(found, frozenset):
             return found
         assert not found <= met, "a kind of solution has stopped at a feature that it takes"

@@ -230,6 +230,8 @@ class Inquiry:
     def refusal(self, reason: str) -> TooLarge:
         game, (limits, growth) = self.region.graphs.game, _growth(self.region)
         advice = f" {limits.bounding(growth.fields, growth.largest)}." if growth.fields else ""
+        if limit := self.region.graph.effort.limit_met:
+            advice = f" No more can be explored:\n{limit}"
         proven = range_text(*self.span) if self.question.is_number else "not proven"
         return TooLarge(
             f"{game.source}: {game.name} seems to have no last position. From the nearest "

@@ -52,12 +52,6 @@ _REMEMBERED_MOVES = 1 << 16
 
 def solve_to_frontier(request: Request, starts: list[Position]) -> list[FrontierBackend]:
     """The solution from each of several positions. A game whose value has no answer is refused at once."""
-    game = request.game
-    if request.exact:
-        raise TooLarge(
-            f"{game.source}: {game.name} seems to have no last position, so it has no exact answer. Leave out "
-            "exact=True (--exact) for one within a proven bound, or cap whatever is still growing."
-        )
     regions = Regions(Region(RegionGraphs(request), Spot(starts[0], 0)))
     backends = [FrontierBackend(regions, Spot(start, 0)) for start in starts]
     for backend in backends:

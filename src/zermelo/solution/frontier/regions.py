@@ -167,7 +167,8 @@ class Region:
         """Explore as far as the next horizon, unless a limit comes first."""
         try:
             self._explore()
-        except TooLarge:
+        except TooLarge as refusal:
+            self.graph.effort.limit_met = str(refusal)
             self._horizons.clear()
 
     def holding(self, part: Part, choice: Array, read: Callable[[Moment, int, int], Any]) -> RegionGraphs:
@@ -198,7 +199,7 @@ class Region:
             refuse_endless_scoring(graph)
         self.graph, self._parts = graph, dict[float, Part]()
         graphs.tallies.update(dict.fromkeys(graph.tallies))
-        if self.is_complete or graph.effort.has_met_limit:
+        if self.is_complete or graph.effort.limit_met:
             self._horizons.clear()
         self.walk = self.holding(self.part, self.part.graph.network.first, lambda *_: math.nan)  # for the shape alone
         graphs.solved = graphs.solved or self.walk.solved  # which marks later searches as not the first
