@@ -77,7 +77,7 @@ class Limits:
         if horizon == math.inf:
             return False
         if is_plain and horizon > tuning.plain_horizon:
-            horizon = max(tuning.plain_horizon, horizon / tuning.plain_slowness)
+            horizon = max(tuning.plain_horizon, horizon / tuning.plain_horizon_ratio)
         digits = max(map(_digits, labels[-4:]), default=0)
         other = len(labels) * (tuning.edges_per_label + digits / _DIGITS_PER_EDGE)
         other += positions * max(0, self._longest - length(self.game.start) - _GRADUAL_BYTES) / _DIGITS_PER_EDGE

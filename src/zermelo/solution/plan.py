@@ -44,6 +44,7 @@ _NOT_IN_MEANS = {
     **dict.fromkeys(_ADVICE, "{question} does not cover play for a mean a step. " + _COMPARE),
 }
 _NOT_WITHOUT_END = {
+    "chance": "Events are for games with a last position, which {game} lacks. Count the event in a tally instead.",
     "remoteness": 'Remoteness is for games with a last position, which {game} lacks. Ask for expected("steps").',
     "mistakes": "{question} lists every decision, and {game} has no last position. " + _COMPARE,
 }

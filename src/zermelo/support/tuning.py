@@ -38,7 +38,7 @@ class Tuning:
     horizons: tuple[int, ...] = (8_000, 200_000, 2_000_000, 12_000_000)  # the last takes about a gigabyte
     conjecture_edges: int = 200_000  # a few seconds' work, before which no conjecture is made
     plain_horizon: int = 100_000  # as long a wait, for rules that run as plain Python
-    plain_slowness: float = 10  # past that, their horizons are so many times nearer
+    plain_horizon_ratio: float = 10  # past that, their horizons are so many times nearer
     edges_per_label: float = 20  # what each different chance or score costs, since Python handles it
     exact_part_edges: int = 50_000  # where floats fail on a larger part, exact work would be a long wait
     # A part with fewer layers may not yet have come to where the game is decided, so a steady figure says little.
