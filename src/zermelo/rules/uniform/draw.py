@@ -9,11 +9,14 @@ import math
 import sys
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Number, Real
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from zermelo.algebra.meant import Meant
-from zermelo.algebra.numbers import Symbolic
+from zermelo.algebra.meant import Meant, fraction_of
+from zermelo.algebra.numbers import Symbolic, is_residue
+from zermelo.algebra.regions.chances import by_sign
+from zermelo.algebra.regions.forms import Form
 from zermelo.rules.spreads import UNEVEN
 from zermelo.rules.uniform.ledger import Exact, Group, Ledger, Unit, inexact
 from zermelo.rules.uniform.showing import is_only_shown
@@ -120,6 +123,11 @@ class Draw:
 
     def _compared(self, other: Any, sign: int, if_equal: bool) -> Any:
         """Whether `sign * (self - other)` is positive."""
+        if type(other) in (float, int) and len(self.terms) == 1:  # as in most simulations, where it must cost little
+            [(unit, factor)] = self.terms.items()
+            form, ledger = _against(self.constant, factor, other, sign), unit.group.turn._ledger
+            if form and ledger and ledger.is_alone(unit):
+                return ledger.look(unit.group, by_sign(unit.group.region, form), None)
         if type(other) is not Draw:
             if isinstance(other, float) and not math.isfinite(other):
                 return sign * other < 0
@@ -215,6 +223,15 @@ class Draw:
 
 
 Real.register(Draw)
+
+
+@lru_cache(maxsize=1 << 14, typed=True)
+def _against(constant: Exact, factor: Exact, other: float, sign: int) -> Form | None:
+    """A form with the sign of `sign * (constant + factor * x - other)`; None unless `other` is a simple fraction."""
+    if (exact := fraction_of(other)) is None or is_residue(other):
+        return None
+    gap = constant - exact
+    return sign * gap.numerator * factor.denominator, sign * factor.numerator * gap.denominator
 
 
 def _number(constant: Exact, terms: dict[Unit, Exact]) -> Draw | float:

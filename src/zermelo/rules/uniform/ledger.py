@@ -116,17 +116,21 @@ class Ledger:
         """The refusal that has led to an error, as where NumPy has replaced it with its own; or else the error."""
         return error if self._refusal is None else self._refusal.with_traceback(error.__traceback__)
 
+    def is_alone(self, unit: Unit) -> bool:
+        """Whether a unit may be looked at, depends on no other, and has no value."""
+        return unit.group in self.groups and len(unit.group.units) == 1 and unit.sample is None
+
     def is_positive(self, constant: Exact, terms: Terms) -> bool:
         group = self._joined(terms)
         split = self._measured(by_sign, group.region, group.form(constant, terms)[0])
         sample = _sample(constant, terms)
-        return bool(self._look(group, split, None if sample is None else sample > 0))
+        return bool(self.look(group, split, None if sample is None else sample > 0))
 
     def whole_part(self, constant: Exact, terms: Terms) -> int:
         group = self._joined(terms)
         split = self._measured(by_whole_part, group.region, *group.form(constant, terms))
         sample = _sample(constant, terms)
-        return self._look(group, split, None if sample is None else sample // 1)
+        return self.look(group, split, None if sample is None else sample // 1)
 
     def flip(self, unit: Unit, chance: Any) -> bool:
         """Compare a new unit with a formula. No region can say how that went, so the unit cannot be used again."""
@@ -172,7 +176,7 @@ class Ledger:
                 self._too_intricate()
         return group
 
-    def _look(self, group: Group, split: Split, sampled: int | None) -> int:
+    def look(self, group: Group, split: Split, sampled: int | None) -> int:
         """Make the event that picks an outcome. What earlier events have settled makes none."""
         outcomes = split.outcomes
         if len(outcomes) == 1 and not group.is_new:
