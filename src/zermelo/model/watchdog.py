@@ -6,6 +6,7 @@ that has no end of its own: a `while`, or a `for` over an endless iterator from 
 
 import ast
 import ctypes
+import gc
 import itertools
 import sys
 import threading
@@ -72,7 +73,7 @@ class _Watchdog(threading.Thread):
     def run(self) -> None:
         since: dict[FrameType, tuple[float, int]] = {}  # when each frame of the rules was first seen, and the memory
         while not self._stopped.wait(_SECONDS_BETWEEN_LOOKS):
-            stack = _stack(sys._current_frames().get(self._watched))
+            stack = self._watched_stack()
             # Frames inside Zermelo's innermost one have called no verb, and started no other solve.
             inside = list(itertools.takewhile(lambda frame: is_users(frame.f_code.co_filename), stack))
             if inside and stack[len(inside) :] and inside[-1] not in self._callers:
@@ -82,6 +83,16 @@ class _Watchdog(threading.Thread):
                     return
             else:
                 since = {}
+
+    def _watched_stack(self) -> list[FrameType]:
+        """Python 3.11 can crash if it collects garbage while it makes the objects for another thread's frames."""
+        collects = gc.isenabled()
+        gc.disable()
+        try:
+            return _stack(sys._current_frames().get(self._watched))
+        finally:
+            if collects:
+                gc.enable()
 
     def _stops(self, frame: FrameType, since: dict[FrameType, tuple[float, int]], now: tuple[float, int]) -> bool:
         started, memory = since[frame] = since[frame][0], since[frame][1] or now[1]
