@@ -177,4 +177,28 @@ def test_what_a_search_does_not_take_is_refused(tmp_path):
 
 def test_a_hopeless_search_is_refused_early():
     with pytest.raises(TooLarge, match=r"about 10\^\d+ positions, and no quick win"):
-        tuned(boards.domineering(n=12), Tuning(hopeless_after_ways=3_000, estimate_ways=1), search=True)
+        tuned(boards.domineering(n=12), Tuning(hopeless_after_ways=3_000, estimate_ways=800), search=True)
+
+
+@game(players=2)
+def first_of_a_set(t, pile=frozenset(), left=9):
+    """Which number comes first in the pile depends on its order, which compiled rules do not keep."""
+    if not left:
+        return t.win() if [each for each in pile][0] % 3 else t.lose()  # noqa: C416, RUF015
+    return t.pass_turn(pile | {left * 8 + t.choose((0, 1, 2)) * 73}, left - 1)
+
+
+@pytest.mark.parametrize("rules", [boards.hex_game(n=3), first_of_a_set(left=7)], ids=["hex", "order"])
+def test_rules_that_see_the_order_of_a_set_are_searched_as_python_with_advice(rules):
+    searched = tuned(rules, Tuning(compile_after_edges=100), search=True)
+    assert "the order of a frozenset" in searched.explain()
+    check_alike(searched, solve(rules, search=False, compile=False), False)
+    assert searched.verify()
+
+
+def test_a_late_position_of_a_huge_game_is_answered_without_its_start():
+    solution = tuned(games.connect_four(width=8, height=7), Tuning(hopeless_after_ways=1e4, hopeless_positions=1e99))
+    late = solution.after(3, 3, 4, 4)
+    assert (late.value, late.remoteness, late.move) == (1, 3, 2)
+    with pytest.raises(TooLarge, match="needs every position"):
+        solution.table()

@@ -1,14 +1,16 @@
 """Guess how large a game is, from the start of its listing and some random plays. No answer rests on the guess.
 
 Knuth's estimate gives the number of lines of play of each length. Several lines lead to one position, and how many more
-do so with each step is carried on from the layers that have been listed.
+do so with each step is carried on from the layers that have been listed. Nor can there be many more positions than
+the values of their parts allow.
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
+from contextlib import suppress
 from itertools import pairwise
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +25,9 @@ from zermelo.support.kernel import Array
 from zermelo.support.tuning import Tuning
 
 _LONGEST_PLAY = 400  # steps
+_LINES, _OVERTIME = 6, 3  # past its work, the sample goes on with two lines until it has done so many times as much
+_FREELY_MERGING = 0.3  # with a larger excess a step, moves can be made in any order, and it grows in proportion
+_VARIETY_SAMPLE = 300
 _LARGEST = 1e200
 
 
@@ -47,40 +52,78 @@ def listed_layers(root: Array, first: Array, target: Array) -> list[tuple[int, i
     return [each for each in layers if each[1]]
 
 
+def estimated_afresh(model: Model, start: Key, tuning: Tuning) -> Size | None:
+    """The same as `estimated`, where no listing has been begun."""
+    moves = Moves([start])
+    with suppress(ZermeloError, CannotMerge):
+        while len(moves.root) < len(moves.keys) and len(moves.target) < 2 * tuning.estimate_ways:
+            if model.extend(moves, Patience(tuning.affordable_ways)) is not Status.DONE:
+                return None
+        if len(moves.root) == len(moves.keys):
+            return Size(len(moves.keys), len(moves.target))
+        return estimated(model, start, listed_layers(*map(np.array, (moves.root, moves.first, moves.target))), tuning)
+    return None
+
+
 def estimated(model: Model, start: Key, layers: list[tuple[int, int]], tuning: Tuning) -> Size | None:
     """The size of the game from `start`; None if random play goes round, goes on and on, or meets a fault."""
+    met: list[Key] = []
     try:
-        lines = _lines_of_play(model, start, tuning)
+        lines = _lines_of_play(model, start, tuning, met)
     except (ZermeloError, CannotMerge):
         return None
     if lines is None:
         return None
     sizes, known = [1.0, *(float(new) for _, new in layers)], len(layers)
-    excess = [0.0, *(edges / new - 1 for edges, new in layers)]  # of the edges into a layer over its positions
-    power = 1.0
-    if known > 4 and (halfway := excess[(known + 1) // 2] + excess[(known + 2) // 2]):
-        power = min(1, max(0, math.log2(2 * excess[-1] / halfway or 1)))
-    slope, since = (excess[-1], known - 1) if known > 2 else (0.5, 1)
+    # The edges into a layer exceed its positions by this share, after so many steps past the first.
+    excess, since = (sum(edges / new - 1 for edges, new in layers[-2:]) / 2, known - 1.5) if known > 2 else (0.5, 1)
+    power = 1 if excess > _FREELY_MERGING * since else 0.65
     for depth in range(known + 1, len(lines)):
-        merging = 1 + slope * ((depth - 1) / since) ** power
+        merging = 1 + excess * ((depth - 1) / since) ** power
         sizes.append(min(_LARGEST, sizes[-1] * lines[depth] / lines[depth - 1] / merging))
     branching = [later / earlier for earlier, later in pairwise(lines)]
-    return Size(sum(sizes), sum(size * max(1, ways) for size, ways in zip(sizes, branching, strict=False)))
+    edges = sum(size * max(1, ways) for size, ways in zip(sizes, branching, strict=False))
+    share = min(1, max(sum(sizes[: known + 1]), _variety(met)) / sum(sizes))
+    return Size(share * sum(sizes), share * edges)
 
 
-def _lines_of_play(model: Model, start: Key, tuning: Tuning) -> list[float] | None:
-    """For each number of steps, a figure in proportion to how many lines of play go on for so long."""
-    random, lines, ways = Random(0), defaultdict[int, float](float), 0
-    while ways < tuning.estimate_ways:
-        key, weight, met = start, 1.0, set[Key]()
-        while weight:
-            if key in met or len(met) > _LONGEST_PLAY:
+def _variety(keys: list[Key]) -> float:
+    """How many keys there would be if their parts varied independently, each as much as it does among these."""
+    counts = defaultdict[tuple[int, ...], Counter[Any]](Counter)
+    parts: list[tuple[tuple[int, ...], Any]] = [((), key) for key in keys[:: 1 + len(keys) // _VARIETY_SAMPLE]]
+    sampled = len(parts)
+    for place, part in parts:  # grows as it goes
+        if isinstance(part, tuple):
+            parts += [((*place, index), each) for index, each in enumerate(part)]
+        else:
+            counts[place][part] += 1
+    if any(len(each) > sampled / 5 for each in counts.values()):  # a part has more values than the sample can show
+        return math.inf
+    shares = [(count / sampled, count / each.total()) for each in counts.values() for count in each.values()]
+    return math.exp(min(math.log(_LARGEST), -sum(weight * math.log(share) for weight, share in shares)))
+
+
+def _lines_of_play(model: Model, start: Key, tuning: Tuning, met: list[Key]) -> list[float] | None:
+    """For each number of steps, how many lines of play seem to go on for so long, as far as the work allowed goes.
+
+    A few lines are drawn at each step from all that go on from the last few, so the sample lasts as long as the game.
+    The keys that they come to are added to `met`.
+    """
+    random, lines, ways = Random(0), [1.0], 0
+    sample: list[tuple[Key, ...]] = [(start,)]
+    while ways < _OVERTIME * tuning.estimate_ways:
+        longer = []
+        for line in sample:
+            if model.extend(moves := Moves(line[-1:]), Patience(tuning.affordable_ways)) is not Status.DONE:
                 return None
-            lines[len(met)] += weight
-            met.add(key)
-            if model.extend(moves := Moves([key]), Patience(tuning.affordable_ways)) is not Status.DONE:
-                return None
-            onward, ways = [~each for each in moves.target if each < 0], ways + len(moves.target)
-            weight = min(_LARGEST, weight * len(onward))
-            key = moves.keys[random.choice(onward)] if onward else key
-    return list(lines.values())
+            longer += [(line, moves.keys[~each]) for each in moves.target if each < 0]
+            ways += len(moves.target)
+        if not longer:
+            break
+        met += [key for _, key in longer]
+        lines.append(min(_LARGEST, lines[-1] * len(longer) / len(sample)))
+        drawn = random.sample(longer, min(len(longer), _LINES if ways < tuning.estimate_ways else 2))
+        if len(lines) > _LONGEST_PLAY or any(key in line for line, key in drawn):
+            return None
+        sample = [(*line, key) for line, key in drawn]
+    return lines

@@ -13,13 +13,15 @@ from typing import Any
 
 import numpy as np
 
-from zermelo.graph.effects import Labels
+from zermelo.graph.effects import NOTHING, Labels
 from zermelo.graph.keys import Key, ListedKeys
 from zermelo.model.features import Feature, Status
 from zermelo.model.model import Model, Watch
 from zermelo.model.obstacles import CannotSearch, CrowdedSearch
 from zermelo.model.tree import Event, Leaf, Tree
+from zermelo.rules.following import Ways
 from zermelo.rules.game import as_key
+from zermelo.rules.turn import CHANCE, EVERYTHING
 from zermelo.support.kernel import Array
 
 # The words of a row. `NAME` is alike for options that are alike, at any position, and only ever orders the moves.
@@ -69,9 +71,32 @@ class Brancher:
         """A key as a kernel holds it. This may add to the `width`."""
         return (self.keys.add(key),)
 
+    def key(self, words: Array) -> Key:
+        """The key that these words stand for."""
+        return self.keys[max(number := int(words[0]), ~number)]
+
+    def rows_of_one(self, number: int, way: int) -> Array | None:
+        """Rows for a step of one decision that take only one run of the rules, or None for any other step.
+
+        The first branch is the option numbered `way`. The second does nothing, and leads to the key `~number`, which
+        stands for the same position with all its options. So the score is the same, and seldom needs those.
+        """
+        model = self.model
+        if model.game._lists_moves:
+            return None
+        run = model.follow(self.keys[number], guide := Ways([way]))
+        if run.ending is None or len(guide.taken) != 1:
+            return None
+        if (offer := guide.taken[0]).seat == CHANCE or offer.seeing is not EVERYTHING:
+            return None
+        label = self.labels.index(1, model.effect(Leaf(run.ending, run.log), 0, True))
+        onward = 0 if (following := model.key_after(run.ending, 0)) is None else self.keys.add(following)
+        rest = [self.labels.index(1, NOTHING), 0, 0, 0, 0, ~number]
+        return np.array([[0, 0, 1, 2, offer.seat, 0], [label, 0, 0, 0, 0, onward], rest], np.int64)
+
     def help(self, source: Array) -> Array | None:
         """The rows at the key with these words; or None, if `code` can now do better than it did."""
-        return self._rows_at(int(source[0]))
+        return self._rows_at(max(number := int(source[0]), ~number))
 
     def pause(self, ways: int) -> None:
         """Do what is due now and then, after so many ways in all."""

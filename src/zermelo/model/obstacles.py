@@ -21,6 +21,10 @@ class OnlyInPython(Exception):
     """Compiled rules need a result from Python that cannot be remembered, so Python must run the whole step."""
 
 
+class SeesOrder(CannotCompile):
+    """Compiled rules in a search would go through a frozenset in a field, whose order is lost when it is packed."""
+
+
 class CannotSearch(Exception):
     """A search for a proof has met something that only a listing takes. The text is the obstacle."""
 

@@ -57,6 +57,13 @@ def _give(s: int, bound: int, rests_on: int) -> None:
 
 
 @inlined
+def _offer(frame: int, branch: int, score: int) -> None:
+    if score >= get(frame, at.BEST):
+        put(frame, at.BEST, score)
+        put(frame, at.BEST_BRANCH, branch)
+
+
+@inlined
 def _enter(s: int, frame: int) -> int:
     """Begin the test of a branch: of the decision that it leads to within its step, or of the next position."""
     branch, goal, width = get(frame, at.BRANCH), get(frame, at.GOAL), get(s, at.WIDTH)
@@ -66,7 +73,7 @@ def _enter(s: int, frame: int) -> int:
         return row.NEEDS_ROOM
     if not get(branch, row.FIRST):
         hashed = table.hash_of(key, width)
-        bounds = table.bounds_of(s, key, hashed)
+        bounds = table.bounds_of(s, key, hashed) if get(s, at.DEPTH) >= get(s, at.NAMES_MOVE) else table.NO_BOUNDS
         if table.lower(bounds) >= goal or table.upper(bounds) < goal:
             _give(s, table.lower(bounds) if table.lower(bounds) >= goal else table.upper(bounds), at.NOWHERE)
             return _GO_ON
@@ -105,13 +112,14 @@ def _enter(s: int, frame: int) -> int:
 @inlined
 def _list_choices(s: int, frame: int, decision: int) -> None:
     """Take what endings and the table say of a decision's branches, and list the others, unless one is enough."""
-    width, side, aim, best, count = get(s, at.WIDTH), get(frame, at.SIDE), get(frame, at.AIM), -FAR, 0
+    width, side, aim, count = get(s, at.WIDTH), get(frame, at.SIDE), get(frame, at.AIM), 0
     size = 8 * (row.KEY + width)
+    put(frame, at.BEST, -FAR)
     for index in range(get(decision, row.ARITY)):
         branch = get(frame, at.STEP) + size * (get(decision, row.FIRST) + index)
         if not get(branch, row.FIRST):
             if get(edge_of(s, branch), at.ENDS):
-                best = max(best, side * _before(edge_of(s, branch), 0))
+                _offer(frame, branch, side * _before(edge_of(s, branch), 0))
                 continue
             hashed = table.hash_of(branch + 8 * row.KEY, width)
             table.fetch(s, hashed)
@@ -120,7 +128,7 @@ def _list_choices(s: int, frame: int, decision: int) -> None:
         count += 1
     kept = 0
     for index in range(count):
-        if best >= aim:
+        if get(frame, at.BEST) >= aim and get(s, at.DEPTH) >= get(s, at.NAMES_MOVE):
             break
         branch = get(choice_at(frame, index), at.CHOICE)
         if not get(branch, row.FIRST):
@@ -128,14 +136,13 @@ def _list_choices(s: int, frame: int, decision: int) -> None:
             one = side * _before(edge_of(s, branch), table.lower(bounds))
             other = side * _before(edge_of(s, branch), table.upper(bounds))
             if min(one, other) >= aim or max(one, other) < aim:
-                best = max(best, min(one, other) if one >= aim else max(one, other))
+                _offer(frame, branch, min(one, other) if one >= aim else max(one, other))
                 continue
         put(choice_at(frame, kept), at.CHOICE, branch)
         put(choice_at(frame, kept), at.PRIORITY, ordering.priority(s, frame, branch))
         put(choice_at(frame, kept), at.SAMPLE_SUM, 0)
         kept += 1
-    put(frame, at.BEST, best)
-    put(frame, at.CHOICE_COUNT, 0 if best >= aim else kept)
+    put(frame, at.CHOICE_COUNT, 0 if get(frame, at.BEST) >= aim else kept)
 
 
 @inlined
@@ -167,7 +174,7 @@ def _take_result(s: int, frame: int) -> None:
     ordering.count_as_played(s, branch, -1)
     if score >= get(frame, at.AIM):
         ordering.credit_cutoff(s, frame, index)
-    put(frame, at.BEST, max(get(frame, at.BEST), score))
+    _offer(frame, branch, score)
     put(frame, at.LOW, min(get(frame, at.LOW), get(s, at.RESTS_ON)))
     put(frame, at.NEXT, index + 1)
     put(s, at.STATE, at.CHOOSING)

@@ -16,6 +16,8 @@ FAR = 1 << 27
 (WAYS, SAMPLED_WAYS, POSITIONS, PAUSE_AT, DEEPEST) = range(28, 33)  # counts of the work so far
 (SEED, SAMPLE_UNTIL, SAMPLE_INDEX, SAMPLE_ROUNDS, SAMPLE_TOTAL, SAMPLE_SIGN, SAMPLE_STEPS, SAMPLE_KEY) = range(33, 41)
 (SAMPLE_FROM, SAMPLE_SHARE, MOST_SAMPLED) = range(41, 44)  # as in `Tuning`
+# Whether the first test looks for its move even if the table has its bound; and the handed row to test first, if not 0.
+(NAMES_MOVE, ADVISED) = range(44, 46)
 
 # Then come areas of fixed size, which only order the moves.
 PLIES, NAME_BITS, HISTORY_BITS = 256, 12, 16
@@ -30,7 +32,7 @@ WORDS = HISTORY + (1 << HISTORY_BITS)
 
 # A frame is the test of one decision. Its GOAL is in seat 0's terms, and its AIM and BEST in the chooser's.
 (BRANCH, STEP, TOP, GOAL, PLAYER, HASH, OPEN_INDEX, BEGAN) = range(8)
-(SIDE, AIM, BEST, CHOICES, CHOICE_COUNT, NEXT, LOW), FRAME_WORDS = range(8, 15), 16
+(SIDE, AIM, BEST, BEST_BRANCH, CHOICES, CHOICE_COUNT, NEXT, LOW), FRAME_WORDS = range(8, 16), 16
 # A choice is a branch that is still to be tested, with its priority and what random plays have made of it.
 (CHOICE, PRIORITY, SAMPLE_SUM), CHOICE_WORDS = range(3), 3
 NOWHERE = 1 << 60  # in place of the index of an open test

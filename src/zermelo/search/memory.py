@@ -57,6 +57,16 @@ class Memory:
         first = (int(self.registers[row.SOURCE]) - self._rows_address) // 8
         return self._rows[first : first + self.width]
 
+    def goal(self) -> int:
+        """The goal of the test that the kernel has stopped in."""
+        return int(self._arrays[at.FRAMES][self.registers[at.DEPTH], at.GOAL])
+
+    def first_step(self) -> tuple[Array, int]:
+        """The rows of the finished first test, and the one by which its chooser has won it; or 0, if they have not."""
+        frame, size = self._arrays[at.FRAMES][0].tolist(), row.KEY + self.width
+        first, end, best = ((frame[each] - self._rows_address) // 8 for each in (at.STEP, at.CHOICES, at.BEST_BRANCH))
+        return self._rows[first:end].reshape(-1, size), (best - first) // size * (frame[at.BEST] >= frame[at.AIM])
+
     def widen(self, width: int) -> None:
         """Take longer keys. A test that was under way must begin again."""
         old, self.width = self.width, width

@@ -45,6 +45,8 @@ def count_as_played(s: int, branch: int, times: int) -> None:
 @inlined
 def priority(s: int, frame: int, branch: int) -> int:
     credit = get(s, _history(s, frame, branch))
+    if branch == get(frame, at.STEP) + 8 * (row.KEY + get(s, at.WIDTH)) * get(s, at.ADVISED):
+        return at.NOWHERE
     if get(branch, row.FIRST):
         return credit
     edge = edge_of(s, branch)
@@ -89,7 +91,7 @@ def begins_sampling(s: int, frame: int) -> bool:
     expected = get(s, at.MEAN_WAYS + ply) >> 10
     if not get(s, at.VISITS + ply) and ply < at.PLIES - 1:
         expected = get(s, at.MOST_SAMPLED)
-    if count < 2 or expected < get(s, at.SAMPLE_FROM) * count * count:
+    if count < 2 or not get(s, at.MOST_SAMPLED) or expected < get(s, at.SAMPLE_FROM) * count * count:
         return False
     put(s, at.SAMPLE_UNTIL, get(s, at.WAYS) + min(expected // get(s, at.SAMPLE_SHARE), get(s, at.MOST_SAMPLED)))
     put(s, at.SAMPLE_INDEX, 0)

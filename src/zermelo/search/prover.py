@@ -1,7 +1,10 @@
 """Run tests of positions' scores: serve the kernel whenever it stops, and keep what it learns for the next test."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,7 +17,11 @@ from zermelo.search import layout as at
 from zermelo.search.layout import FAR
 from zermelo.search.memory import Memory
 from zermelo.search.scores import TOO_FINE, Scoring
+from zermelo.support.kernel import Array
 from zermelo.support.tuning import Tuning
+
+if TYPE_CHECKING:
+    from zermelo.search.adviser import Adviser
 
 _WAYS_BETWEEN_PAUSES = {"plain": 2_000, "compiled": 30_000}  # each a few hundredths of a second, at most
 _DEEP = 200  # steps; a test that goes further may be missing a quick win
@@ -24,7 +31,15 @@ _SAMPLED_SHARE_OF_WORK = 8  # no decision gets more random play than the work so
 class Prover:
     """Tests the positions of one brancher. `look` is called now and then, and may raise to give a test up."""
 
-    def __init__(self, brancher: Brancher, scoring: Scoring, tuning: Tuning, look: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        brancher: Brancher,
+        scoring: Scoring,
+        tuning: Tuning,
+        look: Callable[[], None],
+        adviser: Adviser | None = None,
+    ) -> None:
+        self.adviser = adviser
         self.brancher, self._scoring, self._tuning, self._look = brancher, scoring, tuning, look
         self._memory = Memory(tuning)
         self._registers = registers = self._memory.registers
@@ -74,9 +89,12 @@ class Prover:
         return self._memory.bounds(words) if len(words) <= self._memory.width else (-FAR, FAR)
 
     def _run(self, key: Key, goal: int, until: float, if_deep: bool = False) -> int | None:
+        return self._test(list(self.brancher.words(key)), goal, until, if_deep)
+
+    def _test(self, words: list[int], goal: int, until: float, if_deep: bool = False) -> int | None:
         """A test's bound, or None once the ways have passed `until`: with `if_deep`, only where play is long."""
         memory, registers, brancher = self._memory, self._registers, self.brancher
-        words, status = list(brancher.words(key)), row.NEEDS_ROOM
+        status = row.NEEDS_ROOM
         self._take_labels()
         while True:
             if brancher.width > memory.width:
@@ -86,10 +104,7 @@ class Prover:
                 memory.begin(words, goal)
             status = memory.run()
             if status == row.NEEDS_HELP:
-                if (rows := brancher.help(memory.source())) is not None:
-                    memory.install(at.HANDED, rows)
-                    registers[at.HANDED_COUNT] = len(rows)
-                self._take_labels()
+                self._help()
                 continue
             self._check()
             if status == at.DONE:
@@ -101,12 +116,34 @@ class Prover:
             if self.ways >= until and (not if_deep or self.has_cycles or registers[at.DEEPEST] > _DEEP):
                 return None
 
+    def best_branch(self, words: list[int], goal: int) -> tuple[Array, int]:
+        """The rows of the step at a key, and the one by which its chooser wins a test; or 0, if they lose it."""
+        self._registers[at.NAMES_MOVE] = 1
+        self._test(words, goal, math.inf)
+        return self._memory.first_step()
+
+    def goes_on(self, branch: Array) -> bool:
+        """Whether a row leads to a position."""
+        return not (branch[row.FIRST] or self._edges[branch[row.LABEL], at.ENDS])
+
+    def _help(self) -> None:
+        memory, brancher = self._memory, self.brancher
+        if self.adviser is None:
+            rows = brancher.help(memory.source())
+        else:
+            rows, self._registers[at.ADVISED] = self.adviser.rows(brancher, memory.source(), memory.goal())
+        if rows is not None:
+            memory.install(at.HANDED, rows)
+            self._registers[at.HANDED_COUNT] = len(rows)
+        self._take_labels()
+
     def _pause(self) -> None:
         registers, ways = self._registers, self.ways
         self._memory.tend_table()
         self.brancher.pause(ways)
         self._take_labels()
-        registers[at.MOST_SAMPLED] = min(ways // _SAMPLED_SHARE_OF_WORK, self._tuning.most_sampled_ways)
+        if self.adviser is None:
+            registers[at.MOST_SAMPLED] = min(ways // _SAMPLED_SHARE_OF_WORK, self._tuning.most_sampled_ways)
         self._look()
         registers[at.PAUSE_AT] = ways + min(_WAYS_BETWEEN_PAUSES[self.brancher.engine], 100 + ways // 2)
 

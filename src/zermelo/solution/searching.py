@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 BackendFor = Callable[[View], Backend]  # the backend for a view onto a listing
 
+_POINT_COST = 10  # about so many compiled ways through whole steps take the time of one from point to point
 _CERTAIN_VERBS = {"choose", "score", "count", "say", "again", "pass_turn", "win", "lose", "draw", "end"}
 
 
@@ -65,15 +66,16 @@ class _Rival:
     def __call__(self, listing: Search) -> bool:
         request, tuning = self._graphs.request, self._graphs.request.tuning
         compiled = getattr(listing, "listing", None)
-        is_quick = compiled is not None and len(compiled.model.memo) < tuning.search_look_answers
-        if (listing, is_quick) == self._seen or (compiled and is_quick and compiled.edges < tuning.search_look_edges):
+        is_quick = compiled is not None and not compiled.asks_often
+        merges = listing.model.game is not self._graphs.game
+        is_early = compiled and is_quick and compiled.edges < tuning.search_look_edges / (_POINT_COST if merges else 1)
+        if is_early or (listing, is_quick) == self._seen:
             return False
         self._seen = listing, is_quick
         if (compiled and compiled.branching & 1) or not _may_be_searched(request):
             return False
-        merges = listing.model.game is not self._graphs.game
         least = tuning.searched_solo_edges if request.game.players == 1 else tuning.searched_edges
-        least /= 1 if is_quick and not merges else tuning.plain_slowness
+        least /= tuning.plain_slowness if not is_quick else _POINT_COST if merges else 1
         if (size := listing.size()) is None or size.edges < least:
             return False
         try:

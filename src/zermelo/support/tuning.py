@@ -82,17 +82,17 @@ class Tuning:
     edges_per_round: int = 2_000
 
     # When a game is searched for a proof, and not listed. A listing is looked at once, when it has so many edges.
-    search_look_edges: int = 20_000
-    search_look_answers: int = 2_000  # or has put so many questions to Python, which makes it as slow as plain Python
-    estimate_ways: int = 3_000  # of random play go into the guess at a game's size, a few hundredths of a second
+    search_look_edges: int = 100_000
+    search_look_answers: int = 500  # or has put so many questions to Python, which makes it as slow as plain Python
+    estimate_ways: int = 2_000  # of random play go into the guess at a game's size, a few hundredths of a second
     searched_edges: float = 30_000_000  # a game that looks smaller is listed in seconds, and then answers everything
     searched_solo_edges: float = 3e9  # a lone player who cannot win must try every move, so a listing is seldom slower
-    plain_slowness: float = 30  # how many compiled ways take the time of one in plain Python, or from point to point
+    plain_slowness: float = 30  # how many compiled ways take the time of one in plain Python
     # A search of a game that looks so large needs 10^12 positions or more, unless it finds a win in so many ways.
     hopeless_positions: float = 1e24
     hopeless_after_ways: float = 1_000_000
     listable_positions: float = 1e11  # a later question that would list a game which looks larger is refused at once
-    listed_positions: float = 3e8  # a game that looks no larger could be listed, so --json leaves out none of its keys
+    listed_positions: float = 1e9  # a game that looks no larger could be listed, so --json leaves out none of its keys
 
     # Within a search.
     search_table_bytes: int = 1 << 29  # half a gigabyte holds 22 million short keys
@@ -104,6 +104,7 @@ class Tuning:
     sample_share: int = 8
     most_sampled_ways: int = 1_000_000
     # The command leaves out what takes more than this share of the search for the value, or so many ways if more.
+    fully_shown_positions: float = 100_000  # of a game that looks smaller, it leaves out nothing
     later_search_share: float = 0.1
     free_search_ways: float = 100_000
     verified_proof_ways: float = 100_000  # a larger proof takes `verify` minutes, so it plays seeded lines

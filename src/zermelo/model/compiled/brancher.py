@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from zermelo.model.compiled.machine.machine import Machine
 from zermelo.model.compiled.model import CompiledModel
 from zermelo.model.compiled.packer import Packer
 from zermelo.model.model import Watch
-from zermelo.model.obstacles import CannotCompile
+from zermelo.model.obstacles import CannotCompile, SeesOrder
 from zermelo.support.kernel import Array
 from zermelo.support.native.loading import loaded
 
@@ -23,19 +23,26 @@ from zermelo.support.native.loading import loaded
 class CompiledBrancher(Brancher):
     """Raises `CannotCompile` if a position does not pack, or, unless told to `insist`, if Python does most of the work.
 
-    A packed frozenset has lost its order, so rules that could see that order raise `CannotCompile` too.
+    A packed frozenset has lost its order, so rules that could see that order raise `SeesOrder`. With `any_order` they
+    run all the same, and their steps, which may then differ from the real ones, serve only as advice.
     """
 
     engine = "compiled"
 
     def __init__(
-        self, compiled: CompiledModel, watch: Watch | None, check_growth: Callable[[Key], None], insist: bool
+        self,
+        compiled: CompiledModel,
+        watch: Watch | None,
+        check_growth: Callable[[Key], None],
+        insist: bool,
+        any_order: bool,
     ) -> None:
         super().__init__(compiled.plain, watch, check_growth)
         self.compiled, self.labels, self._insist = compiled, compiled.labels, insist
         self._packer = Packer(compiled.heap, compiled.start, None)
         self._machine = Machine(compiled.game, False, compiled.heap)
         self._machine.registers[[at.SOURCES, at.COUNT]] = 1
+        self._machine.registers[at.ANY_ORDER] = self._any_order = any_order
         self._lay_out = loaded(branching.lay_out)[branching.lay_out]
         self.code = ctypes.cast(self._lay_out, ctypes.c_void_p).value or 0
         self.machine = self._machine.registers.ctypes.data
@@ -55,19 +62,19 @@ class CompiledBrancher(Brancher):
         if machine.registers[at.MISSED]:
             self._check_growth(machine[0])
             self._questions += 1
-            compiled.answer(machine, self._refuse_order)
+            compiled.answer(machine, self._field_set)
         elif self.width < machine.registers[at.WANTS_WIDTH] <= at.MAX_WIDTH:
             self._widen(int(machine.registers[at.WANTS_WIDTH]))
         else:
             self._redone += 1
             compiled.redone_at[compiled.place(machine)] += 1
-            if frozenset in records.types_in(key := machine[0]):
+            if frozenset in records.types_in(key := machine[0]) and not self._any_order:
                 self._sees_order = True
             else:
                 rows = self.rows(key)
         self._update()
         if self._sees_order:
-            raise CannotCompile(f"{compiled.place(machine)}: the order of a frozenset in a field cannot be kept.")
+            raise SeesOrder(f"{compiled.place(machine)}: the order of a frozenset in a field cannot be kept.")
         if not self._insist and (
             self._questions > tuning.free_answers + self._ways / tuning.edges_per_answer
             or self._redone > tuning.free_redone_steps + self._ways / tuning.searched_ways_per_redone
@@ -75,14 +82,19 @@ class CompiledBrancher(Brancher):
             raise CannotCompile(f"{compiled.place(machine)}: Python has to do most of the work.")
         return rows
 
-    def _refuse_order(self, *_: Any) -> NoReturn:
-        self._sees_order = True
-        raise CannotCompile
+    def _field_set(self, _: int, members: tuple[Any, ...]) -> frozenset[Any]:
+        self._sees_order = not self._any_order
+        return frozenset(members)
+
+    def key(self, words: Array) -> Key:
+        return self._packer.key(words)
 
     def pause(self, ways: int) -> None:
         self._ways, self._pauses = ways, self._pauses + 1
         self._update()
-        if self._pauses.bit_count() == 1:  # a guard against a fault in the compiler, ever more rarely
+        if (
+            self._pauses.bit_count() == 1 and not self._any_order
+        ):  # a guard against a fault in the compiler, ever more rarely
             self._check_latest_step()
 
     def rest(self) -> None:

@@ -75,6 +75,12 @@ class CompiledListing:
         return at.WEIGHTS in self._machine.arrays
 
     @property
+    def asks_often(self) -> bool:
+        """Whether so much has gone to Python that the listing is, so far, as slow as a plain one."""
+        tuning = self.model.tuning
+        return len(self.model.memo) >= max(tuning.search_look_answers, self.edges / tuning.edges_per_answer)
+
+    @property
     def has_plain_keys(self) -> bool:
         """Whether, so far, positions are equal just when they are packed alike."""
         return not (self._orders.seen or self._registers[[at.TWINS, at.HOLDS_OBJECTS]].any())
@@ -97,7 +103,8 @@ class CompiledListing:
                 machine.make_room()
             elif status != at.PAUSED:
                 self._help(status)
-            if model.stop is None and (status in (at.PAUSED, at.NEEDS_ROOM) or self.edges >= self._next_pause):
+            is_due = self.edges >= self._next_pause or len(model.memo) == model.tuning.search_look_answers
+            if model.stop is None and (status in (at.PAUSED, at.NEEDS_ROOM) or is_due):
                 self._next_pause = self.edges + _EDGES_BETWEEN_PAUSES
                 return Status.PAUSED
         return model.stop

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -43,12 +43,18 @@ _RESULTS = {1: "win", 0: "draw", -1: "lose"}
 def searched_from(searcher: Searcher, starts: list[Position], backend_for: Callable[[View], Backend]) -> list[Backend]:
     """The solution from each of several positions, whose values are proven now. May raise `CannotSearch`.
 
+    A game that is too large to list gets only a first try, since the caller may want just a later position of it.
     `backend_for` takes the view onto a listing, where a later question needs every position.
     """
     shared = _Shared(searcher, backend_for)
     views = [SearchView(searcher, shared.view, start, 0) for start in starts]
     for view in views:
-        searcher.answer(view.rough_score)
+        with suppress(OverAllowance), searcher.limited_to(searcher.tuning.hopeless_after_ways):
+            searcher.answer(view.rough_score)
+            continue
+        size = searcher.size
+        if searcher.request.max_positions or not size or size.positions < searcher.tuning.listed_positions:
+            searcher.answer(view.rough_score)
     backends = [SearchBackend(view, shared) for view in views]
     offer_text(searcher.ways, backends[0].explain)
     return [*backends]
@@ -74,7 +80,7 @@ class _Shared:
     def check_listable(self, position: Position) -> None:
         """Refuse at once a listing that looks hopeless, or that nobody has insisted on."""
         searcher, game = self._searcher, self._searcher.game
-        if searcher.most_ways < math.inf:
+        if searcher.most_work < math.inf:
             raise OverAllowance("That needs every position.")
         size, most = searcher.size_from(position), searcher.tuning.listable_positions
         if size and size.positions > most and searcher.request.max_positions is None:
@@ -300,19 +306,12 @@ class SearchBackend(Backend[SearchView]):
 
         return self._either(lambda: verify_proof(self.view), lambda listed: listed.verify())
 
-    @contextmanager
-    def allowance(self, is_promised: bool) -> Iterator[None]:
-        """A context in which a question raises `TooLarge` once the work in it has passed that of the search so far.
-
-        There is no limit on answers that are `is_promised` of any game that can be listed, if this one can.
-        """
+    def allowance(self, is_promised: bool) -> AbstractContextManager[None]:
+        """There is no limit in a small game; nor on what `is_promised`, in a game that a listing might finish."""
         searcher, tuning = self.searcher, self.searcher.tuning
-        is_small = searcher.size is None and searcher.ways < tuning.free_search_ways
-        is_small |= bool(searcher.size and searcher.size.edges < tuning.searched_edges / tuning.plain_slowness)
-        if not (is_small or (is_promised and (not searcher.size or searcher.size.positions < tuning.listed_positions))):
-            free = tuning.free_search_ways / (1 if searcher.engine == "compiled" else tuning.plain_slowness)
-            searcher.most_ways = searcher.ways + max(free, searcher.ways * tuning.later_search_share)
-        try:
-            yield
-        finally:
-            searcher.most_ways = math.inf
+        size = searcher.size
+        if size and size.positions < (tuning.listed_positions if is_promised else tuning.fully_shown_positions):
+            return nullcontext()
+        if size is None and is_promised:
+            return nullcontext()
+        return searcher.limited_to(max(tuning.free_search_ways, searcher.work * tuning.later_search_share))

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from zermelo.algebra.meant import has_drifted
 from zermelo.errors import TooLarge, Unsupported
-from zermelo.explore.estimate import Size, estimated
+from zermelo.explore.estimate import Size, estimated_afresh
 from zermelo.explore.limits import limits_for
 from zermelo.explore.merging.crowding import CrowdWatch
 from zermelo.graph.effects import Label
@@ -22,12 +22,13 @@ from zermelo.model import Model, compile_model
 from zermelo.model.branches import Brancher, checked_step
 from zermelo.model.inputs import Inputs
 from zermelo.model.models import Models
-from zermelo.model.obstacles import CannotCompile, CannotMerge, CannotSearch, CrowdedSearch
+from zermelo.model.obstacles import CannotCompile, CannotMerge, CannotSearch, CrowdedSearch, SeesOrder
 from zermelo.model.reading.verb_calls import mentions_only_payoffs
 from zermelo.model.tree import Tree
 from zermelo.model.watchdog import watching_loops
 from zermelo.rules.game import Position
 from zermelo.rules.symmetry import representative
+from zermelo.search.adviser import Adviser
 from zermelo.search.prover import Prover
 from zermelo.search.scores import Rescaled, Scoring
 from zermelo.solution.request import Request
@@ -60,9 +61,10 @@ class Searcher:
         self.model = models.whole()
         self.scoring = Scoring(self.game.players, mentions_only_payoffs(self.game))
         self.has_cycles, self.not_compiled, self.seconds = False, "", 0.0
-        self.most_ways = math.inf  # in all, past which a question is given up
+        self.most_work = math.inf  # in all, past which a question is given up
         self.ending_places: set[Position | None] = set()  # from which the first-listed best moves end the game
         self._compiles = bool(request.compile or (size and request.compile is None))
+        self._is_advised = False  # whether compiled rules that ignore the order of sets advise the plain search
         self._watch = CrowdWatch(models, self.tuning)
         self._prover: Prover | None = None
         self._earlier_ways = self._earlier_positions = 0  # of the provers that have been given up
@@ -76,6 +78,13 @@ class Searcher:
         return self._earlier_ways + (self._prover.ways if self._prover else 0)
 
     @property
+    def work(self) -> float:
+        """The same, with each way in plain Python counted as the many that take as long."""
+        adviser = self._prover and self._prover.adviser
+        slowness = 1 if self._compiles else self.tuning.plain_slowness
+        return self.ways * slowness + (adviser.prover.ways if adviser else 0)
+
+    @property
     def positions(self) -> int:
         """How many positions have been searched, counting each time."""
         return max(1, self._earlier_positions + (self._prover.positions if self._prover else 0))
@@ -84,7 +93,9 @@ class Searcher:
     def prover(self) -> Prover:
         """The prover, for use inside `answer`."""
         if self._prover is None:
-            self._prover = Prover(self._brancher(), self.scoring, self.tuning, self._look)
+            terms = self.scoring, self.tuning, self._look
+            adviser = Adviser(Prover(self._brancher(is_compiled=True), *terms)) if self._is_advised else None
+            self._prover = Prover(self._brancher(self._compiles), *terms, adviser)
         return self._prover
 
     @property
@@ -96,7 +107,7 @@ class Searcher:
         """The same for what can follow a position."""
         if position == self.game.start:
             return self.size
-        return self.answer(lambda: estimated(self._searched, self.key(position), [], self.tuning))
+        return self.answer(lambda: estimated_afresh(self._searched, self.key(position), self.tuning))
 
     @property
     def engine(self) -> str:
@@ -142,6 +153,16 @@ class Searcher:
                         self._merge()
                     self._forget()
 
+    @contextmanager
+    def limited_to(self, work: float) -> Iterator[None]:
+        """A context in which a question raises `OverAllowance` once so much more work has been done."""
+        with self._lock:
+            before, self.most_work = self.most_work, self.work + work
+            try:
+                yield
+            finally:
+                self.most_work = before
+
     def saw_cycles(self) -> bool:
         """Whether any line of play so far has come to a position twice."""
         return self.has_cycles or bool(self._prover and self._prover.has_cycles)
@@ -165,8 +186,7 @@ class Searcher:
             raise
         finally:
             self._is_asked, self.seconds = False, self.seconds + perf_counter() - began
-            if self._prover:
-                self._prover.brancher.rest()
+            self._rest()
 
     @cached_property
     def _points(self) -> Model:
@@ -178,28 +198,34 @@ class Searcher:
 
     @cached_property
     def _own_guess(self) -> Size | None:
-        return estimated(self._searched, self.key(self.game.start), [], self.tuning)
+        return estimated_afresh(self._searched, self.key(self.game.start), self.tuning)
 
-    def _brancher(self) -> Brancher:
+    def _brancher(self, is_compiled: bool) -> Brancher:
         model, watch = self._searched, None if self.merges else self._watch
         self._limits = limits_for(model.game, self.request.max_positions)
-        if not self._compiles:
+        if not is_compiled:
             return Brancher(model, watch, self._limits.check_growth)
         from zermelo.model.compiled.brancher import CompiledBrancher
 
-        compiled = compile_model(model, self.tuning)
-        return CompiledBrancher(compiled, watch, self._limits.check_growth, bool(self.request.compile))
+        compiled, insist = compile_model(model, self.tuning), bool(self.request.compile)
+        return CompiledBrancher(compiled, watch, self._limits.check_growth, insist, any_order=self._is_advised)
 
-    def _forget(self) -> None:
+    def _rest(self) -> None:
         if self._prover:
             self._prover.brancher.rest()
+            if self._prover.adviser:
+                self._prover.adviser.prover.brancher.rest()
+
+    def _forget(self) -> None:
+        self._rest()
         self._earlier_ways, self._earlier_positions = self.ways, self.positions
         self.has_cycles, self._prover = self.saw_cycles(), None
 
     def _stop_compiling(self, obstacle: CannotCompile) -> None:
-        if self.request.compile:
+        if self.request.compile and not isinstance(obstacle, SeesOrder):
             raise Unsupported(f"The rules cannot be compiled: {obstacle}") from None
-        self._compiles, self.not_compiled = False, str(obstacle)
+        self._compiles, self.not_compiled = False, self.not_compiled or str(obstacle)
+        self._is_advised = isinstance(obstacle, SeesOrder)
 
     def _merge(self) -> None:
         from zermelo.explore.merging.checks import check_plays_alike
@@ -222,8 +248,6 @@ class Searcher:
     def _look(self) -> None:
         """Pass on the progress, and stop a search that has come to one of its limits."""
         request, tuning, brancher, name = self.request, self.tuning, self.prover.brancher, self.game.name
-        if self.ways > self.most_ways:
-            raise OverAllowance("That would take a much longer search.")
         if request.compile is None and not (self._compiles or self.not_compiled):  # noqa: SIM102
             if self.ways > tuning.compile_after_edges:
                 raise _WorthCompiling
@@ -234,7 +258,7 @@ class Searcher:
                 f"{self.game.source}: The search of {name} has passed {int(request.max_positions):,} positions. "
                 "Try smaller settings, or raise the limit with max_positions= (--max-positions)."
             )
-        is_late = self.ways * (1 if self._compiles else tuning.plain_slowness) > tuning.hopeless_after_ways
+        is_late = self.work > tuning.hopeless_after_ways
         if is_late and request.max_positions is None and not self._has_answered:  # noqa: SIM102
             if self.size and self.size.positions > tuning.hopeless_positions:
                 raise TooLarge(
@@ -242,6 +266,8 @@ class Searcher:
                     f"which needs at least about the square root of that, is hopeless. Try smaller settings or a "
                     "later position, or search on regardless by giving max_positions= (--max-positions)."
                 )
+        if self.work > self.most_work:
+            raise OverAllowance("That would take a much longer search.")
         self._report(Doing(f"Searching for a proof: {self.positions:,} positions", self._outlook))
 
     def _outlook(self) -> str:

@@ -41,7 +41,10 @@ def _decides(branch: int, first: int, arity: int, seat: int) -> None:
 
 
 def lay_out(m: int, order: int) -> int:
-    """Carry out an order for the rows of a step. If the step's one decision can win at once, only that move is kept."""
+    """Carry out an order for the rows of a step.
+
+    If the step's one decision can win at once, only that move is kept, and its name is its index.
+    """
     rows, width, count = get(order, row.ROWS), get(m, at.WIDTH), 1
     size, entry = 8 * (row.KEY + width), packing.waiting(m, 0)
     for level in range(max(get(m, at.KNOWN), get(m, at.DEPTH))):
@@ -62,7 +65,7 @@ def lay_out(m: int, order: int) -> int:
                 return row.NEEDS_ROOM
             _decides(rows, 1, 1, get(event_at(m, 0), at.SEAT) if depth else 0)
             branch, count, depth = rows + size, 2, 0
-            put(branch, row.NAME, 0)
+            put(branch, row.NAME, get(event_at(m, 0), at.TAKEN))
         for level in range(max(0, known - 1), depth):
             event = event_at(m, level)
             if level >= known:

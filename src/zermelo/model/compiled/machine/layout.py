@@ -67,6 +67,7 @@ SIZES = [COUNT, NODES, EDGES]  # of the graph so far
 NEW_OBJECTS = 74  # if not 0, the index from which objects cannot be packed, since other processes lack them
 THAWED = 73  # a point's values, where its first way has left them for the others
 (GENERAL_RULES, RETRIES) = range(75, 77)  # the code that retries a way at which RULES gives up; how often it has
+ANY_ORDER = 77  # whether sets are gone through in any order, by a machine whose results are only advice
 AT_POINT = TRAP  # in place of a stage
 
 # Then come areas of fixed size.

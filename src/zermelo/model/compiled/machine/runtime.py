@@ -80,7 +80,9 @@ def _read(m: int, operation: int, a: int, b: int) -> int:
         size = length(values or (extra(a) if kind >= at.KEYS_VIEW else a))
         return size << 3 if operation == at.LENGTH else TRUE if size else FALSE
     if operation == at.SEQUENCE and is_set(a):
-        return sets.read(m, a, as_tuple(a) if length(a) < 2 else ask_pair(m, operation, a, NONE))
+        return sets.read(
+            m, a, as_tuple(a) if length(a) < 2 or get(m, at.ANY_ORDER) else ask_pair(m, operation, a, NONE)
+        )
     if operation == at.SEQUENCE and kind >= at.DICT:
         return dicts.read(m, a, at.KEYS_VIEW) if is_dict(a) else dicts.read(m, extra(a), kind)
     if operation == at.SEQUENCE and values:
