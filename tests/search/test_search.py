@@ -177,7 +177,7 @@ def test_what_a_search_does_not_take_is_refused(tmp_path):
 
 def test_a_hopeless_search_is_refused_early():
     with pytest.raises(TooLarge, match=r"about 10\^\d+ positions, and no quick win"):
-        tuned(boards.domineering(n=12), Tuning(hopeless_after_ways=3_000, estimate_ways=800), search=True)
+        tuned(boards.domineering(n=12), Tuning(hopeless_after_ways=3_000, estimate_ways=100), search=True)
 
 
 @game(players=2)
@@ -197,7 +197,7 @@ def test_rules_that_see_the_order_of_a_set_are_searched_as_python_with_advice(ru
 
 
 def test_a_late_position_of_a_huge_game_is_answered_without_its_start():
-    solution = tuned(games.connect_four(width=8, height=7), Tuning(hopeless_after_ways=1e4, hopeless_positions=1e99))
+    solution = tuned(games.connect_four(width=8, height=7), Tuning(hopeless_after_ways=1e4, search_look_edges=1e4))
     late = solution.after(3, 3, 4, 4)
     assert (late.value, late.remoteness, late.move) == (1, 3, 2)
     with pytest.raises(TooLarge, match="needs every position"):

@@ -21,6 +21,7 @@ from zermelo.model.features import Status
 from zermelo.model.model import Patience
 from zermelo.model.moves import Moves
 from zermelo.model.obstacles import CannotMerge
+from zermelo.rules.following import Ways
 from zermelo.support.kernel import Array
 from zermelo.support.tuning import Tuning
 
@@ -104,7 +105,7 @@ def _variety(keys: list[Key]) -> float:
 
 
 def _lines_of_play(model: Model, start: Key, tuning: Tuning, met: list[Key]) -> list[float] | None:
-    """For each number of steps, how many lines of play seem to go on for so long, as far as the work allowed goes.
+    """For each number of steps, how many lines of play seem to go on for so long.
 
     A few lines are drawn at each step from all that go on from the last few, so the sample lasts as long as the game.
     The keys that they come to are added to `met`.
@@ -119,11 +120,20 @@ def _lines_of_play(model: Model, start: Key, tuning: Tuning, met: list[Key]) -> 
             longer += [(line, moves.keys[~each]) for each in moves.target if each < 0]
             ways += len(moves.target)
         if not longer:
-            break
+            return lines
         met += [key for _, key in longer]
         lines.append(min(_LARGEST, lines[-1] * len(longer) / len(sample)))
         drawn = random.sample(longer, min(len(longer), _LINES if ways < tuning.estimate_ways else 2))
         if len(lines) > _LONGEST_PLAY or any(key in line for line, key in drawn):
             return None
         sample = [(*line, key) for line, key in drawn]
-    return lines
+    line = sample[0]  # the work is spent, so one line goes on alone, by one run of the rules for each step
+    while len(line) <= _LONGEST_PLAY and line[-1] not in line[:-1]:
+        position, player = model.split(line[-1])
+        ending = model.follow(position, guide := Ways(random.getrandbits(30) for _ in range(_LONGEST_PLAY))).ending
+        if ending is None or (following := model.key_after(ending, player)) is None:
+            return lines
+        lines.append(min(_LARGEST, lines[-1] * math.prod(len(offer.options) for offer in guide.taken)))
+        line += (following,)
+        met.append(following)
+    return None

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _WAYS_BETWEEN_PAUSES = {"plain": 2_000, "compiled": 30_000}  # each a few hundredths of a second, at most
 _DEEP = 200  # steps; a test that goes further may be missing a quick win
+_FIRST_TURN, _LAST_TURN, _QUICK_SHARE = 3_000, 1_000_000, 6  # in ways; tests for a quick end get 1 in so many
 _SAMPLED_SHARE_OF_WORK = 8  # no decision gets more random play than the work so far divided by this
 
 
@@ -39,7 +40,7 @@ class Prover:
         look: Callable[[], None],
         adviser: Adviser | None = None,
     ) -> None:
-        self.adviser = adviser
+        self.adviser, self._next_pause = adviser, 0
         self.brancher, self._scoring, self._tuning, self._look = brancher, scoring, tuning, look
         self._memory = Memory(tuning)
         self._registers = registers = self._memory.registers
@@ -66,12 +67,16 @@ class Prover:
     def test(self, key: Key, goal: int) -> int:
         """A bound on a position's score that decides whether it reaches the goal.
 
-        Where lines of play go round or are long, a search that goes deep first can miss a quick end. It then takes
-        turns with tests for an end within a growing number of steps.
+        A search that goes deep first can miss a quick win or loss. So it takes turns with tests for an end within a
+        growing number of steps: at first, and for as long as it lasts where lines of play go round or are long.
         """
-        may_be_quick, ways, steps = not self._scoring.has_payoffs and abs(goal) <= 1, 1_000, 1
-        while (bound := self._run(key, goal, self.ways + ways if may_be_quick else math.inf, if_deep=True)) is None:
-            ways, until = 2 * ways, self.ways + ways
+        may_be_quick, ways, steps = not self._scoring.has_payoffs and abs(goal) <= 1, _FIRST_TURN, 1
+        while True:
+            if_deep = ways > _LAST_TURN or self.adviser is not None
+            if (bound := self._run(key, goal, self.ways + ways if may_be_quick else math.inf, if_deep)) is not None:
+                return bound
+            until = self.ways + (ways if self._is_deep else ways // _QUICK_SHARE)
+            means = self._registers[at.MEAN_WAYS : at.PLAYED].copy()  # which short tests would spoil
             while steps < ways:
                 win, loss = (self._run(key, quick, until) for quick in (FAR - steps, steps + 1 - FAR))
                 if win is not None and win >= FAR - steps:
@@ -81,7 +86,11 @@ class Prover:
                 if win is None or loss is None:
                     break
                 steps += 1 + steps // 4
-        return bound
+            self._registers[at.MEAN_WAYS : at.PLAYED], ways = means, 3 * ways
+
+    @property
+    def _is_deep(self) -> bool:
+        return self.has_cycles or bool(self._registers[at.DEEPEST] > _DEEP)
 
     def known(self, key: Key) -> tuple[int, int]:
         """The least and the greatest score that a position may have, by the table alone."""
@@ -102,6 +111,8 @@ class Prover:
                 status = row.NEEDS_ROOM
             if status == row.NEEDS_ROOM:
                 memory.begin(words, goal)
+            is_bound = not if_deep or self._is_deep
+            registers[at.PAUSE_AT] = min(self._next_pause, until) if is_bound else self._next_pause
             status = memory.run()
             if status == row.NEEDS_HELP:
                 self._help()
@@ -110,10 +121,11 @@ class Prover:
             if status == at.DONE:
                 return int(registers[at.RESULT])
             if status == at.PAUSED:
-                self._pause()
+                if self.ways >= self._next_pause:
+                    self._pause()
             elif memory.deepen() > 2 * self._tuning.search_stack_bytes:
                 raise CannotSearch("its lines of play are too long, or go round through too many positions")
-            if self.ways >= until and (not if_deep or self.has_cycles or registers[at.DEEPEST] > _DEEP):
+            if self.ways >= until and (not if_deep or self._is_deep):
                 return None
 
     def best_branch(self, words: list[int], goal: int) -> tuple[Array, int]:
@@ -145,7 +157,7 @@ class Prover:
         if self.adviser is None:
             registers[at.MOST_SAMPLED] = min(ways // _SAMPLED_SHARE_OF_WORK, self._tuning.most_sampled_ways)
         self._look()
-        registers[at.PAUSE_AT] = ways + min(_WAYS_BETWEEN_PAUSES[self.brancher.engine], 100 + ways // 2)
+        self._next_pause = ways + min(_WAYS_BETWEEN_PAUSES[self.brancher.engine], 100 + ways // 2)
 
     def _take_labels(self) -> None:
         """Tell the kernel what each new label does."""
