@@ -5,8 +5,10 @@ from itertools import permutations
 
 import pytest
 from both_explorers import game_from, steps_redone_for_equal_graphs
+from insides import tuned
 
 from zermelo import RulesError, solve
+from zermelo.support.tuning import Tuning
 
 LATER = """
     Spot = namedtuple("Spot", "x")
@@ -73,3 +75,56 @@ def test_an_equal_frozenset_in_another_order_gets_the_right_move(compile):
     game = game_from("@game\ndef rules(t, held=frozenset([0, 8, 16])):\n    return t.end(t.choose(list(held)))")
     solution = solve(game, compile=compile)
     assert {solution.at(held=frozenset(order)).best for order in permutations((0, 8, 16))} == {(16,)}
+
+
+PARTLY_COMPARED = """
+    @dataclasses.dataclass(frozen=True)
+    class Card:
+        rank: int
+        suit: object = dataclasses.field(compare=False)
+    class Slotted:
+        __slots__ = ("rank", "suit", "me")
+        def __init__(self, rank, suit):
+            self.rank, self.suit, self.me = rank, suit, self
+        def __eq__(self, other):
+            return isinstance(other, Slotted) and self.rank == other.rank
+        def __hash__(self):
+            return self.rank
+    class Numbered(int):
+        def __new__(cls, rank, suit):
+            self = int.__new__(cls, rank)
+            self.suit = suit
+            return self
+    A, B = {suits}
+    @game
+    def rules(t, n=0, x=None):
+        if n == 0:
+            return t.again(1, ({kind}(1, A if t.flip() else B),))
+        return t.again(n + t.flip(), ({kind}(1, x[0].suit),)) if n < 4 else t.end({payoff})
+"""
+
+
+@pytest.mark.parametrize(
+    ("kind", "suits"),
+    [("Card", "1, 2"), ("Card", "object(), object()"), ("Slotted", "min, max"), ("Numbered", "Fraction(1, 2), 0.2")],
+)
+@pytest.mark.parametrize("tuning", [Tuning(), Tuning(compile_after_edges=0), Tuning(merge_after_ways=0)])
+def test_a_part_that_equality_leaves_out(kind, suits, tuning):
+    with pytest.raises(RulesError, match="tell apart x="):
+        tuned(game_from(PARTLY_COMPARED.format(kind=kind, suits=suits, payoff="int(x[0].suit == A)")), tuning)
+    unread = tuned(game_from(PARTLY_COMPARED.format(kind=kind, suits=suits, payoff="n")), tuning)
+    assert (unread.positions, unread.value) == (5, 4)
+
+
+@pytest.mark.parametrize("past", ["x.past + 1", "x"])
+def test_a_history_that_equality_leaves_out(past):
+    source = f"""
+        @dataclasses.dataclass(frozen=True)
+        class Spot:
+            past: object = dataclasses.field(compare=False)
+        @game
+        def rules(t, x=Spot(0)):
+            return t.again(Spot({past})) if t.flip() else t.end()
+    """
+    with pytest.raises(RulesError, match="Spot takes ever more forms"):
+        solve(game_from(source))

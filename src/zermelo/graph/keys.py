@@ -1,16 +1,25 @@
 """The positions of a graph, by number."""
 
 import dataclasses
+import gc
 import marshal
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from decimal import Decimal
+from enum import Enum
+from fractions import Fraction
+from functools import partial
 from operator import is_
+from types import CellType, FunctionType, ModuleType
 from typing import Any, Protocol
+
+from zermelo.errors import RulesError
 
 # A position, followed by the player on turn in a graph that tracks players.
 Key = tuple[object, ...]
 
 _SIMPLE = frozenset({int, bool, str, type(None)})
+_IMMUTABLE_TYPE = 1 << 8  # the flag of a class that is written in C
+_MOST_TWINS = 5_000  # of one position that holds objects
 
 
 class Keys(Protocol):
@@ -29,6 +38,7 @@ class ListedKeys:
         self._keys = list(dict.fromkeys(keys))
         self._numbers = {key: number for number, key in enumerate(self._keys)}
         self._twins: dict[tuple[int, Any], int] = {}
+        self._twin_counts = Counter[int]()
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -44,12 +54,18 @@ class ListedKeys:
         return self._numbers.get(key)
 
     def add(self, key: Key) -> int:
-        """A position's number, adding it if it is new. One that equals another only as False does 0 is new too."""
+        """A position's number, adding it if it is new. One with another `signature` than its equal is new too."""
         count = len(self._keys)
         number = self._numbers.setdefault(key, count)
         is_same = number == count or all(map(is_, key, old := self._keys[number]))
-        if not is_same and (form := signature(key)) != signature(old):
-            number = self._twins.setdefault((number, form), count)
+        try:
+            if not is_same and (form := signature(key)) != signature(old):
+                first, number = number, self._twins.setdefault((number, form), count)
+                self._twin_counts[first] += number == count and type(form) is not bytes
+                if self._twin_counts[first] > _MOST_TWINS:
+                    raise _too_many_twins(key)
+        except RecursionError:  # each object holds the one before it
+            raise _too_many_twins(key) from None
         if number == count:
             self._keys.append(key)
         return number
@@ -59,19 +75,43 @@ class ListedKeys:
         return {twin: first for (first, _), twin in self._twins.items()}
 
 
-def signature(value: Any) -> Any:
-    """A hashable that tells equal values apart if they or their parts differ in type, and 0.0 from -0.0."""
+def signature(value: Any, around: tuple[int, ...] = ()) -> Any:
+    """A hashable that tells equal values apart by all that they hold, even what their `==` leaves out.
+
+    So it tells 0 from False, and 0.0 from -0.0. `around` has the ids of the objects that hold this value.
+    """
     try:
         return marshal.dumps(value, 2)  # quick, for values that are built in throughout
     except ValueError:
         kind = type(value)
-    if kind.__eq__ is tuple.__eq__:
-        return kind, *map(signature, value)
-    if kind.__eq__ is frozenset.__eq__:
-        return kind, frozenset((each, signature(each)) for each in value)
-    if is_generated(kind.__eq__):
-        return kind, *(signature(getattr(value, each.name)) for each in dataclasses.fields(value) if each.compare)
-    return repr(value) if kind is Decimal else kind
+    if kind is Fraction or isinstance(value, Enum | type | ModuleType):
+        return kind, value
+    if id(value) in around:
+        return around.index(id(value))
+    inner = partial(signature, around=(*around, id(value)))
+    if kind is FunctionType:
+        return value.__code__, inner(value.__defaults__), *map(inner, value.__closure__ or ())
+    attributes = object.__getstate__(value)  # None, a dict, or a dict and the slots
+    if isinstance(value, set | frozenset):
+        return kind, inner(attributes), frozenset((each, inner(each)) for each in value)
+    if isinstance(value, dict):
+        return kind, *map(inner, value.items())
+    if isinstance(value, tuple | list | deque):
+        return kind, inner(attributes), *map(inner, value)
+    if kind is CellType:
+        return inner(gc.get_referents(value))
+    built_in = next(each for each in kind.__mro__ if each.__flags__ & _IMMUTABLE_TYPE)
+    if built_in is object:
+        return kind, inner(attributes) if attributes or kind.__eq__ is not object.__eq__ else value
+    return kind, inner(attributes), built_in.__repr__(value)  # type: ignore[call-arg]
+
+
+def _too_many_twins(key: Key) -> RulesError:
+    kinds = " or ".join(sorted({type(each).__name__ for each in key if type(each) not in _SIMPLE}))
+    return RulesError(
+        f"A field's {kinds} takes ever more forms that Python holds equal, as when its == leaves out a history or a "
+        "counter. The rules could read that part, so each form has to be explored. Take the part out of the position."
+    )
 
 
 def is_reordered(a: Any, b: Any) -> bool:

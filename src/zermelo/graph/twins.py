@@ -1,4 +1,4 @@
-"""Twins: positions that Python holds equal, but whose values differ in type, as 0 and False or 1 and 1.0 do.
+"""Twins: positions that Python holds equal, but that differ in a type, as 0 and False do, or in a part that `==` omits.
 
 A search keeps them apart, since rules can tell them apart, at once or many steps later. If every twin's step turns out
 like that of the first one met, they are one position after all. Otherwise the game is refused.
@@ -86,6 +86,7 @@ def _told_apart(origin: Origin, first: Key, twin: Key) -> RulesError:
     pairs = [f"{name}={brief(a)} and {name}={brief(b)}" for name, a, b in values if signature(a) != signature(b)]
     return RulesError(
         f"{origin.source}: the rules tell apart {', or '.join(pairs)}, but Python holds these equal, so they "
-        "are one position. Keep each field to one type, or use values that differ, such as None or a string.\n"
+        "are one position. Keep each field to one type, or use values that differ, such as None or a string. "
+        "An object's == must compare all that the rules read of it.\n"
         f"  position: {described(origin.fields, twin)}"
     )

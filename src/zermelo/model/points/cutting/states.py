@@ -208,7 +208,7 @@ class States:
             return kind, value.hex() if kind is float and math.isfinite(value) else repr(value)
         if isinstance(value, Symbolic):
             return kind, value.comparable()
-        if isinstance(value, Enum | type | ModuleType) or _is_named_function(value):
+        if kind is object or isinstance(value, Enum | type | ModuleType) or _is_named_function(value):
             return id(value)
         if kind is frozenset:
             members = [self._identity(each) for each in value]
