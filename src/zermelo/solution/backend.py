@@ -121,6 +121,9 @@ class InPlay(Answers, Protocol):
     def look_alikes(self) -> LookAlikes | None:
         """The decisions that the chooser cannot tell from the next one, if there are any."""
 
+    def value_if_known(self, index: int, seat: int) -> Any:
+        """What the option numbered `index` brings a seat at this very decision, not on average over its look-alikes."""
+
     def history(self, index: int | None = None) -> Hashable:
         """What tells a step from others at its position, if play depends on more; with `index`, after that way."""
         return None
@@ -235,6 +238,19 @@ class Backend(InPlay, Protocol[V]):
 
     def believed(self) -> list[tuple[Backend, Any]]:
         """Where there are look-alikes, those that the chooser thinks possible, with their weights."""
+
+    def cases(self) -> list[tuple[Backend, Any]]:
+        """The look-alikes of `believed`, with chances that add up to 1."""
+        believed = self.believed()
+        total = sum(weight for _, weight in believed)
+        return [(each, Fraction(weight) / total) for each, weight in believed]
+
+    def value_if_known(self, index: int, seat: int) -> Any:
+        return self.ask(lambda view: view.value_if_known(index, seat))
+
+    def log_behind(self) -> int:
+        """How many entries of the step's log were written before the last event."""
+        return self.standing().log_behind
 
     def follow(self, index: int) -> Backend:
         """The backend after the next event goes the way numbered `index`, or after a step that has no events."""

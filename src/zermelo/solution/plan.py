@@ -33,17 +33,22 @@ class Kind(NamedTuple):
 
 
 # All kinds answer the other questions. Whatever lacks "chance" takes no event as `given=` either.
-QUESTIONS = ("variance", "distribution", "chance", "remoteness", "grundy", "rule", "mistakes")
+QUESTIONS = ("variance", "distribution", "chance", "remoteness", "grundy", "rule", "mistakes", "why")
+
 
 _NO_GRUNDY = {"grundy": "Only impartial games have Grundy values, and {game} is not declared so."}
 _ADVICE = ("rule", "mistakes")
 _COMPARE = "Compare values by solving with strategies= instead."
-_NO_ADVICE_IN_SYMBOLS = dict.fromkeys(_ADVICE, "{question} needs numbers, but a setting of {game} is a symbol.")
+_NO_ADVICE_IN_SYMBOLS = dict.fromkeys(
+    (*_ADVICE, "why"), "{question} needs numbers, but a setting of {game} is a symbol."
+)
 _NOT_IN_MEANS = {
     **dict.fromkeys(("variance", "distribution", "chance"), ONLY_MEANS),
     **dict.fromkeys(_ADVICE, "{question} does not cover play for a mean a step. " + _COMPARE),
+    "why": "why() works back from the end, and play for a mean a step has none. Ask for moves or long_run(...).",
 }
 _NOT_WITHOUT_END = {
+    "why": "why() works back from the end, and {game} has no last position. Ask for moves, outcomes or after(...).",
     "chance": "Events are for games with a last position, which {game} lacks. Count the event in a tally instead.",
     "remoteness": 'Remoteness is for games with a last position, which {game} lacks. Ask for expected("steps").',
     "mistakes": "{question} lists every decision, and {game} has no last position. " + _COMPARE,

@@ -42,6 +42,11 @@ def a_best_move(solution: Solution) -> tuple[Any, ...]:
     return solution._backend.a_best_move()
 
 
+def check_takes(solution: Solution, question: str) -> None:
+    """Refuse one of the planner's questions, if this kind of solution lacks it."""
+    solution._asked(question)
+
+
 def request_of(solution: Solution) -> Request:
     """What `solve` was asked for this solution, or for the one that it is a view of."""
     return solution._root().own_request()
@@ -81,6 +86,16 @@ def in_play(solution: Solution) -> InPlay:
 def believed(solution: Solution) -> list[tuple[Solution, Any]]:
     """Where there are look-alikes, those that the chooser thinks possible, with their weights."""
     return [(Solution(each), weight) for each, weight in solution._backend.believed()]
+
+
+def cases_in(solution: Solution) -> list[tuple[Solution, Any]]:
+    """Where there are look-alikes, those that the chooser thinks possible, with chances as the solution gives them."""
+    return [(Solution(each), chance) for each, chance in solution._backend.cases()]
+
+
+def log_behind(solution: Solution) -> int:
+    """How many entries of the step's log the answers of a view leave out, as made before its last event."""
+    return solution._backend.log_behind() if facts_of(solution).events else 0
 
 
 def following(solution: Solution, index: int) -> Solution:

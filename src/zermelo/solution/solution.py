@@ -239,6 +239,11 @@ class Solution:
         """Where the time and memory went, in the terms of the rules, and what to try."""
         return self._backend.explain()
 
+    @with_stack_room
+    def why(self) -> Any:
+        """The reasoning from here on, in the order in which a person would find it. `str` gives the text."""
+        return drawn_by("solution_why", self)
+
     def save(self, path: PathLike) -> None:
         """Write the whole solution to a folder, which `solve(game, store=path)` opens."""
         from zermelo.solution.storing import save

@@ -68,12 +68,17 @@ def losing_positions(game: Game) -> LosingPositions:
     groups: dict[Any, list[Any]] = {0: [], 1: [], 1 / 2: []}
     for key in keys_of(solution):
         groups[solution.at(**dict(zip(game.fields, key, strict=True))).value].append(key)
-    losing, winning, drawn = (tuple(sorted(group, key=rank)) for group in groups.values())
+    return with_line(game.fields, *groups.values())
+
+
+def with_line(fields: tuple[str, ...], *groups: list[Any]) -> LosingPositions:
+    """The losing, the winning and the drawn positions of a game, with the line through the losing ones if any fits."""
+    losing, winning, drawn = (tuple(sorted(group, key=rank)) for group in groups)
     line = _line_through(losing)
     if line is None:
-        return LosingPositions(game.fields, losing, winning, drawn, None, False)
+        return LosingPositions(fields, losing, winning, drawn, None, False)
     is_exact = not any(_is_on(line, pair) for pair in winning + drawn)
-    return LosingPositions(game.fields, losing, winning, drawn, _equation(line, *game.fields), is_exact)
+    return LosingPositions(fields, losing, winning, drawn, _equation(line, *fields), is_exact)
 
 
 def _is_whole(pair: Pair) -> bool:

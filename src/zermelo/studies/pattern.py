@@ -191,6 +191,11 @@ def _conjectured(game: Game, name: str, of: str, start: int, upto: int) -> Patte
     return Pattern(*_placed(found, start), False, name, of, start, values, is_outcome)
 
 
+def pattern_among(name: str, start: int, wins: list[int]) -> Pattern:
+    """The conjecture that some answers suggest. Each is 1 if the player to move wins, from `name` = `start` on."""
+    return Pattern(*_placed(apparent(_numbered(wins)), start), False, name, "win", start, wins, True)
+
+
 def _numbered(values: list[Any]) -> Array:
     """Equal answers get equal numbers."""
     numbers: dict[Any, int] = {}

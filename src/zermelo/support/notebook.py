@@ -3,7 +3,7 @@
 from typing import Any
 
 
-def drawn_by(drawer: str, result: Any) -> str:
+def drawn_by(drawer: str, result: Any) -> Any:
     """What the function of that name in `display.html.notebook` makes of a result."""
     from zermelo.display.html import notebook
 

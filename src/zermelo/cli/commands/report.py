@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from zermelo.cli.commands.pirates import named_division
 from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.options import Named, SolvingOne, shared_options
 from zermelo.cli.output import say
@@ -22,11 +23,16 @@ def register(app: typer.Typer) -> None:
         """Write a web page with the answer and the game to play."""
         from zermelo.cli.commands.show import rules_text
 
-        path, game = output_path(out, (".html", ".htm")), named.game()
-        solution = solving.solve(game)
-        from zermelo.display.html.report import report_page
+        path = output_path(out, (".html", ".htm"))
+        if (division := named_division(named, solving)) is not None:
+            from zermelo.display.html.report import pirates_page
 
-        page, left_out = report_page(solution, rules_text(named.spec))
+            page, left_out = pirates_page(division), ""
+        else:
+            solution = solving.solve(named.game())
+            from zermelo.display.html.report import report_page
+
+            page, left_out = report_page(solution, rules_text(named.spec))
         with tidy_interrupt(), writing(path) as file:
             file.write(page)
         say(f"Wrote {path}. {left_out}".strip())

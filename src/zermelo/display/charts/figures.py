@@ -1,5 +1,6 @@
 """What all pictures share: colours that the colour-blind can tell apart, the frame, and literal text."""
 
+import base64
 from collections.abc import Sequence
 from io import BytesIO
 from typing import IO, Any
@@ -20,6 +21,7 @@ SCALE = "viridis"
 INK = "#333333"
 
 _LONGEST_LABEL = 90
+_SHRINK = 0.85
 
 
 class _SelfShowing(Figure):
@@ -91,3 +93,10 @@ def render(figure: Figure, file: IO[bytes], kind: str, dpi: int = 130) -> None:
     """
     with rc_context({"svg.hashsalt": "zermelo"}):
         figure.savefig(file, format=kind, dpi=dpi, metadata={"Date": None} if kind == "svg" else None)
+
+
+def embedded(figure: Figure) -> str:
+    """A figure as SVG in base 64, for a page. It is made smaller, so that its letters are large on a phone."""
+    figure.set_size_inches(figure.get_size_inches() * _SHRINK)
+    render(figure, file := BytesIO(), "svg")
+    return base64.b64encode(file.getvalue()).decode()

@@ -41,6 +41,14 @@ def lesson_of(solution: Solution) -> Lesson:
     return lesson
 
 
+def lesson_on_sums(solution: Solution) -> list[str]:
+    """The paragraphs on how the pieces of an impartial game add up, if it was solved from its pieces."""
+    lesson = Lesson([], [])
+    with suppress(SettingError, TooLarge, Unsupported):
+        _sums(solution, lesson)
+    return lesson.paragraphs
+
+
 def _short_rule(solution: Solution, lesson: Lesson) -> None:
     facts = facts_of(solution)
     if line := strategy_line(solution):

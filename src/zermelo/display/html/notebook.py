@@ -11,11 +11,16 @@ from zermelo.algebra.numbers import holds_symbol
 from zermelo.display.content.measures import has_no_stake, measure_of
 from zermelo.display.content.strategy import strategy_line
 from zermelo.display.content.summary import Summary, summarise
+from zermelo.display.content.why.blocks import Reasoning
+from zermelo.display.content.why.pirates import verdict_of
+from zermelo.display.content.why.reasoning import reasoning_of
 from zermelo.display.html.tables import html_facts, html_lines, html_table
+from zermelo.display.html.why import reasoning_fragment
 from zermelo.display.text import advice, pirates
 from zermelo.display.text.advice import closed_form_text
 from zermelo.display.text.answers import answer_rows, answer_text, move_rows, notes
 from zermelo.display.text.verdict import verdict
+from zermelo.display.text.why import reasoning_text
 from zermelo.errors import ZermeloError
 from zermelo.model.shared_settings import shared_title
 from zermelo.rules.text import counted, value_text
@@ -71,6 +76,21 @@ def solution_html(solution: Solution) -> str:
     facts = {"positions": f"{solution.positions:,}"} if value is None else {title: answer_text(value)}
     note = " ".join(notes(Summary(solution, known.game, known.player, value)))
     return html_facts(facts, caption=_subject(solution), note=note)
+
+
+def solution_why(solution: Solution) -> Reasoning:
+    """What `Solution.why` gives."""
+    return reasoning_of(solution)
+
+
+def reasoning_repr(reasoning: Reasoning) -> str:
+    """The whole text."""
+    return reasoning_text(reasoning)
+
+
+def reasoning_html(reasoning: Reasoning) -> str:
+    """The steps and tables, with the shaded pile or board."""
+    return reasoning_fragment(reasoning)
 
 
 def distribution_html(chances: Distribution) -> str:
@@ -151,7 +171,7 @@ def division_html(division: Division) -> str:
     """The pirates' reasoning."""
     header, rows, key = pirates.reasoning(division)
     columns = dict(zip(header, zip(*rows, strict=True), strict=True))
-    return html_table(columns, caption=pirates.verdict(division), note=key)
+    return html_table(columns, caption=verdict_of(division), note=key)
 
 
 def evolution_html(evolution: Evolution) -> str:

@@ -1,48 +1,56 @@
 """One page that needs no server and no network: the rules, the answer, pictures, and the game to play."""
 
-import base64
-import io
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from zermelo.algebra.number_text import decimal_text, short_text
 from zermelo.algebra.numbers import holds_symbol
-from zermelo.display.charts.figures import render
-from zermelo.display.charts.gallery import Picture, pictures_of
+from zermelo.display.charts.figures import embedded
+from zermelo.display.charts.gallery import pictures_of
 from zermelo.display.content.lessons import Lesson, lesson_of
 from zermelo.display.content.mixes import advice_for
 from zermelo.display.content.rules import MISERE, rule_paragraphs, without_overturned
 from zermelo.display.content.summary import summarise
+from zermelo.display.content.why.blocks import Heading, Table
+from zermelo.display.content.why.pirates import reasoning_of_division, rules_of, verdict_of
+from zermelo.display.content.why.reasoning import reasoning_of
 from zermelo.display.html.play_data import play_data
 from zermelo.display.html.records import MOST_BYTES, too_large
+from zermelo.display.html.why import reasoning_fragment
+from zermelo.display.text import pirates
 from zermelo.display.text.answers import answer_rows, answer_text, move_rows, notes
 from zermelo.display.text.excerpt import source_of
 from zermelo.display.text.verdict import player_name, verdict
-from zermelo.errors import SettingError, TooLarge
+from zermelo.errors import SettingError, TooLarge, Unsupported
 from zermelo.model.shared_settings import withheld_settings
+from zermelo.pirates import Division
 from zermelo.rules.game import brief
 from zermelo.rules.secrets import public_picture
 from zermelo.rules.text import settings_text
 from zermelo.solution.queries import facts_of
 from zermelo.solution.solution import Solution
+from zermelo.studies.reasons.gathering import BRIEF
 from zermelo.support.files import PathLike, output_path, writing
 from zermelo.support.progress import reporting
 
 PAGES = (".html", ".htm")
 
 _SMALL_WORDS = ("a", "and", "in", "of", "or", "the", "to")
-_SHRINK = 0.85  # a smaller figure has larger letters once it fills a phone's screen
 
 
-def report(solution: Solution, path: PathLike) -> str:
+def report(solution: Solution | Division, path: PathLike) -> str:
     """Write a web page with the rules, the game to play and the answer. Returns why it cannot be played, or ""."""
     path = output_path(path, PAGES)
-    if not isinstance(solution, Solution):
+    if not isinstance(solution, Solution | Division):
         raise SettingError(f"report takes a solution, as in report(solve(game), path), not {brief(solution)}.")
-    page, left_out = report_page(solution, source_of(facts_of(solution).game))
+    if isinstance(solution, Division):
+        page, left_out = pirates_page(solution), ""
+    else:
+        page, left_out = report_page(solution, source_of(facts_of(solution).game))
     with writing(path) as file:
         file.write(page)
     return left_out
@@ -55,16 +63,8 @@ def report_page(solution: Solution, source: str) -> tuple[str, str]:
     withheld = withheld_settings(game)
     advice, is_all = advice_for(solution)
     pictures = [] if facts.is_endless else pictures_of(solution)
-    environment = Environment(
-        loader=PackageLoader("zermelo.display.html", "page"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     rendered = partial(
-        environment.get_template("report.html").render,
+        _template("report.html").render,
         name=_heading(game.name),
         paragraphs=[each for each in rule_paragraphs(game) if each != MISERE],
         settings=settings_text({name: each for name, each in game.parameters.items() if name not in withheld}),
@@ -78,7 +78,8 @@ def report_page(solution: Solution, source: str) -> tuple[str, str]:
         answers=[(label, *_in_two_parts(answer)) for label, answer in [*answer_rows(summary), *move_rows(summary)]],
         guarantee=" ".join(notes(summary)),
         lesson=Lesson([], []) if has_symbol or facts.is_endless else lesson_of(solution),
-        pictures=[{"svg": _embedded(each), "caption": each.caption} for each in pictures],
+        why=_why(solution),
+        pictures=[{"svg": embedded(each.figure), "caption": each.caption} for each in pictures],
     )
     left_out = "The playable game is left out, because a setting is a symbol and has no value to play with."
     try:
@@ -94,6 +95,35 @@ def report_page(solution: Solution, source: str) -> tuple[str, str]:
     return rendered(book=None, left_out=left_out), left_out
 
 
+def pirates_page(division: Division) -> str:
+    """The page for the pirates' vote: the puzzle, and folded away, the reasoning and every plan in one table."""
+    reasoning = reasoning_of_division(division, BRIEF.choices)
+    header, rows, key = pirates.reasoning(division)
+    blocks = [*reasoning._blocks[:-2], Heading("The plans in one table"), key, Table(header, rows)]
+    why = reasoning_fragment(replace(reasoning, _blocks=blocks))
+    return _template("pirates.html").render(paragraphs=rules_of(division), verdict=verdict_of(division), why=why)
+
+
+def _why(solution: Solution) -> str:
+    """The reasoning as HTML, or nothing where it is refused."""
+    try:
+        return reasoning_fragment(reasoning_of(solution))
+    except (TooLarge, Unsupported):
+        return ""
+
+
+def _template(name: str) -> Template:
+    environment = Environment(
+        loader=PackageLoader("zermelo.display.html", "page"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    return environment.get_template(name)
+
+
 def _heading(name: str) -> str:
     words = name.split("_")
     return " ".join(
@@ -106,10 +136,3 @@ def _in_two_parts(answer: Any) -> tuple[str, str]:
     if isinstance(answer, Fraction) and len(short_text(answer)) > 12:
         return decimal_text(answer), short_text(answer)
     return answer_text(answer), ""
-
-
-def _embedded(picture: Picture) -> str:
-    picture.figure.set_size_inches(picture.figure.get_size_inches() * _SHRINK)
-    file = io.BytesIO()
-    render(picture.figure, file, "svg")
-    return base64.b64encode(file.getvalue()).decode()

@@ -15,13 +15,6 @@ _WIDEST_CREW = 12
 _FIRST_ROWS, _LAST_ROWS = 5, 25
 
 
-def verdict(division: Division) -> str:
-    """The outcome in a sentence."""
-    drowned = division.drowned
-    fate = f"The first {drowned:,} drown" if drowned > 1 else "The first drowns" if drowned else "Nobody drowns"
-    return f"{fate}. Pirate {drowned + 1} keeps {division.keeps:,} of {counted(division.coins, 'coin')}."
-
-
 def reasoning(division: Division) -> tuple[list[str], list[list[str]], str]:
     """A header, a row for each proposer from the last one up, and a key. A large crew gets a summary."""
     if division.crew > _WIDEST_CREW:

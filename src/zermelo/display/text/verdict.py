@@ -5,22 +5,11 @@ from typing import Any
 
 from zermelo.algebra.conjecture import MARK, holds_conjecture
 from zermelo.algebra.number_text import decimal_text, percent_text, short_text
+from zermelo.display.content.players import player_name
 from zermelo.display.content.summary import Summary, is_number
-from zermelo.rules.game import Game
 from zermelo.rules.text import counted
 
 _WHOLES = {"match": "matches", "set": "sets", "series": "series", "tournament": "tournaments", "season": "seasons"}
-
-
-def player_name(player: int, game: Game, is_first_word: bool = False) -> str:
-    """The game's own name for a player; or `you`, `the first player`, or among three or more `player 2`."""
-    if (players := game.players) > 1 and game._player_names:
-        return game._player_names[player]
-    if is_first_word:
-        return player_name(player, game).capitalize()
-    if players > 2:
-        return f"player {player}"
-    return "you" if players == 1 else ("the first player", "the second player")[player]
 
 
 def seat_name(summary: Summary, seat: int) -> str:

@@ -65,6 +65,10 @@ class BaseView(Answers):
     def follow(self, index: int) -> Self:
         """The view after the next event goes the way numbered `index`, or after a step that has no events."""
 
+    def value_if_known(self, index: int, seat: int) -> Any:
+        """What the option numbered `index` brings a seat at this very decision, not on average over its look-alikes."""
+        raise AssertionError("only a kind of solution that takes secrets is asked this")
+
     @property
     @abstractmethod
     def expectations(self) -> Expectations:

@@ -73,6 +73,15 @@ class View(BaseView):
         assert self.decision is not None
         return self._after_move(index).value(self.decision.seat)
 
+    def value_if_known(self, index: int, seat: int) -> Any:
+        assert self.decision is not None
+        return self._expectations([(self.decision.children[index], 1, self._behind)]).value(seat)
+
+    @property
+    def log_behind(self) -> int:
+        """How many entries of the step's log were written before the last event."""
+        return self._behind
+
     def _after_move(self, index: int) -> Expectations:
         return self._expectations([(part.children[index], chance, behind) for part, chance, behind in self._starts()])
 

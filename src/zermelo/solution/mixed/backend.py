@@ -148,6 +148,12 @@ class MixedBackend(Backend[MixedView]):
     def believed(self) -> list[tuple[Backend, Any]]:
         return [(MixedBackend(view), float(chance)) for view, chance in self.view.believed()]
 
+    def cases(self) -> list[tuple[Backend, Any]]:
+        return [(MixedBackend(view), self.view.present(chance)) for view, chance in self.view.believed()]
+
+    def log_behind(self) -> int:
+        return self.view.log_behind
+
     def history(self, index: int | None = None) -> Hashable:
         view = self.view if index is None else self.view.follow(index)
         return view.played.number, view.node.number, view.state

@@ -162,6 +162,15 @@ class MixedView(BaseView):
             self.played.known[key] = self._value(self._past(key[1]), self.fork.event.seat, is_objective=True)
         return self.played.known[key]
 
+    def value_if_known(self, index: int, seat: int) -> Any:
+        starts = [(self.node.children[self.way_of(index)], self.solved.one, self.log_behind)]
+        return self._in_chain(starts).value(seat) if self.game.hidden else self._value(starts, seat, is_objective=True)
+
+    @property
+    def log_behind(self) -> int:
+        """How many entries of the step's log were written before the last event."""
+        return _behind(self.node)
+
     def best(self) -> tuple[Any, ...]:
         """The options that do best against the others' strategies; for a fixed strategy, those that it plays."""
         return tuple([self.fork.event.options[index] for index in self._best()]) if self.fork else ()

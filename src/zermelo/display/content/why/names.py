@@ -1,0 +1,270 @@
+"""The words for a game's players, positions, events and worths."""
+
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from zermelo.algebra.number_text import decimal_text, exact_text
+from zermelo.display.content.measures import Measure, measure_of
+from zermelo.display.content.naming import owned
+from zermelo.display.content.narration import Given, Narrator, Telling, plain_text
+from zermelo.display.content.players import player_name
+from zermelo.graph.graph import CHANCE
+from zermelo.rules.board import Board
+from zermelo.rules.game import Position
+from zermelo.rules.impartial import GameSum, Impartial
+from zermelo.rules.pieces import Sum
+from zermelo.rules.secrets import public_fields, public_part
+from zermelo.rules.text import value_text
+from zermelo.solution.queries import variables_in
+from zermelo.studies.reasons.gathering import Room
+from zermelo.studies.reasons.spots import Branch, Spot, Stake, Worth
+
+_LONGEST_FRACTION = 9
+_LONGEST_NAME = 44
+_UNCHANGED = "the starting position"
+_DIGITS = 4
+_MOST_DIGITS = 8
+
+
+def listed(items: Sequence[str], word: str = "and", most: int | None = None) -> str:
+    """`2, 3 and 4`; past `most` items, `2, 3 and 9 more`."""
+    if most is not None and len(items) > most:
+        return f"{', '.join(items[: most - 2])} {word} {len(items) - most + 2:,} more"
+    return f" {word} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def capital(text: str) -> str:
+    """The text with its first letter in upper case."""
+    return text[:1].upper() + text[1:]
+
+
+def truth_text(name: str, truth: bool) -> str:
+    """`ill` or `not ill`."""
+    return name if truth else f"not {name}"
+
+
+def no_better(count: int) -> str:
+    """The sentence for the moves that are not shown."""
+    return "The one other move is no better." if count == 1 else f"The other {count:,} moves are no better."
+
+
+def digits_for(worths: Iterable[Worth]) -> int:
+    """How many digits it takes to tell some worths apart, as far as the bound on floats allows."""
+    finite = [each for each in worths if abs(each) != math.inf]
+    counts = {
+        digits: len({decimal_text(each, digits) for each in finite}) for digits in range(_DIGITS, _MOST_DIGITS + 1)
+    }
+    return max(counts, key=counts.__getitem__)
+
+
+class Names:
+    """Names things for one reasoning, and remembers whether any number had to be rounded."""
+
+    def __init__(self, start: Spot, room: Room) -> None:
+        self.start, self.game, self.room = start, start.facts.game, room
+        self.narrator = Narrator(self.game)
+        self.wording = self.narrator.wording
+        self.has_rounded = False
+
+    # Numbers.
+
+    def is_whole(self, number: Worth) -> bool:
+        """Whether a number is shown exactly."""
+        return abs(number) == math.inf or (
+            not isinstance(number, float) and len(exact_text(number)) <= _LONGEST_FRACTION
+        )
+
+    def number(self, number: Worth, digits: int = _DIGITS) -> str:
+        """A short exact number as a fraction. Any other is a decimal, so that a decimal is always a rounded number."""
+        if self.is_whole(number):
+            return decimal_text(number) if isinstance(number, float) else exact_text(number)
+        self.has_rounded = True
+        text = decimal_text(number if isinstance(number, float) else Fraction(number), digits)
+        return f"about {round(number)}" if " " in text else f"about {text}" if text.lstrip("-").isdecimal() else text
+
+    def about(self, number: Worth, digits: int = _DIGITS) -> str:
+        """A number in a sentence: `1/3`, or `about 0.5306`."""
+        text = self.number(number, digits)
+        return text if self.is_whole(number) else f"about {text.removeprefix('about ')}"
+
+    def measure(self, stake: Stake) -> Measure:
+        """What kind of number a worth is."""
+        is_played_for = stake.name in ("payoff", self.start.facts.objective.name)
+        return measure_of(self.start.view, stake.player) if is_played_for else Measure("average", stake.name)
+
+    def meaning(self, stake: Stake, whose: str = "") -> str:
+        """What a worth is, as in `your chance to win`."""
+        measure, whose = self.measure(stake), whose or self.whose(stake.player)
+        mean = "average " * self.start.facts.has_chance
+        if measure.kind == "chance":
+            return f"{whose} chance to {measure.name}"
+        if measure.kind != "average":
+            return f"{whose} {mean}result, counting a win as 1, a draw as 1/2 and a loss as 0"
+        if measure.name == "payoff":
+            return f"{whose} {mean}payoff from there on"
+        return f"the {mean}total of {measure.name} still to come"
+
+    # Players.
+
+    def player(self, player: int) -> str:
+        """`you`, `the first player` or `player 2`."""
+        return player_name(player, self.game)
+
+    def whose(self, player: int) -> str:
+        """`your` or `the first player's`."""
+        return "your" if self.game.players == 1 else f"{self.player(player)}'s"
+
+    def verb(self, verb: str) -> str:
+        """A verb as it goes with a player's name."""
+        return verb if self.game.players == 1 else f"{verb}s"
+
+    def does(self, player: int, verb: str) -> str:
+        """`you win` or `the first player wins`."""
+        return f"{self.player(player)} {self.verb(verb)}"
+
+    # Positions.
+
+    def position(self, position: Position, player: int = 0) -> str:
+        """The game's own words for a position if they fit on a line, and else its fields. Hidden ones are left out."""
+        game, first = self.game, position[0] if position else None
+        if isinstance(game, Impartial) and (type(first) is Sum or (len(position) == 1 and type(first) is not int)):
+            return self.wording.text(first).removeprefix(f"{game.fields[0]}=")
+        if game.show is not None and not game.hidden and (own := self._own_name(position, player)):
+            return own
+        values = dict(zip(public_fields(game), public_part(game, position), strict=True))
+        texts = {name: f"{name.replace('_', ' ')} {self._field(value)}" for name, value in values.items()}
+        if len(", ".join(texts.values())) > _LONGEST_NAME:
+            was = dict(zip(game.fields, self.start.position, strict=True))
+            changed = [text for name, text in texts.items() if values[name] != was[name]]
+            return ", ".join(changed) or _UNCHANGED
+        return ", ".join(texts.values())
+
+    def _own_name(self, position: Position, player: int) -> str:
+        drawn = self.game._shown(position, player)
+        if isinstance(drawn, Board):  # a caption such as "25 coins" names a pile, but another may name many boards
+            is_pile = len(position) == 1 and type(position[0]) is int and str(position[0]) in drawn.caption.split()
+            return drawn.caption if is_pile and not drawn.caption.isdecimal() else ""
+        text = str(drawn)
+        return text if "\n" not in text and len(text) <= _LONGEST_NAME and any(map(str.isalpha, text)) else ""
+
+    @staticmethod
+    def _field(value: object) -> str:
+        if type(value) is tuple and len(value) > 3 and all(type(each) is str and len(each) == 1 for each in value):
+            return "".join(value)
+        return value_text(value) if type(value) is tuple and value else plain_text(value)
+
+    def place(self, spot: Spot) -> str:
+        """Where play stands, as in `pot 4, after die 6`. Empty at the start of a game with no fields."""
+        events = self.events(spot)
+        return ", ".join(filter(None, [self.position(spot.position, spot.player), events and f"after {events}"]))
+
+    def start_place(self, spot: Spot) -> str:
+        """Where play stands at the start, if that is short and says more than a drawn board's raw fields would."""
+        is_raw = self.game.show and not self.wording.are_positions and not self._is_named(spot)
+        place = "" if is_raw else self.place(spot)
+        return place if len(place) <= _LONGEST_NAME and _UNCHANGED not in place else ""
+
+    def _is_named(self, spot: Spot) -> bool:
+        return not self.game.hidden and bool(self._own_name(spot.position, spot.player))
+
+    def turn(self, spot: Spot) -> str:
+        """A position, with the player on turn where turns pass."""
+        where = self.position(spot.position, spot.player)
+        whose = f"{self.whose(spot.player)} turn" if self.game.players > 1 and self.narrator.seats_turn else ""
+        variables = variables_in(spot.view).items()
+        live = ", ".join(f"{name.replace('_', ' ')} {self._field(value)}" for name, value in variables)
+        live = live if len(live) <= _LONGEST_NAME else f"after {self.events(spot)}"
+        if where := ", ".join(filter(None, [where, live])):
+            return f"{whose}: {where}" if whose else where
+        return whose or ("the same again" if spot.key == self.start.key else "play goes on")
+
+    def ending(self, branch: Branch) -> str:
+        """How a branch that ends the game does so."""
+        results = branch.effect.results
+        if not results:
+            return "the game ends"
+        if results[0] == "draw":
+            return "a draw"
+        if "win" in results and results.count("win") == 1:
+            return self.does(results.index("win"), "win")
+        return self.does(results.index("lose"), "lose")
+
+    # Events.
+
+    def telling(self, spot: Spot, *more: Branch) -> Telling:
+        """The step of a spot as the rules tell it, up to the spot or past one of its branches."""
+        events = (*spot.events, *(branch.option for branch in more))
+        return self.narrator.tell(spot.position, [*map(Given, events)])
+
+    def move(self, branch: Branch) -> str:
+        """An option as it is offered: `hold`, `take 2`, or `square 4` where the move is a bare number."""
+        offer = self.wording.offer(branch.spot.position, branch.option)
+        if self.wording.are_positions:
+            return offer if self.wording.taking(branch.spot.position, branch.option) else self._destination(branch)
+        return offer if isinstance(branch.option, str) else " ".join(filter(None, self.event(branch)))
+
+    def _destination(self, branch: Branch) -> str:
+        position = branch.leaf.ending.position if branch.leaf else None
+        if position is None or isinstance(self.game, GameSum):
+            return self.wording.text(branch.option)
+        return f"to {self.brief(position)}"
+
+    def brief(self, position: Position) -> str:
+        """A position as an item of a list: `5`, `(1, 2)`, or the game's own words for it."""
+        if not all(type(value) is int for value in position):
+            text = self.position(position)
+            return f"[{text}]" if len(position) > 1 and "," in text else text.removeprefix(f"{self.game.fields[0]} ")
+        if len(position) == 1:
+            return value_text(position[0])
+        return (self._own_name(position, 0) if self.game.show else "") or value_text(position)
+
+    def event(self, branch: Branch) -> tuple[str, str]:
+        """What the rules call the event of a branch, and how it goes there: ("die", "4")."""
+        if self.game._lists_moves:
+            return "", self.move(branch)
+        return self.told(self.telling(branch.spot, branch), len(branch.spot.events), branch.spot.player)
+
+    def told(self, telling: Telling, at: int, player: int) -> tuple[str, str]:
+        """The name and the outcome of one event of a step. What the rules say of an outcome serves as its name."""
+        if at >= len(telling.events):
+            return "", ""
+        heard, lines = telling.events[at], self.narrator.lines(telling, at, player)
+        option = heard.options[heard.index]
+        if heard.seat != CHANCE:
+            line = lines[0]
+            offer = self.wording.offer(telling.position, option)
+            return ("", offer) if isinstance(option, str) else (line.text.removesuffix(offer).strip(": "), offer)
+        outcomes = [line for line in lines if line.kind == "outcome"]
+        if len(outcomes) == 1 and type(option) is bool and heard.naming.is_direct:
+            return "", truth_text(outcomes[0].head, option)
+        if len(outcomes) == 1:
+            is_owned = heard.naming.names and owned(heard.naming.names[0])[0] is not None  # as `their_card` is
+            owner = outcomes[0].who if is_owned else None
+            whose = "" if owner is None or self.game.players != 2 else f"{self.whose(owner)} "
+            return whose + outcomes[0].head, outcomes[0].text
+        if outcomes:
+            return ", ".join(heard.naming.names).replace("_", " "), plain_text(option)
+        said = lines[0].text.rstrip(".") if lines else ""
+        if said and len(said) <= _LONGEST_NAME:
+            return "", said[0].lower() + said[1:]
+        return (heard.naming.argument or "").replace("_", " "), plain_text(option)
+
+    def events(self, spot: Spot) -> str:
+        """The events of the step so far, as in `die 4, hold`."""
+        if not spot.events:
+            return ""
+        telling = self.telling(spot)
+        return ", ".join(" ".join(filter(None, self.told(telling, at, spot.player))) for at in range(len(spot.events)))
+
+    def path(self, branches: Iterable[Branch]) -> list[tuple[str, str]]:
+        """The events along some branches, without those that could go only one way."""
+        return [self.event(each) for each in branches if len(each.spot.branches) > 1]
+
+    def outcomes(self, branches: Iterable[Branch]) -> list[tuple[str, str]]:
+        """The events along some branches that the solved play leaves to chance."""
+        return [self.event(each) for each in branches if len(each.spot.played) > 1]
+
+    def story(self, branches: Iterable[Branch]) -> str:
+        """The events along some branches, as in `die 4, roll, die 1`."""
+        return ", ".join(" ".join(filter(None, event)) for event in self.path(branches))
