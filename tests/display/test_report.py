@@ -34,6 +34,7 @@ def no_pictures(request, monkeypatch):
     """They take most of the time, so one test looks at them."""
     if "coins_are_won" not in request.node.name:
         monkeypatch.setattr("zermelo.display.html.report.pictures_of", lambda _: [])
+        monkeypatch.setattr("zermelo.display.content.why.without_chance.shading_of", lambda _: None)
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +95,9 @@ def test_coins_are_won_by_following_the_hints(visit):
     assert not re.search("wins in|4x|best", page.inner_text("main"), re.IGNORECASE)
     page.click("#hints")
     assert "loses exactly when pile is 4x" in page.inner_text("#answer")
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True]
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True, True]
+    page.click("#why summary")
+    assert "Every move from 4 leaves one of those, so it loses." in page.inner_text("#why")
     assert moves(page) == ["take 1", "take 2", "take 3"]
     while "Your move" in status(page):
         page.click("#board .wins")
