@@ -15,7 +15,7 @@ from threading import Timer
 
 from measure import Run, process, shown
 
-FOUR = ("connect-four", "width=5", "height=5")
+FOUR = ("connect-four", "width=5", "height=5", "--no-search")
 DRAWN, YAHTZEE = "Draw|draw", r"254\.5896095"
 
 

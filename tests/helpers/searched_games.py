@@ -4,6 +4,7 @@ from fractions import Fraction
 from random import Random
 
 from zermelo import game
+from zermelo.model.tree import Leaf
 from zermelo.solution.queries import decision_in, following, in_play
 
 GO_ON, PASS, WIN, LOSE, DRAW, END = range(6)
@@ -68,7 +69,7 @@ def check_alike(searched, listed, has_payoffs, events=3, seed=0):
     for _ in range(events + 1):
         assert answers_of(searched, has_payoffs) == answers_of(listed, has_payoffs)
         if (decision := decision_in(listed)) is None:
-            if in_play(listed).point().ending.position is None:
+            if isinstance(point := in_play(listed).point(), Leaf) and point.ending.position is None:
                 return
             index = 0
         else:

@@ -75,6 +75,8 @@ def save(root: Root, path: PathLike) -> None:
     """Keep a solution in a folder."""
     if not root.is_what_solve_finds:
         raise Unsupported("A store holds the one equilibrium that solve finds. To keep this one, pickle it.")
+    if root.backend.facts().is_searched:  # a store holds every position
+        root = root._replace(backend=root.solve(replace(root.own_request(), search=False)))
     check_unchanged(root.backend)
     identity = _subject(root.own_request()).identity(Store.identity_at(path))
     _write(Store.open(path, identity.parts), identity.codec, root.backend)

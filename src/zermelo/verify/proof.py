@@ -13,11 +13,11 @@ from random import Random
 from typing import Any, NamedTuple, Protocol
 
 from zermelo.rules.game import Game
-from zermelo.rules.turn import EVERYTHING, MAX_EVENTS, Ending
+from zermelo.rules.turn import EVERYTHING, Ending
 from zermelo.verify.claims import Place, Refuted, Verified, position_of
 from zermelo.verify.rerun import Branching, Offer, Rerun
 
-_SAMPLED_LINES, _LONGEST_LINE = 100, 1_000
+_SAMPLED_LINES, _LONGEST_LINE, _LONGEST_STEP = 100, 1_000, 250  # in lines, steps and events
 
 
 class Guide(Protocol):
@@ -130,7 +130,7 @@ class _Half:
     def _onward(self, duty: _Duty, random: Random | None = None) -> list[_Duty]:
         """Check the ways through a step that end the game, and give the duties that the other ways lead to."""
         rerun, guides, onward = self._rerun, {(): duty.guide}, list[_Duty]()
-        skipped = len(getattr(duty.place, "path", ()))
+        skipped, errors = len(getattr(duty.place, "path", ())), list[Exception]()
 
         def guide_here() -> Guide:
             if (path := tuple(rerun.taken[skipped:])) not in guides:
@@ -138,11 +138,18 @@ class _Half:
             return guides[path]  # type: ignore[index]
 
         def branch(offer: Offer) -> Branching[None]:
+            try:
+                return Branching(() if errors else taken_at(offer), lambda _: None)
+            except Exception as error:  # raised from inside the rules, it would be taken for theirs
+                errors.append(error)
+                return Branching((), lambda _: None)
+
+        def taken_at(offer: Offer) -> Sequence[int]:
             indices: Sequence[Any] = range(len(offer.options))
             if offer.is_at_once or offer.seeing is not EVERYTHING or (offer.chances and len(indices) > 1):
                 raise self._refuted(duty, "the rules have chance or secrets here")
             guide = guide_here()
-            if len(rerun.taken) >= min(_LONGEST_LINE, MAX_EVENTS) - 1:
+            if len(rerun.taken) >= _LONGEST_STEP:
                 if random is None:
                     raise _TooLong
                 indices = ()
@@ -152,7 +159,7 @@ class _Half:
                 indices = (move,)
             elif random is not None:
                 indices = (random.choice(indices),)
-            return Branching(indices, lambda _: None)
+            return indices
 
         def end(ending: Ending) -> None:
             self._ways_left -= 1
@@ -168,6 +175,8 @@ class _Half:
                 onward.append(_Duty(position, (duty.seat - seat) % self._players, needed, guide))
 
         rerun.tree(duty.place, branch, end)
+        if errors:
+            raise errors[0]
         return onward
 
     def _refuted(self, duty: _Duty, fault: str) -> Refuted:
