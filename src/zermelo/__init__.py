@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from zermelo.rules.strategies import Strategy as Strategy
     from zermelo.rules.turn import Ending as Ending
     from zermelo.rules.turn import Turn as Turn
+    from zermelo.simulations.game import from_simulation as from_simulation
     from zermelo.solution.advice.mistakes import Mistakes as Mistakes
     from zermelo.solution.advice.rule import Rule as Rule
     from zermelo.solution.distributions.distribution import Distribution as Distribution
@@ -82,6 +83,7 @@ _LAZY = {
     "closed_form": "studies.closed_form",
     "equilibria": "solution.equilibria",
     "export": "formats.public",
+    "from_simulation": "simulations.game",
     "game": "rules.decorators",
     "impartial": "rules.decorators",
     "octal": "rules.heaps",

@@ -35,6 +35,10 @@ class StrategyFault(RulesError):
     """A fixed strategy gave an answer that cannot be played."""
 
 
+class DrawWhileLoading(RulesError):
+    """A simulation's file makes a draw before any game is played."""
+
+
 class Drifted(RulesError):
     """A float may not be the number that was meant, because of rounding."""
 

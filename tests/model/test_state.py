@@ -65,10 +65,6 @@ STATE = {
     "urandom": ("os.urandom", "", "x = roll + (os.urandom(4) == b'abcd')"),
     "secrets": ("secrets.randbelow", "", "x = roll + (secrets.randbelow(10**9) == 0)"),
     "local import": ("time.monotonic", "", "from time import monotonic\nx = roll + (monotonic() < 0)"),
-    "own generator": ("LOT", "LOT = random.Random(1)", "x = roll + (LOT.random() < 1e-9)"),
-    "new generator": ("random.Random", "", "x = roll + (random.Random().random() < 1e-9)"),
-    "numpy": ("np.random.random", "", "x = roll + int(np.random.random() < 1e-9)"),
-    "numpy generator": ("LOT", "LOT = np.random.default_rng(0)", "x = roll + int(LOT.random() < 1e-9)"),
 }  # fmt: skip
 
 # What comes before the rules, and a body that makes `x` the square of `roll`. These need no trial of their states.

@@ -148,12 +148,12 @@ def test_the_users_exception_keeps_only_their_frames():
 
 @game
 def gambles(t):
-    return t.win() if random.random() < 0.5 else t.lose()
+    return t.win() if random.gauss(0, 1) < 0.5 else t.lose()
 
 
 @in_both_explorers
 def test_randomness_of_their_own(compile):
-    with pytest.raises(RulesError, match=r"test_refusals.py, line \d+: .*t\.flip"):
+    with pytest.raises(Unsupported, match=r"test_refusals.py, line \d+: random.gauss is not among the draws"):
         solve(gambles, compile=compile)
 
 

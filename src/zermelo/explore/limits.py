@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 MAX_DEPTH = 1_200_000
 MAX_DIGITS_IN_ALL = 100_000_000  # of the different chances and scores, were all as long as the latest
 MAX_PLAIN_POSITIONS = 10_000_000
+MAX_SIMULATED_EDGES = 1_500_000  # of a simulation that does not compile
 MAX_EDGES = 2**31 - 2**24  # edges are numbered in 32 bits
 
 # What exploring and then solving take at most, as measured, with some to spare.
@@ -104,6 +105,17 @@ class Limits:
                 raise self.refusal(keys, f"has more than {most:,} {self.places}")
             if not self.holds_graph(edges) or self._resident() - self._resident_before > self._memory // 2:
                 raise self.refusal(keys, f"is filling the memory after {found:,} {self.places}")
+
+    def check_pace(self, keys: Keys, explored: int, edges: int) -> None:
+        """Refuse a simulation whose points so far would alone take plain Python minutes."""
+        is_simulation = getattr(self.game, "real", self.game)._is_simulation
+        if (
+            is_simulation
+            and self.max_positions is None
+            and len(keys) * edges > MAX_SIMULATED_EDGES * max(100, explored)
+        ):
+            reason = f"has more than {len(keys):,} {self.places}, and is on course to take minutes or far longer"
+            raise self._refusal(reason, "Try smaller settings", True, explanation(self.effort, keys, self.values_of))
 
     def check_reach(self, keys: Keys, labels: list[Label], depth: int) -> None:
         """Refuse a game that has passed one of the limits that do not go by memory."""

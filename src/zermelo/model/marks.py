@@ -12,6 +12,7 @@ import numpy as np
 from zermelo.graph.effects import Label
 from zermelo.support.kernel import Array
 
+MADE_UP = "_z_"  # begins each name that the translation of a simulation makes up, which no message should show
 RESUMED = "\0resumed"  # counted on each way that starts at a point, and so belongs to a step that has begun already
 
 
@@ -19,6 +20,10 @@ class Missing(Enum):
     """What a variable holds before it is set."""
 
     VALUE = 0
+
+
+def leave_to_python() -> None:
+    """Does nothing in Python. Compiled rules that come to a call of it hand the step over to Python."""
 
 
 def as_written(node: ast.AST) -> str:

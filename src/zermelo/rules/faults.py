@@ -55,6 +55,8 @@ def located(error: Error, game: Game, position: Position, events: Sequence[Any],
     if kind is RulesError and game._changed and is_catalogue(where or game.source):
         # The ready games are sound, so it is what was changed that is at fault.
         return UnfitSetting(f"{game.name} cannot be played with {settings_text(game._changed)}. {error}{_others(game)}")  # type: ignore[return-value]
+    if getattr(game, "real", game)._is_simulation:
+        return kind(f"{where or game.source}: {error}" + f"\n  draws so far: {', '.join(shown)}" * bool(shown))
     return kind(
         f"{where or game.source}: {error}\n"
         f"  position: {game.describe(position)}\n"

@@ -23,6 +23,10 @@ class Game(HoldsCode):
 
     _lists_moves = False  # whether the game is impartial
     is_from_file = False  # whether it was read as data, and so has no rules of a user's
+    _is_simulation = False  # whether it is played by one call of a function that was written without Zermelo
+    _written: Game | None = None  # the game whose draws from a generator have become verbs in this one
+    _unseen_verbs: frozenset[str] = frozenset()  # that the rules may call through Zermelo's code, and not their own
+    _draws_unseen = False  # whether working out the arguments of a verb may make a draw, with no mention of `t`
     hidden: tuple[str, ...] | None = None  # the fields that nobody sees, if the rules say
     stage: Callable[..., Any] | None = None  # of a position: a number that never falls
     _symmetry_sample = 0  # at how many positions `canonical` was tested for a solution, if not at all of them

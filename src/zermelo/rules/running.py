@@ -68,7 +68,7 @@ class _LineFinder(Guide):
 
 def line_reached(game: Game, position: Position, events: Sequence[Any]) -> str | None:
     """The file and line at which the rules, after `events`, meet their next event or stop."""
-    finder = _LineFinder()
+    turn = Follower(game, finder := _LineFinder(), events)
     code = inspect.unwrap(game.rules).__code__
 
     def watch(frame: FrameType, event: str, _: Any) -> Any:
@@ -80,7 +80,7 @@ def line_reached(game: Game, position: Position, events: Sequence[Any]) -> str |
     sys.settrace(watch)
     try:
         with suppress(Exception, LeaveRules):
-            game.rules(Follower(game, finder, events), *position, **game.parameters)
+            game.rules(turn, *position, **game.parameters)
     finally:
         sys.settrace(tracer)
     return finder.where

@@ -1,4 +1,4 @@
-"""Solve the game that its author meant: without a false `canonical=`, and without the rounding of floats."""
+"""Solve the game that its author meant: with draws as chance events, and with no false `canonical=` or rounding."""
 
 import copy
 import math
@@ -18,6 +18,7 @@ from zermelo.model.model import Patience
 from zermelo.rules.floats import MEND, MeantRules, with_meant_floats
 from zermelo.rules.game import Game, Position
 from zermelo.rules.impartial import GameSum, Impartial
+from zermelo.simulations.entry import offering_to_simulate, with_draws_as_verbs
 from zermelo.solution.plan import plan_for
 from zermelo.solution.request import Request
 from zermelo.store.folder import WrongFolder
@@ -31,7 +32,14 @@ SomeGame = TypeVar("SomeGame", bound=Game)
 def solved_as_meant(request: Request, starts: list[Position], solve: Callable[[Request], Answer]) -> Answer:
     """What `solve` gives for the request, once its game has been mended where it needs that."""
     plan_for(request)  # what is refused is refused before any rules are run
-    game, flaw = without_rounding(request.game, starts, request.tuning), ""
+    with offering_to_simulate(request.game):
+        return _solved_as_mended(request, with_draws_as_verbs(request.game, starts), starts, solve)
+
+
+def _solved_as_mended(
+    request: Request, game: Game, starts: list[Position], solve: Callable[[Request], Answer]
+) -> Answer:
+    game, flaw = without_rounding(game, starts, request.tuning), ""
     if not request.strategies and not game.hidden:
         game, flaw = with_true_symmetry(game, starts, request.tuning)
     try:

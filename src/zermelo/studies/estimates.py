@@ -12,6 +12,7 @@ from zermelo.errors import RulesError, Unsupported, unknown
 from zermelo.graph.effects import PAYS
 from zermelo.model.reading.verb_calls import mentions_tally
 from zermelo.rules.spreads import shown_tallies
+from zermelo.simulations.game import mixed_returns
 from zermelo.solution.events.language import Events
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
@@ -69,6 +70,8 @@ class Simulation:
         verbs = {verb for verb, _, _ in record.endings}
         self._has_payoffs = "payoff" in names or "end" in verbs
         if self._has_payoffs and verbs & PAYS.keys():
+            if self._game._is_simulation:
+                raise mixed_returns(self._game)
             raise RulesError(
                 f"{self._game.source}: The game mixes results (t.win, t.lose, t.draw) with payoffs (t.score, t.end). "
                 "Use one kind: end with t.end(1) for a win, or keep points in a tally with t.count."
@@ -142,8 +145,9 @@ class Simulation:
     def _summary(self) -> dict[str, Estimate]:
         """Every estimate that there is, by name."""
         found = {} if self._has_payoffs else {result: self._chance(result) for result in PAYS}
+        shown = self.tallies[:-1] if self._game._is_simulation else self.tallies  # whose one step is the whole game
         if not self.cut_off:
-            found = {"value": self.value} | found | {f"mean {name}": self.expected(name) for name in self.tallies}
+            found = {"value": self.value} | found | {f"mean {name}": self.expected(name) for name in shown}
         return found
 
     def _chance(self, result: str, player: int = 0) -> Estimate:

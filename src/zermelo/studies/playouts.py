@@ -143,7 +143,7 @@ def result_for(finish: Finish, player: int) -> str:
     return verb if named == player else {"win": "lose", "lose": "win"}.get(verb, verb)
 
 
-def _holds(event: Events, finish: Finish, totals: dict[Any, Number], places: list[tuple[Position, int]]) -> bool:
+def holds(event: Events, finish: Finish, totals: dict[Any, Number], places: list[tuple[Position, int]]) -> bool:
     result = result_for(finish, 0)
     paid: Number = PAYS.get(result, 0)
 
@@ -229,7 +229,7 @@ class _Player(Guide):
                 self.memory = self.fixed.after_step(self._place, self._events, self.decisions)
             self.position, self.mover = following, (seat + self.mover) % players
         totals.update({("steps", 0, mover): count for mover, count in enumerate(steps)})
-        if self.given is None or _holds(self.given, finish, totals, places):
+        if self.given is None or holds(self.given, finish, totals, places):
             self._note_game(finish, totals)
         else:
             self.record.left_out[finish] += 1

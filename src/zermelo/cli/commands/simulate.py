@@ -16,7 +16,7 @@ from zermelo.cli.output import say, say_json
 from zermelo.cli.workers import Workers
 from zermelo.display.text.json import number_json
 from zermelo.display.text.layout import columns
-from zermelo.errors import CutOffWarning, TooLarge, Unsupported
+from zermelo.errors import CutOffWarning, RulesError, TooLarge, Unsupported
 from zermelo.rules.game import Game
 from zermelo.rules.text import counted
 from zermelo.rules.titles import title_of
@@ -61,7 +61,7 @@ def register(app: typer.Typer) -> None:
 def _solved(game: Game, simulation: Any, options: dict[str, Any], names: list[str]) -> dict[str, Any]:
     """The solution's answers, for as many of the names as are within reach."""
     solved = {}
-    with suppress(TooLarge, Unsupported):
+    with suppress(TooLarge, Unsupported, *[RulesError] * game._is_simulation):
         limit: dict[str, Any] = {} if simulation._record.deciders else {"max_positions": _WORTH_COMPARING}
         solution = simulation._solution or zermelo.solve(game, **limit | options)
         for name in names:

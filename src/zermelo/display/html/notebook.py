@@ -49,7 +49,8 @@ _WORST = 10
 
 def solution_repr(solution: Solution) -> str:
     """One line: the game, the point in play, the value, and the kind of answer."""
-    facts = [counted(solution.positions, "position"), "exact" if solution.exact else "bounded"]
+    facts = [counted(solution.positions, "position")] * (not facts_of(solution).game._is_simulation)
+    facts.append("exact" if solution.exact else "bounded")
     if (value := _value_at_hand(solution)) is not None:
         text = short_text(value)
         if len(text) > _LONGEST_VALUE or "..." in text:

@@ -10,6 +10,7 @@ from zermelo.display.content.mixes import mix_text
 from zermelo.display.content.moves import wording_of
 from zermelo.display.content.summary import NoAnswer, Summary
 from zermelo.display.text.verdict import seat_name
+from zermelo.rules.game import Game
 from zermelo.rules.text import counted
 from zermelo.solution.queries import facts_of
 
@@ -45,9 +46,19 @@ def answer_rows(summary: Summary) -> list[tuple[str, Any]]:
 def tallies(summary: Summary) -> dict[str, Any]:
     """The mean of each tally, without "steps" where the game has its own word for them."""
     means = dict(summary.expected)
-    if any(mean == means.get("steps") for name, mean in means.items() if name != "steps"):
+    is_trivial = is_one_call(summary.game, summary.solution.positions) and _is_one(means.get("steps"))
+    if is_trivial or any(mean == means.get("steps") for name, mean in means.items() if name != "steps"):
         del means["steps"]
     return means
+
+
+def is_one_call(game: Game, positions: int) -> bool:
+    """Whether a game has no fields, and so nothing that its author would call a position."""
+    return positions == 1 and not game.fields and not game.is_from_file
+
+
+def _is_one(mean: Any) -> bool:
+    return mean == 1 or (isinstance(mean, float) and abs(mean - 1) < 1e-9)
 
 
 def move_rows(summary: Summary, noun: str = "first move") -> list[tuple[str, str]]:
@@ -83,22 +94,24 @@ def notes(summary: Summary) -> Iterator[str]:
         yield "This is a checked equilibrium: nobody gains by playing otherwise. It may not be the only one."
     if sample := summary.game._symmetry_sample:
         yield f"This rests on canonical=, which was tested at a sample of {counted(sample, 'position')}."
-    size = counted(solution.positions, "position") + " searched" * facts_of(solution).is_searched
-    size += ", compiled" * (solution.engine == "compiled")
+    positions = counted(solution.positions, "position") + " searched" * facts_of(solution).is_searched
+    facts = [positions] * (not is_one_call(summary.game, solution.positions))
+    facts += ["compiled"] * (solution.engine == "compiled")
+    size = f" ({', '.join(facts)})" if facts else ""
     if facts_of(solution).is_endless:
-        yield f"The game seems to have no last position, so only its nearest part was explored ({size})."
+        yield f"The game seems to have no last position, so only its nearest part was explored{size}."
         if summary.is_conjectured:
             yield "A conjectured number stopped changing as that part doubled, and is not proven."
             if isinstance(value := summary.value, Conjecture) and not has_no_stake(solution):
                 yield f"The value is {range_text(value.low, value.high)}."
         yield f"Bounded: each {'other ' * summary.is_conjectured}number is proven to within 1e-9, relative above 1."
     elif solution.exact:
-        yield f"Exact ({size})."
+        yield f"Exact{size}."
     else:
         small = Relative in map(type, [*summary.results.values(), *summary.payoffs, *summary.expected.values()])
         bound = f"{solution.error_bound:.0e}".replace("e-0", "e-")
         where = "above 1 or with an exponent" if small else "above 1"
-        yield f"Bounded: each number is proven to within {bound}, relative {where} ({size})."
+        yield f"Bounded: each number is proven to within {bound}, relative {where}{size}."
 
 
 def answer_text(answer: Any) -> str:

@@ -14,7 +14,7 @@ def source_of(game: Game) -> str:
     """The rules and what they need, from the file that declares the game; or "" if that cannot be found."""
     if game.is_from_file:
         return f"from zermelo import read\n\nmy_game = read({Path(game.source).name!r})"
-    game = getattr(game, "_games", [game])[0]
+    game = getattr(game, "_games", [game._written or game])[0]
     declared = [
         (module, name)
         for module in list(sys.modules.values())

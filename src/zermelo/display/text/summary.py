@@ -12,7 +12,7 @@ from zermelo.display.content.mixes import advice_for, share_text
 from zermelo.display.content.moves import Wording, wording_of
 from zermelo.display.content.strategy import strategy_line
 from zermelo.display.content.summary import NextDecision, Summary
-from zermelo.display.text.answers import MOST_MOVES, answer_text, notes, outcome_rows, tallies
+from zermelo.display.text.answers import MOST_MOVES, answer_text, is_one_call, notes, outcome_rows, tallies
 from zermelo.display.text.layout import columns
 from zermelo.display.text.verdict import player_name, seat_name, verdict
 from zermelo.rules.secrets import public_fields, public_picture
@@ -39,7 +39,8 @@ def summary_text(summary: Summary, events: tuple[Any, ...] = (), distribution: s
     answers = "\n\n".join(filter(None, paragraphs))
     is_shortened = " digits]" in answers or " more terms]" in answers
     hints = ["Long answers are shortened here, and whole with --json."] * is_shortened
-    hints += ["The average number of steps takes another solve: --json includes it."] * summary.lacks_steps
+    if summary.lacks_steps and not is_one_call(summary.game, summary.solution.positions):
+        hints.append("The average number of steps takes another solve: --json includes it.")
     return "\n".join([answers, "", *hints, *notes(summary)])
 
 
@@ -72,7 +73,7 @@ def _one_move(summary: Summary) -> str:
 
 
 def _means(summary: Summary) -> str:
-    if wording_of(summary.game).are_positions or not summary.expected:
+    if wording_of(summary.game).are_positions or not tallies(summary):
         return ""
     heading = "A step, in the long run" if summary.is_average else "On average" if summary.has_chance else "In all"
     return f"{heading}:\n{answers_text(tallies(summary).items())}"

@@ -46,6 +46,8 @@ def _claim(summary: Summary) -> str:
         return f"the average is {_amount(summary.value)} {name}"
     if summary.game.players > 2 or (summary.payoffs and summary.game.players > 1):
         return _favourite(summary)
+    if summary.game._is_simulation and not summary.results and not _is_certain(summary.endless):
+        return _of_returned(summary)
     if summary.payoffs:
         return f"the average payoff is {_amount(summary.payoffs[0])}"
     if _is_certain(summary.endless):
@@ -57,9 +59,17 @@ def _claim(summary: Summary) -> str:
     return _of_results(summary)
 
 
+def _of_returned(summary: Summary) -> str:
+    """What a simulation returns, other than a result. The mean of a tally may be a chance, so the rows say it best."""
+    if not summary.payoffs and len(summary.expected) > ("steps" in summary.expected):
+        return ""
+    return f"on average, it returns {_amount(summary.value)}"
+
+
 def _of_results(summary: Summary) -> str:
     win, draw, lose = summary.results.values()
-    length = f" in {counted(summary.remoteness, 'step')}" if summary.remoteness not in (None, 0, math.inf) else ""
+    has_length = summary.remoteness not in (None, 0, math.inf) and not summary.game._is_simulation
+    length = f" in {counted(summary.remoteness, 'step')}" if has_length else ""
     if _is_certain(draw):
         return "the game is a draw"
     if summary.game.players == 1:

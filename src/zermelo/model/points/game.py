@@ -149,7 +149,7 @@ class PointGame(GameWithPoints):
             definition.name = self.name
             exec(compile(ast.Module([definition], []), self.real.rules.__code__.co_filename, "exec"), scope)
             made.append(scope.pop(self.name))
-            made[-1].definition = definition
+            made[-1].__definition__ = definition
         return made
 
     def labels(self, cut: Cut) -> dict[str, int]:
@@ -238,7 +238,8 @@ class PointGame(GameWithPoints):
                 t.count(tally)
                 return t.again(*self.blank, t.chance(exits) + state[1:])
             function, event = self._from_cut[state[0]], t.first_event() if isinstance(t, Enumerator) else None
-            if event is not None and len(event.options) > _FEW_OPTIONS and not self.draws_uniformly:
+            may_skip = not self.draws_uniformly and not self.real._draws_unseen
+            if event is not None and len(event.options) > _FEW_OPTIONS and may_skip:
                 if (rerun := self._rerun)[0] is not event:
                     rerun = self._rerun = event, *self._for_reruns(state, event.options)
                 function, state = rerun[1:]

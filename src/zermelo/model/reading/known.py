@@ -114,13 +114,17 @@ def library_name(thing: Any) -> str:
         module, name = thing.__globals__.get("__name__") or "builtins", thing.__code__.co_qualname
     elif isinstance(thing, types.FunctionType) and str(thing.__globals__.get("__name__")).startswith("namedtuple_"):
         module, name = "collections", "namedtuple"
-    elif isinstance(thing, type | types.FunctionType | types.BuiltinFunctionType):
+    elif isinstance(thing, type | types.FunctionType | types.BuiltinFunctionType) or _is_cython(thing):
         module, name = thing.__module__ or "builtins", thing.__qualname__
     else:
         module, name = type(thing).__module__, type(thing).__qualname__
         name = thing.__name__ if name == "_ArrayFunctionDispatcher" else name
-    module = module.lstrip("_") if module != "__future__" else module
+    module = str(module).lstrip("_") if module != "__future__" else module
     return f"{_ALIASES.get(module, module)}.{name}".replace("collections_abc", "collections.abc")
+
+
+def _is_cython(function: Any) -> bool:
+    return type(function).__name__ in ("cython_function_or_method", "fused_cython_function")
 
 
 def _receiver(thing: Any) -> Any:

@@ -98,6 +98,8 @@ class Reach:
         self.found[id(value)], self.objects[id(value)] = link, value
         if isinstance(value, FunctionType | type | ModuleType) and reader.is_own(value):
             self._add_own(value)
+        elif isinstance(value, Game):
+            self.names |= getattr(value, "real", value)._unseen_verbs
         for each in reader.links(value, link.name):
             placed = each if each.place else Link(each.name, each.value, each.how, link.place)
             if each.how == "inner":

@@ -19,8 +19,8 @@ Definition = ast.FunctionDef | ast.Lambda
 
 def definition_of(function: FunctionType) -> Definition:
     """The function's syntax tree. Its file may have changed since it was run, so the tree is compiled and compared."""
-    if isinstance(written := getattr(function, "definition", None), ast.FunctionDef):
-        return written  # generated from rules cut at points
+    if isinstance(written := getattr(function, "__definition__", None), ast.FunctionDef):
+        return written  # generated, from a simulation or from rules cut at points
     code = function.__code__
     for text in texts_of(code.co_filename, function.__globals__):
         if (found := _definitions(text, code)) is None:

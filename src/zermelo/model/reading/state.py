@@ -130,7 +130,7 @@ class StateReading:
             if is_source or known.is_unrepeatable(unknown.value):
                 for owner, link in self.reach.links_to[id(unknown.value)]:
                     is_seeded = is_source and not known.is_unrepeatable(unknown.value) and self._is_seeded(owner, link)
-                    if link.place == unknown.place and self._may_run(owner) and not is_seeded:
+                    if link.place == unknown.place and self.may_run(owner) and not is_seeded:
                         return unknown
         return None
 
@@ -324,7 +324,7 @@ class StateReading:
         uses = [each for name in names for each in self._named(name) + self._named(f".{name}")]
         return not self._names_any and all(getattr(syntax.parents[use], "func", None) is use for syntax, use in uses)
 
-    def _may_run(self, owner: Any) -> bool:
+    def may_run(self, owner: Any) -> bool:
         """False for a method that no code names."""
         if not isinstance(owner, FunctionType) or self._names_any or owner.__name__.startswith("__"):
             return True

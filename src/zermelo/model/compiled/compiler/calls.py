@@ -34,6 +34,7 @@ from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine import records
 from zermelo.model.compiled.machine.heap import Heap
 from zermelo.model.compiled.machine.memo import Memo
+from zermelo.model.marks import leave_to_python
 from zermelo.model.reading import known, telling
 from zermelo.model.reading.effects import Lookup
 from zermelo.model.reading.source import Definition, bindings, definition_of, kinds_in
@@ -55,6 +56,7 @@ class Compiler(Records):
             isinstance: self._isinstance,
             library.redo: self.trap,
             library.events_so_far: self._events_so_far,
+            leave_to_python: self.trap,
             library.serve: self._serve,
             library.remember: lambda function, *given: self.remembered(
                 [*given], lambda: self.call(function, [*given], {})

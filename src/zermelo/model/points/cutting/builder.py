@@ -146,7 +146,7 @@ class Builder:
             function, method = found.pop() if len(found) == 1 else None, call.func.attr
         elif isinstance(function, partial) and not function.keywords:
             given, function = [self.constant(each) for each in function.args], function.func
-        if not inspect.isfunction(function):
+        if not inspect.isfunction(function) or hasattr(function, "has_no_events"):
             return None
         try:
             node = definition_of(function)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from types import FunctionType
 from typing import Any
 
+from zermelo.model.marks import MADE_UP
 from zermelo.model.obstacles import CannotMerge
 from zermelo.model.points.cutting import names
 from zermelo.model.points.cutting.builder import Callee, is_fixed
@@ -17,6 +18,7 @@ from zermelo.model.points.cutting.names import TURN, Function, Renamer, load, ow
 from zermelo.model.reading.effects import Effects
 from zermelo.model.reading.telling import Silencer
 from zermelo.rules.game import Game
+from zermelo.support.notes import is_users
 
 _READ_THE_FRAME = ("locals", "vars", "eval", "exec", "globals", "super", "dir")
 _MAX_NESTING = 40
@@ -79,7 +81,10 @@ class Calls(Expressions):
             if isinstance(value, ast.Name) and (is_fixed(value) or value.id in self.functions) and name not in assigned
         }
         local = [name for name in (*names.parameters_of(node), *sorted(names.bound_in(node))) if name not in fixed]
-        variables = {name: self.variable(name) for name in dict.fromkeys(local)}
+        is_ours = callee.function is not None and not is_users(callee.function.__code__.co_filename)
+        variables = {
+            name: self.variable("" if is_ours or name.startswith(MADE_UP) else name) for name in dict.fromkeys(local)
+        }
         return _Call(
             node, callee.function, fixed, variables, is_last, self.new_block(), self.new_block(), self.variable()
         )

@@ -13,7 +13,7 @@ from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from types import BuiltinFunctionType, FunctionType, ModuleType
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,7 @@ Met = dict[int, tuple[int, bool]]  # by an object's id: its number, and whether 
 
 # The first item of a tuple that stands for something else. SAME is followed by which of the earlier objects it is.
 LIST, SAME, _TUPLE, _MAPPING, _SET, _DEQUE, _ARRAY, _OBJECT, _GAPPED = _MARKS = tuple(f"\0{c}" for c in "LSTMEDAOG")
+_METHOD = "\0B"  # followed by a function and the object that it is bound to
 TRUE, FALSE, THE_TURN = "\0true", "\0false", "\0turn"
 LARGEST = 2**59
 _MOST_BITS = 1 << 22
@@ -121,6 +122,8 @@ class States:
                 return self.token(value)
             except Changeable:
                 pass
+        if kind is MethodType and isinstance(value.__func__, FunctionType) and not self._by_identity:
+            return _METHOD, self._frozen(value.__func__, met), self._frozen(value.__self__, met)
         if id(value) in met:
             met[id(value)] = (number := met[id(value)][0]), True
             return SAME, number
@@ -165,6 +168,8 @@ class States:
         if type(frozen) is not tuple:
             return self.values.get(frozen, frozen)
         mark = frozen[0] if frozen else None
+        if mark == _METHOD:
+            return MethodType(self._thawed(frozen[1], made), self._thawed(frozen[2], made))
         if type(mark) is not str or mark not in _MARKS:
             return tuple([each if type(each) is int else self._thawed(each, made) for each in frozen])
         if mark == SAME:

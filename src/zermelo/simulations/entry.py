@@ -1,0 +1,53 @@
+"""The way in for a solve. The translation is loaded only for a game that draws from `random` or NumPy."""
+
+import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from zermelo.errors import CrowdedStep, RulesError, TooLarge, Unsupported
+from zermelo.model.reading import known
+from zermelo.model.reading.reach import Reach
+from zermelo.model.reading.state import StateReading
+from zermelo.rules.game import Game, Position
+from zermelo.simulations.game import mixed_returns
+from zermelo.support.notes import is_catalogue
+
+
+def with_draws_as_verbs(game: Game, starts: list[Position]) -> Game:
+    """The game with each draw from a generator as a chance event; or the game itself, if it makes none."""
+    if game._written or not (game._is_simulation or _reaches_a_generator(game)):
+        return game
+    from zermelo.simulations.translated import translated
+
+    return translated(game, starts)
+
+
+def _reaches_a_generator(game: Game) -> bool:
+    if game._lists_moves or game.is_from_file or is_catalogue(game.source):
+        return False
+    home = getattr(inspect.unwrap(game.rules), "__globals__", {})
+    reach = Reach([("", each) for each in (game.rules, *game.parameters.values())], home)
+    if not any(known.is_random(each.value) for each in reach.unknown):
+        return False
+    reading = StateReading(reach)  # a class may have a method that draws, which the rules never call
+    links = (pair for key, each in reach.found.items() if known.is_random(each.value) for pair in reach.links_to[key])
+    return any((link.how not in ("part", "inner") and reading.may_run(owner)) or owner is None for owner, link in links)
+
+
+@contextmanager
+def offering_to_simulate(game: Game) -> Iterator[None]:
+    """Add to the refusal of a simulation that its answers can still be estimated."""
+    try:
+        yield
+    except (TooLarge, Unsupported, RulesError) as refusal:
+        text = str(refusal)
+        if not game._is_simulation or "The rules raised" in text or "simulate" in text:
+            raise
+        if "mixes results" in text:
+            raise mixed_returns(game) from None
+        if isinstance(refusal, CrowdedStep):  # whose advice is on steps and verbs, of which a simulation has none
+            obstacles = [line for line in text.splitlines() if "cannot be merged" in line]
+            cause = f"{text.partition(': ')[0]}: The draws of {game.name} can go too many ways to list."
+            text = "\n".join([f"{cause} Keep less of what was drawn, or try smaller settings.", *obstacles])
+        refusal.args = (f"{text}\nTo estimate the answers from the real draws, use simulate.",)
+        raise

@@ -1,0 +1,144 @@
+# mypy: ignore-errors
+"""NumPy's draws, written with verbs. Each gives the type that NumPy does, since `+` on its truth values is `or`.
+
+A draw has a form for one number, which is what compiles, and a form that also takes `size`.
+"""
+
+import math
+import operator
+
+import numpy as np
+
+from zermelo.errors import Unsupported
+from zermelo.model.marks import leave_to_python
+from zermelo.simulations import draws
+
+
+def randint(t, low, high=None):
+    return draws.randrange(t, low, high)
+
+
+def randint_compared(t, low, high=None, *, compared):
+    return draws.randrange_compared(t, low, high, compared=compared)
+
+
+def randint_sized(t, low, high=None, size=None, dtype=int):
+    _check_single(low, high)
+    if size is None:
+        return dtype(randint(t, low, high)) if dtype in (int, bool) else np.dtype(dtype).type(randint(t, low, high))
+    return _array([randint(t, low, high) for _ in range(count_of(size))], size, dtype)
+
+
+def integers(t, low, high=None):
+    return np.int64(draws.randrange(t, low, high))
+
+
+def integers_compared(t, low, high=None, *, compared):
+    return np.int64(draws.randrange_compared(t, low, high, compared=compared))
+
+
+def integers_sized(t, low, high=None, size=None, dtype=np.int64, endpoint=False):
+    if high is None:
+        low, high = 0, low
+    return randint_sized(t, low, high + endpoint, size, dtype)
+
+
+def binomial(t, n, p):
+    return t.flips(n, p)
+
+
+def binomial_sized(t, n, p, size=None):
+    _check_single(n, p)
+    return t.flips(n, p) if size is None else _array([t.flips(n, p) for _ in range(count_of(size))], size, int)
+
+
+def choice(t, a, size=None, replace=True, p=None):
+    items = np.asarray(a)
+    count = len(items) if items.ndim else operator.index(a)
+    chances = None if p is None else _chances(p, count)
+    if size is None:
+        index = draws.between(t, 0, count) if chances is None else t.chance(range(count), chances)
+        return items[index] if items.ndim else index
+    if chances is None and not replace:
+        indices = draws.taken(t, list(range(count)), count_of(size))
+    elif replace:
+        indices = draws.choices_weighted(t, range(count), chances, k=count_of(size))
+    else:
+        indices = []
+        for _ in range(count_of(size)):
+            left = draws.shares(tuple([0 if at in indices else chances[at] for at in range(count)]))
+            indices.append(t.chance(range(count), left))
+    return items[_array(indices, size, int)].copy() if items.ndim else _array(indices, size, int)
+
+
+def _chances(p, count):
+    if len(p) != count:
+        raise ValueError("a and p must have same size")
+    if isinstance(total := sum(p), int | float) and abs(total - 1) > math.sqrt(np.finfo(float).eps):
+        raise ValueError("probabilities do not sum to 1")
+    return draws.shares(tuple(p))
+
+
+def permutation(t, x):
+    items = np.array(x) if np.ndim(x) else np.arange(x)
+    shuffle(t, items)
+    return items
+
+
+def shuffle(t, x):
+    if not isinstance(x, np.ndarray):
+        draws.shuffle(t, x)
+    elif x.ndim == 1 and x.dtype.kind in "biuU":
+        x[:] = draws.taken(t, x.tolist(), len(x))
+    else:
+        x[:] = x[draws.taken(t, list(range(len(x))), len(x))]
+
+
+def random_sized(t, size=None):
+    return uniform_sized(t, 0, 1, size)
+
+
+def rand_sized(t, *size):
+    return uniform_sized(t, 0, 1, size or None)
+
+
+def uniform(t, low=0, high=1):
+    if not isinstance(low, (int, float)) or not isinstance(high, (int, float)):
+        leave_to_python()
+        _check_single(low, high)
+    return draws.uniform(t, low, high)
+
+
+def uniform_sized(t, low=0, high=1, size=None):
+    _check_single(low, high)
+    if size is None:
+        return uniform(t, low, high)
+    return _array([uniform(t, low, high) for _ in range(count_of(size))], size, object)
+
+
+def _check_single(*arguments):
+    if any(isinstance(each, list | tuple | np.ndarray) for each in arguments):
+        raise Unsupported("A draw whose arguments are arrays is not modelled. Draw one number at a time.")
+
+
+def count_of(size):
+    return math.prod(size) if isinstance(size, tuple | list) else operator.index(size)
+
+
+def _array(values, size, dtype):
+    """An array that owns its data, as one must to be kept at a point."""
+    return np.array(values, dtype).reshape(size).copy()
+
+
+_SHARED = {
+    "binomial": (binomial, binomial_sized),
+    "choice": (choice,),
+    "permutation": (permutation,),
+    "shuffle": (shuffle,),
+    "random": (draws.random, random_sized),
+    "uniform": (uniform, uniform_sized),
+}
+COMPARED = {randint: randint_compared, integers: integers_compared}
+GENERATOR_DRAWS = _SHARED | {"integers": (integers, integers_sized)}
+MODULE_DRAWS = _SHARED | {"randint": (randint, randint_sized), "rand": (draws.random, rand_sized)}
+MODULE_DRAWS |= dict.fromkeys(("random_sample", "ranf", "sample"), _SHARED["random"])  # NumPy's other names for it
