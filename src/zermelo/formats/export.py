@@ -18,6 +18,7 @@ from zermelo.formats.trees import Tree
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.text import counted
+from zermelo.simulations.entry import with_draws_as_verbs
 from zermelo.solution.queries import diagram_of, facts_of, request_of, rows_of, verbs_to
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
@@ -95,7 +96,7 @@ def _request_from(solution: Solution) -> Request:
 def _write_for_gambit(request: Request, path: Path, on_turn: int = 0) -> str:
     if request.average:
         raise SettingError("A Gambit file holds a game that ends, so it has no mean a step. Leave out --average.")
-    meant = without_rounding(request.game, [request.game.start], request.tuning)
+    meant = without_rounding(with_draws_as_verbs(request.game, starts := [request.game.start]), starts, request.tuning)
     objective, tree = request.objective, Tree(replace(request, game=meant), on_turn)
     if objective != OWN_PAYOFF and len(tree.steps.deciders) > 1:
         raise SettingError("--maximize and --minimize need a game in which one player decides.")
