@@ -37,7 +37,7 @@ def test_the_manual_shows_each_member_where_it_describes_the_type():
     unshown = []
     for name, thing in results().items():
         public = [kind for kind in type(thing).__mro__ if any(kind.__name__ in each.__all__ for each in MODULES)]
-        text = "".join(map(section_on, public))
+        text = "".join(map(section_on, public or [getattr(zermelo, name)]))  # or else the function that makes it
         unshown += [f"{name}.{member}" for member in members(thing) if not re.search(rf"[`.]{member}\b", text)]
     assert unshown == []
 

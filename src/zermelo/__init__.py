@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from zermelo.solution.equilibria import equilibria as equilibria
     from zermelo.solution.solution import Solution as Solution
     from zermelo.solution.solve import solve as solve
+    from zermelo.studies.balance import balance as balance
     from zermelo.studies.break_even import break_even as break_even
     from zermelo.studies.closed_form import ClosedForm as ClosedForm
     from zermelo.studies.closed_form import closed_form as closed_form
@@ -79,6 +80,7 @@ _LAZY = {
     "Sweep": "studies.sweep",
     "Turn": "rules.turn",
     "Verified": "verify.claims",
+    "balance": "studies.balance",
     "break_even": "studies.break_even",
     "closed_form": "studies.closed_form",
     "equilibria": "solution.equilibria",

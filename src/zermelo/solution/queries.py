@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from zermelo.solution.backend import Facts, InPlay
 from zermelo.solution.graph_backend import GraphBackend
 from zermelo.solution.graphs import explanation
 from zermelo.solution.graphs.edges import Edges, edges_of
+from zermelo.solution.graphs.navigation import BaseView
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
 from zermelo.solution.staged_backend import StagedBackend
@@ -81,6 +82,11 @@ def variables_in(solution: Solution) -> dict[str, Any]:
 def in_play(solution: Solution) -> InPlay:
     """The point at which a solution stands: what is played there, and what its chooser cannot see."""
     return solution._backend
+
+
+def of_play(solution: Solution, question: Callable[[BaseView], Any]) -> Any:
+    """The answer to a question that follows every move of the solved play, as those in `solution/events` do."""
+    return solution._asked("chance").ask_of_play(question)
 
 
 def believed(solution: Solution) -> list[tuple[Solution, Any]]:

@@ -71,7 +71,7 @@ def sweep(
     executor: a `concurrent.futures.Executor` or a Dask `Client` to share out the solves.
     options: as for `solve`. The folder `store` gets a store for each row.
     """
-    request, questions, values = request_for(game, options), _questions(ask), _values(game, over)
+    request, questions, values = request_for(game, options), _questions(ask), values_to_try(game, over)
     rows = [dict(zip(values, row, strict=True)) for row in product(*values.values())]
     shares = not any(name in OF_THE_GRAPH for each in questions.values() for name in _names_in(each))
     groups = _groups(request, values, shares)
@@ -134,7 +134,8 @@ def _questions(ask: Any) -> dict[str, Question]:
     return dict(pairs)
 
 
-def _values(game: Game, over: Any) -> dict[str, list[Any]]:
+def values_to_try(game: Game, over: Any) -> dict[str, list[Any]]:
+    """The argument `over`, checked, with a list for each setting."""
     if not isinstance(over, Mapping) or not all(isinstance(name, str) for name in over):
         raise SettingError(f'over is a dict from setting to values, such as {{"cups": range(1, 11)}}, not {over!r}.')
     game(**dict.fromkeys(name for name in over if not counts_copies(game, name)))

@@ -79,7 +79,7 @@ def sweep(
     groups = [chances] * bool(chances) + [[name] for name in answers if name not in chances]
     heights = [4.2] if len(groups) == 1 else [2.6] * len(groups)
     figure, panels = new_figure(title, heights)
-    places = _along(panels[-1], columns[x])
+    places = places_along(panels[-1], columns[x])
     for axes, names in zip(panels, groups, strict=True):
         drawn = {
             label or name: sorted((places[row], answers[name][row]) for row in rows)
@@ -191,7 +191,7 @@ def distribution(
         axes = figure.axes[0]
     else:
         figure, (axes,) = new_figure(title)
-        places = _along(axes, histogram.values)
+        places = places_along(axes, histogram.values)
         gap = min((b - a for a, b in pairwise(sorted(places))), default=1)
         if len(places) <= _MOST_BARS or (places[-1] - places[0]) / gap < 2_000:
             width = gap * (0.8 if len(places) <= _MOST_BARS else 1)
@@ -213,7 +213,7 @@ def _side_by_side(named: Mapping[Any, Mapping[Any, Any]], name: str | None, titl
     histograms = {label: histogram_of(each, name, _MOST_BARS) for label, each in named.items()}
     figure, (axes,) = new_figure(title)
     values = list(dict.fromkeys(value for each in histograms.values() for value in each.values))
-    place = dict(zip(values, _along(axes, values), strict=True))
+    place = dict(zip(values, places_along(axes, values), strict=True))
     gap = min((b - a for a, b in pairwise(sorted(place.values()))), default=1)
     is_crowded = bool(values) and (max(place.values()) - min(place.values())) / gap > _MOST_BARS
     width, labels = 0.8 * gap / len(named), []
@@ -265,7 +265,7 @@ def _numeric_columns(columns: Mapping[str, Sequence[Any]]) -> dict[str, list[flo
     }
 
 
-def _along(axes: Axes, values: Sequence[Any]) -> list[float]:
+def places_along(axes: Axes, values: Sequence[Any]) -> list[float]:
     """Each value's place on the x axis: the number itself, or else a place with its name under it."""
     if all(isinstance(value, Real) and not isinstance(value, bool) for value in values):
         places = [as_float(value) for value in values]

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from base64 import b64encode
 from contextlib import suppress
+from html import escape
+from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from zermelo.algebra.conjecture import Conjecture
@@ -33,6 +36,7 @@ if TYPE_CHECKING:
     from zermelo.solution.advice.mistakes import Mistakes
     from zermelo.solution.advice.rule import Rule
     from zermelo.solution.distributions.distribution import Distribution
+    from zermelo.studies.balance import Balance
     from zermelo.studies.closed_form import ClosedForm
     from zermelo.studies.estimates import Simulation
     from zermelo.studies.losing import LosingPositions
@@ -92,6 +96,23 @@ def reasoning_repr(reasoning: Reasoning) -> str:
 def reasoning_html(reasoning: Reasoning) -> str:
     """The steps and tables, with the shaded pile or board."""
     return reasoning_fragment(reasoning)
+
+
+def balance_text(summary: Balance) -> str:
+    """A designer's summary, as the command prints it."""
+    from zermelo.display.text import balance
+
+    return balance.balance_text(summary)
+
+
+def balance_html(summary: Balance) -> str:
+    """The text, and the picture of the shares."""
+    from zermelo.display.charts.balance import balance_figure
+    from zermelo.display.charts.figures import render
+
+    render(balance_figure(summary), picture := BytesIO(), "png", dpi=100)
+    source = f"data:image/png;base64,{b64encode(picture.getvalue()).decode()}"
+    return f'<pre>{escape(balance_text(summary))}</pre><img alt="The share of each seat" src="{source}">'
 
 
 def distribution_html(chances: Distribution) -> str:

@@ -6,7 +6,7 @@ is of the solution's own kind: exact, a formula, or within the bound.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -23,7 +23,7 @@ from zermelo.solution.drawn_totals import check_has_distribution
 from zermelo.solution.events.language import Events, impossible
 from zermelo.solution.events.memory import Watcher
 from zermelo.solution.events.product import Product, TooManyStates, Totals, product_of
-from zermelo.solution.events.solving import as_game_of_chance, within_budget
+from zermelo.solution.events.solving import ROOM, as_game_of_chance, require_settled, within_budget
 from zermelo.solution.events.walk import chain_with_positions
 from zermelo.solution.graphs.expectations import NEGLIGIBLE, Expectations
 from zermelo.solution.graphs.navigation import BaseView
@@ -35,7 +35,6 @@ from zermelo.support.progress import reporting
 
 _TOTAL = Quantity("total")  # the product's one total
 _REACHES = (16, 64, 256, 1_024, 4_096)  # how many strides a wandering counter is followed for, at each try
-_ROOM = ERROR_BOUND / 400  # for plays that are cut off, and for unsettled ties, beside the solvers' 99% of the bound
 
 
 class EventAnswers:
@@ -98,7 +97,7 @@ def _chance(view: BaseView, events: Events) -> Any:
             _check_possible(product.chain, events)
         game = _as_game(view, product)
         answer = game.expected(_TOTAL, "win") if is_pair else game.chance("win")
-        _require_settled(view, lambda: _ROOM * (_least_chance(game) if is_pair else 1))
+        require_settled(view, lambda: ROOM * (_least_chance(game) if is_pair else 1))
     return min(1.0, max(0.0, answer)) if isinstance(answer, float) else answer
 
 
@@ -118,7 +117,7 @@ def _kept(view: BaseView, events: Events, quantities: Sequence[Quantity]) -> Cha
     """The chain of some totals, in which only the plays of the event have a fate."""
     product = _product(view, events, quantities, may_stray=False)
     _check_possible(product.chain, events)
-    _require_settled(view, lambda: NEGLIGIBLE * _least_chance(_as_game(view, product)))
+    require_settled(view, lambda: NEGLIGIBLE * _least_chance(_as_game(view, product)))
     return product.chain
 
 
@@ -181,13 +180,7 @@ def _least_chance(game: Expectations) -> float:
 
 
 def _strays_little(game: Expectations, is_conditional: bool) -> bool:
-    return float(_ball(game, "draw").upper()) <= _ROOM * (_least_chance(game) if is_conditional else 1)
-
-
-def _require_settled(view: BaseView, allowed: Callable[[], float]) -> None:
-    """Refuse if best play may differ from the play that floats found with more than the allowed chance."""
-    if (sway := view.expectations.sway()) and sway > allowed():
-        raise view.expectations.solved.unsettled_error()
+    return float(_ball(game, "draw").upper()) <= ROOM * (_least_chance(game) if is_conditional else 1)
 
 
 def _check_possible(chain: Chain, events: Events) -> None:

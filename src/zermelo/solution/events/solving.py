@@ -1,7 +1,7 @@
 """Hand a chain of chance to the ordinary solvers, in the arithmetic of the solution that it came from."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -15,10 +15,13 @@ from zermelo.graph.network import Network
 from zermelo.solution.distributions.played import START
 from zermelo.solution.graphs.expectations import Branch, Expectations
 from zermelo.solution.graphs.navigation import BaseView
+from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.play import Play
 from zermelo.solvers.quantities import OWN_PAYOFF
 from zermelo.solvers.solved import Goal, Solved
 from zermelo.support.kernel import Array
+
+ROOM = ERROR_BOUND / 400  # for plays that are cut off, and for unsettled ties, beside the solvers' 99% of the bound
 
 
 def as_game_of_chance(view: BaseView, network: Network, label: Array, labels: list[Label]) -> Expectations:
@@ -43,6 +46,12 @@ def as_game_of_chance(view: BaseView, network: Network, label: Array, labels: li
         Goal(graph, OWN_PAYOFF), Play(network.first_edge(every), every), like.arithmetic, like.exact, budget
     )
     return Expectations(solved, [Branch(1, NOTHING, solved, START)], 0, lambda: view.game.describe(view.position))
+
+
+def require_settled(view: BaseView, allowed: Callable[[], float]) -> None:
+    """Refuse if best play may differ from the play that floats found with more than the allowed chance."""
+    if (sway := view.expectations.sway()) and sway > allowed():
+        raise view.expectations.solved.unsettled_error()
 
 
 @contextmanager
