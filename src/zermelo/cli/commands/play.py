@@ -9,7 +9,6 @@ from typer import Option
 from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.options import Named, SolvingOne, shared_options
 from zermelo.cli.output import say
-from zermelo.display.content.rules import rule_paragraphs
 from zermelo.errors import SettingError
 from zermelo.rules.titles import title_of
 
@@ -32,6 +31,7 @@ def register(app: typer.Typer) -> None:
         """Play against best play, with hints and undo."""
         from zermelo.cli.terminal_game import TerminalGame
         from zermelo.display.content.measures import check_is_numeric
+        from zermelo.display.content.rules import rule_paragraphs
 
         game = named.game()
         check_is_numeric(game, "Play")
