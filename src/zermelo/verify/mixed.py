@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from zermelo.rules.game import Game
+from zermelo.rules.derived import DerivedGame
 from zermelo.rules.turn import Ending, Turn
 from zermelo.verify.claims import Refuted, Verified, how_closely, rational
 from zermelo.verify.histories import End, Histories, MixedClaims, Stretch
@@ -150,7 +150,7 @@ class _Problem:
             t.score(score)
             return t.end() if following is None else t.again(following)
 
-        found = sign * self.claims.settle(Game(facing_the_others), must_finish)
+        found = sign * self.claims.settle(DerivedGame(facing_the_others), must_finish)
         return found if math.isinf(found) else found + _fraction(self.endless)
 
     def _amount(self, end: End) -> fmpq:

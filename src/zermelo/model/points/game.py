@@ -35,6 +35,7 @@ from zermelo.model.reading.onlookers import Onlookers
 from zermelo.model.reading.reach import Reach
 from zermelo.model.reading.state import StateReading
 from zermelo.model.reading.traits import Traits
+from zermelo.rules.derived import DerivedGame
 from zermelo.rules.game import Game, Position, described
 from zermelo.rules.strategies import Strategy
 from zermelo.rules.turn import Ending, Turn, uniform_draws
@@ -65,7 +66,7 @@ class PointGame(GameWithPoints):
     def __init__(
         self, real: Game, keeps_position: bool, may_mix: bool = False, onlookers: Sequence[Strategy] = ()
     ) -> None:
-        if not isinstance(real.rules, FunctionType) or real._lists_moves:
+        if not isinstance(real.rules, FunctionType) or real._lists_moves or isinstance(real, DerivedGame):
             raise CannotMerge("the rules are not a plain function")
         super().__init__(real, self._run)
         self.keeps_position = keeps_position

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from zermelo.errors import Unsupported
-from zermelo.rules.game import Game
+from zermelo.rules.derived import DerivedGame
 from zermelo.rules.text import value_text
 from zermelo.rules.turn import Ending, Turn
 from zermelo.solution.graph_backend import on_one_graph
@@ -52,7 +52,7 @@ def as_played(start: MixedView) -> View:
     arguments += [kinds(name, kinds.KEYWORD_ONLY, default=each) for name, each in game.parameters.items()]
     rules.__signature__, rules.__name__ = inspect.Signature(arguments), game.name  # type: ignore[attr-defined]
     show = game.show and (lambda *position: game.picture(position[: len(game.fields)]))
-    played = Game(rules, players=game.players, show=show)
+    played = DerivedGame(rules, players=game.players, show=show)
     request = Request(played, exact=start.solved.exact, compile=False, tuning=start.solved.request.tuning)
     return on_one_graph(request, [played.start])[0]
 
