@@ -83,6 +83,7 @@ class Playouts:
         self.request, self.max_steps, self.is_default_limit = request, max_steps, is_default_limit
         self.solution: Solution | None = None
         self._moves: dict[Any, int] = {}
+        self._models = request.models()
 
     @with_stack_room
     def __call__(self, batch: Batch) -> Record:
@@ -101,7 +102,7 @@ class Playouts:
 
     def _play(self, batch: Batch, remember: bool, draws: _Draws) -> Record:
         model = model_of(self.request.game, self.request.strategies, remembers=remember)
-        model.fixed.live = self.request.models().live_names
+        model.fixed.live = self._models.live_names
         player = _Player(model, model.shown, self._move, self._mixed, Random(batch.seed).random, draws)
         player.given = self._given
         for _ in range(batch.games):

@@ -15,7 +15,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any, Self
 
 from zermelo.model.reading import known
-from zermelo.model.reading.links import Link, Place, Reader, Unknown, codes_in, instructions, items_of
+from zermelo.model.reading.links import Link, Place, Reader, Unknown, codes_in, instructions, items_of, mentions
 from zermelo.rules.game import Game
 
 _MOST_INNER_OBJECTS = 300_000
@@ -57,8 +57,9 @@ class Reach:
         self._names_decimal = False
         self._inner: list[Link] = []
         self._seen_inside: set[int] = set()
+        self._unopened: dict[int, Link] = {}  # the lists that code has so far only been seen to append to
         self._pending: deque[tuple[Any, Link]] = deque((None, each) for each in self._roots)
-        while self._pending or self._follow_modules() or self._follow_inner():
+        while self._pending or self._follow_modules() or self._follow_inner() or self._open_exposed_lists():
             self._follow(*self._pending.popleft())
         self.is_whole = not self._inner
         self.unknown = list(self._unknown.values())
@@ -93,14 +94,23 @@ class Reach:
         is_new = id(value) not in self.found
         if (is_new or link.how != "item") and not known.is_container(value) and reader.is_unknown(value):
             self._unknown.setdefault((id(value), link.place), Unknown(link.name, value, link.place))
-        if not is_new:
-            return
-        self.found[id(value)], self.objects[id(value)] = link, value
-        if isinstance(value, FunctionType | type | ModuleType) and reader.is_own(value):
-            self._add_own(value)
-        elif isinstance(value, Game):
-            self.names |= getattr(value, "real", value)._unseen_verbs
-        for each in reader.links(value, link.name):
+        if is_new:
+            self.found[id(value)], self.objects[id(value)] = link, value
+            if isinstance(value, FunctionType | type | ModuleType) and reader.is_own(value):
+                self._add_own(value)
+            elif isinstance(value, Game):
+                self.names |= getattr(value, "real", value)._unseen_verbs
+            if _only_appends(owner, link):
+                self._unopened[id(value)] = link
+            else:
+                self._open(link)
+        elif id(value) in self._unopened and not _only_appends(owner, link):
+            self._open(self._unopened.pop(id(value)))
+
+    def _open(self, link: Link) -> None:
+        """Queue what a value leads to."""
+        value = link.value
+        for each in self.reader.links(value, link.name):
             placed = each if each.place else Link(each.name, each.value, each.how, link.place)
             if each.how == "inner":
                 self._inner.append(placed)
@@ -138,6 +148,10 @@ class Reach:
         """Search libraries' objects for the user's own, and queue the first. Returns whether there was one."""
         while self._inner and len(self._seen_inside) < _MOST_INNER_OBJECTS:
             name, value, _, place = link = self._inner.pop()
+            if id(value) in self._unopened:
+                self._open(self._unopened.pop(id(value)))
+                if self._pending:
+                    return True
             if known.is_atom(value) or id(value) in self.found or id(value) in self._seen_inside:
                 continue
             if self.reader.is_own(value if isinstance(value, FunctionType | type | ModuleType) else type(value)):
@@ -147,6 +161,20 @@ class Reach:
             self.objects[id(value)] = value
             self._inner += [Link(name, each.value, "inner", place) for each in self.reader.links(value, name)]
         return False
+
+    def _open_exposed_lists(self) -> bool:
+        """Queue the items of all unopened lists, if code may get from `append` to its list. Returns whether any are."""
+        if self.names & {"__self__", "__closure__", *known.NAMING_ANY_ATTRIBUTE, *known.NAMING_ANY_GLOBAL}:
+            while self._unopened:
+                self._open(self._unopened.popitem()[1])
+        return bool(self._pending)
+
+
+def _only_appends(owner: Any, link: Link) -> bool:
+    """Whether a function names a list only to append to it, and so cannot reach the items, however many there are."""
+    if type(link.value) is not list or link.how not in ("global", "enclosed"):
+        return False
+    return {each.path[1:] for each in mentions(owner.__code__) if each.path[0] == link.name} == {("append",)}
 
 
 def _tests_identity(code: CodeType, named: dict[str, Any]) -> bool:
