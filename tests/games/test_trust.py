@@ -128,6 +128,18 @@ def test_a_memory_that_keeps_growing():
     assert match(majority, grudger, rounds=5, noise=0.1) == truth
 
 
+def test_a_character_with_a_memory_outside_the_match_is_refused():
+    wrongs = []
+
+    @character
+    def resentful(t, mine, theirs):
+        wrongs.extend([theirs] * (theirs == CHEAT))
+        return CHEAT if len(wrongs) > 10**6 else COOPERATE
+
+    with pytest.raises(RulesError, match="The rules change wrongs"):
+        match(resentful, cheater)
+
+
 def test_a_script_that_ends_with_the_match():
     @character
     def scripted(t, mine, theirs, played=0):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from zermelo.errors import ZermeloError
 from zermelo.explore.outlook import Outlook, Trail, Ways
-from zermelo.explore.sizes import MAX_GROWTH_IN_ITEMS, bulk, length, size
+from zermelo.explore.sizes import MAX_GROWTH_IN_ITEMS, bulk, length, size_and_cost
 from zermelo.graph.keys import Key, Keys
 from zermelo.model import Model, model_of
 from zermelo.model.features import Status
@@ -26,6 +26,7 @@ _STARTS, _MOST_PENDING = 200, 1_000  # positions that steering starts from, and 
 _FEWEST_WAYS, _MOST_WAYS, _MOST_EVENTS = 8, 2_048, 20  # of one step that steering looks at
 _TRAIL = 15  # the latest steps on the way to a position that are remembered
 _BYTES_PER_WAY = 2_500  # a way costs twice the work if its position and scores are so long
+_ITEMS_PER_WAY = 50  # measuring so many items of a field is as much work as a way
 
 
 class Growth(NamedTuple):
@@ -90,7 +91,10 @@ class _SteeredPlay:
 
     def meet(self, key: Key, trail: Trail = (), ways: Ways = ()) -> int:
         """Note a position that `ways` lead to from the end of a `trail`. Give its size; or -1 if it is not new."""
-        sizes = {name: size(value) for name, value in self._values_of(key).items()}
+        sizes = {}
+        for name, value in self._values_of(key).items():
+            sizes[name], items = size_and_cost(value)
+            self.work += max(0, items / _ITEMS_PER_WAY - 1)
         total = sum(sizes.values())
         if (mark := hash((key, total, total.bit_length()))) in self._seen:
             return -1

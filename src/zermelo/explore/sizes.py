@@ -30,17 +30,22 @@ def bulk(value: Any) -> float:
 
 def size(value: Any) -> int:
     """A number that rises as a value grows, in length or in the numbers that it holds."""
+    return size_and_cost(value)[0]
+
+
+def size_and_cost(value: Any) -> tuple[int, int]:
+    """The `size` of a value, and the number of items that were looked at to find it."""
     if type(value) is int:
-        return abs(value)
-    if type(value) is tuple and len(value) > _MANY_ITEMS:
-        return len(value) << 64 | min(size(value[-1]), 2**64 - 1)
-    if type(value) is frozenset and len(value) > _MANY_ITEMS:
-        return len(value) << 64
-    return sum(_measured(value, int.__add__))
+        return abs(value), 0
+    items, total = _measured(value, int.__add__, skims=True)
+    return items + total, 0 if isinstance(value, str | bytes) else items
 
 
-def _measured(value: Any, combined: Callable[[int, int], int]) -> tuple[int, int]:
-    """The items in a value, at any depth, and its numbers combined."""
+def _measured(value: Any, combined: Callable[[int, int], int], skims: bool = False) -> tuple[int, int]:
+    """The items in a value, at any depth, and its numbers combined.
+
+    If it `skims`, a long tuple or frozenset counts as a very large number, and only a tuple's last item is looked at.
+    """
     parts, letters, total, opened = [value], 0, 0, set()
     for part in parts:
         if isinstance(part, int):
@@ -53,6 +58,9 @@ def _measured(value: Any, combined: Callable[[int, int], int]) -> tuple[int, int
             total = combined(total, max(map(abs, part.as_integer_ratio())))
         elif len(parts) > _MOST_PARTS:
             break
+        elif skims and type(part) in (tuple, frozenset) and len(part) > _MANY_ITEMS:
+            total = combined(total, len(part) << 64)
+            parts += part[-1:] if type(part) is tuple else ()
         elif isinstance(part, tuple | frozenset):
             parts += part
         elif id(part) in opened:  # a value that can change may hold itself

@@ -11,18 +11,20 @@ from zermelo.errors import RulesError, SettingError, TooLarge
 from zermelo.explore.limits import Limits
 from zermelo.explore.search import Search
 from zermelo.model import model_of
+from zermelo.model.inputs import Inputs
 from zermelo.rules.decorators import game
 from zermelo.rules.game import Game
 from zermelo.rules.turn import Ending, Turn
 from zermelo.solution.solve import solve
 from zermelo.solvers.exact.horizon import payoffs_within
-from zermelo.support.tuning import Context
+from zermelo.support.tuning import Context, Tuning
 from zermelo.trust.cast import as_character
 from zermelo.trust.characters import CHEAT, Character, Last, Memory
 from zermelo.trust.terms import checked_count, checked_terms, paid, slipped
 
 MOST_PLAYERS = 10_000
 _MOST_TIMELESS_POSITIONS = 500
+_NO_DIAGNOSIS = Tuning(refusal_steering=0, most_steering=0)  # nobody reads why a timeless match is too large
 
 Who = Character | str
 Players = Iterable[Who] | Mapping[Who, int] | Mapping[str, Character]
@@ -73,8 +75,9 @@ def match(a: Who, b: Who, *, rounds: int = 10, noise: Any = 0, **payoffs: Any) -
         with suppress(TooLarge, RulesError):
             timeless = played(rounds=math.inf)
             limits = Limits(timeless, _MOST_TIMELESS_POSITIONS)
-            search = Search(model_of(timeless), [timeless.start], limits, False, Context())
-            search.finish()
+            search = Search(model_of(timeless), [timeless.start], limits, False, Context(_NO_DIAGNOSIS))
+            with Inputs(timeless).running():
+                search.finish()
             graph = search.graph
             first, second = payoffs_within(graph, int(rounds))
             return (float(first), float(second)) if graph.rounded else (first, second)
