@@ -2,6 +2,7 @@
 
 import itertools
 import time
+from functools import cache
 
 import pytest
 
@@ -49,26 +50,41 @@ def test_other_endless_loops(rules):
         solve(rules)
 
 
-def test_slow_rules_that_must_end_are_waited_for():
-    until = time.process_time() + 0.6
+@pytest.fixture(scope="module")
+def many_rounds():
+    """So many rounds of an empty loop that the watchdog's short wait is over several times."""
+    began = time.process_time()
+    for _ in range(10**6):
+        pass
+    return int(10**6 * 0.8 / max(time.process_time() - began, 0.001))
+
+
+def test_slow_rules_that_must_end_are_waited_for(many_rounds):
+    @cache  # so that only the first run is slow
+    def prize():
+        for _ in range(many_rounds):
+            pass
+        return 1
 
     @game
     def slow(t):
-        for _ in range(10**9):
-            if time.process_time() > until:
-                break
-        return t.end(1)
+        return t.end(prize())
 
     assert solve(slow).value == 1
 
 
-def test_the_limit_can_be_lifted():
-    until = time.process_time() + 0.6
+def test_the_limit_can_be_lifted(many_rounds):
+    @cache
+    def prize():
+        left = many_rounds
+        while left:
+            left -= 1
+        return 1
 
     @game
     def slow(t):
-        while time.process_time() < until:
-            pass
-        return t.end(1)
+        return t.end(prize())
 
+    with pytest.raises(RulesError, match="without calling a verb"):
+        solve(slow)
     assert solve(slow, max_positions=10).value == 1

@@ -119,9 +119,11 @@ def test_entries_that_are_lost_midway_are_made_again(tmp_path, monkeypatch):
     def harming(self, *arguments):
         self._held.clear()
         if len(harmed) < 3:
-            for pattern in ("work.*.keys.*", "part.*"):
-                for path in rng.sample(found := sorted(tmp_path.glob(pattern)), min(2, len(found))):
-                    path.write_bytes(path.read_bytes()[:-9])
+            with monkeypatch.context() as patch:  # the harm stands for another process's, so it is not the rules'
+                patch.setattr("zermelo.model.reading.watching._watches", [])
+                for pattern in ("work.*.keys.*", "part.*"):
+                    for path in rng.sample(found := sorted(tmp_path.glob(pattern)), min(2, len(found))):
+                        path.write_bytes(path.read_bytes()[:-9])
             harmed.append(True)
         return solve_shard(self, *arguments)
 
