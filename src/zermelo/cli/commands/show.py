@@ -7,9 +7,7 @@ import typer
 from zermelo.cli.loading import load_game
 from zermelo.cli.options import GameName
 from zermelo.cli.output import say
-from zermelo.display.text.excerpt import source_of
 from zermelo.errors import SettingError
-from zermelo.model.shared_settings import withheld_settings
 from zermelo.rules.text import settings_text
 
 
@@ -19,6 +17,8 @@ def register(app: typer.Typer) -> None:
     @app.command("show")
     def show(spec: GameName) -> None:
         """Print a game's rules, as the start of your own file."""
+        from zermelo.model.shared_settings import withheld_settings
+
         game = load_game(spec)
         if game.is_from_file:
             say(f"# {spec} holds data, not rules. In Python, beside it, this makes its game:")
@@ -34,6 +34,8 @@ def register(app: typer.Typer) -> None:
 
 def rules_text(spec: str) -> str:
     """A file that declares the named game and nothing else."""
+    from zermelo.display.text.excerpt import source_of
+
     if spec.lower().startswith("octal:"):
         return f"from zermelo import octal\n\nmy_game = octal({spec.partition(':')[2]!r})"
     return source_of(load_game(spec))
