@@ -275,7 +275,7 @@ def test_random_rules_are_refused_in_a_sum():
     def fickle(pile=50):
         yield from [dice.randrange(pile or 1)] * (pile > 0)
 
-    with pytest.raises(RulesError, match="no randomness"):
+    with pytest.raises(RulesError, match="draw from dice, so no two runs need be alike"):
         solve(2 * fickle)
 
 
