@@ -134,10 +134,10 @@ def test_a_character_with_a_memory_outside_the_match_is_refused():
     @character
     def resentful(t, mine, theirs):
         wrongs.extend([theirs] * (theirs == CHEAT))
-        return CHEAT if len(wrongs) > 10**6 else COOPERATE
+        return CHEAT if len(wrongs) > 100 else COOPERATE
 
     with pytest.raises(RulesError, match="The rules change wrongs"):
-        match(resentful, cheater)
+        match(resentful, cheater, rounds=200)
 
 
 def test_a_script_that_ends_with_the_match():

@@ -240,3 +240,15 @@ def test_explain_names_each_unknown_thing_in_rules_that_did_not_compile():
     explained = tuned(rules, Tuning(compile_after_edges=0)).explain()
     assert re.search(r"line \d+: zlib.crc32 is not known to be safe", explained)
     assert re.search(r"line \d+: os.getcwd is not known to be safe", explained)
+
+
+def test_a_list_that_grows_without_end_is_not_tried_for_ever():
+    runs = []
+
+    @game
+    def counting(t):
+        runs.append(0)
+        return t.end(t.flip() + (len(runs) > 10**7))
+
+    with pytest.raises(RulesError, match="The rules change runs"):
+        solve(counting)

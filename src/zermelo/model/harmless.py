@@ -20,6 +20,7 @@ from zermelo.rules.game import Game, Position
 from zermelo.rules.running import follow
 
 Way = tuple[Position, tuple[int, ...]]  # a position, and the index of each event among its options
+_BYTES_PER_RUN = 10  # a state that is so much longer than the first counts as one more state
 
 
 class Matters(Exception):
@@ -39,6 +40,7 @@ class StateTrial:
         self._first = [each.recorded for each in self.growing]
         self._entries: list[dict[Any, Any]] = [{} for _ in self.growing]
         self._states = {self._frozen([each.recorded for each in self._others]): None}
+        self._growth = 0  # the bytes by which all the states are longer than the first
         self._seen: dict[Way, Any] = {}
         self.positions: set[Position] = set()
         self.changed: set[Holder] = set()
@@ -86,7 +88,7 @@ class StateTrial:
 
     def _run(self, way: Way, state: bytes, is_full: bool) -> Any:
         """All that one run shows. The states that it passes through are noted."""
-        if len(self._seen) * len(self._states) > self._most_runs:
+        if len(self._seen) * (len(self._states) + self._growth / _BYTES_PER_RUN) > self._most_runs:
             raise Matters
         for holder, held in zip(self._others, _Thawing(io.BytesIO(state), self._objects).load(), strict=True):
             if not are_same(holder.read(), held):
@@ -102,7 +104,9 @@ class StateTrial:
         return across_runs((*guide.offers, tuple(ending), log))
 
     def _note_state(self) -> None:
-        self._states[self._frozen([each.read() for each in self._others])] = None
+        if (state := self._frozen([each.read() for each in self._others])) not in self._states:
+            self._growth += max(0, len(state) - len(next(iter(self._states))))
+            self._states[state] = None
         self.changed.update(each for each in self._others + self.growing if each.has_changed())
         for holder, first, entries in zip(self.growing, self._first, self._entries, strict=True):
             old = as_dict(first)
