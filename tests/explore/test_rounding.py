@@ -2,12 +2,14 @@
 
 import math
 import pickle
+import sys
 from dataclasses import dataclass
 from fractions import Fraction as F
 from functools import cache
 from typing import NamedTuple
 
 import pytest
+from both_explorers import game_from
 
 from zermelo import RulesError, TooLarge, game, impartial, simulate, solve
 from zermelo.cli.settings import parse_settings
@@ -212,3 +214,65 @@ def test_a_float_beside_a_fraction():
         return t.end() if goal <= money else t.again(round(money + 0.1, 1))
 
     assert solve(climb).expected("steps") == 3
+
+
+# What comes before the rules, and a test that three rolls of two sides, in dimes, come to at most 0.3.
+OUT_OF_SIGHT = {
+    "method": (
+        "class Till:\n x = 0\n def add(self, k):\n  self.x += k * .1\n  return self\n"
+        " @property\n def is_low(self):\n  return self.x <= .3",
+        "Till().add(a).add(b).add(c).is_low",
+    ),
+    "base class": (
+        "class Base:\n DIME, CAP = .1, .3\nclass Till(Base):\n @classmethod\n def is_low(cls, k):\n"
+        "  return k * cls.DIME <= cls.CAP",
+        "Till.is_low(a + b + c)",
+    ),
+    "object": (
+        "class Till:\n __slots__ = 'dime', 'cap'\nT = Till()\nT.dime, T.cap = .1, .3",
+        "(a + b + c) * T.dime <= T.cap",
+    ),
+    "enum": ("class Coin(enum.Enum):\n DIME, CAP = .1, .3", "(a + b + c) * Coin.DIME.value <= Coin.CAP.value"),
+    "array": ("S = np.array([0, .1, .2, .3])", "S[a] + S[b] + S[c] <= S[3]"),
+    "whole arrays": ("S = np.array([0, .1, .2, .3])", "(S[[a, b, c]].cumsum() <= S[3]).all() and np.exp(S).any()"),
+    "new array": ("", "(np.array([a, b, c]) * .1).sum() <= .3"),
+    "text": ("", "(a + b + c) * float('0.1') <= float('0.3')"),
+    "mapped text": ("", "(a + b + c) * min(map(float, ['0.1'])) <= max(map(float, ['0.3']))"),
+}
+
+
+def three_rolls(before, test):
+    body = f" a, b, c = t.roll(2), t.roll(2), t.roll(2)\n return t.win() if {test} else t.lose()"
+    return game_from(f"import enum, numpy as np\n{before}\n@game\ndef rules(t):\n{body}\n")
+
+
+@pytest.mark.parametrize("case", OUT_OF_SIGHT)
+def test_floats_outside_the_functions_of_the_rules(case):
+    solution = solve(three_rolls(*OUT_OF_SIGHT[case]))
+    assert solution.win == F(1, 8) and solution.after(1, 1, 1).win == 1
+    solution.verify()
+
+
+def test_floats_in_another_module_are_put_back(tmp_path, monkeypatch):
+    (tmp_path / "dimes_module.py").write_text("DIME = .1\ndef is_low(k):\n return k * DIME <= .3\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert solve(three_rolls("import dimes_module", "dimes_module.is_low(a + b + c)")).win == F(1, 8)
+    assert not sys.modules.pop("dimes_module").is_low(3)
+
+
+def test_state_in_a_method_with_floats_is_still_refused():
+    before = "SEEN = []\nclass Till:\n def is_low(self, k):\n  SEEN.append(k)\n  return k * .1 <= .3 and len(SEEN) % 7"
+    with pytest.raises(RulesError, match="outlives"):
+        solve(three_rolls(before, "Till().is_low(a + b + c)"))
+
+
+def test_compound_interest(tmp_path):
+    @game
+    def invest(t, year=0, money=1.0):
+        return t.end(money) if year == 9 else t.again(year + 1, money * (1.07 if t.flip(0.6) else 0.93))
+
+    for store in (None, tmp_path / "kept", tmp_path / "kept"):
+        solution = solve(invest, store=store)
+        assert (solution.value, solution.positions) == (F(1014, 1000) ** 9, 55)
+        assert solution.after(*[True] * 8).value == F(107, 100) ** 8 * F(1014, 1000)
+        solution.verify()

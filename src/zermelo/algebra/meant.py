@@ -8,9 +8,14 @@ from functools import lru_cache
 from numbers import Rational
 from typing import Any, ClassVar
 
+import numpy as np
+
 from zermelo.algebra.numbers import Exactly, Ratio, meant_by
 
 _MOST_BITS = 4_000  # in the terms of a fraction; past that, arithmetic goes on in plain floats
+_MOST_ITEMS = 1_000  # in the arrays of one operation; past that, likewise
+_ARITHMETIC = {np.add, np.subtract, np.multiply, np.divide, np.floor_divide, np.remainder, np.power, np.matmul}
+_RELATIONS = {np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal}
 
 
 def fraction_of(value: Any) -> Fraction | int | None:
@@ -64,6 +69,46 @@ def _compared(relation: Callable[[Any, Any], bool]) -> Callable[["Meant", Any], 
     return method
 
 
+def _numpy_exactly(_: Any, operation: np.ufunc, method: str, *operands: Any, **keywords: Any) -> Any:
+    """NumPy's hook for an operation on a `Meant` or a `MeantArray`. Arithmetic and comparisons are on the fractions."""
+    operands, outputs = tuple(map(_without_hook, operands)), tuple(map(_without_hook, keywords.pop("out", ())))
+    keywords = {name: _without_hook(each) for name, each in keywords.items()}
+    arrays = [] if method == "at" or keywords.get("where", True) is not True else [*map(np.asarray, operands)]
+    is_small = bool(arrays) and all(each.size <= _MOST_ITEMS and each.dtype.kind in "biuf" for each in arrays)
+    is_exact = is_small and operation in _ARITHMETIC | _RELATIONS and any(each.dtype == float for each in arrays)
+    objects = [_as_objects(each) for each in arrays] if is_exact else []  # before an output overwrites an operand
+    result = getattr(operation, method)(*operands, **keywords, **({"out": outputs} if outputs else {}))
+    if is_exact and np.asarray(result).dtype in (float, bool) and np.isfinite(result).all():
+        exact = getattr(operation, method)(*objects, **keywords | ({"dtype": None} if "dtype" in keywords else {}))
+        if isinstance(result, np.ndarray):
+            result[...] = exact
+        else:
+            result = exact if isinstance(exact, Meant) else type(result)(exact)
+    return result.view(MeantArray) if type(result) is np.ndarray and result.dtype == float else result
+
+
+def _without_hook(value: Any) -> Any:
+    return value.view(np.ndarray) if isinstance(value, MeantArray) else float(value) if type(value) is Meant else value
+
+
+def _as_objects(array: np.ndarray) -> np.ndarray:
+    items = [as_meant(each) if type(each) is float else each for each in array.ravel().tolist()]
+    return np.array(items, object).reshape(array.shape)
+
+
+class MeantArray(np.ndarray):
+    """An array of floats whose items are read as `Meant`."""
+
+    __array_ufunc__ = _numpy_exactly  # type: ignore[assignment]
+
+    def __getitem__(self, index: Any) -> Any:
+        item = super().__getitem__(index)
+        return as_meant(item) if isinstance(item, float) else item
+
+    def tolist(self) -> Any:
+        return _as_objects(self.view(np.ndarray)).tolist()
+
+
 class Meant(Exactly):
     """The float nearest to the fraction `exact`. Arithmetic is done on the fractions, so no error builds up."""
 
@@ -90,6 +135,7 @@ class Meant(Exactly):
     __lt__, __le__ = _compared(operator.lt), _compared(operator.le)
     __gt__, __ge__ = _compared(operator.gt), _compared(operator.ge)
     __hash__ = float.__hash__
+    __array_ufunc__ = _numpy_exactly
 
     @property
     def numerator(self) -> int:
@@ -130,3 +176,8 @@ def as_meant(value: float) -> float:
         return value
     Meant.corrections += float(exact) != value
     return Meant(exact)
+
+
+def float_as_meant(value: Any = 0.0, /) -> float:
+    """What `float(value)` gives, as a `Meant`."""
+    return Meant(value) if type(value) is Fraction else value if type(value) is Meant else as_meant(float(value))

@@ -29,6 +29,7 @@ from zermelo.support.tuning import Tuning
 if TYPE_CHECKING:
     from zermelo.model.points.game import PointGame
 
+_STAND_INS_AN_EVENT = 200  # swapping so many in and out takes about as long as a short run
 _MOST_PARTS = 1_000_000
 _SAME_AMOUNT = 1e-9  # chances and scores are read as they were meant, so only a larger gap shows another branch
 
@@ -43,7 +44,8 @@ def without_rounding(game: Game, starts: Sequence[Position], tuning: Tuning) -> 
         # Whatever is wrong with the rules as they were written is for the search to report.
         with suppress(ZermeloError), watching_loops(game, None):
             comparison = _Comparison(game, meant)
-            return meant if comparison.differs(starts, tuning.rounding_events) else game
+            events = max(1, tuning.rounding_events // (1 + meant.rules.stand_in_count // _STAND_INS_AN_EVENT))
+            return meant if comparison.differs(starts, events) else game
     return game
 
 
