@@ -89,3 +89,10 @@ def test_saving_lists_the_game(tmp_path):
 def test_a_large_proof_is_checked_along_seeded_lines():
     verified = tuned(games.connect_four(width=2, height=2), Tuning(verified_proof_ways=3), search=True).verify()
     assert "seeded lines of play" in repr(verified)
+
+
+def test_a_page_and_a_map_list_a_searched_game(tmp_path):
+    small = "connect-four width=2 height=2 --search"
+    zermelo(f"report {small} --out {tmp_path / 'page.html'}")
+    assert "draw" in (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert zermelo(f"map {small}").out == zermelo(f"map {small.removesuffix(' --search')}").out != ""

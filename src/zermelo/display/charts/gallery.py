@@ -65,7 +65,7 @@ def _maps(solution: Solution) -> Iterator[Picture]:
     fields = [name for name, value in zip(game.fields, start, strict=True) if type(value) is int]
     if len(game.fields) > _MOST_FIELDS or solution.positions > _MOST_POSITIONS or (facts.edges or 0) > _MOST_EDGES:
         return
-    if len(fields) < 2:
+    if len(fields) < 2 or facts.is_searched:
         return
     sizes = {}
     near = None if facts.edges is None else list(reached(solution, lambda position: sum(map(ne, position, start)) <= 2))
@@ -94,7 +94,7 @@ def _maps(solution: Solution) -> Iterator[Picture]:
 def _one_field(solution: Solution) -> Iterator[Picture]:
     """A game of one whole-number field: its answer at each value of the field."""
     facts = facts_of(solution)
-    if len(facts.position) != 1 or type(facts.position[0]) is not int:
+    if len(facts.position) != 1 or type(facts.position[0]) is not int or facts.is_searched:
         return
     (field,), (start,) = facts.game.fields, facts.position
     if isinstance(facts.game, HeapGame):

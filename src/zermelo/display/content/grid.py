@@ -138,7 +138,7 @@ def places_of(solution: Solution, x: str, y: str, among: list[Position] | None =
 def reached(solution: Solution, is_wanted: Callable[[Position], bool]) -> Iterator[Position]:
     """The wanted positions that play can reach; of a sum, by way of wanted ones."""
     here = facts_of(solution)
-    if here.edges is not None or here.is_endless:  # the latter has no list of positions, and says so
+    if here.edges is not None or here.is_searched or here.is_endless:  # the last has no list of positions, and says so
         fields = len(here.game.fields)
         yield from (
             key[:fields] for key in keys_of(solution) if is_wanted(key) and key[fields:] in ((), (here.player,))

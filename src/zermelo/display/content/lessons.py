@@ -78,7 +78,7 @@ def _sums(solution: Solution, lesson: Lesson) -> None:
     facts = facts_of(solution)
     game = facts.game
     assert isinstance(game, Impartial)
-    if facts.edges is not None:
+    if facts.edges is not None or facts.is_searched:
         return
     if game.is_misere:
         alone = game._games[0] if isinstance(game, GameSum) else game

@@ -13,7 +13,7 @@ from zermelo.errors import TooLarge
 from zermelo.model.points.game import live_only_for_telling
 from zermelo.rules.game import Position, key_of
 from zermelo.rules.impartial import GameSum
-from zermelo.solution.queries import edges_in, facts_of, on_whole_graph
+from zermelo.solution.queries import edges_in, facts_of, on_whole_graph, request_of
 from zermelo.solution.solution import Solution
 from zermelo.support.progress import Report
 
@@ -26,9 +26,12 @@ def play_data(solution: Solution, room: int, report: Report) -> dict[str, Any]:
     """The packed records, in at most `room` characters, and what the page must know besides."""
     if ((facts := facts_of(solution)).edges or 0) > MOST_EDGES:
         raise too_large()
+    if facts.is_searched and not request_of(solution).search:  # the planner has found it too large to list
+        raise too_large()
     if facts.is_endless:
         raise TooLarge("it has no last position")
     start = Point(solution := on_whole_graph(solution))
+    facts = facts_of(solution)
     try:
         book = _of_large_game(solution, room, report)
         if book is None:

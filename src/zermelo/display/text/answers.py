@@ -64,6 +64,8 @@ def _is_one(mean: Any) -> bool:
 def move_rows(summary: Summary, noun: str = "first move") -> list[tuple[str, str]]:
     """The best moves, where play starts with a decision that matters. The row's heading calls one a `noun`."""
     decision, game = summary.decision, summary.game
+    if summary.one_move:
+        return [(f"a best {noun}", wording_of(game).offer(facts_of(summary.solution).position, *summary.one_move))]
     decision = decision and decision._replace(best=decision.played or decision.best)
     if decision is None or decision.after or not decision.best or has_no_stake(summary.solution):
         return []

@@ -36,6 +36,7 @@ from zermelo.support.progress import Doing, Report, reporting, silent
 
 Answer = TypeVar("Answer")
 
+_SHORT_KEY = 3  # words; a way to a longer position takes longer in proportion
 _REMEMBERED_POINTS = 1 << 12
 
 
@@ -258,7 +259,7 @@ class Searcher:
                 f"{self.game.source}: The search of {name} has passed {int(request.max_positions):,} positions. "
                 "Try smaller settings, or raise the limit with max_positions= (--max-positions)."
             )
-        is_late = self.work > tuning.hopeless_after_ways
+        is_late = self.work * max(1, brancher.width / _SHORT_KEY) > tuning.hopeless_after_ways
         if is_late and request.max_positions is None and not self._has_answered:  # noqa: SIM102
             if self.size and self.size.positions > tuning.hopeless_positions:
                 raise TooLarge(
