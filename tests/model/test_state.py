@@ -2,6 +2,8 @@
 
 # ruff: noqa: E501 (a table has one case to a line)
 import re
+import subprocess
+import sys
 import textwrap
 from fractions import Fraction
 
@@ -252,3 +254,26 @@ def test_a_list_that_grows_without_end_is_not_tried_for_ever():
 
     with pytest.raises(RulesError, match="The rules change runs"):
         solve(counting)
+
+
+def test_what_the_main_program_reads_meanwhile_is_not_read_by_the_rules(tmp_path):
+    program = """
+        import sys, threading
+        from zermelo.model.reading.watching import watching
+
+        began, ended = threading.Event(), threading.Event()
+
+        def watch():
+            with watching() as accesses:
+                began.set()
+                ended.wait()
+            print(len(accesses))
+
+        threading.Thread(target=watch).start()
+        began.wait()
+        open(sys.argv[1]).close()
+        ended.set()
+    """
+    (tmp_path / "monitored").touch()
+    command = [sys.executable, "-c", textwrap.dedent(program), tmp_path / "monitored"]
+    assert subprocess.run(command, capture_output=True, text=True, timeout=60).stdout == "0\n"

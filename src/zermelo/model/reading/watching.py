@@ -83,6 +83,8 @@ def _users_frame(innermost: FrameType) -> FrameType | None:
     """The frame of the user's that led to an event, unless Zermelo, an import, a log or a traceback lies between."""
     for frame in _frames(innermost):
         file, module = frame.f_code.co_filename, frame.f_globals.get("__name__") or ""
+        if frame.f_back is None and frame.f_code.co_name == "<module>":
+            break  # the program's top level, which no rules have called, as on the main thread of a worker
         if is_own_file(file):
             return frame
         if not is_users(file) or file.startswith("<frozen importlib") or module in ("linecache", "logging"):
