@@ -1,6 +1,7 @@
 """The way in for a solve. The translation is loaded only for a game that draws from `random` or NumPy."""
 
 import inspect
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -31,6 +32,7 @@ def _reaches_a_generator(game: Game) -> bool:
         return False
     reading = StateReading(reach)  # a class may have a method that draws, which the rules never call
     links = (pair for key, each in reach.found.items() if known.is_random(each.value) for pair in reach.links_to[key])
+    links = (pair for pair in links if pair[0] is not sys.modules)  # which lists `random` in any program
     return any((link.how not in ("part", "inner") and reading.may_run(owner)) or owner is None for owner, link in links)
 
 
