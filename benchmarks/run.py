@@ -105,6 +105,7 @@ ROWS = [
     Row("Pig to 30, solved and verified", ours("pig_verified"), expected="11832"),
     Row("Beer pong's throws as a formula", ours("beer_pong_formula"), expected="cups**2*harmonic(cups)"),
     Row("The longest piece of a stick with five cuts", function("draws", "five_cuts"), expected="49/120"),
+    Row("A last turn, with no greatest score", ours("last_turn"), expected="0.450923223"),
     Row("500 pirates", ours("pirates_500"), expected="44"),
     Row("5,000 pirates", ours("pirates_5000"), expected="704"),
     *(

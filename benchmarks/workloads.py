@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import sympy
 
-from zermelo import break_even, closed_form, octal, pattern, pirates, quotient, smallest, solve, symbol, trust
+from zermelo import break_even, closed_form, game, octal, pattern, pirates, quotient, smallest, solve, symbol, trust
 from zermelo.games import beer_pong, chess_match, grid_walk, notakto, pig, solitaire_pig, tennis_set, the_code
 
 
@@ -88,3 +88,18 @@ def beer_pong_formula() -> object:
 
 def pig_verified() -> object:
     return solve(pig(goal=30)).verify()._positions
+
+
+def last_turn() -> object:
+    @game(players=2)
+    def rules(t, mine=0, theirs=0, pot=0, starter=True):
+        """A 6 wipes out the pot. The second player always gets a last turn, so the first may go well past 50."""
+        if pot and t.choose(("roll", "stop")) == "stop":
+            mine += pot
+        elif (die := t.roll(6)) != 6:
+            return t.again(mine, theirs, pot + die, starter)
+        if not starter and max(mine, theirs) >= 50:
+            return t.win() if mine > theirs else t.lose()
+        return t.pass_turn(theirs, mine, 0, not starter)
+
+    return round(solve(rules).win, 9)

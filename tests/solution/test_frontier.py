@@ -237,11 +237,27 @@ def test_verify_refutes_a_range_that_is_too_narrow(monkeypatch):
         lambda n: len(f"{n // 3}") > 3,
         lambda n: isinstance(n, int) and n > 3_000,
         lambda n: math.sqrt(n) > 55,
+        lambda n: n * 0.1 == 300,
     ],
 )
 def test_a_finite_game_that_looks_endless_is_solved_exactly(has_ended):
     rules = game(lambda t, n=0: t.win() if has_ended(n) or t.choose((True, False)) else t.again(n + 1))
     assert quickly(rules).exact
+
+
+@pytest.mark.parametrize(
+    ("rules", "mean"),
+    [
+        (lambda t, n=1: t.again(n + 1) if t.flip(Fraction(1, n + 1)) else t.end(n), math.e - 1),
+        (lambda t, n=1: t.again(n + 1) if t.roll(n) == 1 else t.end(n), math.e),
+        (lambda t, purse=0.0: t.again(purse + 0.1) if t.flip() else t.end(purse), 0.1),
+        (lambda t, pair=(0, 0): t.again((pair[1] + 1, pair[0])) if t.flip() else t.end(sum(pair)), 1),
+    ],
+)
+def test_endless_play_is_recognised_before_any_limit(rules, mean):
+    with pytest.raises(TooLarge, match="has no last position"):
+        quickly(game(rules), exact=True)
+    assert is_conjectured(tuned(game(rules), replace(QUICK, horizons=(4_000,))).value, mean)
 
 
 def test_a_chance_that_falls_to_nothing_or_a_strategy_that_stops_makes_a_game_finite():

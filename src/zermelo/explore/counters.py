@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 
 from flint import fmpq, fmpq_poly
 
+from zermelo.algebra.meant import fraction_of
 from zermelo.algebra.numbers import Symbolic
 
 _ONE = fmpq_poly([1])
@@ -82,17 +83,31 @@ class Counter(Symbolic):
     __hash__ = __index__ = __int__ = __float__ = __round__ = __rpow__ = _undecided
 
 
-def from_start(start: int | float | Fraction, stride: int | float | Fraction) -> Counter:
-    """The counter `start + stride * k`."""
-    return Counter(fmpq_poly([fmpq(*start.as_integer_ratio()), fmpq(*stride.as_integer_ratio())]))
+K = Counter(fmpq_poly([0, 1]))
+
+
+def as_meant(number: Any) -> Any:
+    """A counter as it is, and a number as the fraction that it stands for."""
+    if isinstance(number, Counter):
+        return number
+    if (meant := fraction_of(number)) is None:
+        if not isinstance(number, float) or not math.isfinite(number):
+            raise Undecided
+        return Fraction(number)
+    return meant
+
+
+def fraction(*terms: Any) -> Any:
+    """Stands in for `Fraction`, which takes no counter."""
+    if Counter not in map(type, terms):
+        return Fraction(*terms)
+    return terms[0] / terms[1] if terms[1:] else terms[0]
 
 
 def _parts(value: Any) -> tuple[fmpq_poly, fmpq_poly]:
     if isinstance(value, Counter):
         return value.numerator_in_k, value.denominator_in_k
-    if not isinstance(value, int | float | Fraction) or (isinstance(value, float) and not math.isfinite(value)):
-        raise Undecided
-    return fmpq_poly([fmpq(*value.as_integer_ratio())]), _ONE
+    return fmpq_poly([fmpq(*as_meant(value).as_integer_ratio())]), _ONE
 
 
 def _ratio(numerator: fmpq_poly, denominator: fmpq_poly) -> Any:

@@ -7,11 +7,13 @@ to P + f(k)*d with f(k) a whole number above k, then play can reach infinitely m
 This only decides which way a game is solved. No bound on an answer rests on it.
 """
 
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, cast
 
-from zermelo.explore.counters import BoundAhead, Counter, Undecided, from_start
+from zermelo.explore.counters import BoundAhead, Counter, K, Undecided, as_meant, fraction
 from zermelo.explore.outlook import Outlook, Trail, Ways
 from zermelo.graph.keys import Key
 from zermelo.model import Model
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 
 _ENDS_TRIED = 3  # the last positions of a trail, at which a stretch may end
 # Rules may treat a counter otherwise than a number, as by `isinstance`, so the stretch is also played with numbers.
-_TRIED_WITH = (1, 10**3, 10**6, 10**12)
+_TRIED_WITH = (1, 10**3, 10**5, 10**7)
 
 
 def outlook_of(model: Model, trail: Trail) -> Outlook:
@@ -53,7 +55,7 @@ def _pairs(one: Any, other: Any) -> Iterator[tuple[Any, Any]]:
 
 
 def _changed(one: Any, other: Any, change: Callable[[Any, Any], Any]) -> Any:
-    """`one`, with `change(start, stride)` in place of each number that differs in `other`."""
+    """`one`, with `change` of the two in place of each number that differs in `other`."""
     if one == other:
         return one
     if isinstance(one, tuple):
@@ -61,7 +63,15 @@ def _changed(one: Any, other: Any, change: Callable[[Any, Any], Any]) -> Any:
         return one._make(parts) if hasattr(one, "_make") else tuple(parts)
     if type(one) not in (int, float, Fraction) or type(other) is not type(one):
         raise Undecided
-    return change(one, other - one)
+    return change(one, other)
+
+
+def _taking_counters(rules: Any) -> Any:
+    """The rules, with a `Fraction` that takes counters in place of the one that they name."""
+    if not isinstance(rules, FunctionType) or "isinstance" in rules.__code__.co_names:
+        return rules
+    names = {name: fraction if value is Fraction else value for name, value in rules.__globals__.items()}
+    return FunctionType(rules.__code__, names, rules.__name__, rules.__defaults__, rules.__closure__)
 
 
 class _Stretch(Guide):
@@ -75,6 +85,7 @@ class _Stretch(Guide):
         if self._has_points:
             self._game = cast("PointGame", model.game).apart()
             self._fixed = type(model.fixed)(self._game, model.fixed.by_player)
+        self._rules = _taking_counters(self._game.rules)
 
     def repeats_for_ever(self) -> bool:
         """Whether the stretch is proven to lead on to ever new positions."""
@@ -83,23 +94,34 @@ class _Stretch(Guide):
             return False
         if self._has_points and self._first[fields] and self._first[fields][0] != self._last[fields][0]:  # type: ignore[index]
             return False  # they are at different places in the rules
-        k: Any = from_start(0, 1)
-        onward = self._multiple_after(k)
-        if not (isinstance(onward, Counter) and onward.is_whole() and onward > k):
+        onward: Any = self._multiple_in(self._played_from(K))
+        if not (isinstance(onward, Counter) and onward.is_whole() and onward > cast(Any, K)):
             return False
-        return all(self._multiple_after(each) == int(onward.numerator_in_k(each)) for each in _TRIED_WITH)
+        return all(self._played_from(k) == self._key_at(int(onward.numerator_in_k(k))) for k in _TRIED_WITH)
 
-    def _multiple_after(self, k: Any) -> Any:
-        """The f(k) for which the stretch leads from P + k*d to P + f(k)*d."""
-        held = self._game.states.token if self._has_points else lambda value: value
-        key = _changed(self._first, self._last, lambda start, stride: held(start + stride * k))
+    def _key_at(self, k: Any) -> Key:
+        """P + k*d."""
+
+        def moved(start: Any, then: Any) -> Any:
+            number = as_meant(start) + (as_meant(then) - as_meant(start)) * k
+            number = number if k is K else type(start)(number)
+            return self._game.states.token(number) if self._has_points else number
+
+        return _changed(self._first, self._last, moved)
+
+    def _played_from(self, k: Any) -> Key:
+        key = self._key_at(k)
         for ways in self._steps:
             key = self._step(key, ways)
+        return key
+
+    def _multiple_in(self, key: Key) -> Any:
+        """The f(k) for which a key is P + f(k)*d."""
         multiples = []
         for (start, then), (_, now) in zip(_pairs(self._first, self._last), _pairs(self._first, key), strict=True):
             if start != then:
                 now = self._game.states.values.get(now, now) if self._has_points else now
-                multiples.append((now - start) / Fraction(then - start))
+                multiples.append((as_meant(now) - as_meant(start)) / Fraction(as_meant(then) - as_meant(start)))
             elif isinstance(now, Counter) or now != start:
                 raise Undecided
         if any(isinstance(gap := each - multiples[0], Counter) or gap for each in multiples):
@@ -109,7 +131,7 @@ class _Stretch(Guide):
     def _step(self, key: Key, ways: Ways) -> Key:
         self._position, self._player = self._model.split(key)
         self._ways, self._turn = iter(ways), _CountingTurn(self._game, self)
-        ending = self._game.rules(self._turn, *self._position, **self._game.parameters)
+        ending = self._rules(self._turn, *self._position, **self._game.parameters)
         if (following := self._model.key_after(ending, self._player)) is None:
             raise Undecided
         return following
@@ -125,13 +147,21 @@ class _Stretch(Guide):
 
 
 class _CountingTurn(Follower):
-    """Takes counters in chances, where all that matters is that none is 0, and in scores, which do not matter."""
+    """Takes counters in chances, where it matters only that an outcome can happen, and ignores all scores."""
 
     def flip(self, p: Any = Fraction(1, 2)) -> bool:
         if not isinstance(p, Counter):
             return super().flip(p)
         _require_positive([p, 1 - p])  # type: ignore[operator]
         return super().flip()
+
+    def roll(self, sides: int = 6, *, dice: int = 1) -> int:
+        if dice != 1:
+            return super().roll(sides, dice=dice)
+        face: int = self._happen(range(1, sys.maxsize), ())  # type: ignore[arg-type]
+        if face > sides:
+            raise Undecided
+        return face
 
     def chance(self, options: Any, weights: Any = None) -> Any:
         if isinstance(options, Mapping):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 import sys
 from collections.abc import Generator
@@ -74,6 +75,8 @@ class Search:
     def _outlook(self) -> str:
         """What to tell someone who has waited long for the listing."""
         game = self.model.game
+        if self._limits.horizon < math.inf:
+            return f"{game.name} seems to have no last position, so only its nearest are being listed."
         is_guessed = hasattr(self, "_plain") and len(self._starts) == 1 and not isinstance(game, GameWithPoints)
         size = self.size() if is_guessed else None
         return (

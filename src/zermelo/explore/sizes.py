@@ -37,6 +37,8 @@ def size_and_cost(value: Any) -> tuple[int, int]:
     """The `size` of a value, and the number of items that were looked at to find it."""
     if type(value) is int:
         return abs(value), 0
+    if type(value) is float and abs(value) < 1e300:
+        return int(abs(value) * 2**20), 0
     items, total = _measured(value, int.__add__, skims=True)
     return items + total, 0 if isinstance(value, str | bytes) else items
 

@@ -222,7 +222,7 @@ class Solution:
 
     @property
     def error_bound(self) -> float:
-        """Each answer is proven to lie within this times `max(1, abs(answer))` of the truth; 0 when exact."""
+        """Each answer but a `Conjecture` is within this times `max(1, abs(answer))` of the truth; 0 when exact."""
         return 0.0 if self.exact else ERROR_BOUND
 
     @property

@@ -49,6 +49,16 @@ class Total(NamedTuple):
     is_value: bool = False
 
 
+class Balls(NamedTuple):
+    """Values in floats, without the arrays that they were found on, which are many times larger."""
+
+    middle: Array
+    radius: Array
+
+    def at(self, node: int, seat: int) -> arb:
+        return arb(self.middle.item(node), self.radius.item(node))
+
+
 @dataclass(eq=False, repr=False)
 class Valuation:
     """The most that some options can make of a total, at each node of a part, times `sign`."""
@@ -67,11 +77,11 @@ class Valuation:
 
     def radius(self, node: int) -> float:
         """The most that the value at a node can be off by."""
-        return float(self.values.radius[node]) if isinstance(self.values, BoundedValues) else 0.0
+        return float(self.values.radius[node]) if isinstance(self.values, Balls) else 0.0
 
     def ends(self, end: int) -> Array:
         """For each node, one end of the range of its value, without the sign."""
-        if not isinstance(self.values, BoundedValues):
+        if not isinstance(self.values, Balls):
             return np.full(len(self.infinite), end * math.inf)
         return np.where(self.infinite, self.infinite, self.values.middle + end * self.values.radius)
 
@@ -210,7 +220,7 @@ class Part:
         if not graph.deciders:
             return is_open
         low, high = (self._objective(end).ends(end) for end in (LOW, HIGH))
-        edges = np.flatnonzero(graph.decides[network.source])
+        edges = np.flatnonzero(graph.decides[network.source]).astype(np.int32)
         source, target = network.source[edges], network.target[edges]
         reward = to_floats(self.goal.rewards()[0])[graph.label[edges]]
         minimises = (graph.chooser[source] == 1) & self.goal.is_opposed
@@ -258,7 +268,7 @@ class Part:
             rewards = [reward if used else 0 for reward, used in zip(rewards, is_used.tolist(), strict=True)]
         if not any(rewards) and not is_objective:
             nothing = np.zeros(network.nodes)
-            return Valuation(network.first_edge(edges), edges, _Nothing(), nothing)
+            return Valuation(network.first_edge(edges), edges, Balls(nothing, nothing), nothing)
         goal = self.goal
         problem = Problem(
             graph, [rewards], is_objective and goal.is_opposed, is_objective and goal.objective.must_finish
@@ -268,8 +278,9 @@ class Part:
         if numbers is not None:
             choice, best = np.append(numbers, -1)[choice], np.zeros(network.edges, np.bool_)
             best[numbers] = play.best
-        assert play.values is not None
-        return Valuation(choice, best, play.values, np.zeros(network.nodes) if play.infinite is None else play.infinite)
+        values: Any = play.values
+        values = Balls(values.middle, values.radius) if isinstance(values, BoundedValues) else values
+        return Valuation(choice, best, values, np.zeros(network.nodes) if play.infinite is None else play.infinite)
 
     def _best_play(self, problem: Problem, hurries: bool) -> Play:
         graph, optimiser = problem.graph, Optimiser(problem, RATIONALS, self.context, hurries)
@@ -287,11 +298,6 @@ class Part:
             return optimiser.exact(_in_full(ExactValues(optimiser.problem, RATIONALS, budget), problem.graph))
         except OverBudget:
             raise Unproven from None
-
-
-class _Nothing:
-    def at(self, node: int, seat: int) -> int:
-        return 0
 
 
 def _in_full(values: ExactValues, graph: Graph) -> ExactValues:

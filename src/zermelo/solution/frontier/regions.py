@@ -165,6 +165,7 @@ class Region:
 
     def grow(self) -> None:
         """Explore as far as the next horizon, unless a limit comes first."""
+        self._parts = {1: self.part}  # the others would only take room meanwhile
         try:
             self._explore()
         except TooLarge as refusal:
