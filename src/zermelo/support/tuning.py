@@ -35,7 +35,7 @@ class Tuning:
     most_steering: float = 400_000  # a few seconds, for a field that is on course to pass the limit on its length
 
     # Games with no last position. Each search stops at a horizon, in edges, and a question may ask for the next one.
-    horizons: tuple[int, ...] = (8_000, 200_000, 2_000_000, 12_000_000)  # the last takes about a gigabyte
+    horizons: tuple[int, ...] = (8_000, 200_000, 1_500_000, 8_000_000, 20_000_000)  # the last takes 3 GB
     conjecture_edges: int = 200_000  # a few seconds' work, before which no conjecture is made
     plain_horizon: int = 100_000  # as long a wait, for rules that run as plain Python
     plain_horizon_ratio: float = 10  # past that, their horizons are so many times nearer
@@ -43,6 +43,7 @@ class Tuning:
     exact_part_edges: int = 50_000  # where floats fail on a larger part, exact work would be a long wait
     # A part with fewer layers may not yet have come to where the game is decided, so a steady figure says little.
     shallow_layers: int = 100
+    hopeful_edges: int = 5_000_000  # a larger part grows only if its answer is seen to be closing in
 
     # Checks that the game is the one that its author meant. They run the rules as plain Python.
     symmetry_ways: int = 20_000  # canonical= is tested at every position within so many ways, about half a second
