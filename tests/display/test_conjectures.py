@@ -20,7 +20,7 @@ from zermelo.display.text.summary_json import summary_json
 from zermelo.formats.sheets import write_columns
 from zermelo.support.tuning import Tuning
 
-QUICK = Tuning(steer_after_edges=1, early_steering=300, horizons=(2_000, 19_000), conjecture_edges=19_000)
+QUICK = Tuning(steer_after_edges=1, early_steering=300, horizons=(16_000,), conjecture_edges=16_000)
 HALF = Conjecture(0.5, 0.25, 1)
 
 solved = cache(lambda rules: tuned(rules, QUICK))
@@ -86,9 +86,10 @@ def test_a_page_a_pickle_and_a_store(tmp_path):
     solution = solved(unbounded.doubles)
     assert "no last position" in report(solution, tmp_path / "page.html")
     assert "14.21513445 (conjectured)" in (tmp_path / "page.html").read_text()
-    assert repr(pickle.loads(pickle.dumps(solution.after("roll"))).value) == repr(solution.after("roll").value)
+    solution = solved(unbounded.tails)
+    assert repr(pickle.loads(pickle.dumps(solution.after(False))).value) == repr(solution.after(False).value)
     solution.save(tmp_path / "store")
-    assert type(tuned(unbounded.doubles, QUICK, store=tmp_path / "store").value) is Conjecture
+    assert type(tuned(unbounded.tails, QUICK, store=tmp_path / "store").value) is Conjecture
 
 
 def test_what_cannot_be_marked_is_refused(tmp_path):

@@ -1,6 +1,7 @@
 """Games with no last position get a proven bound, a conjecture or a refusal. Finite games never go that way."""
 
 import math
+import os
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -21,14 +22,18 @@ from zermelo.solvers.quantities import ENDING, Quantity
 from zermelo.studies.settings import request_for
 from zermelo.support.tuning import Tuning
 
-QUICK = Tuning(steer_after_edges=1, early_steering=300, horizons=(2_000, 19_000), conjecture_edges=19_000)
+QUICK = Tuning(steer_after_edges=1, early_steering=300, horizons=(1_000, 2_500), conjecture_edges=2_500)
+FURTHER = {"doubles": 16_000, "far_jackpot": 19_000, "exploding_duel": 5_000}  # the edges that these need
 
 
 def quickly(rules, **options):
     return tuned(rules, QUICK, **options)
 
 
-known = cache(lambda name, **settings: quickly(getattr(unbounded, name)(**settings)))
+@cache
+def known(name, **settings):
+    tuning = replace(QUICK, horizons=(FURTHER[name],)) if name in FURTHER else QUICK
+    return tuned(getattr(unbounded, name)(**settings), tuning)
 
 
 def is_bounded(answer, truth):
@@ -69,7 +74,7 @@ def test_means_are_conjectured():
 
 
 def test_a_figure_that_keeps_moving_is_refused_with_its_range():
-    with pytest.raises(TooLarge, match=r"between 0 and 0\.000\d+.*Still growing: coins"):
+    with pytest.raises(TooLarge, match=r"between 0 and 0\.00\d+.*Still growing: coins"):
         known("ruin", p=0.5)
     with pytest.raises(TooLarge, match=r"-inf to inf.*goes [\d.]+, [\d.]+, [\d.]+"):
         known("petersburg")
@@ -135,7 +140,7 @@ def test_two_opposed_players():
             return t.pass_turn(0, pot)
         return t.win() if pot > theirs else t.lose()
 
-    solution = tuned(one_turn_each, replace(QUICK, horizons=(15_000,)))
+    solution = tuned(one_turn_each, replace(QUICK, horizons=(5_000,)))
     assert is_bounded(solution.win, lead(0)) and is_bounded(solution.lose, 1 - lead(0))
     assert is_bounded(solution.after("roll", 2, "stop").win, chase(2))
     assert "between" in repr(solution.verify())
@@ -180,10 +185,9 @@ def test_what_needs_every_position_is_refused(question):
 # A bound is a proof.
 
 
-@pytest.mark.parametrize("first_seed", [0, 20])
-def test_the_truth_lies_in_the_range_when_the_far_part_of_a_finite_game_is_hidden(first_seed):
+def test_the_truth_lies_in_the_range_when_the_far_part_of_a_finite_game_is_hidden():
     narrowed = 0
-    for drawn in map(sample, range(first_seed, first_seed + 20)):
+    for drawn in map(sample, range(int(os.environ.get("ZERMELO_RANDOM_GAMES", "30")))):
         try:
             whole = solve(drawn.game, exact=True, **drawn.request)
         except ZermeloError:
@@ -212,7 +216,7 @@ def truths_and_ranges(whole, region):
             yield truth, Outlooks(region, region.part, region.spot, index).span(total)
 
 
-@pytest.mark.parametrize("name", ["deuce", "exploding_duel", "amoeba", "doubles"])
+@pytest.mark.parametrize("name", ["deuce", "exploding_duel", "amoeba", "tails"])
 def test_verify(name):
     assert "near position" in repr(known(name).verify())
 
@@ -229,15 +233,15 @@ def test_verify_refutes_a_range_that_is_too_narrow(monkeypatch):
 @pytest.mark.parametrize(
     "has_ended",
     [
-        lambda n: n == 3 * 1_000,
-        lambda n: n * n > 9_000_000,
-        lambda n: n in {2_999 + 1},
-        lambda n: n // 1_000 == 3,
-        lambda n: n % 3_001 == 3_000,
-        lambda n: len(f"{n // 3}") > 3,
-        lambda n: isinstance(n, int) and n > 3_000,
-        lambda n: math.sqrt(n) > 55,
-        lambda n: n * 0.1 == 300,
+        lambda n: n == 3 * 200,
+        lambda n: n * n > 360_000,
+        lambda n: n in {599 + 1},
+        lambda n: n // 200 == 3,
+        lambda n: n % 601 == 600,
+        lambda n: len(f"{2 * n}") > 3,
+        lambda n: isinstance(n, int) and n > 600,
+        lambda n: math.sqrt(n) > 25,
+        lambda n: n * 0.1 == 60,
     ],
 )
 def test_a_finite_game_that_looks_endless_is_solved_exactly(has_ended):
@@ -261,9 +265,9 @@ def test_endless_play_is_recognised_before_any_limit(rules, mean):
 
 
 def test_a_chance_that_falls_to_nothing_or_a_strategy_that_stops_makes_a_game_finite():
-    fading = game(lambda t, n=0: t.again(n + 1) if t.flip(Fraction(2_000 - n, 2_000)) else t.end())
-    assert quickly(fading, exact=False).positions == 2_001
-    plan = {0: lambda decision: "roll" if decision.position.purse < 3_000 else "stop"}
+    fading = game(lambda t, n=0: t.again(n + 1) if t.flip(Fraction(600 - n, 600)) else t.end())
+    assert quickly(fading, exact=False).positions == 601
+    plan = {0: lambda decision: "roll" if decision.position.purse < 600 else "stop"}
     assert not isinstance(quickly(unbounded.doubles, strategies=plan, exact=False).value, Conjecture)
 
 

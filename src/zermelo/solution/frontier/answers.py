@@ -209,11 +209,8 @@ class Inquiry:
         layers = region.layers()
         # A game that branches out gains only a few layers from many more edges.
         is_shallow = 1.25 * region.layers(SHARES[0]) <= layers < region.tuning.shallow_layers
-        if (
-            is_shallow
-            and region.graph.size < region.tuning.hopeful_edges
-            and (width < math.inf or self.question.total.is_value)
-        ):
+        is_hopeful = is_shallow and region.graph.size < region.tuning.hopeful_edges
+        if is_hopeful and (width < math.inf or self.question.total.is_value):
             return bool(self.flaw)
         return bool(self.flaw) and any(map(_converges, (self.figures, self.escapes)))
 

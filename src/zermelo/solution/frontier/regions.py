@@ -132,7 +132,7 @@ class Region:
         """All that has been explored."""
         return self.share(1)
 
-    def share(self, divisor: float) -> Part:
+    def share(self, divisor: int) -> Part:
         """The nearest part of the region, with its edges divided by `divisor`."""
         if divisor not in self._parts:
             edges = self.graph.network.first[self.graph.frontier or -1] / divisor
@@ -159,7 +159,7 @@ class Region:
         """Whether more is to be explored before a conjecture is made."""
         return self.can_grow and self._horizon < self.tuning.conjecture_edges
 
-    def layers(self, divisor: float = 1) -> int:
+    def layers(self, divisor: int = 1) -> int:
         """How many steps from the spot a share of the region reaches, up to a thousand."""
         return layers_of(self.share(divisor), _DEEP)
 
@@ -198,7 +198,7 @@ class Region:
             )
         if graph.players > 1 and graphs.request.objective.name == "payoff":
             refuse_endless_scoring(graph)
-        self.graph, self._parts = graph, dict[float, Part]()
+        self.graph, self._parts = graph, dict[int, Part]()
         graphs.tallies.update(dict.fromkeys(graph.tallies))
         if self.is_complete or graph.effort.limit_met:
             self._horizons.clear()
