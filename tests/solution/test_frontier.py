@@ -23,7 +23,7 @@ from zermelo.studies.settings import request_for
 from zermelo.support.tuning import Tuning
 
 QUICK = Tuning(steer_after_edges=1, early_steering=300, horizons=(1_000, 2_500), conjecture_edges=2_500)
-FURTHER = {"doubles": 16_000, "far_jackpot": 19_000, "exploding_duel": 5_000}  # the edges that these need
+FURTHER = {"doubles": 16_000, "far_jackpot": 19_000, "exploding_duel": 5_000, "tails": 8_000}  # in edges
 
 
 def quickly(rules, **options):
@@ -307,9 +307,9 @@ def test_seeing_and_fixed_strategies():
 
     assert is_bounded(quickly(guess).win, Fraction(4, 5))
     stubborn = quickly(
-        game(lambda t, n=0: t.again(n + t.choose((1, 10**6))) if t.flip() else t.end(n)), strategies={0: lambda _: 1}
+        game(lambda t, n=0: t.again(n + t.choose((1, 10**6))) if t.flip(0.2) else t.end(n)), strategies={0: lambda _: 1}
     )
-    assert is_conjectured(stubborn.value, 1) and is_conjectured(stubborn.after(True).moves[10**6], 10**6 + 1)
+    assert is_conjectured(stubborn.value, 0.25) and is_conjectured(stubborn.after(True).moves[10**6], 10**6 + 0.25)
 
 
 @pytest.mark.parametrize(
