@@ -28,6 +28,7 @@ from zermelo import (
     sweep,
     symbol,
 )
+from zermelo.explore import limits
 from zermelo.solution.queries import facts_of
 
 
@@ -104,6 +105,11 @@ class Walk:
         return self.moves
 
 
+def exploding(sides=6):
+    roll = random.randint(1, sides)
+    return roll if roll < sides else roll + exploding(sides)
+
+
 def walk():
     return Walk().run()
 
@@ -121,6 +127,7 @@ def walk():
         (until_a_six, {"won": 1, "rolls": 6}),
         (with_its_history, {"steps_": 1, "over": 1, "result_4": 5}),
         (walk, 3),
+        (exploding, F(21, 5)),
     ],
 )
 def test_what_is_returned(function, answer, capsys):
@@ -330,3 +337,25 @@ def test_events():
     series = from_simulation(simulations.series)
     assert solve(series).chance("games == 4") == F(97, 625)
     assert simulate(series, 200, seed=1).expected("games", given="games <= 4").mean == 4
+
+
+def test_no_chooser_sees_a_shuffled_deck():
+    def guesses(t):
+        deck = [1, 2, 3]
+        random.shuffle(deck)
+        return t.end(t.choose((1, 2, 3)) == deck.pop())
+
+    def guesses_blind(t):
+        deck = [1, 2, 3]
+        random.shuffle(deck)
+        return t.end(1 * (t.choose((1, 2, 3), seeing=None) == deck.pop()))
+
+    with pytest.raises(Unsupported, match=r"line \d+: A chooser sees all"):
+        solve(game(guesses))
+    assert solve(game(guesses_blind)).value == F(1, 3)
+
+
+def test_a_simulation_that_is_far_too_large(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SIMULATED", 5_000)
+    with pytest.raises(TooLarge, match=r"(?s)coupons has more than .*simulate"):
+        solved(simulations.coupons)

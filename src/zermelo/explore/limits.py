@@ -30,7 +30,8 @@ if TYPE_CHECKING:
 MAX_DEPTH = 1_200_000
 MAX_DIGITS_IN_ALL = 100_000_000  # of the different chances and scores, were all as long as the latest
 MAX_PLAIN_POSITIONS = 10_000_000
-MAX_SIMULATED_EDGES = 1_500_000  # of a simulation that does not compile
+MAX_SIMULATED = 1_500_000  # the edges of a simulation in plain Python, or its points while they still multiply
+_EXPLORED_SHARE = 0.8  # of the points found; with fewer explored, each layer is far wider than the last
 MAX_EDGES = 2**31 - 2**24  # edges are numbered in 32 bits
 
 # What exploring and then solving take at most, as measured, with some to spare.
@@ -106,14 +107,12 @@ class Limits:
             if not self.holds_graph(edges) or self._resident() - self._resident_before > self._memory // 2:
                 raise self.refusal(keys, f"is filling the memory after {found:,} {self.places}")
 
-    def check_pace(self, keys: Keys, explored: int, edges: int) -> None:
-        """Refuse a simulation whose points so far would alone take plain Python minutes."""
-        is_simulation = getattr(self.game, "real", self.game)._is_simulation
-        if (
-            is_simulation
-            and self.max_positions is None
-            and len(keys) * edges > MAX_SIMULATED_EDGES * max(100, explored)
-        ):
+    def check_pace(self, engine: str, keys: Keys, explored: int, edges: int) -> None:
+        """Refuse early a simulation that is far too large, since `simulate` can estimate it at once."""
+        if self.max_positions is not None or not getattr(self.game, "real", self.game)._is_simulation:
+            return
+        is_slow = engine == "plain" and len(keys) * edges > MAX_SIMULATED * max(100, explored)
+        if is_slow or (len(keys) > MAX_SIMULATED and explored < _EXPLORED_SHARE * len(keys)):
             reason = f"has more than {len(keys):,} {self.places}, and is on course to take minutes or far longer"
             raise self._refusal(reason, "Try smaller settings", True, explanation(self.effort, keys, self.values_of))
 

@@ -66,7 +66,7 @@ class PlainListing:
     def _check_limits(self) -> None:
         moves = self.moves
         self._limits.check("plain", moves.keys, moves.labels.table, len(moves.target), self._depth)
-        self._limits.check_pace(moves.keys, len(moves.root), len(moves.target))
+        self._limits.check_pace("plain", moves.keys, len(moves.root), len(moves.target))
 
     def _looks_large(self, edges: float) -> bool:
         """Whether the game is on course for so many `edges`. New chances at every step count, as they make it slow."""

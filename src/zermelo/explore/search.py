@@ -77,6 +77,8 @@ class Search:
         game = self.model.game
         if self._limits.horizon < math.inf:
             return f"{game.name} seems to have no last position, so only its nearest are being listed."
+        if getattr(game, "real", game)._is_simulation:
+            return f"Every way that {game.name} can go is being listed. For a quick estimate, use simulate."
         is_guessed = hasattr(self, "_plain") and len(self._starts) == 1 and not isinstance(game, GameWithPoints)
         size = self.size() if is_guessed else None
         return (
@@ -136,6 +138,7 @@ class Search:
                 listing = self.listing = CompiledListing(model, self._starts, bool(self._compile), limits.check_growth)
                 while (status := listing.run()) in (Status.PAUSED, Status.DONE):
                     limits.check("compiled", listing.keys, model.labels.table, listing.edges, listing.depth)
+                    limits.check_pace("compiled", listing.keys, listing.explored, listing.edges)
                     context.report(f"Exploring: {len(listing.keys):,} positions")
                     yield Status.PAUSED
                     if status is Status.DONE or limits.is_past_horizon(

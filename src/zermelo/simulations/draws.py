@@ -17,7 +17,7 @@ from zermelo.algebra.numbers import holds_symbol, read_number
 from zermelo.errors import TooLarge
 from zermelo.model.marks import leave_to_python
 
-MOST_ORDERS = 4_000_000  # of a shuffle or a sample; ten different cards have 3,628,800
+MOST_ORDERS = 1_000_000  # of a shuffle or a sample; nine different cards have 362,880
 
 
 def between(t, start, stop):
@@ -145,7 +145,7 @@ def taken(t, pool, k):
     """`k` items that are taken out of the list `pool` one at a time."""
     if not 0 <= k <= len(pool):
         raise ValueError("Sample larger than population or is negative")
-    if len(pool) > 10 and k > 1:
+    if len(pool) > 9 and k > 1:
         _check_orders(tuple([each if isinstance(each, (int, str)) else None for each in pool]), k)
     items = []
     for _ in range(k):

@@ -30,6 +30,19 @@ def reading_of(source: Source | None) -> Reading:
     )
 
 
+def may_return_numbers(source: Source) -> bool:
+    """Whether each thing that a function returns is a literal number or a sum or product, or comes from a draw."""
+    return not may_fall_through(source.tree.body) and all(
+        type(each.value) in (int, float)
+        if isinstance(each, ast.Constant)
+        else isinstance(each, ast.BinOp) and not any(isinstance(part, _NO_NUMBERS) for part in ast.walk(each))
+        for each in _returned(source, set())
+    )
+
+
+_NO_NUMBERS = ast.List | ast.Tuple | ast.JoinedStr | ast.BitAnd | ast.BitOr | ast.BitXor
+
+
 def _name_of(node: ast.expr) -> str | None:
     return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else None
 

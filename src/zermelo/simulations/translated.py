@@ -8,7 +8,9 @@ from typing import Any, Self
 
 from zermelo.errors import SettingError, Unsupported
 from zermelo.model.reading import known
+from zermelo.model.reading.links import UNSET, Place
 from zermelo.model.reading.reach import Reach
+from zermelo.model.reading.traits import last_name
 from zermelo.rules.game import Game, Position
 from zermelo.simulations.bags import shrink_bags
 from zermelo.simulations.callees import PARAMETER, ROOT
@@ -78,6 +80,7 @@ def translated(game: Game, starts: list[Position]) -> Game:
     elif any(seeds_in(program)):
         return game
     else:
+        _check_no_shuffle_is_seen(program)
         translation, source = Translation(program, None), program.source_of(game.rules)
         rules = translation.rules(source) if source else game.rules
     copies = Copies(program, translation.plain_versions())
@@ -97,6 +100,28 @@ def translated(game: Game, starts: list[Position]) -> Game:
     made._check_fields(starts)
     _check_all_followed(made, program, copies)
     return made
+
+
+def _check_no_shuffle_is_seen(program: Program) -> None:
+    """Refuse rules in which a chooser would see the order of a shuffled deck, as it sees every event of its step."""
+    nodes = [(source, node) for source in program.sources.values() for node in ast.walk(source.tree)]
+    calls = [
+        node for _, node in nodes if isinstance(node, ast.Call) and last_name(node.func) in ("choose", "simultaneous")
+    ]
+    if all(any(each.arg == "seeing" for each in call.keywords) for call in calls):
+        return
+    held = [(link.place, found[1]) for link in program.reach.found.values() if (found := member_of(link.value))]
+    for source, node in nodes:
+        name = (member_of(value := source.value_of(node)) or (None, getattr(node, "attr", "") * (value is UNSET)))[1]
+        if name and not program.methods(name):
+            held.append((Place(source.function.__code__.co_filename, getattr(node, "lineno", 0)), name))
+    for place, name in held:
+        if name in ("shuffle", "permutation"):
+            raise Unsupported(
+                f"{place}: A chooser sees all that was drawn in its step, and so would know the whole order that "
+                f"{name} gives. Draw each card when it is dealt, as in deck.pop(random.randrange(len(deck))), or say "
+                "what each chooser sees with seeing=."
+            )
 
 
 def _of_simulation(game: Simulated, program: Program) -> tuple[Translation, Written]:
@@ -158,8 +183,8 @@ def _check_all_followed(game: Translated, program: Program, copies: Copies) -> N
             raise Unsupported(f"{link.place or game.source}: {unknown_text(link.name)}")
         if is_original:
             raise Unsupported(
-                f"{link.place or game.source}: {link.name} extends, or is held or made by, a library or a metaclass, so the draws "
-                "that it leads to cannot be followed. Use a plain function or class, in a list or a dict."
+                f"{link.place or game.source}: {link.name} extends, or is held or made by, a library or a metaclass, "
+                "so its draws cannot be followed. Use a plain function or class, in a list or a dict."
             )
 
 

@@ -35,7 +35,7 @@ from zermelo.simulations.program import (
     verb,
 )
 from zermelo.simulations.results import finish
-from zermelo.simulations.returns import Reading, may_fall_through
+from zermelo.simulations.returns import Reading, may_fall_through, may_return_numbers
 from zermelo.simulations.stand_ins import MAKERS, is_seeding, member_of
 
 _COMPARED = draws.COMPARED | numpy_draws.COMPARED
@@ -149,6 +149,9 @@ class _Rewriter(ast.NodeTransformer):
         if isinstance(value, ast.IfExp):
             ways = self._ending(value.body, is_last), self._ending(value.orelse, is_last)
             return ast.IfExp(self.visit(value.test), *ways)
+        if is_last and (parts := self._added_to_itself(value)):
+            score = verb("score", ast.BinOp(ast.Constant(0), ast.Add(), self.visit(parts[0])))
+            return ast.BoolOp(ast.Or(), [score, self._ending(parts[1], is_last)])
         if is_last and isinstance(value, ast.Call):
             cases = self.callees.cases(self.source, value)
             if cases and all(
@@ -156,6 +159,14 @@ class _Rewriter(ast.NodeTransformer):
             ):
                 return ast.copy_location(self._call(value, cases, True), value)
         return self.translation.finished(self.visit(value))
+
+    def _added_to_itself(self, value: ast.expr) -> tuple[ast.expr, ast.expr] | None:
+        """The amount and the call in `return 1 + play()`, which counts as a loop with a counter does."""
+        if not isinstance(value, ast.BinOp) or not isinstance(value.op, ast.Add) or not may_return_numbers(self.source):
+            return None
+        amount, call = (value.right, value.left) if isinstance(value.right, ast.Constant) else (value.left, value.right)
+        is_own = isinstance(call, ast.Call) and self.source.value_of(call.func) is self.source.function
+        return (amount, call) if is_own and self.source in self.callees.drawing else None
 
     def visit_While(self, node: ast.While) -> Any:
         """An event with one outcome gives a loop a place to be cut, where its draws may give none."""

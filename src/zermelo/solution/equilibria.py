@@ -8,6 +8,7 @@ from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import TooLarge, Unsupported, ZermeloError
 from zermelo.explore.secrets.steps import Fork, parts_of
 from zermelo.rules.game import Game
+from zermelo.simulations.entry import with_draws_as_verbs
 from zermelo.solution.backend import Backend
 from zermelo.solution.mixed.backend import MixedBackend
 from zermelo.solution.mixed.explored import Explored
@@ -42,6 +43,7 @@ def _equilibria(game: Game) -> list[Solution]:
         raise Unsupported(
             "equilibria is for two players who each play for their own payoff, with no symbol. Use solve."
         )
+    game = with_draws_as_verbs(game, [game.start])
     request = Request(game, tuning=Tuning(exact_ways=2**62))
     explored = Explored(request, [(game.start, 0)], Context(request.tuning), keeps_steps=True)
     steps = explored.steps
