@@ -1,6 +1,9 @@
 """Rules that keep state outside their position are refused by name. Memos, logs and scratch space are not state."""
 
 # ruff: noqa: E501 (a table has one case to a line)
+import contextlib
+import io
+import itertools
 import re
 import subprocess
 import sys
@@ -15,7 +18,7 @@ from zermelo import RulesError, Sum, game, impartial, simulate, solve, symbol
 from zermelo.support.tuning import Tuning
 
 HEADER = """
-import collections, contextlib, dataclasses, datetime, functools, heapq, itertools, os, random, secrets, time, types
+import collections, contextlib, dataclasses, datetime, functools, heapq, itertools, os, random, secrets, sys, time, types
 import numpy as np
 """
 
@@ -62,6 +65,13 @@ STATE = {
     "cache of scratch space": ("NOW", "NOW = 0\n@functools.cache\ndef f():\n return NOW", "global NOW\nNOW = roll\nx = f()"),
     "memo of scratch space": ("ROW", "ROW, M = [0], {}\ndef f(k):\n return M.setdefault(k, ROW[0])", "ROW[0] = roll\nx = f(n)"),
     "a library's module": ("LIB.last", "LIB = types.ModuleType('zlib')", "x = getattr(LIB, 'last', 0)\nLIB.last = roll"),
+    "memo by 1 and True": ("M", "M = {}\ndef f(k):\n if k not in M:\n  M[k] = int(isinstance(k, bool))\n return M[k]", "x = f(roll == 2 or 1)"),
+    "memo of the text of 1 and 1.0": ("M", "M = {}\ndef size(k):\n return len(str(k))\ndef f(k):\n return M.setdefault(k, size(k))", "x = f(1 if roll == 2 else 1.0)"),
+    "cache_info": ("f.cache_info", "@functools.cache\ndef f(r):\n return r", "x = f(roll) + f.cache_info().currsize"),
+    "clock through variables": ("time.time", "", "a = time.time()\nb = round(a)\nprint(b)\nx = b % 2"),
+    "clock in a log that is read": ("time.time", "LOG = []", "LOG.append(time.time())\nx = int(LOG[-1] < 0)"),
+    "clock in a memo": ("time.time", "M = {}", "if n not in M:\n M[n] = time.time()\nx = int(M[n])"),
+    "clock that decides": ("time.time", "", "x = 0\nif time.time() > 0:\n print(1)\n x = 1"),
     "clock": ("time.time", "", "x = roll + (time.time() < 0)"),
     "date": ("datetime.date.today", "", "x = datetime.date.today().year"),
     "urandom": ("os.urandom", "", "x = roll + (os.urandom(4) == b'abcd')"),
@@ -76,6 +86,7 @@ MEMOS_AND_LOGS = {
     "bounded cache": ("@functools.lru_cache(9)\ndef two(r):\n return [r, r]\ndef grow(own):\n own.append(0)", "grow([])\na, b = two(roll)\nx = a * b"),
     "not in": ("M = {}", "if roll not in M:\n M[roll] = roll * roll\nx = M[roll]"),
     "named key": ("M = {}", "key = roll, n\nif key not in M:\n y = roll\n M[key] = y * roll + 0 * n\nx = M[key]"),
+    "key of text": ("M = {}", "t.say(f'{roll}')\nkey = str(roll)\nif key not in M:\n M[key] = int(key) ** 2\nx = M[key]"),
     "setdefault": ("M = {}", "x = M.setdefault(roll, roll**2)"),
     "default": ("def f(r, memo={}):\n if r in memo:\n  return memo[r]\n memo[r] = r and f(r - 1, memo) + 2 * r - 1\n return memo[r]", "x = f(roll)"),
     "get": ("M = {}\ndef f(r):\n y = M.get(r)\n if y is None:\n  y = M[r] = r * r\n return y", "x = f(roll)"),
@@ -89,6 +100,10 @@ MEMOS_AND_LOGS = {
     "counter on a function": ("def f(r):\n f.calls += 1\n return r * r\nf.calls = 0", "x = f(roll)"),
     "Counter": ("SEEN = collections.Counter()", "SEEN[roll] += 1\nx = roll * roll"),
     "log": ("LOG = []", "LOG.append((n, roll))\nx = roll * roll"),
+    "printed clock": ("START = time.time()", "print(f'{time.time() - START:.1f}', datetime.datetime.now())\nx = roll * roll"),
+    "timer": ("TIMES = []\ndef f(r):\n start = time.perf_counter()\n y = r * r\n TIMES.append(time.perf_counter() - start)\n return y", "x = f(roll)"),
+    "timer across a roll": ("SPENT = 0", "global SPENT\nstart = time.time()\nx = roll * roll + 0 * t.roll(2)\nSPENT += time.time() - start"),
+    "printed cache_info": ("@functools.cache\ndef f(r):\n return r * r", "x = f(roll)\nprint(f.cache_info())"),
     "seeded generator": ("", "x = roll * roll + (random.Random(roll).random() > 1)"),
     "unused method": ("class D:\n e = 2\n def play(self):\n  return time.time() + random.random()", "x = roll ** D.e"),
 }  # fmt: skip
@@ -96,6 +111,7 @@ SCRATCH = {
     "global": ("NOW = 0\ndef f():\n return NOW * NOW", "global NOW\nNOW = roll\nx = f()"),
     "list": ("ROW = []", "ROW.clear()\nROW.extend([roll] * roll)\nx = sum(ROW)"),
     "put back": ("ROW = []", "ROW.append(roll)\nx = ROW[-1] * roll\nROW.pop()"),
+    "memo of text": ("M = {}\ndef f(k):\n return M.setdefault(k, int(str(k)) ** 2)", "x = f(roll)"),
     "memo by a sorted key": ("M = {}", "key = tuple(sorted((roll, 0)))\nif key not in M:\n M[key] = roll * roll\nx = M[key]"),
 }  # fmt: skip
 WAYS = {
@@ -277,3 +293,23 @@ def test_what_the_main_program_reads_meanwhile_is_not_read_by_the_rules(tmp_path
     (tmp_path / "monitored").touch()
     command = [sys.executable, "-c", textwrap.dedent(program), tmp_path / "monitored"]
     assert subprocess.run(command, capture_output=True, text=True, timeout=60).stdout == "0\n"
+
+
+def test_printing_to_a_redirected_stream():
+    with contextlib.redirect_stderr(io.StringIO()):
+        assert solve(rules_with("", "print(roll, file=sys.stderr)\nx = roll * roll")).value == Fraction(28, 3)
+        with pytest.raises(RulesError, match=r"change sys\.stderr"):
+            solve(rules_with("", "print(roll, file=sys.stderr)\nx = len(sys.stderr.getvalue())"))
+
+
+def test_a_memo_of_many_sorted_hands():
+    scores = {}
+
+    @game
+    def hand(t):
+        dice = [t.roll(6) for _ in range(4)]
+        if (key := tuple(sorted(dice))) not in scores:
+            scores[key] = max(dice)
+        return t.end(scores[key])
+
+    assert solve(hand).value == Fraction(sum(map(max, itertools.product(range(1, 7), repeat=4))), 6**4)

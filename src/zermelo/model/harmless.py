@@ -13,6 +13,7 @@ from typing import Any
 
 from zermelo.algebra.numbers import Number
 from zermelo.errors import ZermeloError
+from zermelo.model.reading import known
 from zermelo.model.reading.snapshot import Holder, are_same, as_dict
 from zermelo.model.tree import across_runs
 from zermelo.rules.following import Guide
@@ -39,6 +40,7 @@ class StateTrial:
         self._others = [each for each in holders if each not in self.growing]
         self._first = [each.recorded for each in self.growing]
         self._entries: list[dict[Any, Any]] = [{} for _ in self.growing]
+        self._noted = list(self._first)  # what each of those dicts held when its entries were last checked
         self._states = {self._frozen([each.recorded for each in self._others]): None}
         self._growth = 0  # the bytes by which all the states are longer than the first
         self._seen: dict[Way, Any] = {}
@@ -80,8 +82,8 @@ class StateTrial:
             yield way
             widths, ending = self._last
             for depth in range(len(indices), len(widths)):
-                known = (*indices, *[0] * (depth - len(indices)))
-                pending += [(position, (*known, index)) for index in range(1, widths[depth])]
+                taken = (*indices, *[0] * (depth - len(indices)))
+                pending += [(position, (*taken, index)) for index in range(1, widths[depth])]
             if ending is not None and ending not in self.positions:
                 self.positions.add(ending)
                 pending.append((ending, ()))
@@ -93,9 +95,15 @@ class StateTrial:
         for holder, held in zip(self._others, _Thawing(io.BytesIO(state), self._objects).load(), strict=True):
             if not are_same(holder.read(), held):
                 holder.restore(held)
-        for holder, first, entries in zip(self.growing, self._first, self._entries, strict=True):
-            holder.restore(first)
-            dict.update(holder.target, copy.deepcopy(entries) if is_full else {})
+        for at, (holder, entries) in enumerate(zip(self.growing, self._entries, strict=True)):
+            holder.restore(self._first[at])
+            if is_full:
+                is_constant = known.ATOMS.issuperset(map(type, entries.values()))
+                dict.update(
+                    holder.target,
+                    entries if is_constant else zip(entries, copy.deepcopy([*entries.values()]), strict=True),
+                )
+            self._noted[at] = holder.read()
         guide = _Indices(way[1], self._note_state)
         ending, log, _ = follow(self._game, way[0], guide)
         self._note_state()
@@ -107,9 +115,13 @@ class StateTrial:
         if (state := self._frozen([each.read() for each in self._others])) not in self._states:
             self._growth += max(0, len(state) - len(next(iter(self._states))))
             self._states[state] = None
-        self.changed.update(each for each in self._others + self.growing if each.has_changed())
-        for holder, first, entries in zip(self.growing, self._first, self._entries, strict=True):
-            old = as_dict(first)
+        self.changed.update(each for each in {*self._others, *self.growing} - self.changed if each.has_changed())
+        for at, (holder, entries) in enumerate(zip(self.growing, self._entries, strict=True)):
+            if are_same(held := holder.read(), self._noted[at]) and known.ATOMS.issuperset(
+                map(type, holder.target.values())
+            ):
+                continue
+            old, self._noted[at] = as_dict(self._first[at]), held
             if not old.keys() <= holder.target.keys():
                 raise Matters
             for key, value in holder.target.items():

@@ -92,6 +92,7 @@ _NOT_SELF_CONTAINED = {
 }
 NAMING_ANY_ATTRIBUTE = frozenset({"getattr", "hasattr", "setattr", "delattr", "vars", "attrgetter", "__dict__"})
 NAMING_ANY_GLOBAL = frozenset({"globals", "eval", "exec", "__globals__", "f_globals", "modules"})
+READING_STREAMS = frozenset({"getvalue", "getbuffer", "read", "readline", "readlines", "tell", "seek"})
 _OUTPUT_MODULES = {"logging", "warnings", "pprint"}
 _RANDOM_MODULES = ("random.", "numpy.random.")
 _UNREPEATABLE = (
@@ -199,6 +200,11 @@ def is_unrepeatable(thing: Any) -> bool:
     name = library_name(thing)
     is_now = name.startswith(("datetime.", "pandas.")) and name.rpartition(".")[2] in _CLOCK_METHODS
     return is_now or name.startswith(_UNREPEATABLE)
+
+
+def is_clock(thing: Any) -> bool:
+    """Whether a library's function only reads the clock."""
+    return is_unrepeatable(thing) and library_name(thing).startswith(("time.", "datetime."))
 
 
 def is_pure(function: Any) -> bool:

@@ -14,6 +14,8 @@ from collections.abc import Sequence
 
 from zermelo.model.reading.uses import VERBS, Syntax, locals_in
 
+_NUMBER_TYPES = {"bool", "int", "float", "Fraction", "Decimal", "Integral", "Rational"}
+
 
 def is_memo(syntax: Syntax, uses: Sequence[ast.expr], constants: set[str]) -> bool:
     """Whether `uses`, which are all the uses of a dict, make a memo. The local variables `constants` never vary."""
@@ -36,6 +38,43 @@ def is_memo(syntax: Syntax, uses: Sequence[ast.expr], constants: set[str]) -> bo
         return False
     first = tests[0] if tests else min(reads, key=lambda each: each.lineno)
     return all(each.lineno >= getattr(first, "lineno", 0) for each in reads) and memo.is_filled_after(first, stores)
+
+
+def key_syntax(syntax: Syntax, uses: Sequence[ast.expr]) -> set[ast.AST]:
+    """All the syntax of a memo's keys, with the assignments to a variable that is the key."""
+    keys: list[ast.AST] = [key for use in uses if (key := _key_of(syntax, use))]
+    named = [use for key in keys if isinstance(key, ast.Name) for use in syntax.named[key.id]]
+    keys += [syntax.parents[use] for use in named if isinstance(use.ctx, ast.Store)]
+    return {node for each in keys if isinstance(each, ast.expr | ast.Assign) for node in ast.walk(each)}
+
+
+def may_tell_equal_keys_apart(syntax: Syntax, in_key: set[ast.AST]) -> bool:
+    """Whether a function may treat 1, 1.0 and True differently, though a dict has one entry for the three."""
+    for node, parent in syntax.parents.items():
+        match None if node in in_key else node:
+            case ast.Call(func=ast.Name(id="isinstance"), args=[_, kinds]) | ast.MatchClass(cls=kinds):
+                if any(getattr(each, "id", getattr(each, "attr", "")) in _NUMBER_TYPES for each in ast.walk(kinds)):
+                    return True
+            case ast.Name(id="type" | "repr" | "str" | "format") | ast.Attribute(attr="__class__" | "format"):
+                if not isinstance(parent, ast.arg | ast.AnnAssign) and _may_be_used(syntax, node):
+                    return True
+            case ast.FormattedValue() if _may_be_used(syntax, node):
+                return True
+            case ast.Constant(value=bool()) if isinstance(parent, ast.Compare):
+                if any(isinstance(each, ast.Is | ast.IsNot) for each in parent.ops):
+                    return True
+            case ast.MatchSingleton(value=bool()):
+                return True
+    return False
+
+
+def _may_be_used(syntax: Syntax, text: ast.AST) -> bool:
+    """False for text that is only printed or said, or is the message of an error."""
+    while not isinstance(text, ast.stmt | ast.Lambda):
+        if isinstance(text, ast.Call) and getattr(text.func, "attr", "") == "say":
+            return False
+        text = syntax.parents[text]
+    return not isinstance(text, ast.Raise | ast.Assert) and not syntax.is_only_printed(text)
 
 
 def is_set_once(syntax: Syntax, name: str) -> bool:

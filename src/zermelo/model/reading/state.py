@@ -8,6 +8,7 @@ import ast
 import dataclasses
 import gc
 import inspect
+import sys
 from collections.abc import Iterator
 from enum import Enum
 from functools import cached_property
@@ -16,8 +17,9 @@ from typing import Any
 
 from zermelo.model.reading import known
 from zermelo.model.reading.links import Link, Place, Unknown, attributes
-from zermelo.model.reading.memos import is_memo, is_set_once
+from zermelo.model.reading.memos import is_memo, is_set_once, key_syntax, may_tell_equal_keys_apart
 from zermelo.model.reading.reach import Reach
+from zermelo.model.reading.reports import is_only_reported
 from zermelo.model.reading.snapshot import Attributes, Enclosed, Holder, Items, Opaque, Variable, holders_of
 from zermelo.model.reading.uses import NEVER, Syntax, locals_in
 from zermelo.rules.game import Game
@@ -130,9 +132,28 @@ class StateReading:
             if is_source or known.is_unrepeatable(unknown.value):
                 for owner, link in self.reach.links_to[id(unknown.value)]:
                     is_seeded = is_source and not known.is_unrepeatable(unknown.value) and self._is_seeded(owner, link)
-                    if link.place == unknown.place and self.may_run(owner) and not is_seeded:
+                    is_harmless = is_seeded or self._only_times(owner, link)
+                    if link.place == unknown.place and self.may_run(owner) and not is_harmless:
                         return unknown
+        for syntax, use in self._named(".cache_info"):
+            if self.may_run(syntax.function) and not is_only_reported(syntax, use, self._names_log):
+                return Unknown(ast.unparse(use), None, syntax.place(use))
         return None
+
+    def _only_times(self, owner: Any, link: Link) -> bool:
+        """Whether a link is to a clock, whose readings the function `owner` only prints or logs."""
+        syntax, (module, _, name) = self._syntax.get(id(owner)), link.name.rpartition(".")
+        if not (syntax and known.is_clock(link.value) and link.how in ("global", "enclosed")):
+            return False
+        uses = syntax.named.get(f".{name}" if module else name, [])
+        return bool(uses) and all(is_only_reported(syntax, use, self._names_log) for use in uses)
+
+    def _names_log(self, node: ast.AST) -> bool:
+        while isinstance(node, ast.Subscript):
+            node = node.value
+        name = f".{node.attr}" if isinstance(node, ast.Attribute) else getattr(node, "id", "")
+        uses = self._attribute_uses(name[1:]) if isinstance(node, ast.Attribute) else self._named(name)
+        return node in self._accounted and _is_log(uses)
 
     def shared_result(self) -> tuple[str, Place | None] | None:
         """A cache or a memo that hands out the same list, or the like, each time, to code that may change it."""
@@ -255,9 +276,16 @@ class StateReading:
         first = uses[0][1]
         is_its_own = isinstance(first, ast.Attribute) and not others and not isinstance(owner, type | FunctionType)
         constants = {ast.unparse(first.value)} if is_its_own and isinstance(first, ast.Attribute) else set()
-        if found := is_memo(uses[0][0], [use for _, use in uses], constants):
-            self._accounted.update(use for _, use in uses)
-        return found
+        if not is_memo(uses[0][0], [use for _, use in uses], constants):
+            return False
+        in_key = key_syntax(uses[0][0], [use for _, use in uses])
+        filling = Reach([("", uses[0][0].function)], self.reach.reader.home).functions
+        if any(
+            may_tell_equal_keys_apart(self._syntax[id(each)], in_key) for each in filling if id(each) in self._syntax
+        ):
+            return False
+        self._accounted.update(use for _, use in uses)
+        return True
 
     def _is_set_once(self, name: str) -> bool:
         """Whether a global is only used by one function, which opens with `if name is None: name = constant`."""
@@ -282,6 +310,8 @@ class StateReading:
         return found
 
     def _is_read(self, holder: Holder) -> bool:
+        if isinstance(holder, Opaque) and (holder.target is sys.stdout or holder.target is sys.stderr):
+            return self._names_any or bool(self.reach.names & known.READING_STREAMS)
         if isinstance(holder, Items | Attributes | Opaque):
             return id(holder.target) in self._read
         if not isinstance(holder, Variable | Enclosed) or not self._is_all_read or "." in holder.name:

@@ -5,6 +5,7 @@ The *exposure* of a use is the depth at which a value may be changed or handed o
 """
 
 import ast
+import sys
 from collections.abc import Iterator
 from functools import lru_cache
 from types import FunctionType
@@ -81,6 +82,10 @@ class Syntax:
     def _only_prints(self, node: ast.AST) -> bool:
         if isinstance(node, ast.Call):
             return any(self.value_of(node.func) is each for each in (print, len))
+        if isinstance(node, ast.Attribute):
+            return node.attr in ("stdout", "stderr") and self.value_of(node.value) is sys
+        if isinstance(node, ast.keyword) and node.arg == "file":
+            return self.value_of(node.value) in (sys.stdout, sys.stderr)
         return node.arg in ("end", "sep", "flush") if isinstance(node, ast.keyword) else isinstance(node, _INERT)
 
     def _is_discarded(self, call: ast.Call) -> bool:
