@@ -306,9 +306,8 @@ def test_seeing_and_fixed_strategies():
         return t.win() if t.choose("ab", seeing=None) == secret else t.again(tries + 1) if t.flip() else t.lose()
 
     assert is_bounded(quickly(guess).win, Fraction(4, 5))
-    stubborn = quickly(
-        game(lambda t, n=0: t.again(n + t.choose((1, 10**6))) if t.flip(0.2) else t.end(n)), strategies={0: lambda _: 1}
-    )
+    rules = game(lambda t, n=0: t.again(n + t.choose((1, 10**6))) if t.flip(0.2) else t.end(n))
+    stubborn = tuned(rules, replace(QUICK, horizons=(8_000,)), strategies={0: lambda _: 1})
     assert is_conjectured(stubborn.value, 0.25) and is_conjectured(stubborn.after(True).moves[10**6], 10**6 + 0.25)
 
 
