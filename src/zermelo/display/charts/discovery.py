@@ -16,13 +16,12 @@ _SCALES = {"lose": "Oranges", "win": "Blues", "draw": "Greys"}
 _LABELS = {"lose": "loses", "win": "wins", "draw": "draws"}
 _LETTERS = {"lose": "L", "win": "", "draw": "D"}
 _DARKEST, _PALEST = 0.8, 0.22
-_ROW = 10  # numbers, in a pile
 _MOST_WRITTEN = 21  # squares along a side
 
 
 def paint_discovery(shading: Shading, title: str | None = None, with_caption: bool = False) -> Figure:
     """A square for each position, with the start framed and the winning move as an arrow."""
-    places = {square: _place(square) for square in shading.squares}
+    places = {square: _place(square, shading) for square in shading.squares}
     xs, ys = zip(*places.values(), strict=True)
     is_pile, width, height = len(shading.fields) == 1, max(xs) - min(xs) + 1, max(ys) - min(ys) + 1
     figure, (axes,) = new_figure(title, (max(2.2, min(4.6 * height / max(width, 7), 9) + 0.9),))
@@ -58,9 +57,13 @@ def paint_discovery(shading: Shading, title: str | None = None, with_caption: bo
     return figure
 
 
-def _place(square: Square) -> tuple[int, int]:
-    """Across and up. A pile is laid out in rows."""
-    return (square[0] % _ROW, square[0] // _ROW) if len(square) == 1 else (square[1], square[0])
+def _place(square: Square, shading: Shading) -> tuple[int, int]:
+    """Across and up. A pile is laid out in rows, with the start at one end of its row so that its moves stay in it."""
+    if len(square) == 2:
+        return square[1], square[0]
+    start = shading.start or min(shading.squares)
+    row, column = divmod(square[0] - start[0] - (start > min(shading.squares)), shading.row)
+    return column, row
 
 
 def _mark(axes: Axes, shading: Shading) -> None:
@@ -70,11 +73,11 @@ def _mark(axes: Axes, shading: Shading) -> None:
         _LABELS[each]: Patch(color=colormaps[scale](0.5)) for each, scale in _SCALES.items() if each in results
     }
     if shading.start is not None:
-        x, y = _place(shading.start)
+        x, y = _place(shading.start, shading)
         axes.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fill=False, edgecolor="black", linewidth=2.5, zorder=3))
         key["the start"] = Patch(fill=False, edgecolor="black", linewidth=2)
     for at, (source, target, wins) in enumerate(shading.moves):
-        colour, ends = "black" if wins else "#777777", (_place(source), _place(target))
+        colour, ends = "black" if wins else "#777777", (_place(source, shading), _place(target, shading))
         bend = 0.5 if len(source) == 1 and ends[0][1] == ends[1][1] else 0  # over the numbers between
         arrow = FancyArrowPatch(*ends, connectionstyle=f"arc3,rad={bend}", arrowstyle="-|>", shrinkA=7, shrinkB=7)
         arrow.set(mutation_scale=13, color=colour, linewidth=1.8, zorder=4, clip_on=False)

@@ -25,7 +25,7 @@ from zermelo.display.text import pirates
 from zermelo.display.text.answers import answer_rows, answer_text, move_rows, notes
 from zermelo.display.text.excerpt import source_of
 from zermelo.display.text.verdict import player_name, verdict
-from zermelo.errors import SettingError, TooLarge, Unsupported
+from zermelo.errors import SettingError, TooLarge, ZermeloError
 from zermelo.model.shared_settings import withheld_settings
 from zermelo.pirates import Division
 from zermelo.rules.game import brief
@@ -108,7 +108,7 @@ def _why(solution: Solution) -> str:
     """The reasoning as HTML, or nothing where it is refused."""
     try:
         return reasoning_fragment(reasoning_of(solution))
-    except (TooLarge, Unsupported):
+    except ZermeloError:
         return ""
 
 

@@ -119,12 +119,16 @@ def _add_replies(reasons: Reasons, room: Room) -> None:
             break
     first = next((at for at, branch in enumerate(reasons.best_game) if branch.spot.has_choice), None)
     reasons.lacks_replies = first is not None or not reasons.best_game
-    if first is not None:
+    if first is None:
+        return
+    view = reasons.best_game[first].spot.view
+    for spot in (Spot(view), Spot(view, in_haste=True))[reasons.best_game[first].spot.in_haste :]:
         with suppress(TooLarge), if_quick(start.view):
-            choice = choice_at(reasons.best_game[first].spot)
+            choice = choice_at(spot)
             reasons.replies = [(each, reply_to(each.branch)) for each in choice.leading(room.options)]
             reasons.decision, reasons.way_to_decision = choice, tuple(reasons.best_game[:first])
             reasons.lacks_replies = False
+            return
 
 
 def _add_averages(reasons: Reasons, room: Room, has_decision: bool) -> None:

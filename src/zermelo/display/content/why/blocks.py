@@ -42,6 +42,7 @@ class Shading(NamedTuple):
     squares: dict[Square, tuple[str, int]]
     start: Square | None
     moves: list[tuple[Square, Square, bool]]  # from, to, and whether the move wins
+    row: int = 10  # how many numbers of a pile are drawn side by side
     runs_left: bool = False  # whether the second field grows leftwards, as it does on the game's own board
     runs_down: bool = False  # likewise whether the first field grows downwards
 

@@ -12,6 +12,7 @@ from zermelo.studies.reasons.gathering import Reasons
 from zermelo.studies.reasons.spots import Worth
 
 _LONGEST_OUTCOMES = 40  # characters in one cell
+_LONGEST_PLACE = 50
 
 
 def opening(reasons: Reasons, names: Names) -> Iterator[Block]:
@@ -112,9 +113,11 @@ def _alternatives(texts: list[str], unnamed: int, names: Names) -> str:
 def _then(term: Term, names: Names) -> str:
     if term.to is None:
         return names.ending(term.paths[0][-1])
+    if is_point(term.to.point) and len(named := names.turn(term.to)) <= _LONGEST_PLACE:
+        return named
     if term.to.events and term.to.chooser is not None:
         return f"{names.does(term.to.chooser, 'choose')}"
-    return "play goes on" if term.to.events and not is_point(term.to.point) else names.turn(term.to)
+    return "play goes on" if term.to.events else names.turn(term.to)
 
 
 def _worth(term: Term, names: Names, digits: int, with_unknown: bool) -> str:

@@ -22,6 +22,7 @@ _MOST_DRAWN_MOVES = 9  # in a best game that is drawn move by move
 _LARGEST_DRAWING = 10  # rows
 _WIDEST_BOARD = 40  # squares, in a shading
 _LONGEST_PILE = 200
+_WIDEST_ROW = 14  # of a pile
 _LONGEST_LIST = 70  # characters
 
 
@@ -234,8 +235,9 @@ def shading_of(reasons: Reasons) -> Shading | None:
         if not moves or moves[-1][2] or squares[start.position][0] != "lose":
             break
     shading = Shading(game.fields, squares, start.position if discovery.has_start else None, moves)
-    if len(spans) == 1:
-        return shading
+    if len(spans) == 1:  # in rows of whole periods, so that the losing positions line up
+        period = discovery.pattern.period if isinstance(discovery.pattern, Pattern) else None
+        return shading._replace(row=_WIDEST_ROW // period * period) if period and period <= _WIDEST_ROW else shading
     first, second = start.position
     rows = sorted(each for each in squares if each[1] == second)
     columns = sorted(each for each in squares if each[0] == first)
