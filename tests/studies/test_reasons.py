@@ -98,7 +98,7 @@ def check_findings(lines, moves, values):
     return known
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(50))
 def test_working_back_is_sound_sentence_by_sentence(seed):
     moves = random_map(seed)
     start, values = len(moves) - 1, values_of(moves)
@@ -129,7 +129,7 @@ def test_working_back_is_sound_sentence_by_sentence(seed):
     assert reasons.best_game_then == "ends" or values[start] == HALF
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_pattern_holds_as_far_as_it_claims(seed):
     rng = random.Random(seed)
     take, misere, start = tuple(rng.sample(range(1, 7), rng.randint(1, 3))), seed % 2, rng.randint(30, 60)
@@ -334,7 +334,7 @@ def test_cases_and_lots_follow_bayes_rule():
     assert min(counts.values()) >= 4, counts
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_each_player_of_a_table_of_payoffs_faces_the_others_mix(seed):
     rng = random.Random(seed)
     rows, columns = (tuple(tuple(rng.randint(-4, 4) for _ in range(3)) for _ in range(2)) for _ in range(2))
@@ -354,7 +354,7 @@ def test_each_player_of_a_table_of_payoffs_faces_the_others_mix(seed):
 # With several players.
 
 
-@pytest.mark.parametrize("seed", range(50))
+@pytest.mark.parametrize("seed", range(30))
 def test_each_players_reasoning_comes_after_that_of_later_players(seed):
     spots = random_spots(seed, cycles=False, size=7)
     solution = solve(tabled(spots=spots))

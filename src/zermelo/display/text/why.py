@@ -8,7 +8,7 @@ from zermelo.display.text.layout import columns
 from zermelo.rules.text import side_by_side
 
 _WIDTH = 100
-_UNBROKEN = re.compile(rf"(?:\S+ {TIMES} )?\([^()]{{1,30}}\)|\S+ {TIMES} \S+")  # a position, or a product
+_UNBROKEN = re.compile(rf"(?:\S+ {TIMES} )?\([^()]{{1,30}}\)|\S+ {TIMES} \S+|1 - \w")  # kept on one line
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 
 

@@ -111,28 +111,45 @@ def _legs(spot: Spot, branches: Iterable[tuple[Branch, Worth]], stake: Stake) ->
 
     def goes_on(leg: Leg) -> bool:
         to = leg.to
-        if to is None or to.has_choice or len(leg.path) >= _LONGEST_LEG or to.key == spot.key:
+        if (
+            to is None
+            or to.has_choice
+            or len(leg.path) >= _LONGEST_LEG
+            or any(_is_again(to, each.spot) for each in leg.path)
+        ):
             return False
         if isinstance(to.point, Leaf):
             return True
         if any(len(each.spot.played) > 1 for each in leg.path if not each.spot.is_free):  # an outcome has come
-            is_wanted = bool(to.events) and not (is_point(to.point) and to.facts.has_cycles)
+            is_wanted = bool(to.events)
         else:
             is_wanted = to.player == spot.player or (to.chooser is not None and not to.is_free)
         return is_wanted and not in_play(to.view).has_secrets()
 
     legs = [first(spot, branch, chance) for branch, chance in branches]
+    shortest = legs
     while len(legs) <= _MOST_LEGS:
+        shortest = legs if len(shortest) == 1 else shortest
         growing = [leg.to if goes_on(leg) else None for leg in legs]
         count = sum(len(to.played) if to else 1 for to in growing)
-        if not any(growing) or (count > _MOST_LEGS and len(legs) > 1):
+        if not any(growing):
             break
+        if count > _MOST_LEGS and len(legs) > 1:  # the run is too long to finish, so only its first outcome is given
+            return shortest
         legs = [
             each
             for leg, to in zip(legs, growing, strict=True)
             for each in ([_joined(leg, first(to, *pair)) for pair in to.played] if to else [leg])
         ]
     return legs
+
+
+def _is_again(spot: Spot, earlier: Spot) -> bool:
+    """Whether play has come round: to the same spot, or within a step to the same verb of the rules."""
+    if spot.key == earlier.key:
+        return True
+    cuts = [each.point.place[-1] for each in (spot, earlier) if is_point(each.point)]  # type: ignore[union-attr]
+    return len(cuts) == 2 and None not in cuts and cuts[0][0] == cuts[1][0]
 
 
 def _joined(leg: Leg, onward: Leg) -> Leg:

@@ -23,6 +23,7 @@ from zermelo.studies.reasons.spots import Branch, Spot, Stake, Worth
 _LONGEST_FRACTION = 9
 _LONGEST_NAME = 44
 _UNCHANGED = "the starting position"
+_NOUNS = {"chance": "outcome"}  # for an event that has only its verb as a name
 _DIGITS = 4
 _MOST_DIGITS = 8
 
@@ -172,7 +173,13 @@ class Names:
         """A position, with the player on turn where turns pass."""
         where = self.position(spot.position, spot.player)
         whose = f"{self.whose(spot.player)} turn" if self.game.players > 1 and self.narrator.seats_turn else ""
-        variables = variables_in(spot.view).items()
+        # A counter keeps its first value in a merged step, so only variables that have changed are told.
+        first = variables_in(self.start.view)
+        variables = [
+            (name, value)
+            for name, value in variables_in(spot.view).items()
+            if isinstance(value, int | str | tuple | list) and value != first.get(name, 0)
+        ]
         live = ", ".join(f"{name.replace('_', ' ')} {self._field(value)}" for name, value in variables)
         live = live if len(live) <= _LONGEST_NAME else f"after {self.events(spot)}"
         if where := ", ".join(filter(None, [where, live])):
@@ -242,7 +249,7 @@ class Names:
             is_owned = heard.naming.names and owned(heard.naming.names[0])[0] is not None  # as `their_card` is
             owner = outcomes[0].who if is_owned else None
             whose = "" if owner is None or self.game.players != 2 else f"{self.whose(owner)} "
-            return whose + outcomes[0].head, outcomes[0].text
+            return whose + _NOUNS.get(outcomes[0].head, outcomes[0].head), outcomes[0].text
         if outcomes:
             return ", ".join(heard.naming.names).replace("_", " "), plain_text(option)
         said = lines[0].text.rstrip(".") if lines else ""
