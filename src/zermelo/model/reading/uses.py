@@ -89,8 +89,10 @@ class Syntax:
         return node.arg in ("end", "sep", "flush") if isinstance(node, ast.keyword) else isinstance(node, _INERT)
 
     def _is_discarded(self, call: ast.Call) -> bool:
-        """Whether a call is a statement, or begins `log.append(x) or value`, where it gives None."""
+        """Whether a call is a statement; or gives None, as in `log.append(x) or value` and `lambda: log.add(x)`."""
         parent = self.parents[call]
+        if isinstance(parent, ast.Lambda):
+            return isinstance(getattr(call.func, "value", None), ast.Name)
         is_before_or = isinstance(parent, ast.BoolOp) and isinstance(parent.op, ast.Or) and parent.values[0] is call
         return isinstance(parent, ast.Expr) or (is_before_or and getattr(call.func, "attr", "") == "append")
 
