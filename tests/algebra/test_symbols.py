@@ -37,7 +37,6 @@ def test_a_bad_symbol_is_refused(arguments):
     ("prize", "expected"),
     [
         (lambda x: 0.1 * x + 1 / 3, p / 10 + sympy.Rational(1, 3)),
-        (lambda x: x + (1 - 0.7 - 0.3), p),
         (lambda x: Decimal("0.25") - x * Fraction(1, 2), sympy.Rational(1, 4) - p / 2),
         (lambda x: np.float64(0.5) * x + np.int64(2) * x, 5 * p / 2),
         (lambda x: (1 - x**2) / (1 - x), 1 + p),
@@ -50,6 +49,11 @@ def test_a_bad_symbol_is_refused(arguments):
 )
 def test_rules_compute_with_a_symbol(prize, expected):
     assert sympy.cancel(solve(paid(x=p, prize=prize)).value - expected) == 0
+
+
+def test_a_float_with_two_readings_is_refused_beside_a_symbol():
+    with pytest.raises(RulesError, match="or 0 with a rounding error"):
+        solve(paid(x=p, prize=lambda x: x + (1 - 0.7 - 0.3)))
 
 
 @pytest.mark.parametrize(
@@ -127,7 +131,9 @@ def test_weights_with_a_symbol():
     def draw(t, *, weights=()):
         return t.end(t.chance(range(len(weights)), weights))
 
-    assert solve(draw(weights=(0.5 * p, 0.5, (1 - p) / 2, 1 - 0.7 - 0.3))).value == sympy.Rational(3, 2) - p
+    assert solve(draw(weights=(0.5 * p, 0.5, (1 - p) / 2, 0.0))).value == sympy.Rational(3, 2) - p
+    with pytest.raises(RulesError, match="or 0 with a rounding error"):
+        solve(draw(weights=(0.5 * p, 0.5, (1 - p) / 2, 1 - 0.7 - 0.3)))
     with pytest.raises(RulesError, match=r"sum to 2\*p, not 1"):
         solve(draw(weights=[p, p]))
     with pytest.raises(RulesError, match="vanishes at p = 7/20"):

@@ -137,6 +137,7 @@ def test_the_commands(tmp_path):
     found = zermelo("rule --json", spec, "--out", out).json
     assert found["cost"]["exact"] == "0"
     assert zermelo("solve --json", spec, "--strategy", f"0={out}:rule").json["value"] == found["value"]
-    out.write_text("# my game")
-    assert "something other than a rule" in zermelo("rule", spec, "--out", out).err
-    assert out.read_text() == "# my game"
+    for path, reason in [(out, "would be lost"), (tmp_path / "mine.py", "holds Python that Zermelo did not write")]:
+        path.write_text("# my game")
+        assert reason in zermelo("rule", spec, "--out", path).err
+        assert path.read_text() == "# my game"
