@@ -84,7 +84,8 @@ def estimated(model: Model, start: Key, layers: list[tuple[int, int]], tuning: T
         sizes.append(min(_LARGEST, sizes[-1] * lines[depth] / lines[depth - 1] / merging))
     branching = [later / earlier for earlier, later in pairwise(lines)]
     edges = sum(size * max(1, ways) for size, ways in zip(sizes, branching, strict=False))
-    share = min(1, max(sum(sizes[: known + 1]), _variety(met)) / sum(sizes))
+    # Lines that have seldom merged so far may do so later, once the positions run out.
+    share = 1 if power == 1 else min(1, max(sum(sizes[: known + 1]), _variety(met)) / sum(sizes))
     return Size(share * sum(sizes), share * edges)
 
 
