@@ -111,6 +111,15 @@ def test_ten_digits_are_read_as_the_fraction_that_was_printed(leaving):
     assert (solution.value, solution.expected("time")) == (1, 1 / leaving / 7)
 
 
+@pytest.mark.parametrize("compile", [False, True])
+def test_ten_digits_that_are_near_no_simple_fraction_give_no_exact_answer(compile):
+    with pytest.warns(ZermeloWarning, match="may be rounded"):
+        model = written("time ", ([1], {1: "0.3678794412", 2: "0.6321205588"}), ([0], {1: 1}), ([0], {2: 1}))
+    solution = solve(model, compile=compile)
+    assert not solution.exact and solution.value == pytest.approx(math.exp(-1), abs=1e-9)
+    solution.verify()
+
+
 def test_the_target_must_be_clear():
     with pytest.raises(SettingError, match="Did you mean 'pit'"):
         solve(saved(MODEL)(target="pits"))

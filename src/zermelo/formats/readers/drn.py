@@ -42,6 +42,7 @@ def read_model(source: Source) -> Game:
     ends = tuple([labels.get(name, frozenset()) if own else frozenset() for name in ("lose", "draw")])
     states = model.as_data(len(tallies))
     game = source.game(_rules(states, labels, tuple(tallies.values()), *ends), 1)
+    game._is_rounded = model.is_rounded
     if tallies and not own:
         game.objectives = _Objectives(game.rules, states, labels, tallies)
     elif own:
@@ -162,6 +163,7 @@ class _Model:
         self.labels: dict[str, list[int]] = {}
         self._lots: dict[tuple[str, ...], tuple[Number, ...]] = {}
         self._rewarded: int | None = None  # how many rewards a list has
+        self.is_rounded = False  # whether a number that may be rounded was taken as it is printed
         lines = self._lines()
         self._read_heading(lines)
         self._check_kind()
@@ -313,6 +315,10 @@ class _Model:
             written = [self.placeholders.get(text, text) for text in texts]
             numbers = [self._number(line, text, "a chance of this action") for text in written]
             if self.has_floats:
+                largest = numbers.index(max(numbers))  # which is whatever the others leave
+                self._note_rounding(
+                    line, numbers[:largest] + numbers[largest + 1 :], written[:largest] + written[largest + 1 :]
+                )
                 numbers = chances_meant(numbers, written)
             self._lots[key] = self.source.chances(line, numbers, written)
         self.states[-1].append((name, rewards, tuple(targets), self._lots[key]))
@@ -324,19 +330,24 @@ class _Model:
         if len(texts) != (self._rewarded or len(texts)):
             raise self.source.fault(self.line, f"There are {len(texts)} reward(s) here, but {self._rewarded} before.")
         self._rewarded = len(texts)
-        return [self._number(self.line, text, "a reward") for text in texts]
+        rewards = [self._number(self.line, text, "a reward") for text in texts]
+        self._note_rounding(self.line, rewards, texts)
+        return rewards
 
     def _number(self, line: int, text: str, what: str) -> Number:
         if (number := number_in(text)) is None:
             if text.startswith("["):
                 raise self.source.fault(line, "This is an interval model, and those are not solved.", Unsupported)
             raise self.source.fault(line, f"Expected a number as {what}, but found {quoted(text)}.")
-        if not self.has_floats:
-            return number
-        if may_be_rounded(meant := double_meant(number, text), text):
-            note = (
-                f"{text} may be rounded, and is near no simple fraction. The answers are those of the numbers as they "
-                "are printed. For the model's own, let Storm write it with --exact."
-            )
-            self.source.note("printed", line, note)
-        return meant
+        return double_meant(number, text) if self.has_floats else number
+
+    def _note_rounding(self, line: int, numbers: list[Number], texts: list[str]) -> None:
+        """Mark the model as rounded if one of some doubles may be rounded, and was taken as it is printed."""
+        for number, text in zip(numbers, texts, strict=True):
+            if self.has_floats and may_be_rounded(number, text):
+                note = (
+                    f"{text} may be rounded, and is near no simple fraction. The answers are bounded ones, for the "
+                    "numbers as they are printed. For the model's own, let Storm write it with --exact."
+                )
+                self.source.note("printed", line, note)
+                self.is_rounded = True

@@ -38,7 +38,7 @@ class PythonModel(Model):
 
     @property
     def rounded(self) -> bool:
-        return self._enumerator._rounded
+        return self._enumerator._rounded or self.game._is_rounded
 
     @property
     def last_way(self) -> list[int]:
