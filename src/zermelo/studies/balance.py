@@ -67,7 +67,7 @@ class Balance:
     _standing: Standing
     _title: str
     _exact: bool
-    _unwon: dict[str, Any]  # the chances of a draw and of endless play, where they are not 0
+    _unwon: dict[str, Any]  # the chances of a draw and of endless play, where they are proven not to be 0
     _tied: tuple[str, ...]
     _remarks: list[str]
     _rows: list[Row] = field(default_factory=list)
@@ -200,7 +200,7 @@ def _unwon(solution: Solution) -> dict[str, Any]:
     facts = facts_of(solution)
     chances = {"draw": solution.draw if "draw" in facts.results else 0, "endless": solution.endless}
     _proven(*chances.values())
-    return {name: chance for name, chance in chances.items() if chance}
+    return {name: chance for name, chance in chances.items() if chance > solution.error_bound}
 
 
 def _is_one_step(solution: Solution) -> bool:

@@ -218,7 +218,7 @@ class Tuning:
     wandering_event_states: int = 1_000_000
     walked_steps: int = 1_000_000  # whose rules are run again, to name their positions or options: some minutes
     counted_option_edges: int = 20_000_000  # options times played edges, since each option's count is a solve
-    random_play_positions: int = 20_000  # that `balance` lists, unasked, of a game that was solved without a listing
+    random_play_positions: int = 5_000  # that `balance` lists, unasked, of a game that was solved without a listing
     compile_after_flow_edges: int = 100_000  # a distribution follows fewer in plain Python sooner than Numba loads
     factorised_visit_states: int = 20_000  # a larger chain's factors may fill memory, so it is first run step by step
     fitted_cells: int = 300_000  # decisions times features; past this a rule of thumb is fitted to a sample, for speed

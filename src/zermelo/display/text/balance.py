@@ -134,9 +134,10 @@ def _against_random(summary: Balance) -> str:
         return ""
     standing = summary._standing
     texts = [amount_text(standing, result) for result in results]
-    gets = "wins" if standing.measure == SHARE else f"gets an average {standing.measure} of"
+    gets = "wins" if standing.measure == SHARE else "averages a payoff of" if standing.measure == "payoff" else "averages"
     if len(results) == 1:
-        return f"Random play {gets} {texts[0]}."
+        unit = f" {standing.measure}" * (standing.measure not in (SHARE, "payoff"))
+        return f"Random play {gets} {texts[0]}{unit}."
     return _wrapped(
         f"Against random play, best play {gets} "
         + ", ".join(f"{text} as player {seat}" for seat, text in enumerate(texts))
