@@ -162,7 +162,7 @@ def _summary(solution: Solution) -> Balance:
         try:
             return find() if applies else None
         except (Unsupported, TooLarge) as refusal:
-            remarks.append(f"Left out: {name}. {refusal}")
+            remarks.append(f"Left out: {name}. {str(refusal).splitlines()[0]}")
             return None
 
     unwon = part("draws and endless play", partial(_unwon, solution)) or {}

@@ -134,7 +134,9 @@ def _against_random(summary: Balance) -> str:
         return ""
     standing = summary._standing
     texts = [amount_text(standing, result) for result in results]
-    gets = "wins" if standing.measure == SHARE else "averages a payoff of" if standing.measure == "payoff" else "averages"
+    gets = (
+        "wins" if standing.measure == SHARE else "averages a payoff of" if standing.measure == "payoff" else "averages"
+    )
     if len(results) == 1:
         unit = f" {standing.measure}" * (standing.measure not in (SHARE, "payoff"))
         return f"Random play {gets} {texts[0]}{unit}."
