@@ -10,6 +10,8 @@ from insides import methods_of, tuned
 from searched_games import check_alike, random_games
 
 from zermelo import SettingError, TooLarge, Unsupported, game, games, impartial, solve
+from zermelo.explore.estimate import estimated
+from zermelo.model import model_of
 from zermelo.support.tuning import Tuning
 
 TINY_TABLE = Tuning(search_table_bytes=128, sample_from_ways=1)
@@ -202,3 +204,12 @@ def test_a_late_position_of_a_huge_game_is_answered_without_its_start():
     assert (late.value, late.remoteness, late.move) == (1, 3, 2)
     with pytest.raises(TooLarge, match="needs every position"):
         solution.table()
+
+
+def test_guessing_the_size_of_a_game_does_not_follow_a_field_that_explodes():
+    @game(players=2)
+    def squaring(t, n=2):
+        return t.pass_turn(n * n + t.choose(range(3)))
+
+    model = model_of(squaring)
+    assert estimated(model, model.start, [], Tuning()) is None

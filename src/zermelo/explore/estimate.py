@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zermelo.errors import ZermeloError
+from zermelo.explore.sizes import MAX_GROWTH_IN_ITEMS, length
 from zermelo.graph.keys import Key
 from zermelo.model import Model
 from zermelo.model.features import Status
@@ -58,6 +59,8 @@ def estimated_afresh(model: Model, start: Key, tuning: Tuning) -> Size | None:
     moves = Moves([start])
     with suppress(ZermeloError, CannotMerge):
         while len(moves.root) < len(moves.keys) and len(moves.target) < 2 * tuning.estimate_ways:
+            if length(moves.keys[len(moves.root)]) > 4 * length(start) + MAX_GROWTH_IN_ITEMS:
+                return None
             if model.extend(moves, Patience(tuning.affordable_ways)) is not Status.DONE:
                 return None
         if len(moves.root) == len(moves.keys):
@@ -112,6 +115,7 @@ def _lines_of_play(model: Model, start: Key, tuning: Tuning, met: list[Key]) -> 
     The keys that they come to are added to `met`.
     """
     random, lines, ways = Random(0), [1.0], 0
+    longest = 4 * length(start) + MAX_GROWTH_IN_ITEMS  # a field that keeps doubling would soon fill the memory
     sample: list[tuple[Key, ...]] = [(start,)]
     while ways < _OVERTIME * tuning.estimate_ways:
         longer = []
@@ -125,11 +129,11 @@ def _lines_of_play(model: Model, start: Key, tuning: Tuning, met: list[Key]) -> 
         met += [key for _, key in longer]
         lines.append(min(_LARGEST, lines[-1] * len(longer) / len(sample)))
         drawn = random.sample(longer, min(len(longer), _LINES if ways < tuning.estimate_ways else 2))
-        if len(lines) > _LONGEST_PLAY or any(key in line for line, key in drawn):
+        if len(lines) > _LONGEST_PLAY or any(key in line or length(key) > longest for line, key in drawn):
             return None
         sample = [(*line, key) for line, key in drawn]
     line = sample[0]  # the work is spent, so one line goes on alone, by one run of the rules for each step
-    while len(line) <= _LONGEST_PLAY and line[-1] not in line[:-1]:
+    while len(line) <= _LONGEST_PLAY and line[-1] not in line[:-1] and length(line[-1]) <= longest:
         position, player = model.split(line[-1])
         ending = model.follow(position, guide := Ways(random.getrandbits(30) for _ in range(_LONGEST_PLAY))).ending
         if ending is None or (following := model.key_after(ending, player)) is None:
