@@ -58,6 +58,9 @@ class CrowdWatch:
             return False
         if models.point_game is None:
             return False
+        if models.game._is_simulation and self._walk and _is_too_wide(progress):
+            self.are_affordable = False  # its points at least show soon whether it is too large
+            return True
         try:
             ways, edges = self._survey(progress, min(edges, tuning.most_surveyed))
         except CannotMerge as obstacle:
@@ -97,8 +100,7 @@ class CrowdWatch:
         walk = self._walk
         assert walk is not None
         edges = len(walk.found) * walk.edges / len(walk.onward)
-        is_too_wide = math.prod(len(each.ways) for each in progress.path) > 10 * MAX_WAYS
-        return is_too_wide and edges < self._tuning.most_unsurveyed
+        return _is_too_wide(progress) and edges < self._tuning.most_unsurveyed
 
     def _survey(self, progress: Progress, most_edges: float) -> tuple[float, int]:
         """The ways and the edges among the first points of a step."""
@@ -118,6 +120,10 @@ class CrowdWatch:
                 if walk.ways() > max(tuning.merge_gain * walk.edges, enough):
                     break
         return walk.ways(), walk.edges
+
+
+def _is_too_wide(progress: Progress) -> bool:
+    return math.prod(len(each.ways) for each in progress.path) > 10 * MAX_WAYS
 
 
 def _share_done(progress: Progress) -> float:
