@@ -35,7 +35,7 @@ def working_back(discovery: Discovery, names: Names) -> Iterator[Block]:
     if len(fields) == 1 and name(first).lstrip("-").isdecimal() and names.position(first).startswith(fields[0]):
         key = f" Each number is a value of {fields[0].replace('_', ' ')}."
     yield Heading("Work back from the end")
-    yield f"A position wins if the player to move can force a win from it, and loses if the other player can.{key}"
+    yield f"A position wins if the player to move can force a win from it. It loses if the other player can.{key}"
     count = _how_many(discovery, room.findings)
     lines = [_finding(findings[at], findings[:at], name, names) for at in range(count)]
     yield Steps(lines + ["And so on."] * (count < len(findings) or not discovery.has_start))
