@@ -359,3 +359,8 @@ def test_a_simulation_that_is_far_too_large(monkeypatch):
     monkeypatch.setattr(limits, "MAX_SIMULATED", 5_000)
     with pytest.raises(TooLarge, match=r"(?s)coupons has more than .*simulate"):
         solved(simulations.coupons)
+
+
+def test_a_worker_draws_from_its_own_shared_generators():
+    sent = pickle.loads(pickle.dumps(from_simulation(lambda a=random.randint, b=np.random.randint: a(1, 2) + b(2))))
+    assert sent.parameters == {"a": random.randint, "b": np.random.randint}

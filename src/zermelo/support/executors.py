@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
+from importlib import import_module
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -94,11 +95,20 @@ class _Pickler(cloudpickle.Pickler):
             and getattr(sys.modules.get(value.__module__), value.__qualname__, None) is value
         ):
             return NotImplemented
+        if type(value).__name__ in ("Random", "RandomState"):
+            for module in filter(sys.modules.__contains__, ("random", "numpy.random")):
+                if value is _shared_generator(module):
+                    return _shared_generator, (module,)
         if isinstance(value, CodeType):
             return _code, (marshal.dumps(value), self._texts(value.co_filename))
         if isinstance(value, functools._lru_cache_wrapper) and _is_own(sys.modules.get(value.__module__)):
             return _cached, (value.__wrapped__, dict(value.cache_parameters()))
         return super().reducer_override(value)
+
+
+def _shared_generator(module: str) -> Any:
+    """The generator behind a module's functions. A worker must use its own, and not a copy of the sender's."""
+    return import_module(module).shuffle.__self__
 
 
 def _code(marshalled: bytes, texts: list[str]) -> CodeType:
