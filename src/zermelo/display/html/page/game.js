@@ -78,7 +78,7 @@ function after(state, way) {
 
 // A move that is known by the board that it leaves is better told by its square.
 function labelOf(way) {
-  if (!way.drawing || way.squares.length !== 1 || way.label.startsWith("take ")) return way.label;
+  if (!way.drawing || way.squares.length !== 1) return way.label;
   const [[board, row, column]] = way.squares;
   return `row ${row + 1}, column ${column + 1}${book.parts ? ` of part ${board}` : ""}`;
 }
