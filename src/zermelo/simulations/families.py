@@ -44,6 +44,8 @@ def family_for(game: Simulated, program: Program) -> Generator | None:
     calls = [each for each in calls if last_name(each.func.value) == RNG]  # type: ignore[attr-defined]
     if any(each.arg in ("size", "p", "replace", "low", "high") for call in calls for each in call.keywords):
         return families[-1]
+    if any(last_name(call.func) == "random" and call.args for call in calls):
+        return families[-1]
     if any(isinstance(each, ast.Attribute) and each.attr == "randint" for each in nodes) and len(families) > 1:
         raise SettingError(
             f"{game.source}: {RNG}.randint includes its upper end in Python, and leaves it out in NumPy, and this file "

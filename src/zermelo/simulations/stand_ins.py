@@ -19,6 +19,7 @@ from zermelo.model.marks import leave_to_python
 from zermelo.model.reading import known
 from zermelo.rules.following import LeaveRules
 from zermelo.simulations import draws, numpy_draws
+from zermelo.support.notes import is_users
 
 Forms = tuple[Callable[..., Any], ...]  # of one draw; the last takes all that the others do
 _SEEDING = ("seed", "SeedSequence", "PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
@@ -43,6 +44,19 @@ class Generator(Enum):
         return str(self.value)
 
     __str__ = __repr__
+
+    def __copy__(self, _: Any = None) -> "Generator":
+        frame = sys._getframe(1)
+        while frame.f_globals.get("__name__") in ("copy", "dataclasses") and frame.f_back:
+            frame = frame.f_back
+        if is_users(frame.f_code.co_filename):
+            raise Unsupported(
+                "A copy of a generator repeats the draws of the original, which is not modelled. Keep the generator "
+                "out of what is copied."
+            )
+        return self
+
+    __deepcopy__ = __copy__
 
     def forms(self, name: str) -> Forms:
         """The functions that model the draw of this name, if any do."""

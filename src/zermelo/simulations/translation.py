@@ -21,6 +21,7 @@ from zermelo.simulations import draws, numpy_draws, stand_ins
 from zermelo.simulations.callees import Callees, Case, drawn
 from zermelo.simulations.comparisons import compared_with
 from zermelo.simulations.counters import count_counters
+from zermelo.simulations.draw_types import TypeGuards, reaches_numpy
 from zermelo.simulations.program import (
     TURN,
     Program,
@@ -39,6 +40,7 @@ from zermelo.simulations.returns import Reading, may_fall_through, may_return_nu
 from zermelo.simulations.stand_ins import MAKERS, is_seeding, member_of
 
 _COMPARED = draws.COMPARED | numpy_draws.COMPARED
+_UNIFORM = draws.uniform, numpy_draws.uniform
 _DRAWING_UNSEEN = ("statistics.NormalDist", "statistics.kde_random", "numpy.matlib", "numpy.testing")
 
 
@@ -57,6 +59,7 @@ class Translation:
     def __init__(self, program: Program, reading: Reading | None) -> None:
         self.program, self.reading, self.callees = program, reading, Callees(program)
         self._versions: dict[tuple[Source, bool], Written] = {}
+        self._is_uniform, self._has_numpy = self.callees.may_draw_uniformly(), reaches_numpy(program)
 
     def plain_versions(self) -> dict[FunctionType, Written]:
         """The plain version of each function that has to change."""
@@ -109,6 +112,8 @@ class Translation:
             last = tree.body[-1].end_lineno or tree.lineno
             tree.body.append(ast.Return(None, lineno=last, end_lineno=last, col_offset=0, end_col_offset=0))
         rewriter.generic_visit(tree)
+        if self._is_uniform:
+            TypeGuards(source, self._has_numpy).generic_visit(tree)
         return ast.fix_missing_locations(tree)
 
     def finished(self, value: ast.expr) -> ast.expr:
@@ -223,7 +228,7 @@ class _Rewriter(ast.NodeTransformer):
     def _draw(self, draw: Any, given: list[ast.expr], named: list[ast.keyword], compared: Any = None) -> ast.Call:
         ends = [each.value for each in given if isinstance(each, ast.Constant) and type(each.value) is int]
         is_forward = len(ends) == len(given) == 2 and ends[0] < ends[1]
-        if not named and (draw is draws.random or (draw in (draws.uniform, numpy_draws.uniform) and is_forward)):
+        if not named and (not given if draw is draws.random else draw in _UNIFORM and is_forward):
             return verb("uniform", *given, turn=self.turn)
         if compared and _takes_compared(draw):
             draw, named = _COMPARED[draw], [*named, ast.keyword("compared", compared)]

@@ -1,0 +1,71 @@
+"""What depends on the type of a uniform draw, or on a generator's state, is right or refused."""
+
+import copy
+import random
+from fractions import Fraction as F
+
+import numpy as np
+import pytest
+
+from zermelo import Unsupported, from_simulation, solve
+
+CHANCES = np.array([0.3, 0.6])
+
+
+def inverted():
+    return sum(1 for x in np.random.rand(3) if ~(x < 0.3))
+
+
+def added():
+    return int((random.random() < CHANCES[0]) + (random.random() < CHANCES[1]))
+
+
+def added_in_place(rng):
+    x = rng.random(2)
+    hit = x[0] < 0.5
+    hit += x[1] < 0.5
+    return 1 if hit > 1 else 0
+
+
+def identical():
+    return (np.random.rand(1)[0] < 0.4) is True
+
+
+def classed():
+    return isinstance(np.random.rand(2)[0], np.floating)
+
+
+def typed():
+    return np.random.rand(2).dtype == np.float64
+
+
+def copied():
+    first = random.Random()
+    second = copy.deepcopy([first])[0]
+    return first.randint(1, 6) == second.randint(1, 6)
+
+
+def masked():
+    return int((~(np.random.rand(3) < 0.3)).sum())
+
+
+def counted():
+    hits = 0
+    for chance in CHANCES:
+        hits += random.random() < chance
+    return hits
+
+
+def plain():
+    return (type(random.random()) is float) + (random.random() < 0.5)
+
+
+@pytest.mark.parametrize("function", [inverted, added, added_in_place, identical, classed, typed, copied])
+def test_refused_by_its_line(function):
+    with pytest.raises(Unsupported, match=r"test_draw_types.py, line \d+: (This line treats|A copy of a generator)"):
+        solve(from_simulation(function))
+
+
+@pytest.mark.parametrize(("function", "mean"), [(masked, F(21, 10)), (counted, F(9, 10)), (plain, F(3, 2))])
+def test_answered(function, mean):
+    assert solve(from_simulation(function)).value == mean
