@@ -98,6 +98,7 @@ def test_coins_are_won_by_following_the_hints(visit):
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True, True]
     page.click("#why summary")
     assert "Every move from 4 leaves one of those, so it loses." in page.inner_text("#why")
+    page.click("#why summary")
     assert moves(page) == ["take 1", "take 2", "take 3"]
     while "Your move" in status(page):
         page.click("#board .wins")
