@@ -113,6 +113,8 @@ def _shares(summary: Balance) -> str:
     notes = [f"{percent_text(unwon['draw'])} of games are drawn"] if "draw" in unwon else []
     notes += [f"{percent_text(unwon['endless'])} of games never end"] if "endless" in unwon else []
     shared = ", and those are shared out equally" * (standing.measure == SHARE and len(rows) > 1)
+    if standing.measure == SHARE and len(rows) == 1 and "draw" in unwon:
+        shared = ". A draw counts as half a win"
     return f"{heading}:\n{columns(rows, indent=2)}" + f"\n{' and '.join(notes)}{shared}." * bool(notes)
 
 

@@ -33,7 +33,7 @@ def last_first(reasons: Reasons, names: Names) -> Iterator[Block]:
         yield " ".join(parts)
     yield Steps([_reasoning(choice, names) for choice in reasons.choices])
     if (facts.is_general or names.game.players > 2) and reasons.start.view.ties_matter:
-        yield "Where two moves are equally good for the chooser, the other one would change what someone else gets."
+        yield "Somewhere two moves are equally good for the chooser, and the other one changes what someone else gets."
 
 
 def _is_verdict(stake: Stake, names: Names) -> bool:
