@@ -85,7 +85,7 @@ def test_survives_pickling(name):
 
 def test_the_command_gives_the_same_answer(name):
     assert zermelo("solve --exact --json", name, *typed(name)).json["value"]["exact"] == str(solved(name).value)
-    assert zermelo("solve --exact", name.replace("_", "-"), *typed(name)).out.rstrip().endswith(").")
+    assert "\nExact" in zermelo("solve --exact", name.replace("_", "-"), *typed(name)).out
 
 
 def test_its_shown_rules_use_the_public_interface_and_run_alone(name, tmp_path):
