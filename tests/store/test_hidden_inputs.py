@@ -160,7 +160,9 @@ def test_what_is_not_known_to_be_safe_is_refused_by_its_line_before_anything_is_
         if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(Path(__file__).parents[1])):
             monkeypatch.delitem(sys.modules, name)
     rules = load_game(str(written(tmp_path, "rules", *REFUSED[case])))
-    with pytest.raises(Unsupported, match=r"cannot be stored.*rules\.py, line \d+"):
+    # Through sys.modules, the rules may also reach a generator in a file that another test has loaded.
+    draws = r"|rules\.py, line \d+.*draws cannot be followed" * (case == "modules")
+    with pytest.raises(Unsupported, match=r"cannot be stored.*rules\.py, line \d+" + draws):
         solve(rules, store=tmp_path / "store")
     assert not (tmp_path / "store").exists()
 
