@@ -45,7 +45,7 @@ class Generator(Enum):
 
     __str__ = __repr__
 
-    def __copy__(self, _: Any = None) -> "Generator":
+    def __copy__(self, memo: Any = None) -> "Generator":
         frame = sys._getframe(1)
         while frame.f_globals.get("__name__") in ("copy", "dataclasses") and frame.f_back:
             frame = frame.f_back
