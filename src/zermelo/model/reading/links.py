@@ -172,7 +172,7 @@ class Reader:
             if how == "import":
                 value = _imported(first, function.__globals__)
             else:
-                scope = function.__globals__ if first in function.__globals__ else function.__builtins__  # type: ignore[attr-defined]
+                scope = function.__globals__ if first in function.__globals__ else function.__builtins__
                 value = (cells if how == "enclosed" else scope).get(first, UNSET)
             while rest and isinstance(value, ModuleType | type) and not self.is_own(value):
                 if (member := _member(value, rest[0])) is UNSET:

@@ -60,7 +60,7 @@ class Syntax:
             return UNSET
         if cell := cells_of(self.function).get(node.id):
             return contents(cell)
-        builtins = self.function.__builtins__  # type: ignore[attr-defined]
+        builtins = self.function.__builtins__
         return self.function.__globals__.get(node.id, builtins.get(node.id, UNSET))
 
     def is_only_written(self, use: ast.AST) -> bool:
