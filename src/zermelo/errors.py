@@ -39,6 +39,10 @@ class DrawWhileLoading(RulesError):
     """A simulation's file makes a draw before any game is played."""
 
 
+class MixedEndings(RulesError):
+    """A game has both results and payoffs."""
+
+
 class Drifted(RulesError):
     """A float may not be the number that was meant, because of rounding."""
 

@@ -159,3 +159,21 @@ def test_the_command():
     assert "128/125 a step" in ran.out
     assert "always leave" in ran.out
     assert zermelo("solve --average --json", spec).json["value"]["exact"] == "128/125"
+
+
+@game
+def tolls(t, *, gain):
+    pays = t.choose((False, True))
+    t.count("tolls", pays)
+    t.score(t.flip(Fraction(1, 2) + gain * pays))
+    return t.again()
+
+
+def test_a_false_tie_is_refused_and_a_true_one_is_played():
+    assert solve(tolls(gain=0), average=True, exact=False).expected("tolls") == 0
+    assert solve(tolls(gain=Fraction(1, 10**20)), average=True).expected("tolls") == 1
+    in_floats = solve(tolls(gain=Fraction(1, 10**20)), average=True, exact=False)
+    assert in_floats.value == pytest.approx(0.5)
+    for question in (lambda: in_floats.expected("tolls"), lambda: in_floats.move):
+        with pytest.raises(Unsupported, match="less than floats can tell"):
+            question()

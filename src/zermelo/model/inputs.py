@@ -14,6 +14,8 @@ from zermelo.model.reading import known
 from zermelo.model.reading.fills import Filling
 from zermelo.model.reading.links import Place
 from zermelo.model.reading.reach import Reach
+from zermelo.model.reading.repeatability import unrepeatable
+from zermelo.model.reading.shared_results import shared_result
 from zermelo.model.reading.snapshot import Attributes, Holder, Items, Opaque, are_same, as_dict, holders_in, holders_of
 from zermelo.model.reading.state import StateReading
 from zermelo.model.reading.watching import Access, stamp, watching
@@ -172,7 +174,7 @@ class Inputs:
         return changed
 
     def _check_repeatable(self) -> None:
-        if unknown := self._reading.unrepeatable():
+        if unknown := unrepeatable(self._reading):
             mend = _DRAW if known.is_random(unknown.value) else f"Make what it gives a parameter. {_DRAW}"
             raise self._fault(unknown.place, f"The rules use {unknown.name}, so no two runs need be alike. {mend}")
         for holder in self._unseen:
@@ -190,7 +192,7 @@ class Inputs:
             is_written = any(each.path == access.path and each.writes for each in accesses)
             if access.reads and access.path and (is_written or stamp(access.path) != first):
                 raise self._fault(access.place, f"The rules read {access.path}, which changed while they ran. {_KEEP}")
-        if shared := self._reading.shared_result():
+        if shared := shared_result(self._reading):
             raise self._fault(
                 shared[1],
                 f"{shared[0]} gives every run the same list or object, and this line may change it. "

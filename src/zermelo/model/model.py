@@ -15,7 +15,7 @@ from zermelo.model.features import Feature, Status
 from zermelo.model.moves import Moves
 from zermelo.model.revealing import Revealed, reveal
 from zermelo.model.tree import Event, Leaf, Tree, walk
-from zermelo.rules.faults import located
+from zermelo.rules.faults import located, mixed_endings
 from zermelo.rules.following import Guide, Run, Ways
 from zermelo.rules.game import Game, Position
 from zermelo.rules.running import follow, line_reached, placed
@@ -187,7 +187,7 @@ class Model(ABC):
                     effect = self.effect(part, player, True)
                     met |= {kind for kind in ("payoffs", "results") if getattr(effect, kind)}
                     if len(met) == 2:
-                        raise self.fault(RulesError(MIXES_RESULTS_WITH_PAYOFFS), position, events)
+                        raise self.fault(mixed_endings(self.game), position, events)
         raise AssertionError("the labels came from these positions")
 
     # One way through a step.
@@ -211,9 +211,3 @@ class Model(ABC):
     def line_reached(self, position: Position, events: Sequence[Any]) -> str | None:
         """The file and line at which the rules, after `events`, meet their next event or stop."""
         return line_reached(self.game, position, events)
-
-
-MIXES_RESULTS_WITH_PAYOFFS = (
-    "The game mixes results (t.win, t.lose, t.draw) with payoffs (t.score, t.end). "
-    "Use one kind: end with t.end(1) for a win, or keep points in a tally with t.count."
-)

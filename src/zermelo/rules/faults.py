@@ -7,7 +7,16 @@ from collections.abc import Sequence
 from types import TracebackType
 from typing import Any, TypeVar
 
-from zermelo.errors import RulesError, SettingError, TooLarge, UnfitSetting, ZermeloError, unknown
+from zermelo.errors import (
+    CrowdedStep,
+    MixedEndings,
+    RulesError,
+    SettingError,
+    TooLarge,
+    UnfitSetting,
+    ZermeloError,
+    unknown,
+)
 from zermelo.rules.game import Game, Position, brief, is_hashable, unhashable_field
 from zermelo.rules.text import settings_text
 from zermelo.rules.turn import Ending, Turn, not_returned
@@ -24,6 +33,7 @@ NO_SYMBOL_IN_POSITION = (
     "A position cannot hold a symbol. Keep the symbol in a keyword-only parameter, and let the position hold what it "
     "depends on, such as a count or an index."
 )
+_KEEP_LESS = "Keep less of what was drawn, or try smaller settings."
 
 _USAGE = {
     "flip": "t.flip() or t.flip(0.3)",
@@ -55,12 +65,27 @@ def located(error: Error, game: Game, position: Position, events: Sequence[Any],
     if kind is RulesError and game._changed and is_catalogue(where or game.source):
         # The ready games are sound, so it is what was changed that is at fault.
         return UnfitSetting(f"{game.name} cannot be played with {settings_text(game._changed)}. {error}{_others(game)}")  # type: ignore[return-value]
-    if getattr(game, "real", game)._is_simulation:
-        return kind(f"{where or game.source}: {error}" + f"\n  draws so far: {', '.join(shown)}" * bool(shown))
+    if (real := getattr(game, "real", game))._is_simulation:
+        # The usual advice for a crowded step is on steps and verbs, of which a simulation has none.
+        cause = f"The draws of {real.name} can go too many ways to list. {_KEEP_LESS}" if kind is CrowdedStep else error
+        return kind(f"{where or game.source}: {cause}" + f"\n  draws so far: {', '.join(shown)}" * bool(shown))
     return kind(
         f"{where or game.source}: {error}\n"
         f"  position: {game.describe(position)}\n"
         f"  events so far in this step: {', '.join(shown) or 'none'}"
+    )
+
+
+def mixed_endings(game: Game) -> MixedEndings:
+    """The error for a game that has a result in some ways through it, and a payoff in others."""
+    if (real := getattr(game, "real", game))._is_simulation:
+        return MixedEndings(
+            f"{real.name} returns a result, such as True or 'win', in some games, and a number, None or other text in "
+            "others. Return the same kind of thing on every way through it."
+        )
+    return MixedEndings(
+        "The game mixes results (t.win, t.lose, t.draw) with payoffs (t.score, t.end). "
+        "Use one kind: end with t.end(1) for a win, or keep points in a tally with t.count."
     )
 
 

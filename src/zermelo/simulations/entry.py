@@ -5,12 +5,11 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from zermelo.errors import CrowdedStep, RulesError, TooLarge, Unsupported
+from zermelo.errors import InexactDraw, MixedEndings, RulesError, TooLarge, Unsupported
 from zermelo.model.reading import known
 from zermelo.model.reading.reach import Reach
-from zermelo.model.reading.state import StateReading
+from zermelo.model.reading.usage import Usage
 from zermelo.rules.game import Game, Position
-from zermelo.simulations.game import mixed_returns
 from zermelo.support.notes import is_catalogue
 
 
@@ -30,10 +29,10 @@ def _reaches_a_generator(game: Game) -> bool:
     reach = Reach([("", each) for each in (game.rules, *game.parameters.values())], home)
     if not any(known.is_random(each.value) for each in reach.unknown):
         return False
-    reading = StateReading(reach)  # a class may have a method that draws, which the rules never call
+    usage = Usage(reach)  # a class may have a method that draws, which the rules never call
     links = (pair for key, each in reach.found.items() if known.is_random(each.value) for pair in reach.links_to[key])
     links = (pair for pair in links if pair[0] is not sys.modules)  # which lists `random` in any program
-    return any((link.how not in ("part", "inner") and reading.may_run(owner)) or owner is None for owner, link in links)
+    return any((link.how not in ("part", "inner") and usage.may_run(owner)) or owner is None for owner, link in links)
 
 
 @contextmanager
@@ -42,14 +41,9 @@ def offering_to_simulate(game: Game) -> Iterator[None]:
     try:
         yield
     except (TooLarge, Unsupported, RulesError) as refusal:
-        text = str(refusal)
-        if not game._is_simulation or "The rules raised" in text or "simulate" in text:
+        is_users_error = refusal.__cause__ is not None  # which `simulate` would meet too
+        if not game._is_simulation or is_users_error or isinstance(refusal, InexactDraw | MixedEndings):
             raise
-        if "mixes results" in text:
-            raise mixed_returns(game) from None
-        if isinstance(refusal, CrowdedStep):  # whose advice is on steps and verbs, of which a simulation has none
-            obstacles = [line for line in text.splitlines() if "cannot be merged" in line]
-            cause = f"{text.partition(': ')[0]}: The draws of {game.name} can go too many ways to list."
-            text = "\n".join([f"{cause} Keep less of what was drawn, or try smaller settings.", *obstacles])
+        text = str(refusal)
         refusal.args = (f"{text}\nTo estimate the answers from the real draws, use simulate.",)
         raise

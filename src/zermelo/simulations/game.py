@@ -50,11 +50,3 @@ def from_simulation(function: Callable[..., Any]) -> Game:
             "A simulation plays one whole game, and returns what happened."
         )
     return Simulated(function)
-
-
-def mixed_returns(game: Game) -> RulesError:
-    """The error for a simulation that gives a result in some games and something else in others."""
-    return RulesError(
-        f"{game.source}: {game.name} returns a result, such as True or 'win', in some games, and a number, None or "
-        "other text in others. Return the same kind of thing on every way through it."
-    )

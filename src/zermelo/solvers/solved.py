@@ -141,8 +141,11 @@ class Solved:
         if goal.is_general:
             payoffs = [goal.amounts(goal.quantity, seat) for seat in range(graph.players)]
             aims = [(seat, payoffs if graph.turns else [payoffs[seat]]) for seat in graph.deciders]
-        found = Unsettled(graph, self.play, aims, goal.is_opposed, self.context)
+        found = Unsettled(graph, self.play, aims, goal.is_opposed, self.context, self._payoff_values)
         return found if found.exist else None
+
+    def _payoff_values(self, seat: int) -> tuple[Values, int]:
+        return self.chain_for(Moment(self.goal.quantity), seat, False)
 
     def is_unsettled(self, node: int | None = None) -> bool:
         """Whether floats tie options that are not truly tied, at this decision or else at any."""

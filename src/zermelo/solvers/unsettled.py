@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from zermelo.algebra.numbers import Number
 from zermelo.errors import Unsupported
 from zermelo.solvers.bounded import false_ties
+from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.bounded.values import BoundedValues
 from zermelo.solvers.problem import Arena, Problem, Values
 from zermelo.support.kernel import Array
@@ -21,12 +24,22 @@ if TYPE_CHECKING:
 
 
 class Unsettled:
-    """`aims` has what each decider plays for: a seat, or None for every seat, with the rewards of a `Problem`."""
+    """`aims` has what each decider plays for: a seat, or None for every seat, with the rewards of a `Problem`.
+
+    `values_of` gives a seat's values under the play, as `Solved.chain_for` does.
+    """
 
     def __init__(
-        self, graph: Graph, play: Play, aims: list[tuple[int | None, BySeat]], is_opposed: bool, context: Context
+        self,
+        graph: Graph,
+        play: Play,
+        aims: list[tuple[int | None, BySeat]],
+        is_opposed: bool,
+        context: Context,
+        values_of: Callable[[int], tuple[Values, int]],
     ) -> None:
         self._graph, self._play, self._aims, self._is_opposed, self._context = graph, play, aims, is_opposed, context
+        self._values_of = values_of
         self._sways: dict[Values | None, Array] = {}
 
     @cached_property
@@ -34,14 +47,14 @@ class Unsettled:
         """A mask of the unsettled decisions."""
         graph, play, found = self._graph, self._play, np.zeros(self._graph.network.nodes, np.bool_)
         for seat, rewards in self._aims:
-            tied = false_ties.tied_decisions(graph, play.best, rewards[(seat or 0) % len(rewards)])
+            tied = false_ties.tied_decisions(graph, play.best, own := rewards[(seat or 0) % len(rewards)])
             tied &= True if seat is None else graph.chooser == seat
             tied &= True if play.infinite is None else play.infinite == 0
             if tied.any():
                 arena = Problem(graph, rewards, self._is_opposed, choice=play.choice).arena()
                 copy = (seat or 0) % arena.copies
                 states = np.concatenate([tied & (each == copy) for each in range(arena.copies)])
-                best, doubted = np.tile(play.best, arena.copies), np.tile(self._doubted(rewards), arena.copies)
+                best, doubted = np.tile(play.best, arena.copies), np.tile(self._doubted(seat, own), arena.copies)
                 states = false_ties.unsettled_states(arena, best, states, doubted, graph.rounded, self._context.tuning)
                 found |= states.reshape(arena.copies, -1)[copy]
         return found
@@ -66,14 +79,21 @@ class Unsettled:
     def _counting_arena(self) -> Arena:
         return Problem(self._graph, [[0] * len(self._graph.labels)], choice=self._play.choice).arena()
 
-    def _doubted(self, rewards: BySeat) -> Array:
-        graph, values = self._graph, self._play.values
+    def _doubted(self, seat: int | None, rewards: list[Number]) -> Array:
+        """The nodes at which the value for a seat is on a plateau."""
+        graph, nodes = self._graph, np.arange(self._graph.network.nodes)
+        try:
+            values, own = (self._play.values, 0) if seat is None else self._values_of(seat)
+        except Unproven:
+            return np.ones(len(nodes), np.bool_)
         if not isinstance(values, BoundedValues):
-            return np.zeros(graph.network.nodes, np.bool_)
-        sample = np.column_stack([values.middle[graph.root], values.radius[graph.root]])
+            return np.zeros(len(nodes), np.bool_)
+        states = values.arena.state(nodes, own)[0] if own else nodes
+        middle = values.middle[states]
+        sample = np.column_stack([middle[graph.root], values.radius[states[graph.root]]])
         ends = [effect.ends for _, effect in graph.labels]
-        ranges = false_ties.plateaus(rewards[0], ends, self._is_opposed, sample, self._context.tuning)
-        return false_ties.on_plateau(values.middle[: graph.network.nodes], ranges)
+        ranges = false_ties.plateaus(rewards, ends, self._is_opposed, sample, self._context.tuning)
+        return false_ties.on_plateau(middle, ranges)
 
 
 def depends_on_a_false_tie() -> Unsupported:

@@ -8,11 +8,11 @@ from fractions import Fraction
 from typing import Any
 
 from zermelo.algebra.numbers import Number
-from zermelo.errors import RulesError, Unsupported, unknown
+from zermelo.errors import MixedEndings, Unsupported, unknown
 from zermelo.graph.effects import PAYS
 from zermelo.model.reading.verb_calls import mentions_tally
+from zermelo.rules.faults import mixed_endings
 from zermelo.rules.spreads import shown_tallies
-from zermelo.simulations.game import mixed_returns
 from zermelo.solution.events.language import Events
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
@@ -70,12 +70,7 @@ class Simulation:
         verbs = {verb for verb, _, _ in record.endings}
         self._has_payoffs = "payoff" in names or "end" in verbs
         if self._has_payoffs and verbs & PAYS.keys():
-            if self._game._is_simulation:
-                raise mixed_returns(self._game)
-            raise RulesError(
-                f"{self._game.source}: The game mixes results (t.win, t.lose, t.draw) with payoffs (t.score, t.end). "
-                "Use one kind: end with t.end(1) for a win, or keep points in a tally with t.count."
-            )
+            raise MixedEndings(f"{self._game.source}: {mixed_endings(self._game)}")
         if self._objective.name not in PAYS:
             self._check_tally(self._objective.name)
 

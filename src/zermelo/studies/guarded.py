@@ -5,7 +5,7 @@ Exact numbers read a float as its author meant it. Bounded ones are balls, which
 
 import math
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from fractions import Fraction
 from numbers import Real
 from typing import Any
@@ -117,16 +117,22 @@ for _kind, _method in ((Meant, _exact_method), (Ball, _ball_method)):
         setattr(_kind, f"__r{_name}__", _method(_name, True))
 
 
-class Guarded:
-    """Stands in for a solution or a distribution, and guards every number that comes out of it."""
+class Guarded(Solution):
+    """A solution that guards every number which comes out of its public members."""
 
-    def __init__(self, inner: Any, is_shared: bool) -> None:
-        self._inner, self._is_shared = inner, is_shared
+    __slots__ = ("_inner", "_is_shared")
+    _inner: Solution
+    _is_shared: bool
+
+    def __init__(self, inner: Solution, is_shared: bool) -> None:
+        super().__init__(inner._backend, inner._origin)
+        object.__setattr__(self, "_inner", inner)
+        object.__setattr__(self, "_is_shared", is_shared)
 
     def __repr__(self) -> str:
         return repr(self._inner)
 
-    def __getattr__(self, name: str) -> Any:
+    def _member(self, name: str) -> Any:
         inner = self._inner
         if self._is_shared and name in OF_THE_GRAPH:
             raise NeedsOwnGraph
@@ -142,22 +148,33 @@ class Guarded:
                 return member
         if name in ("mistakes", "rule") and not inner.exact:
             raise TooClose
-        if name == "error_bound":
-            return member
-        if callable(member):
-            return lambda *listed, **named: guard(member(*listed, **named), self._is_shared)
-        return guard(member, self._is_shared)
+        return _guarded_member(name, member, self._is_shared)
 
 
-class _GuardedDistribution(Guarded, Mapping[Any, Any]):
-    def __len__(self) -> int:
-        return len(self._inner)
+class _GuardedDistribution(Distribution):
+    def __init__(self, inner: Distribution) -> None:
+        vars(self).update(vars(inner))
+        self._inner = inner
 
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self._inner)
+    def __repr__(self) -> str:
+        return repr(self._inner)
 
     def __getitem__(self, value: Any) -> Any:
         return guard(self._inner[value], False)
+
+    def _member(self, name: str) -> Any:
+        return _guarded_member(name, getattr(self._inner, name), False)
+
+
+for _guarded, _plain in ((Guarded, Solution), (_GuardedDistribution, Distribution)):
+    for _name in (each for each in vars(_plain) if not each.startswith("_")):
+        setattr(_guarded, _name, property(operator.methodcaller("_member", _name)))
+
+
+def _guarded_member(name: str, member: Any, is_shared: bool) -> Any:
+    if callable(member):
+        return lambda *listed, **named: guard(member(*listed, **named), is_shared)
+    return member if name == "error_bound" else guard(member, is_shared)
 
 
 def _not_proven() -> Unsupported:
@@ -176,7 +193,7 @@ def guard(answer: Any, is_shared: bool) -> Any:
     if isinstance(answer, Distribution):
         if answer._is_conjectured:
             raise _not_proven()
-        return _GuardedDistribution(answer, False)
+        return _GuardedDistribution(answer)
     if isinstance(answer, Fraction):
         return Meant(answer)
     if isinstance(answer, float) and math.isfinite(answer):

@@ -7,7 +7,7 @@ from time import perf_counter
 from typing import Any
 
 from zermelo.algebra.numbers import holds_symbol
-from zermelo.errors import RulesError, SettingError, Unsupported, unknown
+from zermelo.errors import MixedEndings, SettingError, Unsupported, unknown
 from zermelo.explore.rounding import check_no_drift
 from zermelo.explore.secrets.alone import BeliefGraph
 from zermelo.explore.secrets.beliefs import Beliefs
@@ -23,10 +23,11 @@ from zermelo.graph.rounds import Round
 from zermelo.model import model_of
 from zermelo.model.features import Feature, Status
 from zermelo.model.inputs import Inputs
-from zermelo.model.model import MIXES_RESULTS_WITH_PAYOFFS, Patience, Watch
+from zermelo.model.model import Patience, Watch
 from zermelo.model.obstacles import CannotMerge
 from zermelo.model.reading.verb_calls import mentions_only_payoffs, mentions_tally
 from zermelo.model.watchdog import watching_loops
+from zermelo.rules.faults import mixed_endings
 from zermelo.rules.game import Game, Position
 from zermelo.rules.spreads import shown_tallies, spreads_among
 from zermelo.rules.strategies import at_random
@@ -172,7 +173,7 @@ class Explored:
         self.tallies, self.spreads = shown_tallies(counted), spreads_among(counted)
         self.turns = any(effect.mover for effect in effects)
         if self.results and self.has_payoffs:
-            raise RulesError(f"{game.source}: {MIXES_RESULTS_WITH_PAYOFFS}")
+            raise MixedEndings(f"{game.source}: {mixed_endings(game)}")
         self.has_payoffs |= not self.results and mentions_only_payoffs(game)
         plan_for(self.request, self.steps.model.features | ({Feature.FLOATS} if self.rounded else set()))
         if self.rounded and self.request.exact:

@@ -19,6 +19,7 @@ from zermelo.graph.graph import Graph
 from zermelo.solvers.average.iteration import Iteration, Means
 from zermelo.solvers.average.limits import Limit
 from zermelo.solvers.bounded.approximate import Unproven
+from zermelo.solvers.bounded.false_ties import tied_decisions
 from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.methods import check_can_be_exact, unprovable
 from zermelo.solvers.play import Play
@@ -83,9 +84,41 @@ class AverageSolved(Solved):
         self._best: Gains | None = None
         self._gains: dict[tuple[Quantity, int | None, bool], Gains] = {}
 
+    def is_unsettled(self, node: int | None = None) -> bool:
+        return bool(self._false_ties.any() if node is None else self._false_ties[node])
+
+    def sway(self, moment: Moment | None, node: int, seat: int) -> float:
+        """A move that is made once can change every later step, so a false tie has no limit on its effect."""
+        is_goal = moment is not None and self._is_goal(moment, seat)
+        return 0.0 if is_goal or not self._before_false_ties[node] else math.inf
+
     @cached_property
-    def _unsettled(self) -> None:
-        """Residues compare totals, which here have no end."""
+    def _false_ties(self) -> Array:
+        """A mask of the decisions at which floats tie options that exact arithmetic does not, or cannot afford to."""
+        graph, network = self.graph, self.graph.network
+        if self._best is None or self._best.limits is None or self.play.is_certain:
+            return np.zeros(network.nodes, np.bool_)
+        problem = self._best_means()
+        tied = tied_decisions(graph, self.play.best, problem.rewards[0])
+        if not tied.any():
+            return tied
+        work = self._work(problem, self._rescue)
+        played = played_edges(work.network, work.arena.decides, self._for_all_seats(self.play.choice))
+        edges = np.flatnonzero(np.tile(self.play.best & tied[network.source], work.arena.copies))
+        try:
+            rise, advantage, _, _ = work.advantages(work.evaluate(played), edges)
+        except OverBudget:
+            return tied
+        tied[:] = False
+        tied[network.source[edges[(rise != 0) | (advantage != 0)] % network.edges]] = True
+        return tied
+
+    @cached_property
+    def _before_false_ties(self) -> Array:
+        """A mask of the nodes from which best play may come to a false tie."""
+        network, false = self.graph.network, self._false_ties
+        allowed = self.play.best | ~self.graph.decides[network.source]
+        return false | network.attract(allowed, false[network.target])[0] if false.any() else false
 
     def worth(self, node: int, seat: int, precise: bool = False) -> Any:
         return self.mean(Moment(self.goal.quantity), node, seat, precise)
@@ -122,6 +155,20 @@ class AverageSolved(Solved):
     def _rewards(self, quantity: Quantity, seat: int, sign: int = 1) -> list[Number]:
         return [sign * quantity.amount(effect, seat, self.graph.players, 0) for _, effect in self.graph.labels]
 
+    @property
+    def _seats(self) -> tuple[int, ...]:
+        """The seats whose means are optimised."""
+        return (0, 1) if self.goal.is_opposed and self.graph.turns else (self._seat,)
+
+    def _best_means(self) -> Problem:
+        goal, sign = self.goal, -1 if self.goal.objective.minimize else 1
+        return Problem(self.graph, [self._rewards(goal.quantity, seat, sign) for seat in self._seats], goal.is_opposed)
+
+    def _for_all_seats(self, choice: Array) -> Array:
+        """Each node's chosen edge, in each seat's copy of the graph."""
+        offsets = (copy * self.graph.network.edges for copy in range(len(self._seats)))
+        return np.concatenate([np.where(choice < 0, -1, choice + offset) for offset in offsets])
+
     def _work(self, problem: Problem, budget: Budget | None) -> Iteration:
         arena = problem.arena(folded=False)
         self.context.methods.add(Method.FLOATS if budget is None else Method.BLOCKS)
@@ -141,21 +188,13 @@ class AverageSolved(Solved):
         With `known` means the play is best already, and only its proof is made again.
         """
         goal, graph, network = self.goal, self.graph, self.graph.network
-        seats = (0, 1) if goal.is_opposed and graph.turns else (self._seat,)
         if goal.is_general and graph.turns:
             return
-        rewards = [self._rewards(goal.quantity, seat, -1 if goal.objective.minimize else 1) for seat in seats]
-        work = self._work(Problem(graph, rewards, goal.is_opposed), budget)
-
-        def for_all_seats(choice: Array) -> Array:
-            return np.concatenate(
-                [np.where(choice < 0, -1, choice + seat * network.edges) for seat in range(len(seats))]
-            )
-
+        work = self._work(self._best_means(), budget)
         with np.errstate(all="ignore"):
-            means, best = (known, self.play.best) if known else work.best_play(for_all_seats(self.play.choice))
+            means, best = (known, self.play.best) if known else work.best_play(self._for_all_seats(self.play.choice))
         # Biases are not unique, so each decision is read from its chooser's own side, whose guarantee then holds.
-        is_shared = len(seats) > 1
+        is_shared = len(self._seats) > 1
         best = np.where(is_shared & (graph.chooser == 1)[network.source], best[-network.edges :], best[: network.edges])
         self.play = play = Play(network.first_edge(best), best)
         if ((play.choice < 0) & graph.decides).any():
@@ -163,7 +202,7 @@ class AverageSolved(Solved):
         if budget is not None:
             self._best = Gains(work, means, None, is_shared)
             return
-        played = played_edges(work.network, work.arena.decides, for_all_seats(play.choice))
+        played = played_edges(work.network, work.arena.decides, self._for_all_seats(play.choice))
         limits = self._limits(work, means, played, is_shared)
         states = work.network.source
         if (
