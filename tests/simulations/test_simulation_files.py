@@ -87,3 +87,21 @@ def test_other_commands(line, shown, tmp_path):
     assert status == 0
     assert shown in out
     assert "steps" not in out
+
+
+SIDES = """
+import sys
+SIDES, FACES = 6, {}
+def play():
+    roll = random.randint(1, SIDES)
+    return FACES.get(roll, roll)
+if __name__ == "__main__":
+    trials = int(sys.argv[99])
+"""
+
+
+def test_globals_that_are_set_for_the_trials_count(tmp_path):
+    main = "    half = 2\n    SIDES = 2 * half\n    FACES[4] = 6\n    print(play())\n    SIDES = 1"
+    assert "On average, it returns 3." in ran(tmp_path, SIDES + main)[1]
+    status, _, err = ran(tmp_path, SIDES + "    SIDES = trials")
+    assert status and "line 10: play depends on what is typed" in err

@@ -7,14 +7,17 @@ import ast
 import random
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy.random
 
-from zermelo.errors import DrawWhileLoading
+from zermelo.errors import DrawWhileLoading, RulesError
+from zermelo.model.reading import known
+from zermelo.model.reading.links import codes_in, instructions
 from zermelo.model.reading.reach import Reach
 from zermelo.model.reading.traits import last_name
 from zermelo.rules.game import Game
@@ -22,6 +25,7 @@ from zermelo.rules.game import Game
 _DEFINITIONS = ast.FunctionDef | ast.ClassDef
 _MAKERS = ("Random", "RandomState", "default_rng")
 _UNSEEDABLE = ("secrets", "SystemRandom", "urandom")
+_FROM_OUTSIDE = ("input", "argv", "parse_args", "parse_known_args")
 _NO_DRAWS = ("seed", "getstate", "get_state", "spawn")
 
 
@@ -30,7 +34,7 @@ def run_up_to_trials(tree: ast.Module, name: str, module: ModuleType, file: Path
     uses, watch = _Uses(), _DrawWatch(module)
     futures = [each for each in tree.body if getattr(each, "module", "") == "__future__"]
     drawn_at = 0
-    for statement in tree.body:
+    for statement in _statements(tree, name, module, uses):
         nodes, is_defined = (
             uses.run_by(statement),
             callable(found := vars(module).get(name)) and not isinstance(found, Game),
@@ -49,6 +53,51 @@ def run_up_to_trials(tree: ast.Module, name: str, module: ModuleType, file: Path
             f"outcome of it. Move the draw into {name}, or set a seed first. If these are trials of something else, "
             'put them under `if __name__ == "__main__":`.'
         )
+
+
+def _statements(tree: ast.Module, name: str, module: ModuleType, uses: "_Uses") -> Iterator[ast.stmt]:
+    """A file's statements. From under `__main__` come only those that set the globals of the function of this name."""
+    for statement in tree.body:
+        function = vars(module).get(name)
+        if not _is_main_block(statement) or not callable(function) or isinstance(function, Game):
+            yield statement
+            continue
+        codes = [x for each in Reach([(name, function)], vars(module)).functions for x in codes_in(each.__code__)]
+        wanted = {step.argval for code in codes for step in instructions(code) if step.opname == "LOAD_GLOBAL"}
+        needed = list[ast.stmt]()
+        for each in reversed(list(takewhile(lambda x: name not in uses.names_in(uses.run_by(x)), statement.body))):
+            if wanted & _names_set_by(each):
+                needed.insert(0, each)
+                wanted |= uses.names_in(ast.walk(each))
+        for each in needed:
+            if any(last_name(node) in _FROM_OUTSIDE for node in ast.walk(each)):
+                raise RulesError(
+                    f"{module.__file__}, line {each.lineno}: {name} depends on what is typed when the file is run as "
+                    f"a program. Make that an argument of {name}, and give it as name=value."
+                )
+        yield from needed
+
+
+def _is_main_block(node: ast.AST) -> TypeGuard[ast.If]:
+    match node:
+        case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()])):
+            return True
+    return False
+
+
+def _names_set_by(statement: ast.stmt) -> set[str]:
+    """The names that a statement binds, or whose values it may change, as `LADDERS[4] = 14` does."""
+    if isinstance(statement, _DEFINITIONS):
+        return {statement.name}
+    names = set()
+    for node in ast.walk(statement):
+        if isinstance(node, ast.alias):
+            names.add((node.asname or node.name).partition(".")[0])
+        elif isinstance(getattr(node, "ctx", None), ast.Store) or getattr(node, "attr", "") in known.CHANGING_METHODS:
+            while isinstance(node, ast.Subscript | ast.Attribute):
+                node = node.value
+            names.add(last_name(node))
+    return names
 
 
 class _Uses:
@@ -96,7 +145,7 @@ def _run_at_once(node: ast.AST) -> list[ast.AST]:
     match node:
         case ast.Call(function) if last_name(function) not in ("from_simulation", "partial", "game", "impartial"):
             return [node]
-        case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()]), _, otherwise):
+        case ast.If(orelse=otherwise) if _is_main_block(node):
             inside: Iterable[ast.AST] = otherwise
         case ast.FunctionDef() | ast.Lambda():
             inside = [node.args]
