@@ -1,6 +1,9 @@
 """What depends on the type of a uniform draw, or on a generator's state, is right or refused."""
 
 import copy
+import functools
+import itertools
+import operator
 import random
 from fractions import Fraction as F
 
@@ -45,6 +48,32 @@ def copied():
     return first.randint(1, 6) == second.randint(1, 6)
 
 
+def copied_method():
+    first = random.Random().randint
+    return first(1, 6) == copy.deepcopy(first)(1, 6)
+
+
+def accumulated():
+    x = np.random.rand(2)
+    return int(list(itertools.accumulate([x[0] < 0.5, x[1] < 0.5]))[-1])
+
+
+def reduced():
+    x = np.random.rand(2)
+    return int(functools.reduce(operator.add, [x[0] < 0.5, x[1] < 0.5]))
+
+
+def matched():
+    match np.random.rand(1)[0] < 0.4:
+        case True:
+            return 1
+    return 0
+
+
+def at_the_ends():
+    return (random.random() < 1.5) + (random.random() > -1) + (0 >= random.random()) + (0.25 < random.random())  # noqa: SIM300
+
+
 def masked():
     return int((~(np.random.rand(3) < 0.3)).sum())
 
@@ -60,12 +89,17 @@ def plain():
     return (type(random.random()) is float) + (random.random() < 0.5)
 
 
-@pytest.mark.parametrize("function", [inverted, added, added_in_place, identical, classed, typed, copied])
+@pytest.mark.parametrize(
+    "function",
+    [inverted, added, added_in_place, identical, classed, typed, copied, copied_method, accumulated, reduced, matched],
+)
 def test_refused_by_its_line(function):
     with pytest.raises(Unsupported, match=r"test_draw_types.py, line \d+: (This line treats|A copy of a generator)"):
         solve(from_simulation(function))
 
 
-@pytest.mark.parametrize(("function", "mean"), [(masked, F(21, 10)), (counted, F(9, 10)), (plain, F(3, 2))])
+@pytest.mark.parametrize(
+    ("function", "mean"), [(masked, F(21, 10)), (counted, F(9, 10)), (plain, F(3, 2)), (at_the_ends, F(11, 4))]
+)
 def test_answered(function, mean):
     assert solve(from_simulation(function)).value == mean

@@ -1,7 +1,9 @@
 """Find where the rounding of floats changes a game from the one that its author meant.
 
 Before a search, the rules are run beside a copy that computes exactly (`rules/floats.py`), on the first ways through
-the game and along seeded plays. After a search, every position and point is looked at for a float that has drifted.
+the game and along seeded plays. Where a rounded float may steer play, the search is of rules with a guard there
+(`simulations/close_calls.py`). After a search, every position and point is looked at for a float that has
+drifted.
 """
 
 import dataclasses
@@ -17,13 +19,17 @@ from zermelo.errors import Drifted, RulesError, ZermeloError
 from zermelo.explore.limits import Limits
 from zermelo.graph.keys import Key, Keys
 from zermelo.model import model_of
+from zermelo.model.reading.float_flow import FloatFlow
+from zermelo.model.reading.reach import Reach
 from zermelo.model.reading.running_totals import running_totals
+from zermelo.model.reading.traits import Traits
 from zermelo.model.tree import across_runs
 from zermelo.model.watchdog import watching_loops
 from zermelo.rules.floats import MEND, MeantRules, with_meant_floats
 from zermelo.rules.following import Run, Ways
 from zermelo.rules.game import Game, Position
 from zermelo.rules.turn import MAX_EVENTS
+from zermelo.support.notes import is_catalogue
 from zermelo.support.tuning import Tuning
 
 if TYPE_CHECKING:
@@ -47,6 +53,14 @@ def without_rounding(game: Game, starts: Sequence[Position], tuning: Tuning) -> 
             events = max(1, tuning.rounding_events // (1 + meant.rules.stand_in_count // _STAND_INS_AN_EVENT))
             return meant if comparison.differs(starts, events) else game
     return game
+
+
+def may_steer_by_rounding(game: Game, starts: Sequence[Position]) -> bool:
+    """Whether the rules may compare a float that arithmetic has rounded, or the like, and have no guards there."""
+    if game._written or game._lists_moves or game.is_from_file or is_catalogue(game.source):
+        return False
+    reach = Reach.of(game)
+    return any(FloatFlow(reach, Traits(reach).definitions.values(), game, starts).steering())
 
 
 def check_no_drift(game: Game, keys: Keys, tuning: Tuning) -> None:

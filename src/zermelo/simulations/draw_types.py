@@ -13,8 +13,17 @@ import numpy as np
 from zermelo.errors import Unsupported
 from zermelo.model.marks import leave_to_python
 from zermelo.model.reading import known
+from zermelo.model.reading.links import UNSET
+from zermelo.model.reading.traits import last_name
 from zermelo.rules.uniform.draw import Draw
 from zermelo.simulations.program import Program, Source
+
+# Of the libraries that a simulation may use, only `operator` and `itertools` apply operators to what they are given.
+_INDIFFERENT = {"itemgetter", "attrgetter", "getitem", "contains", "not_", "truth", "and_", "or_", "xor"}
+_INDIFFERENT |= {"lt", "le", "gt", "ge", "eq", "ne", "chain", "from_iterable", "count", "cycle", "repeat", "islice"}
+_INDIFFERENT |= {"product", "permutations", "combinations", "combinations_with_replacement", "pairwise", "groupby"}
+_INDIFFERENT |= {"takewhile", "dropwhile", "filterfalse", "compress", "starmap", "zip_longest", "tee"}
+_SPECIAL = {"__invert__", "__add__", "__radd__", "__mul__", "__rmul__"}
 
 
 def reaches_numpy(program: Program) -> bool:
@@ -50,10 +59,39 @@ class TypeGuards(ast.NodeTransformer):
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
         self.generic_visit(node)
-        if self._may_join_truths(node.op, node.value) and self.source.only_reads(old := copy.deepcopy(node.target)):
+        if not self._may_join_truths(node.op, node.value):
+            return node
+        if self.source.only_reads(old := copy.deepcopy(node.target)):
             old.ctx = ast.Load()
             node.value = self._guarded(second, node, old, node.value)
+        else:
+            node.value = self._guarded(no_truth, node, node.value)
         return node
+
+    def visit_Match(self, node: ast.Match) -> ast.stmt:
+        self.generic_visit(node)
+        patterns = [each for case in node.cases for each in ast.walk(case.pattern)]
+        tests_type = (
+            (isinstance(each, ast.MatchSingleton) and each.value is not None)
+            or (isinstance(each, ast.MatchClass) and last_name(each.cls) in ("bool", "int"))
+            for each in patterns
+        )
+        if self.has_numpy and any(tests_type):
+            node.subject = self._guarded(no_truth_inside, node, node.subject)
+        return node
+
+    def visit_Name(self, node: ast.Name | ast.Attribute) -> ast.expr:
+        """A library's function may add truth values, or look at their type, unless it is known not to."""
+        value = self.source.value_of(node) if self.has_numpy and isinstance(node.ctx, ast.Load) else UNSET
+        is_special = self.has_numpy and last_name(node) in _SPECIAL
+        return self._guarded(_refuse, node) if is_special or (value is not UNSET and self._may_tell(value)) else node
+
+    def _may_tell(self, value: Any) -> bool:
+        if not callable(value):
+            return False
+        name = known.library_name(value)
+        package, last = name.partition(".")[0], name.rpartition(".")[2]
+        return package in ("operator", "itertools") and last not in _INDIFFERENT
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.generic_visit(node)
@@ -75,6 +113,8 @@ class TypeGuards(ast.NodeTransformer):
         return node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
+        if (refusal := self.visit_Name(node)) is not node:
+            return refusal
         self.generic_visit(node)
         if self.has_numpy and node.attr == "dtype" and isinstance(node.ctx, ast.Load):
             node.value = self._guarded(no_draws, node, node.value)
@@ -93,6 +133,12 @@ def no_truth(value: Any) -> Any:
     if isinstance(value, bool):
         _refuse()
     return value
+
+
+def no_truth_inside(value: Any) -> Any:
+    for each in value if type(value) in (tuple, list) else ():
+        no_truth_inside(each)
+    return no_truth(value)
 
 
 def second(left: Any, right: Any) -> Any:

@@ -179,6 +179,20 @@ def random(t):
     return t.uniform()
 
 
+def below(t, p):
+    """`random() < p`."""
+    if type(p) in (float, int):
+        return t.flip(p if 0 < p < 1 else int(p >= 1))
+    return t.uniform() < p
+
+
+def above(t, p):
+    """`random() > p`."""
+    if type(p) in (float, int):
+        return not t.flip(p if 0 < p < 1 else int(not p <= 0))
+    return t.uniform() > p
+
+
 def uniform(t, a, b):
     return a + (b - a) * t.uniform()
 

@@ -38,7 +38,7 @@ class Generator(Enum):
         if name in MAKERS or name in _SEEDING:
             return partial(made, MAKERS.get(name))
         forms = self.forms(name)
-        return partial(unseen_draw, forms[-1]) if forms else partial(refuse_draw, f"{self.value}.{name}")
+        return partial(unseen_draw, self, forms[-1]) if forms else partial(refuse_draw, f"{self.value}.{name}")
 
     def __repr__(self) -> str:
         return str(self.value)
@@ -108,8 +108,8 @@ def made(generator: Generator | None, *_: Any, **__: Any) -> Generator | None:
     return generator
 
 
-def unseen_draw(draw: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
-    """Make a draw that was not handed the turn."""
+def unseen_draw(_: Generator, draw: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+    """Make a draw that was not handed the turn. As a bound method does, the stand-in holds its generator."""
     return draw(current_turn(), *arguments, **keywords)
 
 

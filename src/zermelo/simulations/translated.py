@@ -2,7 +2,7 @@
 
 import ast
 import inspect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import FunctionType
 from typing import Any, Self
 
@@ -14,6 +14,7 @@ from zermelo.model.reading.traits import last_name
 from zermelo.rules.game import Game, Position
 from zermelo.simulations.bags import shrink_bags
 from zermelo.simulations.callees import PARAMETER, ROOT
+from zermelo.simulations.close_calls import guard_close_calls
 from zermelo.simulations.copies import Copies
 from zermelo.simulations.counters import count_attributes
 from zermelo.simulations.families import family_for
@@ -58,10 +59,10 @@ class Translated(Game):
                 )
 
 
-def program_of(game: Game) -> Program:
-    """The code that a simulation or some rules can reach, with their parameters."""
+def program_of(game: Game, starts: Sequence[Position] = ()) -> Program:
+    """The code that a simulation or some rules can reach, with their parameters and from some positions."""
     function = game._function if isinstance(game, Simulated) else game.rules
-    roots = [(ROOT, function), *((PARAMETER, each) for each in game.parameters.values())]
+    roots = [(ROOT, function), *((PARAMETER, each) for each in (*game.parameters.values(), *starts))]
     return Program(Reach(roots, getattr(inspect.unwrap(game.rules), "__globals__", {})))
 
 
@@ -74,13 +75,27 @@ def played_source(game: Simulated, program: Program) -> Source | None:
 def translated(game: Game, starts: list[Position]) -> Game:
     """The game with each draw as a chance event. Rules that seed a generator for themselves mean its very numbers."""
     program = program_of(game)
+    if not isinstance(game, Simulated):
+        if any(seeds_in(program)):
+            return game
+        _check_no_shuffle_is_seen(program)
+    made, _ = _copy_of(game, program, starts)
+    made._check_fields(starts)
+    return made
+
+
+def with_guards(game: Game, starts: list[Position]) -> tuple[Game, list[Position]]:
+    """A copy of some rules that raises `Drifted` wherever rounding steers play, and the copies of some positions."""
+    made, copies = _copy_of(game, program_of(game, starts), starts)
+    return made, [*map(copies.of, starts)]
+
+
+def _copy_of(game: Game, program: Program, starts: list[Position]) -> tuple[Translated, Copies]:
+    guard_close_calls(program, game, starts or [game.start])
     rules: Any
     if isinstance(game, Simulated):
         translation, rules = _of_simulation(game, program)
-    elif any(seeds_in(program)):
-        return game
     else:
-        _check_no_shuffle_is_seen(program)
         translation, source = Translation(program, None), program.source_of(game.rules)
         rules = translation.rules(source) if source else game.rules
     copies = Copies(program, translation.plain_versions())
@@ -97,9 +112,8 @@ def translated(game: Game, starts: list[Position]) -> Game:
     made._copied_classes = {each.__qualname__ for each in program.reach.classes if id(each) in copies.originals}
     made._draws_unseen = not game._is_simulation
     made._unseen_verbs = frozenset({"uniform"} if translation.callees.may_draw_uniformly() else ())
-    made._check_fields(starts)
     _check_all_followed(made, program, copies)
-    return made
+    return made, copies
 
 
 def _check_no_shuffle_is_seen(program: Program) -> None:

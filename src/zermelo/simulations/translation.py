@@ -186,6 +186,19 @@ class _Rewriter(ast.NodeTransformer):
         node.body.insert(0, ast.copy_location(ast.Expr(self.program.call(stand_ins.pass_on_refusal)), node))
         return node
 
+    def visit_Compare(self, node: ast.Compare) -> Any:
+        """A uniform draw that is compared at once is a flip."""
+        sides = [node.left, *node.comparators]
+        if len(sides) == 2 and isinstance(node.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE):
+            for is_first, (draw, other) in zip((True, False), (sides, sides[::-1]), strict=True):
+                is_plain = isinstance(draw, ast.Call) and not draw.args and not draw.keywords
+                if is_plain and drawn(self.source, draw) is draws.random and self.source.only_reads(other):  # type: ignore[arg-type]
+                    is_below = is_first == isinstance(node.ops[0], ast.Lt | ast.LtE)
+                    return self.program.call(
+                        draws.below if is_below else draws.above, load(self.turn), self.visit(other)
+                    )
+        return self.generic_visit(node)
+
     def visit_MatchValue(self, node: ast.MatchValue) -> Any:
         return node
 

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
+from warnings import catch_warnings
 
 from zermelo.algebra.numbers import holds_symbol
-from zermelo.errors import CrowdedStep, Drifted, RulesError, TooLarge, ZermeloError
-from zermelo.explore.rounding import without_rounding
+from zermelo.errors import CrowdedStep, Drifted, RulesError, TooLarge, Unsupported, ZermeloError
+from zermelo.explore.rounding import may_steer_by_rounding, without_rounding
 from zermelo.explore.symmetry_check import SymmetryTest, tried_symmetry
 from zermelo.model import model_of
 from zermelo.model.features import Status
@@ -21,29 +22,36 @@ from zermelo.rules.impartial import GameSum, Impartial
 from zermelo.simulations.entry import offering_to_simulate, with_draws_as_verbs
 from zermelo.solution.plan import plan_for
 from zermelo.solution.request import Request
-from zermelo.store.folder import WrongFolder
+from zermelo.store.folder import Store, WrongFolder
 from zermelo.support.notes import warn_of
 from zermelo.support.tuning import Tuning
 
 Answer = TypeVar("Answer")
+Solve = Callable[[Request, list[Position]], Answer]
 SomeGame = TypeVar("SomeGame", bound=Game)
 
 
-def solved_as_meant(request: Request, starts: list[Position], solve: Callable[[Request], Answer]) -> Answer:
+def solved_as_meant(request: Request, starts: list[Position], solve: Solve[Answer]) -> Answer:
     """What `solve` gives for the request, once its game has been mended where it needs that."""
     plan_for(request)  # what is refused is refused before any rules are run
     with offering_to_simulate(request.game):
         return _solved_as_mended(request, with_draws_as_verbs(request.game, starts), starts, solve)
 
 
-def _solved_as_mended(
-    request: Request, game: Game, starts: list[Position], solve: Callable[[Request], Answer]
-) -> Answer:
-    game, flaw = without_rounding(game, starts, request.tuning), ""
+def _solved_as_mended(request: Request, game: Game, starts: list[Position], solve: Solve[Answer]) -> Answer:
+    written, game, flaw = game, without_rounding(game, starts, request.tuning), ""
     if not request.strategies and not game.hidden:
         game, flaw = with_true_symmetry(game, starts, request.tuning)
+    is_checked = request.store is not None and Store.identity_at(request.store) is not None
+    needs_guards = not is_checked and may_steer_by_rounding(written, starts)
+
+    def guarded(request: Request) -> Answer:
+        if needs_guards:
+            _try_with_guards(request, written, starts, solve)
+        return solve(request, starts)
+
     try:
-        return _solved_without_drift(request if game is request.game else replace(request, game=game), solve)
+        return _solved_without_drift(request if game is request.game else replace(request, game=game), guarded)
     except TooLarge as refusal:
         if not flaw:
             raise
@@ -88,6 +96,28 @@ def _without_symmetry(game: SomeGame) -> SomeGame:
     game = copy.copy(game)
     game.canonical, game._symmetry_sample = None, 0
     return game
+
+
+def _try_with_guards(request: Request, written: Game, starts: list[Position], solve: Solve[Answer]) -> None:
+    """Raise `Drifted` if rounding steers play. The guarded copy has classes of its own, so its answer is dropped."""
+    from zermelo.simulations.translated import with_guards
+
+    is_meant = isinstance(request.game.rules, MeantRules)
+    try:
+        game, starts = with_guards(written, starts)
+    except Unsupported:
+        if is_meant:
+            return
+        raise Drifted(f"{written.source}: Rounding may change {written.name}. {MEND}") from None
+    game.canonical = request.game.canonical
+    game = with_meant_floats(game) if is_meant else game
+    try:
+        with catch_warnings(action="ignore"):
+            solve(replace(request, game=game, compile=None, store=None, executor=None), starts)
+    except (Drifted, TooLarge):
+        raise
+    except ZermeloError:
+        return  # the solve of the rules as they were written will meet the same
 
 
 def _solved_without_drift(request: Request, solve: Callable[[Request], Answer]) -> Answer:

@@ -96,7 +96,7 @@ def solve(
 def solve_from(request: Request, starts: list[Position]) -> list[Solution]:
     """The solution from each of several positions, which share one graph and one solve."""
     with watching():  # so that no output replaces a file that the rules read
-        return solved_as_meant(request, starts, lambda meant: _solutions(meant, starts))
+        return solved_as_meant(request, starts, _solutions)
 
 
 def _solutions(request: Request, starts: list[Position]) -> list[Solution]:
@@ -113,8 +113,8 @@ def solve_on_graph(request: Request) -> Solution | None:
     return solved_as_meant(request, [request.game.start], _on_graph)
 
 
-def _on_graph(request: Request) -> Solution | None:
-    views = try_one_graph(SolvedGraphs(request), [request.game.start]) if not request.game.hidden else Met()
+def _on_graph(request: Request, starts: list[Position]) -> Solution | None:
+    views = try_one_graph(SolvedGraphs(request), starts) if not request.game.hidden else Met()
     return None if isinstance(views, frozenset) else Solution(GraphBackend(views[0]))
 
 
