@@ -26,7 +26,7 @@ def says(ran, *phrases):
 
 
 def test_the_answer_has_its_fraction_decimal_tallies_and_kind():
-    assert says(zermelo("solve craps"), "You win 49.29%", "244/495 (0.4929292929)", "rolls 557/165", "Exact (7 pos")
+    assert says(zermelo("solve craps"), "You win 49.29%", "0.4929292929 (244/495)", "rolls 557/165", "Exact (7 pos")
     assert says(zermelo("solve beer-pong"), "685/12 throws")
 
 
@@ -52,7 +52,7 @@ def test_the_first_decision_is_shown_even_after_chance():
 
 def test_a_secret_is_not_shown_with_the_first_decision():
     assert says(zermelo("solve monty-hall"), "First decision, seeing nothing")
-    assert says(zermelo("solve monty-hall --after 1,1,2"), "stay 1/3", "switch 2/3 (0.6666666667) best")
+    assert says(zermelo("solve monty-hall --after 1,1,2"), "stay 1/3", "switch 0.6666666667 (2/3) best")
 
 
 @pytest.mark.parametrize(

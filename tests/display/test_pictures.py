@@ -169,7 +169,7 @@ def test_a_picture_is_written_without_pyplot(tmp_path):
 def test_html_tables_escape_and_shorten():
     html = html_table({"<n>": list(range(100)), "x": [Fraction(1, 3)] * 99 + ["<b>"]}, caption="<c>", note="<d>")
     assert not re.search("<[nbcd]>", html + html_facts({"<n>": "<b>"}))
-    assert all(each in html for each in ("&lt;b&gt;", "60 more rows", "1/3 (0.3333333333)"))
+    assert all(each in html for each in ("&lt;b&gt;", "60 more rows", "0.3333333333 (1/3)"))
 
 
 def test_a_solution_in_a_notebook():

@@ -20,14 +20,22 @@ class Relative(float):
 
 
 def number_text(number: Any) -> str:
-    """An answer for a person: `244/495 (0.4929292929)`, `0.5305927253`, `3`, `infinite`, or a formula."""
+    """An answer for a person: `0.4929292929 (244/495)`, `0.5305927253`, `3`, `infinite`, or a formula."""
     number = plain_number(number)
     if isinstance(number, float):
         return decimal_text(number)
     exact = short_text(number)
     if is_formula(number) or exact.lstrip("-").isdecimal():
         return exact
-    return f"{exact} ({decimal_text(number)})"
+    return f"{decimal_text(number)} ({fraction_text(number)})"
+
+
+def fraction_text(number: Any) -> str:
+    """The exact form to set beside a decimal: `244/495`, or for a long one `a fraction of 199 digits`."""
+    number = plain_number(number)
+    if isinstance(number, Fraction) and number.denominator > 1 and len(whole := exact_text(number)) > _LONGEST_FRACTION:
+        return f"a fraction of {sum(map(str.isdecimal, whole)):,} digits"
+    return short_text(number)
 
 
 def exact_text(number: Any) -> str:

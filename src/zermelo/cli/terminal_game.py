@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 from zermelo.algebra.conjecture import MARK, holds_conjecture
 from zermelo.algebra.number_text import short_text
 from zermelo.cli.output import say
-from zermelo.cli.typed_moves import exact_moves, is_numbered, shortened_moves, why_not
+from zermelo.cli.typed_moves import are_squares, exact_moves, is_drawn, is_numbered, shortened_moves, why_not
 from zermelo.display.content.hints import Hints
 from zermelo.display.content.marks import marks_of
 from zermelo.display.content.narration import Line
+from zermelo.display.content.players import player_name
 from zermelo.display.content.points import Point, Way
+from zermelo.display.content.words import name_text
 from zermelo.display.text.layout import columns
 from zermelo.display.text.scenes import line_text, scene_text
 from zermelo.graph.effects import Effect
@@ -176,10 +178,14 @@ class TerminalGame:
     def _list(self, most: int | None) -> str:
         point = self.point
         ways, heading = point.ways[:most], f"Which {point.name}?" if point.name else "Moves:"
-        if point.wording.are_positions and not point.wording.taking(point.position, ways[0].option):
+        wording, first = point.wording, (point.position, ways[0].option)
+        if wording.are_positions and not (wording.name(*first) or wording.taking(*first)):
             heading = "Move to:"
-        labels, drawings = [way.label for way in ways], [point.wording.drawing(way.option) for way in ways]
-        if all(drawings) and heading == "Move to:":
+        labels = [way.label for way in ways]
+        if most and are_squares(point):
+            return f"Type a row and a column, such as {labels[0].replace('row ', '').replace(', column', '')}."
+        if all(is_drawn(point, way) for way in ways):
+            drawings = [wording.drawing(way.option) for way in ways]
             boards = side_by_side([f"#{number}\n{drawing}" for number, drawing in enumerate(drawings, 1)])
             text = f"{heading}\n{indent(boards, '  ')}"
         elif is_numbered(point) and any(len(label) > 9 or not label.isalpha() for label in labels):
@@ -204,7 +210,7 @@ class TerminalGame:
             shows_fraction = (
                 "/" in exact and len(exact) < 16 and exact not in outlook and hints.measure.kind != "verdict"
             )
-            label = f"#{point.ways.index(way) + 1} " * bool(point.wording.drawing(way.option)) + way.label
+            label = f"#{point.ways.index(way) + 1} " * is_drawn(point, way) + way.label
             rows.append((label, outlook + f" ({exact})" * shows_fraction, mark * (is_best and not is_lost)))
         rest = len(ranked) - len(rows)
         return columns(rows, indent=2) + (f"\n  and {rest:,} more, none of them better" if rest else "")
@@ -214,9 +220,11 @@ class TerminalGame:
         self.totals = self.totals | {key: self.totals.get(key, 0) + n for key, n in amounts}
 
     def _score(self) -> str:
-        parts = [f"{name} {value_text(total)}" for name, total in self.shown.items() if isinstance(name, str)]
+        parts = [
+            f"{name_text(name)}: {value_text(total)}" for name, total in self.shown.items() if isinstance(name, str)
+        ]
         if any(self.shown.get(player) for player in range(self.players)):
-            whose = ["payoff"] if self.players == 1 else [f"{self._name(each)}:" for each in range(self.players)]
+            whose = ["payoff:"] if self.players == 1 else [f"{self._name(each)}:" for each in range(self.players)]
             parts = [f"{name} {value_text(self.shown[each])}" for each, name in enumerate(whose)] + parts
         return f"Totals: {', '.join(parts)}." if parts else ""
 
@@ -264,7 +272,9 @@ class TerminalGame:
         return f", at {picture}" if _is_short(picture := scene_text(point.own_scene, self._name)) else ""
 
     def _name(self, player: int) -> str:
-        return "you" if player == self.you else "the computer" if self.players == 2 else f"player {player}"
+        if player == self.you:
+            return "you"
+        return "the computer" if self.players == 2 else player_name(player, self.point.game)
 
 
 def _numbered(labels: list[str]) -> str:

@@ -1,13 +1,18 @@
-"""Find the moves and outcomes that a person typed."""
+"""Find the moves and outcomes that a person typed.
+
+A move has a value in the rules, and may have a name, such as `column 4` for the value 3. After `--after`, a bare number
+is always a value. In play it is a number on the screen, so there a value is taken only if no name could be meant by it.
+"""
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from zermelo.cli.numbers import parse_number
 from zermelo.cli.values import parse_value, split_items
+from zermelo.display.content.narration import name_of
 from zermelo.display.content.points import Point, Way
 from zermelo.errors import SettingError
 from zermelo.rules.pieces import Sum
@@ -16,31 +21,64 @@ from zermelo.solution.solution import Solution
 Words = tuple[Any, ...]
 
 _MOST_NAMED = 8
+_MOST_COMMAS = 3  # in a move's name
+_SQUARE = re.compile(r"row \d+, column \d+")
+_SMALL_WORDS = re.compile(r"\b(?:an?|the|in|to|row|column|part)\b")  # which may be left out of a name
 _SEPARATORS = re.compile(r"""[\s,;:=()\[\]{}'"`]+|(?<=[\w\s])\+(?=[\w\s])""")
 
 
-def follow(solution: Solution, texts: Iterable[str]) -> tuple[Solution, tuple[Any, ...]]:
-    """The view after the events in `texts`, and those events. Commas, or else spaces, part a text that is not one."""
-    events, pending = [], list(texts)
+class Followed(NamedTuple):
+    """The view after some events, the events, and the words for each."""
+
+    solution: Solution
+    events: tuple[Any, ...]
+    labels: tuple[str, ...]
+
+
+def follow(solution: Solution, texts: Iterable[str]) -> Followed:
+    """Follow the events in `texts`. Commas, or else spaces, part a text that is not one event."""
+    events, labels, pending = [], [], list(texts)
     while pending:
         text = pending.pop(0)
         point, items = Point(solution), split_items(text)
-        options = {repr(way.option): way.option for way in _spelled(point, text)}
-        if len(items) == 1 and _spelled(point, text.split()[0]):
+        options = {repr(way.option): way.option for way in _given(point, text)}
+        if not options and len(items) == 1 and (count := _rest_of_name(point, text, pending)):
+            pending[:count] = [", ".join([text, *pending[:count]])]
+            continue
+        if len(items) == 1 and _given(point, text.split()[0]):
             items = text.split()
         if not options and len(items) != 1:
             pending[:0] = items
             continue
         events.append(options.popitem()[1] if len(options) == 1 else parse_value(text, "--after"))
         solution = solution.after(events[-1])
-    return solution, tuple(events)
+        named = [_name(point, way) for way in point.ways if way.option == events[-1]]
+        labels.append("".join(named[:1]) or point.wording.text(events[-1]))
+    return Followed(solution, tuple(events), tuple(labels))
+
+
+def _given(point: Point, text: str) -> list[Way]:
+    """The ways that `text` spells by their values, or else by their names."""
+    by_value = _spelled(point, text, lambda way: _value_spellings(point, way))
+    return by_value or _spelled(point, text, lambda way: [_name(point, way)])
+
+
+def _rest_of_name(point: Point, text: str, following: list[str]) -> int:
+    """How many of the `following` items complete a name with commas that `text` begins; 0 if none do."""
+    counts = range(1, min(len(following), _MOST_COMMAS) + 1)
+    return next((count for count in counts if _given(point, ", ".join([text, *following[:count]]))), 0)
 
 
 def is_numbered(point: Point) -> bool:
-    """Whether a bare number means a place in the list, which it does where it cannot be a move."""
-    return not any(
+    """Whether a bare number means a place in the list, which it does where it cannot be a move or a square."""
+    return not are_squares(point) and not any(
         len(words) == 1 and not isinstance(words[0], str) for way in point.ways for words in _spellings(point, way)
     )
+
+
+def are_squares(point: Point) -> bool:
+    """Whether every move is typed as a row and a column."""
+    return all(_SQUARE.fullmatch(way.label) for way in point.ways)
 
 
 def exact_moves(point: Point, text: str) -> list[Way]:
@@ -48,18 +86,24 @@ def exact_moves(point: Point, text: str) -> list[Way]:
     typed = _words(text)
     # A bare number may be how many are taken, or how many are left.
     taking = [way for way in point.ways if typed == (point.wording.amount(point.position, way.option),)]
-    if found := taking + [way for way in _spelled(point, text) if way not in taking]:
+    spelled = _spelled(point, text, lambda way: _in_play(point, way))
+    if found := taking + [way for way in spelled if way not in taking]:
         return found
     number = re.fullmatch(r"(#?)\s*([0-9]{1,7})[.)]?", text.strip())
     if number and (number[1] or is_numbered(point)) and 1 <= int(number[2]) <= len(point.ways):
         listed = point.ways[int(number[2]) - 1]
-        is_drawn = point.wording.drawing(listed.option) and not point.wording.taking(point.position, listed.option)
-        is_clear = number[1] or is_drawn
+        is_clear = number[1] or is_drawn(point, listed)
         return [
             listed,
             *[way for way in point.ways if not is_clear and way != listed and typed[0] in _words(way.label)],
         ]
     return []
+
+
+def is_drawn(point: Point, way: Way) -> bool:
+    """Whether a move is offered as a drawing of the board that it leaves, for want of words."""
+    wording = point.wording
+    return bool(wording.drawing(way.option)) and not (_name(point, way) or wording.taking(point.position, way.option))
 
 
 def shortened_moves(point: Point, text: str) -> list[Way]:
@@ -90,12 +134,12 @@ def why_not(point: Point, text: str) -> str:
     return f"There is no move {text[:60]!r}: {reason}. Type {choices}."
 
 
-def _spelled(point: Point, text: str) -> list[Way]:
+def _spelled(point: Point, text: str, spellings: Callable[[Way], list[str]]) -> list[Way]:
     """The ways that `text` spells in full. Case and brackets matter only in doubt."""
     text, typed = text.strip(), _words(text)
     tests: list[Callable[[Way], bool]] = [
-        lambda way: text == way.label,
-        lambda way: bool(typed) and typed in _spellings(point, way),
+        lambda way: bool(text) and text == spellings(way)[0],
+        lambda way: bool(typed) and typed in map(_words, spellings(way)),
         lambda way: isinstance(way.option, Sum) and _in_any_order(typed, _words(" ".join(map(str, way.option.parts)))),
     ]
     for test in tests:
@@ -104,9 +148,32 @@ def _spelled(point: Point, text: str) -> list[Way]:
     return []
 
 
+def _name(point: Point, way: Way) -> str:
+    return "" if point.chooser is None else point.wording.name(point.position, way.option)
+
+
+def _value_spellings(point: Point, way: Way) -> list[str]:
+    """The ways to type a move by its value. The rules' variable may go first, unless a name has that word too."""
+    name, variable = _name(point, way), name_of(point.telling.next)
+    spellings = [*[way.label] * (not name), *point.wording.spellings(point.position, way.option)]
+    has_variable = bool(variable) and not isinstance(way.option, str) and variable not in name
+    return spellings + [f"{variable} {spellings[0]}"] * has_variable
+
+
+def _in_play(point: Point, way: Way) -> list[str]:
+    """The ways to type a move in play: its name, the numbers in that alone, and what cannot be taken for those."""
+    name, values = _name(point, way), _value_spellings(point, way)
+    if not name:
+        return values
+    numbers = [str(word) for word in _words(name) if not isinstance(word, str)]
+    clear = [each for each in values if any(isinstance(word, str) for word in _words(each))]
+    clear += [each for each in values if len(_words(each)) < len(numbers)]
+    short = [re.sub(r"^(?:an?|the) ", "", name), _SMALL_WORDS.sub("", name)]
+    return [name, *short, *[" ".join(numbers)] * bool(numbers), *clear]
+
+
 def _spellings(point: Point, way: Way) -> Iterator[Words]:
-    named = [f"{point.name} {way.label}"] * (bool(point.name) and not isinstance(way.option, str))
-    return map(_words, [way.label, *named, *point.wording.spellings(point.position, way.option)])
+    return map(_words, _in_play(point, way))
 
 
 def _words(text: str) -> Words:

@@ -14,6 +14,7 @@ from zermelo.graph.twins import without_twins
 from zermelo.model.features import Status
 from zermelo.model.model import Model, Watch
 from zermelo.model.moves import Moves
+from zermelo.rules.titles import exploring_text
 from zermelo.support.tuning import Context
 
 _EDGES_BETWEEN_CHECKS = 4_096
@@ -59,7 +60,7 @@ class PlainListing:
             if len(moves.target) >= next_check:
                 next_check = len(moves.target) + _EDGES_BETWEEN_CHECKS
                 self._check_limits()
-                self._context.report(f"Exploring: {len(keys):,} positions")
+                self._context.report(exploring_text(self._model.game, len(keys)))
         self._check_limits()
         return Status.DONE if len(moves.root) == len(keys) else Status.PAUSED
 

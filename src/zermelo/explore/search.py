@@ -23,6 +23,7 @@ from zermelo.model.model import Watch
 from zermelo.model.moves import Moves
 from zermelo.model.obstacles import CannotCompile
 from zermelo.model.points.base import GameWithPoints
+from zermelo.rules.titles import exploring_text, has_positions
 from zermelo.support.progress import Doing
 from zermelo.support.tuning import Context
 
@@ -77,7 +78,7 @@ class Search:
         game = self.model.game
         if self._limits.horizon < math.inf:
             return f"{game.name} seems to have no last position, so only its nearest are being listed."
-        if getattr(game, "real", game)._is_simulation:
+        if not has_positions(game):
             return f"Every way that {game.name} can go is being listed. For a quick estimate, use simulate."
         is_guessed = hasattr(self, "_plain") and len(self._starts) == 1 and not isinstance(game, GameWithPoints)
         size = self.size() if is_guessed else None
@@ -103,7 +104,7 @@ class Search:
         status = plain.run(0 if compile else tuning.compile_after_edges, looks_ahead=looks_ahead)
         graph = None
         if status is Status.PAUSED:
-            self._context.report(Doing(f"Exploring: {len(plain.moves.keys):,} positions", self._outlook))
+            self._context.report(Doing(exploring_text(self.model.game, len(plain.moves.keys)), self._outlook))
         if status in (Status.DONE, Status.PAUSED):
             _check_first_steps(self.model, plain.moves, may_draw=random.getstate() != randomness)
             if compile or (compile is None and status is Status.PAUSED):
@@ -139,7 +140,7 @@ class Search:
                 while (status := listing.run()) in (Status.PAUSED, Status.DONE):
                     limits.check("compiled", listing.keys, model.labels.table, listing.edges, listing.depth)
                     limits.check_pace("compiled", listing.keys, listing.explored, listing.edges)
-                    context.report(f"Exploring: {len(listing.keys):,} positions")
+                    context.report(exploring_text(self.model.game, len(listing.keys)))
                     yield Status.PAUSED
                     if status is Status.DONE or limits.is_past_horizon(
                         listing.explored, listing.edges, model.labels.table

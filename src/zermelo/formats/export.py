@@ -18,6 +18,7 @@ from zermelo.formats.trees import Tree
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.text import counted
+from zermelo.rules.titles import has_positions
 from zermelo.simulations.entry import with_draws_as_verbs
 from zermelo.solution.queries import diagram_of, facts_of, request_of, rows_of, verbs_to
 from zermelo.solution.request import Request
@@ -69,7 +70,8 @@ def export(solution: Solution, path: Path, by_position: bool = False) -> str:
     graph = diagram_of(solution).graph
     note = f" {ROUNDED}" if graph.rounded else ""
     how = ", with every player drawing lots as the solution does" if facts_of(solution).is_mixed else ""
-    return f"the graph of {counted(len(graph.keys), 'position')}{how}.{note}"
+    what = counted(len(graph.keys), "position") if has_positions(facts.game) else "the game"
+    return f"the graph of {what}{how}.{note}"
 
 
 def export_rules(
@@ -122,6 +124,8 @@ def _write_table(solution: Solution, path: Path, by_position: bool, report: Repo
         answers = [name for name in (("chance", "value") if facts.is_mixed else _ANSWERS) if name in first]
         every = _counting(chain([first], rows), report, "rows")
         count = write_rows(list(first), every, path, exact=answers if solution.exact else (), answers=answers)
+    if by_position and not has_positions(facts.game):
+        return "the game's value."
     if by_position:
         return f"the values of {counted(count, 'position')}."
     if facts.is_mixed:

@@ -8,13 +8,13 @@ from math import prod
 
 from zermelo.algebra.number_text import exact_text
 from zermelo.algebra.numbers import Number
+from zermelo.display.content.rules import summary_line
 from zermelo.errors import TooLarge
 from zermelo.formats.readers.source import distinct, plain
 from zermelo.formats.trees import InformationSet, Node, Tree
 from zermelo.graph.graph import CHANCE
 from zermelo.model.shared_settings import shared_title
 from zermelo.rules.lotteries import MAX_WAYS
-from zermelo.rules.titles import summary_line
 
 Plan = dict[int, int]  # a pure strategy: the move at each information set that it does not itself rule out
 

@@ -13,9 +13,9 @@ def picture(games: int, margin: int) -> str:
 def chess_match(
     t: Turn, games: int = 12, margin: int = 0, *, win: float = 0.20, draw: float = 0.65, lose: float = 0.15
 ) -> Ending:
-    """The better player wins, draws or loses each game with these chances, and needs more points than the other.
+    """The better player wins, draws or loses each game by chance, and needs more points than the other.
 
-    You are the better player.
+    You are the better player. You win a game with chance {win}, draw with {draw} and lose with {lose}.
     """
     if games <= 0:
         return t.win() if margin > 0 else t.lose() if margin < 0 else t.draw()

@@ -16,7 +16,8 @@ def picture(bar: Bar, *, start: tuple[Bar]) -> Board:
     """The squares that are left, with an X on the poisoned one."""
     rows = [("#" * length).ljust(max(*bar, *start[0]), ".") for length in bar]
     moves = {(row, at): bitten(bar, row, at) for row in range(len(bar)) for at in range(bar[row])}
-    return Board(["X" + rows[0][1:], *rows[1:]], moves)
+    name = f"a {'-'.join(str(length) for length in bar if length)} bar"
+    return Board(["X" + rows[0][1:], *rows[1:]], moves, name=name)
 
 
 @impartial(start=lambda rows, columns: {"bar": (columns,) * rows}, show=picture)

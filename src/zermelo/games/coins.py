@@ -11,6 +11,4 @@ def picture(pile: int, *, take: tuple[int, ...]) -> Board:
 
 
 coins = subtraction((1, 2, 3), field="pile", name="coins", show=picture)(pile=25)
-coins.__doc__ = (
-    "Take one of the listed numbers of coins. A player who cannot take a listed number cannot move, and loses."
-)
+coins.__doc__ = "Take turns to take {take:or} coins. A player who cannot do that loses."

@@ -39,7 +39,10 @@ def picture(mine: int, filled: int, *, width: int, height: int) -> Board:
 
 @game(players=2, start=empty_board, show=picture)
 def connect_four(t: Turn, mine: int, filled: int, *, width: int = 4, height: int = 4) -> Ending:
-    """Take turns to drop a disc into a column. Four in a line wins."""
+    """Take turns to drop a disc into a column. Four in a line wins.
+
+    The board has {width} columns and {height} rows.
+    """
     if filled.bit_count() == width * height:
         return t.draw()
     column = t.choose([column for column in range(width) if not filled & square(column, height - 1, height)])

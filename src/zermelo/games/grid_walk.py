@@ -6,7 +6,7 @@ from zermelo import Board, Ending, Turn, game
 def picture(x: int, y: int, *, size: int) -> Board | str:
     """The walker, with north at the top."""
     if size > 21:
-        return f"x={x}, y={y}"
+        return f"row {size - y}, column {x + 1}"
     return Board([["o" if (at, row) == (x, y) else "." for at in range(size)] for row in reversed(range(size))])
 
 

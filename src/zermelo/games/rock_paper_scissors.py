@@ -7,9 +7,10 @@ BEATS = {"rock": ("scissors",), "paper": ("rock", "well"), "scissors": ("paper",
 
 @game(players=2)
 def rock_paper_scissors(t: Turn, *, well: bool = False) -> Ending:
-    """Both show a hand at once, and go again on a tie. A well swallows rock and scissors, and paper covers it.
+    """Both show a hand at once, and go again on a tie.
 
-    Rock beats scissors, scissors beat paper, and paper beats rock. The well is in play only if its setting is True.
+    Rock beats scissors, scissors beat paper, and paper beats rock. Some play with a fourth hand, the well: it swallows
+    rock and scissors, and paper covers it.
     """
     hands = list(BEATS)[: 4 if well else 3]
     my_hand, their_hand = t.simultaneous(hands, hands)

@@ -23,7 +23,7 @@ def board_with(piece: str) -> Callable[..., Board | str]:
 
 @impartial(show=board_with("R"))
 def rook(up: int = 7, left: int = 7) -> Iterator[Square]:
-    """Slide the rook any distance up or to the left. Whoever reaches the corner wins."""
+    """Slide the rook any distance up or to the left. Whoever reaches the starred corner wins."""
     for rest in range(up):
         yield rest, left
     for rest in range(left):
@@ -32,7 +32,7 @@ def rook(up: int = 7, left: int = 7) -> Iterator[Square]:
 
 @impartial(show=board_with("Q"))
 def queen(up: int = 7, left: int = 6) -> Iterator[Square]:
-    """Slide the queen any distance up, to the left or diagonally between. Whoever reaches the corner wins."""
+    """Slide the queen any distance up, to the left or diagonally between. Whoever reaches the starred corner wins."""
     for distance in range(1, min(up, left) + 1):
         yield up - distance, left - distance
     for rest in range(up):

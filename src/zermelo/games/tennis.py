@@ -33,7 +33,7 @@ def set_call(won: int, lost: int, mine: int, theirs: int) -> str:
 
 @game(show=call)
 def tennis_game(t: Turn, mine: int = 0, theirs: int = 0, *, p: float = 0.55) -> Ending:
-    """One game: the first to four points who leads by two. You win each point with chance p."""
+    """One game: the first to four points who leads by two. You win each point with chance {p}."""
     mine, theirs = after_point(t, mine, theirs, p, 4)
     if is_over(mine, theirs, 4):
         return t.win() if mine > theirs else t.lose()
@@ -42,7 +42,10 @@ def tennis_game(t: Turn, mine: int = 0, theirs: int = 0, *, p: float = 0.55) -> 
 
 @game(show=set_call)
 def tennis_set(t: Turn, won: int = 0, lost: int = 0, mine: int = 0, theirs: int = 0, *, p: float = 0.55) -> Ending:
-    """One set: the first to six games who leads by two, with a tiebreak to seven points at 6-6."""
+    """One set: the first to six games who leads by two, with a tiebreak to seven points at 6-6.
+
+    You win each point with chance {p}.
+    """
     needed = 7 if won == lost == 6 else 4
     mine, theirs = after_point(t, mine, theirs, p, needed)
     if not is_over(mine, theirs, needed):

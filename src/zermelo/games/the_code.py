@@ -47,6 +47,7 @@ def survives_set(t: Turn, level: int, p: Skill) -> bool:
         while pair < 3 and t.choose(("accept", "reject"), seeing=opened(pair)) == "reject":
             pair += 1
     t.say(pairs(tuple("right" if each == right_pair else "wrong" for each in (1, 2, 3)), level))
+    t.say(f"The set is turned face up: pair {right_pair} is the right one, and you have pair {pair}.")
     return pair == right_pair
 
 
@@ -54,7 +55,7 @@ def survives_set(t: Turn, level: int, p: Skill) -> bool:
 def code_set(t: Turn, *, level: int = 1, p: Skill = 0.7) -> Ending:
     """One set of The Code: find the one right pair of three.
 
-    Each pair is a question with an answer. With chance p you know whether an opened pair is right or wrong.
+    Each pair is a question with an answer. With chance {p} you know whether an opened pair is right or wrong.
     """
     return t.win() if survives_set(t, level, p) else t.lose()
 
@@ -63,12 +64,13 @@ def code_set(t: Turn, *, level: int = 1, p: Skill = 0.7) -> Ending:
 def the_code(t: Turn, found: int = 0, guesses: int = 0, *, p: Skill = 0.7) -> Ending:
     """Each set survived buys a guess at a code of three digits out of ten. Each digit found raises the level.
 
-    To survive a set, pick the one right pair of three questions with answers. With chance p you know whether an opened
-    pair is right or wrong. The guesses at the code are made for you.
+    To survive a set, pick the one right pair of three questions with answers. With chance {p} you know whether an
+    opened pair is right or wrong. The guesses at the code are made for you.
     """
     level = found + 1
     t.count("sets")
     t.count(f"level{level}")
+    t.say(f"Set {guesses + 1} begins, at level {level}.")
     if not survives_set(t, level, p):
         return t.lose(final=(found, guesses))
     guess = t.chance({"hit": 3 - found, "miss": 7 - (guesses - found)})

@@ -8,7 +8,7 @@ LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4
 
 
 def picture(board: Squares) -> Board:
-    """Three rows, whose squares are numbered from 0."""
+    """Three rows. To the rules, the squares are 0 to 8, row by row."""
     return Board([board[row : row + 3] for row in (0, 3, 6)], {divmod(square, 3): square for square in range(9)})
 
 

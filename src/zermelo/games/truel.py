@@ -2,28 +2,35 @@
 
 from zermelo import Board, Ending, Turn, game
 
+PLAYERS = ("first player", "second player", "third player")
+
 
 def picture(shooter: int, alive: tuple[int, ...]) -> Board:
     """Who is still standing."""
-    row = [f"player {player}" if player in alive else "out" for player in range(3)]
-    return Board([row], {(0, player): player for player in range(3)})
+    row = [PLAYERS[player] if player in alive else "out" for player in range(3)]
+    out = " and ".join(f"the {PLAYERS[player]}" for player in range(3) if player not in alive)
+    standing = f"a duel without {out}" if out else "a full field"
+    return Board([row], {(0, player): player for player in range(3)}, name=standing)
 
 
-@game(players=3, show=picture)
+def target_name(target: int | str) -> str:
+    """Whom or what a shot is aimed at."""
+    return f"the {PLAYERS[target] if isinstance(target, int) else target}"
+
+
+@game(players=3, show=picture, name_move=target_name)
 def truel(
     t: Turn, shooter: int = 0, alive: tuple[int, ...] = (0, 1, 2), *, aims: tuple[float, ...] = (1 / 3, 2 / 3, 1)
 ) -> Ending:
     """Shoot in turn, weakest first, until one is left. Only the weakest may fire in the air.
 
-    The aims are the chances that players 0, 1 and 2 hit.
+    The first, second and third players hit with the chances {aims}.
     """
     rivals = [player for player in alive if player != shooter]
     target = t.choose([*rivals, "air"] if shooter == 0 else rivals, by=shooter)
     hit = target != "air" and t.flip(aims[shooter])
-    t.say(
-        f"Player {shooter} "
-        + ("fires in the air." if target == "air" else f"{'hits' if hit else 'misses'} player {target}.")
-    )
+    if target != "air":
+        t.say(f"A hit: {target_name(target)} is out." if hit else "A miss.")
     if hit:
         alive = tuple(player for player in alive if player != target)
     if len(alive) == 1:

@@ -14,7 +14,7 @@ from zermelo.rules.titles import title_of
 def unused_settings(game: Game) -> set[str]:
     """The parameters that the game's functions take, but never read."""
     game, taken, read = game._written or game, set[str](), set[str]()
-    for function in (*game._functions(), game.show, game.stage, game._start, game._players):
+    for function in (*game._functions(), game.show, game.name_move, game.stage, game._start, game._players):
         if code := getattr(inspect.unwrap(function), "__code__", None) if callable(function) else None:
             if code.co_flags & inspect.CO_VARKEYWORDS:
                 return set()

@@ -13,10 +13,16 @@ class Board:
 
     moves: the option that a click on a square makes, by `(row, column)`. One that is not on offer is passed over.
     caption: a line of text under the board.
+    name: the position in a few words, for sentences that have no room for the board.
     """
 
     def __init__(
-        self, rows: Iterable[Iterable[Any]], moves: Mapping[Square, Any] | None = None, *, caption: str = ""
+        self,
+        rows: Iterable[Iterable[Any]],
+        moves: Mapping[Square, Any] | None = None,
+        *,
+        caption: str = "",
+        name: str = "",
     ) -> None:
         try:
             lines = rows.splitlines() if isinstance(rows, str) else rows
@@ -26,7 +32,7 @@ class Board:
             raise RulesError(
                 'A Board takes a list of rows and a dict of moves, as in Board(["X.", ".O"], moves={(0, 1): "left"}).'
             ) from None
-        self.caption = str(caption)
+        self.caption, self.name = str(caption), str(name)
         for square in self.moves:
             match square:
                 case (int(row), int(column)) if 0 <= row < len(self.rows) and 0 <= column < len(self.rows[row]):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, overload
 
 from zermelo.errors import RulesError, unknown
-from zermelo.rules.game import Game, Rules
+from zermelo.rules.game import Game, MoveNamer, Rules, brief
 from zermelo.rules.impartial import Impartial
 
 
@@ -22,6 +22,7 @@ def game(
     show: Callable[..., Any] | None = ...,
     hidden: str | Iterable[str] | None = ...,
     stage: Callable[..., Any] | None = ...,
+    name_move: MoveNamer | None = ...,
 ) -> Callable[[Rules], Game]: ...
 def game(
     rules: Rules | None = None,
@@ -35,6 +36,7 @@ def game(
     show: Callable[..., Any] | None = None,
     hidden: str | Iterable[str] | None = None,
     stage: Callable[..., Any] | None = None,
+    name_move: MoveNamer | None = None,
 ) -> Game | Callable[[Rules], Game]:
     """Declare a function that plays one step as a game."""
     if minimize is not None:
@@ -52,10 +54,28 @@ def game(
             declared.hidden = _hidden_fields(declared, hidden)
         if not (stage is None or callable(stage)):
             raise RulesError(f"{declared.source}: stage= takes a function of the position's fields, not {stage!r}.")
-        declared.stage = stage
+        declared.stage, declared.name_move = stage, _checked_namer(declared, name_move)
         return declared
 
     return declare if rules is None else declare(rules)
+
+
+def _checked_namer(declared: Game, name_move: MoveNamer | None) -> MoveNamer | None:
+    """`name_move`, if it takes the move and then only parameters and fields that every player sees."""
+    if name_move is None:
+        return None
+    if not inspect.isfunction(name_move) or not name_move.__code__.co_argcount:
+        raise RulesError(
+            f"{declared.source}: name_move= takes a function of the move, as in "
+            f'name_move=lambda lane: f"lane {{lane + 1}}", not {brief(name_move)}.'
+        )
+    for argument in list(inspect.signature(name_move).parameters.values())[1:]:
+        if argument.name in (declared.hidden or ()):
+            raise RulesError(f"{declared.source}: name_move= cannot read {argument.name!r}, which is hidden.")
+        if argument.name not in declared._defaults and argument.default is argument.empty:
+            cause = unknown("setting", argument.name, declared._defaults)
+            raise RulesError(f"{declared.source}: in name_move=: {cause}")
+    return name_move
 
 
 def _hidden_fields(declared: Game, hidden: Any) -> tuple[str, ...]:
@@ -77,6 +97,7 @@ def impartial(
     canonical: Callable[..., Any] | None = ...,
     show: Callable[..., Any] | None = ...,
     misere: bool = ...,
+    name_move: MoveNamer | None = ...,
 ) -> Callable[[Rules], Impartial]: ...
 def impartial(
     rules: Rules | None = None,
@@ -86,12 +107,15 @@ def impartial(
     canonical: Callable[..., Any] | None = None,
     show: Callable[..., Any] | None = None,
     misere: bool = False,
+    name_move: MoveNamer | None = None,
 ) -> Impartial | Callable[[Rules], Impartial]:
     """Declare a generator of the positions one move away as a game. With `misere`, whoever cannot move wins."""
     if rules is not None and not inspect.isfunction(inspect.unwrap(rules)):
         raise RulesError("Put @impartial above a function, and name its arguments, as in @impartial(misere=True).")
 
     def declare(rules: Rules) -> Impartial:
-        return Impartial(rules, misere=misere, start=start, canonical=canonical, show=show)
+        declared = Impartial(rules, misere=misere, start=start, canonical=canonical, show=show)
+        declared.name_move = _checked_namer(declared, name_move)
+        return declared
 
     return declare if rules is None else declare(rules)

@@ -14,6 +14,7 @@ from zermelo.support.pickling import HoldsCode
 
 Position = tuple[Any, ...]
 Rules = Callable[..., Any]
+MoveNamer = Callable[..., str | None]
 
 _UNSET = inspect.Parameter.empty
 
@@ -30,6 +31,7 @@ class Game(HoldsCode):
     _is_rounded = False  # whether some number in its file may be a rounded one, so that no answer is exact
     hidden: tuple[str, ...] | None = None  # the fields that nobody sees, if the rules say
     stage: Callable[..., Any] | None = None  # of a position: a number that never falls
+    name_move: MoveNamer | None = None  # of a move: what a player calls it
     _symmetry_sample = 0  # at how many positions `canonical` was tested for a solution, if not at all of them
     _player_names: tuple[str, ...] = ()  # if the game has its own
 
@@ -187,6 +189,23 @@ class Game(HoldsCode):
             for at, each in enumerate(arguments)
             if each.kind == each.KEYWORD_ONLY or (each.name == "player" and at >= len(self.fields))
         ]
+
+    def _move_called(self, position: Position, move: Any) -> str:
+        """What `name_move` calls a move, or "". It also gets what it names of the fields and parameters."""
+        if self.name_move is None:
+            return ""
+        offered = dict(zip(self.fields, position, strict=True)) | self.parameters
+        try:
+            name = self.name_move(move, **{name: offered[name] for name in self._namer_names if name in offered})
+        except Exception as error:
+            where = f"{brief(move)} at {self.describe(position)}"
+            raise RulesError(f"{self.source}: name_move= failed for the move {where}: {error!r}") from error
+        return "" if name is None else " ".join(str(name).split())
+
+    @cached_property
+    def _namer_names(self) -> list[str]:
+        """The arguments of `name_move` that follow the move."""
+        return list(inspect.signature(self.name_move).parameters)[1:] if self.name_move else []
 
     def _all_set(self, values: dict[str, Any]) -> dict[str, Any]:
         for name, value in values.items():

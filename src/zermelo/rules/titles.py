@@ -13,12 +13,18 @@ def held_fixed(game: Game, varied: Collection[str] = ()) -> dict[str, object]:
     return {name: values[name] for name in shown if name not in varied}
 
 
+def has_positions(game: Game) -> bool:
+    """Whether a game has what its author would call positions. A simulation or a game of one call has no fields."""
+    real = getattr(game, "real", game)
+    return bool(real.fields) or real.is_from_file
+
+
+def exploring_text(game: Game, count: int) -> str:
+    """The report of progress once a search has found so many positions, or states of the rules' variables."""
+    return f"Exploring: {count:,} {'positions' if has_positions(game) else 'states'}"
+
+
 def title_of(game: Game, varied: Collection[str] = ()) -> str:
     """A game's name with its fixed settings, as in `pig (goal=50)`."""
     details = [settings_text(held_fixed(game, varied)), "misère" * getattr(game, "is_misere", False)]
     return f"{game.name} ({', '.join(filter(None, details))})" if any(details) else game.name
-
-
-def summary_line(game: Game) -> str:
-    """The first paragraph of a game's docstring, on one line."""
-    return " ".join((game.__doc__ or "").strip().split("\n\n")[0].split())

@@ -22,6 +22,7 @@ from zermelo.model.compiled.chunks import ChunkMoves, Expanded, Expander
 from zermelo.model.obstacles import CannotStage
 from zermelo.rules.game import Game
 from zermelo.rules.stage import falling_stage, stage_of
+from zermelo.rules.titles import exploring_text
 from zermelo.stages.frontier import Frontier
 from zermelo.stages.move_cache import MoveCache
 from zermelo.stages.table import MAX_POSITIONS, Numbers, PositionTable, bits_in
@@ -182,7 +183,7 @@ class LayerSearch:
             )
         values = (16 if self.branching & 1 else 8) * len(table)
         self.limits.check_room(table, values + self._most_held, advice)
-        report(f"Exploring: {len(table):,} positions so far")
+        report(f"{exploring_text(self.game, len(table))} so far")
 
 
 def by_stage(expander: Expander, chunk: Expanded) -> list[tuple[int, float, Array]]:

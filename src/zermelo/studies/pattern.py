@@ -53,9 +53,13 @@ class Pattern:
         return self.start + len(self.values) - 1
 
     def __str__(self) -> str:
+        return self._sentence(in_words=False)
+
+    def _sentence(self, in_words: bool) -> str:
+        """`in_words` says "1 more than a multiple of 4" in place of "4x + 1"."""
         checked = f"{self._name} from {self.start:,} to {self.upto:,}"
         if self.period is not None:
-            claim = self._who_loses() if self._is_outcome else self._repeats()
+            claim = self._who_loses(in_words) if self._is_outcome else self._repeats()
             text = f"{claim} ({'proved' if self.proved else f'a conjecture, checked for {checked}'})."
         elif self._is_outcome and (losing := self._losing(self.start, self.upto + 1)):
             text = f"No period shows for {checked}. There the player to move loses when {self._name} is {_or(losing)}."
@@ -74,7 +78,7 @@ class Pattern:
     def _losing(self, low: int, high: int) -> list[int]:
         return [low + at for at, value in enumerate(self.values[low - self.start : high - self.start]) if not value]
 
-    def _who_loses(self) -> str:
+    def _who_loses(self, in_words: bool) -> str:
         assert self.period is not None and self.preperiod is not None
         name, period, first = self._name, self.period, self.preperiod
         remainders = {each % period for each in self._losing(first, first + period)}
@@ -86,7 +90,8 @@ class Pattern:
         if period == 1:
             return f"The player to move {f'loses unless {name} is {_or(but)}' if but else 'always loses'}"
         terms = [f"{period}x + {each}" if each else f"{period}x" for each in sorted(remainders)]
-        rule = f"The player to move loses exactly when {name} is {_or(terms)}"
+        kinds = _as_multiples(period, remainders) if in_words else _or(terms)
+        rule = f"The player to move loses exactly when {name} is {kinds}"
         return rule + (f", but not {_or(but)}" if but else "") + (f", or is {_or(also)}" if also else "")
 
     def _repeats(self) -> str:
@@ -99,6 +104,11 @@ class Pattern:
         if self.period == 1:
             return f"{subject} is always {cycle} {since}"
         return f"{subject} repeats with period {self.period} {since}: {cycle}"
+
+
+def _as_multiples(period: int, remainders: set[int]) -> str:
+    multiple, extras = f"a multiple of {period}", sorted(remainders - {0})
+    return ", or ".join([multiple] * (0 in remainders) + ([f"{_or(extras)} more than {multiple}"] if extras else []))
 
 
 def _or(items: Sequence[Any]) -> str:
@@ -189,6 +199,11 @@ def _conjectured(game: Game, name: str, of: str, start: int, upto: int) -> Patte
     is_outcome = is_outcome and all({win, lose} == {0, 1} for win, lose in zip(values, columns["lose"], strict=True))
     found = apparent(_numbered(values))
     return Pattern(*_placed(found, start), False, name, of, start, values, is_outcome)
+
+
+def sentence_for_players(found: Pattern | LosingPositions) -> str:
+    """A pattern's sentence, with remainders told in words."""
+    return found._sentence(in_words=True) if isinstance(found, Pattern) else str(found)
 
 
 def pattern_among(name: str, start: int, wins: list[int]) -> Pattern:

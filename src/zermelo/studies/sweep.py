@@ -40,6 +40,7 @@ class Sweep(dict[str, list[Any]]):
     _settings: tuple[str, ...] = ()
     _game = ""
     _title = ""  # with the settings that were held fixed
+    _titles: Mapping[str, str] = {}  # what some columns measure, for a picture's axes
     _marks: str | None = None  # the name of that last column
     _bound = 0.0  # the loosest that arithmetic on floats came to
 

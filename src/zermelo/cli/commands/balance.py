@@ -6,10 +6,9 @@ import typer
 from typer import Option
 
 import zermelo
-from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.options import Json, Named, Solving, shared_options
 from zermelo.cli.output import say, say_json
-from zermelo.support.files import PICTURES, output_path
+from zermelo.cli.pictures import Title, picture_path, save_picture
 
 
 def register(app: typer.Typer) -> None:
@@ -21,6 +20,7 @@ def register(app: typer.Typer) -> None:
         named: Named,
         solving: Solving,
         plot: Annotated[str | None, Option(metavar="FILE", help="Draw every seat's share as .png or .svg.")] = None,
+        title: Title = None,
         as_json: Json = False,
     ) -> None:
         """Sum up a game for its designer.
@@ -30,17 +30,14 @@ def register(app: typer.Typer) -> None:
         from zermelo.display.text.balance import balance_json, balance_text
 
         game, over = named.swept()
-        if plot is not None:
-            output_path(plot, PICTURES)
+        path = picture_path(plot, title)
         summary = zermelo.balance(game, over, **solving.keywords())
         if as_json:
             say_json({"game": game.name} | balance_json(summary))
         else:
             say(balance_text(summary))
-        if plot is not None:
-            from zermelo import plots
+        if path:
             from zermelo.display.charts.balance import balance_figure
 
             figure = balance_figure(summary)
-            with tidy_interrupt():
-                plots.save(figure, plot)
+            save_picture(figure, path, title)

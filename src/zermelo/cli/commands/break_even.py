@@ -4,10 +4,11 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from zermelo.cli.interrupts import tidy_interrupt
+import zermelo
 from zermelo.cli.numbers import parse_number
 from zermelo.cli.options import Json, Named, Solving, shared_options
 from zermelo.cli.output import say, say_json
+from zermelo.cli.pictures import Title, picture_path, save_picture
 from zermelo.cli.settings import parse_joined_settings
 from zermelo.display.text.json import number_json
 from zermelo.display.text.layout import columns
@@ -15,7 +16,6 @@ from zermelo.errors import SettingError
 from zermelo.rules.game import Game
 from zermelo.rules.text import settings_text
 from zermelo.rules.titles import title_of
-from zermelo.support.files import PICTURES, output_path
 
 _CHANCES = ("win", "draw", "lose", "endless")
 _SIDES = {1: "first", 0: "equal", -1: "second", None: None}
@@ -49,6 +49,7 @@ def register(app: typer.Typer) -> None:
             str, typer.Option(metavar="NAME", help="What to compare: value, a result, a tally or arithmetic.")
         ] = "value",
         plot: Annotated[str | None, typer.Option(metavar="FILE", help="Draw both sides, to a .png or .svg.")] = None,
+        title: Title = None,
         as_json: Json = False,
     ) -> None:
         """Find where two answers are equal as a symbol varies.
@@ -58,13 +59,13 @@ def register(app: typer.Typer) -> None:
         from zermelo.algebra.symbols import number_of, space_of, symbols_in
         from zermelo.studies.break_even import compared
 
-        path = output_path(plot, PICTURES) if plot else None
+        path = picture_path(plot, title)
         game = named.game()
         sides = [_side(game, first), _side(game, second)]
         symbols = space_of(symbols_in([side.game.settings for side in sides if side.game])).symbols
         if len(symbols) != 1:
             raise SettingError(f"Make exactly one parameter of {game.name} a symbol, as in p=?, not {len(symbols)}.")
-        answers = _answers(sides, ask, solving)
+        answers, solution = _answers(sides, ask, solving)
         parts = compared(answers[0], answers[1], symbols[0])
         points = [number_of(part.low) for part in parts if part.sign == 0]
         wanted = _wanted(game, ask, solving)
@@ -74,11 +75,13 @@ def register(app: typer.Typer) -> None:
             say(_report(game, str(symbols[0]), ask, sides, answers, parts, wanted))
         if path:
             from zermelo import plots
+            from zermelo.display.content.measures import value_title
 
             curves = {side.label: answer for side, answer in zip(sides, answers, strict=True)}
-            figure = plots.formulas(curves, points=points, ylabel=ask, title=title_of(game))
-            with tidy_interrupt():
-                plots.save(figure, path)
+            figure = plots.formulas(
+                curves, points=points, ylabel=value_title(solution) if ask == "value" else ask, title=title_of(game)
+            )
+            save_picture(figure, path, title)
 
 
 def _side(game: Game, text: str | None) -> Side:
@@ -90,8 +93,8 @@ def _side(game: Game, text: str | None) -> Side:
     return Side(settings_text(settings), game(**settings))
 
 
-def _answers(sides: list[Side], ask: str, solving: Solving) -> list[Any]:
-    """Each side's answer. Sides that differ only in their start share one solve."""
+def _answers(sides: list[Side], ask: str, solving: Solving) -> tuple[list[Any], "zermelo.Solution"]:
+    """Each side's answer, and the last solution. Sides that differ only in their start share one solve."""
     from zermelo.studies.questions import worked_out
 
     answers, earlier = [], None
@@ -107,7 +110,7 @@ def _answers(sides: list[Side], ask: str, solving: Solving) -> list[Any]:
             raise SettingError(f"{title_of(game)} has only a bounded answer here. Add --exact.")
         earlier = game, solution
         answers.append(getattr(solution, ask) if ask in ("value", *_CHANCES) else worked_out(solution, ask))
-    return answers
+    return answers, solution
 
 
 def _wanted(game: Game, ask: str, solving: Solving) -> int:

@@ -5,8 +5,8 @@ import typer
 from zermelo.cli.loading import catalogue
 from zermelo.cli.options import Json
 from zermelo.cli.output import say, say_json
+from zermelo.display.content.rules import summary_line
 from zermelo.display.text.layout import columns
-from zermelo.rules.titles import summary_line
 
 
 def register(app: typer.Typer) -> None:

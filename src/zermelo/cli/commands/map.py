@@ -6,11 +6,10 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.options import Named, SolvingOne, shared_options
 from zermelo.cli.output import say
+from zermelo.cli.pictures import Title, picture_path, save_picture
 from zermelo.errors import SettingError
-from zermelo.support.files import PICTURES, output_path
 
 
 def register(app: typer.Typer) -> None:
@@ -25,6 +24,7 @@ def register(app: typer.Typer) -> None:
             str, Option(metavar="WHAT", help="What each cell shows: value, move, grundy or a tally.")
         ] = "value",
         plot: Annotated[str | None, Option(metavar="FILE", help="Draw it as .png or .svg, and not as text.")] = None,
+        title: Title = None,
     ) -> None:
         """Draw the values or best moves over two fields.
 
@@ -41,7 +41,7 @@ def register(app: typer.Typer) -> None:
             )
         game = dataclasses.replace(named, words=[word for word in words if "=" in word]).game()
         x, y = axes_of(game, *[*fields, None, None][:2])
-        path = None if plot is None else output_path(plot, PICTURES)
+        path = picture_path(plot, title)
         solution = solving.solve(game)
         if path is None:
             say(draw_positions(solution, x, y, of=of))
@@ -49,6 +49,5 @@ def register(app: typer.Typer) -> None:
         from zermelo import plots
 
         figure = plots.positions(solution, x, y, of=of)
-        with tidy_interrupt():
-            plots.save(figure, path)
+        save_picture(figure, path, title)
         say(f"Wrote {path}.")

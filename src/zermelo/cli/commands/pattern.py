@@ -2,7 +2,7 @@
 
 import dataclasses
 import textwrap
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
@@ -11,11 +11,15 @@ import zermelo
 from zermelo.cli.numbers import parse_count
 from zermelo.cli.options import Json, Named, shared_options
 from zermelo.cli.output import say, say_json
+from zermelo.cli.pictures import Title, picture_path, save_picture
 from zermelo.display.text.json import jsonable
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
 from zermelo.rules.text import value_text
 from zermelo.rules.titles import title_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _MOST_LISTED = 200
 _MOST_PLOTTED = 2_000
@@ -36,6 +40,7 @@ def register(app: typer.Typer) -> None:
         plot: Annotated[
             str | None, Option(metavar="FILE", help="Draw the answers or the two-field map as .png or .svg.")
         ] = None,
+        title: Title = None,
         as_json: Json = False,
     ) -> None:
         """Find the rule for who wins, and prove it if possible.
@@ -43,21 +48,19 @@ def register(app: typer.Typer) -> None:
         Name the setting to count through as a bare word: `zermelo pattern rook up left=3`.
         """
         from zermelo.studies.losing import LosingPositions
-        from zermelo.support.files import PICTURES, output_path
 
         words = named.words or []
         names = [word for word in words if word.isidentifier()]
         if len(names) > 1:
             raise SettingError(f"Name one setting to count through, not {' and '.join(names)}.")
         game = dataclasses.replace(named, words=[word for word in words if word not in names]).game()
-        if plot is not None:
-            output_path(plot, PICTURES)
+        path = picture_path(plot, title)
         last = None if upto is None else parse_count(upto, "--upto")
         first = parse_count(start, "--start")
         found = zermelo.pattern(game, names[0] if names else None, of=of, upto=last, start=first)
         has_two_fields = isinstance(found, LosingPositions)
-        if plot is not None:
-            _draw(plot, game, found, has_two_fields)
+        if path:
+            save_picture(_figure(game, found, has_two_fields), path, title)
         if as_json:
             facts = _positions_json(found) if has_two_fields else _sequence_json(found)
             say_json({"game": game.name, **facts, "proved": found.proved, "sentence": str(found)})
@@ -93,9 +96,8 @@ def _positions_text(game: Game, found: Any) -> str:
     return "\n\n".join(blocks)
 
 
-def _draw(file: str, game: Game, found: Any, has_two_fields: bool) -> None:
+def _figure(game: Game, found: Any, has_two_fields: bool) -> "Figure":
     from zermelo import plots
-    from zermelo.cli.interrupts import tidy_interrupt
 
     if has_two_fields:
         figure = plots.positions(zermelo.solve(game), title=title_of(game))
@@ -105,6 +107,9 @@ def _draw(file: str, game: Game, found: Any, has_two_fields: bool) -> None:
         columns = {found._name: list(range(found.start, found.start + len(values))), found._of: values}
         figure = plots.sweep(columns, title=title_of(game))
         axes = figure.axes[0]
+        if found._is_outcome:
+            axes.set_ylabel("the player to move")
+            axes.set_yticks([0, 1], ["loses", "wins"])
         for line in axes.lines:
             line.set(linewidth=0.4, marker="o", markersize=4 if len(values) <= 200 else 1.5)
         if found.period:
@@ -113,5 +118,4 @@ def _draw(file: str, game: Game, found: Any, has_two_fields: bool) -> None:
             axes.set_xlabel(
                 f"{found._name} (the first period is shaded; {'proved' if found.proved else 'a conjecture'})"
             )
-    with tidy_interrupt():
-        plots.save(figure, file)
+    return figure

@@ -9,10 +9,10 @@ from typer import Option
 from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.options import Named, SolvingOne, shared_options
 from zermelo.cli.output import say
+from zermelo.display.content.words import ORDINALS, capital, name_text
 from zermelo.errors import SettingError
-from zermelo.rules.titles import title_of
 
-_SEATS = {"first": "0", "second": "1", "third": "2"}
+_SEATS = {word: str(player) for player, word in enumerate(ORDINALS)}
 
 
 def register(app: typer.Typer) -> None:
@@ -24,14 +24,15 @@ def register(app: typer.Typer) -> None:
         named: Named,
         solving: SolvingOne,
         seat: Annotated[
-            str, Option("--seat", metavar="N", help="Which player you are, counted from 0; or first or second.")
+            str, Option("--seat", metavar="N", help="Which player you are, counted from 0; or first, second, ...")
         ] = "0",
         seed: Annotated[int | None, Option(metavar="N", help="Get the same dice each time.")] = None,
     ) -> None:
         """Play against best play, with hints and undo."""
         from zermelo.cli.terminal_game import TerminalGame
         from zermelo.display.content.measures import check_is_numeric
-        from zermelo.display.content.rules import rule_paragraphs
+        from zermelo.display.content.players import player_name
+        from zermelo.display.content.rules import rule_paragraphs, settings_sentence
 
         game = named.game()
         check_is_numeric(game, "Play")
@@ -39,10 +40,10 @@ def register(app: typer.Typer) -> None:
         if you in (solving.strategies() or ()):
             raise SettingError(f"Player {you} is given a strategy, so that seat is taken. Choose another with --seat.")
         solution = solving.solve(game)
-        who = f"You are the {('first', 'second')[you]} player. " if game.players == 2 else f"You are player {you}. "
+        who = f"You are {player_name(you, game)}. "
         lines = [
-            title_of(game),
-            *(fill(text, 79) for text in rule_paragraphs(game)),
+            capital(name_text(game.name)),
+            *(fill(text, 79) for text in [*rule_paragraphs(game), settings_sentence(game)]),
             who * (game.players > 1) + "Type hint, undo, quit or help.",
         ]
         say("\n".join(filter(None, lines)))

@@ -1,7 +1,7 @@
 """`zermelo solve`."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
@@ -12,12 +12,16 @@ from zermelo.algebra.numbers import holds_symbol
 from zermelo.cli.numbers import parse_number
 from zermelo.cli.options import Json, Named, SolvingOne, shared_options
 from zermelo.cli.output import say, say_json
+from zermelo.cli.pictures import Title, picture_path, save_picture
 from zermelo.cli.values import split_items
 from zermelo.display.text.json import number_json
 from zermelo.errors import SettingError
 from zermelo.rules.game import Game
 from zermelo.rules.text import value_text
 from zermelo.rules.titles import title_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(eq=False, repr=False)
@@ -75,6 +79,7 @@ def register(app: typer.Typer) -> None:
             str | None,
             Option(metavar="FILE", help="Draw the distribution, the formula or a two-field map as .png or .svg."),
         ] = None,
+        title: Title = None,
         as_json: Json = False,
     ) -> None:
         """Find the chances, the averages and the best move."""
@@ -82,18 +87,19 @@ def register(app: typer.Typer) -> None:
         from zermelo.display.content.summary import summarise
 
         game = named.game()
-        if plot is not None:
-            _check_plot(plot, game, asked)
+        if path := picture_path(plot, title):
+            _check_plot(game, asked)
         solution = solving.solve(game)
         events: tuple[Any, ...] = ()
+        labels: tuple[str, ...] = ()
         checked = solution.verify() if verify else None
         if after:
             from zermelo.cli.typed_moves import follow
 
-            solution, events = follow(solution, after)
+            solution, events, labels = follow(solution, after)
         chances, distribution = asked.chances(solution), asked.distribution(solution)
-        if plot is not None:
-            _draw(plot, solution, game, distribution)
+        if path:
+            save_picture(_figure(solution, game, distribution), path, title)
         if as_json:
             from zermelo.display.text.summary_json import summary_json
 
@@ -110,7 +116,7 @@ def register(app: typer.Typer) -> None:
             say(as_read + "\n")
         extras = [_chances_text(chances, asked.given)] if chances else []
         extras += [] if distribution is None else [_distribution_text(distribution)]
-        say(summary_text(summary, events, "\n\n".join(extras)))
+        say(summary_text(summary, labels, "\n\n".join(extras)))
         if checked:
             is_partial = checked._sampled or facts_of(solution).is_endless
             say(checked._sentence if is_partial else "Verified against the rules by an independent check.")
@@ -118,10 +124,7 @@ def register(app: typer.Typer) -> None:
                 say(checked._caveat)
 
 
-def _check_plot(file: str, game: Game, asked: Asked) -> None:
-    from zermelo.support.files import PICTURES, output_path
-
-    output_path(file, PICTURES)
+def _check_plot(game: Game, asked: Asked) -> None:
     if asked.names is None and not holds_symbol(game.settings) and len(game.fields) != 2:
         raise SettingError(
             "--plot draws a distribution (--distribution NAME), a formula (p=?) or a game with two fields. "
@@ -129,10 +132,9 @@ def _check_plot(file: str, game: Game, asked: Asked) -> None:
         )
 
 
-def _draw(file: str, solution: "zermelo.Solution", game: Game, distribution: Any) -> None:
+def _figure(solution: "zermelo.Solution", game: Game, distribution: Any) -> "Figure":
     from zermelo import plots
-    from zermelo.cli.interrupts import tidy_interrupt
-    from zermelo.display.content.measures import has_no_stake, main_tally, measure_of
+    from zermelo.display.content.measures import has_no_stake, main_tally, value_title
 
     title = title_of(game)
     if distribution is not None:
@@ -140,11 +142,10 @@ def _draw(file: str, solution: "zermelo.Solution", game: Game, distribution: Any
     elif holds_symbol(game.settings):
         name = main_tally(solution) if has_no_stake(solution) else None
         formula = solution.expected(name) if name else solution.value
-        figure = plots.formulas(formula, ylabel=f"average {name}" if name else measure_of(solution).title, title=title)
+        figure = plots.formulas(formula, ylabel=f"average {name}" if name else value_title(solution), title=title)
     else:
         figure = plots.positions(solution, title=title)
-    with tidy_interrupt():
-        plots.save(figure, file)
+    return figure
 
 
 def _chances_text(chances: dict[str, Any], given: str | None) -> str:

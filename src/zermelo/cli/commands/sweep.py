@@ -12,6 +12,7 @@ from zermelo.algebra.number_text import number_text
 from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.options import Json, Named, Solving, shared_options
 from zermelo.cli.output import say, say_json
+from zermelo.cli.pictures import Title, picture_path, save_picture
 from zermelo.cli.values import split_items
 from zermelo.cli.workers import Workers
 from zermelo.display.text.json import number_json
@@ -20,10 +21,11 @@ from zermelo.errors import SettingError
 from zermelo.rules.game import Game
 from zermelo.rules.text import value_text
 from zermelo.rules.titles import held_fixed
-from zermelo.support.files import PICTURES, TABLES, output_path
+from zermelo.support.files import TABLES, output_path
 
 # The members whose values are moves, counts and flags, which are shown as they are and not as answers.
 _PLAIN = ("best", "move", "remoteness", "grundy", "positions", "engine", "exact", "error_bound", "ties_matter")
+_VALUE_TITLE = "title of the value"  # a column that is asked for only to name an axis
 
 
 def register(app: typer.Typer) -> None:
@@ -43,6 +45,7 @@ def register(app: typer.Typer) -> None:
         ] = None,
         out: Annotated[str | None, Option(metavar="FILE", help="Write the table as .csv or .json.")] = None,
         plot: Annotated[str | None, Option(metavar="FILE", help="Draw the table as .png or .svg.")] = None,
+        title: Title = None,
         as_json: Json = False,
     ) -> None:
         """Tabulate answers over ranges of settings.
@@ -57,12 +60,19 @@ def register(app: typer.Typer) -> None:
                 "Give some setting several values, such as cups=1..10, p=0..1/0.05 or goal=10,20,50. "
                 f"{game.name} has: {', '.join(game._defaults) or 'no settings'}."
             )
-        for file, kinds in ((out, TABLES), (plot, PICTURES)):
-            if file is not None:
-                output_path(file, kinds)
+        if out is not None:
+            output_path(out, TABLES)
+        path = picture_path(plot, title)
         names = [name for text in ask or ["value"] for name in split_items(text)]
         with workers.executor() as executor:
-            table = zermelo.sweep(game, names, over, executor=executor, **solving.keywords())
+            questions: dict[str, Any] = {name: name for name in names}
+            if path and "value" in names:
+                from zermelo.display.content.measures import value_title
+
+                questions[_VALUE_TITLE] = value_title
+            table = zermelo.sweep(game, questions, over, executor=executor, **solving.keywords())
+            # Rows may differ, as when only some can be drawn. The longest title is the most general.
+            titles = {"value": max(filter(None, table.pop(_VALUE_TITLE, ())), key=len, default="value")}
             if (
                 not ask
                 and all(value in (0, None) for value in table["value"])
@@ -79,7 +89,16 @@ def register(app: typer.Typer) -> None:
             say_json({"game": game.name, "over": table._settings, "fixed": held_fixed(game, over), "rows": rows})
         else:
             say(*_lines(table, plain), *[f"For {table._title}."] * (table._title != game.name))
-        _save(table, out, plot)
+        if out is not None:
+            from zermelo.formats.sheets import write_columns
+
+            with tidy_interrupt():
+                write_columns(table, out)
+        if path:
+            from zermelo import plots
+
+            table._titles = titles
+            save_picture(plots.sweep(table), path, title)
 
 
 def _lines(table: Any, plain: dict[str, bool]) -> list[str]:
@@ -112,20 +131,6 @@ def _in_place_of_value(game: Game, over: dict[str, list[Any]], table: Any, solvi
     solution = solving.solve(game_at(game, {name: table[own][last] for name, own in zip(over, table, strict=False)}))
     *own, steps = facts_of(solution).tallies
     return (own or [steps]) if has_no_stake(solution) else []
-
-
-def _save(table: Any, out: str | None, plot: str | None) -> None:
-    if out is not None:
-        from zermelo.formats.sheets import write_columns
-
-        with tidy_interrupt():
-            write_columns(table, out)
-    if plot is not None:
-        from zermelo import plots
-
-        figure = plots.sweep(table)
-        with tidy_interrupt():
-            plots.save(figure, plot)
 
 
 def _text(cell: Any, is_plain: bool) -> str:

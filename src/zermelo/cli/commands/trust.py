@@ -8,11 +8,12 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from zermelo.algebra.number_text import decimal_text, is_formula, short_text
+from zermelo.algebra.number_text import decimal_text, fraction_text, is_formula
 from zermelo.cli.loading import load_module, split_spec
 from zermelo.cli.numbers import parse_number
 from zermelo.cli.options import Json, shared_options
 from zermelo.cli.output import say, say_json
+from zermelo.cli.pictures import Title, picture_path, save_picture
 from zermelo.cli.values import parse_value
 from zermelo.display.text.json import number_json
 from zermelo.display.text.layout import columns
@@ -93,18 +94,18 @@ def evolve(
     replace: Annotated[int, Option(metavar="N", help="How many of the lowest give way to the highest.")] = 5,
     seed: Annotated[int, Option(metavar="N", help="The seed for drawing lots between tied players.")] = 0,
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the population, as .png or .svg.")] = None,
+    title: Title = None,
     as_json: Json = False,
 ) -> None:
     """Let the best scorers replace the worst."""
     from zermelo import trust
-    from zermelo.support.files import PICTURES, output_path
 
-    plot, settings = plot and output_path(plot, PICTURES), terms.read() | {"replace": replace, "seed": seed}
+    path, settings = picture_path(plot, title), terms.read() | {"replace": replace, "seed": seed}
     history = trust.evolve(_population(words), generations=generations, **settings)
-    if plot:
+    if path:
         from zermelo import plots
 
-        plots.save(plots.populations(history.table(), title=str(history)), plot)
+        save_picture(plots.populations(history.table(), title=str(history)), path, title)
     if as_json:
         scores = [{name: number_json(score) for name, score in each.items()} for each in history.scores]
         answers = {"winner": history.winner, "populations": history.populations, "scores": scores}
@@ -124,9 +125,9 @@ def _score_table(scores: Iterable[tuple[str, Any]]) -> str:
 
     rows = []
     for name, score in scores:
-        near, exact = (answer_text(score), "") if is_formula(score) else (decimal_text(score), short_text(score))
+        near, exact = (answer_text(score), "") if is_formula(score) else (decimal_text(score), fraction_text(score))
         rows.append((name, near, "" if exact == near else exact))
-    return columns(rows)
+    return columns(rows, ("character", "average score", "exactly" * any(exact for *_, exact in rows)))
 
 
 def _population(words: list[str]) -> dict[Any, Any]:

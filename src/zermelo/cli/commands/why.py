@@ -6,11 +6,10 @@ import typer
 from typer import Option
 
 from zermelo.cli.commands.pirates import named_division
-from zermelo.cli.interrupts import tidy_interrupt
 from zermelo.cli.options import Named, SolvingOne, shared_options
 from zermelo.cli.output import say
+from zermelo.cli.pictures import Title, picture_path, save_picture
 from zermelo.errors import SettingError, Unsupported
-from zermelo.support.files import PICTURES, output_path
 
 _NO_PICTURE = (
     "--plot shades a small pile or board: a game of two players in turn, with no chance, whose position is one or two "
@@ -33,13 +32,14 @@ def register(app: typer.Typer) -> None:
         plot: Annotated[
             str | None, Option(metavar="FILE", help="Shade a pile or board in the order of discovery: .png or .svg.")
         ] = None,
+        title: Title = None,
     ) -> None:
         """Show the reasoning that leads to the answer."""
         from zermelo.display.content.why.pirates import reasoning_of_division
         from zermelo.display.content.why.reasoning import reasoning_of
         from zermelo.studies.reasons.gathering import AMPLE, BRIEF
 
-        path, room = None if plot is None else output_path(plot, PICTURES), AMPLE if everything else BRIEF
+        path, room = picture_path(plot, title), AMPLE if everything else BRIEF
         if (division := named_division(named, solving)) is not None:
             if after:
                 raise SettingError("The pirates take no --after. For a later proposer, give a smaller crew: crew=4.")
@@ -49,15 +49,13 @@ def register(app: typer.Typer) -> None:
             if after:
                 from zermelo.cli.typed_moves import follow
 
-                solution = follow(solution, after)[0]
+                solution = follow(solution, after).solution
             reasoning = reasoning_of(solution, room)
         if path is not None:
             if reasoning._shading is None:
                 raise Unsupported(_NO_PICTURE)
-            from zermelo import plots
             from zermelo.display.charts.discovery import paint_discovery
 
             figure = paint_discovery(reasoning._shading, reasoning._title, with_caption=True)
-            with tidy_interrupt():
-                plots.save(figure, path)
+            save_picture(figure, path, title)
         say(reasoning)

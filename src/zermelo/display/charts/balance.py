@@ -7,6 +7,7 @@ from matplotlib.ticker import PercentFormatter
 from zermelo.display.charts.figures import COLOURS, INK, add_legend, line_style, literal, name_ticks, new_figure
 from zermelo.display.charts.plots import places_along
 from zermelo.display.content.histogram import as_float
+from zermelo.display.content.words import ordinal
 from zermelo.display.text.balance import amount_text
 from zermelo.rules.text import settings_text, value_text
 from zermelo.studies.balance import SHARE, Balance
@@ -31,7 +32,7 @@ def _bars(axes: Axes, summary: Balance) -> None:
     bars = axes.bar(seats, heights, color=colours, width=0.6)
     labels = [amount_text(standing, share) for share in summary.shares]
     axes.bar_label(bars, labels, padding=3, bbox={"facecolor": "white", "edgecolor": "none", "pad": 1})
-    name_ticks(axes.xaxis, [f"player {seat}" for seat in seats])
+    name_ticks(axes.xaxis, [f"{ordinal(seat)} player" for seat in seats])
     axes.grid(visible=False, axis="x")
     axes.margins(y=0.1)
     if standing.fair is not None:
@@ -55,6 +56,10 @@ def _curves(axes: Axes, summary: Balance) -> None:
         lines += axes.plot([place for place, _ in drawn], fair, **_FAIR)  # type: ignore[arg-type]
     fairest = places[[settings for settings, _ in rows].index(summary.fairest)]
     lines.append(axes.axvline(fairest, color="#d9d9d9", linewidth=9, zorder=0.6))
-    names = [*(f"player {seat}" for seat in range(seats)), "fair", f"fairest: {settings_text(summary.fairest)}"]
+    names = [
+        *(f"{ordinal(seat)} player" for seat in range(seats)),
+        "fair",
+        f"fairest: {settings_text(summary.fairest)}",
+    ]
     add_legend(axes, lines, names)
     axes.set_xlabel(literal(", ".join(summary.fairest)))

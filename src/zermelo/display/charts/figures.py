@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Sequence
 from io import BytesIO
+from textwrap import wrap
 from typing import IO, Any
 
 from matplotlib import rc_context
@@ -48,8 +49,14 @@ def new_figure(title: str | None, heights: Sequence[float] = (4.2,)) -> tuple[Fi
         axes.grid(color="#e4e4e4", linewidth=0.8)
         axes.set_axisbelow(True)
     if title:
-        figure.suptitle(literal(title), fontsize=12 if len(title) < 68 else 9)
+        set_title(figure, title)
     return figure, panels
+
+
+def set_title(figure: Figure, title: str) -> None:
+    """Give a figure a title, in place of any that it has. A long one is smaller, and takes up to three lines."""
+    lines = wrap(title, _LONGEST_LABEL, max_lines=3, placeholder=" ...")
+    figure.suptitle("\n".join(map(literal, lines)), fontsize=12 if len(title) < 68 else 9)
 
 
 def line_style(number: int, points: int) -> dict[str, Any]:

@@ -28,12 +28,13 @@ from zermelo.display.charts.figures import (
 from zermelo.display.charts.shading import paint
 from zermelo.display.content.grid import Grid, grid_of
 from zermelo.display.content.histogram import Histogram, as_float, histogram_of
+from zermelo.display.content.words import ordinal
 from zermelo.errors import SettingError, Unsupported, ZermeloError, unknown
 from zermelo.rules.text import value_text
 from zermelo.solution.solution import Solution
 from zermelo.support.files import PICTURES, PathLike, output_path, writing
 
-_CHANCES = ("win", "draw", "lose", "endless")
+_CHANCES = {"win": "chance to win", "draw": "chance of a draw", "lose": "chance to lose", "endless": "chance of no end"}
 _MOST_BARS = 60
 
 
@@ -58,7 +59,7 @@ def sweep(
 
     Formulas are drawn against their symbol, with a curve for each row.
     """
-    title = title or getattr(columns, "_title", None)
+    title, titles = title or getattr(columns, "_title", None), _CHANCES | getattr(columns, "_titles", {})
     settings = [over] if isinstance(over, str) else list(over or getattr(columns, "_settings", list(columns)[:1]))
     for name in settings:
         if name not in columns:
@@ -66,7 +67,7 @@ def sweep(
     unasked = {*settings, *getattr(columns, "_settings", ())}
     asked = {name: cells for name, cells in columns.items() if name not in unasked}
     if formulas := {name: cells for name, cells in asked.items() if any(map(is_formula, cells))}:
-        return _of_formulas(formulas, {name: columns[name] for name in columns if name in unasked}, title)
+        return _of_formulas(formulas, {name: columns[name] for name in columns if name in unasked}, title, titles)
     answers = _numeric_columns(asked)
     if not answers:
         raise Unsupported("This sweep has no column of numbers to draw.")
@@ -89,13 +90,18 @@ def sweep(
         _curves(axes, drawn, ", ".join(others) or None, has_legend=axes is panels[0] or not others)
         infinite = any(math.isinf(number) for name in names for number in answers[name])
         is_conjectured = any(holds_conjecture(list(asked.get(name, asked.get("payoffs", ())))) for name in names)
-        label = "chance" if len(names) > 1 else f"chance: {names[0]}" if names[0] in _CHANCES else names[0]
+        label = "chance" if len(names) > 1 else titles.get(names[0], names[0])
         axes.set_ylabel(literal(label + " (gaps are infinite)" * infinite + MARK * is_conjectured))
     panels[-1].set_xlabel(literal(x))
     return figure
 
 
-def _of_formulas(answers: Mapping[str, Sequence[Any]], settings: Mapping[str, Sequence[Any]], title: Any) -> Figure:
+def _of_formulas(
+    answers: Mapping[str, Sequence[Any]],
+    settings: Mapping[str, Sequence[Any]],
+    title: str | None,
+    titles: Mapping[str, str],
+) -> Figure:
     """A panel for each column of formulas in one symbol, with a curve for each row that has an answer."""
     from zermelo.display.charts.sampling import drawn_range, places_between, sampled
 
@@ -113,7 +119,7 @@ def _of_formulas(answers: Mapping[str, Sequence[Any]], settings: Mapping[str, Se
             if cell is not None
         }
         _curves(axes, drawn, ", ".join(settings), has_legend=axes is panels[0], least=1)
-        axes.set_ylabel(literal(f"chance: {name}" if name in _CHANCES else name))
+        axes.set_ylabel(literal(titles.get(name, name)))
     panels[-1].set_xlabel(literal(str(symbol)))
     return figure
 
@@ -255,7 +261,9 @@ def _numeric_columns(columns: Mapping[str, Sequence[Any]]) -> dict[str, list[flo
     by_seat: dict[str, Sequence[Any]] = {}
     for name, cells in columns.items():
         if name == "payoffs" and len(lengths := {len(cell) for cell in cells if cell is not None}) == 1:
-            by_seat |= {f"payoff of seat {seat}": [cell and cell[seat] for cell in cells] for seat in range(*lengths)}
+            by_seat |= {
+                f"{ordinal(seat)} player's payoff": [cell and cell[seat] for cell in cells] for seat in range(*lengths)
+            }
         else:
             by_seat[name] = cells
     return {

@@ -63,15 +63,14 @@ class Hints:
         if worth.is_best:
             return ""
         measure, top = self.measure, self.worths[best.number].value
+        made, better = self.point.spoken(way), self.point.spoken(best)
         if measure.kind == "verdict":
-            return f"{way.label} {self._verdict(way)}, but {best.label} {self._verdict(best)}"
+            return f"{made} {self._verdict(way)}, but {better} {self._verdict(best)}"
         if self.point.facts.is_average and measure.amount(worth.value) == measure.amount(top):
-            return (
-                f"{way.label} gives away a little each time, against {best.label}, though once leaves the mean as it is"
-            )
+            return f"{made} gives away a little each time, against {better}, though once leaves the mean as it is"
         return (
-            f"{way.label} cost {measure.amount(worth.cost)} ({measure.title}: {measure.amount(worth.value)}, "
-            f"against {measure.amount(top)} for {best.label})"
+            f"{made} cost {measure.amount(worth.cost)} ({measure.title}: {measure.amount(worth.value)}, "
+            f"against {measure.amount(top)} for {better})"
         )
 
     def _verdict(self, way: Way) -> str:

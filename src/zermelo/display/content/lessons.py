@@ -14,7 +14,7 @@ from zermelo.rules.impartial import GameSum, Impartial
 from zermelo.rules.pieces import Sum, pieces_of
 from zermelo.solution.queries import facts_of
 from zermelo.solution.solution import Solution
-from zermelo.studies.pattern import pattern
+from zermelo.studies.pattern import pattern, sentence_for_players
 from zermelo.studies.quotient import quotient
 
 _MOST_EDGES = 50_000
@@ -71,7 +71,9 @@ def _pattern(solution: Solution, lesson: Lesson) -> None:
         return
     found = pattern(game)
     if getattr(found, "period", None) or getattr(found, "rule", None):
-        lesson.paragraphs.append(f"{found} Leave the other player such a position whenever you can.")
+        lesson.paragraphs.append(
+            f"{sentence_for_players(found)} Leave the other player such a position whenever you can."
+        )
 
 
 def _sums(solution: Solution, lesson: Lesson) -> None:

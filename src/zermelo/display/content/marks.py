@@ -2,8 +2,9 @@
 
 from collections import Counter
 
+from zermelo.display.content.boards import as_board, marked
 from zermelo.display.content.points import Point
-from zermelo.display.content.scenes import Scene, Scenery, as_board
+from zermelo.display.content.scenes import Scene, Scenery
 from zermelo.errors import RulesError
 from zermelo.rules.game import Game, Position
 
@@ -44,5 +45,4 @@ def drift(game: Game, one: Position, other: Position) -> tuple[int, int]:
 
 def _squares(scene: Scene) -> dict[tuple[int, int], str]:
     board = as_board(scene.drawings[0]) if len(scene.drawings) == 1 else None
-    rows = board.rows if board else ()
-    return {(row, at): mark for row, marks in enumerate(rows) for at, mark in enumerate(marks) if mark.strip(".")}
+    return marked(board) if board else {}

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from zermelo.algebra.conjecture import MARK, Conjecture
 from zermelo.algebra.number_text import decimal_text, percent_text, short_text
 from zermelo.algebra.numbers import holds_symbol
+from zermelo.display.content.players import player_name
 from zermelo.errors import Unsupported
 from zermelo.rules.game import Game
 from zermelo.rules.text import counted
@@ -80,7 +81,15 @@ class Measure(NamedTuple):
     def title(self) -> str:
         """What the numbers are, for a heading."""
         titles = {"chance": f"chance to {self.name}", "average": f"average {self.name}"}
-        return titles.get(self.kind, "value (win 1, draw 1/2, loss 0)")
+        return titles.get(self.kind, "result (win 1, draw 1/2, loss 0)")
+
+
+def value_title(solution: Solution) -> str:
+    """What `solution.value` measures, and for whom, as the name of an axis."""
+    facts, title = facts_of(solution), measure_of(solution).title
+    is_own = facts.game.players > 1 and facts.objective.name == "payoff"
+    whose = f"{player_name(facts.player, facts.game).removeprefix('the ')}'s " * is_own
+    return f"{whose}{title}{' a step' * facts.is_average}"
 
 
 def verdict_at(solution: Solution) -> str:

@@ -1,14 +1,18 @@
 """What to play how often in each situation of a game with secrets, in the rules' own names."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 from zermelo.algebra.number_text import is_formula, percent_text, short_text
 from zermelo.algebra.numbers import holds_symbol
+from zermelo.display.content.boards import board_name
+from zermelo.display.content.moves import wording_of
+from zermelo.display.content.words import fields_text
 from zermelo.rules.game import Game
 from zermelo.rules.secrets import public_fields, public_part
-from zermelo.rules.text import settings_text, value_text
+from zermelo.rules.text import value_text
 from zermelo.solution.knowledge import Sight
 from zermelo.solution.queries import facts_of, in_play
 from zermelo.solution.solution import Solution
@@ -33,7 +37,7 @@ def advice_for(solution: Solution) -> tuple[list[Advice], bool]:
     if not start.is_known or holds_symbol(game.settings):
         return [], True
     rows: list[Advice] = []
-    ahead = in_play(solution).decisions_ahead()
+    ahead, wording = in_play(solution).decisions_ahead(), wording_of(game)
     for decision in islice(ahead, _MOST_SEARCHED):
         if not decision.has_choice:
             continue
@@ -41,17 +45,19 @@ def advice_for(solution: Solution) -> tuple[list[Advice], bool]:
             return sorted(rows, key=lambda row: row.player), False
         fields = public_part(game, decision.position)
         is_start = fields == public_part(game, start.position) and decision.on_turn == start.player
-        told, where = _told(game, decision.sights), [f"at {_fields(game, fields)}"] * (bool(fields) and not is_start)
+        place = board_name(game, decision.position, decision.on_turn) or _fields(game, fields)
+        told, where = _told(game, decision.sights), [f"at {place}"] * (bool(fields) and not is_start)
         situation = ", ".join(told + where if game.hidden else where + told)
-        rows.append(Advice(decision.chooser, situation or "at the start", mix_text(decision.mix)))
+        play = mix_text(decision.mix, partial(wording.offer, decision.position))
+        rows.append(Advice(decision.chooser, situation or "at the start", play))
     return sorted(rows, key=lambda row: row.player), next(ahead, None) is None
 
 
-def mix_text(mix: Mapping[Any, Any]) -> str:
+def mix_text(mix: Mapping[Any, Any], label: Callable[[Any], str] = value_text) -> str:
     """`fold`, or `check (2/3) or bet (1/3)`."""
     if len(mix) == 1:
-        return value_text(next(iter(mix)))
-    first, *rest = [f"{value_text(move)} ({share_text(chance)})" for move, chance in mix.items()]
+        return label(next(iter(mix)))
+    first, *rest = [f"{label(move)} ({share_text(chance)})" for move, chance in mix.items()]
     more = [f"{len(mix) - _MOST_OPTIONS:,} others"] if len(mix) > _MOST_OPTIONS else []
     return " or ".join([first, *rest[: _MOST_OPTIONS - 1], *more])
 
@@ -63,7 +69,7 @@ def share_text(chance: Any) -> str:
 
 
 def _fields(game: Game, fields: tuple[Any, ...]) -> str:
-    return settings_text(dict(zip(public_fields(game), fields, strict=True)))
+    return fields_text(dict(zip(public_fields(game), fields, strict=True)))
 
 
 def _told(game: Game, sights: list[Sight]) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from zermelo.display.content.moves import wording_of
 from zermelo.display.content.naming import Naming, naming_at, owned, source_at
+from zermelo.display.content.words import plain_text
 from zermelo.errors import RulesError
 from zermelo.graph.graph import CHANCE
 from zermelo.model import Model, model_of
@@ -18,7 +19,6 @@ from zermelo.rules.board import Board
 from zermelo.rules.faces import Roll
 from zermelo.rules.following import Follower, Guide
 from zermelo.rules.game import Game, Position, brief
-from zermelo.rules.text import value_text
 from zermelo.rules.turn import EVERYTHING, Ending, Turn
 from zermelo.support.notes import is_users
 
@@ -212,15 +212,6 @@ def name_of(event: Heard | None) -> str:
     names = event.naming.names[event.seat : event.seat + 1] if event.verb == "simultaneous" else event.naming.names
     words = owned(names[0])[1] if len(names) == 1 else ""
     return words if len(words) > 1 and words not in ("move", "choice", "option", "action", "pick") else ""
-
-
-def plain_text(value: Any) -> str:
-    """A value without Python's brackets and capitals: `yes`, `1, 3`, `none`."""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if type(value) in (tuple, list, set, frozenset):
-        return value_text(value)[1:-1] or "none"
-    return "none" if value is None or value == "" else value_text(value)
 
 
 def _faces(event: Heard, value: Any) -> tuple[int, ...]:

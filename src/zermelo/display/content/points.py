@@ -8,9 +8,11 @@ from functools import cached_property, reduce
 from operator import and_
 from typing import Any, NamedTuple
 
+from zermelo.display.content.moves import bare_text
 from zermelo.display.content.naming import owned
-from zermelo.display.content.narration import Given, Line, Narrator, Telling, name_of, plain_text
+from zermelo.display.content.narration import Given, Line, Narrator, Telling, name_of
 from zermelo.display.content.scenes import Scene, Scenery, Tile
+from zermelo.display.content.words import plain_text
 from zermelo.graph.effects import Effect, effect_of
 from zermelo.graph.graph import CHANCE
 from zermelo.model.tree import Event, Leaf, Tree, is_point
@@ -96,7 +98,8 @@ class Point:
         for number, option in enumerate(point.options):
             chance = None if point.chances is None else point.chances[number]
             if chance != 0:
-                way = Way(number, option, self.wording.offer(self.position, option), chance)
+                label = bare_text(option) if point.seat == CHANCE else self.wording.offer(self.position, option)
+                way = Way(number, option, label, chance)
                 ways.setdefault(repr(option) if chance is None else number, way)
         return list(ways.values())
 
@@ -183,8 +186,13 @@ class Point:
 
     @property
     def name(self) -> str:
-        """What the rules call this choice, if anything."""
-        return name_of(self.telling.next)
+        """What the rules call this choice, if anything. Moves with names of their own need no such word."""
+        event = self.telling.next
+        return self.wording.noun(self.position, event.options, name_of(event)) if name_of(event) and event else ""
+
+    def spoken(self, way: Way) -> str:
+        """A move in a sentence, where a bare number takes the name of the choice: `door 2`."""
+        return f"{self.name} {way.label}".strip() if way.label.lstrip("-").isdecimal() else way.label
 
     @property
     def verb(self) -> str:

@@ -7,17 +7,16 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from zermelo.display.content.boards import UNSEEN, board_in_field
 from zermelo.display.content.naming import owned
-from zermelo.display.content.narration import Telling, plain_text
+from zermelo.display.content.narration import Telling
+from zermelo.display.content.words import fields_text, name_text, plain_text
 from zermelo.errors import RulesError
 from zermelo.model.reading.verb_calls import syntax_of
 from zermelo.rules.board import Board
 from zermelo.rules.game import Game, Position
 from zermelo.rules.impartial import GameSum, Impartial
 from zermelo.rules.pieces import Sum
-
-UNSEEN = "?"
-_LARGEST_GRID = 20
 
 
 class Tile(NamedTuple):
@@ -35,6 +34,7 @@ class Scene(NamedTuple):
     drawings: tuple[Board | str, ...] = ()
     moves: Mapping[tuple[int, int, int], Any] = {}
     is_stale: bool = False  # whether the game is over, but this is how it stood before the last step
+    are_parts: bool = False  # whether each drawing is one part of a sum of games
 
     def with_board(self, board: Board | None) -> "Scene":
         """This scene, with a board that the rules passed to `t.say` in place of its drawings."""
@@ -62,6 +62,8 @@ class Scenery:
             except RulesError:
                 if not hidden and not known:
                     raise
+        if game.show is None and (found := board_in_field(game, tuple([values[name] for name in game.fields]))):
+            return Scene(self.tiles({name: values[name] for name in values if name != found[0]}, player), (found[1],))
         if drawing is None:
             return Scene(self.tiles(values, player))
         tiles = self.tiles(
@@ -85,7 +87,7 @@ class Scenery:
         tiles = []
         for name, value in values.items():
             is_dealt = self.game.players == 2 and name not in self.game.fields
-            seat, words = self._owners.get(name) or (owned(name) if is_dealt else (None, name.replace("_", " ")))
+            seat, words = self._owners.get(name) or (owned(name) if is_dealt else (None, name_text(name)))
             tiles.append(Tile(None if seat is None else (player + seat) % self.game.players, words, _tile_text(value)))
         return tuple(tiles)
 
@@ -107,16 +109,6 @@ class Scenery:
         return owners
 
 
-def as_board(drawing: Board | str) -> Board | None:
-    """A drawing as squares, if it is a `Board` or text that is plainly a grid of marks."""
-    if isinstance(drawing, Board):
-        return drawing
-    lines = drawing.strip("\n").splitlines()
-    rows = [line.split() if " " in drawing else list(line) for line in lines]
-    is_grid = 1 < len(rows) <= _LARGEST_GRID and len(set(map(len, rows))) == 1 and 1 < len(rows[0]) <= _LARGEST_GRID
-    return Board(rows) if is_grid and all(len(mark) < 3 and mark not in "|+" for row in rows for mark in row) else None
-
-
 def _moves_on(drawing: Any, number: int) -> dict[tuple[int, int, int], Any]:
     moves = drawing.moves if isinstance(drawing, Board) else {}
     return {(number, row, column): option for (row, column), option in moves.items()}
@@ -135,23 +127,32 @@ def _of_pieces(whole: Impartial, position: Position, player: int) -> Scene:
         pieces = game._pieces(own)
         for at, piece in enumerate(pieces):
             alone = game._position(piece)
-            drawing = game._shown(alone, player) if game.show else _heap(piece) or game.describe(alone)
+            drawing = game._shown(alone, player) if game.show else _unshown(game, alone)
             for square, option in _moves_on(drawing, len(drawings)).items():
                 name = game._joined(pieces[:at] + pieces[at + 1 :], option) if type(own[0]) is Sum else option
                 moves[square] = whole._move_name(part, name)
             drawings.append(drawing if isinstance(drawing, Board) else str(drawing))
-    if len(drawings) == 1 and whole.show is None and not isinstance(whole, GameSum) and type(position[0]) is not Sum:
-        return Scene(tuple([Tile(None, *pair) for pair in zip(whole.fields, map(_tile_text, position), strict=True)]))
-    return Scene((), tuple(drawings), moves)
+    is_one_piece = len(drawings) == 1 and not isinstance(whole, GameSum) and type(position[0]) is not Sum
+    if is_one_piece and whole.show is None and not isinstance(drawings[0], Board):
+        fields = zip(whole.fields, position, strict=True)
+        return Scene(tuple([Tile(None, name_text(name), _tile_text(value)) for name, value in fields]))
+    are_parts = isinstance(whole, GameSum) and Sum not in map(type, position)
+    return Scene((), tuple(drawings), moves, are_parts=are_parts)
 
 
-def _heap(piece: Any) -> str:
-    return str(piece) if type(piece) is int else ""
+def _unshown(game: Impartial, position: Position) -> Board | str:
+    """The drawing of one piece of a game that has no `show`."""
+    if len(position) == 1 and (found := board_in_field(game, position)):
+        return found[1]
+    is_heap = len(position) == 1 and type(position[0]) is int
+    return str(position[0]) if is_heap else fields_text(dict(zip(game.fields, position, strict=True)))
 
 
 def _tile_text(value: Any) -> str:
     if type(value) is int:
         return str(value)
+    if type(value) is tuple and len(value) > 3 and all(type(each) is str and len(each) == 1 for each in value):
+        return " ".join(mark.strip() or "." for mark in value)
     if dataclasses.is_dataclass(value):
         value = {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}
     named = value._asdict() if hasattr(value, "_asdict") else value

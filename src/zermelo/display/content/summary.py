@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from zermelo.algebra.conjecture import holds_conjecture
 from zermelo.algebra.number_text import is_formula
 from zermelo.errors import TooLarge, Unsupported
-from zermelo.rules.game import Game
+from zermelo.rules.game import Game, Position
 from zermelo.rules.impartial import Impartial
 from zermelo.rules.secrets import is_plain
 from zermelo.rules.turn import EVERYTHING
@@ -33,6 +33,7 @@ class NextDecision(NamedTuple):
     """A decision, and the outcomes that lead to it."""
 
     after: tuple[Any, ...]
+    position: Position  # at which the decision's step began
     seeing: Any
     player: int
     moves: dict[Any, Any]
@@ -198,7 +199,8 @@ def _of_impartial(summary: Summary) -> Summary:
     if summary.remoteness is not None:
         summary.expected = {"steps": summary.remoteness}
     if moves:
-        summary.decision = NextDecision((), EVERYTHING, summary.player, moves, solution.best, solution.move)
+        position = facts_of(solution).position
+        summary.decision = NextDecision((), position, EVERYTHING, summary.player, moves, solution.best, solution.move)
     return summary
 
 
@@ -220,6 +222,7 @@ def _first_decision(solution: Solution) -> NextDecision | None:
             mix = here.mix if facts.is_mixed and not is_fixed else {}
             return NextDecision(
                 events,
+                facts.position,
                 EVERYTHING if is_plain(point.seeing) else point.seeing,
                 chooser,
                 here.moves,

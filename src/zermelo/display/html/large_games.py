@@ -129,7 +129,7 @@ class LargeGame:
             chooser,
             len(indices),
             lots=((edges.choice[node] - first, 1),) if chances is None else (),
-            name=name_of(event),
+            name=runner.wording.noun(telling.position, options, name_of(event)),
             verb=event.verb,
             opening=runner.lines(telling, -1, player) if telling.opening and not depth else (),
             starts_step=not depth,
@@ -149,7 +149,9 @@ class LargeGame:
             elif edge > first:  # the graph knows all the rest
                 telling.events[depth].index = index
             clicked = squares.get(key_of(option), ()) if squares else ()
-            key = site, label, leads, repr(option), clicked, *(telling.events[depth].said if telling.events else ())
+            called = "" if chooser is None else runner.wording.name(telling.position, option)
+            said = telling.events[depth].said if telling.events else ()
+            key = site, label, leads, repr(option), called, clicked, *said
             if (head := self._heads.get(key)) is None:
                 head = self._heads[key] = records.way(
                     leads,

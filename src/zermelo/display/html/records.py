@@ -8,9 +8,11 @@ keeps track of, so one record can serve whoever is on turn.
 from collections.abc import Sequence
 from typing import Any
 
+from zermelo.display.content.boards import as_board
 from zermelo.display.content.narration import Line
 from zermelo.display.content.points import News
-from zermelo.display.content.scenes import Scene, as_board
+from zermelo.display.content.scenes import Scene
+from zermelo.display.content.words import name_text
 from zermelo.display.html.packing import Packer
 from zermelo.errors import TooLarge
 from zermelo.graph.effects import Effect
@@ -69,7 +71,7 @@ class Records(Packer):
         """The numbers with which the record of a move or outcome begins."""
         done = None
         if effect is not None:
-            counts = tuple([(name, float(amount)) for name, amount in effect.shown_counts])
+            counts = tuple([(name_text(name), float(amount)) for name, amount in effect.shown_counts])
             done = effect.turn, counts, tuple(map(float, effect.payoffs)), effect.results
         share = "" if chance is None else f"{float(chance):.12g}"
         told = news.lines, news.kept, +news.reveals, +news.is_private

@@ -13,7 +13,7 @@ from zermelo.display.charts.figures import embedded
 from zermelo.display.charts.gallery import pictures_of
 from zermelo.display.content.lessons import Lesson, lesson_of
 from zermelo.display.content.mixes import advice_for
-from zermelo.display.content.rules import MISERE, rule_paragraphs, without_overturned
+from zermelo.display.content.rules import MISERE, rule_paragraphs, settings_sentence, without_overturned
 from zermelo.display.content.summary import summarise
 from zermelo.display.content.why.blocks import Heading, Table
 from zermelo.display.content.why.pirates import reasoning_of_division, rules_of, verdict_of
@@ -26,11 +26,9 @@ from zermelo.display.text.answers import answer_rows, answer_text, move_rows, no
 from zermelo.display.text.excerpt import source_of
 from zermelo.display.text.verdict import player_name, verdict
 from zermelo.errors import SettingError, TooLarge, ZermeloError
-from zermelo.model.shared_settings import withheld_settings
 from zermelo.pirates import Division
 from zermelo.rules.game import brief
 from zermelo.rules.secrets import public_picture
-from zermelo.rules.text import settings_text
 from zermelo.solution.queries import facts_of
 from zermelo.solution.solution import Solution
 from zermelo.studies.reasons.gathering import BRIEF
@@ -60,14 +58,13 @@ def report_page(solution: Solution, source: str) -> tuple[str, str]:
     """The page, and the sentence that says why it cannot be played, if it cannot."""
     facts, summary = facts_of(solution), summarise(solution, in_haste=True)
     game, has_symbol = facts.game, holds_symbol(facts.game.settings)
-    withheld = withheld_settings(game)
     advice, is_all = advice_for(solution)
     pictures = [] if facts.is_endless else pictures_of(solution)
     rendered = partial(
         _template("report.html").render,
         name=_heading(game.name),
         paragraphs=[each for each in rule_paragraphs(game) if each != MISERE],
-        settings=settings_text({name: each for name, each in game.parameters.items() if name not in withheld}),
+        settings=settings_sentence(game),
         start=public_picture(game, facts.position, facts.player),
         misere=MISERE * getattr(game, "is_misere", False),
         source=without_overturned(game, source),
@@ -76,7 +73,7 @@ def report_page(solution: Solution, source: str) -> tuple[str, str]:
         has_rivals=game.players > 1,
         verdict=verdict(summary),
         answers=[(label, *_in_two_parts(answer)) for label, answer in [*answer_rows(summary), *move_rows(summary)]],
-        guarantee=" ".join(notes(summary)),
+        guarantee=" ".join(notes(summary, with_size=False)),
         lesson=Lesson([], []) if has_symbol or facts.is_endless else lesson_of(solution),
         why=_why(solution),
         pictures=[{"svg": embedded(each.figure), "caption": each.caption} for each in pictures],

@@ -1,6 +1,7 @@
 """A summary as labelled answers and notes, which the terminal, the page and a notebook each set out."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from zermelo.algebra.conjecture import MARK, Conjecture, range_text
@@ -12,6 +13,7 @@ from zermelo.display.content.summary import NoAnswer, Summary
 from zermelo.display.text.verdict import seat_name
 from zermelo.rules.game import Game
 from zermelo.rules.text import counted
+from zermelo.rules.titles import has_positions
 from zermelo.solution.queries import facts_of
 
 MOST_MOVES = 12
@@ -54,7 +56,7 @@ def tallies(summary: Summary) -> dict[str, Any]:
 
 def is_one_call(game: Game, positions: int) -> bool:
     """Whether a game has no fields, and so nothing that its author would call a position."""
-    return positions == 1 and not game.fields and not game.is_from_file
+    return positions == 1 and not has_positions(game)
 
 
 def _is_one(mean: Any) -> bool:
@@ -70,7 +72,7 @@ def move_rows(summary: Summary, noun: str = "first move") -> list[tuple[str, str
     if decision is None or decision.after or not decision.best or has_no_stake(summary.solution):
         return []
     if len(decision.mix) > 1:
-        return [(f"{noun}, by lot", mix_text(decision.mix))]
+        return [(f"{noun}, by lot", mix_text(decision.mix, partial(wording_of(game).offer, decision.position)))]
     if len(decision.best) == len(decision.moves) > 1 and not decision.mix:
         measure, value = measure_of(summary.solution), decision.moves[decision.best[0]]
         same = f"each one {measure.text(value)}" if measure.kind == "verdict" else "they are equally good"
@@ -83,9 +85,11 @@ def move_rows(summary: Summary, noun: str = "first move") -> list[tuple[str, str
     return [(noun if decision.is_fixed else f"best {noun}{MARK * decision.is_conjectured}", text)]
 
 
-def notes(summary: Summary) -> Iterator[str]:
-    """What may qualify the answer, and last which kind it is."""
+def notes(summary: Summary, with_size: bool = True) -> Iterator[str]:
+    """What may explain or qualify the answer, and last which kind it is. `with_size` adds how much was solved."""
     solution = summary.solution
+    if summary.grundy is not None:
+        yield "The Grundy value is the size of the Nim heap that plays the same way. At 0, the player to move loses."
     if summary.lacks_moves:
         yield "There are too many moves here to list, so none is named."
     if summary.is_brief:
@@ -99,7 +103,7 @@ def notes(summary: Summary) -> Iterator[str]:
     positions = counted(solution.positions, "position") + " searched" * facts_of(solution).is_searched
     facts = [positions] * (not is_one_call(summary.game, solution.positions))
     facts += ["compiled"] * (solution.engine == "compiled")
-    size = f" ({', '.join(facts)})" if facts else ""
+    size = f" ({', '.join(facts)})" if facts and with_size else ""
     if facts_of(solution).is_endless:
         yield f"The game seems to have no last position, so only its nearest part was explored{size}."
         if summary.is_conjectured:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from zermelo.algebra.number_text import decimal_text, percent_text
+from zermelo.display.content.words import ordinal
 from zermelo.display.text.json import number_json
 from zermelo.display.text.layout import columns
 from zermelo.rules.text import settings_text, value_text
@@ -93,7 +94,7 @@ def _tried(summary: Balance) -> str:
         shares = [amount_text(standing, share) for share in standing.shares] + [""] * (seats - len(standing.shares))
         gap = _short(standing.gap) if standing.measure != SHARE else f"{100 * float(standing.gap):.2f} points"
         lines.append([*cells, *shares, gap, "<- fairest" * (settings == summary.fairest)])
-    header = [*summary.fairest, *(f"player {seat}" for seat in range(seats)), "most off fair"]
+    header = [*summary.fairest, *(f"{ordinal(seat)} player" for seat in range(seats)), "most off fair"]
     verdict = f"The fairest is {settings_text(summary.fairest)}."
     if len(summary._as_fair) + 1 == len(standings) > 1:
         verdict = f"None of these is fairer than another. The first is {settings_text(summary.fairest)}."
@@ -104,7 +105,7 @@ def _tried(summary: Balance) -> str:
 
 def _shares(summary: Balance) -> str:
     standing, unwon = summary._standing, summary._unwon
-    rows = [[f"player {seat}", amount_text(standing, share)] for seat, share in enumerate(summary.shares)]
+    rows = [[f"{ordinal(seat)} player", amount_text(standing, share)] for seat, share in enumerate(summary.shares)]
     heading = "Share of the wins" if standing.measure == SHARE else f"Average {standing.measure}"
     if standing.measure == "payoff" and not any(summary.shares) and standing.fair is None:
         return ""
@@ -144,7 +145,7 @@ def _against_random(summary: Balance) -> str:
         return f"Random play {gets} {texts[0]}{unit}."
     return _wrapped(
         f"Against random play, best play {gets} "
-        + ", ".join(f"{text} as player {seat}" for seat, text in enumerate(texts))
+        + ", ".join(f"{text} as {ordinal(seat)} player" for seat, text in enumerate(texts))
         + "."
     )
 

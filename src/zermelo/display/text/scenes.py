@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from zermelo.display.content.boards import with_axes
 from zermelo.display.content.narration import Line
 from zermelo.display.content.scenes import Scene
+from zermelo.display.content.words import ordinal
 from zermelo.rules.board import Board
 from zermelo.rules.text import side_by_side
 
@@ -25,13 +27,16 @@ def line_text(line: Line, name_of: Names, is_late: bool = False) -> str:
 
 
 def scene_text(scene: Scene, name_of: Names, moves: Sequence[tuple[Any, str]] = ()) -> str:
-    """The tiles on a line, above the drawings. Given options with their labels, a board gets a key to its squares."""
+    """The tiles on a line, above the drawings. Given options with their labels, a board shows what to type."""
     tiles = []
     for owner, name, text in sorted(scene.tiles, key=lambda tile: (tile.owner is None, tile.owner or 0)):
         whose = "" if owner is None else name_of(owner)
         whose = whose if not name or not whose else "your" if whose == "you" else f"{whose}'s"
         tiles.append(f"{f'{whose} {name}'.strip()}: {text}")
-    drawings = list(map(str, scene.drawings))
+    labels = [label for _, label in moves]
+    drawings = [with_axes(drawing, labels) for drawing in scene.drawings]
+    if scene.are_parts:
+        drawings = [f"{ordinal(part)} part\n{drawing}" for part, drawing in enumerate(drawings)]
     if len(drawings) == 1 and isinstance(board := scene.drawings[0], Board) and (key := _key(board, moves)):
         drawings.append(key)
     drawn = side_by_side(drawings) if len(drawings) > 1 else "".join(drawings)

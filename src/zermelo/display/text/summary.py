@@ -1,13 +1,15 @@
 """A summary as the text that `zermelo solve` prints."""
 
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import groupby, islice
 from textwrap import fill, indent
 from typing import Any
 
 from zermelo.algebra.conjecture import MARK
 from zermelo.algebra.number_text import is_formula
 from zermelo.algebra.numbers import holds_symbol
+from zermelo.display.content.boards import board_at, with_axes
 from zermelo.display.content.mixes import advice_for, share_text
 from zermelo.display.content.moves import Wording, wording_of
 from zermelo.display.content.strategy import strategy_line
@@ -15,6 +17,7 @@ from zermelo.display.content.summary import NextDecision, Summary
 from zermelo.display.text.answers import MOST_MOVES, answer_text, is_one_call, notes, outcome_rows, tallies
 from zermelo.display.text.layout import columns
 from zermelo.display.text.verdict import player_name, seat_name, verdict
+from zermelo.rules.game import Position, as_key
 from zermelo.rules.secrets import public_fields, public_picture
 from zermelo.rules.text import counted, side_by_side, value_text
 from zermelo.rules.titles import title_of
@@ -24,8 +27,11 @@ from zermelo.solution.queries import decision_in, facts_of
 _TALLEST_PICTURE = 24
 
 
-def summary_text(summary: Summary, events: tuple[Any, ...] = (), distribution: str = "") -> str:
-    """The game, the verdict, the numbers behind it, the next decision and the kind of answer."""
+def summary_text(summary: Summary, events: tuple[str, ...] = (), distribution: str = "") -> str:
+    """The game, the verdict, the numbers behind it, the next decision and the kind of answer.
+
+    `events` are the words for the outcomes and moves that were played first.
+    """
     paragraphs = [
         _heading(summary, events),
         "\n".join(filter(None, [verdict(summary), _strategy(summary)])),
@@ -37,23 +43,27 @@ def summary_text(summary: Summary, events: tuple[Any, ...] = (), distribution: s
         _mixed_strategy(summary),
     ]
     answers = "\n\n".join(filter(None, paragraphs))
-    is_shortened = " digits]" in answers or " more terms]" in answers
+    is_shortened = " digits)" in answers or " digits]" in answers or " more terms]" in answers
     hints = ["Long answers are shortened here, and whole with --json."] * is_shortened
     if summary.lacks_steps and not is_one_call(summary.game, summary.solution.positions):
         hints.append("The average number of steps takes another solve: --json includes it.")
     return "\n".join([answers, "", *hints, *notes(summary)])
 
 
-def _heading(summary: Summary, events: tuple[Any, ...]) -> str:
+def _heading(summary: Summary, events: tuple[str, ...]) -> str:
     game, facts, wording = summary.game, facts_of(summary.solution), wording_of(summary.game)
-    title = title_of(game) + (f", after {', '.join(map(wording.text, events))}" if events else "")
-    if game.show is None and not wording.are_positions and len(events) == len(facts.events):
+    title = title_of(game) + (f", after {_in_turn(events)}" if events else "")
+    is_drawn = game.show or wording.are_positions or board_at(game, facts.position)
+    if not is_drawn and len(events) == len(facts.events):
         return title
-    lines = (public_picture(game, facts.position) if game.hidden else game.picture(facts.position)).splitlines()
+    picture = public_picture(game, facts.position) if game.hidden else game.picture(facts.position)
+    decision, board = summary.decision, board_at(game, facts.position)
+    names = [wording.name(decision.position, move) for move in islice(decision.moves, MOST_MOVES)] if decision else []
+    lines = (with_axes(board, names) if board else picture).splitlines()
     if len(lines) > _TALLEST_PICTURE:
         lines = [game.describe(facts.position)]
     if facts.events:
-        lines.append(f"and then {_joined(facts.events)}")
+        lines.append(f"and then {_in_turn(events[-len(facts.events) :])}")
     return "\n".join([title, *(f"  {line}".rstrip() for line in lines)])
 
 
@@ -68,8 +78,8 @@ def _one_move(summary: Summary) -> str:
     if not summary.one_move or (decision := decision_in(summary.solution)) is None:
         return ""
     whose = f" for {seat_name(summary, decision.seat)}" * (summary.game.players > 1)
-    move = wording_of(summary.game).offer(facts_of(summary.solution).position, *summary.one_move)
-    return f"A move that achieves this{whose}: {move}"
+    wording, position, (move,) = wording_of(summary.game), facts_of(summary.solution).position, summary.one_move
+    return f"A move that achieves this{whose}: {wording.offer(position, move)}{_how_to_type(wording, position, [move])}"
 
 
 def _means(summary: Summary) -> str:
@@ -88,7 +98,8 @@ def _decision(summary: Summary, decision: NextDecision, which: str) -> str:
     if decision.seeing is not EVERYTHING:
         nothing = "only the position" if public_fields(summary.game) else "nothing"
         when = f", seeing {nothing if decision.seeing is None else value_text(decision.seeing)}"
-    ranked, marked = list(moves), decision.played or decision.best
+    label = partial(_label, wording, decision.position)
+    ranked, marked = list(moves), [*map(as_key, decision.played or decision.best)]
     if not any(map(is_formula, moves.values())):
         ranked.sort(key=moves.__getitem__, reverse=not summary.objective.minimize)
     shown = sorted(ranked, key=lambda move: (move not in decision.mix, move not in marked))[:MOST_MOVES]
@@ -108,19 +119,28 @@ def _decision(summary: Summary, decision: NextDecision, which: str) -> str:
         for move, chance in decision.mix.items():
             marks[move] = "play always" if len(decision.mix) == 1 else f"play {share_text(chance)} of the time"
     rows = [
-        row
-        for move, value in moves.items()
-        if move in shown
-        for row in _rows(value_text(move), value, marks.get(move, ""))
+        row for move, value in moves.items() if move in shown for row in _rows(label(move), value, marks.get(move, ""))
     ]
     unit = _unit(summary, decision.objective, bool(decision.after) and decision.seeing is EVERYTHING)
     heading = f"{which} decision{f' of {chooser}' if players > 1 else ''}{when} ({unit}):"
     rest = f"\n  and {len(moves) - len(shown):,} more" if len(moves) > len(shown) else ""
-    ranges = "".join(f"\n  Best for {where}: {_joined(best)}" for where, best in decision.best_by_range)
+    ranges = "".join(f"\n  Best for {where}: {_in_turn([*map(label, best)])}" for where, best in decision.best_by_range)
     if are_formulas:
-        chances = [(value_text(move), chance) for move, chance in decision.mix.items()]
+        chances = [(label(move), chance) for move, chance in decision.mix.items()]
         ranges = f"\n\nHow often to play each:\n{answers_text(chances)}"
-    return f"{heading}\n{columns(rows, indent=2)}{rest}{ranges}"
+    typing = _how_to_type(wording, decision.position, shown)
+    return f"{heading}\n{columns(rows, indent=2)}{rest}{typing}{ranges}"
+
+
+def _label(wording: Wording, position: Position, move: Any) -> str:
+    return wording.name(position, move) or value_text(move)
+
+
+def _how_to_type(wording: Wording, position: Position, moves: Sequence[Any]) -> str:
+    """Where moves are shown by their names, a line that tells a name from the value which a program sees."""
+    pairs = [(wording.name(position, move), value_text(move)) for move in moves]
+    name, value = next((pair for pair in pairs if pair[0] not in ("", pair[1])), ("", ""))
+    return f'\n  For --after, type a name such as "{name}", or its value in the rules: {value}' if name else ""
 
 
 def _mixed_strategy(summary: Summary) -> str:
@@ -154,12 +174,17 @@ def _impartial_moves(wording: Wording, decision: NextDecision, chooser: str) -> 
         return f"Each of the {counted(len(decision.moves), 'move')} loses." if len(decision.moves) > 1 else ""
     good = sorted(decision.best, key=lambda move: move != decision.move)
     kind = "winning move" if top == 1 else "move that avoids losing"
-    drawings = [wording.drawing(move) for move in good[:MOST_MOVES]]
-    texts = [side_by_side(drawings)] if all(drawings) else [wording.text(move) for move in good[:MOST_MOVES]]
+    shown = good[:MOST_MOVES]
+    names, drawings = [wording.name(decision.position, move) for move in shown], [*map(wording.drawing, shown)]
+    if all(names):
+        texts = names
+    else:
+        texts = [side_by_side(drawings)] if all(drawings) else [wording.left(move) for move in shown]
     lines = [indent(text, "  ") for text in texts]
     lines += [f"  and {len(good) - MOST_MOVES:,} more"] * (len(good) > MOST_MOVES)
     heading = f"{kind.replace('move', 'moves').replace('avoids', 'avoid') if len(good) > 1 else kind}".capitalize()
-    return "\n".join([f"{heading} for {chooser} ({len(good):,} of {len(decision.moves):,}), leaving:", *lines])
+    heading += f" for {chooser} ({len(good):,} of {len(decision.moves):,}){':' if all(names) else ', leaving:'}"
+    return "\n".join([heading, *lines]) + _how_to_type(wording, decision.position, shown) * all(names)
 
 
 def answers_text(answers: Iterable[tuple[str, Any]]) -> str:
@@ -170,6 +195,10 @@ def _rows(name: str, answer: Any, mark: str = "") -> list[tuple[str, ...]]:
     """One row for an answer, or one for each piece of a formula."""
     first, *others = answer_text(answer).split("\n")
     return [(name, first, mark), *(("", line) for line in others)]
+
+
+def _in_turn(texts: Sequence[str]) -> str:
+    return ("; " if any(", " in text and text[0] not in "({" for text in texts) else ", ").join(texts)
 
 
 def _joined(events: tuple[Any, ...]) -> str:

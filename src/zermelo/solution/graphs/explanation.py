@@ -10,6 +10,7 @@ from zermelo.graph.graph import Graph
 from zermelo.model.models import Models
 from zermelo.model.reading.reach import Reach
 from zermelo.rules.text import counted
+from zermelo.rules.titles import has_positions
 from zermelo.solvers.solved import Solved
 
 _largest: ContextVar[list[tuple[int, Callable[[], str]]] | None] = ContextVar("largest", default=None)
@@ -51,9 +52,10 @@ def explanation_of(solved: Solved, models: Models) -> Explanation:
     outline = solved.outline
     effort, keys = outline.effort, outline.keys if outline.points is None else outline.points.keys
     game = (outline.points and models.point_game) or models.game
-    sizes = [counted(len(outline.keys), "position")]
+    sizes = [counted(len(outline.keys), "position")] * has_positions(game)
+    merged = f"at which ways through {'a step' if has_positions(game) else 'the game'} are merged"
     if outline.points is not None:
-        sizes.append(f"{counted(outline.points.count, 'point')} at which ways through a step are merged")
+        sizes.append(f"{counted(outline.points.count, 'point')} {merged}")
     if isinstance(outline, Graph):
         arrays = outline.network.first, outline.network.target, outline.label, outline.chooser, outline.root
         held = f"which take {sum(each.nbytes for each in arrays) / 1e6:,.1f} MB"
@@ -62,11 +64,12 @@ def explanation_of(solved: Solved, models: Models) -> Explanation:
 
         assert isinstance(outline, StagedOutline)
         totals = outline.totals
-        sizes += [f"{counted(totals.points, 'point')} at which ways through a step are merged"] * bool(totals.points)
+        sizes += [f"{counted(totals.points, 'point')} {merged}"] * bool(totals.points)
         held = f"worked out in {counted(totals.layers, 'layer')}, of which only the values are kept"
+    sizes.append(f"{'and ' * bool(sizes)}{outline.size:,} moves and outcomes")
     unknown = Reach.of(models.game).unknown if effort.not_merged or effort.not_compiled else []
     lines = [
-        f"{outline.origin.name}: {', '.join(sizes)}, and {outline.size:,} moves and outcomes, {held}.",
+        f"{outline.origin.name}: {', '.join(sizes)}, {held}.",
         f"Exploring took {effort.seconds:.2f} s, {'compiled' if outline.engine == 'compiled' else 'in plain Python'}. "
         f"Solving took {effort.solving_seconds:.2f} s, {'exactly' if solved.exact else 'in floats'}.",
         *dict.fromkeys(f"{each}." for each in unknown if each.place),

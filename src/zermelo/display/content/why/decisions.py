@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from zermelo.display.content.why.blocks import Block, Heading, Steps
-from zermelo.display.content.why.names import Names, capital, digits_for, listed
+from zermelo.display.content.why.names import Names, digits_for
+from zermelo.display.content.words import capital, listed
 from zermelo.studies.reasons.choices import Choice, Option
 from zermelo.studies.reasons.discovery import result_of
 from zermelo.studies.reasons.gathering import Reasons

@@ -1,14 +1,17 @@
 """The words for a game's players, positions, events and worths."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fractions import Fraction
 
 from zermelo.algebra.number_text import decimal_text, exact_text
+from zermelo.display.content.boards import board_at, board_in_field, board_name, in_a_line
 from zermelo.display.content.measures import Measure, measure_of
 from zermelo.display.content.naming import owned
-from zermelo.display.content.narration import Given, Narrator, Telling, plain_text
+from zermelo.display.content.narration import Given, Narrator, Telling
 from zermelo.display.content.players import player_name
+from zermelo.display.content.scenes import Scenery
+from zermelo.display.content.words import name_text, plain_text
 from zermelo.graph.graph import CHANCE
 from zermelo.rules.board import Board
 from zermelo.rules.game import Position
@@ -26,18 +29,6 @@ _UNCHANGED = "the starting position"
 _NOUNS = {"chance": "outcome"}  # for an event that has only its verb as a name
 _DIGITS = 4
 _MOST_DIGITS = 8
-
-
-def listed(items: Sequence[str], word: str = "and", most: int | None = None) -> str:
-    """`2, 3 and 4`; past `most` items, `2, 3 and 9 more`."""
-    if most is not None and len(items) > most:
-        return f"{', '.join(items[: most - 2])} {word} {len(items) - most + 2:,} more"
-    return f" {word} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
-def capital(text: str) -> str:
-    """The text with its first letter in upper case."""
-    return text[:1].upper() + text[1:]
 
 
 def truth_text(name: str, truth: bool) -> str:
@@ -65,7 +56,7 @@ class Names:
     def __init__(self, start: Spot, room: Room) -> None:
         self.start, self.game, self.room = start, start.facts.game, room
         self.narrator = Narrator(self.game)
-        self.wording = self.narrator.wording
+        self.wording, self._scenery = self.narrator.wording, Scenery(self.game)
         self.has_rounded = False
 
     # Numbers.
@@ -109,7 +100,7 @@ class Names:
     # Players.
 
     def player(self, player: int) -> str:
-        """`you`, `the first player` or `player 2`."""
+        """`you` or `the first player`."""
         return player_name(player, self.game)
 
     def whose(self, player: int) -> str:
@@ -126,28 +117,54 @@ class Names:
 
     # Positions.
 
-    def position(self, position: Position, player: int = 0) -> str:
-        """The game's own words for a position if they fit on a line, and else its fields. Hidden ones are left out."""
+    def position(self, position: Position, player: int | None = None) -> str:
+        """The game's own words for a position if they fit on a line, and else its public fields.
+
+        Given the `player` on turn, a field that changes hands with the turn is named after its owner.
+        """
         game, first = self.game, position[0] if position else None
+        if own := self._own_name(position, player or 0):
+            return own
         if isinstance(game, Impartial) and (type(first) is Sum or (len(position) == 1 and type(first) is not int)):
             return self.wording.text(first).removeprefix(f"{game.fields[0]}=")
-        if game.show is not None and not game.hidden and (own := self._own_name(position, player)):
-            return own
         values = dict(zip(public_fields(game), public_part(game, position), strict=True))
-        texts = {name: f"{name.replace('_', ' ')} {self._field(value)}" for name, value in values.items()}
-        if len(", ".join(texts.values())) > _LONGEST_NAME:
-            was = dict(zip(game.fields, self.start.position, strict=True))
-            changed = [text for name, text in texts.items() if values[name] != was[name]]
-            return ", ".join(changed) or _UNCHANGED
-        return ", ".join(texts.values())
+        if not game.show and (found := board_in_field(game, position)) and (rows := in_a_line(found[1])):
+            return ", ".join([rows, *self._fields({k: v for k, v in values.items() if k != found[0]}, player)])
+        texts = self._fields(values, player)
+        if len(", ".join(texts)) > _LONGEST_NAME:
+            at_start = dict(zip(game.fields, self.start.position, strict=True))
+            was = self._fields(at_start, None if player is None else self.start.player)
+            return ", ".join(text for text in texts if text not in was) or _UNCHANGED
+        return ", ".join(texts)
+
+    def _fields(self, values: dict[str, object], player: int | None) -> list[str]:
+        """`pot 4`, or `first player 20`. The players' own fields come first, in the order of the players."""
+        texts = []
+        for (owner, words, _), (name, value) in zip(
+            self._scenery.tiles(values, player or 0), values.items(), strict=True
+        ):
+            if owner is None or player is None:
+                texts.append((self.game.players, f"{name_text(name)} {self._field(value)}"))
+            else:
+                whose = f"{self.whose(owner)} {words}" if words else self.player(owner)
+                texts.append((owner, f"{whose.removeprefix('the ')} {self._field(value)}"))
+        return [text for _, text in sorted(texts, key=lambda pair: pair[0])]
 
     def _own_name(self, position: Position, player: int) -> str:
-        drawn = self.game._shown(position, player)
+        """What `show` calls a position, if anything."""
+        game = self.game
+        if (name := board_name(game, position, player)) or not game.show or game.hidden or Sum in map(type, position):
+            return name
+        drawn = game._shown(position, player)
         if isinstance(drawn, Board):  # a caption such as "25 coins" names a pile, but another may name many boards
             is_pile = len(position) == 1 and type(position[0]) is int and str(position[0]) in drawn.caption.split()
-            return drawn.caption if is_pile and not drawn.caption.isdecimal() else ""
-        text = str(drawn)
-        return text if "\n" not in text and len(text) <= _LONGEST_NAME and any(map(str.isalpha, text)) else ""
+            if is_pile and not drawn.caption.isdecimal():
+                return drawn.caption
+        elif "\n" not in (text := str(drawn)):
+            return text if len(text) <= _LONGEST_NAME and any(map(str.isalpha, text)) else ""
+        # An impartial game of numbers is reasoned about by those numbers. In any other they may only be a code.
+        board = None if self.wording.are_positions else board_at(game, position, player)
+        return f"[{text}]" if board and not board.caption and (text := in_a_line(board)) else ""
 
     @staticmethod
     def _field(value: object) -> str:
@@ -161,13 +178,12 @@ class Names:
         return ", ".join(filter(None, [self.position(spot.position, spot.player), events and f"after {events}"]))
 
     def start_place(self, spot: Spot) -> str:
-        """Where play stands at the start, if that is short and says more than a drawn board's raw fields would."""
-        is_raw = self.game.show and not self.wording.are_positions and not self._is_named(spot)
+        """Where play stands at the start, if that is short and is in words, where a drawn board would be in marks or raw fields."""
+        is_raw = (
+            self.game.show and not self.wording.are_positions and self._own_name(spot.position, spot.player)[:1] in "["
+        )
         place = "" if is_raw else self.place(spot)
         return place if len(place) <= _LONGEST_NAME and _UNCHANGED not in place else ""
-
-    def _is_named(self, spot: Spot) -> bool:
-        return not self.game.hidden and bool(self._own_name(spot.position, spot.player))
 
     def turn(self, spot: Spot) -> str:
         """A position, with the player on turn where turns pass."""
@@ -205,7 +221,9 @@ class Names:
         return self.narrator.tell(spot.position, [*map(Given, events)])
 
     def move(self, branch: Branch) -> str:
-        """An option as it is offered: `hold`, `take 2`, or `square 4` where the move is a bare number."""
+        """An option as it is offered: `hold`, `take 2`, `column 3`, or `bid 4` where the move is a bare number."""
+        if name := self.wording.name(branch.spot.position, branch.option):
+            return name
         offer = self.wording.offer(branch.spot.position, branch.option)
         if self.wording.are_positions:
             return offer if self.wording.taking(branch.spot.position, branch.option) else self._destination(branch)
@@ -214,7 +232,7 @@ class Names:
     def _destination(self, branch: Branch) -> str:
         position = branch.leaf.ending.position if branch.leaf else None
         if position is None or isinstance(self.game, GameSum):
-            return self.wording.text(branch.option)
+            return self.wording.left(branch.option)
         return f"to {self.brief(position)}"
 
     def brief(self, position: Position) -> str:
@@ -224,7 +242,7 @@ class Names:
             return f"[{text}]" if len(position) > 1 and "," in text else text.removeprefix(f"{self.game.fields[0]} ")
         if len(position) == 1:
             return value_text(position[0])
-        return (self._own_name(position, 0) if self.game.show else "") or value_text(position)
+        return self._own_name(position, 0) or value_text(position)
 
     def event(self, branch: Branch) -> tuple[str, str]:
         """What the rules call the event of a branch, and how it goes there: ("die", "4")."""

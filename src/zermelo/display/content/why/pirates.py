@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from zermelo.display.content.why.blocks import Block, Heading, Reasoning, Steps
-from zermelo.display.content.why.names import listed
+from zermelo.display.content.words import listed
 from zermelo.pirates import Division, _Proposal
 from zermelo.rules.text import counted
 

@@ -6,7 +6,8 @@ from zermelo.display.content.lessons import lesson_on_sums
 from zermelo.display.content.measures import has_no_stake, main_tally
 from zermelo.display.content.why import decisions, secrets, with_chance, without_chance
 from zermelo.display.content.why.blocks import Block, Heading, Reasoning
-from zermelo.display.content.why.names import Names, capital, listed
+from zermelo.display.content.why.names import Names
+from zermelo.display.content.words import capital, listed
 from zermelo.model.shared_settings import shared_title
 from zermelo.rules.impartial import Impartial
 from zermelo.solution.queries import check_takes

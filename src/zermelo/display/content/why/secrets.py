@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from zermelo.display.content.naming import owned
-from zermelo.display.content.narration import Heard, Telling, plain_text
+from zermelo.display.content.narration import Heard, Telling
 from zermelo.display.content.why.blocks import TIMES, Block, Heading, Table
 from zermelo.display.content.why.decisions import conclusion
-from zermelo.display.content.why.names import Names, capital, digits_for, listed, no_better, truth_text
+from zermelo.display.content.why.names import Names, digits_for, no_better, truth_text
+from zermelo.display.content.words import capital, listed, plain_text
 from zermelo.graph.graph import CHANCE
 from zermelo.model.tree import Event
 from zermelo.rules.at_once import AllBefore
@@ -112,7 +113,7 @@ def _knowledge(spot: Spot, path: tuple[Branch, ...], names: Names) -> str:
     for here, telling in tellings:
         parts += _own_events(telling, here, spot.chooser, names, told)
     where, most = names.position(spot.position, spot.player), names.room.listed
-    has_moved = where != names.position(names.game.start)
+    has_moved = where != names.position(names.game.start, 0)
     return f" at {where}" * has_moved + ", ..." * (len(parts) > most) + "".join(f", {each}" for each in parts[-most:])
 
 

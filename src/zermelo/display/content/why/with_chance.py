@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from zermelo.display.content.why.blocks import TIMES, Block, Heading, Steps, Table
 from zermelo.display.content.why.decisions import conclusion
-from zermelo.display.content.why.names import Names, capital, digits_for, listed, no_better
+from zermelo.display.content.why.names import Names, digits_for, no_better
+from zermelo.display.content.words import capital, listed
 from zermelo.model.tree import is_point
 from zermelo.rules.text import counted
 from zermelo.studies.reasons.averages import Average, Term

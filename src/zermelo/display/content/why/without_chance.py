@@ -1,15 +1,17 @@
 """The words for a game without chance: working back from the end, the reply to each move, and one best game."""
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import groupby, pairwise, zip_longest
 
 from zermelo.display.content.marks import drift
 from zermelo.display.content.points import Point, Way
 from zermelo.display.content.why.blocks import Block, Drawings, Heading, Shading, Steps, Table
-from zermelo.display.content.why.names import Names, capital, listed, no_better
+from zermelo.display.content.why.names import Names, no_better
+from zermelo.display.content.words import capital, listed
 from zermelo.rules.game import Position
 from zermelo.rules.impartial import GameSum
-from zermelo.studies.pattern import Pattern
+from zermelo.studies.pattern import Pattern, sentence_for_players
 from zermelo.studies.reasons.choices import Option
 from zermelo.studies.reasons.discovery import Discovery, Finding, result_of
 from zermelo.studies.reasons.gathering import Reasons
@@ -34,6 +36,8 @@ def working_back(discovery: Discovery, names: Names) -> Iterator[Block]:
     key = f" A position is written ({', '.join(fields)})." if len(fields) > 1 and name(first).startswith("(") else ""
     if len(fields) == 1 and name(first).lstrip("-").isdecimal() and names.position(first).startswith(fields[0]):
         key = f" Each number is a value of {fields[0].replace('_', ' ')}."
+    if re.search(r"[.\w]{2}/[.\w]{2}", name(first)) and not name(first)[0].isdecimal():
+        key = " A board is written row by row, with a stroke after each row but the last."
     yield Heading("Work back from the end")
     yield f"A position wins if the player to move can force a win from it. It loses if the other player can.{key}"
     count = _how_many(discovery, room.findings)
@@ -41,8 +45,7 @@ def working_back(discovery: Discovery, names: Names) -> Iterator[Block]:
     yield Steps(lines + ["And so on."] * (count < len(findings) or not discovery.has_start))
     losing = [each for finding in findings if finding.result == "lose" for each in finding.positions]
     if (found := discovery.pattern) is not None:
-        has_x = isinstance(found, Pattern) and "x" in {word.strip("0123456789,") for word in str(found).split()}
-        yield str(found) + " Here x is 0, 1, 2 and so on." * has_x
+        yield sentence_for_players(found)
     elif len(losing) > 2:
         every = "In all" if discovery.has_start else "Among the smallest"
         some = _some([*map(name, losing)], "and", 3 * room.listed)
@@ -157,8 +160,11 @@ def _verdict(option: Option) -> str:
 
 
 def _move(branch: Branch, names: Names) -> str:
-    """A move, with the number that it leaves or reaches in a game of one pile."""
+    """A move, with the number that it leaves or reaches in a game of one pile, or the pair in a game of two."""
     text, after = names.move(branch), branch.leaf.ending.position if branch.leaf else None
+    if after and len(after) == 2 and names.wording.name(branch.spot.position, branch.option):
+        is_pair = names.wording.are_positions and names.brief(after).startswith("(")
+        return text + f", leaving {names.brief(after)}" * is_pair
     if not after or not _is_pile(after) or not _is_pile(branch.spot.position) or "leaving" in text:
         return text
     if text in (str(after[0]), f"to {after[0]}") or after == branch.spot.position:
@@ -197,7 +203,8 @@ def _line_of_play(moves: list[Branch], names: Names) -> str:
     line = "; ".join(texts)
     positions = [moves[0].spot.position, *(branch.to.position for branch in moves if branch.to)]
     is_pile = all(map(_is_pile, positions)) and all(branch.leaf for branch in moves) and len(positions) > 1
-    if is_pile or (names.wording.are_positions and not isinstance(names.game, GameSum)):
+    are_named = all(names.wording.name(branch.spot.position, branch.option) for branch in moves)
+    if not are_named and (is_pile or (names.wording.are_positions and not isinstance(names.game, GameSum))):
         line = " -> ".join(map(names.brief, positions)) + f", then {texts[-1]}" * moves[-1].ends_game
     return f"{capital(names.player(movers[0]))} moves first: {line}."
 
