@@ -29,10 +29,10 @@ TINY = Fraction(1, 2**200)
         (1.0, "about 1"),
         (-1e-14, "about 0"),
         (math.inf, "infinite"),
-        (1 - TINY, "160693...301375[61 digits]/160693...301376[61 digits] (1 - 6.223e-61)"),
-        (TINY, "1/160693...301376[61 digits] (6.223015278e-61)"),
+        (1 - TINY, "1 - 6.223e-61 (a fraction of 122 digits)"),
+        (TINY, "6.223015278e-61 (a fraction of 62 digits)"),
         (sympy.Rational(1, 3), "0.3333333333 (1/3)"),
-        (sympy.sqrt(2) / 2, "sqrt(2)/2 (0.7071067812)"),
+        (sympy.sqrt(2) / 2, "0.7071067812 (sqrt(2)/2)"),
         (sympy.Symbol("p") ** 2, "p**2"),
     ],
 )
@@ -55,7 +55,7 @@ def test_only_exact_certainty_is_shown_as_such():
 def test_ten_thousand_digits_are_short_for_people_and_whole_in_json():
     number = Fraction(3**21000, 2**33000)
     assert len(number_text(number)) < 100
-    assert "[10,020 digits]" in number_text(number)
+    assert number_text(number) == "3.601572831e+85 (a fraction of 19,954 digits)"
     numerator, denominator = json.loads(json_text(number_json(number)))["exact"].split("/")
     assert (int(Decimal(numerator)), int(Decimal(denominator))) == (3**21000, 2**33000)
 

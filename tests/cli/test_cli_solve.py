@@ -26,7 +26,13 @@ def says(ran, *phrases):
 
 
 def test_the_answer_has_its_fraction_decimal_tallies_and_kind():
-    assert says(zermelo("solve craps"), "You win 49.29%", "0.4929292929 (244/495)", "rolls 557/165", "Exact (7 pos")
+    assert says(
+        zermelo("solve craps"),
+        "You win 49.29%",
+        "0.4929292929 (244/495)",
+        "rolls 3.375757576 (557/165)",
+        "Exact (7 pos",
+    )
     assert says(zermelo("solve beer-pong"), "685/12 throws")
 
 
@@ -52,7 +58,7 @@ def test_the_first_decision_is_shown_even_after_chance():
 
 def test_a_secret_is_not_shown_with_the_first_decision():
     assert says(zermelo("solve monty-hall"), "First decision, seeing nothing")
-    assert says(zermelo("solve monty-hall --after 1,1,2"), "stay 1/3", "switch 0.6666666667 (2/3) best")
+    assert says(zermelo("solve monty-hall --after 1,1,2"), "stay 0.3333333333 (1/3)", "switch 0.6666666667 (2/3) best")
 
 
 @pytest.mark.parametrize(
@@ -111,7 +117,7 @@ def test_a_game_without_chance_names_its_winner():
 
 def test_a_near_certainty_is_not_shown_as_certain(solve_rules):
     tails = "return t.lose() if n == 200 else t.win() if t.flip() else t.again(n + 1)"
-    assert says(solve_rules(tails), ">99.99%", "(1 - 6.223e-61)")
+    assert says(solve_rules(tails), ">99.99%", "win 1 - 6.223e-61 (a")
     assert says(solve_rules(tails, "--bounded"), ">99.99%", "win about 1")
 
 
@@ -123,7 +129,7 @@ def test_an_answer_of_ten_thousand_digits(solve_rules):
 
 def test_endless_play_and_infinite_means(solve_rules):
     pit = "return t.again(1) if n or t.flip() else t.win()"
-    assert says(solve_rules(pit), "never ends 1/2", "steps infinite")
+    assert says(solve_rules(pit), "never ends 0.5 (1/2)", "steps infinite")
     assert solve_rules(pit, "--json").json["expected"]["steps"] == {"exact": "inf", "float": None}
 
 
@@ -149,7 +155,9 @@ def test_of_many_moves_the_best_are_shown(solve_rules):
 
 
 def test_three_players():
-    assert says(zermelo("solve truel"), "player 0 is favoured", "25/63", "8/21", "2/9", "may not be the only one")
+    assert says(
+        zermelo("solve truel"), "the first player is favoured", "25/63", "8/21", "2/9", "may not be the only one"
+    )
     assert [each["exact"] for each in zermelo("solve truel --json").json["payoffs"]] == ["25/63", "8/21", "2/9"]
 
 
@@ -161,12 +169,12 @@ def test_ties_that_matter_are_pointed_out(solve_rules):
 
 
 def test_impartial_games():
-    assert says(zermelo("solve queen"), "the first player wins in 3 steps", "Grundy value", "up=2, left=1")
+    assert says(zermelo("solve queen"), "the first player wins in 3 steps", "Grundy value", "row 3, column 2")
     assert says(zermelo("solve coins --misere"), "misère", "the second player wins")
     assert says(zermelo("solve notakto --copies 101"), "the first player wins", "Winning move")
     assert says(zermelo("solve kayles heap=1e9"), "the first player wins", "Grundy value 1", "too many moves")
     assert says(zermelo("solve nim"), "leaving: 1 + 4 + 5")
-    assert says(zermelo("solve notakto"), "leaving: . . . . X . . . .")
+    assert says(zermelo("solve notakto"), "(1 of 9): row 2, column 2")
     assert zermelo("solve octal:0.77 heap=11 --json").json["grundy"] == 6
 
 

@@ -34,8 +34,8 @@ def test_a_mistake_is_punished_and_named():
 
 def test_a_hint_gives_each_value_and_remoteness():
     hint = play("queen", "hint")
-    assert re.search(r"up=2, left=1 +wins in 3 steps +best", hint)
-    assert re.search(r"up=7, left=0 +loses in 2 steps\n", hint)
+    assert re.search(r"row 3, column 2 +wins in 3 steps +best", hint)
+    assert re.search(r"row 8, column 1 +loses in 2 steps\n", hint)
 
 
 def test_a_mistake_under_chance_costs_its_difference():
@@ -73,9 +73,9 @@ def test_the_dice_are_fair():
 @pytest.mark.parametrize(
     ("game", "typed", "played"),
     [
-        ("queen", "7,4", "up=7, left=4"),
-        ("queen", " ( 7 4 ) ", "up=7, left=4"),
-        ("queen", "UP=7, Left=4", "up=7, left=4"),
+        ("queen", "8,5", "row 8, column 5"),
+        ("queen", " ( 8 5 ) ", "row 8, column 5"),
+        ("queen", "UP=7, Left=4", "row 8, column 5"),
         ("calendar", "20 jan", "20 January"),
         ("calendar", "\ufeff1, 20", "20 January"),
         ("calendar", "January 20", "20 January"),
@@ -87,13 +87,15 @@ def test_the_dice_are_fair():
         ("coins", "3", "take 3"),
         ("coins", "leave 22", "take 3"),
         ("coins", "#3", "take 3"),
-        ("coins --copies 2", "1 23", "take 2 in part 1"),
-        ("notakto", "....x....", "[.../.X./...]"),
-        ("notakto --copies 2", "1 .X./.../...", "part 1: [.X./.../...]"),
-        ("notakto --copies 2", "10", "part 1: [X../.../...]"),
-        ("nim --copies 2", "part 1: 1+4+5", "take 2 from 3 in part 1"),
-        ("tic-tac-toe", "4.0", "4"),
-        ("tic-tac-toe", "square 4", "4"),
+        ("coins --copies 2", "1 23", "take 2 in the second part"),
+        ("notakto", "....x....", "row 2, column 2"),
+        ("notakto --copies 2", "1 .X./.../...", "row 1, column 2 in the second part"),
+        ("notakto --copies 2", "10", "row 1, column 1 in the second part"),
+        ("nim --copies 2", "part 1: 1+4+5", "take 2 from 3 in the second part"),
+        ("tic-tac-toe", "4.0", "row 2, column 2"),
+        ("tic-tac-toe", "row 1 col 3", "row 1, column 3"),
+        ("connect-four height=2", "4", "column 4"),
+        ("tic-tac-toe", "square 4", "row 2, column 2"),
         ("monty-hall", "\uff12", "2"),
     ],
 )
@@ -116,7 +118,8 @@ def test_a_number_with_two_readings_is_asked_again():
 
 def test_a_board_says_whose_mark_is_whose_and_what_to_type():
     out = play("tic-tac-toe --seat second")
-    assert "Marks: X for the computer, O for you." in out and "X . .   |   . 1 2" in out
+    assert "Marks: X for the computer, O for you." in out and "     1 2 3\n  1  X . .\n" in out
+    assert "Type a row and a column, such as 1 2." in out
 
 
 def test_a_move_and_the_headline_count_the_same_throws():
@@ -167,16 +170,16 @@ def test_another_players_secret_move_is_told_only_at_the_end():
 
 
 def test_small_boards_are_offered_as_drawings():
-    assert "  #1    #2    #3\n  X .   X #   X #\n  # .   . .   # .\n" in play("chomp rows=2 columns=2")
-    assert re.search(r"#3 bar=\(2, 1\) +wins", play("chomp rows=2 columns=2", "hint"))
+    assert "  #1    #2    #3\n  X .   X #   X #\n  # .   . .   # .\n" in play("", game="nibble")
+    assert re.search(r"#3 bar 2, 1 +wins", play("", "hint", game="nibble"))
 
 
 def test_the_last_board_shows_how_the_game_ended():
     assert "  X X X\n  O O .\n  . . .\nYou win." in play("tic-tac-toe board=XX.OO....", "2")
-    out = play("connect-four width=4 height=2", "0", "0", "1", "1", "2", "2", "3", "3")
+    out = play("connect-four width=4 height=2", "1", "1", "2", "2", "3", "3", "4", "4")
     assert "The game is a draw." in out and "before the last step" not in out
     out = play("connect-four width=4 height=1 mine=21 filled=21 --seat 1")
-    assert "The computer chooses column 3.\n\n  O O O O\nYou lose" in out
+    assert "The computer chooses column 4.\n\n  O O O O\nYou lose" in out
 
 
 def test_bounded_whole_numbers_read_like_other_bounded_numbers():
@@ -189,8 +192,8 @@ def test_endless_play_stops():
 
 
 def test_three_players():
-    out = play("truel --seat 2 --seed 1", "1", "0")
-    assert "Player 0 fires in the air.\nPlayer 1 chooses target 2.\nPlayer 1 hits player 2." in out
+    out = play("truel --seat 2 --seed 5")
+    assert "The first player chooses the air.\nThe second player chooses the third player.\nA hit: the third" in out
 
 
 def test_a_sum_too_large_for_a_graph():

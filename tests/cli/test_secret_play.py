@@ -57,7 +57,7 @@ def test_an_undo_draws_the_secret_afresh():
     assert "drawn afresh" in zermelo("play mastermind pegs=3 colours=2 --seed 1", stdin="#1\nundo\nquit\n").out
 
 
-@pytest.mark.parametrize(("name", "normal"), [("nim heaps=2,3", "last counter wins"), ("coins pile=5", "and loses")])
+@pytest.mark.parametrize(("name", "normal"), [("nim heaps=2,3", "last counter wins"), ("coins pile=5", "that loses")])
 def test_misere_play_states_its_own_rule(name, normal, tmp_path):
     def texts(flag):
         zermelo(f"report {name} {flag}", "--out", tmp_path / "page.html")

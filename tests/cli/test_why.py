@@ -26,12 +26,18 @@ def said(line, *more):
             [
                 "1 coin loses",
                 "From 2, 3 and 4 you can leave 1, so they win. Every move from 5 leaves one of those, so it loses.",
-                "4x + 1 (proved)",
+                "1 more than a multiple of 4 (proved)",
                 "take 2, leaving 23 loses take 2, leaving 21",
                 "25 -> 24 -> 21",
             ],
         ),
-        ("rook", ["up = left (checked for all 64 positions", "to (7, 3) loses to (3, 3)"]),
+        (
+            "rook",
+            [
+                "up = left (checked for all 64 positions",
+                "row 8, column 4, leaving (7, 3) loses row 4, column 4, leaving (3, 3)",
+            ],
+        ),
         ("coins pile=1000000", ["Every move from 4 leaves", "take 1, leaving 999999 loses take 3"]),
         ("nim", ["11 and 100 and 101 in binary", "take 2 from 3 wins"]),
         ("craps", ["7 or 11 2/9 you win 1", "= 244/495", "so x = 1/3", "so x = 5/11"]),
@@ -40,7 +46,7 @@ def said(line, *more):
         ("monty-hall", ["car 1 1/3 1 (win) 0 (lose) car 3 2/3 0 (lose) 1 (win) on average 1/3 2/3"]),
         ("code-set", ["847/1000", "= 919/1000"]),
         ("kuhn-poker", ["fold with chance 2/3 and call with chance 1/3. That mix leaves the first player indifferent"]),
-        ("truel", ["air is worth 25/63. So player 0 picks air."]),
+        ("truel", ["air is worth 25/63. So the first player picks the air."]),
         ("pirates", ["Pirate 1 needs 3 of 5 votes, so pays 1 coin each to pirates 3 and 5, and keeps 98."]),
     ],
 )

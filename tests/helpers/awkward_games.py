@@ -1,6 +1,6 @@
 """Games whose texts, secrets or endlessness make them hard to show."""
 
-from zermelo import Board, game
+from zermelo import Board, game, impartial
 
 MARKUP = "</script><img src=x onerror=alert(1)>{{ 7*7 }}"
 TEXTS = ("=SUM(A1:A9)", "@home", MARKUP, 'a "b" \\N &amp;', "$\\frac{$", "two\nlines")
@@ -106,3 +106,15 @@ def blurting(t):
     t.say(f"It is the {card}.")
     t.say(Board([[card]]))
     return t.win() if t.choose(("stripes", "fur"), seeing=None) == "fur" and card == "YAK" else t.lose()
+
+
+def _bar(bar):
+    return "X" + "\n".join(" ".join(("#" * length).ljust(2, ".")) for length in bar)[1:]
+
+
+@impartial(show=_bar)
+def nibble(bar=(2, 2)):
+    """Chomp, drawn as text, in which no move leaves a new mark."""
+    for row, column in ((0, 1), (1, 0), (1, 1)):
+        if column < bar[row]:
+            yield bar[:row] + tuple(min(length, column) for length in bar[row:])

@@ -39,7 +39,8 @@ def edited(module, edits, folder):
 
 RETOLD = [
     (r"Throw 0 to 4", "Throw four two-sided dice"),
-    (r"The numbers: waiting", "Waiting"),
+    (r"A capture", "A hit"),
+    (r"a new piece", "a waiting piece"),
     (r"final=\(mine, theirs\)", "final=(theirs, mine)"),
     (r"(    throw = t.flips\(4\)\n)", r"\1    t.say(told(throw))\n    if not throw:\n        t.say('Bad luck.')\n"),
     (r"@game\(", "WORDS = 'none one two three four'.split()\ndef told(n):\n    return WORDS[n]\n@game("),

@@ -13,7 +13,7 @@ def picture(shooter: int, alive: tuple[int, ...]) -> Board:
     return Board([row], {(0, player): player for player in range(3)}, name=standing)
 
 
-def target_name(target: int | str) -> str:
+def target_name(target: object) -> str:
     """Whom or what a shot is aimed at."""
     return f"the {PLAYERS[target] if isinstance(target, int) else target}"
 

@@ -117,9 +117,8 @@ class Squares:
         trials = list(_trials(game))
         if len({key_of(trial.move) for trial in trials}) < _FEWEST_OPTIONS:
             return []
-        shape = len(start.rows), width_of(start)
         kinds = product(("rows", "columns", "column"), (0, 1), (False, True))
-        numberings = [_Numbering(*shape, *kind) for kind in kinds]
+        numberings = [_Numbering(len(start.rows), width_of(start), *kind) for kind in kinds]
         return [numbering for numbering in numberings if all(map(numbering.foretells, trials))]
 
 

@@ -178,7 +178,7 @@ class Names:
         return ", ".join(filter(None, [self.position(spot.position, spot.player), events and f"after {events}"]))
 
     def start_place(self, spot: Spot) -> str:
-        """Where play stands at the start, if that is short and is in words, where a drawn board would be in marks or raw fields."""
+        """Where play stands at the start, if a few words say it. A drawn board's marks or fields do not."""
         is_raw = (
             self.game.show and not self.wording.are_positions and self._own_name(spot.position, spot.player)[:1] in "["
         )
