@@ -10,7 +10,8 @@ def test_sweep_prints_a_table_and_writes_files(tmp_path):
     ran = zermelo(
         "sweep beer-pong cups=2..3 --ask rounds,throws --out", tmp_path / "a.csv", "--plot", tmp_path / "a.svg"
     )
-    assert [line.split()[:2] for line in ran.out.splitlines()] == [["cups", "rounds"], ["2", "12/5"], ["3", "1485/356"]]
+    cells = [line.split()[:3] for line in ran.out.splitlines()]
+    assert cells == [["cups", "rounds", "throws"], ["2", "2.4", "(12/5)"], ["3", "4.171348315", "(1485/356)"]]
     rows = csv.DictReader((tmp_path / "a.csv").read_text(encoding="utf-8-sig").splitlines())
     assert [float(row["throws"]) for row in rows] == [6, 16.5]
     picture = (tmp_path / "a.svg").read_text()

@@ -46,6 +46,8 @@ def test_a_section_lists_its_options(name):
         listed |= options_in(solving)
     if f"`{name}`" in section("Keeping a solution"):
         listed |= {"--store", "--scheduler"}
+    if "--plot" in listed:
+        listed |= options_in(section("Pictures"))
     if any(each.name == "words" for each in COMMANDS[name].params):
         listed |= options_in(section("Naming a game"))
     assert listed == options_of(COMMANDS[name])

@@ -9,7 +9,7 @@ def picture(shooter: int, alive: tuple[int, ...]) -> Board:
     """Who is still standing."""
     row = [PLAYERS[player] if player in alive else "out" for player in range(3)]
     out = " and ".join(f"the {PLAYERS[player]}" for player in range(3) if player not in alive)
-    standing = f"a duel without {out}" if out else "a full field"
+    standing = f"a duel without {out}" if out else "the full truel"
     return Board([row], {(0, player): player for player in range(3)}, name=standing)
 
 
