@@ -128,3 +128,22 @@ def test_a_history_that_equality_leaves_out(past):
     """
     with pytest.raises(RulesError, match="Spot takes ever more forms"):
         solve(game_from(source))
+
+
+ALIKE = """
+    Orc = dataclasses.make_dataclass("Orc", ["health"], frozen=True)
+    LEFT, RIGHT = Orc(1), Orc(1)
+    @game
+    def rules(t, a=None, b=None):
+        if a is None:
+            new = Orc(2)
+            return t.again(*{})
+        return t.win() if {} else t.lose()
+"""
+
+
+@pytest.mark.parametrize("fields", ["(LEFT if t.flip() else RIGHT, LEFT)", "(new, new if t.flip() else Orc(2))"])
+def test_equal_objects_that_are_told_apart_by_identity(fields):
+    with pytest.raises(RulesError, match="tell apart"):
+        solve(game_from(ALIKE.format(fields, "a is b")))
+    assert solve(game_from(ALIKE.format(fields, "a is a and a == b"))).positions == 2

@@ -4,7 +4,8 @@ import dataclasses
 import gc
 import marshal
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from contextvars import ContextVar
 from enum import Enum
 from fractions import Fraction
 from functools import partial
@@ -20,6 +21,9 @@ Key = tuple[object, ...]
 _SIMPLE = frozenset({int, bool, str, type(None)})
 _IMMUTABLE_TYPE = 1 << 8  # the flag of a class that is written in C
 _MOST_TWINS = 5_000  # of one position that holds objects
+
+# While rules run that use `is` or `id`: the ids of the objects that were there before.
+TOLD_BY_IDENTITY: ContextVar[Container[int] | None] = ContextVar("told by identity", default=None)
 
 
 class Keys(Protocol):
@@ -75,11 +79,32 @@ class ListedKeys:
         return {twin: first for (first, _), twin in self._twins.items()}
 
 
-def signature(value: Any, around: tuple[int, ...] = ()) -> Any:
+def signature(value: Any) -> Any:
     """A hashable that tells equal values apart by all that they hold, even what their `==` leaves out.
 
-    So it tells 0 from False, and 0.0 from -0.0. `around` has the ids of the objects that hold this value.
+    So it tells 0 from False and 0.0 from -0.0; and, for rules that use `is`, an object from its copy.
     """
+    contents, lasting = _contents(value), TOLD_BY_IDENTITY.get()
+    return contents if lasting is None or type(contents) is bytes else (contents, _identities(value, lasting))
+
+
+def _identities(value: Any, lasting: Container[int]) -> tuple[int, ...]:
+    """For each object in a value: its id if that is `lasting`, or else the place where it first came."""
+    found, places, pending = list[int](), dict[int, int](), [value]
+    for each in pending:  # grows as it goes
+        if type(each) in (tuple, frozenset):
+            pending += each
+        elif type(each).__module__ not in ("builtins", "fractions", "decimal"):
+            if id(each) not in places and id(each) not in lasting:
+                pending += (part for part in gc.get_referents(each) if not isinstance(part, type))
+            found.append(id(each) if id(each) in lasting else places.setdefault(id(each), len(found)))
+        elif type(each) is dict:
+            pending += each.values()
+    return tuple(found)
+
+
+def _contents(value: Any, around: tuple[int, ...] = ()) -> Any:
+    """`around` has the ids of the objects that hold this value."""
     try:
         return marshal.dumps(value, 2)  # quick, for values that are built in throughout
     except ValueError:
@@ -88,7 +113,7 @@ def signature(value: Any, around: tuple[int, ...] = ()) -> Any:
         return kind, value
     if id(value) in around:
         return around.index(id(value))
-    inner = partial(signature, around=(*around, id(value)))
+    inner = partial(_contents, around=(*around, id(value)))
     if kind is FunctionType:
         return value.__code__, inner(value.__defaults__), *map(inner, value.__closure__ or ())
     attributes = object.__getstate__(value)  # None, a dict, or a dict and the slots

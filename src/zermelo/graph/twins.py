@@ -84,8 +84,9 @@ def _side_by_side(a: Array, b: Array, counts: Array) -> tuple[Array, Array, Arra
 def _told_apart(origin: Origin, first: Key, twin: Key) -> RulesError:
     values = zip(origin.fields, first, twin, strict=False)
     pairs = [f"{name}={brief(a)} and {name}={brief(b)}" for name, a, b in values if signature(a) != signature(b)]
+    values_told = ", or ".join(pairs) or "two objects, by `is`"
     return RulesError(
-        f"{origin.source}: the rules tell apart {', or '.join(pairs)}, but Python holds these equal, so they "
+        f"{origin.source}: the rules tell apart {values_told}, but Python holds these equal, so they "
         "are one position. Keep each field to one type, or use values that differ, such as None or a string. "
         "An object's == must compare all that the rules read of it.\n"
         f"  position: {described(origin.fields, twin)}"

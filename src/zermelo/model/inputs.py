@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from zermelo.errors import RulesError, Unsupported
+from zermelo.graph.keys import TOLD_BY_IDENTITY
 from zermelo.model.obstacles import CannotMerge
 from zermelo.model.reading import known
 from zermelo.model.reading.fills import Filling
@@ -86,6 +87,7 @@ class Inputs:
         fillable = [each.target for each in self._growing + self._suspects if isinstance(each, Items)]
         filling = Filling(self._reach, fillable + self._reading.logs, self._reading.scratch)
         token = LOOKOUT.set(self if self._suspects or self._reading.may_change_positions else None)
+        identities = TOLD_BY_IDENTITY.set(self._reach.objects if self._reach.tests_identity else None)
         self._is_running = True
         try:
             with watching() as accesses:
@@ -93,6 +95,7 @@ class Inputs:
         finally:
             self._is_running = False
             LOOKOUT.reset(token)
+            TOLD_BY_IDENTITY.reset(identities)
         self._accesses |= accesses
         self._check_no_state(accesses)
         filling.note(self._constant)
