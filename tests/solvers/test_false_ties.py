@@ -152,6 +152,20 @@ def test_a_true_tie_keeps_the_first_option(loops, path):
     assert solution.expected("tolls") == pytest.approx(6 * (1 - Fraction(5, 6) ** 12) * (1.5 if loops else 1))
 
 
+def test_two_ways_to_win_at_once_are_a_true_tie_in_stages():
+    @game
+    def race(t, at=0):
+        if at >= 12:
+            return t.win()
+        if at == 0 and t.flip():
+            return t.again(t.choose((12, 13)))
+        return t.lose() if t.roll(7) == 1 else t.again(at + t.choose((1, 2)))
+
+    solution = tuned(race, IN_STAGES, exact=False, compile=True)
+    assert solution.after(True).move == 12
+    assert methods_of(solution) == {"STAGES"}
+
+
 def test_past_a_move_that_is_never_played_a_false_tie_is_settled():
     @game(players=2)
     def side_road(t):

@@ -13,6 +13,7 @@ from flint import arb
 
 from zermelo.algebra.arithmetic import RATIONALS
 from zermelo.algebra.budget import Budget
+from zermelo.algebra.numbers import Number
 from zermelo.graph.graph import END, Graph
 from zermelo.graph.keys import Key
 from zermelo.model.obstacles import CannotStage
@@ -30,6 +31,7 @@ from zermelo.support.progress import Report
 from zermelo.support.tuning import Context, Method
 
 _REMEMBERED_EDGES, _OVERHEAD_IN_EDGES = 400_000, 200
+_SURE_EDGES = 3
 
 
 class _InStages(Solved):
@@ -143,7 +145,27 @@ class _StepSolved(_InStages):
         values = self.play.values
         if self.play.is_certain or node is None or not isinstance(values, Floats) or not self._tied[node]:
             return False
-        return bool(on_plateau(values.held[[node], 0], cast(Floats, self._outer.stages.values).doubted)[0])
+        if not on_plateau(values.held[[node], 0], cast(Floats, self._outer.stages.values).doubted)[0]:
+            return False
+        edges = range(*self.graph.network.first[node : node + 2])
+        totals = {self._sure_total(edge) for edge in edges if self.play.best[edge]}
+        return None in totals or len(totals) > 1
+
+    def _sure_total(self, edge: int) -> Number | None:
+        """What an edge leads to for its chooser, exactly, if the game then ends at once, with no more events."""
+        solved: Solved = self
+        total, seat = 0, int(self.graph.chooser[self.graph.network.source[edge]])
+        for _ in range(_SURE_EDGES):
+            graph = solved.graph
+            effect, node = graph.labels[graph.label[edge]].effect, int(graph.network.target[edge])
+            total += self.goal.amount(self.goal.quantity, effect, seat)
+            if node == END:
+                return total
+            seat, (solved, node) = (seat - effect.turn) % graph.players, solved.around(node)
+            edge, last = solved.graph.network.first[node : node + 2]
+            if last - edge > 1:
+                break
+        return None
 
     def sway(self, moment: Moment | None, node: int, seat: int) -> float:
         if not self.is_unsettled(node) or (moment is not None and self._is_goal(moment, seat)):
