@@ -210,15 +210,21 @@ def items_of(value: Any) -> list[Any]:
     return value.ravel().tolist() if known.is_array(value) and value.dtype.hasobject else []
 
 
-def attributes(value: Any) -> dict[str, Any]:
-    """The attributes that an object, a class or a function holds itself, without Python's own bookkeeping."""
+def all_attributes(value: Any) -> dict[str, Any]:
+    """The attributes that an object, a class or a function holds itself."""
     try:
-        found = dict(vars(value) if isinstance(value, type) else object.__getattribute__(value, "__dict__"))
+        found = dict(vars(value).copy() if isinstance(value, type) else object.__getattribute__(value, "__dict__"))
     except AttributeError:
         found = {}
     for name, slot in _slots(type(value)):  # type: ignore[arg-type]
         with suppress(AttributeError):
             found[name] = slot.__get__(value)
+    return found
+
+
+def attributes(value: Any) -> dict[str, Any]:
+    """The same without Python's own bookkeeping."""
+    found = all_attributes(value)
     if isinstance(value, Enum | EnumType):
         return {
             key: each

@@ -16,7 +16,17 @@ from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 from zermelo.model.reading import known
-from zermelo.model.reading.links import UNSET, Reader, attributes, cells_of, contents, defaults_of, items_of, mentions
+from zermelo.model.reading.links import (
+    UNSET,
+    Reader,
+    all_attributes,
+    attributes,
+    cells_of,
+    contents,
+    defaults_of,
+    items_of,
+    mentions,
+)
 from zermelo.model.reading.reach import Reach
 
 
@@ -97,6 +107,7 @@ class Attributes(Holder):
     def __init__(self, name: str, target: Any, ignored: set[str]) -> None:
         self._ignored, kind = ignored, type(target)
         self.lazy = {key for base in kind.__mro__ for key, each in vars(base).items() if type(each) is cached_property}
+        self._unchanged: list[Any] = []  # the record and all attributes, as they were when last found to agree
         super().__init__(name, target)
 
     def read(self) -> list[Any]:
@@ -115,7 +126,13 @@ class Attributes(Holder):
                 base.__setattr__(self.target, key, value)
 
     def has_changed(self) -> bool:
-        return super().has_changed() and bool(self.changed_names())
+        found = all_attributes(self.target)
+        now = [self.recorded, *found, *found.values()]
+        if len(now) != len(self._unchanged) or not all(map(is_, now, self._unchanged)):
+            if super().has_changed() and self.changed_names():
+                return True
+            self._unchanged = now
+        return False
 
     def changed_names(self) -> list[str]:
         old, new = as_dict(self.recorded), as_dict(self.read())
