@@ -22,7 +22,7 @@ def random_layer(seed):
     first, root = np.append(0, np.searchsorted(source, np.arange(count + 1))), np.arange(1, count + 1)
     arrays = root, first, np.full(count + 1, -1), np.where(ends, 0, ~onward), 0 * source, ~np.arange(2 * count + 1)
     moves = ChunkMoves(*(each.astype(np.int32) for each in arrays))
-    written = StepWriter([Label(1, NOTHING)], {}).write(moves._replace(chooser=moves.chooser.astype(np.int16)), False)
+    written = StepWriter([Label(1, NOTHING)], False).write(moves._replace(chooser=moves.chooser.astype(np.int16)))
     numbers, inside = np.arange(1, 2 * count, 2, dtype=np.int32), ~ends & (onward % 2 == 1)
     tuning = Tuning(run_positions=1 + seed % 5, sorted_block_positions=3)
     blocks = Blocks([written], numbers, 2 * count + 2, np.zeros(1, np.int64), tuning)

@@ -91,6 +91,15 @@ def test_a_whole_game_in_one_step(tuning, tmp_path):
     assert solve(rules, store=tmp_path).value == close(exact.value)
 
 
+def test_a_start_that_ends_in_many_zeros_is_packed_whole():
+    @game
+    def marks(t, left=1, row=(0,) * 12):
+        return t.again(0, (t.roll(3), *row[1:])) if left else t.end(sum(row))
+
+    solution = staged(marks)
+    assert solution.value == close(2) and methods_of(solution) == {"STAGES"}
+
+
 def test_positions_may_hold_records_and_floats():
     assert staged(tosses).value == close(solve(tosses).value)
 

@@ -14,6 +14,7 @@ from zermelo.support.kernel import Array
 
 MADE_UP = "_z_"  # begins each name that the translation of a simulation makes up, which no message should show
 RESUMED = "\0resumed"  # counted on each way that starts at a point, and so belongs to a step that has begun already
+TABLE = f"{RESUMED} table"  # counts the number of a table of cases (see cases.py)
 
 
 class Missing(Enum):

@@ -16,6 +16,7 @@ from zermelo.support.tuning import DEFAULT_TUNING, Tuning
 
 if TYPE_CHECKING:
     from zermelo.model.compiled.model import CompiledModel
+    from zermelo.model.points.cutting.splitting import Split
     from zermelo.model.points.game import PointGame
     from zermelo.model.points.model import PointModel
     from zermelo.model.points.parts import Part
@@ -97,6 +98,12 @@ class Models:
         model = self.points()
         entries = () if self.tracks_players else model.game.shared
         return {entry: part for entry in entries if (part := shared_part(model, entry))}
+
+    @cached_property
+    def splits(self) -> dict[int, Split]:
+        """How to split the code after each shared part where that can be done, by the cut at which the part begins."""
+        assert self.point_game is not None
+        return self.point_game.splits({entry: part.exits for entry, part in self.parts.items()})
 
     def live_names(self, line: int) -> set[str] | None:
         """The variables that the rules can still read after the choices on a line, where that is known."""

@@ -5,6 +5,10 @@ class CannotCompile(Exception):
     """The rules cannot be compiled. The text names the obstacle, beginning with its file and line."""
 
 
+class Miscompiled(CannotCompile):
+    """Compiled and plain rules gave different steps, so nothing that the compiled rules have given can be trusted."""
+
+
 class CannotStage(Exception):
     """The game cannot be solved in stages, and needs its whole graph. The text says why."""
 

@@ -35,7 +35,7 @@ def solve_in_memory(runner: Runner, has_cycles: bool, report: Report) -> Stages:
             effects = [effect for _, effect in runner.writer().labels]
             goal = job.goal(effects, totals, table)
             job.check_found(goal, has_cycles)
-            layers = runner.layers(search, goal)
+            layers = runner.layers(search)
             found = layers.fill(values := job.values(goal, unfilled(goal, len(table), False)), threads, report)
             if found is None:
                 found = layers.fill(values := job.values(goal, unfilled(goal, len(table), True)), threads, report)

@@ -11,6 +11,7 @@ from zermelo.graph.effects import Effect
 from zermelo.graph.graph import Origin
 from zermelo.graph.keys import Key, Keys, ListedKeys
 from zermelo.model import compile_model
+from zermelo.model.cases import Cases
 from zermelo.model.compiled.chunks import ChunkMoves, Expander
 from zermelo.model.compiled.model import CompiledModel
 from zermelo.model.compiled.packer import Packer
@@ -19,12 +20,12 @@ from zermelo.model.obstacles import CannotStage
 from zermelo.model.points.parts import Part
 from zermelo.rules.game import Game
 from zermelo.solvers.problem import Total
-from zermelo.solvers.quantities import Objective
+from zermelo.solvers.quantities import OWN_PAYOFF, Objective
 from zermelo.stages.move_cache import MoveCache
 from zermelo.stages.outline import StagedGoal, StagedOutline, Totals
 from zermelo.stages.search import LayerSearch
 from zermelo.stages.solving import Layers
-from zermelo.stages.steps import StepWriter, part_edges
+from zermelo.stages.steps import StepWriter, part_edges, table_record
 from zermelo.stages.table import PositionTable
 from zermelo.stages.values import Floats, Scores
 from zermelo.support.kernel import Array
@@ -46,6 +47,12 @@ class Job:
     tuning: Tuning
     merges: bool = False  # whether ways through a step are merged at points
     lists_points: bool = False  # whether points are numbered and valued as positions are; needed if a step has a cycle
+    tabled: tuple[int, ...] = ()  # the shared parts that lead to tables of cases, by the cuts at which they begin
+
+    @property
+    def is_opposed(self) -> bool:
+        """Whether seat 1 minimises. Stages take players who each want their own payoff only if the sum is constant."""
+        return self.objective == OWN_PAYOFF
 
     @property
     def parts(self) -> dict[int, Part]:
@@ -96,9 +103,22 @@ def unfilled(goal: StagedGoal, positions: int, is_wide: bool) -> Array:
 
 
 class Runner:
-    """A job's compiled rules, ready for chunks of positions."""
+    """A job's compiled rules, ready for chunks of positions.
 
-    def __init__(self, job: Job, compiled: CompiledModel, limits: Limits) -> None:
+    The rules are compiled anew unless they are given. All runners that compile them with the same `objects` pack a
+    position to the same bytes.
+    """
+
+    def __init__(
+        self, job: Job, compiled: CompiledModel | None = None, limits: Limits | None = None, objects: Sequence[Any] = ()
+    ) -> None:
+        self._tables: list[Array] = []
+        self._cases = None
+        if job.tabled:
+            self._cases = Cases(job.models, job.tabled, job.tuning, objects, self._keep_table)
+            compiled = self._cases.compiled
+        compiled = compiled or compile_model(job.models.searched(job.merges), job.tuning, objects)
+        limits = limits or limits_for(compiled.game, job.max_positions)
         self.job, self.compiled, game = job, compiled, compiled.game if job.lists_points else job.game
         self.expander = Expander(compiled, game, limits.check_growth)
         self.packer, self.limits = job.packer(self.expander.heap), limits
@@ -108,31 +128,36 @@ class Runner:
 
     @staticmethod
     def afresh(job: Job, objects: Sequence[Any]) -> "Runner":
-        """Compile the rules anew. All runners that are given the same `objects` pack a position to the same bytes."""
-        model = compile_model(job.models.searched(job.merges), job.tuning, objects)
-        return Runner(job, model, limits_for(model.game, job.max_positions))
+        return Runner(job, objects=objects)
+
+    def _keep_table(self, moves: ChunkMoves) -> int:
+        self._tables.append(table_record(moves, self.job.is_opposed))
+        return len(self._tables)
 
     def search(self, move_cache: MoveCache, table: PositionTable | None = None) -> LayerSearch:
         """A first pass that has not begun, which starts from an empty table of positions unless it is given one."""
-        counter: Callable[[ChunkMoves], int] = part_edges(self.compiled.labels.table, self.job.parts)
+        counter: Callable[[ChunkMoves], int] = part_edges(self.compiled.labels.table, self.job.parts, self._tables)
         return LayerSearch(
             self.expander, PositionTable(self.packer) if table is None else table, move_cache, self.limits, counter
         )
 
     def writer(self) -> StepWriter:
         """A writer of steps that knows every label that the compiled rules have made so far."""
-        return StepWriter(self.compiled.labels.table, self.job.parts, self.job.tuning)
+        return StepWriter(
+            self.compiled.labels.table, self.job.is_opposed, self.job.parts, self._tables, self.job.tuning
+        )
 
     def totals(self, search: LayerSearch) -> Totals:
         """The counts and features of all that a search has found, with those of the shared parts."""
         totals = Totals(search.edges, search.points, len(search.layers), search.branching, self.compiled.rounded)
-        for part in self.job.parts.values():
+        shared: list[Part | Cases] = [*self.job.parts.values()]
+        for part in [*shared, self._cases] if self._cases else shared:
             totals = totals.plus(Totals(branching=part.branching, rounded=part.rounded))
         return totals
 
-    def layers(self, search: LayerSearch, goal: StagedGoal) -> Layers:
+    def layers(self, search: LayerSearch) -> Layers:
         """The second pass over the layers that a search has found."""
-        return Layers(search, self.writer(), goal.is_opposed)
+        return Layers(search, self.writer())
 
 
 @dataclass

@@ -25,9 +25,7 @@ class StepSolver:
         position[graph.root] = np.arange(count)
         target = np.where(position[network.target] < 0, network.target, ~position[network.target]).astype(np.int32)
         shape = graph.root[:1], network.first, graph.chooser, target, graph.label.astype(np.int32)
-        self._steps = StepWriter(graph.labels, {}).write(
-            ChunkMoves(*shape, ~np.arange(count, dtype=np.int32)), is_opposed
-        )
+        self._steps = StepWriter(graph.labels, is_opposed).write(ChunkMoves(*shape, ~np.arange(count, dtype=np.int32)))
         self._inner = np.flatnonzero(self._steps.slot)
         self._slots = self._steps.slot[self._inner] - 1
         self._side = np.where((graph.chooser == 1) & is_opposed, -1, 1)[network.source]

@@ -25,7 +25,7 @@ from zermelo.rules.stage import falling_stage, stage_of
 from zermelo.rules.titles import exploring_text
 from zermelo.stages.frontier import Frontier
 from zermelo.stages.move_cache import MoveCache
-from zermelo.stages.table import MAX_POSITIONS, Numbers, PositionTable, bits_in
+from zermelo.stages.table import MAX_POSITIONS, Numbers, PositionTable
 from zermelo.support.kernel import Array
 from zermelo.support.progress import Report
 from zermelo.support.threads import Threads
@@ -84,7 +84,7 @@ class LayerSearch:
         """Find every position that can be reached from the starts."""
         for key in starts:
             words: Any = self.table.packer.words(key)
-            before, numbers = len(self.table), self.table.numbers(words, bits_in(words), adds=True)
+            before, numbers = len(self.table), self.table.numbers(words, self.table.packer.bits, adds=True)
             self._wait(stage_of(self.game, key[: len(self.game.fields)]), numbers[numbers >= before])
         while self._stages:
             stage = heapq.heappop(self._stages)

@@ -1,15 +1,17 @@
 """Steps in the form that the kernels work out, and the blocks of a layer whose positions lead to each other."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from zermelo.graph.effects import Label
+from zermelo.graph.effects import NOTHING, Label
 from zermelo.model.compiled.chunks import ChunkMoves
-from zermelo.model.marks import passed_over, unmarked
+from zermelo.model.marks import TABLE, passed_over, unmarked
 from zermelo.model.obstacles import CannotStage, LongStep
 from zermelo.model.points.parts import Part
 from zermelo.stages.native import blocks, steps
@@ -27,64 +29,116 @@ class Steps(NamedTuple):
     slot: Array  # where there is one step: for each node of the moves, 1 more than its index in the step
 
 
-def part_edges(labels: list[Label], parts: dict[int, Part]) -> Callable[[ChunkMoves], int]:
-    """A function that counts the edges that shared parts add to a chunk's moves. `labels` may go on growing."""
+def part_edges(
+    labels: list[Label], parts: dict[int, Part], tables: Sequence[Array] = ()
+) -> Callable[[ChunkMoves], int]:
+    """A function that counts the edges that shared parts add to a chunk's moves. `labels` and `tables` may grow.
+
+    A table's edges count in place of those to its cases, so the count is the same with tables as without.
+    """
     sizes = np.zeros(0, np.int64)
 
     def size(label: Label) -> int:
-        return sum(len(part.target) for entry, part in parts.items() if label.effect.count(passed_over(entry)))
+        edges = sum(len(part.target) for entry, part in parts.items() if label.effect.count(passed_over(entry)))
+        table = _table_of(label, tables)
+        return edges if table is None else edges + int(table[steps.PART_EDGES] - table[steps.INPUTS] - 1)
 
     def count(moves: ChunkMoves) -> int:
         nonlocal sizes
         if len(sizes) < len(labels):
-            sizes = np.array([*sizes, *map(size, labels[len(sizes) :])])
+            sizes = np.append(sizes, [*map(size, labels[len(sizes) :])])
         return int(sizes[moves.label[moves.first[1:-1]]].sum())
 
     return count if parts else lambda _: 0
 
 
-class StepWriter:
-    """Turns moves into `Steps`. Its `labels` are the given ones without their marks of merging, then the parts'."""
+def _table_of(label: Label, tables: Sequence[Array]) -> Array | None:
+    return tables[int(number) - 1] if (number := label.effect.count(TABLE)) else None
 
-    def __init__(self, labels: list[Label], parts: dict[int, Part], tuning: Tuning = DEFAULT_TUNING) -> None:
-        self.tuning = tuning
-        self.labels = [*map(unmarked, labels), *(unmarked(each) for part in parts.values() for each in part.labels)]
+
+def table_record(moves: ChunkMoves, is_opposed: bool) -> Array:
+    """The record of a table of cases (see model/cases.py). Its inputs are the cases, and its outputs the exits."""
+    exits = int(moves.first[2] - moves.first[1])
+    written = _laid_out(moves, is_opposed, _no_records(moves), len(moves.target))
+    written.edges[-exits:] |= steps.LAST  # each edge of the first event becomes a node
+    return _record(written.edges, written.nodes - 1 + exits, len(moves.onward) - 1, exits)
+
+
+def _part_record(part: Part, first_label: int, is_opposed: bool) -> Array:
+    nodes = len(part.chooser)
+    target = np.where(part.target < nodes, part.target + 1, ~(part.target - nodes))
+    arrays = [1], [0, *part.first], [0, *part.chooser], target, part.label + first_label, ~np.arange(len(part.exits))
+    moves = ChunkMoves(*(np.array(each, np.int32) for each in arrays))
+    moves = moves._replace(chooser=moves.chooser.astype(np.int16))
+    written = _laid_out(moves, is_opposed, _no_records(moves), len(target))
+    return _record(written.edges, written.nodes, len(part.exits), 1)
+
+
+def _record(edges: Array, nodes: int, inputs: int, outputs: int) -> Array:
+    """A step as a record, in which the positions that the step leads to are the inputs."""
+    ends = edges >> 32
+    ends = np.where(ends > 0, -ends, ends - inputs)
+    return np.concatenate([[inputs, outputs, nodes, len(edges)], ends << 32 | edges & 0xFFFFFFFF])
+
+
+def _no_records(moves: ChunkMoves) -> Array:
+    return np.zeros((2, 1 + moves.label.max()), np.int64)
+
+
+def _laid_out(
+    moves: ChunkMoves, is_opposed: bool, records: Array, room: int, most_room: float = math.inf, copies: bool = False
+) -> Steps:
+    """`records` has two rows, with the addresses of the part and of the table that each label marks."""
+    starts = np.empty(len(moves.root), np.int64)
+    while room < most_room:
+        edges, slot = np.empty(room, np.int64), np.zeros(len(moves.chooser), np.int32)
+        context = record(*moves[1:], slot, *records, copies, is_opposed, edges, edges.ctypes.data + 8 * room, 1, 1)
+        nodes = run(steps.lay_out, context, moves.root, len(starts), starts)
+        if nodes == steps.GOES_ROUND:
+            raise LongStep("play can go round within one step")
+        if nodes != steps.NO_ROOM:
+            used = (context[steps.TOP] - edges.ctypes.data) // 8
+            return Steps(edges[:used], starts, nodes, slot if len(starts) == 1 else slot[:0].copy())
+        room *= 4
+    raise LongStep("its steps share too many points")
+
+
+class StepWriter:
+    """Turns moves into `Steps`. Its `labels` are the given ones without their marks of merging, then the parts'.
+
+    Seat 1 minimises if the game `is_opposed`. `tables` are the records of the tables of cases, in order.
+    """
+
+    def __init__(
+        self,
+        labels: list[Label],
+        is_opposed: bool,
+        parts: dict[int, Part] | None = None,
+        tables: Sequence[Array] = (),
+        tuning: Tuning = DEFAULT_TUNING,
+    ) -> None:
+        self.tuning, self._is_opposed, parts = tuning, is_opposed, parts or {}
+        self.labels = [*map(unmarked, labels)]
+        self._held, self._part_edges = [*tables], part_edges(labels, parts, tables)
+        self._records = np.zeros((2, len(labels)), np.int64)
+        for entry, part in parts.items():
+            self._held.append(_part_record(part, len(self.labels), is_opposed))
+            self.labels += map(unmarked, part.labels)
+            for index, label in enumerate(labels):
+                if label.effect.count(passed_over(entry)):
+                    table, self.labels[index] = _table_of(label, tables), Label(1, NOTHING)
+                    self._records[:, index] = record(self._held[-1], 0 if table is None else table)
         if len(self.labels) > steps.MAX_LABELS:
             raise CannotStage("it has too many different chances and scores")
-        self._records: list[Array] = []
-        self._parts, self._part_edges = np.zeros(len(self.labels), np.int64), part_edges(labels, parts)
-        offset = len(labels)
-        for entry, part in parts.items():
-            self._records.append(self._record(part, offset))
-            marks = [index for index, (_, effect) in enumerate(labels) if effect.count(passed_over(entry))]
-            self._parts[marks] = self._records[-1].ctypes.data
-            offset += len(part.labels)
+        # The most nodes that one shared part or table has, with its inputs.
+        self.shared_nodes = max((int(each[steps.INPUTS] + each[steps.PART_NODES]) for each in self._held), default=0)
 
-    def _record(self, part: Part, offset: int) -> Array:
-        nodes = len(part.chooser)
-        target = np.where(part.target < nodes, part.target + 1, ~(part.target - nodes))
-        arrays = [1], [0, *part.first], [0, *part.chooser], target, part.label + offset, ~np.arange(len(part.exits))
-        moves = ChunkMoves(*(np.array(each, np.int32) for each in arrays))
-        written = self._written(moves._replace(chooser=moves.chooser.astype(np.int16)), True, len(target))
-        return np.concatenate([[written.nodes, len(written.edges)], written.edges])
-
-    def write(self, moves: ChunkMoves, is_opposed: bool) -> Steps:
-        """The steps of a chunk's positions. Seat 1 minimises if the game `is_opposed`."""
-        return self._written(moves, is_opposed, len(moves.target) + self._part_edges(moves))
-
-    def _written(self, moves: ChunkMoves, is_opposed: bool, room: int) -> Steps:
-        starts = np.empty(len(moves.root), np.int64)
-        while room < self.tuning.copied_point_edges + len(moves.target):
-            edges, slot = np.empty(room, np.int64), np.zeros(len(moves.chooser), np.int32)
-            context = record(*moves[1:], slot, self._parts, is_opposed, edges, edges.ctypes.data + 8 * room, 1, 1)
-            nodes = run(steps.lay_out, context, moves.root, len(starts), starts)
-            if nodes == steps.GOES_ROUND:
-                raise LongStep("play can go round within one step")
-            if nodes != steps.NO_ROOM:
-                used = (context[steps.TOP] - edges.ctypes.data) // 8
-                return Steps(edges[:used], starts, nodes, slot if len(starts) == 1 else slot[:0].copy())
-            room *= 4
-        raise LongStep("its steps share too many points")
+    def write(self, moves: ChunkMoves, copies: bool = True) -> Steps:
+        """The steps of a chunk's positions. Unless it `copies` the shared parts in, they are for `native/lanes.py`."""
+        room = len(moves.target)
+        if self.shared_nodes:
+            room += room + (self._part_edges(moves) if copies else 0)
+        return _laid_out(moves, self._is_opposed, self._records, room, room + self.tuning.copied_point_edges, copies)
 
 
 class Runs(NamedTuple):
@@ -131,6 +185,11 @@ class Blocks:
         for chunk in self._chunks:
             run(blocks.scatter, chunk.starts, numbers, len(chunk.starts), place, onto)
             numbers = numbers[len(chunk.starts) :]
+
+    def levels(self) -> list[slice]:
+        """The sorted positions, a level at a time. Without cycles, those of one level do not lead to each other."""
+        firsts = self.bounds[np.flatnonzero(np.diff(self._levels, prepend=-1, append=-1))]
+        return [slice(*each) for each in pairwise(firsts.tolist())]
 
     def runs(self) -> Runs:
         """Cut the blocks into runs. The runs of one level may be solved at the same time by different threads."""

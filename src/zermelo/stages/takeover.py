@@ -7,11 +7,13 @@ same kind of answer sooner, or once the graph is too large for exact work. If th
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from zermelo.explore.limits import Limits
 from zermelo.model.compiled.listing import CompiledListing
+from zermelo.model.marks import marked, passed_over
 from zermelo.model.obstacles import CannotCompile, CannotStage, LongStep
 from zermelo.stages.in_memory import solve_in_memory
 from zermelo.stages.job import Job, Runner, Stages
@@ -67,7 +69,7 @@ class Stager:
         ):
             return False
         moves = listing.moves_so_far()
-        steps = StepWriter(listing.model.labels.table, {}).write(moves, is_opposed=False)
+        steps = StepWriter(listing.model.labels.table, job.is_opposed).write(moves)
         numbers = np.arange(len(moves.root), dtype=np.int32)
         self._has_cycles = Blocks([steps], numbers, len(listing.keys) + 1, np.zeros(1, np.int64)).has_cycles
         if not listing.branching & 1:
@@ -78,8 +80,9 @@ class Stager:
     def _solve(self, job: Job, listing: CompiledListing, limits: Limits) -> Stages:
         if listing.reads_weights:
             raise CannotStage("its chances are new at most positions")
-        effects = [effect for _, effect in StepWriter(listing.model.labels.table, job.parts).labels]
+        effects = [effect for _, effect in StepWriter(listing.model.labels.table, job.is_opposed, job.parts).labels]
         job.goal(effects, Totals(branching=listing.branching))
+        job = replace(job, tabled=tuple(entry for entry in job.parts if _tables_pay(job, entry, listing)))
         if self.in_store and (stages := self.in_store(job, listing, self._has_cycles, self.report)):
             return stages
         try:
@@ -92,3 +95,16 @@ class Stager:
             )
         listing.abandon()
         return stages
+
+
+def _tables_pay(job: Job, entry: int, listing: CompiledListing) -> bool:
+    """Whether enough positions would share each table of the cases after a shared part, to judge by the listing."""
+    if (split := job.models.splits.get(entry)) is None:
+        return False
+    moves, tuning = listing.moves_so_far(), job.tuning
+    shape = listing.model.labels.table, moves.first, moves.label, moves.root, len(moves.chooser)
+    entered = np.flatnonzero(marked(passed_over(entry), *shape))[-tuning.table_sample :]
+    states: list[Any] = [listing.keys[number][-1] for number in entered.tolist()]
+    tables = len({tuple(state[index] for index in split.read) for state in states})
+    ways = len(job.parts[entry].exits) * listing.edges / listing.explored
+    return tuning.table_gain * tables * (ways + tuning.table_cost_ways) <= len(states) * ways

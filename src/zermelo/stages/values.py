@@ -24,11 +24,12 @@ from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.problem import Total
 from zermelo.solvers.quantities import OWN_PAYOFF
 from zermelo.solvers.retrograde import GRADES
-from zermelo.stages.native import backups, cycles
+from zermelo.stages.native import backups, cycles, lanes
 from zermelo.stages.native.calling import record, run
 from zermelo.stages.outline import StagedGoal, Totals
 from zermelo.stages.steps import Blocks, Runs
 from zermelo.support.kernel import Array
+from zermelo.support.native.pointers import LANES
 from zermelo.support.threads import Threads
 from zermelo.support.tuning import Tuning
 
@@ -196,6 +197,12 @@ class Floats:
         run(backups.back_up, context, starts, numbers, len(starts), *self.filled)
         return at_nodes, played
 
+    def back_up_in_lanes(self, starts: Array, numbers: Array, nodes: int, shared_nodes: int) -> None:
+        """Fill in positions that lead only to ones that are done, from steps into which no shared part was copied."""
+        wide, own = self.context(LANES * shared_nodes), [self.context(nodes) for _ in range(LANES)]
+        wide[1].fill(0)  # an idle lane works on whatever is there
+        run(lanes.back_up, wide[0], record(*(each[0] for each in own)), starts, numbers, len(starts), *self.filled)
+
     def solve(self, blocks: Blocks, threads: Threads, advance: Callable[[float], None]) -> Totals:
         """Fill in a layer whose positions lead to each other, and say whether play can go round or stall there."""
         runs = blocks.runs()
@@ -225,7 +232,7 @@ class Floats:
             for word in (pairs, own, table, table.strides[0])
         ]
         least = np.array(self._least).view(np.int64).item()
-        return record(played, least, self._covered, len(self._covered), *words), at_nodes, played
+        return record(played, least, self._covered, len(self._covered), 0, 0, 0, *words), at_nodes, played
 
 
 class _BlockSolver:

@@ -118,6 +118,14 @@ class Tuning:
     # Each step of a chunk gets its own copy of the points that it shares. Past so many copied edges, a gigabyte, the
     # points are numbered and valued as positions are.
     copied_point_edges: int = 1 << 27
+    # Tables of cases spare the rules most ways after a shared part. One costs its own ways, and so many more.
+    table_cost_ways: float = 2_000
+    table_gain: float = 2  # how many times fewer ways the tables must cost, since their cases are still to be run
+    table_sample: int = 2_000  # positions show how many share a table
+    most_table_edges: float = 50_000_000  # in all tables, which is 400 MB; later positions go without
+    most_cases: float = 50_000  # Python handles each different case, so past so many no more tables are made
+    positions_in_lanes: int = 512  # that a thread takes at once from a level of a layer: few lanes idle at their end
+    kept_block_edges: int = 10_000_000  # in the one layer whose blocks are cached for later questions, which is 80 MB
     # A larger block does not fit the processor's cache, so it is swept in the order of memory, not that of the search.
     sorted_block_positions: int = 50_000
     run_positions: int = 200  # a thread takes blocks with so many positions at once, since fewer cost more to share out

@@ -168,9 +168,7 @@ class Expander:
             if (words := packer.words(key)) is None:
                 raise CannotCompile(f"{self.game.source}: {self.game.describe(key)} cannot be packed.")
             row[: words.shape[1]] = words
-        chunk = self._run_here(
-            self._idle_machine(), rows, rows[:, : 1 + np.flatnonzero(rows.any(axis=0)).max(initial=0)]
-        )
+        chunk = self.expand_packed(rows[:, : max(1, packer.width)])
         following = [packer.key(row) for row in chunk.keys]
         if any(frozenset in records.types_in(key) for key in following):
             raise CannotCompile(f"{self.game.source}: the order of a frozenset in a field cannot be kept.")
@@ -181,6 +179,10 @@ class Expander:
         moves.target.extend([~numbers[~each] if each < 0 else each for each in found.target.tolist()])
         moves.label.extend(found.label.tolist())
         return moves
+
+    def expand_packed(self, rows: Array) -> Expanded:
+        """The moves from some packed keys, worked out on this thread."""
+        return self._run_here(self._idle_machine(), rows, rows)
 
     def objects(self) -> list[Any]:
         """The Python objects that the packed positions so far may refer to, each at its index."""

@@ -24,7 +24,7 @@ from zermelo.model.compiled.machine.recipes import FieldSet
 from zermelo.model.features import Status
 from zermelo.model.model import Model, Watch
 from zermelo.model.moves import Moves
-from zermelo.model.obstacles import CannotCompile, CannotStage
+from zermelo.model.obstacles import CannotCompile, CannotStage, Miscompiled
 from zermelo.model.reading.effects import Effects, Lookup
 from zermelo.model.reading.reach import Reach
 from zermelo.model.reading.traits import Traits
@@ -189,7 +189,7 @@ class CompiledModel(Model):
             or [machine[~each] if each < 0 else each and each - node + 1 for each in arrays[at.TARGET][span].tolist()]
             != [step.keys[~each] if each < 0 else each for each in step.target]
         ):
-            raise CannotCompile(f"{self.game.source}: compiled and plain rules disagree at {self.game.describe(key)}.")
+            raise Miscompiled(f"{self.game.source}: compiled and plain rules disagree at {self.game.describe(key)}.")
         return len(step.target)
 
 

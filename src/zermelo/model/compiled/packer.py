@@ -46,13 +46,17 @@ class Packer:
                 return None
             finally:
                 self.heap.release(mark)
-            words = reader.registers[at.BATCH + packing.WORDS :][: at.MAX_WIDTH]
-            return words[None, : 1 + np.flatnonzero(words).max(initial=0)].copy()
+            return reader.registers[None, at.BATCH + packing.WORDS :][:, : max(1, self.width)].copy()
+
+    @property
+    def bits(self) -> int:
+        """How many bits the longest key so far has taken, counting any zeros at its end, which unpacking reads."""
+        return int(self._reader.registers[at.WIDEST])
 
     @property
     def width(self) -> int:
-        """How many words the longest key so far has taken, counting any zeros at its end."""
-        return (int(self._reader.registers[at.WIDEST]) + 63) // 64
+        """How many words the longest key so far has taken."""
+        return (self.bits + 63) // 64
 
     def key(self, words: Array) -> Key:
         """The key that a row stands for."""

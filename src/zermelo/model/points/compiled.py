@@ -11,12 +11,20 @@ from fractions import Fraction
 from typing import Any
 
 from zermelo.model.compiled.compiler import verbs
-from zermelo.model.compiled.compiler.library import events_so_far, in_python, is_constant, is_sequence, redo, serve
+from zermelo.model.compiled.compiler.library import (
+    events_so_far,
+    in_python,
+    is_constant,
+    is_sequence,
+    redo,
+    remembered,
+    serve,
+)
 from zermelo.model.compiled.compiler.values import Known, Named, Record, Word
 from zermelo.model.compiled.compiler.verbs import CompiledTurn
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.model import CompiledModel
-from zermelo.model.marks import RESUMED
+from zermelo.model.marks import RESUMED, TABLE
 from zermelo.model.obstacles import CannotCompile, CannotMerge, OnlyInPython
 from zermelo.model.points.cutting import helpers
 from zermelo.model.points.cutting.cuts import function_of
@@ -127,11 +135,12 @@ class _PointTurn(CompiledTurn):
             raise CannotCompile(f"{game.source}: rules that use `is` on objects do not compile once taken apart.")
         self._states, self._blank, self._keeps_fields = game.states, game.blank, game.keeps_fields
         self._jumps = tuple((entry, *jump) for entry, jump in game.jumps.items())
+        self._fans = tuple((entry, game.jumps[entry][0], fan.read) for entry, fan in game.fans.items())
         self._labels_at = tuple(tuple(game.labels(cut).items()) for cut in game.cuts)
         self._start, *functions = game.functions(
             game.definitions, dict.fromkeys(game.helpers, _in_python_only) | _HELPERS
         )
-        cuts = [cut for cut in game.cuts[1:] if not any(cut.number in game.shared[entry] for entry in game.jumps)]
+        cuts = [cut for cut in game.cuts[1:] if cut.number in game.resumed]
         text = "number = values[0]\n" + "".join(
             f"if number == {cut.number}:\n"
             f"    _, {''.join(f'v{index}, ' for index in range(len(cut.variables)))}= values\n"
@@ -148,15 +157,33 @@ class _PointTurn(CompiledTurn):
             reached = self._start(self, *place[:-1])
         else:
             serve(at.NOTE, RESUMED, 1)
+            head = None
+            for entry, tally, read in self._fans:
+                if state[0] == entry and (lottery := self._fan(entry, tuple(state[index] for index in read))):
+                    if (number := self._draw(lottery)) < 0:
+                        serve(at.NOTE, tally, 1)
+                        serve(at.NOTE, TABLE, -number)
+                        return serve(at.FINISH, 0, 0, place)
+                    head = self._head(entry, number)
             for entry, tally, exits in self._jumps:
-                if state[0] == entry:
+                if state[0] == entry and head is None:
                     serve(at.NOTE, tally, 1)
                     return serve(at.FINISH, 0, 0, (*self._blank, self.chance(exits) + state[1:]))
-            reached = self._resume(self, serve(at.THAW, _marks(), state))
+            values = serve(at.THAW, _marks(), state)
+            reached = self._resume(self, values if head is None else head + values[1:])
         if not reached[0]:
             return reached[1]
         fields = place[:-1] if self._keeps_fields[reached[0]] else self._blank
         return serve(at.FINISH, 0, 0, (*fields, serve(at.FREEZE, _marks(), reached)))
+
+    @remembered
+    def _fan(self, entry, read):
+        numbers = self._model.game.fans[entry].numbers(read)
+        return numbers and (numbers, (0,) * len(numbers))  # label 0 has weight 1
+
+    @remembered
+    def _head(self, entry, number):
+        return self._model.game.fans[entry].head(number)
 
     def _variables(self):
         state = _state()

@@ -10,13 +10,13 @@ The other fields are then None too, so that equal points of different steps are 
 import ast
 import builtins
 import copy
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from zermelo.errors import RulesError, TooLarge
-from zermelo.model.marks import RESUMED, Missing
+from zermelo.model.marks import RESUMED, TABLE, Missing
 from zermelo.model.obstacles import CannotMerge
 from zermelo.model.points.base import GameWithPoints
 from zermelo.model.points.cutting.cuts import Cut, before_choices, cuts_of, written
@@ -26,6 +26,7 @@ from zermelo.model.points.cutting.names import TURN
 from zermelo.model.points.cutting.orders import hands, in_any_order, shown_at_choices
 from zermelo.model.points.cutting.reruns import Rerun, is_data, is_plain
 from zermelo.model.points.cutting.sharing import shared_parts
+from zermelo.model.points.cutting.splitting import Split, split_exits
 from zermelo.model.points.cutting.statements import flow_of
 from zermelo.model.points.cutting.states import THE_TURN, Changeable, Overgrown, State, States
 from zermelo.model.points.cutting.summaries import summarise
@@ -45,6 +46,14 @@ _RESUMED_LOG = ((RESUMED, 1),)
 _FEW_OPTIONS = 8
 # By the cut at which a shared part begins (see parts.py): the tally that marks the part, and the states at its exits.
 Jumps = dict[int, tuple[str, tuple[State, ...]]]
+
+
+class Fan(NamedTuple):
+    """An event that stands for a shared part, each of whose edges has weight 1 and goes on at once from some cut."""
+
+    read: tuple[int, ...]  # the indices of the items of the part's first state that decide the edges
+    numbers: Callable[[State], tuple[int, ...]]  # of the edges, given those items; the edge -n only names table n
+    head: Callable[[int], tuple[Any, ...]]  # given an edge's number: its cut, and the variables that are not carried
 
 
 def live_only_for_telling(game: Game) -> set[str]:
@@ -108,6 +117,8 @@ class PointGame(GameWithPoints):
         self._unordered = [{at for at, name in enumerate(cut.variables, 1) if name in unordered} for cut in self.cuts]
         self.blank: Position = (None,) * len(real.fields)
         self.jumps: Jumps = {}
+        self.fans: dict[int, Fan] = {}  # by the cut at which a shared part begins; with no edges, its jump is taken
+        self.resumed = set(range(1, len(cuts)))  # the cuts from which the rules may be run
         self._thawed: tuple[Any, Any] = None, None
         self._rerun: tuple[Any, Any, Any] = None, None, None
         self._reruns: dict[int, tuple[Rerun, Any]] = {}
@@ -128,6 +139,33 @@ class PointGame(GameWithPoints):
         """A copy of this game in which one event stands for each of the shared parts in `jumps`."""
         game = copy.copy(self)
         game.jumps, game.rules = jumps, game._run
+        game.resumed = self.resumed.difference(*(self.shared[entry] for entry in jumps))
+        return game
+
+    def splits(self, exits: Mapping[int, Iterable[State]]) -> dict[int, Split]:
+        """The splits that can be made after the shared parts that have these `exits`. Their cuts follow the game's."""
+        found: dict[int, Split] = {}
+        for entry, states in exits.items() if not self._outside else ():
+            code = [(self.cuts[number], self.definitions[number]) for number in sorted({each[0] for each in states})]
+            first_number = len(self.cuts) + sum(len(each.cuts) for each in found.values())
+            if split := split_exits(self.flow, self.cuts[entry], code, first_number):
+                found[entry] = split
+        return found
+
+    def with_splits(self, splits: Iterable[Split]) -> "PointGame":
+        """A copy of this game that also has the cuts of all that `splits` gave."""
+        game = self.jumping(self.jumps)
+        for split in splits:
+            game.cuts, game.definitions = game.cuts + split.cuts, game.definitions + split.definitions
+            game.keeps_fields += (False,) * len(split.cuts)
+            game._unordered = game._unordered + [set() for _ in split.cuts]
+        game._from_cut = game.functions(game.definitions, game.helpers)
+        return game
+
+    def fanning(self, fans: dict[int, Fan], resumed: set[int]) -> "PointGame":
+        """A copy of this game that takes `fans` in place of jumps, and is run only from the cuts in `resumed`."""
+        game = self.jumping(self.jumps)
+        game.fans, game.resumed = fans, resumed
         return game
 
     def apart(self) -> "PointGame":
@@ -231,6 +269,14 @@ class PointGame(GameWithPoints):
             self.states.values[THE_TURN] = t
         if state is None:
             reached = self._from_cut[0](t, *place[:-1])
+        elif (fan := self.fans.get(state[0])) and (numbers := fan.numbers(tuple(state[index] for index in fan.read))):
+            t._log = _RESUMED_LOG
+            if (number := t._happen(numbers, (1,) * len(numbers))) < 0:
+                t.count(self.jumps[state[0]][0])
+                t.count(TABLE, -number)
+                return t.again(*place)
+            cut, *values = fan.head(number)
+            reached = self._from_cut[cut](t, *values, *self.states.thaw(state)[0][1:])
         else:
             t._log = _RESUMED_LOG
             self._check_outside()

@@ -182,7 +182,7 @@ def _opened(job: Job, codec: Codec, facts: Any, read: Read, lost: Callable[[str]
                 numbers = parts.numbers(search.table.keys_of(range(len(search.table))))
                 if len(numbers) != len(parts) or numbers.min() < 0:
                     raise CannotStage("the rules lead to other positions than those stored")
-                explored.extend([runner.layers(search, goal), np.append(0, numbers + 1)])
+                explored.extend([runner.layers(search), np.append(0, numbers + 1)])
             (layers, ends), floats = explored, values.of_total(wanted)
             own = floats.with_columns([Column(pairs[ends], table) for pairs, table in floats.columns])
             layers.fill(own, threads, report)

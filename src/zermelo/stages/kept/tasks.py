@@ -213,7 +213,7 @@ class Worker:
                 if (found := parts.numbers(table.keys_of(some))).min() < 0:
                     raise not_repeated(job.game)
                 held[some + 1] = parts.values_at(found, held[some + 1])
-        if (totals := self._runner.layers(search, goal).fill(values, threads, silent)) is None:
+        if (totals := self._runner.layers(search).fill(values, threads, silent)) is None:
             return None
         values.check()
         return part_entry(self.packer, table.rows[is_own], held[1:][is_own], totals)

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from zermelo.stages.native import backups, blocks, cycles, hashing, steps
+from zermelo.stages.native import backups, blocks, cycles, hashing, lanes, steps
 from zermelo.support.kernel import Array
 from zermelo.support.native.loading import loaded
 
 _ENTRIES = (
-    *(hashing.number, hashing.hash_all, hashing.reindex, hashing.gather, steps.lay_out),
+    *(hashing.number, hashing.hash_all, hashing.reindex, hashing.gather, steps.lay_out, lanes.back_up),
     *(backups.back_up, backups.score, blocks.components, blocks.arrange, blocks.scatter, cycles.solve_runs),
 )
 

@@ -4,11 +4,18 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+LANES = 8  # floats in a vector: two of AVX2's registers, so that each hides the other's waits
 
 
 def inlined(function: Function) -> Function:
     """Mark a kernel that is written out at each call."""
     function.is_inlined = True  # type: ignore[attr-defined]
+    return function
+
+
+def in_lanes(function: Function) -> Function:
+    """Mark a kernel in which every float is a vector of `LANES` floats, as it then is in all that the kernel calls."""
+    function.is_in_lanes = True  # type: ignore[attr-defined]
     return function
 
 
@@ -29,6 +36,8 @@ get = _instruction(_element("i64"), "%.r = load i64, ptr %.at")
 get32 = _instruction(_element("i32"), "%.narrow = load i32, ptr %.at", "%.r = sext i32 %.narrow to i64")
 put = _instruction(_element("i64"), "store i64 {2}, ptr %.at")
 get_float, put_float = get + "\n", put  # another object, by which the translator knows that its word is a float
+# In lanes these read and write whole vectors, and `get_float` gives one float to every lane. Elsewhere, one lane.
+get_lanes, put_lanes, lane_count = get + "\n\n", put + "\n", _instruction("%.r = add i64 0, 1")
 get16 = _instruction(_element("i16"), "%.narrow = load i16, ptr %.at", "%.r = sext i16 %.narrow to i64")
 get8 = _instruction(_element("i8"), "%.narrow = load i8, ptr %.at", "%.r = sext i8 %.narrow to i64")
 get_unaligned, put_unaligned = get + ", align 1", put + ", align 1"

@@ -5,6 +5,9 @@ constants, other kernels, the instructions of `pointers`, `abs`, `min`, `max`, a
 
 Floats are kept in the same words. They come from constants, from `float` and `get_float`, and from arguments and
 results that are annotated so. A variable holds one kind only, and no operation mixes the two. Each is rounded once.
+
+In a kernel that is marked `in_lanes`, each float is a vector with one float in each lane. There `a if x < y else b`
+picks lane by lane, and any other comparison of floats holds if it holds in some lane.
 """
 
 import ast
@@ -14,7 +17,7 @@ from functools import cache
 from types import FunctionType, ModuleType
 from typing import Any
 
-from zermelo.support.native.pointers import get_float
+from zermelo.support.native.pointers import LANES, get_float, get_lanes, lane_count, put_lanes
 
 _OPERATORS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"}
 _OPERATORS |= {ast.LShift: "shl", ast.RShift: "ashr"}
@@ -31,7 +34,9 @@ _FLOORED = """%.quotient = sdiv i64 {0}, {1}
 %.unlike = ashr i64 %.signs, 63
 %.inexact = icmp ne i64 %.rest, 0
 %.r = select i1 %.inexact, i64 %.unlike, i64 0"""
-_DECLARATIONS = """
+_VECTOR, _FLAGS = f"<{LANES} x double>", f"<{LANES} x i1>"
+_DECLARATIONS = f"""
+declare {_VECTOR} @llvm.fabs.v{LANES}f64({_VECTOR})
 declare i64 @llvm.abs.i64(i64, i1)
 declare i64 @llvm.smin.i64(i64, i64)
 declare i64 @llvm.smax.i64(i64, i64)
@@ -44,9 +49,9 @@ declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
 
 def translated(*entries: Any) -> str:
     """A module that exports these kernels, each under its `symbol`, and holds all that they call."""
-    functions, texts = list(entries), [_DECLARATIONS]
-    for function in functions:
-        translator = _Translator(function)
+    functions, texts = [(each, _Translator) for each in entries], [_DECLARATIONS]
+    for function, kind in functions:
+        translator = kind(function)
         texts.append(translator.text(exported=function in entries))
         functions += [each for each in translator.called if each not in functions]
     return "\n".join(texts)
@@ -63,9 +68,13 @@ def _definitions(module: ModuleType) -> dict[str, ast.FunctionDef]:
 
 
 class _Translator:
+    # LLVM's types for a float, for a comparison of floats, and for a float that is kept or passed on.
+    real, flag, held = "double", "i1", "i64"
+    fabs, suffix = "llvm.fabs.f64", ""
+
     def __init__(self, function: FunctionType) -> None:
         self.function, self.node = function, _definitions(inspect.getmodule(function))[function.__name__]
-        self.called: dict[FunctionType, None] = {}
+        self.called: dict[tuple[FunctionType, type[_Translator]], None] = {}
         self.lines: list[str] = []
         self.slots = list(function.__code__.co_varnames)
         self.loops: list[tuple[str, str]] = []  # where `continue` and `break` lead
@@ -77,11 +86,15 @@ class _Translator:
         for name in arguments:
             self.store(name, f"%given.{name}")
         self.block(self.node.body[ast.get_docstring(self.node) is not None :])
-        signature = f"@{symbol(self.function)}({', '.join(f'i64 %given.{name}' for name in arguments)})"
+        given, result = ", ".join(f"{self.kind(name)} %given.{name}" for name in arguments), self.kind("return")
+        signature = f"{result} @{symbol(self.function)}{self.suffix}({given})"
         inlining = "alwaysinline" if hasattr(self.function, "is_inlined") else "noinline"
-        head = f'define {"" if exported else "internal"} i64 {signature} nounwind {inlining} "no-builtins" {{'
-        slots = [f"%slot.{name} = alloca {'double' if name in self.floats else 'i64'}" for name in self.slots]
-        return "\n".join([head, *slots, *self.lines, "ret i64 0 }"])
+        head = f'define {"" if exported else "internal"} {signature} nounwind {inlining} "no-builtins" {{'
+        slots = [f"%slot.{name} = alloca {self.real if name in self.floats else 'i64'}" for name in self.slots]
+        return "\n".join([head, *slots, *self.lines, f"ret {result} zeroinitializer }}"])
+
+    def kind(self, slot: str) -> str:
+        return self.held if slot in self.floats else "i64"
 
     def name(self) -> str:
         self.names += 1
@@ -97,12 +110,12 @@ class _Translator:
         return prefix + "r" if "%.r =" in template else "0"
 
     def load(self, slot: str) -> str:
-        return self.op(f"load i64, ptr %slot.{slot}")
+        return self.op(f"load {self.kind(slot)}, ptr %slot.{slot}")
 
     def store(self, slot: str, word: str) -> None:
         if slot not in self.slots:
             self.slots.append(slot)
-        self.lines.append(f"store i64 {word}, ptr %slot.{slot}")
+        self.lines.append(f"store {self.kind(slot)} {word}, ptr %slot.{slot}")
 
     def jump(self, label: str, then: str | None = None) -> None:
         self.lines += [f"br label %{label}", f"{then or self.name()}:"]
@@ -134,7 +147,7 @@ class _Translator:
             case ast.Expr(value):
                 self.word(value)
             case ast.Return(value):
-                self.lines += [f"ret i64 {self.word(value) if value else 0}", f"{self.name()}:"]
+                self.lines += [f"ret {self.kind('return')} {self.word(value) if value else 0}", f"{self.name()}:"]
             case ast.Continue() | ast.Break():
                 self.jump(self.loops[-1][isinstance(node, ast.Break)])
             case ast.If(test, yes, no):
@@ -182,7 +195,8 @@ class _Translator:
                 found = True
             case ast.Call(function):
                 callee = self.known(function)
-                found = callee is get_float or getattr(callee, "__annotations__", {}).get("return") is float
+                returns = getattr(callee, "__annotations__", {}).get("return")
+                found = callee is get_float or callee is get_lanes or returns is float
             case _:
                 found = False
         if any(self.is_float(each) != found for each in alike):
@@ -192,21 +206,30 @@ class _Translator:
     def double(self, node: ast.expr) -> str:
         match node:
             case ast.BinOp(left, operator, right):
-                return self.op(f"{_ON_FLOATS[type(operator)]} double {self.double(left)}, {self.double(right)}")
+                return self.op(f"{_ON_FLOATS[type(operator)]} {self.real} {self.double(left)}, {self.double(right)}")
             case ast.UnaryOp(ast.USub(), operand):
-                return self.op(f"fneg double {self.double(operand)}")
+                return self.op(f"fneg {self.real} {self.double(operand)}")
             case ast.Call(ast.Name("abs"), [operand]):
-                return self.op(f"call double @llvm.fabs.f64(double {self.double(operand)})")
+                return self.op(f"call {self.real} @{self.fabs}({self.real} {self.double(operand)})")
             case ast.Call(ast.Name("float"), [operand]):
                 return self.op(f"sitofp i64 {self.word(operand)} to double")
             case ast.Call(ast.Name("min" | "max" as name), operands):
                 a, b = map(self.double, operands)
-                flag = self.op(f"fcmp {'olt' if name == 'min' else 'ogt'} double {b}, {a}")
-                return self.op(f"select i1 {flag}, double {b}, double {a}")
-        return self.op(f"bitcast i64 {self.bits(node)} to double")
+                flag = self.op(f"fcmp {'olt' if name == 'min' else 'ogt'} {self.real} {b}, {a}")
+                return self.select(flag, b, a)
+        return self.op(f"bitcast {self.held} {self.bits(node)} to {self.real}")
+
+    def select(self, flag: str, yes: str, no: str) -> str:
+        return self.op(f"select {self.flag} {flag}, {self.real} {yes}, {self.real} {no}")
+
+    def compared(self, left: ast.expr, relation: ast.cmpop, right: ast.expr) -> str:
+        predicate = ("u" if isinstance(relation, ast.NotEq) else "o") + _PREDICATES[type(relation)][-2:]
+        return self.op(f"fcmp {predicate} {self.real} {self.double(left)}, {self.double(right)}")
 
     def word(self, node: ast.expr) -> str:
-        return self.op(f"bitcast double {self.double(node)} to i64") if self.is_float(node) else self.bits(node)
+        if self.is_float(node):
+            return self.op(f"bitcast {self.real} {self.double(node)} to {self.held}")
+        return self.bits(node)
 
     def bits(self, node: ast.expr) -> str:
         match node:
@@ -215,9 +238,7 @@ class _Translator:
             case ast.Constant() | ast.Name() | ast.Attribute() if self.is_float(node):
                 return str(struct.unpack("q", struct.pack("d", self.known(node)))[0])
             case ast.Compare(left, [relation], [right]) if self.is_float(left, right):
-                predicate = ("u" if isinstance(relation, ast.NotEq) else "o") + _PREDICATES[type(relation)][-2:]
-                flag = self.op(f"fcmp {predicate} double {self.double(left)}, {self.double(right)}")
-                return self.op(f"zext i1 {flag} to i64")
+                return self.op(f"zext i1 {self.compared(left, relation, right)} to i64")
             case ast.Constant() | ast.Name() | ast.Attribute():
                 return f"{self.known(node):d}"
             case ast.BinOp(left, operator, right):
@@ -248,8 +269,11 @@ class _Translator:
                 if isinstance(callee, str):
                     return self.expand(callee, *words)
                 inspect.signature(callee).bind(*words)
-                self.called[callee] = None
-                return self.op(f"call i64 @{symbol(callee)}({', '.join(f'i64 {word}' for word in words)})")
+                kind = _LaneTranslator if hasattr(callee, "is_in_lanes") else type(self)
+                self.called[callee, kind] = None
+                result, *types = (self.held if self.is_float(each) else "i64" for each in (node, *arguments))
+                given = ", ".join(map(" ".join, zip(types, words, strict=True)))
+                return self.op(f"call {result} @{symbol(callee)}{kind.suffix}({given})")
         raise NotImplementedError(ast.unparse(node))
 
     def known(self, node: Any) -> Any:
@@ -265,3 +289,51 @@ class _Translator:
         if isinstance(operator, ast.FloorDiv):
             return quotient
         return self.op(f"sub i64 {a}, {self.op(f'mul i64 {quotient}, {b}')}")
+
+
+class _LaneTranslator(_Translator):
+    real, flag, held = _VECTOR, _FLAGS, _VECTOR
+    fabs, suffix = f"llvm.fabs.v{LANES}f64", ".lanes"
+
+    def spread(self, word: str) -> str:
+        """A vector that has in every lane the float whose bits are `word`."""
+        first = self.op(f"insertelement {_VECTOR} poison, double {self.op(f'bitcast i64 {word} to double')}, i64 0")
+        return self.op(f"shufflevector {_VECTOR} {first}, {_VECTOR} poison, <{LANES} x i32> zeroinitializer")
+
+    def element(self, address: ast.expr, index: ast.expr) -> str:
+        base = self.op(f"inttoptr i64 {self.word(address)} to ptr")
+        return self.op(f"getelementptr {_VECTOR}, ptr {base}, i64 {self.word(index)}")
+
+    def double(self, node: ast.expr) -> str:
+        match node:
+            case ast.Call(ast.Name("float"), [operand]):
+                return self.spread(
+                    self.op(f"bitcast double {self.op(f'sitofp i64 {self.word(operand)} to double')} to i64")
+                )
+            case ast.IfExp(ast.Compare(left, [relation], [right]), yes, no) if self.is_float(left, right):
+                return self.select(self.compared(left, relation, right), self.double(yes), self.double(no))
+        return super().double(node)
+
+    def bits(self, node: ast.expr) -> str:
+        match node:
+            case ast.Name(name) if name in self.slots:
+                return self.load(name)
+            case ast.Constant() | ast.Name() | ast.Attribute() if self.is_float(node):
+                return self.spread(super().bits(node))
+            case ast.Compare(left, [relation], [right]) if self.is_float(left, right):
+                flags = self.op(f"bitcast {_FLAGS} {self.compared(left, relation, right)} to i{LANES}")
+                return self.holds("ne", self.op(f"zext i{LANES} {flags} to i64"), "0")
+            case ast.Call(ast.Name(name), arguments) if name not in _BUILT_IN:
+                callee = self.known(node.func)
+                if callee is get_float:
+                    return self.spread(super().bits(node))
+                if callee is get_lanes:
+                    return self.op(f"load {_VECTOR}, ptr {self.element(*arguments)}, align 8")
+                if callee is put_lanes:
+                    self.lines.append(
+                        f"store {_VECTOR} {self.word(arguments[2])}, ptr {self.element(*arguments[:2])}, align 8"
+                    )
+                    return "0"
+                if callee is lane_count:
+                    return str(LANES)
+        return super().bits(node)
