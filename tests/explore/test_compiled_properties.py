@@ -48,7 +48,15 @@ TEMPLATES = {
         *("tuple(map(abs, T))", "tuple(filter(None, L))", "tuple(halves(T))", "tuple(itertools.accumulate(T))"),
     ],
     "L": [
-        *("[]", "[N, N]", "list(T)", "sorted(T)", "sorted(L, reverse=B)", "sorted(T, key=lambda v: v % 3, reverse=B)"),
+        *(
+            "[]",
+            "piles[0]",
+            "[N, N]",
+            "list(T)",
+            "sorted(T)",
+            "sorted(L, reverse=B)",
+            "sorted(T, key=lambda v: v % 3, reverse=B)",
+        ),
         *("(L + L)", "([N] * (N % 3))", "L[1:]", "[v + N for v in T if B]", "[v * w for v in T[:3] for w in L[:3]]"),
     ],
     "W": ["word", "word", "''", "'x'", "(W + 'y')", "W.upper()", "W[:N]", "f'{a:02}'", "(W if B else W)"],
@@ -113,6 +121,7 @@ TEMPLATES |= {
             "held",
             "held",
             "BASE",
+            "marks",
             "set()",
             "{N, 8, 16}",
             "set(T)",
@@ -140,6 +149,7 @@ TEMPLATES |= {
         *(
             "{}",
             "PRICES",
+            "stock",
             "{N: N, N: N}",
             "{v: v * N for v in T}",
             "Counter(T)",
@@ -186,6 +196,9 @@ STATEMENTS = [
     "for v in T[:5]:\n    if B:\n        continue\n    if B:\n        break\n    a += v\nelse:\n    b = N",
     "match T if B else N:\n    case 0 | 1 | True:\n        a = N\n    case (v, 0) if B:\n        a = v\n"
     "    case [_, a, b]:\n        pass\n    case other:\n        flag = other == N",
+    *("piles[N % 2].append(N % 3)", "piles.reverse()\nrow = (*piles[0], *piles[1])", "piles = [L[:2]] * 2"),
+    *("stock[N % 3] = N % 5", "stock = D", "a = stock.pop(N % 3, N)", "marks.add(N % 5 * 8)", "marks -= S"),
+    *("marks = {v % 40 for v in S}", "stock = defaultdict(int) if B else Counter(T[:2])"),
     "n = N % 5\nwhile n:\n    n -= 1\n    a = N % 99",
     *("if B:\n    a = N\nelif B:\n    return t.end(N % 7)", "if B:\n    t.score(N % 4 / 2)"),
 ]
@@ -246,13 +259,16 @@ class Pair(typing.NamedTuple):
 @game(players=2)
 def rules(
     t, left=3, a=1, b=-2, flag=False, row=(0, 2, -1), word="ab",
-    held=frozenset([16, 8, 1]), share=1, spot=Spot(0, 1), *, k=5
+    held=frozenset([16, 8, 1]), share=1, spot=Spot(0, 1), piles=[[1], []], stock={2: 1, 0: 3}, marks={8, 0},
+    *, k=5
 ):
     if not left:
         return t.end()
 {body}
     row = tuple(v % 7 - 1 for v in row[:6])
-    return t.pass_turn(left - 1, a % 1009 - 500, b % 13 if B else B, flag, row, word[:3], held, share, spot)
+    return t.pass_turn(
+        left - 1, a % 1009 - 500, b % 13 if B else B, flag, row, word[:3], held, share, spot, piles, stock, marks
+    )
 """
 
 

@@ -43,8 +43,10 @@ def optimise_after(monkeypatch, work_per_line):
 
 def _typed(value):
     """A value with the type of each part, but without the order of its sets."""
-    if isinstance(value, frozenset):
-        return "{" + ", ".join(sorted(map(_typed, value))) + "}"
+    if isinstance(value, set | frozenset):
+        return type(value).__name__ + "{" + ", ".join(sorted(map(_typed, value))) + "}"
+    if isinstance(value, dict):
+        return f"{value.kind.__name__}({value.factory}, {', '.join(map(_typed, value.items()))})"
     parts = [getattr(value, name) for name in value.__match_args__] if dataclasses.is_dataclass(value) else value
     if isinstance(parts, tuple | list):
         return f"{type(value).__name__}({', '.join(map(_typed, parts))})"

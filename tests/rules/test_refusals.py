@@ -58,8 +58,8 @@ def too_few_fields(t, n=0, m=0):
     return t.again(t.roll(2))  # here
 
 
-def holds_a_list(t, hand=()):
-    return t.again([t.roll(2)])  # here
+def holds_bytes_that_change(t, hand=()):
+    return t.again([bytearray(t.roll(2))])  # here
 
 
 def loops(t, n=0):
@@ -111,7 +111,7 @@ def divides_by_zero(t, n=2):
         (game(returns_a_tuple), "n=1", "1", "must return t.again"),
         (game(drops_its_win), "n=1", "False", "Write `return t.win(...)`"),
         (game(too_few_fields), "n=1, m=0", "1", "Pass each field"),
-        (game(holds_a_list), "hand=()", "1", "Use a tuple"),
+        (game(holds_bytes_that_change), "hand=()", "1", "a position cannot hold"),
         (game(loops), "n=1", "1, 1, 1", "return t.again"),
         (game(remembers), "n=0", "1", "no memory of their own"),
         (game(mixes_endings), "n=1", "1", "Use one kind"),

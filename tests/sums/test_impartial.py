@@ -231,7 +231,7 @@ def test_deep_games_need_no_recursion():
     [
         (lambda: [3], "has 2 fields"),
         (lambda: [Sum((0, 0), 1)], "has 2 fields"),
-        (lambda: [([], 0)], "cannot hold a list"),
+        (lambda: [(bytearray(), 0)], "a position cannot hold"),
         (lambda: None, "must yield"),
         (lambda: [{}["key"]], "KeyError"),
     ],

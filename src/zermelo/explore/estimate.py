@@ -98,7 +98,7 @@ def _variety(keys: list[Key]) -> float:
     parts: list[tuple[tuple[int, ...], Any]] = [((), key) for key in keys[:: 1 + len(keys) // _VARIETY_SAMPLE]]
     sampled = len(parts)
     for place, part in parts:  # grows as it goes
-        if isinstance(part, tuple):
+        if isinstance(part, tuple | list):
             parts += [((*place, index), each) for index, each in enumerate(part)]
         else:
             counts[place][part] += 1

@@ -19,6 +19,7 @@ from zermelo.graph.keys import Key
 from zermelo.model import Model
 from zermelo.model.points.base import GameWithPoints
 from zermelo.rules.following import Follower, Guide, LeaveRules
+from zermelo.rules.frozen import thawed
 from zermelo.rules.turn import EVERYTHING, listed
 
 if TYPE_CHECKING:
@@ -131,7 +132,7 @@ class _Stretch(Guide):
     def _step(self, key: Key, ways: Ways) -> Key:
         self._position, self._player = self._model.split(key)
         self._ways, self._turn = iter(ways), _CountingTurn(self._game, self)
-        ending = self._rules(self._turn, *self._position, **self._game.parameters)
+        ending = self._rules(self._turn, *thawed(self._position), **self._game.parameters)
         if (following := self._model.key_after(ending, self._player)) is None:
             raise Undecided
         return following

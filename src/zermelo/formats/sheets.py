@@ -123,7 +123,7 @@ def _csv_cell(cell: Any, as_decimal: bool) -> str:
 
 
 def _in_full(cell: Any) -> str:
-    if type(cell) in (tuple, list):
+    if type(cell) is tuple or isinstance(cell, list):
         return f"({', '.join(map(_in_full, cell))})"
     return exact_text(cell) if type(cell) in (int, Fraction) else value_text(cell)
 

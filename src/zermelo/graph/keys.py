@@ -14,6 +14,7 @@ from types import CellType, FunctionType, ModuleType
 from typing import Any, Protocol
 
 from zermelo.errors import RulesError
+from zermelo.rules.frozen import Frozen, FrozenSet, parts_in
 
 # A position, followed by the player on turn in a graph that tracks players.
 Key = tuple[object, ...]
@@ -143,6 +144,9 @@ def is_reordered(a: Any, b: Any) -> bool:
     """Whether two equal values hold a frozenset that Python goes through in different orders."""
     if type(a) is tuple and _SIMPLE.issuperset(map(type, a)):
         return False
+    if isinstance(a, Frozen):  # a set's own order is not kept
+        in_order = [sorted(parts_in(each), key=hash) if type(a) is FrozenSet else parts_in(each) for each in (a, b)]
+        return any(map(is_reordered, *in_order))
     if is_generated(type(a).__eq__) and type(a) is type(b):
         a, b = (tuple(getattr(value, each.name) for each in dataclasses.fields(value)) for value in (a, b))
     if a is b or not (isinstance(a, tuple | frozenset) and isinstance(b, tuple | frozenset)):

@@ -21,6 +21,7 @@ from zermelo.model.reading.snapshot import Attributes, Holder, Items, Opaque, ar
 from zermelo.model.reading.state import StateReading
 from zermelo.model.reading.watching import Access, stamp, watching
 from zermelo.rules.faults import located
+from zermelo.rules.frozen import Frozen, parts_in
 from zermelo.rules.game import Game, Position
 from zermelo.rules.lookout import LOOKOUT
 from zermelo.support.tuning import Tuning
@@ -126,8 +127,8 @@ class Inputs:
         reader, seen = self._reach.reader, set()
         pending = [pair for pair in zip(self._game.fields, position, strict=False) if not known.is_atom(pair[1])]
         for name, value in pending:  # grows as it goes
-            if type(value) in (tuple, frozenset):
-                pending += [(name, each) for each in value if type(each) not in known.ATOMS]
+            if type(value) in (tuple, frozenset) or isinstance(value, Frozen):
+                pending += [(name, each) for each in parts_in(value) or value if type(each) not in known.ATOMS]
             elif id(value) not in seen and id(value) not in self._reach.found:
                 seen.add(id(value))
                 yield from holders_in(value, name, reader, set())

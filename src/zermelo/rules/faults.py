@@ -17,6 +17,7 @@ from zermelo.errors import (
     ZermeloError,
     unknown,
 )
+from zermelo.rules.frozen import frozen
 from zermelo.rules.game import Game, Position, brief, is_hashable, unhashable_field
 from zermelo.rules.text import settings_text
 from zermelo.rules.turn import Ending, Turn, not_returned
@@ -179,7 +180,7 @@ def bad_ending(game: Game, returned: Any, made: Ending | None) -> RulesError:
             f"The next position has {len(made.position)} field(s), {brief(made.position)}, but the game has "
             f"{len(game.fields)}: ({', '.join(game.fields)}). Pass each field, in that order.{_star_hint(game, made)}"
         )
-    pairs = zip(game.fields, made.position, strict=True)
+    pairs = zip(game.fields, map(frozen, made.position), strict=True)
     return RulesError(next(unhashable_field(name, value) for name, value in pairs if not is_hashable(value)))
 
 

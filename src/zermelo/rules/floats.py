@@ -8,14 +8,12 @@ The user's classes, objects and modules are not copied, since rules can tell one
 """
 
 import copy
-import dataclasses
 import dis
 import sys
 from collections.abc import Callable
 from enum import Enum
 from functools import cached_property, lru_cache, partial, update_wrapper
 from itertools import pairwise
-from operator import is_
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -25,13 +23,13 @@ import numpy as np
 from zermelo.algebra.meant import Meant, MeantArray, as_meant, float_as_meant, fraction_of
 from zermelo.algebra.numbers import is_nearly_one, is_residue
 from zermelo.errors import RulesError, TooLarge
+from zermelo.rules.frozen import WITHOUT_PARTS, Frozen, with_items, with_parts
 from zermelo.rules.game import Game, Rules
 from zermelo.rules.turn import Ending, Turn
 from zermelo.support.files import installed_folders
 from zermelo.support.notes import is_users
 
 MEND = "Count in whole units, such as cents, or write the numbers as Fraction."
-_WITHOUT_PARTS = frozenset({int, bool, str, type(None)})
 _METHOD_WRAPPERS = (property, cached_property, staticmethod, classmethod)
 _MOST_FIELD_BITS = 1_000  # in the terms of a field's fraction
 _FLOAT_AS_MEANT = "float, as meant"  # the global that copied code calls in place of `float`
@@ -43,26 +41,9 @@ class TooFine(RulesError, TooLarge):
     """The fraction in a field has grown too long."""
 
 
-def with_parts(value: Any, change: Callable[[Any], Any]) -> Any:
-    """A tuple, frozenset or frozen dataclass with `change` applied to each part. Anything else is given back."""
-    kind: Any = type(value)
-    if kind in (tuple, frozenset) or (isinstance(value, tuple) and hasattr(kind, "_make")):
-        if _WITHOUT_PARTS.issuperset(map(type, value)) or all(map(is_, parts := [*map(change, value)], value)):
-            return value
-        return getattr(kind, "_make", kind)(parts)
-    if dataclasses.is_dataclass(kind) and kind.__dataclass_params__.frozen:  # type: ignore[union-attr]
-        changed = value
-        for field in dataclasses.fields(kind):
-            if (new := change(old := getattr(value, field.name))) is not old:
-                changed = copy.copy(value) if changed is value else changed
-                object.__setattr__(changed, field.name, new)
-        return changed
-    return value
-
-
 def with_floats(value: Any, change: Callable[[float], float]) -> Any:
     """The value of a field, with `change` applied to each float in it."""
-    return change(value) if isinstance(value, float) else with_parts(value, partial(with_floats, change=change))
+    return change(value) if isinstance(value, float) else with_items(value, partial(with_floats, change=change))
 
 
 class MeantRules:
@@ -179,7 +160,7 @@ class _Copier:
                 self.stand_ins.append(_StandIn(owner, name, original, made))
 
     def _copied(self, value: Any) -> Any:
-        if type(value) in _WITHOUT_PARTS:
+        if type(value) in WITHOUT_PARTS:
             return value
         if isinstance(value, float) and not isinstance(value, Enum):
             self.floats_met += 1
@@ -193,10 +174,8 @@ class _Copier:
 
     def _copy(self, value: Any) -> Any:
         kind = type(value)
-        if kind in (list, set):
-            return kind(map(self._copied, value))
-        if kind is dict:
-            return {self._copied(key): self._copied(each) for key, each in value.items()}
+        if kind in (list, set, dict) or isinstance(value, Frozen):
+            return with_items(value, self._copied)
         if kind is np.ndarray and value.dtype == float:
             self.floats_met += 1
             return value.view(MeantArray)

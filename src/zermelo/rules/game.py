@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from zermelo.errors import RulesError, SettingError, unknown
+from zermelo.rules.frozen import frozen, thawed
 from zermelo.support.pickling import HoldsCode
 
 Position = tuple[Any, ...]
@@ -111,7 +112,7 @@ class Game(HoldsCode):
             if name not in self.fields:
                 raise RulesError(f"{self.source}: in start=: {unknown('field', name, self.fields)}")
         values = self._defaults | dict(computed) | self._changed
-        position = tuple(self._all_set({name: values[name] for name in self.fields}).values())
+        position = tuple(map(frozen, self._all_set({name: values[name] for name in self.fields}).values()))
         for name, value in zip(self.fields, position, strict=True):
             if not is_hashable(value):
                 kind = SettingError if name in self._changed else RulesError
@@ -134,7 +135,8 @@ class Game(HoldsCode):
     @cached_property
     def named(self) -> Callable[[Position], Any]:
         """Turns a position into a tuple whose fields can be read by name."""
-        return namedtuple("Position", self.fields, rename=True)._make  # type: ignore[attr-defined]
+        make = namedtuple("Position", self.fields, rename=True)._make  # type: ignore[attr-defined]
+        return lambda position: make(thawed(position))
 
     def _functions(self) -> list[Any]:
         """The user's code that exploring runs."""
@@ -159,9 +161,9 @@ class Game(HoldsCode):
                 raise SettingError(f"{name!r} is a parameter, not a field. Solve {self.name}({name}=...) instead.")
             if name not in self.fields:
                 raise unknown("field", name, self.fields)
-            if not is_hashable(value):
+            if not is_hashable(frozen(value)):
                 raise SettingError(unhashable_field(name, value))
-        return tuple(changes.get(name, value) for name, value in zip(self.fields, position, strict=True))
+        return tuple(frozen(changes.get(name, value)) for name, value in zip(self.fields, position, strict=True))
 
     def describe(self, position: Position) -> str:
         """A position as `name=value` pairs."""
@@ -174,9 +176,10 @@ class Game(HoldsCode):
     def _shown(self, position: Position, player: int) -> Any:
         """What `show` returns. It also gets what it names of the parameters, `player` and `start`."""
         assert self.show is not None
-        offered = {"player": player, "start": self.start} | self.parameters
+        offered = {"player": player, "start": thawed(self.start)} | self.parameters
         try:
-            return self.show(*position, **{name: offered[name] for name in self._show_names if name in offered})
+            named = {name: offered[name] for name in self._show_names if name in offered}
+            return self.show(*thawed(position), **named)
         except Exception as error:
             raise RulesError(f"{self.source}: show= failed at {self.describe(position)}: {error!r}") from error
 
@@ -269,6 +272,6 @@ def is_hashable(value: Any) -> bool:
 def unhashable_field(name: str, value: Any) -> str:
     """Why a value cannot be part of a position."""
     return (
-        f"The field {name!r} holds {brief(value)}, but a position cannot hold a list, a set or a dict. "
-        "Use a tuple or a frozenset."
+        f"The field {name!r} holds {brief(value)}, which a position cannot hold. Use numbers, text, frozen "
+        "dataclasses, and tuples, lists, sets and dicts of those. A defaultdict needs a class, such as int, to fill it."
     )

@@ -13,6 +13,7 @@ from typing import Any, Self
 
 from zermelo.errors import RulesError, SettingError, TooLarge, ZermeloError, unknown
 from zermelo.rules.faults import blamed, cause_of, located
+from zermelo.rules.frozen import frozen, thawed
 from zermelo.rules.game import Game, Position, Rules, brief, is_hashable, unhashable_field
 from zermelo.rules.lookout import LOOKOUT
 from zermelo.rules.lotteries import MAX_WAYS
@@ -139,7 +140,7 @@ class Impartial(Game):
                 f"A move gave {brief(option)}, but the game has {count} fields. "
                 f"Yield a tuple of ({', '.join(self.fields)}), or a Sum of such tuples."
             )
-        position = (option,) if count == 1 else tuple(option)
+        position = frozen((option,) if count == 1 else tuple(option))
         if not is_hashable(position):
             pairs = zip(self.fields, position, strict=True)
             raise RulesError(next(unhashable_field(name, value) for name, value in pairs if not is_hashable(value)))
@@ -148,10 +149,10 @@ class Impartial(Game):
     def _options(self, piece: Piece) -> Iterator[Any]:
         """What the rules yield at a piece."""
         position = (piece,) if len(self.fields) == 1 else piece
-        options = self._function(*position, **self.parameters)
+        options = self._function(*thawed(position), **self.parameters)
         if not isinstance(options, Iterable):
             raise RulesError(f"The rules returned {brief(options)}. They must yield each position one move away.")
-        return iter(sorted(options, key=rank) if isinstance(options, set | frozenset) else options)
+        return map(frozen, sorted(options, key=rank) if isinstance(options, set | frozenset) else options)
 
     def _listed(self, piece: Piece) -> list[Any]:
         if not self._has_too_many_moves(piece):

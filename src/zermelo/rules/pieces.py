@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from numbers import Real
 from typing import Any
 
+from zermelo.rules.frozen import FrozenList, frozen
 from zermelo.rules.game import is_hashable
 
 # One position of an unsplit game, as its generator yields it: a bare value for one field, a tuple for several.
@@ -21,7 +22,7 @@ class Sum:
         kinds = set(map(type, parts))
         if Sum in kinds:
             parts = tuple(piece for part in parts for piece in pieces_of(part))
-        self._parts = tuple(sorted(parts) if kinds == {int} else sorted(parts, key=rank))
+        self._parts = tuple(sorted(parts) if kinds == {int} else sorted(frozen(parts), key=rank))
 
     @property
     def parts(self) -> tuple[Piece, ...]:
@@ -51,6 +52,8 @@ def rank(value: Any) -> tuple[Any, ...]:
         return 1, value
     if isinstance(value, tuple):
         return 2, tuple(map(rank, value))
+    if isinstance(value, FrozenList):
+        return 6, tuple(map(rank, value))
     if isinstance(value, frozenset):
         return 3, sorted(map(rank, value))
     if isinstance(value, Sum):

@@ -10,6 +10,7 @@ from typing import Any
 
 from zermelo.rules.faults import Error, bad_ending, blamed, cause_of, located
 from zermelo.rules.following import Follower, Guide, LeaveRules, Run
+from zermelo.rules.frozen import Frozen, frozen, thawed
 from zermelo.rules.game import Game, Position, is_hashable
 from zermelo.rules.lookout import LOOKOUT
 from zermelo.rules.turn import Ending, Turn
@@ -25,7 +26,7 @@ def run_step(turn: Turn, position: Position) -> Ending:
     if lookout := LOOKOUT.get():
         lookout.before_run(position)
     try:
-        ending = game.rules(turn, *position, **game.parameters)
+        ending = game.rules(turn, *(thawed(position) if Frozen.any_made else position), **game.parameters)
     except Exception as error:
         fault = turn._ledger.behind(error) if turn._ledger else error
         raise blamed(fault, game, position, turn._events) from cause_of(fault)
@@ -35,6 +36,8 @@ def run_step(turn: Turn, position: Position) -> Ending:
         following = ending[2]
         if following is None or (len(following) == len(position) and is_hashable(following)):
             return ending
+        if len(following) == len(position) and is_hashable(following := frozen(following)):
+            return ending._replace(position=following)
     raise placed(bad_ending(game, ending, turn._ending), game, position, turn._events)
 
 
@@ -80,7 +83,7 @@ def line_reached(game: Game, position: Position, events: Sequence[Any]) -> str |
     sys.settrace(watch)
     try:
         with suppress(Exception, LeaveRules):
-            game.rules(turn, *position, **game.parameters)
+            game.rules(turn, *thawed(position), **game.parameters)
     finally:
         sys.settrace(tracer)
     return finder.where

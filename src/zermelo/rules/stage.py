@@ -4,6 +4,7 @@ import math
 from numbers import Real
 
 from zermelo.errors import RulesError
+from zermelo.rules.frozen import thawed
 from zermelo.rules.game import Game, Position, brief
 
 
@@ -12,7 +13,7 @@ def stage_of(game: Game, position: Position) -> int | float:
     if game.stage is None:
         return 0
     try:
-        stage = game.stage(*position)
+        stage = game.stage(*thawed(position))
     except Exception as error:
         raise RulesError(f"{game.source}: stage= failed at {game.describe(position)}: {error!r}") from error
     if not isinstance(stage, Real) or (not isinstance(stage, int) and math.isnan(stage)):

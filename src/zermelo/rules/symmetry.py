@@ -4,6 +4,7 @@ from typing import Any
 
 from zermelo.errors import RulesError
 from zermelo.rules.faults import blamed, cause_of, located
+from zermelo.rules.frozen import frozen, thawed
 from zermelo.rules.game import Game, Position, brief, is_hashable
 from zermelo.rules.lookout import LOOKOUT
 
@@ -13,7 +14,7 @@ def representative(game: Game, position: Position) -> Position:
     if game.canonical is None:
         return position
     try:
-        chosen = game.canonical(*position)
+        chosen = game.canonical(*thawed(position))
     except Exception as error:
         raise blamed(error, game, position, ()) from cause_of(error)
     if lookout := LOOKOUT.get():
@@ -22,7 +23,7 @@ def representative(game: Game, position: Position) -> Position:
         chosen = (chosen,)
     if isinstance(chosen, list):
         chosen = tuple(chosen)
-    if not isinstance(chosen, tuple) or len(chosen) != len(position) or not is_hashable(chosen):
+    if not isinstance(chosen, tuple) or len(chosen) != len(position) or not is_hashable(chosen := frozen(chosen)):
         fault = RulesError(f"canonical= must return a position of {len(position)} field(s), not {brief(chosen)}.")
         raise located(fault, game, position, ())
     return tuple(chosen)

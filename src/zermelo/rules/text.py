@@ -25,7 +25,7 @@ def value_text(value: Any) -> str:
         return repr(value) if meant is None else value_text(meant)
     if isinstance(value, Fraction):
         return decimal_text(value) if 10**4 % value.denominator == 0 and abs(value) < 10**5 else short_text(value)
-    if type(value) in (tuple, list):
+    if type(value) is tuple or isinstance(value, list):
         return f"({', '.join(map(value_text, value))})"
     if isinstance(value, set | frozenset):
         return f"{{{', '.join(sorted(map(value_text, value)))}}}"

@@ -117,5 +117,5 @@ def _write(store: Store, codec: Codec, backend: Backend) -> None:
     try:
         keep(backend, codec, lambda name, entry: store.write(name, entry.facts, entry.arrays))
     except NotData as obstacle:
-        kinds = "numbers, text, tuples, frozensets, enums, named tuples and frozen dataclasses"
+        kinds = "numbers, text, tuples, lists, sets, dicts, enums, named tuples and frozen dataclasses"
         warn_of([f"{store.path} holds no values, so the game will be solved again: {obstacle}. It can hold {kinds}."])

@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 
 from zermelo.model.marks import Missing
+from zermelo.rules.frozen import FrozenDict, FrozenList, FrozenSet
 from zermelo.rules.game import brief
 from zermelo.rules.pieces import Sum
 
 _SAFE = 2**53  # every reader of JSON keeps smaller whole numbers exact
 _BUILT_IN = {each.__name__: each for each in (dict, Counter, defaultdict, OrderedDict, Missing)}
+_FACTORIES = {each.__name__: each for each in (int, float, bool, str, tuple, list, set, dict, Counter, Fraction)}
 _PLAIN: dict[str, Callable[..., Any]] = {
     "int": lambda digits: int(digits, 16),
     "float": float.fromhex,
@@ -26,6 +28,9 @@ _PLAIN: dict[str, Callable[..., Any]] = {
     "numpy": lambda kind, value: np.dtype(kind).type(value),
     "tuple": lambda *items: items,
     "frozenset": lambda *items: frozenset(items),
+    "list": lambda *items: FrozenList(items),
+    "set": lambda *items: FrozenSet(items),
+    "dict": lambda kind, factory, *pairs: FrozenDict(pairs, kind, _FACTORIES.get(factory, factory)),
     "sum": Sum,
     "member": lambda kind, name: kind[name],
     "flags": lambda kind, value: kind(value),
@@ -80,6 +85,11 @@ class Codec:
         kind = type(value)
         if isinstance(value, Fraction):
             return "fraction", value.numerator, value.denominator
+        if kind is FrozenList or kind is FrozenSet:
+            return "list" if kind is FrozenList else "set", *value
+        if kind is FrozenDict:
+            factory = value.factory.__name__ if value.factory in _FACTORIES.values() else value.factory
+            return "dict", value.kind, factory, *value.items()
         if kind is Sum:
             return "sum", *value.parts
         if kind is Decimal:

@@ -30,6 +30,7 @@ from zermelo.model.reading.effects import Effects
 from zermelo.model.reading.fills import container_before, global_before
 from zermelo.model.reading.links import UNSET, Reader, cells_of, contents
 from zermelo.model.reading.reach import Reach
+from zermelo.rules.frozen import Frozen, thawed
 from zermelo.rules.game import Game
 from zermelo.rules.impartial import GameSum, Impartial
 from zermelo.store.narration import Untold, untold, untold_in_catalogue
@@ -81,6 +82,8 @@ class Fingerprints:
             return f"{value.numerator:#x}/{value.denominator:#x}"
         if kind is tuple:
             return digest("tuple", *map(self.of, value))
+        if isinstance(value, Frozen):
+            return self.of(thawed(value))
         if kind is _GivenTheTurn:
             return self._helper(value)
         if id(value) in self._known:

@@ -38,7 +38,7 @@ def plain_text(value: Any) -> str:
     """A value without Python's brackets and capitals: `yes`, `1, 3`, `none`."""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if type(value) in (tuple, list, set, frozenset):
+    if type(value) is tuple or isinstance(value, list | set | frozenset):
         return value_text(value)[1:-1] or "none"
     return "none" if value is None or value == "" else value_text(value)
 

@@ -3,7 +3,7 @@
 import ast
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from zermelo.graph.effects import NOTHING, Labels
 from zermelo.graph.keys import Key
 from zermelo.model.compiled.chunks import Expander
-from zermelo.model.compiled.compiler import verbs
+from zermelo.model.compiled.compiler import library, verbs
 from zermelo.model.compiled.compiler.calls import Compiler
 from zermelo.model.compiled.compiler.machine_code import MachineCode, optimised_at_once
 from zermelo.model.compiled.compiler.values import Known, Record, Value, Word
@@ -95,10 +95,9 @@ class CompiledModel(Model):
         out.place = game.source
         compiler.word(Known(game.start))  # so that the classes of its records are known
         compiler.field_types = records.types_in(game.start)
+        compiler.meet_classes(compiler.field_types)
         position = _fields(compiler, len(game.fields))
-        shown = {"position": Record(dict(zip(game.fields, position, strict=True))), "seeing": Known(None)}
-        shown["settings"] = Known(self.fixed.settings)
-        compiler.intrinsics[verbs.decision_for] = lambda options: Record({**shown, "options": options})  # type: ignore[dict-item]
+        compiler.intrinsics[verbs.decision_for] = partial(self._decision, compiler)
         compiler.intrinsics[verbs.is_everything] = lambda seeing: Known(
             isinstance(seeing, Known) and seeing.value is EVERYTHING
         )
@@ -113,6 +112,13 @@ class CompiledModel(Model):
         registers[at.PARTS_TWINS] = compiler.sees_booleans
         self._places = out.places
         registers[at.LISTS] = turn._lists_moves
+
+    def _decision(self, compiler: Compiler, options: Value) -> Record:
+        """What a fixed strategy is shown."""
+        out, key = compiler.out, compiler.word(compiler.call(Known(library.fields_at_start), [], {}))
+        position = Record({name: Word(out.load(out.element(key, i))) for i, name in enumerate(self.game.fields)})
+        settings = Known(self.fixed.settings)
+        return Record({"options": options, "position": position, "settings": settings, "seeing": Known(None)})
 
     def tend_code(self, machine: Machine) -> None:
         """Count the work that a machine has just done, and give it the best optimised code so far."""

@@ -49,7 +49,7 @@ class SetOrders:
         for value in pending:
             if isinstance(value, frozenset) and value == wanted:
                 found[id(value)] = value
-            pending += value if isinstance(value, tuple | frozenset) else records.parts_of(value) or ()
+            pending += value if isinstance(value, frozenset) else records.held_in(value)
         if len(found) != 1 and wanted:
             raise OnlyInPython
         return found.popitem()[1]

@@ -16,6 +16,7 @@ from zermelo.model.compiled.compiler.library import (
     in_python,
     is_constant,
     is_sequence,
+    key_at_start,
     redo,
     remembered,
     serve,
@@ -173,7 +174,7 @@ class _PointTurn(CompiledTurn):
             reached = self._resume(self, values if head is None else head + values[1:])
         if not reached[0]:
             return reached[1]
-        fields = place[:-1] if self._keeps_fields[reached[0]] else self._blank
+        fields = key_at_start()[: len(self._blank)] if self._keeps_fields[reached[0]] else self._blank
         return serve(at.FINISH, 0, 0, (*fields, serve(at.FREEZE, _marks(), reached)))
 
     @remembered

@@ -37,6 +37,7 @@ from zermelo.model.reading.reach import Reach
 from zermelo.model.reading.state import StateReading
 from zermelo.model.reading.traits import Traits
 from zermelo.rules.derived import DerivedGame
+from zermelo.rules.frozen import frozen, thawed
 from zermelo.rules.game import Game, Position, described
 from zermelo.rules.strategies import Strategy
 from zermelo.rules.turn import Ending, Turn, uniform_draws
@@ -206,10 +207,11 @@ class PointGame(GameWithPoints):
 
     @cached_property
     def unchanged(self) -> set[str]:
-        """The fields that the rules never set, and whose names no other variable has."""
+        """The fields that the rules never set, that hold no list, set or dict, and whose names nothing else has."""
         inside = (each for definition in self.definitions for each in ast.walk(definition))
         stored = {each.id for each in inside if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
-        return set(self.real.fields) - {self.flow.labels.get(name) for name in stored}
+        fixed = {name for name, value in zip(self.real.fields, self.real.start, strict=True) if thawed(value) is value}
+        return fixed - {self.flow.labels.get(name) for name in stored}
 
     def names_at(self, line: int) -> set[str] | None:
         """The names of the variables that are live at the choices on a line; None if it has no choice."""
@@ -265,6 +267,7 @@ class PointGame(GameWithPoints):
 
     def _run(self, t: Turn, /, *place: Any, **_: Any) -> Any:
         state = place[-1]
+        given = frozen(place[:-1]) if self.keeps_position else self.blank  # before the rules can change a list there
         if self.flow.turn_attributes or self.draws_uniformly:
             self.states.values[THE_TURN] = t
         if state is None:
@@ -305,7 +308,7 @@ class PointGame(GameWithPoints):
             self._check_outside()
             if t._ending is not None:
                 raise CannotMerge("an ending is made before a chance or a choice")
-            fields = place[:-1] if self.keeps_fields[reached[0]] else self.blank
+            fields = given if self.keeps_fields[reached[0]] else self.blank
             t._ending = tuple.__new__(Ending, ("again", 0, (*fields, self.frozen(reached))))
             return t._ending
         ending = reached[1]

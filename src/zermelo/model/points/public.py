@@ -10,6 +10,7 @@ from zermelo.model.marks import RESUMED
 from zermelo.model.points.base import GameWithPoints
 from zermelo.model.points.game import PointGame
 from zermelo.rules.at_once import Midway
+from zermelo.rules.frozen import frozen, thawed
 from zermelo.rules.game import Game, Position
 from zermelo.rules.turn import Ending, Turn
 
@@ -30,9 +31,9 @@ class MergedGame(GameWithPoints):
 
     def _run(self, t: Turn, /, *place: Any, **_: Any) -> Any:
         """Go on to the first point that follows an event, so that events line up with those of the real rules."""
-        log, state = t._log, place[-1] and tuple(place[-1])
+        log, state, given = t._log, place[-1] and tuple(place[-1]), frozen(place[:-1])
         while True:
-            ending: Ending | None = self._points.rules(t, *place[:-1], state)
+            ending: Ending | None = self._points.rules(t, *thawed(given), state)
             log = t._log = log + tuple([entry for entry in t._log if entry[0] != RESUMED])
             if ending is None or ending is not t._ending or ending.position is None or ending.position[-1] is None:
                 return ending
@@ -40,7 +41,7 @@ class MergedGame(GameWithPoints):
             if t._events:
                 point = Midway(state)
                 point.describe = self._describe_point
-                t._ending = Ending("again", 0, (*place[:-1], point))
+                t._ending = Ending("again", 0, (*given, point))
                 return t._ending
             t._log, t._ending = (), None
 

@@ -31,6 +31,7 @@ from typing import Any, NamedTuple
 
 from zermelo.errors import SettingError
 from zermelo.model.reading import known
+from zermelo.rules.frozen import thawed
 from zermelo.rules.game import Game
 from zermelo.support.files import installed_folders
 from zermelo.support.notes import is_users
@@ -247,7 +248,7 @@ def _slots(kind: type) -> list[tuple[str, MemberDescriptorType]]:
 
 def _settings_of(game: Game) -> dict[str, Any]:
     try:
-        return game.settings
+        return {name: thawed(each) for name, each in game.settings.items()}
     except SettingError:  # the rules that consult this game have yet to give it some settings
         given = game._defaults | game._changed | {"start=": game._start}
         return {name: each for name, each in given.items() if each is not Parameter.empty}

@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from zermelo.algebra.regions.chances import Split, by_sign, by_whole_part, mean_and_variance
 from zermelo.algebra.regions.forms import Form, Region, TooIntricate
 from zermelo.errors import InexactDraw
+from zermelo.rules.frozen import frozen
 from zermelo.rules.spreads import spread_of
 
 if TYPE_CHECKING:
@@ -102,7 +103,7 @@ class Ledger:
         if self._refusal is not None:  # which the rules have caught
             raise self._refusal
         try:  # noqa: SIM105 (a draw in a field refuses to be hashed here, where the rules' line is known)
-            hash(position)
+            hash(frozen(position))
         except TypeError:
             pass
         if self._events_at_last_draw == len(self._turn._events):

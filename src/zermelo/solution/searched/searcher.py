@@ -26,6 +26,7 @@ from zermelo.model.obstacles import CannotCompile, CannotMerge, CannotSearch, Cr
 from zermelo.model.reading.verb_calls import mentions_only_payoffs
 from zermelo.model.tree import Tree
 from zermelo.model.watchdog import watching_loops
+from zermelo.rules.frozen import parts_in
 from zermelo.rules.game import Position
 from zermelo.rules.symmetry import representative
 from zermelo.search.adviser import Adviser
@@ -242,7 +243,7 @@ class Searcher:
         for each in objects:  # grows as it goes
             if isinstance(each, float) and has_drifted(each):
                 raise CannotSearch("a float in its positions has been rounded")
-            objects += each if isinstance(each, tuple | frozenset) else _fields_of(each)
+            objects += each if isinstance(each, tuple | frozenset) else parts_in(each) or _fields_of(each)
         if self.model.rounded or model.rounded or (brancher and brancher.rounded):
             raise CannotSearch("it uses a float that is no simple fraction")
 

@@ -56,6 +56,8 @@ class Compiler(Records):
             isinstance: self._isinstance,
             library.redo: self.trap,
             library.events_so_far: self._events_so_far,
+            library.has_containers: lambda: Flag(self.out.op(f"icmp ne i64 {self.out.get(at.HAS_CONTAINERS)}, 0")),
+            library.key_at_start: lambda: Word(self.out.get(at.START)),
             leave_to_python: self.trap,
             library.serve: self._serve,
             library.remember: lambda function, *given: self.remembered(
@@ -297,7 +299,7 @@ class Compiler(Records):
 
     def _events_so_far(self) -> Value:
         self.effects += 1  # so that no helper which asks this is remembered
-        return Word(self.out.op(f"shl i64 {self.out.load(self.out.offset('%m', at.DEPTH))}, 3"))
+        return Word(self.out.op(f"shl i64 {self.out.get(at.DEPTH)}, 3"))
 
     def _type(self, value: Value, /) -> Value:
         self.sees_booleans |= not isinstance(value, Known)

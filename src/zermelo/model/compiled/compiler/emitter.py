@@ -203,7 +203,7 @@ class Emitter:
 
     def _use_verb(self, operation: int, a: Register, b: Register, c: Register) -> Register:
         if operation == at.EVENT:  # of `a` ways, for seat `b`, with labels `c`; gives the way that this run takes
-            depth = self._get(at.DEPTH)
+            depth = self.get(at.DEPTH)
             self.require(self.op(f"icmp ne i64 {depth}, {MAX_EVENTS}"))
             event = self.offset(self.offset("%m", at.EVENTS), self.op(f"mul i64 {depth}, {at.EVENT_WORDS}"))
             for place, word in ((at.ARITY, self._untagged(a)), (at.SEAT, self._untagged(b)), (at.LABELS, c)):
@@ -211,23 +211,24 @@ class Emitter:
             self._put(at.DEPTH, self.op(f"add i64 {depth}, 1"))
             return self.op(f"shl i64 {self.load(self.offset(event, at.TAKEN))}, 3")
         if operation == at.FINISH:  # by verb `a` for seat `b`, at position `c`
-            self.require(self.op(f"icmp slt i64 {self._get(at.ENDING)}, 0"))
+            self.require(self.op(f"icmp slt i64 {self.get(at.ENDING)}, 0"))
             self._put(at.ENDING, self.op(f"or i64 {self.op(f'and i64 {b}, -8')}, {self._untagged(a)}"))
             self._put(at.POSITION, c)
             return str(at.ENDED)
         if operation == at.NOTE:
-            logged = self._get(at.LOGGED)
+            logged = self.get(at.LOGGED)
             self.require(self.op(f"icmp sle i64 {logged}, {at.MAX_WORDS - 2}"))
             for place, word in enumerate((a, b), at.LOG + 2):
                 self.store(self.offset(self.offset("%m", place), logged), word)
             self._put(at.LOGGED, self.op(f"add i64 {logged}, 2"))
             return str(at.NONE)
-        return self.op(f"shl i64 {self._get(at.PLAYER)}, 3")
+        return self.op(f"shl i64 {self.get(at.PLAYER)}, 3")
 
     def _untagged(self, word: Register) -> Register:
         return self.op(f"ashr i64 {word}, 3")
 
-    def _get(self, register: int) -> Register:
+    def get(self, register: int) -> Register:
+        """The word in one of the machine's registers."""
         return self.load(self.offset("%m", register))
 
     def _put(self, register: int, word: Register) -> None:
@@ -364,7 +365,7 @@ class Emitter:
         return result
 
     def _add_to(self, register: int, amount: Register) -> Register:
-        self._put(register, total := self.op(f"add i64 {self._get(register)}, {amount}"))
+        self._put(register, total := self.op(f"add i64 {self.get(register)}, {amount}"))
         return total
 
     def _close(self, name: str, parameters: str, result: Register) -> None:

@@ -34,6 +34,19 @@ def events_so_far() -> int:
     """How many events have happened since the position or the point that is being run."""
 
 
+def has_containers() -> bool:
+    """Whether the position that is being run may hold a list, a set or a dict."""
+
+
+def key_at_start() -> Any:
+    """The key of the position that is being run. The rules were given copies of its lists, sets and dicts."""
+
+
+def fields_at_start() -> Any:
+    """`key_at_start` for code that may change a list, set or dict in it."""
+    return serve(at.RENEW, key_at_start()) if has_containers() else key_at_start()
+
+
 def is_sequence(value: Any) -> bool:
     """Whether a value is exactly a tuple or a list."""
 

@@ -14,6 +14,7 @@ from zermelo.graph.graph import CHANCE
 from zermelo.model.compiled.compiler.draws import Looker
 from zermelo.model.compiled.compiler.library import (
     events_so_far,
+    has_containers,
     in_python,
     is_constant,
     is_dict,
@@ -89,7 +90,8 @@ class CompiledTurn(Turn):
         serve(at.EVENT, len(moves), 0)
         return serve(at.FINISH, _AGAIN, 1, moves)
 
-    def _moved(self, move: Any) -> Any:
+    def _moved(self, given: Any) -> Any:
+        move = serve(at.RENEW, given) if has_containers() else given  # the rules may go on to change a list in it
         if self._fields == 1:
             return self._settled((move,))
         if not is_sequence(move) or not isinstance(move, tuple):
@@ -100,22 +102,27 @@ class CompiledTurn(Turn):
         """The position's representative. Where its form leaves any doubt, Python decides."""
         if self._canonical is None:
             return position
-        if len(position) != self._fields or not (serve(at.IS_PLAIN, position) or serve(at.HASHES, position)):
+        if len(position) != self._fields:
             redo()
-        chosen = self._canonical(*position)
+        fields = position
+        if has_containers():
+            fields = serve(at.RENEW, position)
+        elif not (serve(at.IS_PLAIN, position) or serve(at.HASHES, position)):
+            redo()
+        chosen = self._canonical(*fields)
         if self._fields == 1:
             if not is_sequence(chosen) and isinstance(chosen, tuple) and len(chosen) == 1:
                 redo()
-            if not is_sequence(chosen) or len(chosen) != 1:
+            if not is_sequence(chosen) or len(chosen) != 1 or not isinstance(chosen, tuple):
                 return (chosen,)
-            if not isinstance(chosen, tuple) or isinstance(position[0], tuple):
+            if isinstance(position[0], tuple):
                 return self._unwrapped(chosen, position[0])
         if not is_sequence(chosen):
             redo()
         return chosen
 
     def _unwrapped(self, chosen: Any, field: Any) -> Any:
-        if not isinstance(chosen, tuple) or not isinstance(chosen[0], tuple) or len(field) < 2:
+        if not isinstance(chosen[0], tuple) or len(field) < 2:
             redo()
         if len(chosen[0]) != len(field) or any(isinstance(item, tuple) for item in field):
             redo()

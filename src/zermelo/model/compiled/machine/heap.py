@@ -1,6 +1,7 @@
 """Turn Python's values into the machine's 64-bit words, and back. layout.py says what atoms and boxes are."""
 
 import ctypes
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
 from enum import Enum
@@ -15,10 +16,18 @@ from zermelo.model.compiled.machine import records, search
 from zermelo.model.compiled.machine.kernels import kernels
 from zermelo.model.compiled.machine.layout import ATOM, BOOL, BOX, INT, LARGEST, LIST, NONE, OBJECT, TUPLE
 from zermelo.model.compiled.machine.texts import with_character
+from zermelo.rules.frozen import FrozenDict, FrozenList, FrozenSet
 from zermelo.support.kernel import Array
 
 _CHUNK_WORDS = 1 << 16
 _MOST_MEMBERS = 2_000  # a larger set stays an object
+# The class and the default factory of each kind of box that is a dict.
+DICTS: dict[int, tuple[type, type | None]] = {at.DICT: (dict, None), at.COUNTER: (Counter, None)}
+DICTS |= {at.DEFAULT_INT: (defaultdict, int), at.DEFAULT_LIST: (defaultdict, list), at.DEFAULT_SET: (defaultdict, set)}
+DICT_KINDS = {form: kind for kind, form in DICTS.items()}
+
+
+_THAWED = {FrozenList: list, FrozenSet: set}
 
 
 class NoWord(Exception):
@@ -69,7 +78,7 @@ class Heap:
         if word & 7 < TUPLE:
             return [self._objects[word >> 4]] if word & 6 and word >> 4 >= index else []
         parts = _items(word)
-        if at.NAMED <= self.kind_of(word) <= at.RECORD:
+        if at.NAMED <= self.kind_of(word) <= at.RECORD or self.kind_of(word) in DICTS:
             parts.append(ctypes.c_int64.from_address((word & -8) + 8 * at.EXTRA).value)
         return [each for part in parts for each in self.objects_from(index, part)]
 
@@ -89,7 +98,7 @@ class Heap:
 
     def encode(self, value: Any, as_key: bool = False) -> int:
         """A value's word. A list or a set becomes one that cannot change. The sets in a key get no recipe."""
-        kind = type(value)
+        kind = _THAWED.get(type(value), type(value)) if as_key else type(value)
         if kind is int and -LARGEST - 1 <= value <= LARGEST:
             return value << 3
         if kind is bool:
@@ -107,6 +116,9 @@ class Heap:
             if members & 7 == LIST:
                 recipe = NONE if as_key else self._object(value)
                 return self._sequence(_items(members), BOX, at.SET if kind is set else at.FROZENSET, recipe, 0, 0)
+        elif as_key and kind is FrozenDict and (box := DICT_KINDS.get((value.kind, value.factory))):
+            values = self.encode([*value.values()], as_key)
+            return self._sequence([self.encode(key, as_key) for key in value], BOX, box, values, 0, 0)
         elif (parts := records.parts_of(value)) is not None:
             form = at.NAMED if isinstance(value, tuple) else at.RECORD
             return self._sequence([self.encode(part, as_key) for part in parts], BOX, form, self.class_word(kind), 0, 0)
@@ -129,9 +141,13 @@ class Heap:
             return self._objects[word >> 4]
         items = [item >> 3 if item & 7 == INT else self.decode(item) for item in _items(word)]
         if tag != BOX:
-            return tuple(items) if tag == TUPLE else items
+            return tuple(items) if tag == TUPLE else FrozenList(items)
         kind, extra = (ctypes.c_int64 * at.BOX_WORDS).from_address(word & -8)[at.KIND : at.EXTRA + 1]
-        return frozenset(items) if kind == at.FROZENSET else unboxed(kind, items, self.decode(extra))
+        if kind in DICTS:
+            return FrozenDict(zip(items, self.decode(extra), strict=True), *DICTS[kind])
+        if kind >= at.FROZENSET:
+            return frozenset(items) if kind == at.FROZENSET else FrozenSet(items)
+        return unboxed(kind, items, self.decode(extra))
 
     def kind_of(self, word: int) -> int:
         """A constant's kind of box, or -1."""

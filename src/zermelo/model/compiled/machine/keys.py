@@ -10,6 +10,7 @@ from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine import packing, search
 from zermelo.model.compiled.machine.heap import Heap, NoWord
 from zermelo.model.compiled.machine.kernels import kernels
+from zermelo.rules.frozen import Frozen, with_items
 from zermelo.support.kernel import Array
 
 
@@ -65,6 +66,8 @@ def with_plain_numbers(value: Any) -> Any:
         return tuple(map(with_plain_numbers, value))
     if isinstance(value, frozenset):
         return frozenset(map(with_plain_numbers, value))
+    if isinstance(value, Frozen):
+        return with_items(value, with_plain_numbers)
     try:
         plain = str(value) if isinstance(value, str) else int(value)
     except (TypeError, ValueError, OverflowError):

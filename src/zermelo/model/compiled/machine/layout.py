@@ -31,7 +31,7 @@ LARGEST_TERM = 2**30 - 1
 
 # A recipe says how a set was built, which decides its order in Python. It is the set itself as an object; or NONE, if
 # it is lost; or one of the following actions, or an operator, with two operands.
-(BUILT, ADDED, DISCARDED, UPDATED, FROM_FIELD) = range(24, 29)
+(BUILT, ADDED, DISCARDED, UPDATED, FROM_FIELD, THAWED_SET) = range(24, 30)
 BY_METHOD = 32  # added to an operator, as for `union`
 
 # What the compiled rules can ask of the runtime. Those before ASK are also the first functions of the memo.
@@ -42,7 +42,8 @@ IN_PLACE = 12  # added to an operator, as for `+=`
 CLOSE_VOCABULARY = 46
 (LABEL_OF_LEAF, ASK, EVENT, NOTE, FINISH, WHO, ENLARGE, DROP_LAST, SORT, IS_PLAIN) = range(47, 57)
 (NEW_BOX, SET_ITEM, DELETE_ITEM, GET, CHANGE_SET, COPY, LISTED, COMBINE) = range(57, 65)
-(SPELLED, JOIN, FIND_TEXT, CHANCES, RECALL, KEEP, TUPLE_OF, ARE_DISTINCT, LOSE_RECIPE, FREEZE, THAW) = range(65, 76)
+(SPELLED, JOIN, FIND_TEXT, CHANCES, RECALL, KEEP, TUPLE_OF, ARE_DISTINCT, LOSE_RECIPE, RENEW) = range(65, 75)
+(FREEZE, THAW) = range(75, 77)
 
 VERB_OPERATIONS = (EVENT, NOTE, FINISH, WHO)
 VERBS = ("again", "win", "lose", "draw", "end")
@@ -68,6 +69,7 @@ NEW_OBJECTS = 74  # if not 0, the index from which objects cannot be packed, sin
 THAWED = 73  # a point's values, where its first way has left them for the others
 (GENERAL_RULES, RETRIES) = range(75, 77)  # the code that retries a way at which RULES gives up; how often it has
 ANY_ORDER = 77  # whether sets are gone through in any order, by a machine whose results are only advice
+HAS_CONTAINERS = 78  # whether the position at START may hold a list, set or dict, of which each way gets a copy
 AT_POINT = TRAP  # in place of a stage
 
 # Then come areas of fixed size.

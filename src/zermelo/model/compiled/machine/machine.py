@@ -95,7 +95,7 @@ class Machine(KeyReader):
         if number < 0:
             raise CannotCompile(
                 f"{self.game.source}: a compiled position holds a few hundred numbers, strings, None and members of "
-                "enums, in tuples, frozensets, named tuples and frozen dataclasses, "
+                "enums, in tuples, lists, sets, dicts, named tuples and frozen dataclasses, "
                 f"but play reaches {brief(self.game.describe(key))[1:-1]}."
             )
         return number

@@ -7,14 +7,15 @@ them apart. In a search of chunks the mask follows the other bits, so that twins
 """
 
 from zermelo.model.compiled.machine import layout as at
-from zermelo.model.compiled.machine.layout import ATOM, BOOL, NONE, OBJECT, TUPLE
+from zermelo.model.compiled.machine.fields import is_container
+from zermelo.model.compiled.machine.layout import ATOM, BOOL, LIST, NONE, OBJECT, TUPLE
 from zermelo.model.compiled.machine.sequences import extra, items, kind_of, length, new_box, new_sequence, new_tuple
 from zermelo.support.native.pointers import bit_length, get, inlined, mix, prefetch, put, put32, shift_right
 
 FITS, TOO_WIDE, CANNOT_PACK = range(3)
 # The first header of each kind. Past a kind's last header comes _LONG, then six bits of size and six of kind.
 _NATURAL, _NEGATIVE, _ATOM, _TUPLE, _LONG = 0, 37, 45, 55, 63
-_OBJECT, _BOX = 1, 2  # these kinds are always long
+_OBJECT, _BOX, _CONTAINER = 1, 2, 3  # these kinds are always long; a container is a list, a set or a dict
 _NOT_SHORT = ~((1 << _NEGATIVE + 2) - 8)  # no such bit is set in a natural number that has a short header
 _AHEAD = 12  # how many positions before its turn a slot is fetched; its key follows half way
 _EDGE, _HASH, _MASK, STAGE, WORDS = range(5)
@@ -82,8 +83,20 @@ def _object_in(value: int) -> int:
     return value >> 4 if value & 7 < TUPLE else extra(value) >> 4 if _has_class(kind_of(value)) else 0
 
 
+@inlined
+def _put_aside(m: int, depth: int, values: int, index: int, count: int) -> None:
+    """Note that the items at the address `values` are still to be packed, from `index` up to `count`."""
+    frame = m + 8 * (at.STACK + 3 * depth)
+    put(frame, 0, values)
+    put(frame, 1, index)
+    put(frame, 2, count)
+
+
 def pack(m: int, position: int, player: int, entry: int) -> int:
-    """Pack a position, and the player if it is not negative, into an entry of the batch."""
+    """Pack a position, and the player if it is not negative, into an entry of the batch.
+
+    Listed moves are packed after the last one is made, so a list in one must have been copied as it was yielded.
+    """
     width, words = get(m, at.WIDTH), entry + 8 * WORDS
     for index in range(width):
         put(words, index, 0)
@@ -121,15 +134,19 @@ def pack(m: int, position: int, player: int, entry: int) -> int:
             code, kind, room = value >> 4, _OBJECT, 0
             put(m, at.HOLDS_OBJECTS, 1)
         elif (value & 7 == TUPLE or _is_field(m, value)) and depth < at.MAX_NESTING:
-            frame = m + 8 * (at.STACK + 3 * depth)
-            put(frame, 0, values)
-            put(frame, 1, index)
-            put(frame, 2, count)
+            _put_aside(m, depth, values, index, count)
             depth, values, index, count = depth + 1, items(value), 0, length(value)
             code, kind, room = count, _TUPLE, _LONG
             if value & 7 != TUPLE:
                 code, kind, room = (extra(value) >> 4 << 16 if _has_class(kind_of(value)) else 0) | count << 3, _BOX, 0
                 code |= kind_of(value)
+        elif is_container(value) and depth < at.MAX_NESTING and (get(m, at.HAS_CONTAINERS) or not get(m, at.LISTS)):
+            _put_aside(m, depth, values, index, count)
+            depth, values, index, count = depth + 1, items(value), 0, length(value)
+            code, kind, room = count << 3 | max(0, kind_of(value) - at.FROZENSET), _CONTAINER, 0
+            if kind_of(value) >= at.DICT:  # its values follow its keys
+                _put_aside(m, depth, items(extra(value)), 0, count)
+                depth += 1
         else:
             return CANNOT_PACK
         if value & 6 and 0 < new_objects <= _object_in(value):
@@ -139,7 +156,8 @@ def pack(m: int, position: int, player: int, entry: int) -> int:
         if kind + size < room:
             used = _write(words, width, used, code << 6 | kind + size, 6 + max(0, size - 1))
         else:
-            used = _write(words, width, _write(words, width, used, kind << 12 | size << 6 | _LONG, 18), code, size - 1)
+            used = _write(words, width, used, kind << 12 | size << 6 | _LONG, 18)
+            used = _write(words, width, used, code, max(0, size - 1))
     if get(m, at.SOURCES):
         used, mask = _write(words, width, used, mask, bit_length(mask)) if mask else used, 0
         put(m, at.WIDEST, max(get(m, at.WIDEST), used))
@@ -159,6 +177,20 @@ def unpack(m: int, number: int) -> int:
     key = _unpacked(m, words, 0, 0)
     mask = _read(words, get(m, at.MASK_AT), min(64, 64 * get(m, at.WIDTH) - get(m, at.MASK_AT)))
     return _unpacked(m, words, mask, 0) if mask else key
+
+
+@inlined
+def _container(m: int, form: int, parts: int) -> int:
+    """The list, set or dict whose items, or whose keys and then values, will be put into `parts`."""
+    put(m, at.HAS_CONTAINERS, 1)
+    if at.FROZENSET + form < at.DICT:
+        return new_box(m, at.SET, parts, NONE) if form else parts
+    count, values = length(parts) >> 1, new_sequence(m, LIST, 0)
+    made = new_box(m, at.FROZENSET + form, parts, values)
+    put(made & -8, 0, count)
+    put(values & -8, 0, count)
+    put(values & -8, 1, items(parts) + 8 * count)
+    return made
 
 
 def _unpacked(m: int, words: int, mask: int, number: int) -> int:
@@ -184,8 +216,12 @@ def _unpacked(m: int, words: int, mask: int, number: int) -> int:
             size, used = header - kind, used + 6
         code = 1 << size >> 1 | _read(words, used, max(0, size - 1))
         used += max(0, size - 1)
+        parts = 0
         if kind == _NATURAL:
             value = code << 3
+        elif kind == _CONTAINER:
+            parts = new_sequence(m, LIST, code >> 3 << (code & 7 > at.SET - at.FROZENSET))
+            value = _container(m, code & 7, parts)
         elif kind == _NEGATIVE:
             value = ~code << 3
         elif kind == _BOX:
@@ -203,7 +239,7 @@ def _unpacked(m: int, words: int, mask: int, number: int) -> int:
         if value & 7 >= TUPLE:
             put(m, at.STACK + 2 * depth, filling)
             put(m, at.STACK + 2 * depth + 1, index)
-            filling, index, depth = value, 0, depth + 1
+            filling, index, depth = parts or value, 0, depth + 1
     put(m, at.MASK_AT, used)
     return key
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine.heap import Heap, NoWord, unboxed
+from zermelo.rules.frozen import set_of
 
 _CHANGES = {at.ADDED: "add", at.DISCARDED: "discard", at.UPDATED: "update"}
 _CHANGES |= {at.IN_PLACE + at.SUB: "__isub__", at.IN_PLACE + at.AND: "__iand__"}
@@ -64,6 +65,8 @@ def _followed(recipe: Any, field_set: FieldSet) -> Any:
     how, a, b = recipe
     if how == at.BUILT:
         return set(b) if a == at.SET else frozenset(b)
+    if how == at.THAWED_SET:
+        return set_of(b)
     if how == at.FROM_FIELD:
         return field_set(a, b)
     if how in _OPERATORS or type(a) is frozenset:

@@ -3,10 +3,12 @@
 import dataclasses
 import inspect
 from collections import namedtuple
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
 from zermelo.graph.keys import is_generated
+from zermelo.rules.frozen import parts_in
 
 _AS_TUPLE = ("eq", "ne", "lt", "le", "gt", "ge", "hash", "len", "iter", "getitem", "contains", "getattribute", "init")
 _FIELD = type(namedtuple("Sample", "field").field)  # type: ignore[attr-defined]
@@ -51,10 +53,14 @@ def parts_of(value: Any) -> list[Any] | None:
     return [getattr(value, name) for name in names]
 
 
+def held_in(value: Any) -> Sequence[Any]:
+    """What a tuple, a record, or the list, set or dict in a field holds."""
+    return value if isinstance(value, tuple) else parts_in(value) or parts_of(value) or ()
+
+
 def types_in(value: Any) -> set[type]:
-    """The type of a value, and of all in the tuples and records in it."""
-    parts = value if isinstance(value, tuple) else parts_of(value) or ()
-    return {type(value)}.union(*map(types_in, parts))
+    """The type of a value, and of all that is `held_in` it at any depth."""
+    return {type(value)}.union(*map(types_in, held_in(value)))
 
 
 def record(kind: Any, parts: list[Any]) -> Any:

@@ -4,7 +4,7 @@ Whatever the kernels do not handle is a question to Python, whose answers are re
 A result of TRAP abandons the run, so nothing needs undoing.
 """
 
-from zermelo.model.compiled.machine import comparing, dicts, questions, ratios, sequences, sets, states, texts
+from zermelo.model.compiled.machine import comparing, dicts, fields, questions, ratios, sequences, sets, states, texts
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine.comparing import is_plain, is_set
 from zermelo.model.compiled.machine.dicts import is_dict
@@ -144,6 +144,8 @@ def _other(m: int, operation: int, a: int, b: int, c: int) -> int:
         return TRUE if is_sorted and not get(m, at.ALIKE) else FALSE
     if operation == at.LOSE_RECIPE:  # of a new set
         return sequences.new_box(m, kind_of(a), a, NONE) if is_set(a) and get(a & -8, at.ROOM) >= 0 else TRAP
+    if operation == at.RENEW:
+        return fields.renewed(m, a, 0)
     if operation == at.SPELLED:
         return spelled(m, a) or NONE
     if operation == at.JOIN:

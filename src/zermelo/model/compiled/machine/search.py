@@ -50,8 +50,6 @@ def _set_label(m: int, edge: int, label: int, inner: int) -> None:
 @inlined
 def _stage(m: int, position: int) -> int:
     """The word of a position's stage, or NONE if Python must work it out."""
-    if get(m, at.HAS_POINTS) and get(items(position), length(position) - 1) != at.NONE:
-        return at.AT_POINT
     stage = call(get(m, at.STAGE_RULE), m, items(position)) if get(m, at.STAGE_RULE) else 0
     return at.NONE if stage == TRAP else stage
 
@@ -77,15 +75,18 @@ def _one_way(m: int) -> int:
         position = next_position(m)
         if length(position) != get(m, at.FIELDS):
             return at.NEEDS_PYTHON
-        put(entry, packing.STAGE, _stage(m, position))
-        if get(entry, packing.STAGE) == at.NONE:
-            return at.NEEDS_PYTHON
+        is_point = get(m, at.HAS_POINTS) and get(items(position), length(position) - 1) != at.NONE
+        put(entry, packing.STAGE, at.AT_POINT if is_point else 0)
         player = (get(m, at.PLAYER) + (ending >> 3)) % get(m, at.PLAYERS) if get(m, at.TRACKS) else -1
         packed = packing.pack(m, position, player, entry)
         if packed == packing.CANNOT_PACK:
             return at.NEEDS_PYTHON
         if packed == packing.TOO_WIDE or get(m, at.COUNT) + get(m, at.WAITING) >= get(m, at.KEY_ROOM):
             return at.NEEDS_ROOM
+        if not is_point:  # only now that the position is packed, since stage= may change a list in it
+            put(entry, packing.STAGE, _stage(m, position))
+            if get(entry, packing.STAGE) == at.NONE:
+                return at.NEEDS_PYTHON
     edge = -1 if depth else _add_node(m, -1, 1)
     for level in range(max(0, known - 1), depth):
         event = event_at(m, level)
@@ -166,6 +167,7 @@ def command(m: int, order: int, a: int, b: int) -> int:
                 put32(get(m, at.TARGET), edge, get32(get(m, at.ROOT), ~target))
     else:  # PACK, FIND or ADD the key `a` of stage `b`. Gives -1 if it is not there, and less if it does not pack.
         put(packing.waiting(m, 0), packing.STAGE, b)
+        put(m, at.HAS_CONTAINERS, 1)  # Python has frozen any that the key holds
         packed = packing.pack(m, a, -1, packing.waiting(m, 0))
         if packed != packing.FITS or order == PACK:
             return -1 - packed

@@ -2,6 +2,7 @@
 
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine import packing
+from zermelo.model.compiled.machine.fields import renewed
 from zermelo.model.compiled.machine.layout import TRAP
 from zermelo.model.compiled.machine.questions import ask, forget_if_full
 from zermelo.model.compiled.machine.sequences import items
@@ -42,7 +43,8 @@ def _ends(m: int, rules: int) -> bool:
     put(m, at.LOGGED, 0)
     put(m, at.ENDING, -1)
     put(m, at.CALLS, 0)
-    return call(rules, m, items(get(m, at.START))) == at.ENDED
+    start = renewed(m, get(m, at.START), 0) if get(m, at.HAS_CONTAINERS) else get(m, at.START)
+    return start != TRAP and call(rules, m, items(start)) == at.ENDED
 
 
 def _ends_on_retry(m: int) -> bool:
@@ -83,6 +85,7 @@ def begin_step(m: int, number: int) -> None:
     """Unpack the position with this number, for the first way through its step."""
     put(m, at.TOP, get(m, at.ARENA))
     forget_if_full(m)
+    put(m, at.HAS_CONTAINERS, 0)
     start = packing.unpack(m, number)
     put(m, at.START, start)
     put(m, at.AFTER_START, get(m, at.TOP))
