@@ -74,6 +74,7 @@ def test_the_dice_are_fair():
     ("game", "typed", "played"),
     [
         ("queen", "8,5", "row 8, column 5"),
+        ("queen", "7,4", "row 8, column 5"),
         ("queen", " ( 8 5 ) ", "row 8, column 5"),
         ("queen", "UP=7, Left=4", "row 8, column 5"),
         ("calendar", "20 jan", "20 January"),
@@ -193,7 +194,7 @@ def test_endless_play_stops():
 
 def test_three_players():
     out = play("truel --seat 2 --seed 5")
-    assert "The first player chooses the air.\nThe second player chooses the third player.\nA hit: the third" in out
+    assert "chooses a shot in the air.\nThe second player chooses a shot at the third player.\nA hit: the third" in out
 
 
 def test_a_sum_too_large_for_a_graph():

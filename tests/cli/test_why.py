@@ -46,7 +46,7 @@ def said(line, *more):
         ("monty-hall", ["car 1 1/3 1 (win) 0 (lose) car 3 2/3 0 (lose) 1 (win) on average 1/3 2/3"]),
         ("code-set", ["847/1000", "= 919/1000"]),
         ("kuhn-poker", ["fold with chance 2/3 and call with chance 1/3. That mix leaves the first player indifferent"]),
-        ("truel", ["air is worth 25/63. So the first player picks the air."]),
+        ("truel", ["air is worth 25/63. So the first player picks a shot in the air."]),
         ("pirates", ["Pirate 1 needs 3 of 5 votes, so pays 1 coin each to pirates 3 and 5, and keeps 98."]),
     ],
 )

@@ -97,7 +97,8 @@ def exact_moves(point: Point, text: str) -> list[Way]:
             listed,
             *[way for way in point.ways if not is_clear and way != listed and typed[0] in _words(way.label)],
         ]
-    return []
+    is_value = re.fullmatch(r"\(?\d+(,\d+)+\)?", text.strip())  # written as after --after, and no move's name
+    return _spelled(point, text, lambda way: _value_spellings(point, way)) if is_value else []
 
 
 def is_drawn(point: Point, way: Way) -> bool:

@@ -22,6 +22,7 @@ from zermelo.graph.keys import Key, Keys
 from zermelo.model import Model, model_of
 from zermelo.model.points.base import GameWithPoints
 from zermelo.rules.game import Game, Position, brief
+from zermelo.rules.titles import has_positions
 from zermelo.support.tuning import DEFAULT_TUNING, Tuning
 
 if TYPE_CHECKING:
@@ -50,7 +51,12 @@ class Limits:
     A search with a `horizon` stops after so many edges, and leaves the positions beyond them unexplored.
     """
 
-    part, holder, places = "field", "position", "positions"  # the words for what is counted
+    part, holder = "field", "position"  # the words for what grows
+
+    @property
+    def places(self) -> str:
+        """The word for what is counted."""
+        return "positions"
 
     def __init__(self, game: Game, max_positions: float | None, horizon: float = math.inf) -> None:
         if max_positions is not None and not (isinstance(max_positions, int | float) and max_positions >= 1):
@@ -239,8 +245,12 @@ class Limits:
 class PointLimits(Limits):
     """The limits on exploring rules cut at points, the places in a step where ways merge, whose keys hold variables."""
 
-    part, holder, places = "variable", "variables", "positions and points"
+    part, holder = "variable", "variables"
     game: PointGame
+
+    @property
+    def places(self) -> str:
+        return "positions and points" if has_positions(self.game) else "states"
 
     def values_of(self, key: Key) -> dict[str, Any]:
         return self.game.values_of(key)

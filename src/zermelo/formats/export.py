@@ -121,11 +121,15 @@ def _write_table(solution: Solution, path: Path, by_position: bool, report: Repo
     else:
         rows = rows_of(solution, by_position)
         first = next(rows)
-        answers = [name for name in (("chance", "value") if facts.is_mixed else _ANSWERS) if name in first]
+        answers: list[str] = [name for name in (("chance", "value") if facts.is_mixed else _ANSWERS) if name in first]
+        if facts.game._is_simulation:  # its one row holds all that it returns
+            means = {name: solution.expected(name) for name in facts.tallies[:-1]}
+            first = (first if facts.results or facts.has_scores or not means else {}) | means
+            answers = list(first)
         every = _counting(chain([first], rows), report, "rows")
         count = write_rows(list(first), every, path, exact=answers if solution.exact else (), answers=answers)
     if by_position and not has_positions(facts.game):
-        return "the game's value."
+        return "the game's answer."
     if by_position:
         return f"the values of {counted(count, 'position')}."
     if facts.is_mixed:

@@ -2,20 +2,20 @@
 
 from zermelo import Board, Ending, Turn, game
 
-PLAYERS = ("first player", "second player", "third player")
+PLAYERS: dict[object, str] = {0: "first player", 1: "second player", 2: "third player"}
 
 
 def picture(shooter: int, alive: tuple[int, ...]) -> Board:
     """Who is still standing."""
     row = [PLAYERS[player] if player in alive else "out" for player in range(3)]
     out = " and ".join(f"the {PLAYERS[player]}" for player in range(3) if player not in alive)
-    standing = f"a duel without {out}" if out else "the full truel"
+    standing = f"a duel without {out}" if out else "a duel of three"
     return Board([row], {(0, player): player for player in range(3)}, name=standing)
 
 
 def target_name(target: object) -> str:
-    """Whom or what a shot is aimed at."""
-    return f"the {PLAYERS[target] if isinstance(target, int) else target}"
+    """A move in words."""
+    return f"a shot at the {PLAYERS[target]}" if target in PLAYERS else "a shot in the air"
 
 
 @game(players=3, show=picture, name_move=target_name)
@@ -30,7 +30,7 @@ def truel(
     target = t.choose([*rivals, "air"] if shooter == 0 else rivals, by=shooter)
     hit = target != "air" and t.flip(aims[shooter])
     if target != "air":
-        t.say(f"A hit: {target_name(target)} is out." if hit else "A miss.")
+        t.say(f"A hit: the {PLAYERS[target]} is out." if hit else "A miss.")
     if hit:
         alive = tuple(player for player in alive if player != target)
     if len(alive) == 1:

@@ -57,6 +57,7 @@ def _summed(source: Source, summed: ast.expr) -> ast.expr | None:
     if not all(source.is_stable(each, source.tree) for each in others):
         return None
     item: ast.expr = ast.Call(draw.func, [], [ast.keyword(name, each) for name, each in given.items() if name != "t"])
+    ast.copy_location(item, draw)  # so that a person is told of this draw, and not of the sum
     if isinstance(summed, ast.Compare):
         item = ast.Compare(item, summed.ops, summed.comparators)
     rounds = program.call(range, program.call(numpy_draws.count_of, size))

@@ -30,6 +30,23 @@ def reading_of(source: Source | None) -> Reading:
     )
 
 
+class Returned(NamedTuple):
+    """What a simulation's source says that it returns, for telling its author."""
+
+    variable: str  # the one that every `return` gives, if there is one
+    words: dict[str, str]  # by its tally, each text or None that is returned, as it is written
+
+
+def returned_in(source: Source | None) -> Returned:
+    """The names in a function's `return` statements."""
+    if source is None:
+        return Returned("", {})
+    names = {each.value and _name_of(each.value) for each in own(source.tree) if isinstance(each, ast.Return)}
+    literals = [each.value for each in _returned(source, set()) if isinstance(each, ast.Constant)]
+    words = {tally_name(each): f'"{each}"' for each in literals if type(each) is str}
+    return Returned((len(names) == 1 and names.pop()) or "", words | ({"None": "None"} if None in literals else {}))
+
+
 def may_return_numbers(source: Source) -> bool:
     """Whether each thing that a function returns is a literal number or a sum or product, or comes from a draw."""
     return not may_fall_through(source.tree.body) and all(

@@ -208,6 +208,8 @@ def _is_one_step(solution: Solution) -> bool:
 
 
 def _comebacks(solution: Solution, levels: tuple[Fraction, ...]) -> dict[Fraction, Any]:
+    if facts_of(solution).game._is_simulation:
+        raise Unsupported("They are found by comparing the shares from turn to turn, and a simulation marks no turns.")
     if _is_one_step(solution):
         raise Unsupported("Shares are compared as each step starts, and the whole game is one. End turns with t.again.")
     return of_play(solution, partial(comebacks, levels=levels))
@@ -218,7 +220,9 @@ def _length(solution: Solution, remarks: list[str]) -> dict[str, Any] | None:
     *own, name = facts_of(solution).tallies
     name = next((each for each in own if each.lower() in _LENGTHS), name)
     if name == "steps" and _is_one_step(solution):
-        remarks.append('Left out: the length. The whole game is one step, so count its turns with t.count("turns").')
+        is_simulation = facts_of(solution).game._is_simulation
+        advice = "return a variable called turns too" if is_simulation else 'count its turns with t.count("turns")'
+        remarks.append(f"Left out: the length. The whole game is one call, so {advice}.")
         return None
     (mean,) = _proven(solution.expected(name))
     length = {"of": name, "mean": mean}

@@ -7,9 +7,12 @@ from itertools import islice
 from types import FrameType
 from typing import NamedTuple
 
+from zermelo.simulations.meanings import Meaning, Outcomes, meaning_at
 from zermelo.support.notes import is_users
 from zermelo.support.sources import texts_of
 
+_GENERATOR = re.compile(r"\b(?:\w+\.)*(?:random|rng)\.(?=\w+\()")
+_LONGEST_DRAW = 30  # characters of a draw's source that may serve as its name
 _OWNED = re.compile(r"(?:(mine|me|my)|theirs?|opp|opponent)(?:_(.+))?")
 
 
@@ -21,10 +24,14 @@ class Naming(NamedTuple):
     argument: str | None = None  # the first one's name: "" if it has none, None if there is none
     shown: tuple[str, ...] = ()  # the names of the parts of seeing=, with "" for a part that has none
     helper: str = ""  # if the result is returned as it is: the name to give it where the caller has none
+    is_written: bool = False  # whether `argument` is the source of the whole draw, which then names it
+    outcomes: Outcomes = ()
 
 
 def naming_at(frame: FrameType, outermost: object) -> Naming:
     """The naming of the call that a frame is making. A helper's result is followed up to the `outermost` code."""
+    if (meaning := meaning_at(frame)) and is_users(meaning.caller.f_code.co_filename):
+        return _of_draw(meaning, outermost)
     own = _known.get(key := (id(frame.f_code), frame.f_lasti))
     if own is None:
         own = _known[key] = _read(frame), frame.f_code
@@ -34,6 +41,21 @@ def naming_at(frame: FrameType, outermost: object) -> Naming:
     outer = naming_at(frame.f_back, outermost)
     names = outer.names if outer.is_direct else (naming.helper,) * naming.helper.isidentifier()
     return naming._replace(names=names, is_direct=True)
+
+
+def _of_draw(meaning: Meaning, outermost: object) -> Naming:
+    """A draw from a generator is named by the variable that receives it, or else as it is written: `randint(1, 6)`."""
+    naming = naming_at(meaning.caller, outermost)
+    if meaning.is_whole and naming.is_direct and len(naming.names) == 1:
+        return naming._replace(outcomes=meaning.outcomes)
+    text = draw_text(source_at(meaning.caller))
+    text = text if len(text) <= _LONGEST_DRAW else re.sub(r"\(.*\)", "(...)", text)
+    return Naming(argument=text, is_written=bool(text), outcomes=meaning.outcomes)
+
+
+def draw_text(source: str) -> str:
+    """Some source without the modules of its draws: `random() < p` for `random.random() < p`."""
+    return _GENERATOR.sub("", source)
 
 
 def source_at(frame: FrameType) -> str:

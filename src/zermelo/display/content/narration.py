@@ -9,8 +9,8 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from zermelo.display.content.moves import wording_of
-from zermelo.display.content.naming import Naming, naming_at, owned, source_at
-from zermelo.display.content.words import plain_text
+from zermelo.display.content.naming import Naming, draw_text, naming_at, owned, source_at
+from zermelo.display.content.words import item_text, plain_text
 from zermelo.errors import RulesError
 from zermelo.graph.graph import CHANCE
 from zermelo.model import Model, model_of
@@ -20,11 +20,13 @@ from zermelo.rules.faces import Roll
 from zermelo.rules.following import Follower, Guide
 from zermelo.rules.game import Game, Position, brief
 from zermelo.rules.turn import EVERYTHING, Ending, Turn
+from zermelo.simulations.meanings import outside_draws
 from zermelo.support.notes import is_users
 
 _VERB_FILES = (Turn.flip.__code__.co_filename, Follower.roll.__code__.co_filename)
 _DRAW_FILES = os.path.join(os.path.dirname(_VERB_FILES[0]), "uniform", "")
 _NOUNS = {"flips": "heads", "deal": "cards"}
+INNER_COMPARISON = "a comparison in"  # begins the name of an event that a function such as `max` makes of a draw
 
 
 class Line(NamedTuple):
@@ -126,7 +128,9 @@ class Narrator(Guide):
 
     def _outcomes(self, event: Heard, who: int | None, player: int) -> list[Line]:
         outcome, verb, naming = event.options[event.index], event.verb, event.naming
-        if verb in ("uniform", "faces"):
+        if len(naming.outcomes):
+            outcome = item_text(naming.outcomes[outcome], event.index)
+        if verb in ("uniform", "faces") or naming.is_written:
             return [Line("outcome", who, naming.argument or "draw", plain_text(outcome))]
         noun = _NOUNS.get(verb, verb)
         if verb == "flip" and not naming.is_direct:
@@ -195,9 +199,9 @@ class Narrator(Guide):
 
 def _look_at_draw(frame: FrameType, outcomes: tuple[Any, ...]) -> Naming:
     """An event that a uniform draw makes is named by the expression that looks at the draw, such as `r < 0.2`."""
-    text = source_at(frame)
+    text = draw_text(source_at(outside_draws(frame)))
     is_inner = type(outcomes[0]) is bool and text.endswith(")") and not {"<", ">"} & set(text)
-    return Naming(argument=f"a comparison in {text}" if is_inner else text)
+    return Naming(argument=f"{INNER_COMPARISON} {text.partition('(')[0]}(...)" if is_inner else text)
 
 
 def _face_rolled(roll: Roll) -> Naming:

@@ -12,7 +12,7 @@ from zermelo.display.content.moves import bare_text
 from zermelo.display.content.naming import owned
 from zermelo.display.content.narration import Given, Line, Narrator, Telling, name_of
 from zermelo.display.content.scenes import Scene, Scenery, Tile
-from zermelo.display.content.words import plain_text
+from zermelo.display.content.words import is_readable, plain_text
 from zermelo.graph.effects import Effect, effect_of
 from zermelo.graph.graph import CHANCE
 from zermelo.model.tree import Event, Leaf, Tree, is_point
@@ -270,7 +270,8 @@ class Point:
         if not self.is_merged:
             return self._merged._variables if self._merged else {}
         names = [*self.game.fields, *(name.removesuffix("_now") for name in variables_in(self.solution))]
-        return {name: self.telling.scopes[0][name] for name in names if name in self.telling.scopes[0] and name != "_"}
+        found = {name: self.telling.scopes[0][name] for name in names if name in self.telling.scopes[0] and name != "_"}
+        return {name: value for name, value in found.items() if name in self.game.fields or is_readable(value)}
 
     # Secrets.
 

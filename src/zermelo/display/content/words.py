@@ -43,6 +43,18 @@ def plain_text(value: Any) -> str:
     return "none" if value is None or value == "" else value_text(value)
 
 
+def is_readable(value: Any) -> bool:
+    """Whether a value has a text of its own, unlike a function or an object that prints as its address."""
+    if isinstance(value, tuple | list | set | frozenset | dict):
+        return all(map(is_readable, value.items() if isinstance(value, dict) else value))
+    return not callable(value) and any("__repr__" in vars(kind) for kind in type(value).__mro__[:-1])
+
+
+def item_text(item: Any, index: int) -> str:
+    """An item that was drawn from a list: its text, or else a function's name, or else its place."""
+    return plain_text(item) if is_readable(item) else getattr(item, "__name__", f"the {ordinal(index)} item")
+
+
 def fields_text(values: Mapping[str, Any]) -> str:
     """Named values with no equals signs: `up 0, left 6`, or `bar 7, 7, 3; moves 2` where a value has commas."""
     texts = [f"{name_text(name)} {plain_text(value)}" for name, value in values.items()]

@@ -105,7 +105,8 @@ def _tried(summary: Balance) -> str:
 
 def _shares(summary: Balance) -> str:
     standing, unwon = summary._standing, summary._unwon
-    rows = [[f"{ordinal(seat)} player", amount_text(standing, share)] for seat, share in enumerate(summary.shares)]
+    names = [f"{ordinal(seat)} player" for seat in range(len(summary.shares))] if summary.shares[1:] else ["you"]
+    rows = [[name, amount_text(standing, share)] for name, share in zip(names, summary.shares, strict=True)]
     heading = "Share of the wins" if standing.measure == SHARE else f"Average {standing.measure}"
     if standing.measure == "payoff" and not any(summary.shares) and standing.fair is None:
         return ""

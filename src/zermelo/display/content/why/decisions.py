@@ -29,7 +29,7 @@ def last_first(reasons: Reasons, names: Names) -> Iterator[Block]:
         whose = "the chooser's" if len(stakes) > 1 else ""
         parts.append(f"The worth of a move is {names.meaning(stake, whose)}.")
     if facts.has_cycles and reasons.has_every_choice:
-        parts.append("Play can come back to a position, so the worths depend on one another.")
+        parts.append(f"Play can come back to a {names.noun}, so the worths depend on one another.")
     if parts:
         yield " ".join(parts)
     yield Steps([_reasoning(choice, names) for choice in reasons.choices])

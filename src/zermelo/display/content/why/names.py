@@ -1,8 +1,10 @@
 """The words for a game's players, positions, events and worths."""
 
 import math
+import re
 from collections.abc import Iterable
 from fractions import Fraction
+from typing import Any
 
 from zermelo.algebra.number_text import decimal_text, exact_text
 from zermelo.display.content.boards import board_at, board_in_field, board_name, in_a_line
@@ -11,14 +13,18 @@ from zermelo.display.content.naming import owned
 from zermelo.display.content.narration import Given, Narrator, Telling
 from zermelo.display.content.players import player_name
 from zermelo.display.content.scenes import Scenery
-from zermelo.display.content.words import name_text, plain_text
+from zermelo.display.content.words import is_readable, name_text, plain_text
 from zermelo.graph.graph import CHANCE
+from zermelo.model.tree import is_point
 from zermelo.rules.board import Board
 from zermelo.rules.game import Position
 from zermelo.rules.impartial import GameSum, Impartial
 from zermelo.rules.pieces import Sum
 from zermelo.rules.secrets import public_fields, public_part
 from zermelo.rules.text import value_text
+from zermelo.rules.titles import has_positions
+from zermelo.simulations.returns import returned_in
+from zermelo.simulations.translated import played_source, program_of
 from zermelo.solution.queries import variables_in
 from zermelo.studies.reasons.gathering import Room
 from zermelo.studies.reasons.spots import Branch, Spot, Stake, Worth
@@ -27,6 +33,7 @@ _LONGEST_FRACTION = 9
 _LONGEST_NAME = 44
 _UNCHANGED = "the starting position"
 _NOUNS = {"chance": "outcome"}  # for an event that has only its verb as a name
+_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _DIGITS = 4
 _MOST_DIGITS = 8
 
@@ -34,6 +41,14 @@ _MOST_DIGITS = 8
 def truth_text(name: str, truth: bool) -> str:
     """`ill` or `not ill`."""
     return name if truth else f"not {name}"
+
+
+def event_text(name: str, outcome: str) -> str:
+    """An event with its outcome: `die 4`; or for a comparison, what turned out to be true: `r >= 0.2`."""
+    parts = re.split(r" ([<>]=?) ", name)
+    if len(parts) == 3 and outcome in ("yes", "no"):
+        return name if outcome == "yes" else f"{parts[0]} {_OPPOSITES[parts[1]]} {parts[2]}"
+    return f"{name}{' is' * name.endswith(')')} {outcome}".strip()
 
 
 def no_better(count: int) -> str:
@@ -58,6 +73,7 @@ class Names:
         self.narrator = Narrator(self.game)
         self.wording, self._scenery = self.narrator.wording, Scenery(self.game)
         self.has_rounded = False
+        self.noun = "position" if has_positions(self.game) else "situation"
 
     # Numbers.
 
@@ -93,9 +109,20 @@ class Names:
             return f"{whose} chance to {measure.name}"
         if measure.kind != "average":
             return f"{whose} {mean}result, counting a win as 1, a draw as 1/2 and a loss as 0"
+        if self.game._is_simulation:
+            return self._returned(measure.name)
         if measure.name == "payoff":
             return f"{whose} {mean}payoff from there on"
         return f"the {mean}total of {measure.name} still to come"
+
+    def _returned(self, name: str) -> str:
+        """What a simulation's payoff or tally is to its author."""
+        written: Any = self.game._written or self.game
+        returned = returned_in(played_source(written, program_of(written)))
+        if name in returned.words:
+            return f"the chance that it returns {returned.words[name]}"
+        what = returned.variable or "what it returns" if name == "payoff" else name
+        return f"the average of {what} from there on"
 
     # Players.
 
@@ -170,7 +197,7 @@ class Names:
     def _field(value: object) -> str:
         if type(value) is tuple and len(value) > 3 and all(type(each) is str and len(each) == 1 for each in value):
             return "".join(value)
-        return value_text(value) if type(value) is tuple and value else plain_text(value)
+        return value_text(tuple(value)) if type(value) in (tuple, list) and value else plain_text(value)  # type: ignore[arg-type]
 
     def place(self, spot: Spot) -> str:
         """Where play stands, as in `pot 4, after die 6`. Empty at the start of a game with no fields."""
@@ -190,17 +217,28 @@ class Names:
         where = self.position(spot.position, spot.player)
         whose = f"{self.whose(spot.player)} turn" if self.game.players > 1 and self.narrator.seats_turn else ""
         # A counter keeps its first value in a merged step, so only variables that have changed are told.
-        first = variables_in(self.start.view)
-        variables = [
-            (name, value)
-            for name, value in variables_in(spot.view).items()
-            if isinstance(value, int | str | tuple | list) and value != first.get(name, 0)
-        ]
+        first = self._variables(self.start)
+        variables = [(name, value) for name, value in self._variables(spot).items() if value != first.get(name, 0)]
         live = ", ".join(f"{name.replace('_', ' ')} {self._field(value)}" for name, value in variables)
         live = live if len(live) <= _LONGEST_NAME else f"after {self.events(spot)}"
         if where := ", ".join(filter(None, [where, live])):
             return f"{whose}: {where}" if whose else where
         return whose or ("the same again" if spot.key == self.start.key else "play goes on")
+
+    def _variables(self, spot: Spot) -> dict[str, object]:
+        """The author's variables that a person can read. An object gives its attributes."""
+        found = variables_in(spot.view)
+        if self.game._is_simulation and not is_point(spot.point):
+            scope = self.telling(spot).scopes[0]
+            found = {name: value for name, value in scope.items() if name not in self.game.parameters}
+        objects = {id(each): (name, each) for name, each in found.items() if hasattr(each, "__dict__")}
+        for name, each in objects.values():
+            found |= {f"{name} {key}" if len(objects) > 1 else key: value for key, value in vars(each).items()}
+        return {
+            name: value
+            for name, value in found.items()
+            if isinstance(value, int | str | tuple | list) and is_readable(value) and not name.startswith("_")
+        }
 
     def ending(self, branch: Branch) -> str:
         """How a branch that ends the game does so."""
@@ -292,4 +330,4 @@ class Names:
 
     def story(self, branches: Iterable[Branch]) -> str:
         """The events along some branches, as in `die 4, roll, die 1`."""
-        return ", ".join(" ".join(filter(None, event)) for event in self.path(branches))
+        return ", ".join(event_text(*event) for event in self.path(branches))

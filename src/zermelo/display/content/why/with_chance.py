@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 
+from zermelo.display.content.narration import INNER_COMPARISON
 from zermelo.display.content.why.blocks import TIMES, Block, Heading, Steps, Table
 from zermelo.display.content.why.decisions import conclusion
-from zermelo.display.content.why.names import Names, digits_for, no_better
+from zermelo.display.content.why.names import Names, digits_for, event_text, no_better
 from zermelo.display.content.words import capital, listed
 from zermelo.model.tree import is_point
 from zermelo.rules.text import counted
 from zermelo.studies.reasons.averages import Average, Term
 from zermelo.studies.reasons.gathering import Reasons
 from zermelo.studies.reasons.spots import Worth
+
+Path = list[tuple[str, str]]  # the name and the outcome of each event
 
 _LONGEST_OUTCOMES = 40  # characters in one cell
 _LONGEST_PLACE = 50
@@ -22,7 +25,7 @@ def opening(reasons: Reasons, names: Names) -> Iterator[Block]:
     assert average is not None
     where = names.start_place(average.spot)
     yield Heading("From the start" + f" ({where})" * bool(where))
-    yield f"The worth of a position is {names.meaning(average.stake)}. It is the average over what can happen next."
+    yield f"The worth of a {names.noun} is {names.meaning(average.stake)}. It is the average over what can happen next."
     yield _table(average, names)
     yield f"So the start is worth {_sum(average, names)}."
 
@@ -70,7 +73,7 @@ def returns(reasons: Reasons, names: Names) -> Iterator[Block]:
     swaps = any(term.back < 0 for each in reasons.returns for term in each.terms)
     meaning = "" if reasons.opening else f", which is {names.meaning(first.stake)} from there"
     where = names.turn(first.spot)
-    where = "where it began" if first.spot.key == reasons.start.key else f"the same position ({where})"
+    where = "where it began" if first.spot.key == reasons.start.key else f"the same {names.noun} ({where})"
     yield f"Play can come back to {where}. Call its worth {x}{meaning}." + (
         f" With the players swapped it is worth 1 - {x}." * swaps
     )
@@ -87,11 +90,13 @@ def returns(reasons: Reasons, names: Names) -> Iterator[Block]:
 def _table(average: Average, names: Names, digits: int = 4, with_unknown: bool = False) -> Table:
     skip = int(average.move is not None)
     paths = [[names.outcomes(path[skip:]) for path in term.paths[: 2 * names.room.listed]] for term in average.terms]
+    if all(len(own) == len(term.paths) for own, term in zip(paths, average.terms, strict=True)):
+        paths = _without_inner_comparisons(paths)
     heads = {head for each in paths for path in each for head, _ in path}
     shared = heads.pop() if len(heads) == 1 else ""
     rows = []
     for term, own in zip(average.terms, paths, strict=True):
-        texts = [" then ".join(text if shared else f"{head} {text}".strip() for head, text in path) for path in own]
+        texts = [" then ".join(text if shared else event_text(head, text) for head, text in path) for path in own]
         outcomes = _alternatives(list(dict.fromkeys(texts)), len(term.paths) - len(own), names)
         rows.append(
             [outcomes, names.number(term.chance), _then(term, names), _worth(term, names, digits, with_unknown)]
@@ -100,6 +105,14 @@ def _table(average: Average, names: Names, digits: int = 4, with_unknown: bool =
         rest = 1 - sum(term.chance for term in average.terms)
         rows.append([counted(average.rest_count, "other"), names.number(rest), "", ""])
     return Table([shared or "what happens", "chance", "then", "worth"], rows)
+
+
+def _without_inner_comparisons(terms: list[list[Path]]) -> list[list[Path]]:
+    """Each term's paths without the comparisons inside `max` and the like, if the other events tell the terms apart."""
+    short = [[[event for event in path if INNER_COMPARISON not in event[0]] for path in paths] for paths in terms]
+    told = [(at, path) for at, paths in enumerate(short) for path in paths]
+    overlap = (at != other and begun[: len(path)] == path for at, path in told for other, begun in told)
+    return terms if short == terms or any(overlap) else short
 
 
 def _alternatives(texts: list[str], unnamed: int, names: Names) -> str:
@@ -114,7 +127,7 @@ def _alternatives(texts: list[str], unnamed: int, names: Names) -> str:
 def _then(term: Term, names: Names) -> str:
     if term.to is None:
         return names.ending(term.paths[0][-1])
-    if is_point(term.to.point) and len(named := names.turn(term.to)) <= _LONGEST_PLACE:
+    if (is_point(term.to.point) or names.game._is_simulation) and len(named := names.turn(term.to)) <= _LONGEST_PLACE:
         return named
     if term.to.events and term.to.chooser is not None:
         return f"{names.does(term.to.chooser, 'choose')}"
