@@ -37,11 +37,11 @@ def picture(mine: int, filled: int, *, width: int, height: int) -> Board:
     return Board(lines, moves)
 
 
-@game(players=2, start=empty_board, show=picture)
+@game(players=2, start=empty_board, show=picture, name_move=lambda column: f"column {column + 1}")
 def connect_four(t: Turn, mine: int, filled: int, *, width: int = 4, height: int = 4) -> Ending:
     """Take turns to drop a disc into a column. Four in a line wins.
 
-    The board has {width} columns and {height} rows.
+    The board is {width} wide and {height} high.
     """
     if filled.bit_count() == width * height:
         return t.draw()
