@@ -113,15 +113,15 @@ def test_a_board_is_played_by_keyboard(visit):
     assert page.inner_text("#players").split()[:2] == ["X", "You"]
     for key in ("ArrowRight", "ArrowDown", "ArrowLeft", "h"):
         page.keyboard.press(key)
-    assert focused(page) == "square 4" and page.locator("#board .sign:visible").count() == 7
+    assert focused(page) == "row 2, column 2" and page.locator("#board .sign:visible").count() == 7
     page.keyboard.press("Enter")
-    assert log(page)[0] == "You choose square 4."
+    assert log(page)[0] == "You choose row 2, column 2."
     page.keyboard.press("u")
     assert log(page) == [] and page.locator("#board .mark").count() == 2
-    page.get_by_role("button", name="square 6").click()
+    page.get_by_role("button", name="row 3, column 1").click()
     before = focused(page)
     page.keyboard.press("ArrowRight")
-    assert before != focused(page) and focused(page).startswith("square")
+    assert before != focused(page) and focused(page).startswith("row")
 
 
 def test_the_winning_disc_is_drawn(visit):
