@@ -8,6 +8,7 @@ from impartial_search import grundy_sequence, least_period, octal_codes, octal_o
 
 from zermelo import SettingError, Unsupported, game, impartial, octal, pattern, subtraction
 from zermelo.games import calendar, chomp, coins, craps, kayles, nim, queen, rook
+from zermelo.studies.pattern import sentence_for_players
 from zermelo.sums.heaps import HeapValues
 
 LOSES = "The player to move loses exactly when "
@@ -161,7 +162,21 @@ def test_display():
     assert "period 12" in result._repr_html_() and "up = left" in pattern(rook)._repr_html_()
 
 
+@pytest.mark.parametrize(
+    ("take", "is_misere", "words"),
+    [
+        ((1, 2, 3), False, "a multiple of 4 (proved)"),
+        ((2, 3, 4, 5), False, "a multiple of 7, or 1 more than a multiple of 7 (proved)"),
+        ((2, 3, 4, 5), True, "2 or 3 more than a multiple of 7 (proved)"),
+    ],
+)
+def test_players_are_told_remainders_in_words(take, is_misere, words):
+    played = coins(take=take).misere() if is_misere else coins(take=take)
+    assert sentence_for_players(pattern(played)).startswith(f"{LOSES}pile is {words}")
+
+
 def test_command(tmp_path):
+    assert "Here x is any of 0, 1, 2" in zermelo("pattern coins").out
     assert zermelo("pattern coins pile take=2,3,4,5").out.startswith(LOSES + "pile is 7x or 7x + 1 (proved).")
     answer = zermelo("pattern octal:0.77 --of grundy --json").json
     assert (answer["period"], answer["preperiod"], answer["proved"]) == (12, 71, True)

@@ -17,6 +17,7 @@ from zermelo import game, solve, subtraction
 from zermelo.display.content.why.blocks import TIMES, Steps, Table
 from zermelo.display.content.why.reasoning import reasoning_of
 from zermelo.errors import UndefinedTotal
+from zermelo.studies.pattern import sentence_for_players
 from zermelo.studies.reasons.averages import average_of
 from zermelo.studies.reasons.gathering import AMPLE, BRIEF, reasons_of
 
@@ -143,7 +144,7 @@ def test_a_pattern_holds_as_far_as_it_claims(seed):
         found, text = reasons_of(solution).discovery.pattern, " ".join(str(solution.why()).split())
         assert ("(proved)" in text) == (rules.name == "subtraction")
         if found is not None:
-            assert str(found) in text and (found.proved or "a conjecture" in text)
+            assert sentence_for_players(found) in text and (found.proved or "a conjecture" in text)
             assert found.values[:200] == values[found.start :][: min(200, len(found.values))]
             upto = (299 if found.proved else found.upto) - found.period
             assert all(values[n] == values[n + found.period] for n in range(found.preperiod, upto + 1))

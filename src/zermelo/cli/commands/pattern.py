@@ -65,7 +65,14 @@ def register(app: typer.Typer) -> None:
             facts = _positions_json(found) if has_two_fields else _sequence_json(found)
             say_json({"game": game.name, **facts, "proved": found.proved, "sentence": str(found)})
         else:
-            say(_positions_text(game, found) if has_two_fields else found)
+            say(_positions_text(game, found) if has_two_fields else _sequence_text(found))
+
+
+def _sequence_text(found: Any) -> str:
+    from zermelo.studies.pattern import sentence_for_players
+
+    has_x = sentence_for_players(found) != str(found)
+    return str(found) + "\nHere x is any of 0, 1, 2 and so on." * has_x
 
 
 def _sequence_json(found: Any) -> dict[str, Any]:
