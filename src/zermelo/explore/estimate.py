@@ -7,6 +7,7 @@ the values of their parts allow.
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from contextlib import suppress
 from itertools import pairwise
 from random import Random
@@ -15,6 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zermelo.errors import ZermeloError
+from zermelo.explore.census import Census, positions_in_play
 from zermelo.explore.sizes import MAX_GROWTH_IN_ITEMS, length
 from zermelo.graph.keys import Key
 from zermelo.model import Model
@@ -24,6 +26,7 @@ from zermelo.model.moves import Moves
 from zermelo.model.obstacles import CannotMerge
 from zermelo.rules.following import Ways
 from zermelo.support.kernel import Array
+from zermelo.support.progress import Report
 from zermelo.support.tuning import Tuning
 
 _LONGEST_PLAY = 400  # steps
@@ -92,6 +95,22 @@ def estimated(model: Model, start: Key, layers: list[tuple[int, int]], tuning: T
     return Size(share * sum(sizes), share * edges)
 
 
+def estimated_by_variety(model: Model, start: Key) -> Size | None:
+    """A far rougher guess, for a game whose play goes round or lasts long: as if its parts were independent."""
+    variety = _variety(positions_in_play(model, start, 2 * _LINES, _LONGEST_PLAY))
+    return Size(variety, variety) if 1 < variety < math.inf else None
+
+
+def is_plainly_over(census: Census, positions: float, tuning: Tuning, report: Report) -> bool:
+    """Whether a game has more positions: as random play shows, or as a guess says by far and random play bears out."""
+    if positions > tuning.most_shown_positions:
+        model, start = census.model, census.start
+        size = estimated_afresh(model, start, tuning) or estimated_by_variety(model, start)
+        if size is None or size.positions < tuning.guess_margin * positions:
+            return False
+    return census.shows(positions, report)
+
+
 def _variety(keys: list[Key]) -> float:
     """How many keys there would be if their parts varied independently, each as much as it does among these."""
     counts = defaultdict[tuple[int, ...], Counter[Any]](Counter)
@@ -102,10 +121,26 @@ def _variety(keys: list[Key]) -> float:
             parts += [((*place, index), each) for index, each in enumerate(part)]
         else:
             counts[place][part] += 1
-    if any(len(each) > sampled / 5 for each in counts.values()):  # a part has more values than the sample can show
-        return math.inf
-    shares = [(count / sampled, count / each.total()) for each in counts.values() for count in each.values()]
-    return math.exp(min(math.log(_LARGEST), -sum(weight * math.log(share) for weight, share in shares)))
+    entropy = 0.0
+    for values in counts.values():
+        if len(values) <= sampled / 5:
+            entropy += _entropy(values.values(), sampled)
+        elif all(isinstance(each, int) for each in values):  # more values than the sample can show
+            entropy += min(math.log(max(values) - min(values) + 1), _entropy_of_bits(values, sampled))
+        else:
+            return math.inf
+    return math.exp(min(math.log(_LARGEST), entropy))
+
+
+def _entropy(counts: Collection[int], sampled: int) -> float:
+    return -sum(count / sampled * math.log(count / sum(counts)) for count in counts if count)
+
+
+def _entropy_of_bits(numbers: Counter[int], sampled: int) -> float:
+    """As if each bit varied independently, which suits a board that is kept as one number."""
+    bits = range(1 + max(map(int.bit_length, numbers)))
+    ones = (sum(count for number, count in numbers.items() if number >> bit & 1) for bit in bits)
+    return sum(_entropy((each, numbers.total() - each), sampled) for each in ones)
 
 
 def _lines_of_play(model: Model, start: Key, tuning: Tuning, met: list[Key]) -> list[float] | None:

@@ -23,6 +23,7 @@ from zermelo.model import Model, model_of
 from zermelo.model.points.base import GameWithPoints
 from zermelo.rules.game import Game, Position, brief
 from zermelo.rules.titles import has_positions
+from zermelo.support.progress import Report
 from zermelo.support.tuning import DEFAULT_TUNING, Tuning
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ MAX_EDGES = 2**31 - 2**24  # edges are numbered in 32 bits
 # What exploring and then solving take at most, as measured, with some to spare.
 _BYTES_PER_POSITION = {"plain": 1_000, "compiled": 200}
 _BYTES_PER_EDGE = 50
+_FEWEST_STAGED_BYTES = 20  # that a position takes in stages: a short key, its place in an index, and a value
 _ALWAYS_FITS, _SHORT_DIGITS = 50_000, 18
 _DIGITS_PER_EDGE = 20  # of a chance or a score, or bytes of a long position, which cost as much as one more edge
 _SHARE_OF_MEMORY = 0.8  # the share that a game in stages may take
@@ -64,6 +66,8 @@ class Limits:
         self.game = game
         self.max_positions, self.horizon = max_positions, horizon
         self.effort = Effort()
+        self.sampled: tuple[Model, Key, Report] | None = None  # where random play is yet to measure the game
+        self.stays_plain = False  # whether it is settled that the rules will not be compiled
         self._labels_at_last_look = 500
         self._longest = 0  # the `length` of the longest position that `check_growth` has passed
         self._model: Model | None = None
@@ -125,6 +129,7 @@ class Limits:
     def check_reach(self, keys: Keys, labels: list[Label], depth: int) -> None:
         """Refuse a game that has passed one of the limits that do not go by memory."""
         self.check_growth(keys[len(keys) - 1])
+        self._check_hope(keys)
         if self.max_positions is None and len(labels) > 1.5 * self._labels_at_last_look:
             self._labels_at_last_look = len(labels)
             if max(map(_digits, labels[-1_000::25])) > _SHORT_DIGITS:
@@ -147,6 +152,20 @@ class Limits:
             room = _SHARE_OF_MEMORY * self._memory - (self._resident() - self._resident_before)
             if more_bytes > room:
                 raise self.refusal(keys, f"is filling the memory after {len(keys):,} {self.places}", advice=advice)
+
+    def _check_hope(self, keys: Keys) -> None:
+        """Once a listing has grown, refuse a game that random play shows to have more positions than could ever fit."""
+        sampled, tuning = self.sampled, self._tuning
+        if sampled and len(keys) >= (tuning.plain_census_positions if self.stays_plain else tuning.census_positions):
+            from zermelo.explore.census import Census
+            from zermelo.explore.estimate import is_plainly_over
+
+            (model, start, report), self.sampled = sampled, None
+            most = min(MAX_EDGES, _SHARE_OF_MEMORY * self._memory / _FEWEST_STAGED_BYTES)
+            most = min(most, MAX_PLAIN_POSITIONS) if self.stays_plain else most
+            if is_plainly_over(Census(model, start, tuning), most, tuning, report):
+                about = f"{float(f'{most:.1g}'):,.0f} {self.places}"
+                raise self.refusal(keys, f"is too large to list: by random play, it has more than the {about} that fit")
 
     def _check_rolls(self, keys: Keys) -> None:
         """Refuse sums of many dice before their chances are worked out, which would take long."""

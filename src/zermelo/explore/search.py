@@ -29,6 +29,7 @@ from zermelo.support.tuning import Context
 
 if TYPE_CHECKING:
     from zermelo.explore.estimate import Size
+    from zermelo.model.compiled.chunks import ChunkMoves
     from zermelo.model.compiled.listing import CompiledListing
 
 
@@ -69,23 +70,38 @@ class Search:
         """A guess at the size of the game, from the listing so far, if one can be made."""
         from zermelo.explore.estimate import estimated, listed_layers
 
-        moves = self.listing.moves_so_far() if hasattr(self, "listing") else self._plain.moves
+        moves = self._moves_so_far()
         layers = listed_layers(*map(np.asarray, (moves.root, moves.first, moves.target)))
         return estimated(self.model, self._starts[0], layers, self._context.tuning)
 
+    def shows_edges(self, edges: float) -> bool:
+        """Whether random play shows the game to have so many edges. It needs no end to the lines of play."""
+        from zermelo.explore.census import Census
+
+        moves, census = self._moves_so_far(), Census(self.model, self._starts[0], self._context.tuning)
+        return census.shows(edges * max(1, len(moves.root)) / max(1, len(moves.target)), self._context.report)
+
+    def _moves_so_far(self) -> ChunkMoves | Moves:
+        return self.listing.moves_so_far() if hasattr(self, "listing") else self._plain.moves
+
     def _outlook(self) -> str:
         """What to tell someone who has waited long for the listing."""
+        from zermelo.explore.estimate import estimated_by_variety
+
         game = self.model.game
         if self._limits.horizon < math.inf:
             return f"{game.name} seems to have no last position, so only its nearest are being listed."
         if not has_positions(game):
             return f"Every way that {game.name} can go is being listed. For a quick estimate, use simulate."
-        is_guessed = hasattr(self, "_plain") and len(self._starts) == 1 and not isinstance(game, GameWithPoints)
-        size = self.size() if is_guessed else None
+        looks = "how many there are cannot be told yet"
+        if hasattr(self, "_plain") and len(self._starts) == 1 and not isinstance(game, GameWithPoints):
+            if size := self.size():
+                looks = f"it looks to have about {size}"
+            elif size := estimated_by_variety(self.model, self._starts[0]):
+                looks = f"the values of its fields allow about {size}"
         return (
-            f"Every position of {game.name} is being listed, and "
-            f"{f'it looks to have about {size}' if size else 'how many there are cannot be told yet'}. Smaller "
-            "settings, fewer fields or a canonical= for its symmetry would help, as --search may if it has no chance."
+            f"Every position of {game.name} is being listed, and {looks}. Smaller settings, fewer fields or a "
+            "canonical= for its symmetry would help, as --search may if it has no chance."
         )
 
     def close(self) -> None:
@@ -109,6 +125,7 @@ class Search:
             _check_first_steps(self.model, plain.moves, may_draw=random.getstate() != randomness)
             if compile or (compile is None and status is Status.PAUSED):
                 status, graph = yield from self._compiled()
+        self._limits.stays_plain = True
         if status is Status.NOT_COMPILED:
             yield status
             if compile:

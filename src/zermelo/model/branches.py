@@ -101,6 +101,10 @@ class Brancher:
     def pause(self, ways: int) -> None:
         """Do what is due now and then, after so many ways in all."""
 
+    def twin(self) -> Brancher:
+        """A brancher with the same keys and labels, whose `code` may run beside this one's. It may add to `width`."""
+        return self
+
     def rest(self) -> None:
         """Leave nothing running."""
 

@@ -13,7 +13,8 @@ from zermelo.search.layout import FAR
 from zermelo.search.ordering import choice_at, edge_of
 from zermelo.support.native.pointers import call, copy, get, inlined, put
 
-RUN, BEGIN, LOOK_UP, REFILL = range(4)
+RUN, BEGIN, LOOK_UP, REFILL, TAKE_IN = range(5)
+_SHARED_WORK = 5  # bits; a bound that took fewer ways is found again as quickly as it is copied from a fresh table
 _GO_ON = -1
 
 
@@ -223,7 +224,8 @@ def _run(s: int) -> int:
     return at.DONE
 
 
-def _begin(s: int, branch: int, goal: int) -> None:
+def begin(s: int, branch: int, goal: int) -> None:
+    """Give up any test that is under way, and begin one of the key in a row."""
     cycles.close(s, 0, False, 0)
     for index in range(at.PLAYED, at.HISTORY if get(s, at.DEPTH) >= 0 else 0):
         put(s, index, 0)
@@ -237,13 +239,16 @@ def _begin(s: int, branch: int, goal: int) -> None:
 
 
 def command(s: int, order: int, a: int, b: int, c: int) -> int:
-    """RUN on; BEGIN a test of the first row, at `a`, for goal `b`; LOOK_UP the key at `a`; or REFILL the table."""
+    """RUN on; BEGIN a test of the first row, at `a`, for goal `b`; LOOK_UP the key at `a`; or fill the table.
+
+    To fill it, REFILL from an old table or TAKE_IN a fresh one: at `a`, with `b` entries and keys of width `c`.
+    """
     if order == LOOK_UP:
         return table.bounds_of(s, a, table.hash_of(a, get(s, at.WIDTH)))
     if order == RUN:
         return _run(s)
     if order == BEGIN:
-        _begin(s, a, b)
+        begin(s, a, b)
     else:
-        table.refill(s, a, b, c)
+        table.refill(s, a, b, c, 1 if order == REFILL else _SHARED_WORK)
     return at.DONE

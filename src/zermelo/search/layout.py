@@ -10,7 +10,7 @@ FAR = 1 << 27
 # The registers of a search. The first four are the order for the rows of a step, as `model/branches.py` has it.
 (CODE, MACHINE, WIDTH, HANDED, HANDED_COUNT) = range(4, 9)  # what lays out steps, and rows that Python has made
 (EDGES, ENDLESS, IS_TIMED) = range(9, 12)  # what each label does; the score of endless play; whether steps count
-(TABLE, BUCKETS, FILLED) = range(12, 15)
+(TABLE, BUCKETS, FILLED) = range(12, 15)  # the table's address, its size, and the entries in it
 (FRAMES, DEPTH, MOST_DEPTH, STATE, RESULT, RESTS_ON) = range(15, 21)
 (OPEN, OPENED, MOST_OPENED, CHAINS, CHAIN_MASK, HAS_CYCLES, OVERFLOWS) = range(21, 28)
 (WAYS, SAMPLED_WAYS, POSITIONS, PAUSE_AT, DEEPEST) = range(28, 33)  # counts of the work so far
@@ -18,10 +18,11 @@ FAR = 1 << 27
 (SAMPLE_FROM, SAMPLE_SHARE, MOST_SAMPLED) = range(41, 44)  # as in `Tuning`
 # Whether the first test looks for its move even if the table has its bound; and the handed row to test first, if not 0.
 (NAMES_MOVE, ADVISED) = range(44, 46)
+(FRESH, FRESH_BUCKETS, FRESH_FILLED) = range(46, 49)  # the same for a table that takes new bounds; or 0, if TABLE does
 
 # Then come areas of fixed size, which only order the moves.
 PLIES, NAME_BITS, HISTORY_BITS = 256, 12, 16
-MEAN_WAYS = 48  # for each depth, the mean work of a test there
+MEAN_WAYS = 49  # for each depth, the mean work of a test there
 VISITS = MEAN_WAYS + PLIES
 PLAYED = VISITS + PLIES  # for each name of a move, how often it has been played on the way here
 HISTORY = PLAYED + (1 << NAME_BITS)

@@ -1,5 +1,7 @@
 """The memory of a search: its registers, its table of bounds and its stacks."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from zermelo.model import branches as row
@@ -10,6 +12,7 @@ from zermelo.support.native.loading import loaded
 from zermelo.support.tuning import Tuning
 
 _FIRST_TABLE_BYTES, _TABLE_GROWTH = 1 << 18, 8
+_FRESH_BUCKETS = 1 << 12  # which hold what one round adds
 _FIRST_DEPTH, _ROW_WORDS_PER_DEPTH = 256, 64
 
 
@@ -18,7 +21,7 @@ class Memory:
 
     def __init__(self, tuning: Tuning) -> None:
         self.registers = registers = np.zeros(at.WORDS, np.int64)
-        self._address, self._command = registers.ctypes.data, loaded(alpha_beta.command)[alpha_beta.command]
+        self.address, self._command = registers.ctypes.data, loaded(alpha_beta.command)[alpha_beta.command]
         self._arrays: dict[int, Array] = {}
         self._most_table_bytes = tuning.search_table_bytes
         self._table_bytes = min(_FIRST_TABLE_BYTES, self._most_table_bytes)
@@ -33,13 +36,33 @@ class Memory:
         self._arrays[register] = array
         self.registers[register] = array.ctypes.data
 
+    def borrow(self, owner: Memory, *registers: int) -> None:
+        """Point some registers at the arrays of another search."""
+        for register in registers:
+            self.install(register, owner._arrays[register])
+
+    def hand(self, rows: Array | None) -> None:
+        """Give the kernel the rows of the step that it has stopped for, if Python has made them."""
+        if rows is not None:
+            self.install(at.HANDED, rows)
+            self.registers[at.HANDED_COUNT] = len(rows)
+
+    def write_aside(self, is_aside: bool) -> None:
+        """Say whether new bounds go to the fresh table, so that the main one does not change."""
+        self.registers[at.FRESH_BUCKETS], self.registers[at.FRESH] = _FRESH_BUCKETS, self._fresh.ctypes.data * is_aside
+
+    def take_in(self, *writers: Memory) -> None:
+        """Move into the table the bounds that some searches have written aside."""
+        for writer in writers:
+            self._command(self.address, alpha_beta.TAKE_IN, writer._fresh.ctypes.data, len(writer._fresh), self.width)
+
     def begin(self, words: list[int], goal: int) -> None:
         """Give up any test that is under way, and begin one of the key with these words."""
-        self._command(self._address, alpha_beta.BEGIN, self._first_row(words), goal, 0)
+        self._command(self.address, alpha_beta.BEGIN, self._first_row(words), goal, 0)
 
     def bounds(self, words: list[int]) -> tuple[int, int]:
         """What the table holds of the key with these words. Any test that was under way must begin again."""
-        bounds = self._command(self._address, alpha_beta.LOOK_UP, self._first_row(words) + 8 * row.KEY, 0, 0)
+        bounds = self._command(self.address, alpha_beta.LOOK_UP, self._first_row(words) + 8 * row.KEY, 0, 0)
         return table.lower(bounds), table.upper(bounds)
 
     def _first_row(self, words: list[int]) -> int:
@@ -48,7 +71,7 @@ class Memory:
 
     def run(self) -> int:
         """Go on with the test, and give why it has stopped."""
-        return self._command(self._address, alpha_beta.RUN, 0, 0, 0)
+        return self._command(self.address, alpha_beta.RUN, 0, 0, 0)
 
     def source(self) -> Array:
         """The words of the key whose step the kernel has stopped for."""
@@ -72,6 +95,7 @@ class Memory:
         old, self.width = self.width, width
         self.registers[at.WIDTH] = width
         self.install(at.SAMPLE_KEY, np.zeros(width, np.int64))
+        self._fresh = np.zeros((_FRESH_BUCKETS * table.BUCKET, 1 + width), np.int64)
         self._new_stacks()
         self._new_table(old)
 
@@ -91,9 +115,7 @@ class Memory:
         is_crowded = 2 * self.registers[at.FILLED] > table.BUCKET * self.registers[at.BUCKETS]
         if is_crowded and self._table_bytes < self._most_table_bytes:
             self._table_bytes = min(_TABLE_GROWTH * self._table_bytes, self._most_table_bytes)
-            sampled = self._arrays[at.SAMPLE_KEY].copy()  # refilling writes over it
             self._new_table(self.width)
-            self._arrays[at.SAMPLE_KEY][:] = sampled
 
     def _new_table(self, old_width: int) -> None:
         old = self._arrays.get(at.TABLE)
@@ -101,7 +123,7 @@ class Memory:
         self.install(at.TABLE, np.zeros((buckets * table.BUCKET, 1 + self.width), np.int64))
         self.registers[[at.BUCKETS, at.FILLED]] = buckets, 0
         if old is not None:
-            self._command(self._address, alpha_beta.REFILL, old.ctypes.data, len(old), old_width)
+            self._command(self.address, alpha_beta.REFILL, old.ctypes.data, len(old), old_width)
 
     def _new_stacks(self) -> None:
         registers = self.registers

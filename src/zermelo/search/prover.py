@@ -16,6 +16,7 @@ from zermelo.model.obstacles import CannotSearch
 from zermelo.search import layout as at
 from zermelo.search.layout import FAR
 from zermelo.search.memory import Memory
+from zermelo.search.partner import Partner
 from zermelo.search.scores import TOO_FINE, Scoring
 from zermelo.support.kernel import Array
 from zermelo.support.tuning import Tuning
@@ -23,10 +24,7 @@ from zermelo.support.tuning import Tuning
 if TYPE_CHECKING:
     from zermelo.search.adviser import Adviser
 
-_WAYS_BETWEEN_PAUSES = {"plain": 2_000, "compiled": 30_000}  # each a few hundredths of a second, at most
-_DEEP = 200  # steps; a test that goes further may be missing a quick win
-_FIRST_TURN, _LAST_TURN, _QUICK_SHARE = 3_000, 1_000_000, 6  # in ways; tests for a quick end get 1 in so many
-_SAMPLED_SHARE_OF_WORK = 8  # no decision gets more random play than the work so far divided by this
+_PLAIN_WAYS_BETWEEN_PAUSES = 2_000  # a few hundredths of a second
 
 
 class Prover:
@@ -38,11 +36,13 @@ class Prover:
         scoring: Scoring,
         tuning: Tuning,
         look: Callable[[], None],
+        threads: int,
         adviser: Adviser | None = None,
     ) -> None:
         self.adviser, self._next_pause = adviser, 0
         self.brancher, self._scoring, self._tuning, self._look = brancher, scoring, tuning, look
-        self._memory = Memory(tuning)
+        self._memory, self._threads = Memory(tuning), threads
+        self._partner: Partner | None = None
         self._registers = registers = self._memory.registers
         registers[[at.CODE, at.MACHINE]] = brancher.code, brancher.machine
         registers[[at.ENDLESS, at.IS_TIMED]] = scoring.endless, not scoring.has_payoffs
@@ -51,7 +51,7 @@ class Prover:
 
     @property
     def ways(self) -> int:
-        """How many ways through steps have been laid out, which is the measure of a search's work."""
+        """How many ways through steps have been laid out, which is the measure of work. A partner's do not count."""
         return int(self._registers[at.WAYS])
 
     @property
@@ -70,12 +70,13 @@ class Prover:
         A search that goes deep first can miss a quick win or loss. So it takes turns with tests for an end within a
         growing number of steps: at first, and for as long as it lasts where lines of play go round or are long.
         """
-        may_be_quick, ways, steps = not self._scoring.has_payoffs and abs(goal) <= 1, _FIRST_TURN, 1
+        tuning, may_be_quick = self._tuning, not self._scoring.has_payoffs and abs(goal) <= 1
+        ways, steps = tuning.first_turn_ways, 1
         while True:
-            if_deep = ways > _LAST_TURN or self.adviser is not None
+            if_deep = ways > tuning.last_turn_ways or self.adviser is not None
             if (bound := self._run(key, goal, self.ways + ways if may_be_quick else math.inf, if_deep)) is not None:
                 return bound
-            until = self.ways + (ways if self._is_deep else ways // _QUICK_SHARE)
+            until = self.ways + (ways if self._is_deep else ways // tuning.ways_per_quick_way)
             means = self._registers[at.MEAN_WAYS : at.PLAYED].copy()  # which short tests would spoil
             while steps < ways:
                 win, loss = (self._run(key, quick, until) for quick in (FAR - steps, steps + 1 - FAR))
@@ -90,7 +91,7 @@ class Prover:
 
     @property
     def _is_deep(self) -> bool:
-        return self.has_cycles or bool(self._registers[at.DEEPEST] > _DEEP)
+        return self.has_cycles or bool(self._registers[at.DEEPEST] > self._tuning.deep_line_steps)
 
     def known(self, key: Key) -> tuple[int, int]:
         """The least and the greatest score that a position may have, by the table alone."""
@@ -102,18 +103,26 @@ class Prover:
 
     def _test(self, words: list[int], goal: int, until: float, if_deep: bool = False) -> int | None:
         """A test's bound, or None once the ways have passed `until`: with `if_deep`, only where play is long."""
+        try:
+            return self._serve(words, goal, until, if_deep)
+        finally:
+            self._drop_partner()
+
+    def _serve(self, words: list[int], goal: int, until: float, if_deep: bool) -> int | None:
         memory, registers, brancher = self._memory, self._registers, self.brancher
-        status = row.NEEDS_ROOM
+        status, shares_from = row.NEEDS_ROOM, self.ways + self._tuning.partner_after_ways
         self._take_labels()
         while True:
             if brancher.width > memory.width:
+                self._drop_partner()
                 memory.widen(brancher.width)
                 status = row.NEEDS_ROOM
             if status == row.NEEDS_ROOM:
                 memory.begin(words, goal)
             is_bound = not if_deep or self._is_deep
             registers[at.PAUSE_AT] = min(self._next_pause, until) if is_bound else self._next_pause
-            status = memory.run()
+            is_shared = status == at.PAUSED and brancher.code and self.ways >= shares_from
+            status = self._run_with_partner() if is_shared else memory.run()
             if status == row.NEEDS_HELP:
                 self._help()
                 continue
@@ -127,6 +136,17 @@ class Prover:
                 raise CannotSearch("its lines of play are too long, or go round through too many positions")
             if self.ways >= until and (not if_deep or self._is_deep):
                 return None
+
+    def _run_with_partner(self) -> int:
+        self._partner = self._partner or Partner(self._memory, self.brancher, self._tuning, self._threads)
+        status = self._partner.run_beside()
+        self._take_labels()
+        return status
+
+    def _drop_partner(self) -> None:
+        partner, self._partner = self._partner, None
+        if partner:
+            partner.close()
 
     def best_branch(self, words: list[int], goal: int) -> tuple[Array, int]:
         """The rows of the step at a key, and the one by which its chooser wins a test; or 0, if they lose it."""
@@ -144,20 +164,19 @@ class Prover:
             rows = brancher.help(memory.source())
         else:
             rows, self._registers[at.ADVISED] = self.adviser.rows(brancher, memory.source(), memory.goal())
-        if rows is not None:
-            memory.install(at.HANDED, rows)
-            self._registers[at.HANDED_COUNT] = len(rows)
+        memory.hand(rows)
         self._take_labels()
 
     def _pause(self) -> None:
-        registers, ways = self._registers, self.ways
+        registers, ways, tuning = self._registers, self.ways, self._tuning
         self._memory.tend_table()
         self.brancher.pause(ways)
         self._take_labels()
         if self.adviser is None:
-            registers[at.MOST_SAMPLED] = min(ways // _SAMPLED_SHARE_OF_WORK, self._tuning.most_sampled_ways)
+            registers[at.MOST_SAMPLED] = min(ways // tuning.ways_per_sampled_way, tuning.most_sampled_ways)
         self._look()
-        self._next_pause = ways + min(_WAYS_BETWEEN_PAUSES[self.brancher.engine], 100 + ways // 2)
+        between = tuning.round_ways if self.brancher.code else _PLAIN_WAYS_BETWEEN_PAUSES
+        self._next_pause = ways + min(between, 100 + ways // 2)
 
     def _take_labels(self) -> None:
         """Tell the kernel what each new label does."""

@@ -1,6 +1,7 @@
 """Kernels for the table of bounds. An entry is a word of bounds and then the whole key, so no two positions mix.
 
-A full bucket drops the entry that took the least work, which costs time and never an answer.
+A full bucket drops the entry that took the least work, which costs time and never an answer. While two searches share
+the table, each writes to a fresh one of its own. `which` is the register, TABLE or FRESH, of one of the two.
 """
 
 from zermelo.search import layout as at
@@ -11,6 +12,7 @@ BUCKET = 4  # entries
 _BITS = 29  # of a bound; the work's bit length, which is never 0, takes the six above both
 _MASK = (1 << _BITS) - 1
 NO_BOUNDS = 2 * FAR << _BITS
+_READ_AHEAD = 64  # entries
 
 
 @inlined
@@ -46,21 +48,23 @@ def are_equal(one: int, other: int, width: int) -> bool:
 
 
 @inlined
-def _bucket(s: int, hashed: int) -> int:
-    return get(s, at.TABLE) + 8 * BUCKET * (1 + get(s, at.WIDTH)) * (hashed * get(s, at.BUCKETS) >> 32)
+def _bucket(s: int, which: int, hashed: int) -> int:
+    buckets = get(s, which + at.BUCKETS - at.TABLE)
+    return get(s, which) + 8 * BUCKET * (1 + get(s, at.WIDTH)) * (hashed * buckets >> 32)
 
 
 @inlined
 def fetch(s: int, hashed: int) -> None:
     """Begin to read a bucket, which will soon be needed."""
-    prefetch(_bucket(s, hashed), 0)
-    prefetch(_bucket(s, hashed), BUCKET * (1 + get(s, at.WIDTH)) - 1)
+    prefetch(_bucket(s, at.TABLE, hashed), 0)
+    prefetch(_bucket(s, at.TABLE, hashed), BUCKET * (1 + get(s, at.WIDTH)) - 1)
+    if get(s, at.FRESH):
+        prefetch(_bucket(s, at.FRESH, hashed), 0)
 
 
 @inlined
-def bounds_of(s: int, key: int, hashed: int) -> int:
-    """What is known of a position's score."""
-    entry, width = _bucket(s, hashed), get(s, at.WIDTH)
+def _held(s: int, which: int, key: int, hashed: int) -> int:
+    entry, width = _bucket(s, which, hashed), get(s, at.WIDTH)
     for _ in range(BUCKET):
         if not get(entry, 0):
             break
@@ -70,13 +74,24 @@ def bounds_of(s: int, key: int, hashed: int) -> int:
     return NO_BOUNDS
 
 
+@inlined
+def bounds_of(s: int, key: int, hashed: int) -> int:
+    """What is known of a position's score."""
+    held = _held(s, at.TABLE, key, hashed)
+    if not get(s, at.FRESH):
+        return held
+    fresh = _held(s, at.FRESH, key, hashed)
+    return min(upper(held), upper(fresh)) + FAR << _BITS | max(lower(held), lower(fresh)) + FAR
+
+
 def _keep(s: int, key: int, hashed: int, low: int, high: int, work: int) -> None:
-    entry, width = _bucket(s, hashed), get(s, at.WIDTH)
+    which = at.FRESH if get(s, at.FRESH) else at.TABLE
+    entry, width, filled = _bucket(s, which, hashed), get(s, at.WIDTH), which + at.FILLED - at.TABLE
     chosen = entry
     for _ in range(BUCKET):
         held = get(entry, 0)
         if not held:
-            put(s, at.FILLED, get(s, at.FILLED) + 1)
+            put(s, filled, get(s, filled) + 1)
             chosen = entry
             break
         if are_equal(entry + 8, key, width):
@@ -97,13 +112,20 @@ def record(s: int, key: int, hashed: int, goal: int, bound: int, ways: int) -> N
     _keep(s, key, hashed, bound if bound >= goal else -FAR, FAR if bound >= goal else bound, bit_length(ways | 1))
 
 
-def refill(s: int, old: int, entries: int, width: int) -> None:
-    """Copy in the entries of an old table, whose keys had this `width`."""
-    key = get(s, at.SAMPLE_KEY)
-    for index in range(width, get(s, at.WIDTH)):
-        put(key, index, 0)
+def refill(s: int, old: int, entries: int, width: int, least_work: int) -> None:
+    """Empty an old table, and keep each entry whose count of ways has at least `least_work` bits.
+
+    Its keys have this `width`. Narrower ones are widened at SAMPLE_KEY, whose other words must then be 0.
+    """
     for index in range(entries):
+        ahead = old + 8 * min(index + _READ_AHEAD, entries - 1) * (1 + width)
+        if _work(get(ahead, 0)) >= least_work:
+            fetch(s, hash_of(ahead + 8, width))
         entry = old + 8 * index * (1 + width)
-        if get(entry, 0):
-            copy(entry + 8, key, width)
-            _keep(s, key, hash_of(key, width), lower(get(entry, 0)), upper(get(entry, 0)), _work(get(entry, 0)))
+        bounds, key = get(entry, 0), entry + 8
+        put(entry, 0, 0)
+        if _work(bounds) >= least_work:
+            if width < get(s, at.WIDTH):
+                key = get(s, at.SAMPLE_KEY)
+                copy(entry + 8, key, width)
+            _keep(s, key, hash_of(key, width), lower(bounds), upper(bounds), _work(bounds))

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 BackendFor = Callable[[View], Backend]  # the backend for a view onto a listing
 
-_POINT_COST = 10  # about so many compiled ways through whole steps take the time of one from point to point
 _CERTAIN_VERBS = {"choose", "score", "count", "say", "again", "pass_turn", "win", "lose", "draw", "end"}
 
 
@@ -68,15 +67,15 @@ class _Rival:
         compiled = getattr(listing, "listing", None)
         is_quick = compiled is not None and not compiled.asks_often
         merges = listing.model.game is not self._graphs.game
-        is_early = compiled and is_quick and compiled.edges < tuning.search_look_edges / (_POINT_COST if merges else 1)
+        slowness = tuning.plain_slowness if not is_quick else tuning.point_slowness if merges else 1
+        is_early = compiled and is_quick and compiled.edges < tuning.search_look_edges / slowness
         if is_early or (listing, is_quick) == self._seen:
             return False
         self._seen = listing, is_quick
         if (compiled and compiled.branching & 1) or not _may_be_searched(request):
             return False
-        least = tuning.searched_solo_edges if request.game.players == 1 else tuning.searched_edges
-        least /= tuning.plain_slowness if not is_quick else _POINT_COST if merges else 1
-        if (size := listing.size()) is None or size.edges < least:
+        least = (tuning.searched_solo_edges if request.game.players == 1 else tuning.searched_edges) / slowness
+        if not (size.edges >= least if (size := listing.size()) else listing.shows_edges(least)):
             return False
         try:
             self.found = _searched(self._graphs, self._starts, self._backend_for, merges, size)

@@ -124,7 +124,7 @@ class Runner:
         self.packer, self.limits = job.packer(self.expander.heap), limits
         if job.merges and not job.lists_points:  # the table's keys have no field for a point
             self.limits = Limits(job.game, job.max_positions)
-            self.limits.effort = limits.effort
+            self.limits.effort, self.limits.sampled = limits.effort, limits.sampled
 
     @staticmethod
     def afresh(job: Job, objects: Sequence[Any]) -> "Runner":

@@ -1,5 +1,6 @@
 """One line on standard error that says how long work is going."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -15,7 +16,32 @@ _REFRESH_SECONDS = 0.1
 _BAR_WIDTH = 30
 LONG_WAIT_SECONDS = 10.0  # after which a whole line is written, and again whenever the wait is six times as long
 
-_is_announcing: ContextVar[bool] = ContextVar("is_announcing", default=False)
+
+class _Wait:
+    """How long someone has waited. Pieces of work that overlap, or follow each other closely, make one wait."""
+
+    def __init__(self) -> None:
+        self._began = self._ended = -math.inf
+        self._pieces, self._next_news = 0, LONG_WAIT_SECONDS
+
+    def __enter__(self) -> Self:
+        if not self._pieces and time.monotonic() - self._ended > _QUIET_SECONDS:
+            self._began, self._next_news = time.monotonic(), LONG_WAIT_SECONDS
+        self._pieces += 1
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pieces, self._ended = self._pieces - 1, time.monotonic()
+
+    def due_for_news(self) -> float | None:
+        """The seconds so far, if it is time to explain the wait again."""
+        if (waited := time.monotonic() - self._began) < self._next_news:
+            return None
+        self._next_news = 6 * waited
+        return waited
+
+
+_announced_wait: ContextVar[_Wait | None] = ContextVar("announced_wait", default=None)
 
 
 class Doing(str):
@@ -32,11 +58,11 @@ class Doing(str):
 @contextmanager
 def announcing() -> Iterator[None]:
     """A context in which a long wait is explained even where standard error is no terminal, as the command does."""
-    token = _is_announcing.set(True)
+    token = _announced_wait.set(_Wait())
     try:
         yield
     finally:
-        _is_announcing.reset(token)
+        _announced_wait.reset(token)
 
 
 def silent(_: str) -> None:
@@ -70,18 +96,16 @@ def reporting(progress: bool | Report | None) -> Iterator[Report]:
         yield lambda text: progress(str(text))
         return
     has_line = sys.stderr is not None and (sys.stderr.isatty() if progress is None else progress)
-    if not (has_line or (sys.stderr is not None and progress is None and _is_announcing.get())):
+    if not (has_line or (sys.stderr is not None and progress is None and _announced_wait.get())):
         yield silent
         return
-    began = time.monotonic()
-    due, long_wait, width = began + _QUIET_SECONDS, LONG_WAIT_SECONDS, 0
+    wait, due, width = _announced_wait.get() or _Wait(), time.monotonic() + _QUIET_SECONDS, 0
     doing: Doing | None = None
 
     def show(text: str) -> None:
-        nonlocal due, long_wait, width, doing
+        nonlocal due, width, doing
         doing = text if isinstance(text, Doing) else doing
-        if (waited := time.monotonic() - began) >= long_wait:
-            long_wait = 6 * waited
+        if (waited := wait.due_for_news()) is not None:
             is_same_work = doing is not None and doing.partition(":")[0] == text.partition(":")[0]
             news = f"zermelo: {text}, after {waited:.0f} s. {doing.outlook() if doing and is_same_work else ''}"
             print(
@@ -95,7 +119,8 @@ def reporting(progress: bool | Report | None) -> Iterator[Report]:
             width = len(text)
 
     try:
-        yield show
+        with wait:
+            yield show
     finally:
         if width:
             print(f"\r{'':<{width}}\r", end="", file=sys.stderr, flush=True)

@@ -34,6 +34,15 @@ class Tuning:
     refusal_steering: float = 15_000  # before a refusal names a field as growing, which is worth half a second
     most_steering: float = 400_000  # a few seconds, for a field that is on course to pass the limit on its length
 
+    # A listing that has found so many positions has taken a second or more, so it is worth some random play to see
+    # whether it could ever finish.
+    census_positions: int = 4_000_000
+    plain_census_positions: int = 50_000
+    # Random play takes seconds to show so many positions, and sees only the likelier part of a game. So it is never
+    # asked to show more. A listing is then refused only if a guess at its size is also so many times what would fit.
+    most_shown_positions: float = 5e7
+    guess_margin: float = 100
+
     # Games with no last position. Each search stops at a horizon, in edges, and a question may ask for the next one.
     horizons: tuple[int, ...] = (8_000, 200_000, 1_500_000, 8_000_000, 20_000_000)  # the last takes 3 GB
     conjecture_edges: int = 200_000  # a few seconds' work, before which no conjecture is made
@@ -88,10 +97,19 @@ class Tuning:
     estimate_ways: int = 2_000  # of random play go into the guess at a game's size, a few hundredths of a second
     searched_edges: float = 30_000_000  # a game that looks smaller is listed in seconds, and then answers everything
     searched_solo_edges: float = 3e9  # a lone player who cannot win must try every move, so a listing is seldom slower
+    # Where play goes round, a search may repeat its work many times over. So past these ways the listing goes on
+    # instead, unless the game looks to have so many positions for each way that has been searched.
+    cyclic_search_ways: float = 3_000_000
+    positions_per_cyclic_way: float = 3
+    point_slowness: float = 10  # how many compiled ways through whole steps take the time of one from point to point
     plain_slowness: float = 30  # how many compiled ways take the time of one in plain Python
     # A search of a game that looks so large needs 10^12 positions or more, unless it finds a win in so many ways.
     hopeless_positions: float = 1e24
     hopeless_after_ways: float = 1_000_000
+    daunting_positions: float = (
+        1e18  # a game that looks so large would take hours, so it gets a longer try, but no more
+    )
+    daunting_after_ways: float = 20_000_000
     listable_positions: float = 1e11  # a later question that would list a game which looks larger is refused at once
     listed_positions: float = 1e9  # a game that looks no larger could be listed, so --json leaves out none of its keys
 
@@ -99,15 +117,28 @@ class Tuning:
     search_table_bytes: int = 1 << 29  # half a gigabyte holds 22 million short keys
     search_stack_bytes: int = 1 << 28  # for the line of play, and the tests that a cycle keeps open
     searched_ways_per_redone: float = 20  # with more steps redone in Python, compiled rules gain nothing
+    round_ways: int = 30_000  # a compiled search returns to Python after so many, a few hundredths of a second at most
+    partner_after_ways: float = 300_000  # a shorter test would not repay the setting up of a second search beside it
+    fewest_shared_ways: int = 15_000  # a branch that is likely to take fewer would leave that partner idle for a round
+    # A test takes turns with tests for a quick end: first for so many ways, and then for three times as many each turn.
+    # The quick tests get one way in so many. Past the last turn they stop, unless a line of play has been so deep.
+    first_turn_ways: int = 3_000
+    last_turn_ways: int = 1_000_000
+    ways_per_quick_way: int = 6
+    deep_line_steps: int = 200
     # Random plays order the moves where a test takes so many ways times the square of the number of moves. They get
     # this fraction of its work, up to a limit.
     sample_from_ways: int = 1_000
     sample_share: int = 8
     most_sampled_ways: int = 1_000_000
+    ways_per_sampled_way: int = (
+        8  # no decision gets a larger share of the work so far, which keeps short searches short
+    )
     # The command leaves out what takes more than this share of the search for the value, or so many ways if more.
     fully_shown_positions: float = 100_000  # of a game that looks smaller, it leaves out nothing
     later_search_share: float = 0.1
     free_search_ways: float = 100_000
+    most_later_ways: float = 1_000_000  # a fifth of a second, which `play` may spend in vain on each hint and reply
     verified_proof_ways: float = 100_000  # a larger proof takes `verify` minutes, so it plays seeded lines
 
     # Within a staged solve.

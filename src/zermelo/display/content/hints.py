@@ -27,16 +27,25 @@ class Hints:
     @cached_property
     def worths(self) -> dict[int, Worth]:
         """Each move's worth for all that the chooser knows, by the number of its way."""
-        move_value = in_play(self.point.solution).move_value
-        values = {way.number: move_value(way.number) + self._untold for way in self.point.ways}
-        best, top = set(map(repr, self.point.solution.best)), values[self.point.played.number]
-        worths = {}
-        for way in self.point.ways:
-            value = values[way.number]
-            # One move seldom changes a long-run mean, so a tie in it shows nothing.
-            is_best = repr(way.option) in best or (value == top and not self.point.facts.is_average)
-            worths[way.number] = Worth(value, is_best, 0 if is_best else abs(top - value))
-        return worths
+        return {way.number: self._worth(way) for way in self.point.ways}
+
+    def _worth(self, way: Way) -> Worth:
+        value, top = self._value(way), self._top
+        # One move seldom changes a long-run mean, so a tie in it shows nothing.
+        is_best = (value == top and not self.point.facts.is_average) or repr(way.option) in self._best
+        return Worth(value, is_best, 0 if is_best else abs(top - value))
+
+    def _value(self, way: Way) -> Any:
+        return in_play(self.point.solution).move_value(way.number) + self._untold
+
+    @cached_property
+    def _top(self) -> Any:
+        return self._value(self.point.played)
+
+    @cached_property
+    def _best(self) -> set[str]:
+        """The best options. A search would have to test every move, and its exact values show them anyway."""
+        return set() if self.point.facts.is_searched else set(map(repr, self.point.solution.best))
 
     @cached_property
     def _untold(self) -> Any:
@@ -59,10 +68,10 @@ class Hints:
 
     def regret(self, way: Way) -> str:
         """What a move costs against best play; empty for a best move."""
-        worth, best = self.worths[way.number], self.point.played
+        worth, best = self._worth(way), self.point.played
         if worth.is_best:
             return ""
-        measure, top = self.measure, self.worths[best.number].value
+        measure, top = self.measure, self._top
         made, better = self.point.spoken(way), self.point.spoken(best)
         if measure.kind == "verdict":
             return f"{made} {self._verdict(way)}, but {better} {self._verdict(best)}"
@@ -74,15 +83,19 @@ class Hints:
         )
 
     def _verdict(self, way: Way) -> str:
-        verdict = self.measure.text(self.worths[way.number].value)
-        return self.outlook(way) if verdict == "draws" and self._remoteness(way) == float("inf") else verdict
+        verdict = self.measure.text(self._value(way))
+        is_endless = verdict == "draws" and self._remoteness(way) == float("inf")
+        return self.measure.outlook(self._value(way), float("inf")) if is_endless else verdict
 
     @cached_property
     def _is_timed(self) -> bool:
-        """Whether steps to the end can be told, as they cannot with chance or in a large sum."""
+        """Whether steps to the end can be told, as they cannot with chance or in a large sum.
+
+        A search may find them quickly after a blunder, though not after the best move, so it tries each move.
+        """
+        facts = self.point.facts
         try:
-            with if_quick(self.point.solution):
-                return not self.point.facts.is_average and self.point.solution.remoteness >= 0
+            return facts.is_searched or (not facts.is_average and self.point.solution.remoteness >= 0)
         except (TooLarge, Unsupported):
             return False
 

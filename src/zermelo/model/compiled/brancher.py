@@ -1,7 +1,10 @@
 """Lay out steps for a search with compiled rules, whose keys are packed positions."""
 
+from __future__ import annotations
+
 import ctypes
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -40,15 +43,29 @@ class CompiledBrancher(Brancher):
         super().__init__(compiled.plain, watch, check_growth)
         self.compiled, self.labels, self._insist = compiled, compiled.labels, insist
         self._packer = Packer(compiled.heap, compiled.start, None)
-        self._machine = Machine(compiled.game, False, compiled.heap)
-        self._machine.registers[[at.SOURCES, at.COUNT]] = 1
-        self._machine.registers[at.ANY_ORDER] = self._any_order = any_order
+        self._any_order = any_order
         self._lay_out = loaded(branching.lay_out)[branching.lay_out]
         self.code = ctypes.cast(self._lay_out, ctypes.c_void_p).value or 0
-        self.machine = self._machine.registers.ctypes.data
+        self._twin: CompiledBrancher | None = None
         self._ways = self._pauses = self._questions = self._redone = 0
         self._sees_order = False
+        self._new_machine()
+
+    def _new_machine(self) -> None:
+        self._machine = machine = Machine(self.compiled.game, False, self.compiled.heap)
+        machine.registers[[at.SOURCES, at.COUNT, at.ANY_ORDER]] = 1, 1, self._any_order
+        self.machine, self.width = machine.registers.ctypes.data, 1
         self._update()
+
+    def twin(self) -> CompiledBrancher:
+        if self._twin is None:
+            self._twin = copy(self)
+            self._twin._new_machine()
+        self._twin._ways = self._ways
+        self._widen(self._twin.width)
+        self._twin._widen(self.width)
+        self._twin._update()
+        return self._twin
 
     def words(self, key: Key) -> Sequence[int]:
         if (words := self._packer.words(key)) is None:
@@ -62,7 +79,9 @@ class CompiledBrancher(Brancher):
         if machine.registers[at.MISSED]:
             self._check_growth(machine[0])
             self._questions += 1
-            compiled.answer(machine, self._field_set)
+            if machine.answers == len(compiled.memo):  # else a twin's question may have been the same
+                compiled.answer(machine, self._field_set)
+            machine.registers[at.MISSED] = 0
         elif self.width < machine.registers[at.WANTS_WIDTH] <= at.MAX_WIDTH:
             self._widen(int(machine.registers[at.WANTS_WIDTH]))
         else:
@@ -105,7 +124,8 @@ class CompiledBrancher(Brancher):
         return self.compiled.rounded
 
     def new_objects(self) -> Iterable[Any]:
-        return self.compiled.heap.field_objects() if self._machine.registers[at.HOLDS_OBJECTS] else ()
+        holds_objects = any(each._machine.registers[at.HOLDS_OBJECTS] for each in (self, self._twin or self))
+        return self.compiled.heap.field_objects() if holds_objects else ()
 
     def _widen(self, width: int) -> None:
         if width > self.width:
@@ -114,6 +134,7 @@ class CompiledBrancher(Brancher):
 
     def _update(self) -> None:
         self._machine.registers[at.SHARED_REGISTERS] = self.compiled.machine.registers[at.SHARED_REGISTERS]
+        self._machine.answers = len(self.compiled.memo)
         self.compiled.tend_code(self._machine)
 
     def _check_latest_step(self) -> None:

@@ -120,9 +120,13 @@ class Explorer:
         watch: Watch | None = None,
         other_way: Model | None = None,
     ) -> Graph | Stages | Status:
-        limits = limits_for(model.game, self._request.max_positions, self.horizon)
-        keys = [model.key(*place) for place in starts]
-        with closing(Search(model, keys, limits, self._request.compile, context, watch)) as search:
+        request, keys = self._request, [model.key(*place) for place in starts]
+        limits = limits_for(model.game, request.max_positions, self.horizon)
+        if request.max_positions is None and request.in_store is None and self.horizon == math.inf:
+            # Stages keep no points but those of a game that is one long step.
+            played, (position, player) = self.models.whole() if request.game.fields else model, starts[0]
+            limits.sampled = played, played.key(position[: len(played.game.fields)], player), context.report
+        with closing(Search(model, keys, limits, request.compile, context, watch)) as search:
             while (status := search.run()) in (Status.PAUSED, Status.NOT_COMPILED):
                 if self.rival and not (other_way and status is Status.NOT_COMPILED) and self.rival(search):
                     return Status.SEARCHED

@@ -52,8 +52,11 @@ def searched_from(searcher: Searcher, starts: list[Position], backend_for: Calla
         with suppress(OverAllowance), searcher.limited_to(searcher.tuning.hopeless_after_ways):
             searcher.answer(view.rough_score)
             continue
-        size = searcher.size
-        if searcher.request.max_positions or not size or size.positions < searcher.tuning.listed_positions:
+        if (
+            searcher.request.max_positions
+            or not (size := searcher.size)
+            or size.positions < searcher.tuning.listed_positions
+        ):
             searcher.answer(view.rough_score)
     backends = [SearchBackend(view, shared) for view in views]
     offer_text(searcher.ways, backends[0].explain)
@@ -234,15 +237,20 @@ class SearchBackend(Backend[SearchView]):
         return self._either(searched, lambda listed: listed.best()[:1])
 
     def shares(self) -> dict[int, Any]:
+        """The move that a listing plays; or another best move, where the tie rule is slow or needs a listing."""
+
         def searched() -> dict[int, Any]:
             view, searcher = self.view, self.searcher
+            view.rough_score()
+            if searcher.scoring.has_payoffs and searcher.saw_cycles():
+                return {view.played(): 1}
             try:
-                is_quick = searcher.scoring.has_payoffs and not searcher.saw_cycles()
-                return {view.first_best() if is_quick else view.played(): 1}
-            except CannotSearch:  # play goes on by a best move, though perhaps not by the one that a listing plays
-                if not searcher.saw_cycles() or searcher.scoring.has_payoffs:
+                with self.allowance(is_promised=True):
+                    return {view.first_best() if searcher.scoring.has_payoffs else view.played(): 1}
+            except (CannotSearch, OverAllowance) as obstacle:
+                if isinstance(obstacle, CannotSearch) and (not searcher.saw_cycles() or searcher.scoring.has_payoffs):
                     raise
-                return {view.a_best_way() or 0: 1}
+            return {view.longest_defence() if (way := view.a_best_way()) is None else way: 1}
 
         return self._either(searched, lambda listed: listed.shares())
 
@@ -309,9 +317,7 @@ class SearchBackend(Backend[SearchView]):
     def allowance(self, is_promised: bool) -> AbstractContextManager[None]:
         """There is no limit in a small game; nor on what `is_promised`, in a game that a listing might finish."""
         searcher, tuning = self.searcher, self.searcher.tuning
-        size = searcher.size
-        if size and size.positions < (tuning.listed_positions if is_promised else tuning.fully_shown_positions):
+        if not searcher.looks_to_have(tuning.listed_positions if is_promised else tuning.fully_shown_positions):
             return nullcontext()
-        if size is None and is_promised:
-            return nullcontext()
-        return searcher.limited_to(max(tuning.free_search_ways, searcher.work * tuning.later_search_share))
+        share = min(searcher.work * tuning.later_search_share, tuning.most_later_ways)
+        return searcher.limited_to(max(tuning.free_search_ways, share))

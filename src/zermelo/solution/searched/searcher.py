@@ -13,7 +13,8 @@ from typing import Any, TypeVar
 
 from zermelo.algebra.meant import has_drifted
 from zermelo.errors import TooLarge, Unsupported
-from zermelo.explore.estimate import Size, estimated_afresh
+from zermelo.explore.census import Census
+from zermelo.explore.estimate import Size, estimated_afresh, estimated_by_variety
 from zermelo.explore.limits import limits_for
 from zermelo.explore.merging.crowding import CrowdWatch
 from zermelo.graph.effects import Label
@@ -29,11 +30,13 @@ from zermelo.model.watchdog import watching_loops
 from zermelo.rules.frozen import parts_in
 from zermelo.rules.game import Position
 from zermelo.rules.symmetry import representative
+from zermelo.rules.text import counted
 from zermelo.search.adviser import Adviser
 from zermelo.search.prover import Prover
 from zermelo.search.scores import Rescaled, Scoring
 from zermelo.solution.request import Request
 from zermelo.support.progress import Doing, Report, reporting, silent
+from zermelo.support.threads import cores
 
 Answer = TypeVar("Answer")
 
@@ -52,7 +55,8 @@ class _WorthCompiling(Exception):
 class Searcher:
     """Searches in plain Python until that has grown long, and from point to point once a step is crowded.
 
-    `size` is the game's, if a listing has guessed it. Such a game is large, so its rules are compiled at once.
+    A search that nobody has insisted on has taken over from a listing, which may have guessed the game's `size`. Such a
+    game is large, so its rules are compiled at once.
     """
 
     def __init__(
@@ -65,13 +69,15 @@ class Searcher:
         self.has_cycles, self.not_compiled, self.seconds = False, "", 0.0
         self.most_work = math.inf  # in all, past which a question is given up
         self.ending_places: set[Position | None] = set()  # from which the first-listed best moves end the game
-        self._compiles = bool(request.compile or (size and request.compile is None))
+        self._compiles = bool(request.compile or (not request.search and request.compile is None))
         self._is_advised = False  # whether compiled rules that ignore the order of sets advise the plain search
         self._watch = CrowdWatch(models, self.tuning)
         self._prover: Prover | None = None
         self._earlier_ways = self._earlier_positions = 0  # of the provers that have been given up
         self._lock, self._is_asked, self._has_answered = RLock(), False, False
         self._report: Report = silent
+        # The work after which a search that has met a cycle asks whether the listing should go on instead.
+        self._next_doubt = math.inf if request.search else self.tuning.cyclic_search_ways
         self._point_tree = lru_cache(_REMEMBERED_POINTS)(lambda place: checked_step(self._points, place, None))
 
     @property
@@ -95,7 +101,7 @@ class Searcher:
     def prover(self) -> Prover:
         """The prover, for use inside `answer`."""
         if self._prover is None:
-            terms = self.scoring, self.tuning, self._look
+            terms = self.scoring, self.tuning, self._look, self.request.threads or cores()
             adviser = Adviser(Prover(self._brancher(is_compiled=True), *terms)) if self._is_advised else None
             self._prover = Prover(self._brancher(self._compiles), *terms, adviser)
         return self._prover
@@ -104,6 +110,13 @@ class Searcher:
     def size(self) -> Size | None:
         """A guess at the size of the whole game, if one can be made."""
         return self._size or self._own_guess
+
+    def looks_to_have(self, positions: float) -> bool:
+        """Whether the game seems to have at least so many positions: by its `size`, or else by random play."""
+        if self.size:
+            return self.size.positions >= positions
+        with self.inputs.running():
+            return self._census.shows(positions, self._report if self._is_asked else silent)
 
     def size_from(self, position: Position) -> Size | None:
         """The same for what can follow a position."""
@@ -159,7 +172,7 @@ class Searcher:
     def limited_to(self, work: float) -> Iterator[None]:
         """A context in which a question raises `OverAllowance` once so much more work has been done."""
         with self._lock:
-            before, self.most_work = self.most_work, self.work + work
+            before, self.most_work = self.most_work, min(self.most_work, self.work + work)
             try:
                 yield
             finally:
@@ -201,6 +214,14 @@ class Searcher:
     @cached_property
     def _own_guess(self) -> Size | None:
         return estimated_afresh(self._searched, self.key(self.game.start), self.tuning)
+
+    @cached_property
+    def _census(self) -> Census:
+        return Census(self._searched, self.key(self.game.start), self.tuning)
+
+    @cached_property
+    def _rough_size(self) -> Size | None:
+        return self.size or estimated_by_variety(self._searched, self.key(self.game.start))
 
     def _brancher(self, is_compiled: bool) -> Brancher:
         model, watch = self._searched, None if self.merges else self._watch
@@ -260,20 +281,31 @@ class Searcher:
                 f"{self.game.source}: The search of {name} has passed {int(request.max_positions):,} positions. "
                 "Try smaller settings, or raise the limit with max_positions= (--max-positions)."
             )
-        is_late = self.work * max(1, brancher.width / _SHORT_KEY) > tuning.hopeless_after_ways
-        if is_late and request.max_positions is None and not self._has_answered:  # noqa: SIM102
-            if self.size and self.size.positions > tuning.hopeless_positions:
-                raise TooLarge(
-                    f"{self.game.source}: {name} looks to have about {self.size}, and no quick win. Even a search, "
-                    f"which needs at least about the square root of that, is hopeless. Try smaller settings or a "
-                    "later position, or search on regardless by giving max_positions= (--max-positions)."
-                )
+        if not self._has_answered:
+            self._check_hope()
         if self.work > self.most_work:
             raise OverAllowance("That would take a much longer search.")
-        self._report(Doing(f"Searching for a proof: {self.positions:,} positions", self._outlook))
+        self._report(Doing(f"Searching for a proof: {counted(self.positions, 'position')}", self._outlook))
+
+    def _check_hope(self) -> None:
+        """Give up the search for the first answer if the game looks far too large, or a listing looks quicker."""
+        tuning, work = self.tuning, self.work * max(1, self.prover.brancher.width / _SHORT_KEY)
+        if work > tuning.hopeless_after_ways and self.request.max_positions is None and (size := self._rough_size):
+            most = tuning.daunting_positions if work > tuning.daunting_after_ways else tuning.hopeless_positions
+            if size.positions > most and self.looks_to_have(tuning.census_positions):
+                raise TooLarge(
+                    f"{self.game.source}: {self.game.name} looks to have about {size}, and no quick win. Even a "
+                    "search, which needs at least about the square root of that, is hopeless. Try smaller settings or "
+                    "a later position, or search on regardless by giving max_positions= (--max-positions)."
+                )
+        if self.work > self._next_doubt and (self.saw_cycles() or not self.size):
+            self._next_doubt = 3 * self.work
+            # A lone player's search gains only by a quick win, since no opponent's reply cuts it short.
+            if self.game.players == 1 or not self.looks_to_have(tuning.positions_per_cyclic_way * self.ways):
+                raise CannotSearch("its play goes round or lasts long, so a listing looks quicker")
 
     def _outlook(self) -> str:
-        size = f"The whole game looks to have about {self.size}. " if self.size else ""
+        size = f"The whole game looks to have about {self._rough_size}. " if self._rough_size else ""
         slow = f" Its rules run as plain Python, which is slower: {self.not_compiled}" if self.not_compiled else ""
         return (
             f"{size}A search leaves out most positions, but cannot tell how long it will take. "

@@ -187,6 +187,13 @@ class SearchView(BaseView):
         goal = None if self.decision is None else self._goal_of_best(self.decision)
         return None if goal is None else self.way_to(goal)
 
+    def longest_defence(self) -> int:
+        """Where every option loses, the index of the one whose known bound on the steps to the loss is the longest."""
+        decision = self.decision
+        assert decision is not None
+        side = _side(decision)
+        return max(ways_on(decision), key=lambda way: side * self._test(decision.children[way], int(side < 0)))
+
     def move(self) -> Any:
         return None if self.decision is None else self.decision.options[self.played()]
 
