@@ -239,8 +239,8 @@ def test_a_draw_that_is_not_modelled_is_refused_by_its_line(function, named):
 
 
 def test_a_shuffle_with_too_many_orders():
-    with pytest.raises(TooLarge, match=r"(?s)simulations.py, line \d+: Drawing 52 of 52.*simulate"):
-        solved(simulations.first_ace)
+    with pytest.raises(TooLarge, match=r"(?s)simulation.py, line \d+: Drawing 52 of 52.*t.shuffle.*simulate"):
+        solved(lambda: np.random.permutation(52).argmax())
 
 
 def test_a_comparison_costs_two_ways():
@@ -343,16 +343,14 @@ def test_no_chooser_sees_a_shuffled_deck():
     def guesses(t):
         deck = [1, 2, 3]
         random.shuffle(deck)
-        return t.end(t.choose((1, 2, 3)) == deck.pop())
+        return t.end(1 * (t.choose((1, 2, 3)) == deck.pop()))
 
     def guesses_blind(t):
         deck = [1, 2, 3]
         random.shuffle(deck)
         return t.end(1 * (t.choose((1, 2, 3), seeing=None) == deck.pop()))
 
-    with pytest.raises(Unsupported, match=r"line \d+: A chooser sees all"):
-        solve(game(guesses))
-    assert solve(game(guesses_blind)).value == F(1, 3)
+    assert solve(game(guesses)).value == solve(game(guesses_blind)).value == F(1, 3)
 
 
 def test_a_simulation_that_is_far_too_large(monkeypatch):

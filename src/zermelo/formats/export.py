@@ -98,7 +98,8 @@ def _request_from(solution: Solution) -> Request:
 def _write_for_gambit(request: Request, path: Path, on_turn: int = 0) -> str:
     if request.average:
         raise SettingError("A Gambit file holds a game that ends, so it has no mean a step. Leave out --average.")
-    meant = without_rounding(with_draws_as_verbs(request.game, starts := [request.game.start]), starts, request.tuning)
+    game = with_draws_as_verbs(request.game, starts := [request.game.start], request.strategies)
+    meant = without_rounding(game, starts, request.tuning)
     objective, tree = request.objective, Tree(replace(request, game=meant), on_turn)
     if objective != OWN_PAYOFF and len(tree.steps.deciders) > 1:
         raise SettingError("--maximize and --minimize need a game in which one player decides.")

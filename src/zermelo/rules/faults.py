@@ -43,6 +43,7 @@ _USAGE = {
     "faces": "for face, (mine, theirs) in t.faces([6] * 5, (12, 10, 8)), with the sides of each die in each pool",
     "flips": "t.flips(10) or t.flips(10, 0.3)",
     "deal": "t.deal(cards, 2), with the cards in one sequence or in a mapping from card to count",
+    "shuffle": "deck = t.shuffle(cards), with the cards in one sequence",
     "uniform": "t.uniform() for a number between 0 and 1, or t.uniform(low, high)",
     "chance": "t.chance((a, b)) or t.chance((a, b), weights), with the options in one sequence",
     "choose": "t.choose((a, b)) or t.choose((a, b), by=1), with the options in one sequence",

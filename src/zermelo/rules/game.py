@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from zermelo.errors import RulesError, SettingError, unknown
+from zermelo.rules.decks import Decks
 from zermelo.rules.frozen import frozen, thawed
 from zermelo.support.pickling import HoldsCode
 
@@ -29,6 +30,7 @@ class Game(HoldsCode):
     _written: Game | None = None  # the game whose draws from a generator have become verbs in this one
     _unseen_verbs: frozenset[str] = frozenset()  # that the rules may call through Zermelo's code, and not their own
     _draws_unseen = False  # whether working out the arguments of a verb may make a draw, with no mention of `t`
+    _decks = Decks()
     _is_rounded = False  # whether some number in its file may be a rounded one, so that no answer is exact
     hidden: tuple[str, ...] | None = None  # the fields that nobody sees, if the rules say
     stage: Callable[..., Any] | None = None  # of a position: a number that never falls

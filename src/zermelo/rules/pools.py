@@ -9,10 +9,16 @@ from itertools import combinations_with_replacement
 from typing import Any
 
 from zermelo.algebra.numbers import Symbolic
-from zermelo.errors import RulesError, RunawayStep
+from zermelo.errors import RulesError, RunawayStep, TooLarge
 from zermelo.rules.game import brief, is_hashable
 from zermelo.rules.lotteries import MAX_WAYS, Lottery, _check_ways, _whole, by_faces, coin
+from zermelo.support.notes import remark, rule_out
 
+_MOST_ORDERS = 1_000_000  # of a shuffle or a sample that is drawn at once; nine different cards have 362,880
+_WHOLE_DECK = (
+    "t.deal gives its cards sorted, so dealing the whole deck always gives the same order. For a random order, use "
+    "t.shuffle(cards)."
+)
 _MOST_BITS = 1 << 28  # in all the chances of one event
 
 
@@ -83,7 +89,12 @@ def hands(cards: Mapping[Any, Any] | tuple[Any, ...], n: Any) -> Lottery:
     if not is_hashable(pairs):
         raise RulesError(f"t.deal takes cards that are numbers, text or tuples, and whole counts, not {brief(cards)}.")
     # Equal cards of other types, as 1 and 1.0, must not be answered from each other's entry.
-    return _hands(pairs, isinstance(cards, Mapping), _whole(n, "cards to deal", 0), repr(pairs))
+    lottery = _hands(pairs, isinstance(cards, Mapping), _whole(n, "cards to deal", 0), repr(pairs))
+    if len(lottery.outcomes) > 1:
+        rule_out(_WHOLE_DECK)  # rules that deal hands will come to the last one
+    elif len(set(lottery.outcomes[0])) > 1:
+        remark(_WHOLE_DECK, lambda: _WHOLE_DECK)
+    return lottery
 
 
 @lru_cache(maxsize=1 << 12)
@@ -96,7 +107,11 @@ def _hands(cards: tuple[Any, ...], is_counted: bool, n: int, _: str) -> Lottery:
             f"t.deal cannot draw {n} from {size} card(s). End the game, or deal fewer, before it comes to this."
         )
     kinds = _sorted([card for card, count in counts.items() if count])
-    _check_ways(_count_hands([counts[card] for card in kinds], n))
+    if _count_hands([counts[card] for card in kinds], n) > MAX_WAYS:
+        raise RunawayStep(
+            f"This event has more than {MAX_WAYS:,} outcomes. Write `hand = t.shuffle(cards)[:{n}]`, and read only "
+            "what matters of each card, such as its suit. Cards that are alike in that are then counted together."
+        )
     later = [size]  # for each kind, the cards of that and later kinds
     for card in kinds:
         later.append(later[-1] - counts[card])
@@ -141,6 +156,25 @@ def _sorted(cards: list[Any]) -> list[Any]:
         except TypeError:
             continue
     return sorted(cards, key=repr)
+
+
+@lru_cache(maxsize=1 << 10)
+def check_few_orders(pool: tuple[int | str | None, ...], k: int) -> bool:
+    """Refuse to list too many orders of `k` items. None stands for an item that may differ from all the others."""
+    counts = Counter(pool)
+    orders = [1] + [0] * min(k, 64)  # by their length, of the kinds of item so far
+    for count in [1] * min(counts.pop(None, 0), 4_000) + list(counts.values())[:4_000]:
+        orders = [
+            sum(orders[size - more] * math.comb(size, more) for more in range(min(count, size) + 1))
+            for size in range(len(orders))
+        ]
+    if orders[-1] > _MOST_ORDERS:
+        raise TooLarge(
+            f"Drawing {k:,} of {len(pool):,} items in order can go more than {_MOST_ORDERS:,} ways, which are too many "
+            "to list. Put them in a plain list, shuffle that with t.shuffle or random.shuffle, and look at only the "
+            "items that matter."
+        )
+    return True
 
 
 def _check_size(outcomes: int, bits_each: int) -> None:

@@ -22,6 +22,8 @@ from zermelo.rules.faces import Kind, Roll, after_flips, at_next_face, before_fa
 from zermelo.rules.game import Game, Position, brief, is_hashable
 
 if TYPE_CHECKING:
+    from zermelo.rules.card_kinds import CardReading
+    from zermelo.rules.cards import Card
     from zermelo.rules.uniform.ledger import Ledger
 
 Option = TypeVar("Option")
@@ -132,9 +134,25 @@ class Turn:
 
     def deal(self, cards: Iterable[Option], n: int) -> tuple[Option, ...]:
         """`n` cards drawn without replacement, sorted, from a sequence or a mapping from card to count."""
-        return self._draw(
-            pools.hands(cards if isinstance(cards, Mapping) else listed(cards, "t.deal", may_weigh=True), n)
-        )
+        deck = cards if isinstance(cards, Mapping) else listed(cards, "t.deal", may_weigh=True)
+        return self._draw(pools.hands(deck, n))
+
+    def shuffle(self, cards: Iterable[Option]) -> list[Option]:
+        """A new list of the cards in a random order. Each is drawn when the rules first look at it."""
+        # Rules whose cards can be followed are rewritten to call the next two methods instead.
+        left = list(cards_listed(cards))
+        pools.check_few_orders(tuple([each if isinstance(each, int | str) else None for each in left]), len(left))
+        return [left.pop(self.chance(range(len(left)))) for _ in range(len(left))]
+
+    def _face_down(self, cards: Iterable[Any], count: int, reading: CardReading) -> list[Card]:
+        """So many of some cards, in a random order that is not drawn yet."""
+        from zermelo.rules.cards import face_down  # which other games need not load
+
+        return face_down(cards, count, reading)
+
+    def _turn_up(self, card: Card) -> None:
+        """Draw a card that is face down."""
+        card.turn_up(self._happen)
 
     def uniform(self, low: Any = 0, high: Any = 1) -> Any:
         """A real number between `low` and `high`, all alike. Each comparison of it is a chance event."""
@@ -293,6 +311,13 @@ def is_draw(value: Any) -> bool:
 def uniform_draws() -> ModuleType:
     """The module of uniform draws, which other games need not load."""
     return import_module(_DRAWS)
+
+
+def cards_listed(cards: Any) -> tuple[Any, ...]:
+    """The argument of `t.shuffle` as a tuple."""
+    if isinstance(cards, Mapping) or not isinstance(cards, Iterable):
+        raise RulesError(f't.shuffle takes a sequence of cards, such as "RRBB" or range(52), not {brief(cards)}.')
+    return listed(cards, "t.shuffle")
 
 
 def listed(options: Any, verb: str, may_weigh: bool = False) -> tuple[Any, ...]:

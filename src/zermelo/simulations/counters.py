@@ -7,22 +7,38 @@ and the counter keeps its first value, which the ending counts. So the total is 
 import ast
 import dataclasses
 import inspect
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from zermelo.model.marks import MADE_UP
 from zermelo.model.reading import known
 from zermelo.model.reading.traits import last_name
-from zermelo.simulations.program import Source, bound_in, own, paired, parameters_of, parents_in, replace_nodes, verb
+from zermelo.simulations.program import (
+    TURN,
+    Source,
+    bound_in,
+    load,
+    own,
+    paired,
+    parameters_of,
+    parents_in,
+    replace_nodes,
+    store,
+    verb,
+)
 from zermelo.simulations.results import numbered, tally_name
 from zermelo.simulations.returns import Reading, may_fall_through
 
 Parts = list[tuple[str, ast.expr]]  # of a returned value, each with its tally
+_TOTAL = MADE_UP + "total"
 _PAYOFF = ""  # in place of a tally's name
 
 
 def count_counters(source: Source, tree: ast.FunctionDef, reading: Reading) -> None:
     """Put verbs in place of the additions to counters, in the syntax of a function whose result ends the game."""
     _return_at_once(tree)
+    _add_up_in_a_loop(source, tree)
     returns = [each for each in own(tree) if isinstance(each, ast.Return)]
     if may_fall_through(tree.body) or any(isinstance(each, ast.Try | ast.With) for each in ast.walk(tree)):
         return
@@ -36,6 +52,25 @@ def count_counters(source: Source, tree: ast.FunctionDef, reading: Reading) -> N
         if tally and _is_set_first(tree, name, others, parents):
             replace_nodes(tree, _counted(additions, *tally))
     _drop_returned_logs(source, tree, returns)
+
+
+def _add_up_in_a_loop(source: Source, tree: ast.FunctionDef) -> None:
+    """Give a counter to a last `return sum(... for ...)` that looks at cards, so that no point holds its total."""
+    match tree.body[-1]:
+        case ast.Return(ast.Call(function, [ast.GeneratorExp(item, clauses) as items], [])) as last:
+            names = Counter(each.id for each in ast.walk(items) if isinstance(each, ast.Name))
+            everywhere = Counter(getattr(each, "id", getattr(each, "arg", "")) for each in ast.walk(tree))
+            is_alone = all(names[name] == everywhere[name] for name in bound_in(items))
+            if source.value_of(function) is not sum or TURN not in names or not is_alone:
+                return
+            body: ast.stmt = ast.AugAssign(store(_TOTAL), ast.Add(), item)
+            for clause in reversed(clauses):
+                for test in reversed(clause.ifs):
+                    body = ast.If(test, [body], [])
+                body = ast.For(clause.target, clause.iter, [body], [])
+            start = ast.Assign([store(_TOTAL)], ast.Constant(0))
+            replace_nodes(tree, {last: [start, body, ast.Return(load(_TOTAL))]})
+            source.locals.add(_TOTAL)
 
 
 def count_attributes(root: Source, reading: Reading) -> None:

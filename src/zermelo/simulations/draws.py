@@ -7,17 +7,14 @@ Each takes the turn first, then the arguments of the function that it stands for
 """
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
 
 from zermelo.algebra.numbers import holds_symbol, read_number
-from zermelo.errors import TooLarge
 from zermelo.model.marks import leave_to_python
-
-MOST_ORDERS = 1_000_000  # of a shuffle or a sample; nine different cards have 362,880
+from zermelo.rules.pools import check_few_orders
 
 
 def between(t, start, stop):
@@ -146,29 +143,11 @@ def taken(t, pool, k):
     if not 0 <= k <= len(pool):
         raise ValueError("Sample larger than population or is negative")
     if len(pool) > 9 and k > 1:
-        _check_orders(tuple([each if isinstance(each, (int, str)) else None for each in pool]), k)
+        check_few_orders(tuple([each if isinstance(each, (int, str)) else None for each in pool]), k)
     items = []
     for _ in range(k):
         items.append(pool.pop(t.chance(range(len(pool)))))
     return items
-
-
-@lru_cache(maxsize=1 << 10)
-def _check_orders(pool, k):
-    """Refuse to list too many orders. None stands for an item that may differ from all the others."""
-    counts = Counter(pool)
-    orders = [1] + [0] * min(k, 64)  # by their length, of the kinds of item so far
-    for count in [1] * min(counts.pop(None, 0), 4_000) + list(counts.values())[:4_000]:
-        orders = [
-            sum(orders[size - more] * math.comb(size, more) for more in range(min(count, size) + 1))
-            for size in range(len(orders))
-        ]
-    if orders[-1] > MOST_ORDERS:
-        raise TooLarge(
-            f"Drawing {k:,} of {len(pool):,} items in order can go more than {MOST_ORDERS:,} ways, which are too many "
-            "to list. Draw each item only when it is needed, and keep only what matters of it."
-        )
-    return True
 
 
 def binomialvariate(t, n=1, p=0.5):

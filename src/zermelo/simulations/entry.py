@@ -9,17 +9,19 @@ from zermelo.errors import InexactDraw, MixedEndings, RulesError, TooLarge, Unsu
 from zermelo.model.reading import known
 from zermelo.model.reading.reach import Reach
 from zermelo.model.reading.usage import Usage
+from zermelo.model.reading.verb_calls import verb_calls
+from zermelo.rules.decks import Dealing
 from zermelo.rules.game import Game, Position
 from zermelo.support.notes import is_catalogue
 
 
-def with_draws_as_verbs(game: Game, starts: list[Position]) -> Game:
+def with_draws_as_verbs(game: Game, starts: list[Position], strategies: object = None) -> Game:
     """The game with each draw from a generator as a chance event; or the game itself, if it makes none."""
     if game._written or not (game._is_simulation or _reaches_a_generator(game)):
         return game
     from zermelo.simulations.translated import translated
 
-    return translated(game, starts)
+    return translated(game, starts, Dealing.under(strategies))
 
 
 def _reaches_a_generator(game: Game) -> bool:
@@ -27,7 +29,10 @@ def _reaches_a_generator(game: Game) -> bool:
         return False
     home = getattr(inspect.unwrap(game.rules), "__globals__", {})
     reach = Reach([("", each) for each in (game.rules, *game.parameters.values())], home)
-    if not any(known.is_random(each.value) for each in reach.unknown):
+    has_generator = any(known.is_random(each.value) for each in reach.unknown)
+    if "shuffle" in reach.names and (not has_generator or any(each.verb == "shuffle" for each in verb_calls(game))):
+        return True
+    if not has_generator:
         return False
     usage = Usage(reach)  # a class may have a method that draws, which the rules never call
     links = (pair for key, each in reach.found.items() if known.is_random(each.value) for pair in reach.links_to[key])

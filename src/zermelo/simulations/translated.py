@@ -8,15 +8,16 @@ from typing import Any, Self
 
 from zermelo.errors import SettingError, Unsupported
 from zermelo.model.reading import known
-from zermelo.model.reading.links import UNSET, Place
 from zermelo.model.reading.reach import Reach
-from zermelo.model.reading.traits import last_name
+from zermelo.model.reading.verb_calls import verb_calls
+from zermelo.rules.decks import Dealing, Decks
 from zermelo.rules.game import Game, Position
 from zermelo.simulations.bags import shrink_bags
 from zermelo.simulations.callees import PARAMETER, ROOT
 from zermelo.simulations.close_calls import guard_close_calls
 from zermelo.simulations.copies import Copies
 from zermelo.simulations.counters import count_attributes
+from zermelo.simulations.decks.entry import check_no_shuffle_is_seen, with_decks
 from zermelo.simulations.families import family_for
 from zermelo.simulations.game import RNG, Simulated
 from zermelo.simulations.program import Program, Source, arguments_of, bound_in, function_of, load, replace_nodes
@@ -36,8 +37,9 @@ class Translated(Game):
 
     def __call__(self, /, *unnamed: Any, **settings: Any) -> Self:
         reach = Reach([("", each) for each in settings.values()], {})
-        if reach.functions or RNG in settings or any(known.is_random(each.value) for each in reach.unknown):
-            return translated(self._written(*unnamed, **settings), [])  # type: ignore[return-value]
+        is_held = RNG in settings or not self._decks.settings.isdisjoint(settings)
+        if reach.functions or is_held or any(known.is_random(each.value) for each in reach.unknown):
+            return translated(self._written(*unnamed, **settings), [], self._decks.dealing)  # type: ignore[return-value]
         changed = super().__call__(*unnamed, **settings)
         changed._written = self._written(**settings)
         return changed
@@ -72,31 +74,33 @@ def played_source(game: Simulated, program: Program) -> Source | None:
     return program.source_of(getattr(function, "__func__", function))
 
 
-def translated(game: Game, starts: list[Position]) -> Game:
+def translated(game: Game, starts: list[Position], dealing: Dealing = Dealing.BY_KIND) -> Game:
     """The game with each draw as a chance event. Rules that seed a generator for themselves mean its very numbers."""
     program = program_of(game)
-    if not isinstance(game, Simulated):
-        if any(seeds_in(program)):
-            return game
-        _check_no_shuffle_is_seen(program)
-    made, _ = _copy_of(game, program, starts)
+    if not isinstance(game, Simulated) and any(seeds_in(program)):
+        if any(call.verb == "shuffle" for call in verb_calls(game)):
+            check_no_shuffle_is_seen(program, f"{game.source}: the rules seed a generator of their own")
+        return game
+    made, _ = _copy_of(game, program, starts, dealing)
     made._check_fields(starts)
     return made
 
 
-def with_guards(game: Game, starts: list[Position]) -> tuple[Game, list[Position]]:
+def with_guards(game: Game, starts: list[Position], dealing: Dealing) -> tuple[Game, list[Position]]:
     """A copy of some rules that raises `Drifted` wherever rounding steers play, and the copies of some positions."""
-    made, copies = _copy_of(game, program_of(game, starts), starts)
+    made, copies = _copy_of(game, program_of(game, starts), starts, dealing)
     return made, [*map(copies.of, starts)]
 
 
-def _copy_of(game: Game, program: Program, starts: list[Position]) -> tuple[Translated, Copies]:
+def _copy_of(game: Game, program: Program, starts: list[Position], dealing: Dealing) -> tuple[Translated, Copies]:
     guard_close_calls(program, game, starts or [game.start])
     rules: Any
     if isinstance(game, Simulated):
-        translation, rules = _of_simulation(game, program)
+        translation, rules, decks = _of_simulation(game, program, dealing)
     else:
-        translation, source = Translation(program, None), program.source_of(game.rules)
+        decks = with_decks(program, game, source := program.source_of(game.rules), dealing)
+        check_no_shuffle_is_seen(program, decks.obstacle)
+        translation = Translation(program, None)
         rules = translation.rules(source) if source else game.rules
     copies = Copies(program, translation.plain_versions())
     made = object.__new__(Translated)
@@ -110,35 +114,14 @@ def _copy_of(game: Game, program: Program, starts: list[Position]) -> tuple[Tran
     }
     made._changed = {name: parameters.get(name, x) for name, x in game._changed.items() if name in made._defaults}
     made._copied_classes = {each.__qualname__ for each in program.reach.classes if id(each) in copies.originals}
+    made._decks = decks._replace(dealing=dealing)
     made._draws_unseen = not game._is_simulation
     made._unseen_verbs = frozenset({"uniform"} if translation.callees.may_draw_uniformly() else ())
     _check_all_followed(made, program, copies)
     return made, copies
 
 
-def _check_no_shuffle_is_seen(program: Program) -> None:
-    """Refuse rules in which a chooser would see the order of a shuffled deck, as it sees every event of its step."""
-    nodes = [(source, node) for source in program.sources.values() for node in ast.walk(source.tree)]
-    calls = [
-        node for _, node in nodes if isinstance(node, ast.Call) and last_name(node.func) in ("choose", "simultaneous")
-    ]
-    if all(any(each.arg == "seeing" for each in call.keywords) for call in calls):
-        return
-    held = [(link.place, found[1]) for link in program.reach.found.values() if (found := member_of(link.value))]
-    for source, node in nodes:
-        name = (member_of(value := source.value_of(node)) or (None, getattr(node, "attr", "") * (value is UNSET)))[1]
-        if name and not program.methods(name):
-            held.append((Place(source.function.__code__.co_filename, getattr(node, "lineno", 0)), name))
-    for place, name in held:
-        if name in ("shuffle", "permutation"):
-            raise Unsupported(
-                f"{place}: A chooser sees all that was drawn in its step, and so would know the whole order that "
-                f"{name} gives. Draw each card when it is dealt, as in deck.pop(random.randrange(len(deck))), or say "
-                "what each chooser sees with seeing=."
-            )
-
-
-def _of_simulation(game: Simulated, program: Program) -> tuple[Translation, Written]:
+def _of_simulation(game: Simulated, program: Program, dealing: Dealing) -> tuple[Translation, Written, Decks]:
     family, played = family_for(game, program), played_source(game, program)
     reading = reading_of(played)
     constants = {RNG: family or game.parameters.get(RNG)} if RNG in game._defaults else {}
@@ -155,8 +138,9 @@ def _of_simulation(game: Simulated, program: Program) -> tuple[Translation, Writ
     for source in program.sources.values():
         shrink_bags(source)
         sum_as_drawn(source)
+    decks = with_decks(program, game, root, dealing)
     translation = Translation(program, reading)
-    return translation, translation.simulation(root, constants)
+    return translation, translation.simulation(root, constants), decks
 
 
 def _name_generator(source: Source, family: Generator) -> None:

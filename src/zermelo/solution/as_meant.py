@@ -16,6 +16,7 @@ from zermelo.model import model_of
 from zermelo.model.features import Status
 from zermelo.model.inputs import Inputs
 from zermelo.model.model import Patience
+from zermelo.rules.decks import Dealing
 from zermelo.rules.floats import MEND, MeantRules, with_meant_floats
 from zermelo.rules.game import Game, Position
 from zermelo.rules.impartial import GameSum, Impartial
@@ -35,7 +36,9 @@ def solved_as_meant(request: Request, starts: list[Position], solve: Solve[Answe
     """What `solve` gives for the request, once its game has been mended where it needs that."""
     plan_for(request)  # what is refused is refused before any rules are run
     with offering_to_simulate(request.game):
-        return _solved_as_mended(request, with_draws_as_verbs(request.game, starts), starts, solve)
+        game = with_draws_as_verbs(request.game, starts, request.strategies)
+        warn_of(filter(None, [game._decks.note]))
+        return _solved_as_mended(request, game, starts, solve)
 
 
 def _solved_as_mended(request: Request, game: Game, starts: list[Position], solve: Solve[Answer]) -> Answer:
@@ -104,7 +107,7 @@ def _try_with_guards(request: Request, written: Game, starts: list[Position], so
 
     is_meant = isinstance(request.game.rules, MeantRules)
     try:
-        game, starts = with_guards(written, starts)
+        game, starts = with_guards(written, starts, Dealing.under(request.strategies))
     except Unsupported:
         if is_meant:
             return

@@ -9,6 +9,7 @@ from zermelo.errors import SettingError, Unsupported, unknown
 from zermelo.graph.effects import PAYS
 from zermelo.model.reading.verb_calls import mentions_tally
 from zermelo.solution.backend import Backend
+from zermelo.solution.dealt import with_deals_checked
 from zermelo.solution.drawn_totals import check_from_start_of_step, check_has_distribution, variance_of, with_caveat
 from zermelo.solution.root import Root
 from zermelo.solvers.bounded.proof import ERROR_BOUND
@@ -233,7 +234,8 @@ class Solution:
     @with_stack_room
     def verify(self) -> Any:
         """Check this solution against the plain rules, by code that shares nothing with the solvers."""
-        return with_caveat(self._backend.verify(), self._backend.facts())
+        verified, facts = self._backend.verify(), self._backend.facts()
+        return with_deals_checked(with_caveat(verified, facts), facts.game)
 
     def explain(self) -> str:
         """Where the time and memory went, in the terms of the rules, and what to try."""

@@ -64,7 +64,7 @@ def simulate(
         raise Unsupported("simulate plays whole games, so it cannot estimate a mean a step. Leave out average=True.")
     FixedStrategies(game, request.strategies)  # refuses bad ones before any worker starts
     if not isinstance(game, Simulated):
-        game = with_draws_as_verbs(game, [game.start])
+        game = with_draws_as_verbs(game, [game.start], request.strategies)
         request = replace(request, game=without_rounding(game, [game.start], request.tuning))
         if mentions_seeing(game):
             check_leaks(request.game, request.strategies, [(game.start, 0)], request.tuning)

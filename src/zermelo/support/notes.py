@@ -38,13 +38,19 @@ def gathering(notes: list[str], source: str) -> Iterator[None]:
         yield
     finally:
         _gathered.reset(token)
-        notes += [note for note in dict.fromkeys(found.values()) if note not in notes]
+        notes += [note for note in dict.fromkeys(found.values()) if note and note not in notes]
 
 
 def remark(about: Any, text: Callable[[], str]) -> None:
     """Note something, once, at the line of the rules that is being run."""
     if (gathered := _gathered.get()) is not None and about not in gathered[0] and len(gathered[0]) < _MOST_NOTES:
         gathered[0][about] = f"{_line_of_rules() or gathered[1]}: {text()}"
+
+
+def rule_out(about: Any) -> None:
+    """Drop any note about something, and take no later one."""
+    if (gathered := _gathered.get()) is not None:
+        gathered[0][about] = ""
 
 
 def warn_of(notes: Iterable[str]) -> None:

@@ -16,6 +16,7 @@ from zermelo.graph.graph import CHANCE
 from zermelo.model import Model, model_of
 from zermelo.model.reading.verb_calls import verb_calls
 from zermelo.rules.board import Board
+from zermelo.rules.cards import Card
 from zermelo.rules.faces import Roll
 from zermelo.rules.following import Follower, Guide
 from zermelo.rules.game import Game, Position, brief
@@ -130,7 +131,7 @@ class Narrator(Guide):
         outcome, verb, naming = event.options[event.index], event.verb, event.naming
         if len(naming.outcomes):
             outcome = item_text(naming.outcomes[outcome], event.index)
-        if verb in ("uniform", "faces") or naming.is_written:
+        if verb in ("uniform", "faces", "shuffle") or naming.is_written:
             return [Line("outcome", who, naming.argument or "draw", plain_text(outcome))]
         noun = _NOUNS.get(verb, verb)
         if verb == "flip" and not naming.is_direct:
@@ -167,6 +168,8 @@ class Narrator(Guide):
         while frame.f_code.co_filename.startswith(_DRAW_FILES) or frame.f_code.co_filename in _VERB_FILES:
             verb, frame = "uniform", frame.f_back
         naming = _look_at_draw(frame, options) if verb == "uniform" else naming_at(frame, self._code)
+        if frame.f_code is Card.turn_up.__code__:
+            verb, naming = "shuffle", Naming(argument="card")
         if verb == "_faces":
             verb, naming = "faces", _face_rolled(inner.f_locals["roll"])
         event, events = Heard(options, chances, seat, seeing, verb, naming), self._telling.events

@@ -111,7 +111,8 @@ class Enumerator(Turn):
                 f"This step {what}: its events have {' x '.join(f'{each:,}' for each in widths[:12])} options. "
                 "Draw only what matters, such as a sum with t.roll(20, dice=5), the best few with highest=, or a count "
                 "with t.flips. Take pools of dice a face at a time, with `for face, (a, b) in t.faces([6] * 10, "
-                "[6] * 10):`. Or keep only what matters of one event, and draw the next after `return t.again(...)`."
+                "[6] * 10):`, and cards one at a time from `deck = t.shuffle(cards)`. Or keep only what matters of one "
+                "event, and draw the next after `return t.again(...)`."
             )
         else:
             error = runaway(f"{what} (for many dice, try t.dice(n), or `for face, (count,) in t.faces([6] * n):`)")

@@ -55,6 +55,14 @@ def verb_calls(game: Game) -> list[VerbCall]:
     return tracer.calls
 
 
+def is_plain_choice(node: ast.AST) -> bool:
+    """Whether a node may be a call of `t.choose` or `t.simultaneous` that has no `seeing=`."""
+    if not isinstance(node, ast.Call):
+        return False
+    name = getattr(node.func, "attr", getattr(node.func, "id", ""))
+    return name in ("choose", "simultaneous") and all(each.arg != "seeing" for each in node.keywords)
+
+
 def syntax_of(function: FunctionType) -> Definition | None:
     """A function's syntax tree, if its source can be found."""
     try:

@@ -73,6 +73,7 @@ def explanation_of(solved: Solved, models: Models) -> Explanation:
         f"Exploring took {effort.seconds:.2f} s, {'compiled' if outline.engine == 'compiled' else 'in plain Python'}. "
         f"Solving took {effort.solving_seconds:.2f} s, {'exactly' if solved.exact else 'in floats'}.",
         *dict.fromkeys(f"{each}." for each in unknown if each.place),
+        *models.game._decks.told,
         *explanation(effort, keys, limits_for(game, None).values_of),
     ]
     if game is not models.game and models.point_game and (doubt := models.point_game.flow.effects.doubt):

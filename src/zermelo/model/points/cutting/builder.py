@@ -18,7 +18,8 @@ from zermelo.model.reading.effects import Effects
 from zermelo.model.reading.source import definition_of
 from zermelo.model.reading.traits import last_name
 
-EVENT_VERBS = ("flip", "flips", "roll", "dice", "chance", "deal", "uniform", "_showing", "choose", "simultaneous")
+EVENT_VERBS: tuple[str, ...] = ("flip", "flips", "roll", "dice", "chance", "deal", "uniform", "choose", "simultaneous")
+EVENT_VERBS += ("_showing", "_turn_up")  # for one face of a pool, and one card of a shuffle
 UNKNOWN: Any = object()
 _MAX_BLOCKS = 5_000
 

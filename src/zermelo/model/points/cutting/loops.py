@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import Any
 
 from zermelo.model.obstacles import CannotMerge
+from zermelo.rules.cards import Passing
 
 _MAPPINGS = (dict, Counter, defaultdict, OrderedDict)
 
@@ -40,7 +41,7 @@ class Loops:
     def sequence(self, items: Any) -> Any:
         """What a `for` loop indexes. A list stays itself, since Python too reads a list by index as it goes."""
         kind = type(items)
-        if kind in (list, tuple, str, range):
+        if kind in (list, tuple, str, range, Passing):
             return items
         if isinstance(items, tuple) and kind.__iter__ is tuple.__iter__ and not hasattr(kind, "__reversed__"):
             return tuple(items)

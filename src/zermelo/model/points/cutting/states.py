@@ -23,6 +23,8 @@ from zermelo.model.obstacles import CannotMerge
 from zermelo.model.points.cutting import layouts
 from zermelo.model.points.cutting.loops import Listed
 from zermelo.model.reading.traits import Traits
+from zermelo.rules.card_kinds import Kinds
+from zermelo.rules.cards import Card, Passing, Pile
 from zermelo.rules.turn import Turn
 
 State = tuple[Any, ...]
@@ -30,6 +32,7 @@ Met = dict[int, tuple[int, bool]]  # by an object's id: its number, and whether 
 
 # The first item of a tuple that stands for something else. SAME is followed by which of the earlier objects it is.
 LIST, SAME, _TUPLE, _MAPPING, _SET, _DEQUE, _ARRAY, _OBJECT, _GAPPED = _MARKS = tuple(f"\0{c}" for c in "LSTMEDAOG")
+_CARD, _DECK = "\0C", "\0K"  # a face-down card, and a list that ends in such cards
 _METHOD = "\0B"  # followed by a function and the object that it is bound to
 TRUE, FALSE, THE_TURN = "\0true", "\0false", "\0turn"
 LARGEST = 2**59
@@ -56,7 +59,7 @@ class States:
         self.values: dict[str, Any] = {TRUE: True, FALSE: False}
         self._recent: dict[int, tuple[str, Any]] = {}
         self._kinds_met: set[type] = set()
-        self._changeable: set[type] = set()  # the classes of the objects that steps have made
+        self._changeable: set[type] = {Pile, Passing}  # the classes of the objects that steps have made
 
     def apart(self) -> "States":
         """A copy whose new tokens are its own."""
@@ -114,6 +117,8 @@ class States:
         kind = type(value)
         if value is None or (kind is str and value[:1] != "\0"):
             return value
+        if kind is Card:
+            return self._card(value, met)
         if kind is tuple and not self._by_identity:
             return tuple(self._each(value, met))
         is_new = kind is Listed or (kind in self._changeable and id(value) not in self._surroundings.objects)
@@ -128,6 +133,8 @@ class States:
             met[id(value)] = (number := met[id(value)][0]), True
             return SAME, number
         met[id(value)] = len(met), False
+        if kind is list and value and type(value[-1]) is Card and value[-1].pile:
+            return _DECK, self._face_down(value, met)
         if kind is list:
             return LIST, *self._each(value, met)
         if kind in (dict, Counter, defaultdict, OrderedDict) and not getattr(value, "__dict__", None):
@@ -153,6 +160,26 @@ class States:
             self._changeable.add(kind)
         return tuple(items)
 
+    def _card(self, card: Card, met: Met) -> Any:
+        """A card that has been looked at is only its face."""
+        if card.pile is None:
+            return self._frozen(card.face, met)
+        return (SAME, met[id(card)][0]) if id(card) in met else (_CARD, self._face_down([card], met))
+
+    def _face_down(self, items: list[Any], met: Met) -> State:
+        """How many new face-down cards of one pile a list ends in, the pile, and then the list's other items."""
+        pile, start = items[-1].pile, len(items)
+        while start and type(card := items[start - 1]) is Card and card.pile is pile and id(card) not in met:
+            met[id(card)], start = (len(met), False), start - 1
+        return len(items) - start, self._frozen(pile, met), *self._each(items[:start], met)
+
+    def _thawed_face_down(self, frozen: State, made: list[Any]) -> list[Any]:
+        made += (cards := [Card(None) for _ in range(frozen[0])])
+        pile = self._thawed(frozen[1], made)
+        for card in cards:
+            card.pile = pile
+        return [each if each is None else self._thawed(each, made) for each in frozen[2:]] + cards[::-1]
+
     def _each(self, items: Any, met: Met) -> list[Any]:
         return [each if type(each) is int and -LARGEST < each < LARGEST else self._frozen(each, met) for each in items]
 
@@ -168,6 +195,12 @@ class States:
         if type(frozen) is not tuple:
             return self.values.get(frozen, frozen)
         mark = frozen[0] if frozen else None
+        if mark == _CARD:
+            return self._thawed_face_down(frozen[1], made)[0]
+        if mark == _DECK:
+            made.append(deck := list[Any]())
+            deck += self._thawed_face_down(frozen[1], made)
+            return deck
         if mark == _METHOD:
             return MethodType(self._thawed(frozen[1], made), self._thawed(frozen[2], made))
         if type(mark) is not str or mark not in _MARKS:
@@ -211,6 +244,8 @@ class States:
             if value != value or (kind is slice and {type(value.start), type(value.stop)} - {int, type(None)}):
                 raise CannotMerge(f"a variable holds {value!r}")
             return kind, value.hex() if kind is float and math.isfinite(value) else repr(value)
+        if kind is Kinds:
+            return value
         if isinstance(value, Symbolic):
             return kind, value.comparable()
         if kind is object or isinstance(value, Enum | type | ModuleType) or _is_named_function(value):

@@ -1,0 +1,23 @@
+"""What may be done, and what has been done, to the shuffles in a game's rules."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class Dealing(Enum):
+    BY_KIND = auto()  # cards lie face down, and those that the rules cannot tell apart are counted together
+    BY_CARD = auto()  # cards lie face down, and each is itself, since a fixed strategy may read any part of it
+    FOR_A_CHECK = auto()  # only the calls that shuffle are changed, so that the checker can supply each order
+
+    @classmethod
+    def under(cls, strategies: object) -> "Dealing":
+        return cls.BY_CARD if strategies else cls.BY_KIND
+
+
+class Decks(NamedTuple):
+    told: tuple[str, ...] = ()  # for an explanation
+    obstacle: str = ""  # why some shuffle draws its whole order at once
+    note: str = ""  # on cards that stand for others
+    settings: frozenset[str] = frozenset()  # the parameters whose values decide which cards are alike
+    lie_face_down: bool = False
+    dealing: Dealing = Dealing.BY_KIND

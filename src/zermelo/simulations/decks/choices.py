@@ -1,0 +1,137 @@
+"""Find where a chooser might see more or less of the cards than the author of the rules meant.
+
+A chooser sees the cards that the rules have looked at. That can mislead in two ways. Rules that go through a whole
+deck, if only to count it, would show its order, and are refused. And a card that is dealt before a choice, but first
+read after it, stays unseen, as a dealer's hole card should. Its author may have meant it face up, as in
+higher-or-lower, and so gets a note, or a refusal where the rules give a sign of that.
+"""
+
+import ast
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from zermelo.model.reading.traits import last_name
+from zermelo.simulations.decks.layout import LOOPS, Layout, end_of, start_of
+from zermelo.simulations.decks.values import DOWN, boxes_in, holds_down, within
+from zermelo.simulations.program import own, paired, parameters_of
+
+THROUGH_THE_DECK = (
+    "This line looks at every card that is left in a shuffled deck, so a later chooser would know their order. To "
+    "count what is left, use sorted(deck) or deck.count(card) while no other card is face down, or keep the counts in "
+    "variables. To deal a hand, give both ends of its slice."
+)
+
+
+class Dealt(NamedTuple):
+    """A variable that may hold face-down cards just before a statement that makes a choice."""
+
+    name: str
+    may_be_hand: bool  # whether a list in it counts as a hand, and not as a pile to draw from
+    may_be_face_up: bool  # whether there is a sign that it is meant so
+
+    def text(self) -> str:
+        dealt = f"{self.name} is dealt before this choice, but nothing looks at it until afterwards"
+        show = f"To show it, put t.say({self.name}) before the choice."
+        if not self.may_be_face_up:
+            return f"{dealt}, so the chooser does not see it. {show}"
+        return (
+            f"{dealt}, so the rules do not say whether the chooser sees it. {show} To keep it unseen, deal it after "
+            "the choice."
+        )
+
+
+def shows_order(layout: Layout, cards: ast.expr) -> bool:
+    """Whether an expression may give a deck with face-down cards, and a choice may come after it."""
+    flow = layout.flow
+    held = within(flow.values[cards]) if cards in flow.reads else flow.values[cards]
+    is_deck = any(each.is_deck and holds_down([each]) for each in boxes_in(held))
+    return is_deck and bool(layout.choices) and _is_before_a_choice(layout, cards, set())
+
+
+def _is_before_a_choice(layout: Layout, node: ast.AST, met: set[ast.AST]) -> bool:
+    *around, function = list(layout.above(node))
+    last = next((each for each in around if isinstance(each, ast.Return)), None)
+    loops = [] if last else [each for each in around if isinstance(each, LOOPS)]
+    for call in (each for each in own(last or function) if isinstance(each, ast.Call) and each is not node):
+        is_later = end_of(call) >= end_of(node) or any(each in loops for each in layout.above(call))
+        if is_later and (layout.may_choose(call) or last_name(call.func) in ("again", "pass_turn")):
+            return True
+    met.add(function)
+    callers = [call for call, found in layout.flow.callees.items() if any(each.tree is function for each in found)]
+    if layout.flow.root.tree in callers:  # it is called by code that is not followed
+        return True
+    callers = [each for each in callers if each in layout.parents and list(layout.above(each))[-1] not in met]
+    return any(_is_before_a_choice(layout, each, met) for each in callers)
+
+
+def dealt_before_choices(layout: Layout) -> Iterator[tuple[ast.stmt, Dealt]]:
+    """Each statement that may make a choice, with each variable that is dealt before it and may be read after it."""
+    for statement in (each for each in layout.nodes() if isinstance(each, ast.stmt) and layout.choices):
+        header = [each for each in ast.iter_child_nodes(statement) if isinstance(each, ast.expr)]
+        calls = [x for top in header for x in ast.walk(top) if isinstance(x, ast.Call) and _chooses(layout, x)]
+        if calls and not isinstance(statement, ast.FunctionDef):
+            yield from ((statement, each) for each in _dealt(layout, statement, min(calls, key=end_of)))
+
+
+def _chooses(layout: Layout, call: ast.Call) -> bool:
+    return call in layout.choices or any(layout.may_choose(each.tree) for each in layout.flow.callees.get(call, ()))
+
+
+def _dealt(layout: Layout, statement: ast.stmt, choice: ast.Call) -> Iterator[Dealt]:
+    flow, (*around, function) = layout.flow, list(layout.above(statement))
+    loops = [each for each in (statement, *around) if isinstance(each, LOOPS)]
+    names = [each for each in ast.walk(function) if isinstance(each, ast.Name)]
+    loads = [each for each in names if each in flow.values and layout.called(layout.parents[each]) is not len]
+    handed = _handed_over(layout, names, loops)
+    is_sampled = set(flow.shuffles.values()) == {"sample"}  # a chooser sees what the other draws of `random` give
+    for name in sorted(_surely_set(layout, statement)):
+        mentions = [each for each in loads if each.id == name]
+        inside = [each for each in mentions if start_of(statement) <= start_of(each) < end_of(choice)]
+        if any(not _is_picked_from(layout, each, choice) for each in inside):
+            continue
+        later = [x for x in mentions if end_of(x) > start_of(statement) or not set(loops).isdisjoint(layout.above(x))]
+        value = set().union(*(flow.values[each] for each in later))
+        boxes = [each for each in boxes_in(value) if DOWN in each.held() and not each.is_object]
+        may_be_hand = bool(boxes) and not any(each.is_deck or each.is_drawn_from for each in boxes)
+        if (DOWN in value or may_be_hand) and (name in handed or name not in handed.values()):
+            yield Dealt(name, may_be_hand, name in handed or is_sampled)
+
+
+def _is_picked_from(layout: Layout, name: ast.Name, choice: ast.Call) -> bool:
+    """Whether a name is the list in `hand[t.choose(...)]` or `hand.pop(t.choose(...))`."""
+    parent = layout.parents[name]
+    whole = layout.parents[parent] if isinstance(parent, ast.Attribute) and parent.attr == "pop" else parent
+    return (whole is not parent or isinstance(parent, ast.Subscript)) and whole in layout.above(choice)
+
+
+def _handed_over(layout: Layout, names: list[ast.Name], loops: Sequence[ast.AST]) -> dict[str, str]:
+    """The variables that a loop gives a card which has been looked at, as in `card = following`, each with the giver.
+
+    Such a variable holds a face-up card in every later round, and so may be meant to in the first. The giver is not.
+    """
+    looked_at, found = {each.id for each in names if each in layout.flow.looks}, {}
+    for target in (each for each in names if isinstance(each.ctx, ast.Store)):
+        parent = layout.parents[target]
+        value = paired(layout.parents[parent], parent, target) if isinstance(parent, ast.Tuple) else None
+        value = parent.value if isinstance(parent, ast.Assign) else value
+        if isinstance(value, ast.Name) and value.id in looked_at and not set(loops).isdisjoint(layout.above(target)):
+            found[target.id] = value.id
+    return found
+
+
+def _surely_set(layout: Layout, statement: ast.stmt) -> set[str]:
+    """The variables that have a value whenever a statement is reached."""
+    *around, function = list(layout.above(statement))
+    names, targets = set(parameters_of(function)), list[ast.expr]()  # type: ignore[arg-type]
+    for inner, outer in zip([statement, *around], [*around, function], strict=True):
+        for block in (getattr(outer, name, None) for name in ("body", "orelse")):
+            if isinstance(block, list) and inner in block:
+                targets += [x for each in block[: block.index(inner)] for x in _set_by(each)]
+                targets += [outer.target] if isinstance(outer, ast.For) and block is outer.body else []
+    stores = (each for target in targets for each in ast.walk(target) if isinstance(each, ast.Name))
+    deleted = {each.id for each in own(function) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Del)}
+    return (names | {each.id for each in stores if isinstance(each.ctx, ast.Store)}) - deleted
+
+
+def _set_by(statement: ast.stmt) -> list[ast.expr]:
+    return statement.targets if isinstance(statement, ast.Assign) else []

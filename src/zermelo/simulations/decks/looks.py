@@ -1,0 +1,137 @@
+# mypy: ignore-errors
+"""What rewritten code calls to shuffle and to look at cards. It is written so that it can be cut at each draw."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from zermelo.errors import RulesError, Unsupported
+from zermelo.rules.cards import SEQUENCES, Card, Passing, cards_in, face_of, with_faces, without_order
+from zermelo.rules.turn import Turn, cards_listed
+from zermelo.simulations import draws, numpy_draws
+from zermelo.simulations.stand_ins import Generator
+from zermelo.support.notes import remark
+
+
+def shuffled(t, cards, reading):
+    """Stands for `t.shuffle(cards)`."""
+    listed = cards_listed(cards)
+    return t._face_down(listed, len(listed), reading)
+
+
+def shuffle(t, generator, cards, reading):
+    if type(generator) is not Generator:
+        return _not_a_generator(generator).shuffle(cards)
+    if type(cards) not in (list, deque):
+        return (draws if generator is Generator.PYTHON else numpy_draws).shuffle(t, cards)
+    order = t._face_down(cards, len(cards), reading)
+    cards.clear()
+    cards.extend(order)
+    return None
+
+
+def sample(t, generator, cards, k, reading):
+    if generator is not Generator.PYTHON:
+        return _not_a_generator(generator).sample(cards, k)
+    if not isinstance(cards, Sequence) or not 0 <= k <= len(cards):
+        return draws.sample(t, cards, k)  # which raises the error
+    return t._face_down(cards, k, reading)
+
+
+def _not_a_generator(owner):
+    if isinstance(owner, Turn):
+        raise Unsupported("The t of this t.shuffle could not be followed here. Hand t down as a plain argument.")
+    return owner
+
+
+shuffled.has_no_events = shuffle.has_no_events = sample.has_no_events = True  # so they stay calls when rules are cut
+
+
+def look(t, card):
+    """The real card. Any other value is given back as it is."""
+    while type(card := face_of(card)) is Card:
+        t._turn_up(card)
+    return card
+
+
+def look_into(t, value):
+    """A value in which no card is face down any more."""
+    while (card := next(cards_in(value), None)) is not None:
+        t._turn_up(card)
+    return _with_faces(t, value)
+
+
+def _with_faces(t, value):
+    return (look_into(t, each) for each in value) if isinstance(value, Iterator) else with_faces(value)
+
+
+_with_faces.has_no_events = True
+
+
+def passing(cards):
+    """What a loop goes through in place of a list that it does not change."""
+    return Passing(cards) if type(cards) in SEQUENCES else cards
+
+
+def in_any_order(cards):
+    """What is gone through in place of a list whose order makes no difference."""
+    return without_order(cards) if type(cards) in SEQUENCES else cards
+
+
+def forget(cards, index):
+    """Let go of an item of a loop's own copy of a list. Gives True, so that it can be a comprehension's test."""
+    if type(cards) is list and 0 <= index < len(cards):
+        cards[index] = None
+    return True
+
+
+def own_copy(cards):
+    return list(cards) if type(cards) in SEQUENCES else cards
+
+
+def contains(t, wanted, cards):
+    if type(cards) not in SEQUENCES:
+        return wanted in cards
+    return any(wanted in [look_into(t, card)] for card in passing(without_order(cards)))
+
+
+def count(t, cards, wanted):
+    if type(cards) not in SEQUENCES:
+        return cards.count(wanted)
+    total = 0
+    for card in passing(without_order(cards)):
+        total += wanted in [look_into(t, card)]
+    return total
+
+
+def index(t, cards, wanted):
+    if type(cards) not in SEQUENCES:
+        return cards.index(wanted)
+    for place, card in enumerate(passing(cards)):
+        if wanted in [look_into(t, card)]:
+            return place
+    return [].index(wanted)
+
+
+def remove(t, cards, wanted):
+    if type(cards) not in (list, deque):
+        return cards.remove(wanted)
+    place = index(t, cards, wanted)
+    del cards[place]
+    return None
+
+
+def not_seen_through(cards, ignores_order, refusal):
+    """Refuse to draw several cards of a deck at once, in front of a chooser who would then know their order."""
+    if len(list(islice(cards_in(in_any_order(cards) if ignores_order else cards), 2))) > 1:
+        raise Unsupported(refusal)
+    return cards
+
+
+def check_settled(value, may_be_hand, text, is_refused):
+    """Note or refuse a card, or a hand of which no card has been looked at, that has been dealt before a choice."""
+    is_hand = may_be_hand and type(value) in SEQUENCES and len(value) > 0
+    if all(type(face_of(each)) is Card for each in (value if is_hand else [value])):
+        if is_refused:
+            raise RulesError(text)
+        remark(text, lambda: text)

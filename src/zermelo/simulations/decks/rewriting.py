@@ -1,0 +1,307 @@
+"""Change a program's syntax so that its shuffles lay cards face down, and each line that needs a card looks at it."""
+
+import ast
+import builtins
+import copy
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from zermelo.model.marks import MADE_UP
+from zermelo.model.reading.orders import Form, Uses
+from zermelo.model.reading.traits import last_name
+from zermelo.model.reading.verb_calls import is_plain_choice
+from zermelo.rules import cards as rules_cards
+from zermelo.rules.decks import Dealing, Decks
+from zermelo.rules.game import Game
+from zermelo.simulations.decks import choices, looks, views
+from zermelo.simulations.decks.flow import Flow
+from zermelo.simulations.decks.forgetting import Indexed, indexed_loops
+from zermelo.simulations.decks.layout import Layout
+from zermelo.simulations.decks.values import DOWN, Untraceable, boxes_in, holds_down
+from zermelo.simulations.program import TURN, Program, Source, bound_in, load, parameters_of, store
+from zermelo.simulations.stand_ins import member_of
+
+_FEW_CARDS = 3  # up to so many, a sample of cards that are read whole gains nothing by waiting
+
+
+def lay_face_down(program: Program, game: Game, root: Source, dealing: Dealing) -> Decks:
+    """Rewrite the program's sources. Where the cards cannot be followed, nothing is changed."""
+    may_count_kinds = dealing is not Dealing.BY_CARD
+    try:
+        layout, at_once = _followed(program, game, root)
+    except Untraceable as obstacle:
+        return Decks((f"Each shuffle's whole order is drawn at once. {obstacle}.",), str(obstacle))
+    flow, obstacle_text = layout.flow, max(at_once.values(), default="")
+    told = [f"A shuffle's whole order is drawn at once. {why}." for why in dict.fromkeys(at_once.values()) if why]
+    if not flow.shuffles:
+        return Decks(tuple(told), obstacle_text)
+    has_kinds, note = may_count_kinds and () not in flow.observed, ""
+    first = min(map(layout.place, flow.shuffles))
+    told.append(f"{first}: Only the shuffled cards that are left are kept. Each is drawn when it is first looked at.")
+    if has_kinds:
+        told.append(f"Cards are counted by kind, since the rules read only {views.told_apart_by(flow)} of a card.")
+        if flow.fields:
+            note = f"{first}: The rules read only {views.told_apart_by(flow)} of a card, so a card that is shown in a "
+            note += "position stands for all the cards that are alike in that."
+    elif may_count_kinds:
+        told.append(f"Cards are not counted by kind. {flow.observed[()]}: a whole card is read here.")
+    else:
+        told.append("Cards are not counted by kind, since a fixed strategy may read any part of one.")
+    _Rewriter(layout, game, views.reading_syntax(flow, has_kinds)).rewrite(dealing is Dealing.FOR_A_CHECK)
+    return Decks(tuple(told), obstacle_text, note, frozenset(flow.constants.used), lie_face_down=True)
+
+
+def _followed(program: Program, game: Game, root: Source) -> tuple[Layout, dict[ast.AST, str]]:
+    """The flow of cards, once it is settled which draws are left as they are."""
+    at_once: dict[ast.AST, str] = {}
+    has_choices = any(is_plain_choice(node) for each in program.sources.values() for node in ast.walk(each.tree))
+    while True:
+        before = len(at_once)
+        flow = Flow(program, game, root, at_once)
+        is_whole = () in flow.observed
+        for call in (each for each, name in flow.shuffles.items() if name == "sample"):
+            is_read_at_once = call in flow.reads or call in flow.used_up
+            if is_whole and _is_small_sample(call) and (is_read_at_once or not has_choices):
+                at_once[call] = ""
+        if len(at_once) == before:
+            return Layout(flow), at_once
+
+
+def _is_small_sample(call: ast.Call) -> bool:
+    """Whether a sample is of a few items, or of some of a range of numbers."""
+    cards, count = [*call.args, *(each.value for each in call.keywords)]
+    if isinstance(cards, ast.Call) and last_name(cards.func) == "range":
+        return [*map(ast.dump, cards.args)] != [ast.dump(count)]
+    return isinstance(count, ast.Constant) and type(count.value) is int and count.value <= _FEW_CARDS
+
+
+class _Rewriter(ast.NodeTransformer):
+    """First plans, for each node, what to wrap it in. Only then is any syntax changed."""
+
+    def __init__(self, layout: Layout, game: Game, reading: ast.expr) -> None:
+        self.layout, self.flow, self.program, self.reading = layout, layout.flow, layout.flow.program, reading
+        self.game, self.turn, self._made_up = game, TURN, 0
+        self._wraps: dict[ast.AST, list[Callable[[Any], Any]]] = defaultdict(list)  # the innermost first
+        self._before: dict[ast.AST, list[Callable[[], ast.stmt]]] = defaultdict(list)
+        self._source: Source
+
+    def rewrite(self, only_shuffles: bool) -> None:
+        flow, layout = self.flow, self.layout
+        self._plan_shuffles()
+        if only_shuffles:
+            flow.unpacked.clear()
+            flow.fields.clear()
+        else:
+            self._plan_uses()
+        for self._source in layout.sources:
+            tree, first = self._source.tree, parameters_of(self._source.tree)[:1]
+            has_turn = self._source is flow.root.source and not self.game._is_simulation
+            self.turn = first[0] if has_turn and bound_in(tree)[first[0]] == 1 else TURN
+            self.generic_visit(tree)
+            if has_turn and flow.fields:
+                taken = self.program.call(rules_cards.taken_up, *map(load, self.game.fields))
+                targets = ast.Tuple([*map(store, self.game.fields)], ast.Store())
+                tree.body.insert(0, ast.copy_location(ast.Assign([targets], taken), tree))
+            ast.fix_missing_locations(tree)
+
+    def _with_turn(self, function: Any, *arguments: ast.expr) -> ast.Call:
+        return self.program.call(function, load(self.turn), *arguments)
+
+    def _variable(self) -> str:
+        self._made_up += 1
+        return f"{MADE_UP}card{self._made_up}"
+
+    def _settled(self, dealt: choices.Dealt) -> ast.stmt:
+        given = ast.Constant(dealt.may_be_hand), ast.Constant(dealt.text()), ast.Constant(dealt.may_be_face_up)
+        return ast.Expr(self.program.call(looks.check_settled, load(dealt.name), *given))
+
+    def _plan_shuffles(self) -> None:
+        for node, name in self.flow.shuffles.items():
+            member = member_of(self.layout.called(node))
+            family = member and self.program.constant(member[0], "generator")
+            self._wraps[node].append(lambda new, name=name, family=family: self._shuffle(new, name, family))  # type: ignore[misc]
+
+    def _plan_uses(self) -> None:
+        self._plan_calls()
+        for indexed in indexed_loops(self.layout):
+            self._plan_forgetting(indexed)
+        self._plan_looks()
+        for node in self.layout.nodes():
+            self._plan_loop(node)
+        for statement, dealt in choices.dealt_before_choices(self.layout):
+            self._before[statement].append(partial(self._settled, dealt))
+
+    def _plan_calls(self) -> None:
+        flow, call = self.flow, self.program.call
+        for node in flow.fields:
+            spread = lambda new: [ast.Starred(call(rules_cards.put_away, *new.args), ast.Load())]  # noqa: E731
+            self._wraps[node].append(lambda new, spread=spread: ast.Call(new.func, spread(new), new.keywords))  # type: ignore[misc]
+        search: Any
+        for search in flow.searches:
+            is_test = isinstance(search, ast.Compare)
+            self._guard(search.comparators[0] if is_test else search.func.value, is_test or search.func.attr == "count")
+            self._wraps[search].append(self._search)
+
+    def _shuffle(self, node: Any, name: str, family: ast.expr | None) -> ast.expr:
+        generator = [] if name == "shuffled" else [family or node.func.value]
+        given = [*node.args, *(each.value for each in node.keywords)]
+        return self._with_turn(getattr(looks, name), *generator, *given, copy.deepcopy(self.reading))
+
+    def _search(self, node: Any) -> ast.expr:
+        if isinstance(node, ast.Call):
+            return self._with_turn(getattr(looks, node.func.attr), node.func.value, *node.args)  # type: ignore[attr-defined]
+        found = self._with_turn(looks.contains, node.left, node.comparators[0])
+        return found if isinstance(node.ops[0], ast.In) else ast.UnaryOp(ast.Not(), found)
+
+    def _guard(self, cards: ast.expr, ignores_order: bool) -> None:
+        if choices.shows_order(self.layout, cards):
+            given = ast.Constant(ignores_order), ast.Constant(choices.THROUGH_THE_DECK)
+            self._wraps[cards].append(lambda new: self.program.call(looks.not_seen_through, new, *given))
+
+    def _plan_looks(self) -> None:
+        flow, layout = self.flow, self.layout
+        node: Any
+        for node in (each for each in layout.nodes() if each in flow.reads or each in flow.looks):
+            if node in flow.reads:
+                self._guard(node, False)
+            look = looks.look_into if node in flow.reads else looks.look
+            self._wraps[node].append(lambda new, look=look: self._with_turn(look, new))  # type: ignore[misc]
+        for node in (each for each in layout.nodes() if each in flow.used_up and each not in flow.reads):
+            user = layout.parents[node]
+            self._plan_passing(node, user, True, self._ignores_order(user))
+            self._wraps[node].append(self._each_looked_at)
+            if layout.called(user) is map:
+                self._wraps[user].append(_as_generator)
+
+    def _each_looked_at(self, cards: ast.expr) -> ast.expr:
+        name = self._variable()
+        clause = ast.comprehension(store(name), cards, [], 0)
+        return ast.GeneratorExp(self._with_turn(looks.look_into, load(name)), [clause])
+
+    def _plan_loop(self, node: ast.AST) -> None:
+        flow, layout = self.flow, self.layout
+        if not isinstance(node, ast.For | ast.comprehension) or node.iter not in flow.values:
+            return
+        loop: Any = node if isinstance(node, ast.For) else layout.parents[node]
+        inside = layout.run_by([loop])
+        has_look = any(each in found for each in inside for found in (flow.looks, flow.reads, flow.unpacked))
+        may_stop = loop is node and any(isinstance(each, ast.Break | ast.Return) for each in ast.walk(loop))
+        is_blind = loop is not node and len(loop.generators) == 1 and self._ignores_order(loop)
+        self._plan_passing(node.iter, loop, has_look and not may_stop and not layout.may_choose(loop), is_blind)
+
+    def _plan_passing(self, items: ast.expr, loop: ast.AST, looks_at_all: bool, ignores_order: bool) -> None:
+        """Let a loop forget the cards that it has passed, and draw none where only the counts of a deck matter."""
+        layout, call = self.layout, self.program.call
+        for cards in (each for each in layout.lists_in(items) if holds_down(self.flow.values[each] - {DOWN})):
+            is_copied = layout.runs_at_once(loop) and layout.stays(cards, [loop])
+            is_blind = ignores_order and cards is items and is_copied
+            if looks_at_all:
+                self._guard(cards, is_blind)
+            if is_blind:
+                self._wraps[cards].append(lambda new: call(looks.in_any_order, new))
+            if is_copied and any(each.form in ("sequence", "other") for each in boxes_in(self.flow.values[cards])):
+                self._wraps[cards].append(lambda new: call(looks.passing, new))
+
+    def _ignores_order(self, user: ast.AST) -> bool:
+        """Whether a comprehension, or a call of a built-in function, gives the same for cards in any order."""
+        layout, source = self.layout, self.layout.source_of(user)
+        if isinstance(user, ast.Call):
+            called = layout.called(user)
+            if called in (sorted, min, max):
+                return all(each.arg != "key" for each in user.keywords) and not self.flow.traits.has_ranked_records
+            if called not in (set, frozenset, Counter):
+                return called in (sum, any, all)
+        elif isinstance(user, ast.DictComp) or not source.only_reads(user):
+            return False
+        parent = layout.parents[user]
+        is_set = isinstance(user, ast.SetComp | ast.Call)
+        if not is_set and isinstance(parent, ast.Call) and parent.args == [user] and self._ignores_order(parent):
+            return True
+        names = vars(builtins) | source.function.__globals__ | self.program.constants
+        return Uses([source.tree], names, self.program.effects).is_blind(user, Form.SET if is_set else Form.MIXED)
+
+    def _plan_forgetting(self, indexed: Indexed) -> None:
+        name, call, original = self._variable(), self.program.call, copy.copy(indexed.mentions[0])
+        if any(each in self._wraps for each in indexed.mentions):  # an outer loop has the list already
+            return
+        for mention in indexed.mentions:
+            self._wraps[mention].append(lambda _: load(name))
+        passed = ast.BinOp(load(indexed.variable), ast.Add(), ast.Constant(indexed.lowest - 1))
+        forget, copied = call(looks.forget, load(name), passed), call(looks.own_copy, original)
+
+        def forgetful(loop: Any) -> Any:
+            if isinstance(loop, ast.For):
+                loop.body.insert(0, ast.copy_location(ast.Expr(forget), loop))
+            elif isinstance(loop, ast.While):
+                loop.test = ast.BoolOp(ast.And(), [forget, loop.test])
+            else:
+                loop.generators[0].ifs.insert(0, forget)
+                loop.generators.insert(0, ast.comprehension(store(name), ast.Tuple([copied], ast.Load()), [], 0))
+            return loop
+
+        self._wraps[indexed.loop].insert(0, forgetful)
+        if isinstance(indexed.loop, ast.stmt):
+            self._before[indexed.loop].append(lambda: ast.Assign([store(name)], copied))
+
+    def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.comprehension):
+            return self._clauses(node)
+        after = self._statement_parts(node)
+        new: Any = node
+        self.generic_visit(node)
+        if isinstance(node, ast.For):
+            node.body[:0], after = after, []
+        for wrap in self._wraps.get(node, ()):
+            new = ast.copy_location(wrap(new), node)
+        if not isinstance(node, ast.stmt):
+            return new
+        before = [make() for make in self._before.get(node, ())]
+        if node in self.flow.unpacked and isinstance(node, ast.AugAssign):
+            name = node.target.id  # type: ignore[union-attr]
+            before.append(ast.Assign([store(name)], self._with_turn(looks.look_into, load(name))))
+        return [*(ast.copy_location(each, node) for each in before), new, *after]
+
+    def _statement_parts(self, node: ast.AST) -> list[ast.stmt]:
+        """Rewrite the targets of a statement, and return the assignments that must follow it."""
+        if isinstance(node, ast.For):
+            node.target, pairs = self._target(node.target)
+        elif isinstance(node, ast.Assign) and any(x in self.flow.unpacked for x in ast.walk(node)):
+            done = [self._target(each) for each in node.targets]
+            node.targets, pairs = [each for each, _ in done], [pair for _, found in done for pair in found]
+        else:
+            return []
+        return [ast.copy_location(ast.Assign([target], value), node) for target, value in pairs]
+
+    def _target(self, target: ast.expr) -> tuple[ast.expr, list[tuple[ast.expr, ast.expr]]]:
+        """A target with a variable for each card that it unpacks, and each such card's own target and value."""
+        pairs: list[tuple[ast.expr, ast.expr]] = []
+
+        def split(node: Any) -> Any:
+            if isinstance(node, ast.Starred):
+                node.value = split(node.value)
+            if not isinstance(node, ast.Tuple | ast.List):
+                return node
+            if is_card := node in self.flow.unpacked:
+                self.flow.unpacked.remove(node)
+                pairs.append((node, self._with_turn(looks.look, load(name := self._variable()))))
+            node.elts = [*map(split, node.elts)]
+            return store(name) if is_card else node
+
+        return split(target), pairs
+
+    def _clauses(self, clause: ast.comprehension) -> list[ast.comprehension]:
+        self.generic_visit(clause)
+        clause.target, pairs = self._target(clause.target)
+        more = [ast.comprehension(target, ast.Tuple([value], ast.Load()), [], 0) for target, value in pairs]
+        if more:
+            more[-1].ifs, clause.ifs = clause.ifs, []
+        return [clause, *more]
+
+
+def _as_generator(call: ast.Call) -> ast.expr:
+    """`map(f, (x for ...))` as `(f(x) for ...)`, which can be cut at each look."""
+    function, items = call.args
+    assert isinstance(items, ast.GeneratorExp)
+    return ast.GeneratorExp(ast.Call(function, [items.elt], []), items.generators)

@@ -1,0 +1,212 @@
+"""Shuffled cards are drawn late and counted by kind, and no answer changes."""
+
+import random
+import warnings
+from fractions import Fraction as F
+from functools import cache
+
+import card_games
+import pytest
+import random_card_games
+import simulations
+from every_draw import chances
+from insides import tuned
+
+from zermelo import RulesError, TooLarge, Unsupported, ZermeloWarning, from_simulation, game, solve
+from zermelo.simulations.decks import forgetting, views
+from zermelo.support.tuning import Tuning
+from zermelo.verify import Refuted
+
+SMALL = [(rank, suit) for rank in (1, 2, 3) for suit in "SH"]
+
+
+def notes_of(rules):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ZermeloWarning)
+        solve(game(rules))
+    return " ".join(str(each.message) for each in caught)
+
+
+@pytest.mark.parametrize("name", card_games.WANT)
+def test_problems_on_a_full_deck(name):
+    assert solve(from_simulation(getattr(card_games, name))).value == card_games.WANT[name]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_programs(seed, tmp_path):
+    play = random_card_games.loaded(random_card_games.program(seed), tmp_path / "cards.py").play
+    solution = tuned(from_simulation(play), Tuning(merge_after_ways=0)) if seed % 3 else solve(from_simulation(play))
+    assert {x: p for x, p in solution.distribution("payoff").items() if p} == chances(play)
+
+
+def fraction_cards():
+    deck = [F(1, 2), F(3, 2), F(5, 2)]
+    random.shuffle(deck)
+    return deck.pop().numerator
+
+
+def one_card_singled_out():
+    deck = SMALL[:]
+    random.shuffle(deck)
+    return deck[0][0] + 10 * (deck[1] == (2, "S"))
+
+
+def fails_on_one_kind():
+    deck = ["2", "3", "J"]
+    random.shuffle(deck)
+    try:
+        int(deck.pop())
+    except ValueError:
+        return 1
+    return 0
+
+
+def equal_cards_of_two_types():
+    deck = [1, 1.0, True]
+    random.shuffle(deck)
+    return len(str(deck.pop()))
+
+
+def table_that_changes():
+    points, deck = {1: 0, 2: 0, 3: 0}, SMALL[:]
+    random.shuffle(deck)
+    points[deck.pop()[0]] = 5
+    return points[deck.pop()[0]]
+
+
+@pytest.mark.parametrize(
+    "play", [fraction_cards, one_card_singled_out, fails_on_one_kind, equal_cards_of_two_types, table_that_changes]
+)
+def test_near_misses(play):
+    assert solve(from_simulation(play)).distribution("payoff") == chances(play)
+
+
+def test_the_explanation_names_what_applied_and_what_prevented_it():
+    def whole():
+        deck = SMALL[:]
+        random.shuffle(deck)
+        return deck[0] < deck[1]
+
+    assert "read only `card[0] != 'A'`" in str(solve(from_simulation(simulations.first_ace)).explain())
+    line = whole.__code__.co_firstlineno + 3
+    assert f"line {line}: a whole card is read here" in str(solve(from_simulation(whole)).explain())
+
+
+def test_the_check_catches_kinds_that_are_too_coarse(monkeypatch):
+    assert "seeded games with real cards" in str(solve(from_simulation(one_card_singled_out)).verify())
+    observed = views._observed
+    monkeypatch.setattr(views, "_observed", lambda flow: observed(flow)[:1])
+    solution = solve(from_simulation(one_card_singled_out))
+    assert solution.distribution("payoff") != chances(one_card_singled_out)
+    with pytest.raises(Refuted, match="real cards"):
+        solution.verify()
+
+
+def test_the_check_catches_a_card_that_is_forgotten_too_soon(monkeypatch):
+    def rises():
+        deck, count = [1, 2, 3, 4], 0
+        random.shuffle(deck)
+        for at in range(1, 4):
+            count += (deck[at - 1] or 0) < deck[at]
+        return count
+
+    monkeypatch.setattr(forgetting, "_offset", lambda *_: ("at", 0))
+    with pytest.raises(Refuted, match="real cards"):
+        solve(from_simulation(rises)).verify()
+
+
+@cache
+def best_stop(red, black):
+    drawn = (red and red * (1 + best_stop(red - 1, black))) + (black and black * (best_stop(red, black - 1) - 1))
+    return max(0, F(drawn, red + black or 1))
+
+
+def test_stopping_with_the_deck_in_a_variable_or_in_a_field():
+    def in_a_variable(t):
+        deck = t.shuffle([(rank, suit) for rank in range(5) for suit in "SHDC"])
+        while deck and t.choose(("draw", "stop")) == "draw":
+            t.score(1 if deck.pop()[1] in "HD" else -1)
+        return t.end()
+
+    def in_a_field(t, deck=None):
+        if deck is None:
+            return t.again(tuple(t.shuffle(SMALL)))
+        if not deck or t.choose(("draw", "stop")) == "stop":
+            return t.end()
+        t.score(1 if deck[0][1] == "H" else -1)
+        return t.again(deck[1:])
+
+    assert solve(game(in_a_variable)).value == best_stop(10, 10)
+    assert "stands for all the cards that are alike" in notes_of(in_a_field)
+    solution = solve(game(in_a_field))
+    assert solution.value == best_stop(3, 3)
+    assert solution.at(deck=((3, "H"), (2, "S"))).value == 1
+
+
+def test_no_chooser_sees_a_card_that_is_face_down():
+    def face_down(t):
+        card = t.shuffle((1, 2, 3)).pop()
+        return t.win() if t.choose((1, 2, 3)) == card else t.lose()
+
+    def face_up(t):
+        card = t.shuffle((1, 2, 3)).pop()
+        t.say(card)
+        return t.win() if t.choose((1, 2, 3)) == card else t.lose()
+
+    def sampled(t):
+        cards = random.sample((1, 2, 3), 2)
+        if cards[0] == 3:
+            return t.lose()
+        return t.win() if t.choose((1, 2, 3)) == cards[1] else t.lose()
+
+    assert [solve(game(each)).win for each in (face_down, face_up, sampled)] == [F(1, 3), 1, F(1, 3)]
+    assert "the chooser does not see it" in notes_of(face_down)
+    assert not notes_of(face_up)
+
+
+def test_what_a_chooser_might_see_is_refused():
+    def streak(t):
+        card, *deck = t.shuffle(range(4))
+        for following in deck:
+            t.score(1 * (t.choose((False, True)) == (following > card)))
+            card = following
+        return t.end()
+
+    def goes_through(t):
+        deck = t.shuffle(range(4))
+        t.say(str(deck))
+        return t.end(1 * (t.choose(range(4)) == deck[0]))
+
+    def under_another_name(t):
+        deck, mix = [1, 2, 3], random.shuffle
+        mix(deck)
+        return t.end(1 * (t.choose(range(4)) == deck[0]))
+
+    with pytest.raises(RulesError, match="do not say whether the chooser sees it"):
+        solve(game(streak))
+    with pytest.raises(Unsupported, match="would know their order"):
+        solve(game(goes_through))
+    with pytest.raises(Unsupported, match="a chooser would see it"):
+        solve(game(under_another_name))
+
+
+def test_questions_speak_of_real_cards():
+    def guesses(t):
+        deck = t.shuffle(SMALL)
+        shown = deck.pop()[0]
+        return t.win() if t.choose(("up", "down")) == ("up" if deck.pop()[0] > shown else "down") else t.lose()
+
+    solution = solve(game(guesses))
+    assert [solution.after(card).move for card in ((1, "S"), (1, "H"), (3, "S"))] == ["up", "up", "down"]
+    assert all("any card like" in str(each) for each in solution.policy()["seen"])
+    assert "card any card like (1, 'H')" in str(solution.why())
+
+
+def test_a_deal_points_to_a_shuffle():
+    def deals_out(t):
+        return t.end(sum(t.deal(range(4), 2)) + sum(t.deal(range(2), 2)))
+
+    assert "t.shuffle(cards)" in notes_of(lambda t: t.end(t.deal("RRBB", 4).index("R")))
+    assert not notes_of(deals_out)
+    with pytest.raises(TooLarge, match=r"t.shuffle\(cards\)\[:13\]"):
+        solve(game(lambda t: t.end(sum(t.deal(range(52), 13)))))
