@@ -82,3 +82,31 @@ def test_simulate_reports_games_cut_off():
 def test_wrong_calls(line, message):
     ran = zermelo(line)
     assert ran.status == 2 and message in ran.err
+
+
+SWEPT = """
+from zermelo import game
+
+@game
+def slow(t, *, n=1):
+    if n == 3:
+        raise KeyboardInterrupt
+    t.count("tries", n + 0 * t.roll(2))
+    return t.end({payoff})
+"""
+
+
+@pytest.mark.parametrize(("payoff", "header"), [("n", "value"), ("", "tries")])
+def test_a_long_sweep_prints_each_row_as_it_is_found(payoff, header, tmp_path, monkeypatch):
+    monkeypatch.setattr("zermelo.cli.growing_table.WAIT_SECONDS", 0)
+    (rules := tmp_path / "slow.py").write_text(SWEPT.format(payoff=payoff))
+    ran = zermelo("sweep", rules, "n=1..4")
+    assert ran.status == 130
+    assert [line.split() for line in ran.out.splitlines()] == [["n", header], ["1", "1"], ["2", "2"]]
+
+
+def test_rows_that_are_printed_as_they_are_found_make_the_same_table(monkeypatch):
+    command = "sweep chess-match games=1..3 --ask win,steps"
+    whole = zermelo(command).out
+    monkeypatch.setattr("zermelo.cli.growing_table.WAIT_SECONDS", 0)
+    assert list(map(str.split, zermelo(command).out.splitlines())) == list(map(str.split, whole.splitlines()))

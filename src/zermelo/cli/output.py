@@ -48,6 +48,6 @@ def say_json(document: Mapping[str, Any]) -> None:
 
 def _untold() -> list[str]:
     notes = _answers.get()[1]
-    untold = [note for note, is_told in notes.items() if not is_told]
+    untold = [note for note, is_told in notes.copy().items() if not is_told]  # another thread may add one
     notes.update(dict.fromkeys(untold, True))
     return untold

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping
+from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from itertools import count, islice, product, takewhile
 from typing import Any
 
 from zermelo.errors import RulesError, SettingError, TooLarge, ZermeloError
@@ -13,7 +14,7 @@ from zermelo.rules.game import Game
 from zermelo.solution.request import Request
 from zermelo.store.folder import WrongFolder
 from zermelo.studies.arithmetic import NoValue
-from zermelo.studies.questions import Question, Rounded, answer, filled
+from zermelo.studies.questions import Question, Rounded, Uncounted, answer, filled
 from zermelo.studies.settings import (
     OF_THE_GRAPH,
     Settings,
@@ -72,23 +73,82 @@ def sweep(
     executor: a `concurrent.futures.Executor` or a Dask `Client` to share out the solves.
     options: as for `solve`. The folder `store` gets a store for each row.
     """
-    request, questions, values = request_for(game, options), _questions(ask), values_to_try(game, over)
-    rows = [dict(zip(values, row, strict=True)) for row in product(*values.values())]
-    shares = not any(name in OF_THE_GRAPH for each in questions.values() for name in _names_in(each))
-    groups = _groups(request, values, shares)
-    quiet = executor is not None or len(groups) > 1
-    work = _Work(replace(request, progress=False) if quiet else request, list(questions.values()))
-    answers: dict[int, list[Any] | ZermeloError] = {}
-    with reporting(request.progress) as report:
-        jobs = [[rows[index] for index in group] for group in groups]
-        for found, group in zip(run_jobs(executor, work, jobs), groups, strict=True):
-            answers.update(zip(group, found, strict=True))
-            report(f"Sweeping: {len(answers):,} of {len(rows):,} rows")
-    table = Sweep({name + "_" * (name in questions): [row[name] for row in rows] for name in values})
-    table._game, table._settings = game.name, tuple(table)
-    table._title = shared_title(game, values)
-    _add_answers(table, list(questions), [answers[index] for index in range(len(rows))])
-    return table
+    sweeping = Sweeping(game, ask, over, executor, options)
+    for _ in sweeping.run():
+        pass
+    return sweeping.found()
+
+
+class Sweeping:
+    """A sweep whose rows can be read while it goes on. `rows` holds the settings of each row."""
+
+    def __init__(self, game: Game, ask: Any, over: Any, executor: Any, options: dict[str, Any]) -> None:
+        self._game, self._executor = game, executor
+        self._request, self._questions = request_for(game, options), _questions(ask)
+        self._values = values = values_to_try(game, over)
+        self._title = shared_title(game, values)
+        self.rows = [dict(zip(values, row, strict=True)) for row in product(*values.values())]
+        self._answers: dict[int, list[Any] | ZermeloError] = {}  # by the row's number
+        # For each question, the tallies that it names and no row has counted yet. None until a row has answers.
+        self._uncounted: list[set[str]] | None = None
+
+    def run(self) -> Generator[Sweep, None, None]:
+        """Solve every row. Yields the table in pieces, from the top down, each as soon as its rows are known.
+
+        Rows are held back while the sweep may yet be refused whole, as it is if a tally's name is misspelt.
+        """
+        request, questions, given = self._request, self._questions, 0
+        shares = not any(name in OF_THE_GRAPH for each in questions.values() for name in _names_in(each))
+        groups = _groups(request, self._values, shares)
+        quiet = self._executor is not None or len(groups) > 1
+        work = _Work(replace(request, progress=False) if quiet else request, list(questions.values()))
+        jobs = [[self.rows[number] for number in group] for group in groups]
+        with reporting(request.progress) as report, closing(run_jobs(self._executor, work, jobs)) as results:
+            for found, group in zip(results, groups, strict=True):
+                self._add(group, found)
+                report(f"Sweeping: {len(self._answers):,} of {len(self.rows):,} rows")
+                if self._uncounted is not None and not any(self._uncounted):
+                    numbers = list(takewhile(self._answers.__contains__, count(given)))
+                    given += len(numbers)
+                    yield self._table(numbers)
+
+    def found(self) -> Sweep:
+        """The table of all the rows that have been found. Refuses if none has answers, or none counts some tally."""
+        solved = [row for row in self._answers.values() if isinstance(row, list)]
+        if isinstance(first := self._answers.get(0), ZermeloError) and not solved:
+            raise first
+        for column in zip(*solved, strict=True):
+            filled(list(column))
+        return self._table(sorted(self._answers))
+
+    def _add(self, numbers: list[int], rows: list[list[Any] | ZermeloError]) -> None:
+        self._answers.update(zip(numbers, rows, strict=True))
+        for row in (each for each in rows if isinstance(each, list)):
+            names = [set(cell.names if isinstance(cell, Uncounted) else ()) for cell in row]
+            self._uncounted = [old & new for old, new in zip(self._uncounted or names, names, strict=True)]
+
+    def _table(self, numbers: list[int]) -> Sweep:
+        """Some rows: a column for each setting and each question, and one that marks any rows without answers."""
+        questions, rows = self._questions, [self._answers[number] for number in numbers]
+        table = Sweep(
+            {name + "_" * (name in questions): [self.rows[number][name] for number in numbers] for name in self._values}
+        )
+        table._game, table._settings, table._title = self._game.name, tuple(table), self._title
+        reasons = [None if isinstance(row, list) else str(row) for row in rows]
+        for column, name in enumerate(questions):
+            table[name] = [None] * len(rows)
+            for number, cell in ((number, row[column]) for number, row in enumerate(rows) if isinstance(row, list)):
+                cell = cell.answer if isinstance(cell, Uncounted) else cell
+                if isinstance(cell, NoValue):
+                    reasons[number] = str(cell)
+                elif isinstance(cell, Rounded):
+                    table[name][number], table._bound = cell.number, max(table._bound, cell.bound)
+                else:
+                    table[name][number] = cell
+        if any(reasons):
+            table._marks = REJECTED + "_" * (REJECTED in table)
+            table[table._marks] = reasons
+        return table
 
 
 def unmarked(table: Sweep) -> Sweep:
@@ -96,26 +156,6 @@ def unmarked(table: Sweep) -> Sweep:
     if table._marks is not None:
         raise RulesError(next(filter(None, table[table._marks])))
     return table
-
-
-def _add_answers(table: Sweep, names: list[str], rows: list[list[Any] | ZermeloError]) -> None:
-    """Add a column for each question, and one that marks the rows without answers. If no row has any, refuse."""
-    solved = {number: row for number, row in enumerate(rows) if isinstance(row, list)}
-    if rows and not solved:
-        raise rows[0]  # type: ignore[misc]
-    reasons = [None if isinstance(row, list) else str(row) for row in rows]
-    for column, name in enumerate(names):
-        table[name] = [None] * len(rows)
-        for number, cell in zip(solved, filled([row[column] for row in solved.values()]), strict=True):
-            if isinstance(cell, NoValue):
-                reasons[number] = str(cell)
-            elif isinstance(cell, Rounded):
-                table[name][number], table._bound = cell.number, max(table._bound, cell.bound)
-            else:
-                table[name][number] = cell
-    if any(reasons):
-        table._marks = REJECTED + "_" * (REJECTED in table)
-        table[table._marks] = reasons
 
 
 def _names_in(question: Question) -> list[str]:

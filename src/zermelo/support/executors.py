@@ -6,7 +6,7 @@ import marshal
 import pickle
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import BrokenExecutor
 from importlib import import_module
 from types import CodeType, ModuleType
@@ -22,7 +22,7 @@ _pickling = threading.RLock()  # cloudpickle's list of modules to send whole is 
 _worker = threading.local()
 
 
-def run_jobs(executor: Any, work: Callable[[Any], Any], jobs: Sequence[Any]) -> Iterator[Any]:
+def run_jobs(executor: Any, work: Callable[[Any], Any], jobs: Sequence[Any]) -> Generator[Any, None, None]:
     """What `work` makes of each job, in order. Each worker keeps its copy of `work` from one job to the next."""
     if executor is None:
         yield from map(work, jobs)
