@@ -36,12 +36,19 @@ def _options(view: View) -> Columns:
         return tables.point_columns(view, every_option=True)
     names = [name + "_" * (name in ("best", "played")) for name in tables.fields_of(view)]
     columns: Columns = {name: [] for name in (*names, "seen", "move", "value", "best", "played")}
+    decisions = tables.Decisions(_each_option)
     for start in tables.deciding_views(view):
-        for here, seen in tables.decisions_in(start):
-            decision: Any = here.decision
-            fields, played, best = tables.fields_of(here).values(), here.step.played(decision), here.step.best(decision)
-            for index, option in enumerate(decision.options):
-                row = (*fields, seen, option, here.move_value(index), index in best, index == played)
-                for column, cell in zip(columns.values(), row, strict=True):
+        fields = tables.fields_of(start).values()
+        for seen, options in decisions.of(start):
+            for cells in options:
+                for column, cell in zip(columns.values(), (*fields, seen, *cells), strict=True):
                     column.append(cell)
     return columns
+
+
+def _each_option(view: View) -> list[tuple[Any, Any, bool, bool]]:
+    """At a decision, each option with its value, whether it is best and whether it is played."""
+    decision = view.decision
+    assert decision is not None
+    played, best = view.step.played(decision), view.step.best(decision)
+    return [(each, view.move_value(at), at in best, at == played) for at, each in enumerate(decision.options)]

@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 from zermelo.graph.graph import CHANCE
 from zermelo.model.tree import Event
+from zermelo.rules.following import Offer
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.graphs.agreement import agrees, out_of_order
 from zermelo.solution.graphs.placing import possible
-from zermelo.solution.graphs.points import events_of
+from zermelo.solution.graphs.step_events import StepEvents
 from zermelo.solution.graphs.tables import views
 from zermelo.solution.graphs.view import View
 
@@ -64,8 +65,8 @@ class Diagram:
         """The step at each position, in order."""
         if self.graph.points is None:
             return map(DrawnStep, views(self._view))
-        seen: set[int] = set()
-        options = {each.node: _possible(each.event) for view in views(self._view) for each in events_of(view, seen)}
+        events = StepEvents(self._view, only_decisions=False)
+        options = {each.node: _possible(each.event) for view in views(self._view) for each in events.of(view)}
         stops = [*self.graph.root[1:].tolist(), self.graph.network.nodes]
         return (
             DrawnStep(view, [NamedNode(node, EVERYTHING, options.get(node)) for node in range(view.node, stop)])
@@ -73,5 +74,5 @@ class Diagram:
         )
 
 
-def _possible(event: Event) -> list[Any]:
+def _possible(event: Event | Offer) -> list[Any]:
     return [each for at, each in enumerate(event.options) if event.chances is None or event.chances[at]]

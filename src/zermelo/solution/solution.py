@@ -189,6 +189,8 @@ class Solution:
 
         With `options` there is a row for every option, which says whether it is `best` and `played`.
         """
+        if not (floats or options):
+            return self._backend.policy()
         from zermelo.solution.columns import every_option, in_floats
 
         columns = every_option(self._backend) if options else self._backend.policy()

@@ -201,9 +201,15 @@ class PointGame(GameWithPoints):
 
     def variables(self, state: State) -> Variables:
         """The live variables at a point."""
+        return Variables(self.picked(state, self.labels(self.cuts[state[0]])))
+
+    def picked(self, state: State, indices: Mapping[str, int]) -> dict[str, Any]:
+        """Those of the variables at some indices in a state that are set, each under the name given for its index."""
+        found = {name: state[index] for name, index in indices.items()}
+        if {*map(type, found.values())} <= {int}:  # which are not changed by freezing
+            return found
         values = self.states.thaw(state)[0]
-        named = self.labels(self.cuts[state[0]]).items()
-        return Variables({name: values[index] for name, index in named if values[index] is not Missing.VALUE})
+        return {name: values[index] for name, index in indices.items() if values[index] is not Missing.VALUE}
 
     @cached_property
     def unchanged(self) -> set[str]:

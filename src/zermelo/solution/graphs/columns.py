@@ -18,20 +18,25 @@ from zermelo.solvers.retrograde import GradedValues
 from zermelo.solvers.solved import Moment, Solved
 from zermelo.support.kernel import Array
 
+_PAYOFF = Moment(PAYOFF)
+
 
 class Columns:
-    """Answers for the player on turn, whose seat in the graph at each position is in `seats`."""
+    """Answers at each position, or else at some `nodes`. `seats` has the seat in the graph that each answer is for."""
 
-    def __init__(self, solved: Solved, seats: Array) -> None:
+    def __init__(self, solved: Solved, seats: Array, nodes: Array | None = None) -> None:
         self.solved, self.graph, self.seats = solved, solved.graph, seats
+        self.nodes = self.graph.root if nodes is None else nodes
 
     def value(self) -> list[Any]:
         """The value of the objective at each position."""
         solved, goal, values = self.solved, self.solved.goal, self.solved.play.values
         if isinstance(values, GradedValues) and solved.arithmetic is RATIONALS:
-            grades = values.grade[self.graph.root] * (1 - 2 * self.seats)
+            grades = values.grade[self.nodes] * (1 - 2 * self.seats)
             payoffs = [present(solved, RATIONALS.lower(each) + goal.base) for each in values.payoffs]
             return np.array(payoffs, object)[grades].tolist()
+        if solved.exact and type(solved) is Solved and solved.arithmetic is RATIONALS:  # and not long-run means
+            return list(map(self._exactly, self.nodes.tolist(), self.seats.tolist()))
         if not isinstance(values, BoundedValues):
             return self._under_play(PAYOFF) if goal.is_general and not solved.exact else self._unknown()
         if goal.objective == OWN_PAYOFF:
@@ -62,11 +67,18 @@ class Columns:
         floats = Solved(self.solved.goal, self.solved.play, RATIONALS, False, self.solved.budget)
         return [None if cell is None else round(cell) for cell in Columns(floats, self.seats)._under_play(STEPS)]
 
+    def _exactly(self, node: int, seat: int) -> Any:
+        solved, goal = self.solved, self.solved.goal
+        value = solved.mean(_PAYOFF, node, seat) if goal.objective == OWN_PAYOFF else solved.worth(node, goal.seat)
+        if type(value) is float:
+            return None
+        return RATIONALS.lower(value + solved.base if goal.quantity == PAYOFF else value)
+
     def _unknown(self) -> list[Any]:
         return [None] * len(self.seats)
 
     def _best(self, values: BoundedValues, sign: Any) -> Array:
-        root, infinite = self.graph.root, self.solved.play.infinite
+        root, infinite = self.nodes, self.solved.play.infinite
         cells = self._cells(self.solved.goal.quantity, sign * values.middle[root], values.radius[root])
         if infinite is not None:
             cells[infinite[root] != 0] = None
@@ -79,7 +91,7 @@ class Columns:
             with suppress(Unproven):
                 values, own = self.solved.chain_for(Moment(quantity), seat, precise=False)
                 if isinstance(values, BoundedValues):
-                    states, _ = values.arena.state(self.graph.root[rows], own)
+                    states, _ = values.arena.state(self.nodes[rows], own)
                     cells[rows] = self._cells(quantity, values.middle[states], values.radius[states])
         return cells.tolist()
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,71 +17,22 @@ from zermelo.graph.effects import NOTHING, Effect
 from zermelo.graph.graph import CHANCE, END, Graph
 from zermelo.model.models import Models
 from zermelo.model.obstacles import CannotMerge
-from zermelo.model.tree import Event, Leaf
+from zermelo.model.tree import Event
 from zermelo.rules.game import Position, described
 from zermelo.rules.lotteries import MAX_WAYS
 from zermelo.rules.turn import MAX_EVENTS, Ending
-from zermelo.solution.graphs.placing import first_event, possible
+from zermelo.solution.graphs.placing import first_event
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
 from zermelo.solvers.solved import Solved
-from zermelo.support.kernel import Array
 
 if TYPE_CHECKING:
+    from zermelo.model.points.game import PointGame
     from zermelo.solution.graphs.view import View
 
 AT_POINT = "point"  # in place of an ending's verb, for a way that stops at a point
 Ways = dict[tuple[Ending, Effect], Number]
 
 _CHECKED_CHOICES, _CHECKED_POINTS = 200, 300
-
-
-class Placed(NamedTuple):
-    """An event of a step and its node, with the last place before it, the ways since, and a shortest way."""
-
-    event: Event
-    node: int
-    place: Any
-    ways: tuple[int, ...]
-    events: tuple[Any, ...]
-
-
-def events_of(view: View, seen: set[int] | None = None) -> Iterator[Placed]:
-    """Each event of the step at a view's position once, nearest first, but for those whose nodes were `seen`.
-
-    Without `seen`, only those that are decisions or may lead to one.
-    """
-    graph, is_wanted = view.solved.graph, _before_decisions(view.solved.graph) if seen is None else None
-    seen = set() if seen is None else seen
-    player, first, target = view.player if graph.tracks_players else 0, graph.network.first, graph.network.target
-    held = graph.keys[int(np.searchsorted(graph.root, view.node))][: len(view.position)]  # in the graph's own order
-    root = view.graphs.tree_at(player, start := (*held, None))
-    node = view.node if isinstance(root, Event) else int(target[first[view.node]])
-    seen.add(node)
-    pending: list[Any] = [(root, node, start, (), ())]
-    for index, (tree, node, place, ways, events) in enumerate(pending):
-        pending[index] = None
-        if isinstance(tree, Leaf):
-            place, ways = tree.ending.position, ()
-            if place is None or place[-1] is None:
-                continue
-            tree = view.graphs.tree_at(player, place)
-        yield Placed(tree, node, place, ways, events)
-        indices = [way for way in range(len(tree.options)) if tree.chances is None or tree.chances[way]]
-        for way, child, onward in zip(
-            indices, possible(tree), target[first[node] : first[node + 1]].tolist(), strict=True
-        ):
-            if onward not in seen and (is_wanted is None or is_wanted[onward]):
-                seen.add(onward)
-                pending.append((child, onward, place, (*ways, way), (*events, tree.options[way])))
-
-
-@lru_cache(maxsize=1)
-def _before_decisions(graph: Graph) -> Array:
-    """The nodes from which a decision can come before the step is over."""
-    is_inside = np.ones(graph.network.nodes, np.bool_)
-    is_inside[graph.root] = False
-    inner = is_inside[graph.network.target]
-    return is_inside & (graph.decides | graph.network.attract(inner, inner & graph.decides[graph.network.target])[0])
 
 
 def without_repeats(columns: dict[str, list[Any]], fields: tuple[str, ...]) -> dict[str, list[Any]]:
@@ -102,13 +53,10 @@ def idle_lines(view: View) -> list[tuple[str, tuple[Any, ...]]]:
     if game is None or not len(nodes) or not all(map(is_idle, nodes[:: 1 + len(nodes) // _CHECKED_CHOICES].tolist())):
         return []
     idle: dict[int, Any] = {}
-    for each in islice(events_of(view), _CHECKED_POINTS):
-        if (
-            each.event.chances is None
-            and each.place[-1]
-            and not each.ways
-            and len(set(map(repr, each.event.options))) > 1
-        ):
+    from zermelo.solution.graphs.step_events import StepEvents
+
+    for each in islice(StepEvents(view, only_decisions=True).of(view), _CHECKED_POINTS):
+        if each.place[-1] and not each.ways and len(set(map(repr, each.event.options))) > 1:
             line = game.cuts[each.place[-1][0]].line
             idle[line] = idle.get(line, each.event.options) if is_idle(each.node) else None
     return [
@@ -127,12 +75,13 @@ def variables_of(models: Models, place: Any) -> dict[str, Any]:
     assert game is not None
     if place[-1] is None:
         return {}
-    found = game.variables(place[-1]).items()
-    return {
-        f"{name}_now" if name in models.game.fields else name: value
-        for name, value in found
-        if name not in game.unchanged
-    }
+    return game.picked(place[-1], shown_variables(game, place[-1][0]))
+
+
+def shown_variables(game: PointGame, cut: int) -> dict[str, int]:
+    """The names that `variables_at` gives at the cut with this number, each with its variable's index in a state."""
+    labels = game.labels(game.cuts[cut]).items()
+    return {name + "_now" * (name in game.real.fields): at for name, at in labels if name not in game.unchanged}
 
 
 @lru_cache(maxsize=1)

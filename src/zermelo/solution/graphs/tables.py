@@ -1,10 +1,11 @@
 """A row for each position, or for each decision, of a solved graph."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, field
+from functools import partial, reduce
+from itertools import chain
 from operator import itemgetter
-from typing import Any, cast
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 
@@ -12,12 +13,13 @@ from zermelo.algebra.numbers import comparable
 from zermelo.graph.effects import PAYS
 from zermelo.model.tree import Event
 from zermelo.solution.graphs.columns import Columns
-from zermelo.solution.graphs.points import decisions_by_events, events_of, lists_points, variables_at, without_repeats
+from zermelo.solution.graphs.points import decisions_by_events, lists_points, shown_variables, without_repeats
 from zermelo.solution.graphs.view import View
 from zermelo.solvers.quantities import OWN_PAYOFF, STEPS
 from zermelo.support.kernel import Array
 
 Row = dict[str, Any]
+Cells = TypeVar("Cells")
 
 _DECISION_COLUMNS = ("seen", "move", "value")
 _OPTION_COLUMNS = ("best", "played")
@@ -68,29 +70,61 @@ def policy(view: View) -> dict[str, list[Any]]:
     return columns | dict(zip(_DECISION_COLUMNS, map(list, rest), strict=True))
 
 
-def decision_rows(view: View) -> Iterator[Row]:
-    """A row for each decision of a free player in a position's step, as its chooser sees it."""
-    for here, seen in decisions_in(view):
-        assert here.decision is not None
-        index = here.step.played(here.decision)
-        yield fields_of(here) | {"seen": seen, "move": here.decision.options[index], "value": here.move_value(index)}
+@dataclass(eq=False)
+class _Met:
+    """An event of a step: what was read there if it is a free decision, and each option with the event after it."""
+
+    cells: Any = None
+    seen: tuple[Any, ...] | None = None  # where that is not just the events so far
+    onward: list[tuple[Any, "_Met"]] = field(default_factory=list)
 
 
-def decisions_in(view: View) -> Iterator[tuple[View, tuple[Any, ...]]]:
-    """The view at each decision of a free player in a position's step, and what its chooser has seen."""
-    pending, listed = [view], set()
-    while pending:
-        here = pending.pop()
-        point = here.point
-        if not isinstance(point, Event):
-            continue
-        situation = here.step.situations.get(id(point))
-        if point.chances is None and id(situation or point) not in listed:
-            listed.add(id(situation or point))
-            yield here, here.events if situation is None else situation.seen
-        for index in reversed(range(len(point.options))):
-            if isinstance(point.children[index], Event) and (point.chances is None or point.chances[index]):
-                pending.append(here.into(point, index))
+class Decisions(Generic[Cells]):
+    """Lists the decisions of free players, with what `read` makes of the view at each.
+
+    Ways that come to one point, and have scored alike since their last event, are answered alike from there on. So
+    each such point is gone through once, however many ways and steps share it.
+    """
+
+    def __init__(self, read: Callable[[View], Cells]) -> None:
+        self._read, self._points = read, dict[Any, _Met]()
+
+    def of(self, view: View) -> Iterator[tuple[tuple[Any, ...], Cells]]:
+        """For each decision in a position's step, what its chooser has seen and what was read there."""
+        pending = [(self._explored(view), view.events)]
+        while pending:
+            met, events = pending.pop()
+            if met.cells is not None:
+                yield events if met.seen is None else met.seen, met.cells
+            pending += [(each, (*events, option)) for option, each in reversed(met.onward)]
+
+    def _explored(self, view: View) -> _Met:
+        pending, listed = [(view, start := _Met())], set()
+        while pending:
+            here, met = pending.pop()
+            if not isinstance(point := here.point, Event):
+                continue
+            situation = here.step.situations.get(id(point))
+            if point.chances is None and not (situation and id(situation) in listed):
+                listed.add(id(situation))
+                met.cells, met.seen = self._read(here), situation.seen if situation else None
+            new = []
+            for index, child in enumerate(point.children):
+                if isinstance(child, Event) and (point.chances is None or point.chances[index]):
+                    following = fresh = _Met()
+                    if child.is_point:
+                        key = here.seat, child.place, child.before[len(point.log) :]  # type: ignore[attr-defined]
+                        following = self._points.setdefault(key, fresh)
+                    met.onward.append((point.options[index], following))
+                    new += [(here.into(point, index), fresh)] if following is fresh else []
+            pending += reversed(new)
+        return start
+
+
+def _move_and_value(view: View) -> tuple[Any, Any]:
+    assert view.decision is not None
+    index = view.step.played(view.decision)
+    return view.decision.options[index], view.move_value(index)
 
 
 def table_rows(view: View) -> Iterator[Row]:
@@ -163,7 +197,7 @@ def _decisions(view: View, quick: Columns) -> Iterator[tuple[Any, ...]]:
     opens[: _maybe_mirrored(view)] = False
     played = (play.choice[graph.root] - graph.network.first[graph.root]).tolist()
     view.graphs.check_unchanged()
-    values, model = quick.value(), view.graphs.model
+    values, model, decisions = quick.value(), view.graphs.model, Decisions(_move_and_value)
     for number, (key, count, is_first) in enumerate(zip(graph.keys, counts.tolist(), opens.tolist(), strict=True)):
         if is_first and (options := model.opening_options(key[: len(game.fields)])):
             value = _view_of(view, number).expectations.value() if values[number] is None else values[number]
@@ -172,44 +206,49 @@ def _decisions(view: View, quick: Columns) -> Iterator[tuple[Any, ...]]:
                 played[number] = step.played(cast(Event, step.tree))
             yield number, (), comparable(options[played[number]]), value
         elif count:
-            for row in decision_rows(_view_of(view, number)):
-                yield number, *(row[name] for name in _DECISION_COLUMNS)
+            yield from ((number, seen, *cells) for seen, cells in decisions.of(_view_of(view, number)))
 
 
 def point_columns(view: View, every_option: bool = False) -> dict[str, list[Any]]:
     """A row for each point at which a free player decides, or for each option there. `seen` is a shortest way to it."""
+    from zermelo.solution.graphs.step_events import StepEvents
+
     graph, game, goal, play = view.solved.graph, view.game, view.solved.goal, view.solved.play
+    steps, own = StepEvents(view, only_decisions=True), (*_DECISION_COLUMNS, *_OPTION_COLUMNS * every_option)
     found = [
-        (here, each._replace(event=Event(0, each.event.options, None, None, ())))  # without the tree that follows
+        (here, fields, each.event.options, *each[1:])  # without the tree that follows the event
         for here in views(view)
-        for each in events_of(here)
-        if each.event.chances is None
+        for fields in [{name + "_" * (name in own): cell for name, cell in fields_of(here).items()}]
+        for each in steps.of(here)
     ]
-    nodes = np.array([each.node for _, each in found], np.int32)
+    nodes = np.array([each[3] for each in found], np.int32)
     values: list[Any] = [None] * len(found)
     is_quick = goal.objective == OWN_PAYOFF or (game.players == 1 and goal.objective.name != "steps")
-    if is_quick and not (view.solved.exact or every_option or view.graphs.request.average):
-        quick = Columns(view.solved, graph.chooser[nodes])
-        quick.graph = replace(graph, root=nodes)
-        values = quick.value()
-    rows, own = [], (*_DECISION_COLUMNS, *_OPTION_COLUMNS * every_option)
-    for (here, each), value in zip(found, values, strict=True):
-        first, options = int(graph.network.first[each.node]), each.event.options
-        played, there = int(play.choice[each.node]) - first, None
-        if value is None or each.ways or each.place[-1] is None:
-            there = here if each.place[-1] is None else here.at_point(each.place)
-            for way in each.ways:
-                there = there.follow(way)
-        row = {name + "_" * (name in own): cell for name, cell in fields_of(here).items()}
-        row |= {
-            name + "_" * (name in own or name in row): cell for name, cell in variables_at(here, each.place).items()
-        }
+    if is_quick and not (every_option or view.graphs.request.average):
+        values = Columns(view.solved, graph.chooser[nodes], nodes).value()
+    point_game, taken = view.graphs.models.point_game, {*own, *found[0][1]} if found else set()
+    assert point_game is not None
+    variables = [
+        {name + "_" * (name in taken): index for name, index in shown_variables(point_game, cut).items()}
+        for cut in range(len(point_game.cuts))
+    ]
+    rows, answers, firsts = [], [], graph.network.first[nodes]
+    best, played_at = play.best.data, (play.choice[nodes] - firsts).tolist()
+    for (here, fields, options, _, place, ways, events), value, first, played in zip(
+        found, values, firsts.tolist(), played_at, strict=True
+    ):
+        there = None
+        if value is None or ways or place[-1] is None:
+            there = reduce(View.follow, ways, here if place[-1] is None else here.at_point(place))
+        row = fields if place[-1] is None else fields | point_game.picked(place[-1], variables[place[-1][0]])
         for index in range(len(options)) if every_option else (played,):
             value = value if there is None else there.move_value(index)
-            cells = each.events, options[index], value, bool(play.best[first + index]), index == played
-            rows.append(row | dict(zip(own, cells, strict=False)))
-    names = dict.fromkeys(name for row in rows for name in row if name not in own) or fields_of(view)
-    return without_repeats({name: [row.get(name) for row in rows] for name in (*names, *own)}, game.fields)
+            rows.append(row)
+            answers.append((events, options[index], value, best[first + index], index == played))
+    names = dict.fromkeys(chain.from_iterable(rows)) or fields_of(view)
+    columns = {name: [row.get(name) for row in rows] for name in names}
+    columns |= {name: list(map(itemgetter(at), answers)) for at, name in enumerate(own)}
+    return without_repeats(columns, game.fields)
 
 
 def fields_of(view: View) -> Row:
