@@ -10,7 +10,9 @@ from zermelo.studies.settings import request_for
 from zermelo.support.tuning import Tuning
 
 # Every compiled game goes to stages, in many chunks and shards.
-STAGED = Tuning(staged_edges=0, whole_edges=0, edges_per_chunk=500, shard_positions=1_000, shared_edges=2_000)
+STAGED = Tuning(
+    staged_edges=0, whole_edges=0, edges_per_chunk=500, shard_positions=1_000, lone_shard_edges=0, shared_edges=2_000
+)
 
 
 def staged(rules, tuning=STAGED, **options):

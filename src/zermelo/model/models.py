@@ -67,14 +67,16 @@ class Models:
         tracks_players: bool,
         keeps_position: bool = False,
         onlookers: Sequence[Strategy] = (),
+        tuning: Tuning = DEFAULT_TUNING,
     ) -> None:
         self.game, self.strategies, self.tracks_players = game, strategies, tracks_players
-        self._keeps_position, self._onlookers = keeps_position, onlookers
+        self._keeps_position, self._onlookers, self._tuning = keeps_position, onlookers, tuning
         self.obstacle = ""  # why the ways through a step are not merged, once that has been tried
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker cuts the rules for itself."""
-        return Models, (self.game, self.strategies, self.tracks_players, self._keeps_position, self._onlookers)
+        cutting = self._keeps_position, self._onlookers, self._tuning
+        return Models, (self.game, self.strategies, self.tracks_players, *cutting)
 
     @cached_property
     def point_game(self) -> PointGame | None:
@@ -95,9 +97,9 @@ class Models:
         """The parts of a step that are the same at every position, by the numbers of the cuts at which they begin."""
         from zermelo.model.points.parts import shared_part
 
-        model = self.points()
+        model, most = self.points(), self._tuning.shared_part_edges
         entries = () if self.tracks_players else model.game.shared
-        return {entry: part for entry in entries if (part := shared_part(model, entry))}
+        return {entry: part for entry in entries if (part := shared_part(model, entry, most))}
 
     @cached_property
     def splits(self) -> dict[int, Split]:

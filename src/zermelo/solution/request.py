@@ -54,4 +54,4 @@ class Request:
         """What makes models of the rules. Players are tracked where they are not all treated alike."""
         is_uneven = bool(self.strategies) or self.objective != OWN_PAYOFF or self.horizon < math.inf
         tracks_players = self.game.players > 1 and is_uneven
-        return Models(self.game, self.strategies, tracks_players, keeps_position, self.onlookers)
+        return Models(self.game, self.strategies, tracks_players, keeps_position, self.onlookers, self.tuning)

@@ -27,7 +27,7 @@ from zermelo.stages.search import LayerSearch
 from zermelo.stages.solving import Layers
 from zermelo.stages.steps import StepWriter, part_edges, table_record
 from zermelo.stages.table import PositionTable
-from zermelo.stages.values import Floats, Scores
+from zermelo.stages.values import ByEnd, Floats, Scores
 from zermelo.support.kernel import Array
 from zermelo.support.progress import Report
 from zermelo.support.tuning import Tuning
@@ -90,8 +90,8 @@ class Job:
         if not any(each.ends for each in outline.effects) or (outline.has_chance and not any(goal.rewards()[0])):
             raise CannotStage("nothing in it is played for")
 
-    def values(self, goal: StagedGoal, held: Array) -> Scores | Floats:
-        """Wrap the array `held`, which holds or will hold the value of each position under best play."""
+    def values(self, goal: StagedGoal, held: ByEnd) -> Scores | Floats:
+        """Wrap `held`, which holds or will hold the value of each position under best play."""
         return Floats(goal, held, self.tuning) if goal.outline.has_chance else Scores(goal, held)
 
 

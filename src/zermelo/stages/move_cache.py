@@ -28,18 +28,22 @@ class MoveCache:
 
     def put(self, moves: ChunkMoves) -> Callable[[], ChunkMoves] | None:
         """Cache a chunk's moves, and give the function that reads them back; or None, if there is no room."""
-        arrays = _narrowed(moves)
+        read = self.put_arrays(_narrowed(moves))
+        return read and (lambda: _widened(read()))
+
+    def put_arrays(self, arrays: list[Array]) -> Callable[[], list[Array]] | None:
+        """The same for any contiguous arrays."""
         size = sum(each.nbytes for each in arrays)
         with self._lock, suppress(OSError):  # there is no folder for it, or the disk is full
             if size <= self._memory:
                 self._memory -= size
-                return partial(_widened, arrays)
+                return [each if each.flags.owndata else each.copy() for each in arrays].copy
             if self.spilled + size <= self.tuning.spilled_bytes and self.spilled + size <= self._file_and_room[1]:
                 file = self._file_and_room[0]
                 file.seek(self.spilled)
                 if sum(file.write(each.data) for each in arrays) == size:
                     self.spilled += size
-                    return partial(self._read, self.spilled - size, [(len(each), each.dtype) for each in arrays])
+                    return partial(self._read, self.spilled - size, [(each.shape, each.dtype) for each in arrays])
         return None
 
     @cached_property
@@ -48,14 +52,14 @@ class MoveCache:
         weakref.finalize(self, file.close)
         return file, _SHARE_OF_FREE_SPACE * shutil.disk_usage(tempfile.gettempdir()).free
 
-    def _read(self, start: int, shapes: list[tuple[int, Any]]) -> ChunkMoves:
+    def _read(self, start: int, shapes: list[tuple[tuple[int, ...], np.dtype[Any]]]) -> list[Array]:
         file: Any = self._file_and_room[0]
         arrays = [np.empty(*shape) for shape in shapes]
         with self._lock:
             file.seek(start)
             if any(file.readinto(each) != each.nbytes for each in arrays):
                 raise OSError("Zermelo's temporary file was cut short.")
-        return _widened(arrays)
+        return arrays
 
 
 def _narrowed(moves: ChunkMoves) -> list[Array]:

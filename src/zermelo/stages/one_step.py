@@ -7,7 +7,7 @@ from zermelo.model.compiled.chunks import ChunkMoves
 from zermelo.solvers.play import Play
 from zermelo.stages.native import backups, steps
 from zermelo.stages.steps import StepWriter
-from zermelo.stages.values import Column, Floats, Scores
+from zermelo.stages.values import ByEnd, Column, Floats, Scores, in_memory
 from zermelo.support.kernel import Array
 
 
@@ -49,7 +49,8 @@ class StepSolver:
         """A total under best play at every node of the step, given that total at every position of the game."""
         return self._worked_out(values)[0]
 
-    def _at_nodes(self, at_ends: Array, inner: Array) -> Array:
+    def _at_nodes(self, values: ByEnd, inner: Array) -> Array:
+        at_ends = in_memory(values)
         found = np.zeros((self.graph.network.nodes, *at_ends.shape[1:]), at_ends.dtype)
         found[self._inner], found[self.graph.root[1:]] = inner[self._slots], at_ends[2:-1]
         return found

@@ -37,11 +37,16 @@ def as_array(numbers: Numbers) -> Array:
     return np.ascontiguousarray(numbers, np.int32)
 
 
-def shards_of(keys: Array, bits: int) -> Array:
-    """Each packed key's shard: the lowest `bits` of its hash, which a table does not use to pick a slot."""
+def hashes_of(keys: Array) -> Array:
+    """The hash of each packed key, given as a row of words."""
     hashes = np.empty(len(keys), np.int64)
     run(hashing.hash_all, keys, *keys.shape, hashes)
-    return hashes & (1 << bits) - 1
+    return hashes
+
+
+def shards_of(keys: Array, bits: int) -> Array:
+    """Each packed key's shard: the lowest `bits` of its hash, which a table does not use to pick a slot."""
+    return hashes_of(keys) & (1 << bits) - 1
 
 
 class PositionTable:
@@ -63,9 +68,23 @@ class PositionTable:
                 table.numbers(as_words(some[start : start + _AT_ONCE]), 8 * some.shape[1], adds=True)
         return table
 
+    @staticmethod
+    def of_distinct(packer: Packer, rows: Array, room: int = 0) -> "PositionTable":
+        """The table of keys that are known to differ, given as rows of bytes. `room` more are expected."""
+        table = PositionTable(packer)
+        table._make_room(len(rows) + room, rows.shape[1])
+        table._rows[: len(rows)], table._table[hashing.COUNT] = rows, len(rows)
+        table._index_all()
+        return table
+
+    @staticmethod
+    def unindexed(packer: Packer, keys: Array) -> "PositionTable":
+        """A table that takes over the "keys" that `arrays` gave, and indexes them only if one is looked up."""
+        return PositionTable.from_arrays(packer, keys, np.zeros(0, np.int32))
+
     def arrays(self) -> dict[str, Array]:
         """The table as arrays to store. The keys end in 8 rows of zeros, since the kernels read whole words."""
-        return {"keys": np.pad(self.rows, ((0, 8), (0, 0))), "slots": self._slots}
+        return {"keys": self._rows[: len(self) + 8], "slots": self._slots}
 
     @staticmethod
     def from_arrays(packer: Packer, keys: Array, slots: Array) -> "PositionTable":
@@ -94,6 +113,10 @@ class PositionTable:
         """The packed keys as rows of bytes. The array is valid only until more keys are added."""
         return self._rows[: len(self)]
 
+    def rows_of(self, numbers: Numbers) -> Array:
+        """The `rows` of the positions with these numbers."""
+        return self.rows[numbers.start : numbers.stop] if isinstance(numbers, range) else self.rows.take(numbers, 0)
+
     def keys_of(self, numbers: Numbers) -> Array:
         """The packed keys of the positions with these numbers, as rows of words."""
         keys = np.empty((len(numbers), (self._table[hashing.ROW_BYTES] + 7) // 8), np.int64)
@@ -104,6 +127,8 @@ class PositionTable:
         """The number of each packed key, none longer than `bits`. A new key is added if it `adds`, else gets -1."""
         if adds:
             self._make_room(len(keys), (bits + 7) // 8)
+        elif not len(self._slots):
+            self._make_room(0, 0)
         width = int(self._table[hashing.ROW_BYTES])
         numbers, words = np.empty(len(keys), np.int32), (width + 7) // 8
         is_long = keys.view(np.uint8)[:, width:].any(axis=1) if bits > 8 * width else None
@@ -128,5 +153,8 @@ class PositionTable:
         if is_full:
             self._slots = np.zeros(size, np.int32)
             table[[hashing.SLOTS, hashing.BITS]] = self._slots.ctypes.data, bits
-            for start in range(0, count, _AT_ONCE):
-                run(hashing.reindex, table, start, min(count, start + _AT_ONCE), np.empty(64, np.int64))
+            self._index_all()
+
+    def _index_all(self) -> None:
+        for start in range(0, len(self), _AT_ONCE):
+            run(hashing.reindex, self._table, start, min(len(self), start + _AT_ONCE), np.empty(64, np.int64))

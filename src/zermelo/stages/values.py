@@ -12,7 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from flint import arb, fmpq
@@ -40,6 +40,23 @@ _FIRST_SLEEP, _LONGEST_SLEEP = 0.0002, 0.01  # seconds, of a thread that waits f
 _UNPROVEN = "floats cannot prove its values by sweeps"
 
 
+class ByEnd(Protocol):
+    """Values that can be looked up by end: those in an array, or those in the files of a store."""
+
+    @property
+    def dtype(self) -> np.dtype[Any]: ...
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, ends: int | Array, /) -> Any: ...
+
+
+def in_memory(values: ByEnd) -> Array:
+    """The array of some values, for work that needs them all at once. A store's values must be looked up first."""
+    assert isinstance(values, np.ndarray)
+    return values
+
+
 class Scores:
     """Exact values in a game without chance, in one byte each or, if that overflows, in eight.
 
@@ -47,7 +64,7 @@ class Scores:
     that, and a draw 0. Elsewhere a score is the value times `denominator`.
     """
 
-    def __init__(self, goal: StagedGoal, scores: Array) -> None:
+    def __init__(self, goal: StagedGoal, scores: ByEnd) -> None:
         self.outline, self.scores = goal.outline, scores
         self._is_graded = goal.objective == OWN_PAYOFF and not self.outline.has_payoffs
         self.is_timed, self._is_wide = self._is_graded or goal.objective.plays_to_win, scores.dtype != np.int8
@@ -66,8 +83,8 @@ class Scores:
 
     @property
     def held(self) -> Array:
-        """The score of each end."""
-        return self.scores
+        """The score of each end, where the scores are in memory."""
+        return in_memory(self.scores)
 
     def relabelled(self, labels: list[Label], ends: Array | None = None) -> Scores:
         """These scores, for edges whose labels index `labels`. Given `ends`, only those, numbered in that order."""
@@ -90,7 +107,7 @@ class Scores:
     def back_up(self, starts: Array, numbers: Array, nodes: int) -> Array | None:
         """Score positions in order. Gives the scores at the nodes of the last step, or None if a byte overflows."""
         at_nodes = np.empty(nodes, np.int64)
-        if run(backups.score, self.scores, self._is_wide, at_nodes, self.table, starts, numbers, len(starts)):
+        if run(backups.score, self.held, self._is_wide, at_nodes, self.table, starts, numbers, len(starts)):
             return at_nodes
         if self._is_wide:
             raise CannotStage("its scores have too many digits")
@@ -111,7 +128,7 @@ class Scores:
 class Column(NamedTuple):
     """A value and a bound on its error for each end of an edge, and a row of floats for each label."""
 
-    pairs: Array
+    pairs: ByEnd
     table: Array
 
 
@@ -123,7 +140,7 @@ class Floats:
     the difference, so that each column depends only on itself and those before it.
     """
 
-    def __init__(self, goal: StagedGoal, pairs: Array, tuning: Tuning) -> None:
+    def __init__(self, goal: StagedGoal, pairs: ByEnd, tuning: Tuning) -> None:
         """The objective's values."""
         rewards, self.outline, self._goal, self._tuning = goal.rewards()[0], goal.outline, goal, tuning
         self._has_graph = goal.outline.size <= tuning.whole_edges  # to fall back on
@@ -136,8 +153,8 @@ class Floats:
 
     @property
     def held(self) -> Array:
-        """The objective's value and error at each end."""
-        return self.columns[0].pairs
+        """The objective's value and error at each end, where those are in memory."""
+        return in_memory(self.columns[0].pairs)
 
     @cached_property
     def doubted(self) -> Array:
@@ -145,7 +162,8 @@ class Floats:
         if self._has_graph:
             return EVERY_VALUE
         ends, goal, tuning = [effect.ends for effect in self.outline.effects], self._goal, self._tuning
-        sample = self.held[np.arange(1, len(self.held), 1 + len(self.held) // tuning.plateau_sample)]
+        pairs = self.columns[0].pairs
+        sample = pairs[np.arange(1, len(pairs), 1 + len(pairs) // tuning.plateau_sample)]
         return plateaus(goal.rewards()[0], ends, goal.is_opposed, sample, tuning)
 
     def with_columns(self, columns: list[Column]) -> Floats:
@@ -165,7 +183,8 @@ class Floats:
             differences = [each for same, other in halves for each in (other, same * signs)]
             tables = [_table(rewards[0], *sums, [1] * count), _table(rewards[1], *differences, [0] * count, signs)]
         lower: Any = wanted.carried[-1][1] if wanted.carried else self
-        total = self.with_columns([*lower.columns, *(Column(np.zeros((len(self.held), 2)), each) for each in tables)])
+        ends = len(self.columns[0].pairs)
+        total = self.with_columns([*lower.columns, *(Column(np.zeros((ends, 2)), each) for each in tables)])
         total.own, total._covered = len(tables), self.doubted
         return total
 
@@ -229,7 +248,7 @@ class Floats:
         words = [
             word
             for (pairs, table), own in zip(self.columns, at_nodes, strict=True)
-            for word in (pairs, own, table, table.strides[0])
+            for word in (in_memory(pairs), own, table, table.strides[0])
         ]
         least = np.array(self._least).view(np.int64).item()
         return record(played, least, self._covered, len(self._covered), 0, 0, 0, *words), at_nodes, played

@@ -143,6 +143,8 @@ class Tuning:
 
     # Within a staged solve.
     edges_per_chunk: int = 120_000  # that one thread expands at a time: enough to hide the cost of calls from Python
+    staged_step_edges: int = 8_000_000  # a chunk of a few steps with more has a step without bound, so stages give up
+    shared_part_edges: int = 300_000  # a larger stretch of a step is not shared, since every step gets a copy of it
     held_bytes: float = 12e6  # of moves are cached in memory between the passes, which spares a small game a file
     spilled_bytes: float = 8e9  # more go to a temporary file; past that, to spare the disk, the rules are run again
     background_cache_edges: int = 30_000  # a chunk with so many is worth handing to another thread to cache
@@ -165,11 +167,18 @@ class Tuning:
 
     # Within a staged solve in a store.
     shard_positions: float = 1_500_000  # in one task, which bounds a worker's memory and the work lost in a crash
+    # With no workers a shard may hold more, up to so many edges, some seconds' work. Splitting a round parts the
+    # positions that lead to the same one, which is then written and looked up several times.
+    lone_shard_edges: float = 40_000_000
+    least_position_edges: float = 4  # that a position counts as there, since it takes memory however few moves it has
     shared_edges: float = 500_000  # a round with fewer is not split among workers, since a task has a fixed cost
     thin_rounds: int = 128  # a stage with more rounds, too small to split, is one task, to spare a file for each
     held_search_bytes: float = 400e6  # of searches stay in memory if there are no workers, to run the rules only once
     # A store with no more positions is read whole when opened, which is quick, so that damage is mended, not refused.
     checked_store_positions: int = 3_000_000
+    # A doubted store of Zermelo 0.1.0 with no more edges is listed again at each opening, in a second or two. A larger
+    # one is solved again, once.
+    relisted_store_edges: int = 100_000
 
     # Budgets of exact work, whose unit is roughly a microsecond. Fractions can grow without limit, so work is counted.
     exact_work: float = 4_000_000  # what exact=None spends before it turns to floats: a wait of a few seconds

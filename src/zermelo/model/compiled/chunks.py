@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 _WORK_AFTER_A_QUESTION = (
     20_000  # questions to Python come in runs, and handing a machine to a thread costs more than this
 )
-_MOST_EDGES = 8_000_000  # in one chunk, which only steps without bound come to
 _FIRST_SIZE, _FEWEST_SHARED_EDGES = 8, 4_000
 
 
@@ -233,7 +232,7 @@ class Expander:
     def _help(self, machine: Machine, status: int) -> None:
         model, registers = self.model, machine.registers
         if status == at.NEEDS_ROOM:
-            if registers[at.EDGES] > _MOST_EDGES and registers[at.SOURCES] <= 2 * _FIRST_SIZE:
+            if registers[at.EDGES] > model.tuning.staged_step_edges and registers[at.SOURCES] <= 2 * _FIRST_SIZE:
                 raise LongStep("one step has too many ways")
             if self._check_growth:
                 self._check_growth(machine[len(machine) - 1])

@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from zermelo.model.points.cutting.states import State
     from zermelo.model.points.model import PointModel
 
-_MOST_EDGES = 300_000  # in one shared part, since the part is copied into every step
-
 
 class Part(NamedTuple):
     """A shared part as arrays. A target numbers one of the part's nodes or, past the last node, one of its exits."""
@@ -44,7 +42,7 @@ class Part(NamedTuple):
         return sum({1 << min(62, seat + 1) for seat in self.chooser[np.diff(self.first) > 1].tolist()})
 
 
-def shared_part(model: PointModel, entry: int) -> Part | None:
+def shared_part(model: PointModel, entry: int, most_edges: int) -> Part | None:
     """The shared part that begins at a cut, unless it is too large or its exits hold something that can change."""
     game = model.game
     cuts, carried = game.shared[entry], game.cuts[entry].carried
@@ -55,7 +53,7 @@ def shared_part(model: PointModel, entry: int) -> Part | None:
             states.append(key[-1][:-carried])  # type: ignore[index]
             if states[-1][0] not in cuts:
                 moves.root.append(END)
-            elif model.extend(moves) is not Status.DONE or len(moves.target) > _MOST_EDGES:
+            elif model.extend(moves) is not Status.DONE or len(moves.target) > most_edges:
                 return None
     except ZermeloError:  # play may never come to it
         return None

@@ -68,11 +68,12 @@ class InStore:
             if max(tries.values(), default=0) > _MOST_TRIES:
                 raise ZermeloError(f"The store {self.store.path} keeps losing {tries.most_common(1)[0][0]}.")
             known = heap.atoms() if listing.has_plain_keys else writable(heap.field_objects(), self.codec)
-            layout = kept.facts if (kept := self.store.read(_LAYOUT)) else self._fix_layout([*known, *string.printable])
+            kept = self.store.read(_LAYOUT)
+            layout = kept.facts if kept else self._fix_layout(job, [*known, *string.printable])
             objects = list(map(self.codec.decode, layout["objects"]))
             mark = digest(str((FORM, layout["objects"], job.merges)), fingerprint_of(job.game, job.game.stage))[:8]
             worker = Worker(job, objects, self.store, self.codec.objects, mark)
-            schedule = Schedule(worker, self.executor, layout["spread"], report)
+            schedule = Schedule(worker, self.executor, layout["spread"], layout.get("shard_edges", 0), report)
             try:
                 if self._do_tasks(schedule, objects, has_cycles, is_wide):
                     tries[INDEX] += 1
@@ -84,7 +85,7 @@ class InStore:
                 if tries[_LAYOUT] > _MOST_TRIES:
                     raise NotData("new floats or the like keep turning up in its positions") from None
                 self._clear(f"{WORK}{mark}.")
-                self._fix_layout([*objects, *new.objects])
+                self._fix_layout(job, [*objects, *new.objects])
             except LostEntry as lost:
                 tries[lost.name] += 1
                 schedule.forget(lost.name)
@@ -103,11 +104,12 @@ class InStore:
         self.store.write(INDEX, index_entry(job, self.codec, objects, goal, parts, self.notes).facts, {})
         return True
 
-    def _fix_layout(self, objects: Iterable[Any]) -> Any:
-        """Fix the numbers of the objects that positions may hold, and how many shards a large round has at least."""
+    def _fix_layout(self, job: Job, objects: Iterable[Any]) -> Any:
+        """Fix the numbers of the objects that positions may hold, and how rounds are split into shards."""
         members = [each for one in objects for each in (type(one) if isinstance(one, Enum) else [one])]
         encoded = {str(data): data for data in map(self.codec.encode, members) if data is not None}
-        layout = {"objects": [None, None, *encoded.values()], "spread": 2 * workers_in(self.executor)}
+        layout: dict[str, Any] = {"objects": [None, None, *encoded.values()], "spread": 2 * workers_in(self.executor)}
+        layout["shard_edges"] = job.tuning.lone_shard_edges if self.executor is None else 0
         self.store.write(_LAYOUT, layout, {})
         return layout
 

@@ -18,7 +18,7 @@ from zermelo.stages.job import Job, Runner, Stages
 from zermelo.stages.move_cache import MoveCache
 from zermelo.stages.outline import StagedGoal, Totals
 from zermelo.stages.table import PositionTable, bits_in, shards_of
-from zermelo.stages.values import Column, Floats
+from zermelo.stages.values import ByEnd, Column, Floats, in_memory
 from zermelo.store.codec import Codec, NotData
 from zermelo.store.entries import Entry, Read, Write
 from zermelo.store.syntax import digest
@@ -54,9 +54,18 @@ def writable(objects: Iterable[Any], codec: Codec) -> list[Any]:
     return [None if isinstance(each, type) and id(each) not in named else each for each in objects]
 
 
-def part_entry(packer: Packer, rows: Array, values: Array, facts: Any = None) -> Entry:
-    """The entry of a part, given distinct packed positions as rows of bytes, and their values."""
-    return Entry(facts, PositionTable.of(packer, [rows]).arrays() | {"values": values})
+def part_entry(table: PositionTable, values: Array, facts: Any = None) -> Entry:
+    """The entry of a part, given its positions and their values."""
+    return Entry(facts, table.arrays() | {"values": values})
+
+
+def opened_part(
+    packer: Packer, part: StoredPart, read: Read, lost: Callable[[str], Exception] = LostEntry
+) -> tuple[PositionTable, Array]:
+    """A part's positions and their values. `lost` gives the error for a part that is damaged."""
+    if (entry := read(part.name)) is None or entry.checksum != part.checksum:
+        raise lost(part.name)
+    return PositionTable.from_arrays(packer, entry.arrays["keys"], entry.arrays["slots"]), entry.arrays["values"]
 
 
 def index_entry(
@@ -76,7 +85,8 @@ def keep_stages(stages: Stages, codec: Codec, write: Write, notes: list[str]) ->
     packer, mark = stages.job.packer(objects), digest(str(list(map(codec.encode, objects))))[:8]
     for rows, values in stages.pieces():
         name = f"part.{mark}.{len(parts)}"
-        parts.append(StoredPart(name, write(name, part_entry(packer, rows, values)), len(rows)))
+        entry = part_entry(PositionTable.of_distinct(packer, rows), values)
+        parts.append(StoredPart(name, write(name, entry), len(rows)))
     write(INDEX, index_entry(stages.job, codec, objects, stages.goal, parts, notes))
 
 
@@ -92,11 +102,7 @@ class StoredParts:
         self.opened = lru_cache(_OPEN_PARTS)(partial(StoredParts._open, weakref.proxy(self)))
 
     def _open(self, index: int) -> tuple[PositionTable, Array]:
-        part = self.parts[index]
-        if (entry := self._read(part.name)) is None or entry.checksum != part.checksum:
-            raise self.lost(part.name)
-        keys, slots, values = map(entry.arrays.__getitem__, ("keys", "slots", "values"))
-        return PositionTable.from_arrays(self.packer, keys, slots), values
+        return opened_part(self.packer, self.parts[index], self._read, self.lost)
 
     def __len__(self) -> int:
         return int(self._starts[-1])
@@ -135,17 +141,21 @@ class StoredParts:
         return values
 
 
-class _StoredValues:
+class _StoredValues(ByEnd):
     """The values in some parts, indexed by end as `values.py` describes, and read only when they are asked for."""
 
     def __init__(self, parts: StoredParts) -> None:
         self._parts, first = parts, parts.opened(0)[1]
-        self.dtype, self._row = first.dtype, first.shape[1:]
+        self._dtype, self._row = first.dtype, first.shape[1:]
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self._dtype
 
     def __len__(self) -> int:
         return len(self._parts) + 1
 
-    def __getitem__(self, ends: Any) -> Array:
+    def __getitem__(self, ends: int | Array, /) -> Any:
         numbers = np.atleast_1d(ends) - 1
         values = self._parts.values_at(numbers, np.zeros((len(numbers), *self._row), self.dtype))
         return values if np.ndim(ends) else values[0]
@@ -165,7 +175,7 @@ def _opened(job: Job, codec: Codec, facts: Any, read: Read, lost: Callable[[str]
     totals = Totals(**facts["totals"])
     goal = job.goal([Effect(*codec.decode(each)) for each in facts["effects"]], totals, parts)
     goal.outline.effort.seconds, goal.outline.effort.solving_seconds = facts["seconds"]
-    values = job.values(goal, _StoredValues(parts))  # type: ignore[arg-type]
+    values = job.values(goal, _StoredValues(parts))
 
     # A small store is checked at once, so that a damaged part is solved again and not refused later.
     for index in range(min(len(parts.parts), _OPEN_PARTS) if len(parts) <= job.tuning.checked_store_positions else 0):
@@ -187,7 +197,7 @@ def _opened(job: Job, codec: Codec, facts: Any, read: Read, lost: Callable[[str]
             own = floats.with_columns([Column(pairs[ends], table) for pairs, table in floats.columns])
             layers.fill(own, threads, report)
         for column, found in zip(floats.columns[-floats.own :], own.columns[-floats.own :], strict=True):
-            column.pairs[ends] = found.pairs
+            in_memory(column.pairs)[ends] = in_memory(found.pairs)
         return floats
 
     def pieces() -> Iterator[tuple[Array, Array]]:

@@ -44,10 +44,15 @@ class _Layer:
 
 
 class Schedule:
-    """Runs the tasks of both passes in order. `spread` is the fewest shards that a large round is split into."""
+    """Runs the tasks of both passes in order.
 
-    def __init__(self, worker: Worker, executor: Any, spread: int, report: Report) -> None:
-        self.job, self._executor, self._spread, self._report = worker.job, executor, spread, report
+    `spread` is the fewest shards that a large round is split into. A round with no more than `shard_edges` edges is
+    otherwise not split, however many positions it has.
+    """
+
+    def __init__(self, worker: Worker, executor: Any, spread: int, shard_edges: float, report: Report) -> None:
+        self.job, self._executor, self._report = worker.job, executor, report
+        self._spread, self._shard_edges = spread, shard_edges
         self._local = self._worker = replace(worker, room=self.job.tuning.held_search_bytes, report=self._exploring)
         if executor is not None:
             sent = replace(self.job, threads=self.job.threads or 1)
@@ -104,6 +109,12 @@ class Schedule:
                     advance(len(layer.parts) / len(layer.shards))
         return [part for layer in self._layers for part in layer.parts], totals.plus(found)
 
+    @property
+    def _shard_positions(self) -> float:
+        """About the most positions in one shard, judged by the edges of the last layer."""
+        edges = max(self.job.tuning.least_position_edges, self._edges_per_position)
+        return max(self.job.tuning.shard_positions, self._shard_edges / edges)
+
     def _run(self, tasks: Sequence[Explore | Count | Solve]) -> Iterator[Any]:
         return run_jobs(self._executor, self._worker, tasks)
 
@@ -125,7 +136,7 @@ class Schedule:
         while batches:
             rows = sum(batch.positions for batch in batches)
             is_shared = rows * self._edges_per_position >= tuning.shared_edges
-            bits = bits_for(max(rows / tuning.shard_positions, self._spread if is_shared else 1))
+            bits = bits_for(max(rows / self._shard_positions, self._spread if is_shared else 1))
             own = f"{name}-{len(rounds)}-{bits}"
             layer = self._layer(
                 [Shard(f"{own}-{each}", stage, bits, each, False) for each in range(1 << bits)], batches
@@ -143,7 +154,10 @@ class Schedule:
         return rounds, True
 
     def _layer(self, shards: list[Shard], batches: list[Batch]) -> _Layer:
-        tasks = [Explore(each, [one for one in batches if one.overlaps(each.bits, each.shard)]) for each in shards]
+        tasks = [
+            Explore(each, [one for one in batches if one.overlaps(each.bits, each.shard)], self._shard_positions)
+            for each in shards
+        ]
         layer, before, game = _Layer(shards, []), self._positions, self.job.game
         for found in self._run(tasks):
             layer.found.append(found)
@@ -164,5 +178,5 @@ class Schedule:
         """Whether a position is in two of some rounds."""
         batches = [batch for layer in rounds for batch in layer.sources]
         positions = sum(batch.positions for batch in batches)
-        bits = bits_for(positions / (4 * self.job.tuning.shard_positions))
+        bits = bits_for(positions / (4 * self._shard_positions))
         return sum(self._run([Count(f"{name}-{each}", bits, each, batches) for each in range(1 << bits)])) < positions

@@ -4,9 +4,9 @@ A task reads entries and writes entries. The last entry that it writes holds its
 costs only a read. A *shard* is the positions whose hashes end in the same few bits.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,12 +14,12 @@ import numpy as np
 from zermelo.graph.effects import Effect
 from zermelo.model.compiled.packer import Packer
 from zermelo.stages.job import Job, Runner, unfilled
-from zermelo.stages.kept.parts import LostEntry, StoredPart, StoredParts, part_entry
+from zermelo.stages.kept.parts import LostEntry, StoredPart, opened_part, part_entry
 from zermelo.stages.move_cache import MoveCache
 from zermelo.stages.outline import Totals
 from zermelo.stages.search import LayerSearch
 from zermelo.stages.solving import not_repeated
-from zermelo.stages.table import Numbers, PositionTable, as_array, as_words, shards_of
+from zermelo.stages.table import Numbers, PositionTable, as_array, as_words, hashes_of, shards_of
 from zermelo.store.codec import Codec
 from zermelo.store.entries import Entry
 from zermelo.store.folder import WORK, Store
@@ -28,7 +28,7 @@ from zermelo.support.progress import Report, silent
 from zermelo.support.threads import Threads
 
 _MOST_BITS = 10
-_AT_ONCE = 1 << 20
+_AT_ONCE = 1 << 16  # positions, whose keys and hashes stay in the processor's cache
 
 
 class Batch(NamedTuple):
@@ -59,6 +59,7 @@ class Explore(NamedTuple):
 
     shard: Shard
     batches: list[Batch]
+    batch_positions: float  # about the most in each batch that it writes
 
 
 class Explored(NamedTuple):
@@ -102,12 +103,13 @@ class Worker:
     mark: str
     room: float = 0  # how many more bytes of searches it may keep in memory, from a shard's Explore until its Solve
     report: Report = silent
-    _held: dict[str, tuple[LayerSearch, Numbers]] = field(default_factory=dict, init=False)
+    # Each such search, with the positions that it left for the next round, and what reads its table's keys back.
+    _held: dict[str, tuple[LayerSearch, Numbers, Callable[[], list[Array]]]] = field(default_factory=dict, init=False)
 
     def __call__(self, task: Explore | Count | Solve) -> Any:
-        if isinstance(task, Count):
-            return self._once(f"count.{task.name}", lambda: len(self._gathered(task.batches, task.bits, task.shard)))
         with Threads(self.job.threads) as threads:
+            if isinstance(task, Count):
+                return self._once(f"count.{task.name}", lambda: self._count(task, threads))
             if isinstance(task, Solve):
                 return self._solve(task, threads)
             found = Explored(*self._once(f"found.{task.shard.name}", lambda: self._explore(task, threads)))
@@ -145,18 +147,39 @@ class Worker:
         self.store.write(self._entry(name), None, {"keys": rows})
         return Batch(name, len(rows), bits, shard)
 
-    def _rows(self, batch: Batch, bits: int, shard: int) -> Iterator[Array]:
+    def _rows(self, batch: Batch) -> Array:
         if (entry := self.store.read(self._entry(batch.name))) is None:
             raise LostEntry(batch.name)
-        for some in _in_pieces(entry.arrays["keys"]):
-            yield some if batch.bits >= bits else some[shards_of(as_words(some), bits) == shard]
+        return entry.arrays["keys"]
 
     def _gathered(self, batches: list[Batch], bits: int, shard: int) -> PositionTable:
-        own = (batch for batch in batches if batch.overlaps(bits, shard))
-        return PositionTable.of(self.packer, (rows for batch in own for rows in self._rows(batch, bits, shard)))
+        """A table of one shard's positions among some batches, with room for as many more."""
+        own = [batch for batch in batches if batch.overlaps(bits, shard)]
+        if len(own) == 1 and own[0].bits >= bits:
+            return PositionTable.of_distinct(self.packer, rows := self._rows(own[0]), room=len(rows))
+        pieces = (
+            some if batch.bits >= bits else some[shards_of(as_words(some), bits) == shard]
+            for batch in own
+            for some in _in_pieces(self._rows(batch))
+        )
+        return PositionTable.of(self.packer, pieces)
 
     def _sources(self, shard: Shard) -> PositionTable:
         return self._gathered([Batch(f"keys.{shard.name}", 0)], 0, 0)
+
+    def _count(self, task: Count, threads: Threads) -> int:
+        """Positions differ if their hashes do, so they are compared only if two hashes are equal."""
+
+        def own_hashes(rows: Array) -> Array:
+            found = hashes_of(as_words(rows))
+            return found.compress(found & (1 << task.bits) - 1 == task.shard) if task.bits else found
+
+        own = [batch for batch in task.batches if batch.overlaps(task.bits, task.shard)]
+        hashes, count = np.empty(sum(batch.positions for batch in own), np.int64), 0  # pages come on use
+        for found in threads.map(own_hashes, (some for batch in own for some in _in_pieces(self._rows(batch)))):
+            hashes[count : count + len(found)], count = found, count + len(found)
+        (hashes := hashes[:count]).sort()
+        return len(self._gathered(own, task.bits, task.shard)) if (hashes[1:] == hashes[:-1]).any() else count
 
     def _search(
         self, shard: Shard, table: PositionTable, move_cache: MoveCache, threads: Threads
@@ -174,14 +197,14 @@ class Worker:
         sources, batches = len(table), list[tuple[float, Batch]]()
         move_cache = self._move_cache if self.room > 0 else MoveCache(replace(tuning, held_bytes=0, spilled_bytes=0))
         search, left = self._search(shard, table, move_cache, threads)
+        holding = threads.submit(move_cache.put_arrays, [table.arrays()["keys"]])
         for stage, numbers in _onward(shard, search, left).items():
-            bits, rows = max(shard.bits, bits_for(len(numbers) / tuning.shard_positions)), table.rows[numbers]
-            shards = np.concatenate([shards_of(as_words(some), bits).astype(np.int16) for some in _in_pieces(rows)])
-            for each in np.flatnonzero(np.bincount(shards)).tolist():
-                batches.append((stage, self.write(f"to.{shard.name}.{len(batches)}", rows[shards == each], bits, each)))
-        self.room -= table.rows.nbytes + 8 * len(table)
-        if self.room > 0:
-            self._held[shard.name] = search, left
+            bits = max(shard.bits, bits_for(len(numbers) / task.batch_positions))
+            for each, own in _by_shard(table, numbers, bits):
+                batches.append((stage, self.write(f"to.{shard.name}.{len(batches)}", table.rows_of(own), bits, each)))
+        if read_keys := holding.result():
+            self.room -= 4 * len(table)
+            self._held[shard.name], search.table = (search, left, read_keys), PositionTable(self.packer)
         effects = dict.fromkeys(tuple(effect) for _, effect in self._runner.writer().labels)
         is_flat, totals = all(layer.is_flat for layer in search.layers), self._runner.totals(search)
         return Explored(
@@ -201,32 +224,66 @@ class Worker:
     def _worked_out(self, task: Solve, threads: Threads) -> Entry | None:
         shard, job = task.shard, self.job
         if shard.name in self._held:
-            search, left = self._held.pop(shard.name)
+            search, left, read_keys = self._held.pop(shard.name)
+            search.table = PositionTable.unindexed(self.packer, *read_keys())
         else:
             search, left = self._search(shard, self._sources(shard), MoveCache(job.tuning), threads)
         table, goal = search.table, job.goal(task.effects, task.totals)
         values = job.values(goal, held := unfilled(goal, len(table), task.is_wide))
-        is_own = np.ones(len(table), np.bool_)
-        for stage, numbers in _onward(shard, search, left).items():
-            parts, is_own[numbers] = StoredParts(self.packer, task.onward.get(stage, []), self.store.read), False
-            for some in _in_pieces(numbers):
-                if (found := parts.numbers(table.keys_of(some))).min() < 0:
-                    raise not_repeated(job.game)
-                held[some + 1] = parts.values_at(found, held[some + 1])
+        onward = _onward(shard, search, left)
+        own: Numbers = range(search.done)
+        if shard.is_whole and onward:
+            own = np.delete(as_array(range(len(table))), np.concatenate([*map(as_array, onward.values())]))
+        indexing = threads.submit(PositionTable.of_distinct, self.packer, table.rows_of(own))
+        for stage, numbers in onward.items():
+            self._fetch(task.onward.get(stage, []), table, numbers, held[1:], threads)
         if (totals := self._runner.layers(search).fill(values, threads, silent)) is None:
             return None
         values.check()
-        return part_entry(self.packer, table.rows[is_own], held[1:][is_own], totals)
+        return part_entry(indexing.result(), held[1:].take(as_array(own), 0), totals)
+
+    def _fetch(
+        self, parts: list[StoredPart], table: PositionTable, numbers: Numbers, values: Array, threads: Threads
+    ) -> None:
+        """Copy the values of some of a table's positions from the `parts` of a later layer into `values`."""
+
+        def copy(part: tuple[PositionTable, Array], some: Array) -> None:
+            keys = table.keys_of(some)
+            if (found := part[0].numbers(keys, 8 * table.rows.shape[1])).min(initial=0) < 0:
+                raise not_repeated(self.job.game)
+            values[some] = part[1].take(found, 0)
+
+        if not parts:
+            raise not_repeated(self.job.game)
+        for shard, own in _by_shard(table, numbers, parts[0].bits):
+            opened = opened_part(self.packer, parts[shard], self.store.read)
+            list(threads.map(partial(copy, opened), _in_pieces(as_array(own))))
+
+
+def has_met_points(store: Store) -> bool:
+    """Whether any `Explore` task whose result is in a store has merged ways at a point."""
+    results = filter(None, (store.read(name) for name in store.names(WORK) if ".found." in name))
+    return any(Totals(*Explored(*each.facts).totals).points for each in results)
 
 
 def _in_pieces(array: Array) -> list[Array]:
     return np.array_split(array, 1 + len(array) // _AT_ONCE)
 
 
-def _onward(shard: Shard, search: LayerSearch, left: Numbers) -> dict[float, Array]:
+def _by_shard(table: PositionTable, numbers: Numbers, bits: int) -> list[tuple[int, Numbers]]:
+    """Each shard that holds any of some positions of a table, with those positions."""
+    if not bits:
+        return [(0, numbers)]
+    numbers = as_array(numbers)
+    shards = np.concatenate([shards_of(table.keys_of(some), bits).astype(np.int16) for some in _in_pieces(numbers)])
+    groups = np.split(numbers[np.argsort(shards, kind="stable")], np.cumsum(np.bincount(shards))[:-1])
+    return [(shard, own) for shard, own in enumerate(groups) if len(own)]
+
+
+def _onward(shard: Shard, search: LayerSearch, left: Numbers) -> dict[float, Numbers]:
     """The positions that a shard leads to, by stage."""
     later = {stage: np.concatenate(numbers) for stage, numbers in sorted(search.waiting.items())}
-    return ({shard.stage: as_array(left)} if len(left) else {}) | later
+    return {stage: numbers for stage, numbers in ({shard.stage: left} | later).items() if len(numbers)}
 
 
 def bits_for(shards: float) -> int:
