@@ -16,6 +16,7 @@ from zermelo.model import model_of
 from zermelo.model.features import Status
 from zermelo.model.inputs import Inputs
 from zermelo.model.model import Patience
+from zermelo.model.reading.reach import Reach
 from zermelo.rules.decks import Dealing
 from zermelo.rules.floats import MEND, MeantRules, with_meant_floats
 from zermelo.rules.game import Game, Position
@@ -23,7 +24,7 @@ from zermelo.rules.impartial import GameSum, Impartial
 from zermelo.simulations.entry import offering_to_simulate, with_draws_as_verbs
 from zermelo.solution.plan import plan_for
 from zermelo.solution.request import Request
-from zermelo.store.folder import Store, WrongFolder
+from zermelo.store.folder import Store, WrongFolder, is_released
 from zermelo.support.notes import warn_of
 from zermelo.support.tuning import Tuning
 
@@ -45,8 +46,7 @@ def _solved_as_mended(request: Request, game: Game, starts: list[Position], solv
     written, game, flaw = game, without_rounding(game, starts, request.tuning), ""
     if not request.strategies and not game.hidden:
         game, flaw = with_true_symmetry(game, starts, request.tuning)
-    is_checked = request.store is not None and Store.identity_at(request.store) is not None
-    needs_guards = not is_checked and may_steer_by_rounding(written, starts)
+    needs_guards = not _has_guarded_store(request) and may_steer_by_rounding(written, starts)
 
     def guarded(request: Request) -> Answer:
         if needs_guards:
@@ -59,6 +59,17 @@ def _solved_as_mended(request: Request, game: Game, starts: list[Position], solv
         if not flaw:
             raise
         raise RulesError(f"{game.source}: {flaw}. Mend canonical=, since without it: {refusal}") from None
+
+
+def _has_guarded_store(request: Request) -> bool:
+    """Whether the store shows that rounding does not steer play. One of 0.1.0 does so only for Zermelo's games."""
+    if request.store is None or (parts := Store.identity_at(request.store)) is None:
+        return False
+    if not is_released(parts):
+        return True
+    from zermelo.store.doubts import users_functions
+
+    return not users_functions(Reach.of(request.game))
 
 
 def with_true_symmetry(game: SomeGame, starts: list[Position], tuning: Tuning) -> tuple[SomeGame, str]:

@@ -32,8 +32,10 @@ from zermelo.solution.staged_backend import StagedBackend, backend_for
 from zermelo.solvers.mixed.induction import Profile
 from zermelo.solvers.solved import Solved
 from zermelo.stages.kept.parts import INDEX, keep_stages, opened_stages
+from zermelo.stages.kept.tasks import has_met_points
 from zermelo.store.codec import Codec, NotData
 from zermelo.store.entries import Entry, Read, Write
+from zermelo.store.folder import Store
 from zermelo.store.graphs import graph_entry, graph_from
 from zermelo.store.plays import play_entry, play_from
 from zermelo.store.profiles import profile_entry, profile_from, rounds_checksum, shape_checksum
@@ -81,6 +83,26 @@ def check_unchanged(backend: Backend) -> None:
         backend.view.graphs.check_unchanged()
     elif type(backend) is MixedBackend:
         backend.view.solved.explored.check_unchanged()
+
+
+def lists_alike(backend: Backend) -> bool:
+    """Whether a solution is on a graph that is quick to list again, and that listing the game now would give."""
+    if not isinstance(backend, GraphBackend):
+        return False
+    graphs, solved = backend.view.graphs, backend.view.solved
+    is_small = solved.outline.size <= graphs.request.tuning.relisted_store_edges
+    return is_small and graphs.explores_alike(graphs.starts[solved], solved)
+
+
+def holds_listing(store: Store) -> bool:
+    """Whether a store holds positions. Mixed play has none, and is compared with the game whenever it is opened."""
+    return not set(store.names()) <= {_name(True), _name(False)}
+
+
+def holds_merges(store: Store) -> bool:
+    """Whether a store's entries, even those of a solve that has not ended, rest on ways that were merged at points."""
+    index, graph = store.read(INDEX), store.read("graph")
+    return bool(index and index.facts.get("merges")) or bool(graph and "points" in graph.facts) or has_met_points(store)
 
 
 def opened(request: Request, codec: Codec, read: Read, lost: Callable[[str], Exception]) -> tuple[Backend, bool] | None:

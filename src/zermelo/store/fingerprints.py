@@ -117,7 +117,8 @@ class Fingerprints:
             }
         rules = game._function if isinstance(game, Impartial) else game.rules
         is_plain = type(rules) is FunctionType and self._is_followed(rules) and not hasattr(rules, "__wrapped__")
-        turn = None if isinstance(game, Impartial) or not is_plain else rules.__code__.co_varnames[0]
+        has_turn = is_plain and not (isinstance(game, Impartial) or game._is_simulation)
+        turn = rules.__code__.co_varnames[0] if has_turn else None
         own = list(self._function(rules, turn)) if is_plain else [self.of(rules)]  # type: ignore[arg-type]
         own += [] if self._is_library(type(game)) else [self.of(type(game))]
         parts["the rules"] = "#" + digest(*game.fields, *own)

@@ -23,6 +23,7 @@ from zermelo.support.kernel import Array
 
 VERSION = 1
 MANIFEST = "zermelo.json"
+SCHEME = {"scheme": "2"}  # of an identity's hashes; the identities of Zermelo 0.1.0 lack this part
 WORK = "work."  # begins the names of entries that are of use only while a solve goes on
 
 _SUFFIX = ".entry"
@@ -40,21 +41,27 @@ class WrongFolder(SettingError):
 
 
 class Store:
-    """Made by `open`. It holds only its path and identity, so it can be sent to workers."""
+    """Made by `open`. It holds only its path and some hashes, so it can be sent to workers."""
 
-    def __init__(self, path: Path, identity: Mapping[str, str]) -> None:
-        self.path, self.identity = path, dict(identity)
+    def __init__(self, path: Path, identity: Mapping[str, str], translation: str = "") -> None:
+        self.path, self.identity, self._translation = path, dict(identity), translation
         self._checksum = _checksum_of(self.identity)
         self.before_writing: Callable[[], None] = lambda: None  # may refuse, by raising an error
         self._checked: set[tuple[Any, ...]] = set()  # the files that were whole, as they were then
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Store, (self.path, self.identity)
+        return Store, (self.path, self.identity, self._translation)
 
     @classmethod
-    def open(cls, path: PathLike, identity: Mapping[str, str], *, create: bool = True) -> "Store":
-        """The store of this identity in a folder. Without `create`, a new one is made with its first entry."""
-        store = cls(_folder_at(path), identity)
+    def open(
+        cls, path: PathLike, identity: Mapping[str, str], translation: str = "", *, create: bool = True
+    ) -> "Store":
+        """The store of this identity in a folder. Without `create`, a new one is made with its first entry.
+
+        `translation` is the hash of any rules that are run in place of the user's. An entry's checksum covers it, so
+        an entry that was written under another translation counts as missing.
+        """
+        store = cls(_folder_at(path), identity, translation)
         with store._refusing("open"):
             if store._exists():
                 store._clear_drafts()
@@ -113,15 +120,20 @@ class Store:
         path = self._file(name)
         self.create()
         with replacing(path, binary=True, lasting=not name.startswith(WORK)) as file:
-            return write_entry(file, self._salt(name), facts, arrays)
+            checksum = write_entry(file, self._salt(name), facts, arrays)
+            file.flush()
+            written = os.fstat(file.fileno())
+        with suppress(OSError):  # another process may have removed it already
+            if _state(name, status := path.stat())[:-1] == _state(name, written)[:-1]:  # the move changed the last
+                self._note_whole(name, status)
+        return checksum
 
     def read(self, name: str, *, writable: bool = False) -> Entry | None:
         """An entry, or None if it is missing or damaged. Changes to `writable` arrays never reach the file."""
         with self._refusing("read"), suppress(FileNotFoundError), self._file(name).open("rb") as file:
             status = os.fstat(file.fileno())
-            state = name, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-            if entry := read_entry(file, None if state in self._checked else self._salt(name), writable):
-                self._checked |= {state} if status.st_size > _WORTH_REMEMBERING else set()
+            if entry := read_entry(file, None if _state(name, status) in self._checked else self._salt(name), writable):
+                self._note_whole(name, status)
             return entry
         return None
 
@@ -136,13 +148,17 @@ class Store:
         with self._refusing("write"):
             self._file(name).unlink(missing_ok=True)
 
+    def _note_whole(self, name: str, status: os.stat_result) -> None:
+        if status.st_size > _WORTH_REMEMBERING:
+            self._checked.add(_state(name, status))
+
     def _file(self, name: str) -> Path:
         if not _NAME.fullmatch(name):
             raise ValueError(f"An entry's name has small letters, digits, '.', '_' and '-', unlike {name!r}.")
         return self.path / (name + _SUFFIX)
 
     def _salt(self, name: str) -> bytes:
-        return f"{self._checksum}\n{name}\n".encode()
+        return f"{self._checksum}{self._translation}\n{name}\n".encode()
 
     def _listing(self) -> list[str]:
         try:
@@ -199,10 +215,20 @@ class Store:
             raise ZermeloError(f"Cannot {verb} the store {self.path}: {error.strerror or error}.") from error
 
 
+def is_released(identity: Mapping[str, str]) -> bool:
+    """Whether an identity is that of a store which Zermelo 0.1.0 began."""
+    return not SCHEME.keys() <= identity.keys()
+
+
 def _folder_at(path: PathLike) -> Path:
     if not isinstance(path, str | os.PathLike) or not os.fspath(path):
         raise WrongFolder(f'A store is named by the path of a folder, such as "pig.store", not {path!r}.')
     return Path(os.path.abspath(os.path.expanduser(path)))
+
+
+def _state(name: str, status: os.stat_result) -> tuple[Any, ...]:
+    """Something that differs once an entry's file has been changed or replaced."""
+    return name, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _checksum_of(identity: Mapping[str, str]) -> str:

@@ -8,7 +8,7 @@ import dis
 import inspect
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from zermelo.errors import Unsupported
@@ -23,10 +23,11 @@ from zermelo.rules.strategies import FixedStrategies, Strategy
 from zermelo.solvers.quantities import Objective
 from zermelo.store.codec import Codec, NotData
 from zermelo.store.fingerprints import Fingerprints, Unreadable
+from zermelo.store.folder import SCHEME, is_released
 from zermelo.store.released import ReleasedFingerprints
 from zermelo.store.supplements import check_caches, supplemented
+from zermelo.store.syntax import digest
 
-_SCHEME = {"scheme": "2"}  # of the hashes; the identities of Zermelo 0.1.0 lack this part
 _INSIDES = {"__globals__", "f_globals", "f_locals", "__closure__", "__code__", "__builtins__"}
 
 
@@ -36,6 +37,7 @@ class Identity(NamedTuple):
     parts: dict[str, str]
     codec: Codec
     unrecorded: str = ""  # in an identity of Zermelo 0.1.0, something that the rules use and that no part covers
+    translation: str = ""  # where the user's code is translated, the hash of the identity of the rules that result
 
 
 @dataclass
@@ -50,19 +52,20 @@ class Subject:
     def identity(self, stored: Mapping[str, str] | None = None) -> Identity:
         """The identity, under the same scheme as a `stored` one that it is to be compared with."""
         with _refusing(self.game):
-            if stored is not None and not _SCHEME.keys() <= stored.keys():
+            if stored is not None and is_released(stored):
                 return self._as_released()
             prints, parts, _ = self._hashed()
             check_caches(prints)
-            return Identity(_SCHEME | parts, Codec(prints.objects))
+            return self._identity(prints, parts)
 
     def check_still(self, identity: Identity) -> None:
         """Refuse to store a solve after which the identity is no longer what it was before."""
-        if not _SCHEME.keys() <= identity.parts.keys():
+        if is_released(identity.parts):
             return
         with _refusing(self.game):
-            now = _SCHEME | self._hashed()[1]
-            if changed := [name for name in now | identity.parts if now.get(name) != identity.parts.get(name)]:
+            now, old = self._identity(*self._hashed()[:2]), identity.parts
+            changed = [name for name in now.parts | old if now.parts.get(name) != old.get(name)]
+            if changed := changed or ["something"] * (now.translation != identity.translation):
                 raise Unreadable(f"{changed[0]}, which changed while the game was solved")
 
     def check_accesses(self, accesses: Iterable[Access]) -> None:
@@ -71,6 +74,16 @@ class Subject:
             for access in list(accesses):
                 if access.reads:
                     raise Unreadable(f"{access.path or access.event} ({access.place})")
+
+    def _identity(self, prints: Fingerprints, parts: dict[str, str]) -> Identity:
+        """A translated game is known by the code as written, so that its store outlasts a change to the translator."""
+        if (written := self.game._written) is None:
+            return Identity(SCHEME | parts, Codec(prints.objects))
+        from zermelo.store.written import WrittenFingerprints
+
+        own = WrittenFingerprints(_home_of(written), reach=Reach.of(written, self.strategies))
+        as_written = replace(self, game=written)._asked(own) | supplemented(own)[0]
+        return Identity(SCHEME | as_written, Codec(prints.objects), translation=digest(str(sorted(parts.items()))))
 
     def _asked(self, prints: Fingerprints) -> dict[str, str]:
         prints.reach = prints.reach or Reach.of(self.game, self.strategies)

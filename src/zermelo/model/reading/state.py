@@ -26,6 +26,7 @@ class StateReading(Usage):
     """holders: all but those of logs. memos: the ids of the memos. logs: the lists, dicts and sets among the logs.
 
     scratch: the globals that are logs, or that the rules have yet to set once.
+    log_attributes: the names of the attributes that are logs.
     read: the ids of all but the logs. lazy: the globals that are set once. writes: the lines that change anything else.
     may_write: whether any line may change anything else. may_change_positions: even an object inside a position.
     """
@@ -33,13 +34,13 @@ class StateReading(Usage):
     def __init__(self, reach: Reach) -> None:
         super().__init__(reach)
         self._accounted: set[ast.AST] = set()  # the uses of logs and memos
-        self._log_attributes = {name for name in reach.stored_attributes if _is_log(self.attribute_uses(name))}
-        self._log_attributes -= self._fields_read_whole()
+        self.log_attributes = {name for name in reach.stored_attributes if _is_log(self.attribute_uses(name))}
+        self.log_attributes -= self._fields_read_whole()
         self.read = self._readable()
         self._account_for_logs()
         self.memos = {key for key in self.read if type(reach.objects[key]) is dict and self._is_memo(key)}
         self.lazy = {name for name in reach.names if self._is_set_once(name)}
-        is_read = {each: self._is_read(each) for each in holders_of(reach, self._log_attributes)}
+        is_read = {each: self._is_read(each) for each in holders_of(reach, self.log_attributes)}
         self.holders = [each for each in is_read if is_read[each]]
         self.scratch = [each for each in is_read if isinstance(each, Variable) and not is_read[each]]
         self.writes = list(self._other_writes())
@@ -128,7 +129,7 @@ class StateReading(Usage):
     def _fields_read_whole(self) -> set[str]:
         """The fields of each dataclass object that is used whole, as in `a == b`, which reads them without a name."""
         names: set[str] = set()
-        for key, link in self.reach.found.items() if self._log_attributes else ():
+        for key, link in self.reach.found.items() if self.log_attributes else ():
             if dataclasses.is_dataclass(type(link.value)):
                 uses = self.all_uses(key)
                 if uses is None or not all(isinstance(syntax.parents[use], ast.Attribute) for syntax, use in uses):
@@ -140,7 +141,7 @@ class StateReading(Usage):
         for key in self.reach.found.keys() - self.read:
             for owner, link in self.reach.links_to[key]:
                 self._accounted.update(use for _, use in self.uses(owner, link) or ())
-        for name in self._log_attributes:
+        for name in self.log_attributes:
             self._accounted.update(use for _, use in self.named(f".{name}") if isinstance(use.ctx, ast.Store))
 
     def _is_memo(self, key: int) -> bool:

@@ -314,20 +314,21 @@ class SolvedGraphs:
     def check_unchanged(self) -> None:
         """Refuse to run the rules again if what they read has changed, unless they still give the same graphs."""
         if changed := self.inputs.changed():
-            if not all(self._explores_alike(starts, solved) for solved, starts in list(self.starts.items())):
+            try:
+                is_alike = all(self.explores_alike(starts, solved) for solved, starts in list(self.starts.items()))
+            except ZermeloError:
+                is_alike = False
+            if not is_alike:
                 raise self.inputs.refusal(changed)
             self.inputs.record()
 
-    def _explores_alike(self, starts: Places, solved: Solved) -> bool:
+    def explores_alike(self, starts: Places, solved: Solved) -> bool:
+        """Whether the rules, run again from some positions, give the graph that was solved."""
         if solved.is_staged:
             return False
         old = solved.graph
         again = SolvedGraphs(replace(self.request, max_positions=old.network.nodes + len(starts)))
-        try:
-            new = again.explore(starts, None, None, silent)
-        except ZermeloError:
-            return False
-        if not isinstance(new, Graph):
+        if not isinstance(new := again.explore(starts, None, None, silent), Graph):
             return False
         shapes = [(each.network.first, each.network.target, each.chooser) for each in (old, new)]
         if not all(map(np.array_equal, *shapes)) or any(map(operator.ne, old.keys, new.keys)):
