@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import copy
 import math
+import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -244,7 +245,7 @@ class Floats:
 
     def context(self, nodes: int) -> tuple[Array, Array, Array]:
         """The record that the kernels take, and the arrays in it that get one step's values and the edges it plays."""
-        at_nodes, played = np.empty((len(self.columns), nodes, 2)), np.empty(nodes, np.int64)
+        at_nodes, played = _aligned(len(self.columns), nodes, 2), np.empty(nodes, np.int64)
         words = [
             word
             for (pairs, table), own in zip(self.columns, at_nodes, strict=True)
@@ -285,6 +286,12 @@ class _BlockSolver:
         scale, change = self.context.view(float)[[cycles.SCALE, cycles.CHANGE]]
         settled = min(0.9, math.log10(scale / change) / 16) if 0 < change < scale else 0
         return settled * self.context[cycles.SIZE]
+
+
+def _aligned(*shape: int) -> Array:
+    """An array of floats that begins at a line of the processor's cache, so that no vector lies across two lines."""
+    room = np.empty(math.prod(shape) + 7)
+    return room[-room.ctypes.data % 64 // 8 :][: len(room) - 7].reshape(shape)
 
 
 def _halves(by_seat: list[list[Any]]) -> tuple[Array, Array]:
