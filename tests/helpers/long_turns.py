@@ -133,6 +133,22 @@ def stalls(t, mine=0, theirs=0):
 
 
 @game
+def tied(t, left=3, total=0):
+    """Options that are worth the same differ in what they count, in the shared part and after it."""
+    if not left:
+        return t.end(total)
+    die = t.roll(3)
+    if t.choose(("again", "keep")) == "again":  # a tie on a 2
+        t.count("throws")
+        die = t.roll(3)
+    dice = (die, t.roll(2))
+    side = t.choose((1, 0))
+    gain = dice[0] + (side if dice[1] > 1 else 0)
+    t.count("throws", side + total)
+    return t.again(left - 1, total + gain)
+
+
+@game
 def keeps_a_list(t, left=2, total=0):
     """A case would hold a list, which the rules go on to change."""
     if not left:

@@ -44,8 +44,9 @@ class Cases:
     ) -> None:
         self.branching = 0  # who has had an event with several ways in a table, as in `Part.branching`
         self._keep, self._tuning, self._edges = keep, tuning, 0
-        self._splits = splits = {entry: models.splits[entry] for entry in entries}
-        game = models.points(skips_parts=True).game.with_splits(models.splits.values())
+        every_split = models.splits(tuning)
+        self._splits = splits = {entry: every_split[entry] for entry in entries}
+        game = models.points(skips_parts=True).game.with_splits(every_split.values())
         self._game, self._tables = game, dict[tuple[Any, ...], tuple[int, ...]]()
         self._cases: list[tuple[Any, ...]] = []  # each is a cut's number, and its variables that are not carried
         self._numbers: dict[bytes, int] = {}  # of the cases, by their packed keys

@@ -101,11 +101,10 @@ class Models:
         entries = () if self.tracks_players else model.game.shared
         return {entry: part for entry in entries if (part := shared_part(model, entry, most))}
 
-    @cached_property
-    def splits(self) -> dict[int, Split]:
+    def splits(self, tuning: Tuning) -> dict[int, Split]:
         """How to split the code after each shared part where that can be done, by the cut at which the part begins."""
         assert self.point_game is not None
-        return self.point_game.splits({entry: part.exits for entry, part in self.parts.items()})
+        return self.point_game.splits({entry: part.exits for entry, part in self.parts.items()}, tuning.most_rests)
 
     def live_names(self, line: int) -> set[str] | None:
         """The variables that the rules can still read after the choices on a line, where that is known."""

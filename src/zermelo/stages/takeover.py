@@ -99,7 +99,7 @@ class Stager:
 
 def _tables_pay(job: Job, entry: int, listing: CompiledListing) -> bool:
     """Whether enough positions would share each table of the cases after a shared part, to judge by the listing."""
-    if (split := job.models.splits.get(entry)) is None:
+    if (split := job.models.splits(job.tuning).get(entry)) is None:
         return False
     moves, tuning = listing.moves_so_far(), job.tuning
     shape = listing.model.labels.table, moves.first, moves.label, moves.root, len(moves.chooser)

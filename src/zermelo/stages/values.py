@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import copy
 import math
-import math
 import time
 from collections.abc import Callable
 from contextlib import suppress

@@ -157,6 +157,7 @@ class Tuning:
     table_sample: int = 2_000  # positions show how many share a table
     most_table_edges: float = 50_000_000  # in all tables, which is 400 MB; later positions go without
     most_cases: float = 50_000  # Python handles each different case, so past so many no more tables are made
+    most_rests: int = 16  # copies of the code after a table, each to be compiled; every `if` in a table makes one more
     positions_in_lanes: int = 512  # that a thread takes at once from a level of a layer: few lanes idle at their end
     kept_block_edges: int = 10_000_000  # in the one layer whose blocks are cached for later questions, which is 80 MB
     # A larger block does not fit the processor's cache, so it is swept in the order of memory, not that of the search.

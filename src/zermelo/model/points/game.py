@@ -143,13 +143,13 @@ class PointGame(GameWithPoints):
         game.resumed = self.resumed.difference(*(self.shared[entry] for entry in jumps))
         return game
 
-    def splits(self, exits: Mapping[int, Iterable[State]]) -> dict[int, Split]:
+    def splits(self, exits: Mapping[int, Iterable[State]], most_rests: int) -> dict[int, Split]:
         """The splits that can be made after the shared parts that have these `exits`. Their cuts follow the game's."""
         found: dict[int, Split] = {}
         for entry, states in exits.items() if not self._outside else ():
             code = [(self.cuts[number], self.definitions[number]) for number in sorted({each[0] for each in states})]
             first_number = len(self.cuts) + sum(len(each.cuts) for each in found.values())
-            if split := split_exits(self.flow, self.cuts[entry], code, first_number):
+            if split := split_exits(self.flow, self.cuts[entry], code, first_number, most_rests):
                 found[entry] = split
         return found
 

@@ -18,8 +18,6 @@ from zermelo.model.points.cutting.cuts import Cut, function_of, placed
 from zermelo.model.points.cutting.flow import Flow
 from zermelo.model.points.cutting.names import TURN, Comprehension, Function, load, mentioned, reads_and_sets, store
 
-_MOST_RESTS = 16  # each `if` that an opening ends in gives each branch its own copy of the rest
-
 
 class Split(NamedTuple):
     """New cuts for the exits of one shared part. An opening takes the variables of its exit, and returns a case."""
@@ -31,7 +29,9 @@ class Split(NamedTuple):
     definitions: list[ast.FunctionDef]
 
 
-def split_exits(flow: Flow, entry: Cut, exits: list[tuple[Cut, ast.FunctionDef]], first_number: int) -> Split | None:
+def split_exits(
+    flow: Flow, entry: Cut, exits: list[tuple[Cut, ast.FunctionDef]], first_number: int, most_rests: int
+) -> Split | None:
     """The split that leaves the fewest variables of the exits to the rest, and then reads the fewest carried ones."""
     nodes = [node for _, definition in exits for statement in definition.body for node in ast.walk(statement)]
     if flow.turn_attributes or any(isinstance(node, ast.FunctionDef) for node in nodes):
@@ -40,9 +40,9 @@ def split_exits(flow: Flow, entry: Cut, exits: list[tuple[Cut, ast.FunctionDef]]
     carried = sorted(entry.variables, key=lambda name: [*names, name].index(name))
     best, fewest = None, 1.0
     for count in range(len(carried)):
-        splitter = _Splitter(flow, entry.variables, set(carried[:count]), first_number)
+        splitter = _Splitter(flow, entry.variables, set(carried[:count]), first_number, most_rests)
         openings = {cut.number: splitter.opening(cut, definition) for cut, definition in exits}
-        if all(openings.values()) and len(splitter.cuts) - len(exits) <= _MOST_RESTS and splitter.share_left < fewest:
+        if all(openings.values()) and splitter.share_left < fewest:
             read = tuple(index for index, name in enumerate(entry.variables, 1) if name in splitter.read)
             best = Split(read, splitter.needs_constants, openings, splitter.cuts, splitter.definitions)
             fewest = splitter.share_left
@@ -52,13 +52,14 @@ def split_exits(flow: Flow, entry: Cut, exits: list[tuple[Cut, ast.FunctionDef]]
 class _Splitter:
     """Writes openings that may `read` some `carried` variables. A variable is *rolled* if it depends on an exit."""
 
-    def __init__(self, flow: Flow, carried: list[str], read: set[str], first_number: int) -> None:
+    def __init__(self, flow: Flow, carried: list[str], read: set[str], first_number: int, most_rests: int) -> None:
         self.flow, self.carried, self.read, self._first_number = flow, carried, read, first_number
         self.cuts: list[Cut] = []
         self.definitions: list[ast.FunctionDef] = []
         self.needs_constants = False
         self._exit_variables: set[str] = set()
         self._left = self._in_all = 0
+        self._rests_left = most_rests
 
     @property
     def share_left(self) -> float:
@@ -66,7 +67,7 @@ class _Splitter:
         return self._left / self._in_all if self._in_all else 1.0
 
     def opening(self, cut: Cut, definition: ast.FunctionDef) -> int:
-        """Add the opening of an exit, and its rests. Gives the opening's cut, or 0 if it cannot hold the event."""
+        """Add the opening of an exit, and its rests. Gives the opening's cut, or 0 if there can be no opening."""
         match copy.deepcopy(definition.body):
             case [ast.Assign(value=ast.Call() as verb) as event, *later] if hasattr(verb, "is_cut"):
                 arguments = ast.Tuple([*verb.args, *(each.value for each in verb.keywords)], ast.Load())
@@ -77,7 +78,7 @@ class _Splitter:
         self.needs_constants |= not self._only_reads(arguments)
         own = self._exit_variables = set(cut.variables) - set(self.carried)
         body = [event, *self._until_rest(later, own | _set_by(event), own)]
-        return self._add_cut(cut.line, cut.verb, cut.variables, body)
+        return self._add_cut(cut.line, cut.verb, cut.variables, body) if self._rests_left >= 0 else 0
 
     def _add_cut(self, line: int, verb: str | None, variables: list[str], body: list[ast.stmt]) -> int:
         self.cuts.append(Cut(self._first_number + len(self.cuts), line, verb, variables, carried=len(self.carried)))
@@ -116,7 +117,7 @@ class _Splitter:
     def _branched(
         self, kept: list[Any], fork: ast.If, later: list[Any], known: set[str], rolled: set[str]
     ) -> list[Any]:
-        if len(self.cuts) > 2 * _MOST_RESTS:
+        if self._rests_left < 0:
             return []  # the split will be dropped
         self.needs_constants |= not all(map(self._only_reads, [*kept, fork.test]))
         known, rolled = known | _set_by(*kept, fork.test), rolled | _set_by(fork.test)
@@ -135,6 +136,7 @@ class _Splitter:
             rest, left, self.needs_constants = moved, left_if_moved | mover.values.keys(), True
             early = [placed(ast.Assign([store(name)], value), value.lineno) for name, value in mover.values.items()]
         self._left, self._in_all = self._left + len(left & own), self._in_all + len(own)
+        self._rests_left -= 1
         number = self._add_cut(line, None, [*sorted(left), *self.carried], rest or [ast.Pass()])
         case = [ast.Constant(number), *map(load, sorted(left)), *[ast.Constant(None) for _ in self.carried]]
         return [*early, placed(ast.Return(ast.Tuple(case, ast.Load())), line)]
