@@ -9,6 +9,7 @@ import dataclasses
 import inspect
 from collections import Counter
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 from zermelo.model.marks import MADE_UP
@@ -71,6 +72,23 @@ def _add_up_in_a_loop(source: Source, tree: ast.FunctionDef) -> None:
             start = ast.Assign([store(_TOTAL)], ast.Constant(0))
             replace_nodes(tree, {last: [start, body, ast.Return(load(_TOTAL))]})
             source.locals.add(_TOTAL)
+
+
+def count_by_adding(source: Source) -> None:
+    """Write each `for n in itertools.count(1)` as a `while` loop that adds to `n`, so that `n` can be a counter."""
+    made: dict[ast.AST, Any] = {}
+    for loop in own(source.tree):
+        match loop:
+            case ast.For(ast.Name(name), ast.Call(function, given, keywords)) if source.value_of(function) is count:
+                start, *others = [*given, *(each.value for each in keywords)] or [ast.Constant(0)]
+                is_plain = not others and all(each.arg == "start" for each in keywords) and bound_in(loop)[name] == 1
+                is_local = name in source.locals and not any(isinstance(x, ast.Nonlocal) for x in ast.walk(source.tree))
+                if is_plain and is_local and isinstance(start, ast.Constant) and type(start.value) is int:
+                    addition = ast.copy_location(ast.AugAssign(store(name), ast.Add(), ast.Constant(1)), loop)
+                    loop.body.insert(0, addition)
+                    first = ast.Assign([store(name)], ast.Constant(start.value - 1))
+                    made[loop] = [first, ast.While(ast.Constant(True), loop.body, [])]
+    replace_nodes(source.tree, made)
 
 
 def count_attributes(root: Source, reading: Reading) -> None:

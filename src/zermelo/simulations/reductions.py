@@ -10,18 +10,21 @@ from typing import Any
 import numpy as np
 
 from zermelo.model.marks import MADE_UP
+from zermelo.model.reading import known
 from zermelo.simulations import numpy_draws
 from zermelo.simulations.callees import drawn
-from zermelo.simulations.program import Source, replace_nodes, store
+from zermelo.simulations.program import Source, parents_in, replace_nodes, store
 
 # The draws whose items are independent, each with the arguments that it may have besides `size`.
 _INDEPENDENT = {
     numpy_draws.randint_sized: {"low", "high"},
     numpy_draws.integers_sized: {"low", "high", "endpoint"},
     numpy_draws.binomial_sized: {"n", "p"},
+    numpy_draws.choice: {"a", "p"},
     numpy_draws.random_sized: set(),
     numpy_draws.rand_sized: set(),
 }
+_NAMING_ANY = known.NAMING_ANY_GLOBAL | {"locals", "vars"}
 
 
 def sum_as_drawn(source: Source) -> None:
@@ -34,9 +37,37 @@ def sum_as_drawn(source: Source) -> None:
             summed = call.args[0]
         else:
             continue
+        summed, assignment = _written_out(source, summed)
         if new := _summed(source, summed):
-            replacements[call] = new
+            replacements |= {call: new} | ({assignment: ast.Pass()} if assignment else {})
     replace_nodes(source.tree, replacements)
+
+
+def _written_out(source: Source, summed: ast.expr) -> tuple[ast.expr, ast.AST | None]:
+    """The summed array with its value in place of a variable that the line before sets and nothing else reads."""
+    name = summed.left if isinstance(summed, ast.Compare) else summed
+    if not isinstance(name, ast.Name) or name.id not in source.locals or source.program.reach.names & _NAMING_ANY:
+        return summed, None
+    parents, line = parents_in(source.tree), list[ast.AST]([name])
+    while isinstance(line[-1], ast.Name | ast.Attribute | ast.Call | ast.Compare | ast.BinOp | ast.Tuple):
+        line.append(parents[line[-1]])
+    block = getattr(parents[line[-1]], "body", [])
+    uses = [each for each in ast.walk(source.tree) if getattr(each, "id", "") == name.id]
+    if (
+        isinstance(line[-1], ast.Return | ast.Assign | ast.AugAssign | ast.If)
+        and line[-1] in block[1:]
+        and not uses[2:]
+    ):
+        match before := block[block.index(line[-1]) - 1]:
+            case ast.Assign([ast.Name(name.id)], ast.Call(_, given, named) as value):
+                if all(_is_fixed(source, each) for each in [*given, *(each.value for each in named)]):
+                    is_compared = isinstance(summed, ast.Compare)
+                    return ast.Compare(value, summed.ops, summed.comparators) if is_compared else value, before  # type: ignore[attr-defined]
+    return summed, None
+
+
+def _is_fixed(source: Source, node: ast.expr) -> bool:
+    return all(source.is_stable(each, source.tree) for each in getattr(node, "elts", [node]))
 
 
 def _summed(source: Source, summed: ast.expr) -> ast.expr | None:
@@ -52,9 +83,13 @@ def _summed(source: Source, summed: ast.expr) -> ast.expr | None:
     size, others = given.pop("size", None), [*given.values()][1:] + getattr(summed, "comparators", [])
     size = size[0] if isinstance(size, tuple) and len(size) == 1 else size
     is_whole = summed is not draw or bool(_INDEPENDENT[form])
+    if form is numpy_draws.choice:
+        listed = [getattr(each, "operand", each) for each in getattr(given.get("a"), "elts", [None])]
+        is_whole = all(type(getattr(each, "value", None)) is int for each in listed)
     if not isinstance(size, ast.expr) or given.keys() - {"t"} - _INDEPENDENT[form] or not is_whole:
         return None
-    if not all(source.is_stable(each, source.tree) for each in others):
+    lists = [given.get("a"), given.get("p")] if form is numpy_draws.choice else []
+    if not all(_is_fixed(source, x) if x in lists else source.is_stable(x, source.tree) for x in others):
         return None
     item: ast.expr = ast.Call(draw.func, [], [ast.keyword(name, each) for name, each in given.items() if name != "t"])
     ast.copy_location(item, draw)  # so that a person is told of this draw, and not of the sum

@@ -16,10 +16,11 @@ from zermelo.simulations.bags import shrink_bags
 from zermelo.simulations.callees import PARAMETER, ROOT
 from zermelo.simulations.close_calls import guard_close_calls
 from zermelo.simulations.copies import Copies
-from zermelo.simulations.counters import count_attributes
+from zermelo.simulations.counters import count_attributes, count_by_adding
 from zermelo.simulations.decks.entry import check_no_shuffle_is_seen, with_decks
 from zermelo.simulations.families import family_for
 from zermelo.simulations.game import RNG, Simulated
+from zermelo.simulations.histories import shorten_histories
 from zermelo.simulations.program import Program, Source, arguments_of, bound_in, function_of, load, replace_nodes
 from zermelo.simulations.reductions import sum_as_drawn
 from zermelo.simulations.returns import reading_of
@@ -136,6 +137,8 @@ def _of_simulation(game: Simulated, program: Program, dealing: Dealing) -> tuple
     drop_unread(program)
     count_attributes(root, reading)
     for source in program.sources.values():
+        count_by_adding(source)
+        shorten_histories(source)
         shrink_bags(source)
         sum_as_drawn(source)
     decks = with_decks(program, game, root, dealing)

@@ -55,6 +55,7 @@ class Distribution(Mapping[Any, Any]):
     """
 
     _is_conjectured = False
+    _mend = "Solve with exact=True."  # where floats cannot tell a quantile
 
     def __init__(
         self,
@@ -150,8 +151,7 @@ class Distribution(Mapping[Any, Any]):
         first, place = (last if q == 1 else bisect_left(self._running, need, 1, last + 1) - 1 for need in (low, high))
         if first != place:
             raise Unsupported(
-                f"A cumulative chance is too close to {_text(q)} for floats to tell the quantile. "
-                "Solve with exact=True."
+                f"A cumulative chance is too close to {_text(q)} for floats to tell the quantile. {self._mend}"
             )
         if place == len(self):
             raise self._past_the_end(f"quantile({_text(q)})")

@@ -26,6 +26,8 @@ from zermelo.solvers.quantities import PAYOFF, Quantity
 class _ToFrontier(Distribution):
     """Its values may go on past those that were found, so its mean is the solution's."""
 
+    _mend = "Ask for below(...) or above(...) of the values on either side."
+
     def _mean_of(self, index: int, name: str) -> tuple[Any, float]:
         mean, doubt = self._mean_from_solution(name)
         return mean, 0.0 if isinstance(mean, Conjecture) else doubt

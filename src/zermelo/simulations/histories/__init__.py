@@ -1,0 +1,37 @@
+"""Keep only what can still be read of a *history*: a local list or string that grows at its end, such as all the flips.
+
+`trimming.py` drops the old items of a history of which only the end and some totals are read. `late_draws.py` takes a
+history of independent draws that is gone through once, and draws each item as it is read. Both know a list of uses
+that are safe, and leave a variable with any other use alone.
+"""
+
+import ast
+
+from zermelo.model.reading import known
+from zermelo.simulations.histories.late_draws import draw_late
+from zermelo.simulations.histories.trimming import trim
+from zermelo.simulations.program import Source, own, parameters_of, replace_nodes
+
+_UNFOLLOWED = ast.Try | ast.With | ast.Nonlocal | ast.ClassDef | ast.Yield | ast.YieldFrom
+
+
+def shorten_histories(source: Source) -> None:
+    """Change a function's syntax so that its histories hold as little as they can."""
+    tree, names_any = source.tree, source.program.reach.names & (known.NAMING_ANY_GLOBAL | {"locals", "vars"})
+    if names_any or any(isinstance(each, _UNFOLLOWED) for each in ast.walk(tree)):
+        return
+    replace_nodes(tree, {each: parts for each in own(tree) if (parts := _one_at_a_time(each))})
+    enclosed = {getattr(each, "id", getattr(each, "arg", "")) for each in set(ast.walk(tree)) - set(own(tree))}
+    for name in sorted(source.locals - set(parameters_of(tree)) - enclosed):
+        if not trim(source, name):
+            draw_late(source, name)
+
+
+def _one_at_a_time(statement: ast.AST) -> list[ast.Assign]:
+    """`flips, heads = [], 0` as two statements."""
+    match statement:
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+            are_literal = all(isinstance(each, ast.Constant) or ast.unparse(each) == "[]" for each in values)
+            if are_literal and all(isinstance(each, ast.Name) for each in targets):
+                return [ast.Assign([target], value) for target, value in zip(targets, values, strict=True)]
+    return []

@@ -1,0 +1,142 @@
+"""Lists and strings of past draws are kept only as far as they are read, and no answer changes."""
+
+# ruff: noqa: E501
+
+import importlib.util
+import os
+from fractions import Fraction
+from random import Random
+from textwrap import indent
+
+import pytest
+from every_draw import chances
+from insides import tuned
+
+from zermelo import Unsupported, from_simulation, solve
+from zermelo.support.tuning import Tuning
+
+HEAD = """
+import random
+from itertools import count, groupby, pairwise
+
+COIN = ["H", "T"]
+
+
+def flip():
+    if random.random() < 0.5:
+        return "H"
+    return "T"
+
+
+def play(k=2, pattern="HT", target=[1, 0]):
+"""
+
+
+def function_from(body, folder):
+    (file := folder / "made.py").write_text(HEAD + indent(body, "    "))
+    spec = importlib.util.spec_from_file_location("made", file)
+    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    return module.play
+
+
+def runs_shorter_than(length, flips):
+    """How many rows of flips have no run of this length: twice the compositions into smaller parts."""
+    ways = [1]
+    for _ in range(flips):
+        ways.append(sum(ways[-(length - 1) :]))
+    return 2 * ways[-1]
+
+
+STREAK = 1 - Fraction(runs_shorter_than(4, 40), 2**40)
+KNOWN = [
+    ("s = ''\nwhile not s.endswith('HTH'):\n    s += flip()\nreturn len(s)", 10),
+    ("h, n = [], 0\nwhile h[-2:] != [1, 1]:\n    h.append(random.randint(1, 6))\nreturn len(h)", 42),
+    ("h = []\nwhile len(h) < len(target) or h[-len(target):] != target:\n    h.append(random.randrange(2))\nreturn len(h)", 4),
+    ("s = ''\nwhile True:\n    s += flip()\n    for p in ('HHT', 'THH'):\n        if s.endswith(p):\n            return p[0] == 'H'", Fraction(1, 4)),
+    ("for n in count(1):\n    if random.randrange(6) == 0:\n        return n", 6),
+    ("s = ''.join(flip() for _ in range(40))\nreturn 'HHHH' in s or 'TTTT' in s", STREAK),
+    ("h = random.choices(COIN, k=40)\nreturn max(len(list(g)) for _, g in groupby(h)) >= 4", STREAK),
+    ("h = [flip() for _ in range(40)]\nreturn any(len(set(h[i:i + 4])) == 1 for i in range(len(h) - 3))", STREAK),
+    ("h = []\nfor _ in range(41):\n    h.append(flip())\nreturn sum(a == b for a, b in zip(h, h[1:]))", 20),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("body", "value"), KNOWN)
+def test_known_values_that_whole_histories_would_put_out_of_reach(body, value, tmp_path):
+    assert solve(from_simulation(function_from(body, tmp_path)), exact=True, max_positions=20_000).value == value
+
+
+def test_a_pattern_that_outgrows_its_window_is_refused(tmp_path):
+    body = "p = [0]\nh = []\nfor _ in range(4):\n    h.append(random.randrange(2))\n    p.append(0)\nreturn h[-len(p):] == p"
+    with pytest.raises(Unsupported, match="further back"):
+        solve(from_simulation(function_from(body, tmp_path)))
+
+
+NUMBER, LETTER = (
+    ("random.randint(0, 1)", "random.choice(pool)", "random.randrange(k)"),
+    ("flip()", "random.choice('HT')"),
+)
+GROWING = {
+    ("[]", "[1]", "[0, 1, 2]"): (
+        ("h.append({n})", "h += [{n}, 1]", "h = h + [{n}]", "h.append(len(h) + {n})", "h.append({n} / 2)"),
+        ("h[-1]", "h[0]", "sum(h)", "min(h)", "max(h)", "len(h)", "h.count(1)", "(2 in h)", "(k not in h)", "sum(h[-k:])"),
+        ("len(h[-3:-1])", "(len(h) > k)", "(len(h) == 1)", "(h[-len(target):] == target)", "(not h)", "sum(h[-zero:])"),
+        ("h[1 % len(h)]", "sum(h[:-1])", "h.count(total)", "(len(h) < len(target))", "len(h[-total:])", "h.pop()"),
+    ),
+    ("''", "'HH'"): (
+        ("h += {l}", "h = h + {l}", "h += {l} * 2"),
+        ("h.endswith(pattern)", "h.endswith(('HH', 'THT'))", "('HTH' in h)", "(pattern not in h)", "h.count('H')"),
+        ("h.count('HH')", "len(h)", "(h[0] == h[-1])", "any(h.endswith(p) for p in ('T', 'HHH'))", "(h[-k:] == 'HH')"),
+    ),
+}  # fmt: skip
+DRAWN = (
+    *("h = [{n} for _ in range(5)]", "h = random.choices(pool, k=5)", "h = []\nfor i in range(5):\n    h.append({n})"),
+    *("h = [{n} + i for i in range(5)]", "h = [{l} == 'H' for _ in range(1, 6)]", "h = [{n}] * 5"),
+    "h = []\nfor _ in range(5):\n    if {n}:\n        h.append(2)\n    else:\n        h.append(0)",
+)
+PASSES = (
+    *("for x in h:\n    total = 2 * total + x", "for i, x in enumerate(h[1:], 3):\n    total += i * x"),
+    *("for a, b in pairwise(h):\n    total += a > b", "total += sum(a * c for a, _, c in zip(h, h[1:], h[2:]) if a)"),
+    *("for i in range(len(h)):\n    total += h[i] * h[i - 1]", "for i in range(4):\n    total += h[i] == h[3 - i]"),
+    *("for i in range(0, 5, 2):\n    total += sum(h[i - k:i + 1]) ** 2", "total += h[0] * h[-1]", "pool[0] = 5", "k = 1"),
+    *("total += sum(all(h[i + j] for j in range(k)) for i in range(4))", "for i in range(4, 0, -1):\n    total += h[i] * h[i - 1]"),
+    *("total += sum(all(h[i - j] for j in range(3)) for i in range(2, 5))", "total += max(sum(1 for _ in g) for _, g in groupby(h))"),
+    *("total += sum(x * len(list(g)) ** 2 for x, g in groupby(h[1:]))", "for _ in range(2):\n    total += sum(x for x in h)"),
+    "for i in range(5):\n    if h[i]:\n        break\nelse:\n    total += 7 + h[0]",
+)  # fmt: skip
+
+
+def random_body(random):
+    if random.random() < 0.5:
+        starts, (additions, *reads) = random.choice([*GROWING.items()])
+        first, second, third = (random.choice(random.choice(reads)) for _ in range(3))
+        start, restart = f"h = {random.choice(starts)}", f"if i == 1:\n        h = {starts[-1]}"
+        lines = [start, "for i in range(4):", "    " + random.choice(additions), f"    total += int(2 * {first})"]
+        lines += ["    " + restart] * (random.random() < 0.2) + ["    " + random.choice(additions)] * ("pop" in first)
+        lines += [f"total += 3 * int(2 * {second})", f"total += 5 * int({third})" * ("pop" not in second)]
+    else:
+        lines = [random.choice(DRAWN), *random.choices(PASSES, k=random.choice((1, 1, 2)))]
+    text = "\n".join(["total, zero = 0, 0", "pool = [0, 1]", *lines, "return total"])
+    return text.format(n=random.choice(NUMBER), l=random.choice(LETTER))
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("ZERMELO_RANDOM_GAMES", 40))))
+def test_random_histories_against_every_draw(seed, tmp_path):
+    function = function_from(random_body(Random(seed)), tmp_path)
+    solution = tuned(
+        from_simulation(function), Tuning(merge_after_ways=seed % 2 * 256), compile=seed % 40 == 39 or None
+    )
+    assert {total: p for total, p in solution.distribution("payoff").items() if p} == chances(function)
+
+
+@pytest.mark.parametrize(
+    ("body", "value"),
+    [
+        ("r = np.random.randint(1, 7, size=20)\nreturn r.sum()", 70),
+        ("r = np.random.choice([-1, 2], size=30, p=[0.25, 0.75])\nreturn np.sum(r > 0)", Fraction(45, 2)),
+        ("r = np.random.choice([0.5, 2], size=2)\nreturn r.sum()", Fraction(5, 2)),
+        ("r = np.random.randint(2, size=2)\nreturn sum(r.sum() for _ in 'ab') == 1", 0),
+    ],
+)
+def test_an_array_that_is_summed_on_the_next_line(body, value, tmp_path):
+    assert solve(from_simulation(function_from("import numpy as np\n" + body, tmp_path))).value == value
