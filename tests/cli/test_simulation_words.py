@@ -44,6 +44,13 @@ def stick():
     return longest < 0.5
 
 
+def flips():
+    count = 0
+    while count < 4 and random.choice("HT") == "T":
+        count += 1
+    return count > 3
+
+
 def series():
     wins = losses = 0
     while wins < 4 and losses < 4:
@@ -94,6 +101,7 @@ def run(tmp_path, monkeypatch):
         ("hand", ["10 then 30, or 30 then 10 1/3 the game ends 40"]),
         ("darts", ["integers(1, 7, size=3) chance"]),
         ("stick", ["longest < 0.5 chance then worth yes 1/4 you win"]),
+        ("flips", ["T (4 times) 1/16 you win"]),
         ("series", ["yes 3/5 wins 1", "no 2/5 losses 1"]),
         ("walk", ["stride chance", "-1 1/2 place 1 1/5", "1 1/2 place 3 3/5"]),
     ],

@@ -30,7 +30,7 @@ def test_what_would_take_much_longer_is_left_out():
     solution, best = tuned(FOUR, hasty, search=True), solve(FOUR).best
     text, document = summary_text(summarise(solution, in_haste=True)), summary_json(tuned(FOUR, hasty, search=True))
     assert "the game is a draw" in text and "First decision" not in text
-    assert any(f"A move that achieves this for the first player: {move}" in text for move in best)
+    assert any(f"A move that achieves this for the first player: column {move + 1}" in text for move in best)
     assert document["move"] in best and "moves" not in document
 
 

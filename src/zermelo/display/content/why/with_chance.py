@@ -1,6 +1,7 @@
 """The words for a game of chance: worths as averages over outcomes, and equations where play comes back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from zermelo.display.content.narration import INNER_COMPARISON
 from zermelo.display.content.why.blocks import TIMES, Block, Heading, Steps, Table
@@ -96,7 +97,7 @@ def _table(average: Average, names: Names, digits: int = 4, with_unknown: bool =
     shared = heads.pop() if len(heads) == 1 else ""
     rows = []
     for term, own in zip(average.terms, paths, strict=True):
-        texts = [" then ".join(text if shared else event_text(head, text) for head, text in path) for path in own]
+        texts = [_in_turn(text if shared else event_text(head, text) for head, text in path) for path in own]
         outcomes = _alternatives(list(dict.fromkeys(texts)), len(term.paths) - len(own), names)
         rows.append(
             [outcomes, names.number(term.chance), _then(term, names), _worth(term, names, digits, with_unknown)]
@@ -105,6 +106,13 @@ def _table(average: Average, names: Names, digits: int = 4, with_unknown: bool =
         rest = 1 - sum(term.chance for term in average.terms)
         rows.append([counted(average.rest_count, "other"), names.number(rest), "", ""])
     return Table([shared or "what happens", "chance", "then", "worth"], rows)
+
+
+def _in_turn(outcomes: Iterable[str]) -> str:
+    """`2 then 5`. A long run of one outcome is told once: `a miss (4 times) then a hit`."""
+    runs = [(text, len(list(run))) for text, run in groupby(outcomes)]
+    runs_told = ([f"{text} ({count} times)"] if count > 2 else [text] * count for text, count in runs)
+    return " then ".join(text for texts in runs_told for text in texts)
 
 
 def _without_inner_comparisons(terms: list[list[Path]]) -> list[list[Path]]:
