@@ -27,7 +27,7 @@ from types import (
     ModuleType,
     SimpleNamespace,
 )
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from zermelo.errors import SettingError
 from zermelo.model.reading import known
@@ -173,7 +173,7 @@ class Reader:
             if how == "import":
                 value = _imported(first, function.__globals__)
             else:
-                scope = function.__globals__ if first in function.__globals__ else function.__builtins__
+                scope = function.__globals__ if first in function.__globals__ else builtins_of(function)
                 value = (cells if how == "enclosed" else scope).get(first, UNSET)
             while rest and isinstance(value, ModuleType | type) and not self.is_own(value):
                 if (member := _member(value, rest[0])) is UNSET:
@@ -209,6 +209,11 @@ def items_of(value: Any) -> list[Any]:
             own: Any = kind
             return [*own.keys(value), *own.values(value)] if issubclass(kind, Mapping) else [*own.__iter__(value)]
     return value.ravel().tolist() if known.is_array(value) and value.dtype.hasobject else []
+
+
+def builtins_of(function: FunctionType) -> dict[str, Any]:
+    """The built-in names that a function sees. mypy loses this attribute from its cache, so it is read by name."""
+    return cast(dict[str, Any], object.__getattribute__(function, "__builtins__"))
 
 
 def all_attributes(value: Any) -> dict[str, Any]:

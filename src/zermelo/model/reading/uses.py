@@ -13,7 +13,7 @@ from typing import Any
 
 from zermelo.model.obstacles import CannotCompile
 from zermelo.model.reading import known
-from zermelo.model.reading.links import UNSET, Place, Reader, cells_of, contents, is_own_file
+from zermelo.model.reading.links import UNSET, Place, Reader, builtins_of, cells_of, contents, is_own_file
 from zermelo.model.reading.source import Definition, definition_of
 from zermelo.rules.turn import Turn
 
@@ -60,7 +60,7 @@ class Syntax:
             return UNSET
         if cell := cells_of(self.function).get(node.id):
             return contents(cell)
-        builtins = self.function.__builtins__
+        builtins = builtins_of(self.function)
         return self.function.__globals__.get(node.id, builtins.get(node.id, UNSET))
 
     def is_only_written(self, use: ast.AST) -> bool:
