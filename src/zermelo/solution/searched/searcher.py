@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
+from itertools import chain
 from threading import RLock
 from time import perf_counter
 from typing import Any, TypeVar
@@ -313,6 +314,8 @@ class Searcher:
         )
 
 
-def _fields_of(value: Any) -> list[Any]:
+def _parts_of(value: Any) -> Iterable[Any]:
+    if isinstance(value, tuple | frozenset):
+        return value
     is_record = dataclasses.is_dataclass(value) and not isinstance(value, type)
     return [getattr(value, each.name) for each in dataclasses.fields(value)] if is_record else []
