@@ -5,13 +5,15 @@ from fractions import Fraction
 from itertools import product
 
 import boards
+import numpy as np
 import pytest
 from insides import methods_of, tuned
 from searched_games import check_alike, random_games
 
 from zermelo import SettingError, TooLarge, Unsupported, game, games, impartial, solve
 from zermelo.explore.estimate import estimated
-from zermelo.model import model_of
+from zermelo.model import branches, compile_model, model_of
+from zermelo.model.compiled.brancher import CompiledBrancher
 from zermelo.support.tuning import Tuning
 
 TINY_TABLE = Tuning(search_table_bytes=128, sample_from_ways=1)
@@ -213,3 +215,16 @@ def test_guessing_the_size_of_a_game_does_not_follow_a_field_that_explodes():
 
     model = model_of(squaring)
     assert estimated(model, model.start, [], Tuning()) is None
+
+
+def test_the_rows_of_a_step_stay_within_their_room():
+    model = model_of(games.connect_four(width=3, height=2))
+    brancher = CompiledBrancher(compile_model(model, Tuning()), None, lambda _: None, insist=True, any_order=False)
+    source = np.array(brancher.words(model.start), np.int64)
+    for room in range(30, -1, -1):  # in words
+        rows = np.full(100, -1, np.int64)
+        order = np.array([source.ctypes.data, rows.ctypes.data, rows.ctypes.data + 8 * room, 0])
+        while (status := brancher._lay_out(brancher.machine, order.ctypes.data)) == branches.NEEDS_HELP:
+            brancher.help(source)
+        assert (status == branches.LAID_OUT) == (room >= 4 * (branches.KEY + brancher.width))
+        assert (rows[room:] == -1).all()

@@ -47,6 +47,8 @@ def lay_out(m: int, order: int) -> int:
     """
     rows, width, count = get(order, row.ROWS), get(m, at.WIDTH), 1
     size, entry = 8 * (row.KEY + width), packing.waiting(m, 0)
+    if rows + 2 * size > get(order, row.END_OF_ROOM):
+        return row.NEEDS_ROOM
     for level in range(max(get(m, at.KNOWN), get(m, at.DEPTH))):
         put(event_at(m, level), at.TAKEN, 0)
     put(m, at.KNOWN, 0)
@@ -61,8 +63,6 @@ def lay_out(m: int, order: int) -> int:
             return row.NEEDS_HELP
         branch = rows
         if not depth or (depth == 1 and ending == get(event_at(m, 0), at.SEAT) << 3 | _WIN):
-            if rows + 2 * size > get(order, row.END_OF_ROOM):
-                return row.NEEDS_ROOM
             _decides(rows, 1, 1, get(event_at(m, 0), at.SEAT) if depth else 0)
             branch, count, depth = rows + size, 2, 0
             put(branch, row.NAME, get(event_at(m, 0), at.TAKEN))
