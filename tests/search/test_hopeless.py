@@ -11,7 +11,6 @@ from zermelo.explore.census import Census
 from zermelo.explore.estimate import estimated_by_variety
 from zermelo.model import model_of
 from zermelo.support import progress
-from zermelo.support.progress import silent
 from zermelo.support.tuning import Tuning
 
 SMALL = Tuning(
@@ -44,8 +43,8 @@ def switches(t, lit=0, *, n=40, needed=3):
 def test_random_play_shows_no_more_positions_than_there_are(rules):
     model, positions = model_of(rules), solve(rules, search=False).positions
     census = Census(model, model.start, Tuning())
-    assert not census.shows(positions + 1, silent)
-    assert census.shows(positions / 100, silent)
+    assert not census.shows(positions + 1, lambda: None)
+    assert census.shows(positions / 100, lambda: None)
 
 
 def test_a_board_in_one_number_is_guessed_by_its_bits():

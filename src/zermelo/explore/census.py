@@ -10,7 +10,7 @@ therefore allows for a few more clumps than were seen, of the size that two play
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from random import Random
 from statistics import fmean
@@ -24,7 +24,6 @@ from zermelo.model import Model
 from zermelo.model.obstacles import CannotMerge
 from zermelo.rules.following import Guide
 from zermelo.rules.pieces import Sum
-from zermelo.support.progress import Report
 from zermelo.support.tuning import Tuning
 
 _FULL_PLAY = 200  # steps; a play is cut off after so many more than the square root of the positions to be shown
@@ -125,28 +124,29 @@ class Census:
         self.model, self.start, self._most = model, start, tuning.most_shown_positions
         self._shown, self._not_shown = 0.0, math.inf
 
-    def shows(self, positions: float, report: Report) -> bool:
+    def shows(self, positions: float, look: Callable[[], None]) -> bool:
         """Whether so many positions are seen to follow the start, or else `Tuning.most_shown_positions`.
 
         That takes about ten times the square root of their number in runs of the rules, and fewer in a smaller game.
+        `look` is called after each play.
         """
         positions = min(positions, self._most)
         if self._shown < positions < self._not_shown:
             # Random play would make moves that fixed strategies never do.
-            if not self.model.fixed.by_player and self._count(positions, report):
+            if not self.model.fixed.by_player and self._count(positions, look):
                 self._shown = positions
             else:
                 self._not_shown = positions
         return positions <= self._shown
 
-    def _count(self, positions: float, report: Report) -> bool:
+    def _count(self, positions: float, look: Callable[[], None]) -> bool:
         player, groups, clump = _Player(self.model, self.start), _Groups(), None
         play_steps = _FULL_PLAY + math.isqrt(int(positions))
         most_steps = _MOST_PLAYS * play_steps
         while player.steps < most_steps:
             for group in range(2):
                 groups.add(group, player.play(self.start, play_steps))
-                report(f"Measuring the game by random play: {player.steps:,} steps")
+                look()
             growth = (most_steps / player.steps) ** 2 if player.steps > 2 * play_steps else math.inf  # of the pairs
             hopeful = [
                 pairs / (shared + _UNSEEN_CLUMPS * (clump or 1))

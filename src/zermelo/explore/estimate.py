@@ -7,7 +7,7 @@ the values of their parts allow.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from itertools import pairwise
 from random import Random
@@ -26,7 +26,6 @@ from zermelo.model.moves import Moves
 from zermelo.model.obstacles import CannotMerge
 from zermelo.rules.following import Ways
 from zermelo.support.kernel import Array
-from zermelo.support.progress import Report
 from zermelo.support.tuning import Tuning
 
 _LONGEST_PLAY = 400  # steps
@@ -101,14 +100,14 @@ def estimated_by_variety(model: Model, start: Key) -> Size | None:
     return Size(variety, variety) if 1 < variety < math.inf else None
 
 
-def is_plainly_over(census: Census, positions: float, tuning: Tuning, report: Report) -> bool:
+def is_plainly_over(census: Census, positions: float, tuning: Tuning, look: Callable[[], None]) -> bool:
     """Whether a game has more positions: as random play shows, or as a guess says by far and random play bears out."""
     if positions > tuning.most_shown_positions:
         model, start = census.model, census.start
         size = estimated_afresh(model, start, tuning) or estimated_by_variety(model, start)
         if size is None or size.positions < tuning.guess_margin * positions:
             return False
-    return census.shows(positions, report)
+    return census.shows(positions, look)
 
 
 def _variety(keys: list[Key]) -> float:

@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
@@ -22,7 +22,7 @@ from zermelo.graph.keys import Key, Keys
 from zermelo.model import Model, model_of
 from zermelo.model.points.base import GameWithPoints
 from zermelo.rules.game import Game, Position, brief
-from zermelo.rules.titles import has_positions
+from zermelo.rules.titles import exploring_text, has_positions
 from zermelo.support.progress import Report
 from zermelo.support.tuning import DEFAULT_TUNING, Tuning
 
@@ -163,7 +163,8 @@ class Limits:
             (model, start, report), self.sampled = sampled, None
             most = min(MAX_EDGES, _SHARE_OF_MEMORY * self._memory / _FEWEST_STAGED_BYTES)
             most = min(most, MAX_PLAIN_POSITIONS) if self.stays_plain else most
-            if is_plainly_over(Census(model, start, tuning), most, tuning, report):
+            look = partial(report, exploring_text(self.game, len(keys)))
+            if is_plainly_over(Census(model, start, tuning), most, tuning, look):
                 about = f"{float(f'{most:.1g}'):,.0f} {self.places}"
                 raise self.refusal(keys, f"is too large to list: by random play, it has more than the {about} that fit")
 

@@ -74,20 +74,18 @@ class Search:
         layers = listed_layers(*map(np.asarray, (moves.root, moves.first, moves.target)))
         return estimated(self.model, self._starts[0], layers, self._context.tuning)
 
-    def shows_edges(self, edges: float) -> bool:
-        """Whether random play shows the game to have so many edges. It needs no end to the lines of play."""
-        from zermelo.explore.census import Census
+    def rough_size(self) -> Size | None:
+        """A guess that needs no end to the lines of play. It tends to be far too high."""
+        from zermelo.explore.estimate import Size, estimated_by_variety
 
-        moves, census = self._moves_so_far(), Census(self.model, self._starts[0], self._context.tuning)
-        return census.shows(edges * max(1, len(moves.root)) / max(1, len(moves.target)), self._context.report)
+        moves, size = self._moves_so_far(), estimated_by_variety(self.model, self._starts[0])
+        return size and Size(size.positions, size.positions * len(moves.target) / max(1, len(moves.root)))
 
     def _moves_so_far(self) -> ChunkMoves | Moves:
         return self.listing.moves_so_far() if hasattr(self, "listing") else self._plain.moves
 
     def _outlook(self) -> str:
         """What to tell someone who has waited long for the listing."""
-        from zermelo.explore.estimate import estimated_by_variety
-
         game = self.model.game
         if self._limits.horizon < math.inf:
             return f"{game.name} seems to have no last position, so only its nearest are being listed."
@@ -97,7 +95,7 @@ class Search:
         if hasattr(self, "_plain") and len(self._starts) == 1 and not isinstance(game, GameWithPoints):
             if size := self.size():
                 looks = f"it looks to have about {size}"
-            elif size := estimated_by_variety(self.model, self._starts[0]):
+            elif size := self.rough_size():
                 looks = f"the values of its fields allow about {size}"
         return (
             f"Every position of {game.name} is being listed, and {looks}. Smaller settings, fewer fields or a "

@@ -75,7 +75,8 @@ class _Rival:
         if (compiled and compiled.branching & 1) or not _may_be_searched(request):
             return False
         least = (tuning.searched_solo_edges if request.game.players == 1 else tuning.searched_edges) / slowness
-        if not (size.edges >= least if (size := listing.size()) else listing.shows_edges(least)):
+        size = listing.size()
+        if not (guess := size or listing.rough_size()) or guess.edges < least * (1 if size else tuning.rough_excess):
             return False
         try:
             self.found = _searched(self._graphs, self._starts, self._backend_for, merges, size)

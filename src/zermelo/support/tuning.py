@@ -97,9 +97,10 @@ class Tuning:
     estimate_ways: int = 2_000  # of random play go into the guess at a game's size, a few hundredths of a second
     searched_edges: float = 30_000_000  # a game that looks smaller is listed in seconds, and then answers everything
     searched_solo_edges: float = 3e9  # a lone player who cannot win must try every move, so a listing is seldom slower
+    rough_excess: float = 10  # where play goes round, the guess is likely to be at least so many times too high
     # Where play goes round, a search may repeat its work many times over. So past these ways the listing goes on
     # instead, unless the game looks to have so many positions for each way that has been searched.
-    cyclic_search_ways: float = 3_000_000
+    cyclic_search_ways: float = 1_500_000
     positions_per_cyclic_way: float = 3
     point_slowness: float = 10  # how many compiled ways through whole steps take the time of one from point to point
     plain_slowness: float = 30  # how many compiled ways take the time of one in plain Python

@@ -117,7 +117,8 @@ class Searcher:
         if self.size:
             return self.size.positions >= positions
         with self.inputs.running():
-            return self._census.shows(positions, self._report if self._is_asked else silent)
+            is_ruled_out = self._rough_size and self._rough_size.positions < positions
+            return not is_ruled_out and self._census.shows(positions, self._tell_progress)
 
     def size_from(self, position: Position) -> Size | None:
         """The same for what can follow a position."""
@@ -262,10 +263,11 @@ class Searcher:
         model, brancher = self._searched, self._prover.brancher if self._prover else None
         objects = [*(brancher.new_objects() if brancher else ())]
         objects += self.models.point_game.states.values.values() if self.merges and self.models.point_game else ()
-        for each in objects:  # grows as it goes
-            if isinstance(each, float) and has_drifted(each):
+        while objects:
+            if any(isinstance(each, float) and has_drifted(each) for each in objects):
                 raise CannotSearch("a float in its positions has been rounded")
-            objects += each if isinstance(each, tuple | frozenset) else parts_in(each) or _fields_of(each)
+            parts = chain.from_iterable(map(_parts_of, objects))
+            objects = [each for each in parts if type(each) not in (int, str)]
         if self.model.rounded or model.rounded or (brancher and brancher.rounded):
             raise CannotSearch("it uses a float that is no simple fraction")
 
@@ -286,7 +288,11 @@ class Searcher:
             self._check_hope()
         if self.work > self.most_work:
             raise OverAllowance("That would take a much longer search.")
-        self._report(Doing(f"Searching for a proof: {counted(self.positions, 'position')}", self._outlook))
+        self._tell_progress()
+
+    def _tell_progress(self) -> None:
+        if self._is_asked:
+            self._report(Doing(f"Searching for a proof: {counted(self.positions, 'position')}", self._outlook))
 
     def _check_hope(self) -> None:
         """Give up the search for the first answer if the game looks far too large, or a listing looks quicker."""
@@ -302,7 +308,9 @@ class Searcher:
         if self.work > self._next_doubt and (self.saw_cycles() or not self.size):
             self._next_doubt = 3 * self.work
             # A lone player's search gains only by a quick win, since no opponent's reply cuts it short.
-            if self.game.players == 1 or not self.looks_to_have(tuning.positions_per_cyclic_way * self.ways):
+            if self.game.players == 1 or not self.looks_to_have(
+                min(tuning.positions_per_cyclic_way * self.ways, tuning.most_shown_positions)
+            ):
                 raise CannotSearch("its play goes round or lasts long, so a listing looks quicker")
 
     def _outlook(self) -> str:
@@ -318,4 +326,4 @@ def _parts_of(value: Any) -> Iterable[Any]:
     if isinstance(value, tuple | frozenset):
         return value
     is_record = dataclasses.is_dataclass(value) and not isinstance(value, type)
-    return [getattr(value, each.name) for each in dataclasses.fields(value)] if is_record else []
+    return [getattr(value, each.name) for each in dataclasses.fields(value)] if is_record else parts_in(value)
