@@ -23,7 +23,7 @@ class Row(NamedTuple):
     peer_name: str = ""
     peer: Program | None = None
     expected: str | None = None  # the published answer, where there is no peer
-    tolerance: float = 0  # relative; for a peer whose answer is a float
+    tolerance: float = 0  # relative; for an answer that is a float
 
 
 def ours(name: str) -> Program:
@@ -106,6 +106,21 @@ ROWS = [
     Row("Beer pong's throws as a formula", ours("beer_pong_formula"), expected="cups**2*harmonic(cups)"),
     Row("The longest piece of a stick with five cuts", function("draws", "five_cuts"), expected="49/120"),
     Row("A last turn, with no greatest score", ours("last_turn"), expected="0.450923223"),
+    Row(
+        "A fight with a dataclass",
+        command("tabletop.py:combat", "--bounded"),
+        "the same in plain numbers",
+        command("tabletop.py:combat_in_numbers", "--bounded"),
+        tolerance=1e-9,
+    ),
+    *(
+        Row(title, command(f"tabletop.py:{name}", "--bounded"), expected=answer, tolerance=1e-7)
+        for title, name, answer in (
+            ("Can't Stop, with a dict of runners", "cant_stop", "1.5627026291"),
+            ("Blackjack, with the deck as a list", "blackjack", "-0.0041926097"),
+            ("Orchard, simulated with a dict of trees", "orchard", "0.6840474981"),
+        )
+    ),
     Row("500 pirates", ours("pirates_500"), expected="44"),
     Row("5,000 pirates", ours("pirates_5000"), expected="704"),
     *(
@@ -136,6 +151,10 @@ def median(runs: list[Run]) -> Run:
     return Run(statistics.median(run.seconds for run in runs), max(run.megabytes for run in runs), runs[0].answer)
 
 
+def is_close(row: Row, own: Run, answer: str) -> bool:
+    return abs(Fraction(own.answer) - Fraction(answer)) <= Fraction(row.tolerance) * abs(Fraction(own.answer))
+
+
 def measured(row: Row, repeats: int) -> str:
     """A line of the table. The first run gets an empty cache of kernels, which the later ones find filled."""
     with tempfile.TemporaryDirectory() as cache:
@@ -144,10 +163,10 @@ def measured(row: Row, repeats: int) -> str:
         pairs = [(row.ours(), row.peer and row.peer()) for _ in range(repeats)]
     own = median([own for own, _ in pairs])
     if row.peer is None:
-        agrees, versus = own.answer == row.expected, "| |"
+        agrees, versus = own.answer == row.expected or (row.tolerance and is_close(row, own, row.expected)), "| |"
     else:
         peer = median([peer for _, peer in pairs])
-        agrees = abs(Fraction(own.answer) - Fraction(peer.answer)) <= Fraction(row.tolerance) * Fraction(own.answer)
+        agrees = is_close(row, own, peer.answer)
         versus = f"{row.peer_name} | {shown(peer)} | {peer.seconds / own.seconds:.1f}x"
     if not agrees:
         raise SystemExit(f"{row.name}: the answers disagree. Ours is {own.answer[:80]}.")

@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import linecache
+from functools import partial
 from textwrap import dedent
 
 from zermelo import ZermeloError
@@ -80,9 +81,10 @@ def listed_compiled(model):
     return listing.graph()
 
 
-def steps_redone_for_equal_graphs(game, strategies=None, **tuning):
+def steps_redone_for_equal_graphs(game, strategies=None, merges=False, **tuning):
     """Assert that both explorers give the same, and return how many steps the compiled one left to Python."""
     models = Request(game, strategies=strategies).models()
-    compiled = compile_model(models.whole(), Tuning(**tuning))
-    assert _contents(lambda: listed_compiled(compiled)) == _contents(lambda: listed_plainly(models.whole()))
+    model = partial(models.points, skips_parts=True) if merges else models.whole
+    compiled = compile_model(model(), Tuning(**tuning))
+    assert _contents(lambda: listed_compiled(compiled)) == _contents(lambda: listed_plainly(model()))
     return compiled.redone_at.total()

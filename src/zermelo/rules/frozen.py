@@ -129,6 +129,28 @@ def thawed(value: Any) -> Any:
     return value if kind is frozenset else with_parts(value, thawed)
 
 
+def as_now(value: Any) -> Any:
+    """A value that equals this one, and still will after a list, set, dict or dataclass in this one has changed."""
+    try:
+        hash(value)
+    except TypeError:
+        try:
+            return _copied(value)
+        except RecursionError:  # it holds itself
+            pass
+    return value
+
+
+def _copied(value: Any) -> Any:
+    if type(value).__hash__ is not None or not dataclasses.is_dataclass(value):
+        return with_items(value, _copied)
+    made = copy.copy(value)
+    for field in dataclasses.fields(value):
+        if hasattr(value, field.name):
+            object.__setattr__(made, field.name, _copied(getattr(value, field.name)))
+    return made
+
+
 def set_of(members: Iterable[Any]) -> set[Any]:
     """The set that a field with these members is thawed to."""
     return set(sorted(members, key=lambda each: (hash(each), repr(each))))  # noqa: C414

@@ -44,6 +44,7 @@ class _WholeGraph:
 
     def __init__(self, start: View) -> None:
         self._start, self.graphs = start, SolvedGraphs(start.graphs.request, start.graphs.inputs)
+        self.graphs.explorer.staged = start.graphs.explorer.staged
         self.is_affordable = start.solved.outline.size <= start.graphs.request.tuning.whole_edges
 
     def view(self, position: Position, player: int, why: str) -> View:

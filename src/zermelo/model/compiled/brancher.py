@@ -86,8 +86,8 @@ class CompiledBrancher(Brancher):
             self._widen(int(machine.registers[at.WANTS_WIDTH]))
         else:
             self._redone += 1
-            compiled.redone_at[compiled.place(machine)] += 1
-            if frozenset in records.types_in(key := machine[0]) and not self._any_order:
+            compiled.note_redone(machine, key := machine[0])
+            if frozenset in records.types_in(key) and not self._any_order:
                 self._sees_order = True
             else:
                 rows = self.rows(key)

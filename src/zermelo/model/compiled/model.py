@@ -3,6 +3,7 @@
 import ast
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
 from functools import cached_property, partial
 from itertools import islice
 from typing import Any
@@ -27,8 +28,10 @@ from zermelo.model.moves import Moves
 from zermelo.model.obstacles import CannotCompile, CannotStage, Miscompiled
 from zermelo.model.reading.effects import Effects, Lookup
 from zermelo.model.reading.reach import Reach
+from zermelo.model.reading.state import StateReading
 from zermelo.model.reading.traits import Traits
 from zermelo.model.tree import Tree
+from zermelo.rules.frozen import Frozen, parts_in
 from zermelo.rules.turn import EVERYTHING
 from zermelo.support.tuning import Tuning
 
@@ -110,7 +113,9 @@ class CompiledModel(Model):
         except Exception as error:  # plain Python can still answer
             raise CannotCompile(f"{out.place}: the compiler failed here, with {error!r:.200}.") from error
         registers[at.PARTS_TWINS] = compiler.sees_booleans
-        self._places = out.places
+        self._places, self._tests_identity = out.places, compiler.tests_identity
+        # Python's answers about an object are remembered, and a step that is left to Python may set its attributes.
+        self._outside = StateReading(self._reading.traits.reach).suspects() if compiler.sets_attributes else []
         registers[at.LISTS] = turn._lists_moves
 
     def _decision(self, compiler: Compiler, options: Value) -> Record:
@@ -160,13 +165,26 @@ class CompiledModel(Model):
     def answer(self, machine: Machine, field_set: FieldSet) -> None:
         """Have Python work out the result that a machine has stopped to ask for."""
         self.questions[place := self.place(machine)] += 1
+        self._check_outside(place)
         self.memo.answer(field_set, machine.registers)
         if self.memo.last and self.questions[place].bit_count() == 1:  # now and then, since it takes a while
             self.asked_about[place] = self.memo.last.subject()
 
+    def note_redone(self, machine: Machine, key: Key) -> None:
+        """Count a step that a machine has left to Python. Python will run it on a copy of the position."""
+        self.redone_at[place := self.place(machine)] += 1
+        self._check_outside(place)
+        if self._tests_identity and not all(map(_has_no_identity, key[: len(self.game.fields) - self.has_points])):
+            raise CannotCompile(f"{place}: `is` cannot tell a value in a compiled position from its copy.")
+
+    def _check_outside(self, place: str) -> None:
+        for holder in self._outside:
+            if holder.has_changed():
+                raise CannotCompile(f"{place}: the rules change {holder.name}, which was there before the step.")
+
     def redo(self, machine: Machine, key: Key, number_of: Callable[[Key], int]) -> None:
         """Run in Python the step that a machine has stopped at, or else set `stop`."""
-        self.redone_at[self.place(machine)] += 1
+        self.note_redone(machine, key)
         machine.abandon_step()
         if (status := self.plain.extend(step := Moves([key], self.labels), self.watch)) is not Status.DONE:
             self.stop = status
@@ -197,6 +215,13 @@ class CompiledModel(Model):
         ):
             raise Miscompiled(f"{self.game.source}: compiled and plain rules disagree at {self.game.describe(key)}.")
         return len(step.target)
+
+
+def _has_no_identity(value: Any) -> bool:
+    """Whether each run of plain rules gets either the one such value that there is, or a copy of its own."""
+    if isinstance(value, Frozen):
+        return all(map(_has_no_identity, parts_in(value)))
+    return value is None or isinstance(value, int | str | Enum)
 
 
 def _fields(compiler: Compiler, count: int) -> list[Value]:

@@ -2,20 +2,26 @@
 """Compile rules that are cut at points, the places inside a step at which ways merge.
 
 The variables at a point are frozen into one hashable state, and thawed to go on. Kernels do that for whole numbers,
-booleans, tuples and lists. For any other constant they ask Python for a token, a text that stands for the value. Python
-runs the whole step where a variable holds a dict, a set or another object that can change.
+booleans, strings, tuples, lists, sets, dicts and instances of plain classes. For any other constant they ask Python for
+a token, a text that stands for the value. Python runs the whole step where a variable holds anything else.
 """
 
 import ast
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from zermelo.model.compiled.compiler import verbs
+from zermelo.model.compiled.compiler.instances import HELD_TURN
 from zermelo.model.compiled.compiler.library import (
     events_so_far,
+    in_any_order,
     in_python,
     is_constant,
+    is_dict,
+    is_kind,
     is_sequence,
+    is_text,
     key_at_start,
     redo,
     remembered,
@@ -24,13 +30,14 @@ from zermelo.model.compiled.compiler.library import (
 from zermelo.model.compiled.compiler.values import Known, Named, Record, Word
 from zermelo.model.compiled.compiler.verbs import CompiledTurn
 from zermelo.model.compiled.machine import layout as at
+from zermelo.model.compiled.machine.classes import member_of
 from zermelo.model.compiled.model import CompiledModel
 from zermelo.model.marks import RESUMED, TABLE
-from zermelo.model.obstacles import CannotCompile, CannotMerge, OnlyInPython
+from zermelo.model.obstacles import CannotMerge, OnlyInPython
 from zermelo.model.points.cutting import helpers
 from zermelo.model.points.cutting.cuts import function_of
-from zermelo.model.points.cutting.loops import Listed, Loops
-from zermelo.model.points.cutting.states import FALSE, LIST, SAME, TRUE, Changeable, Overgrown
+from zermelo.model.points.cutting.loops import Listed
+from zermelo.model.points.tokens import Tokens
 
 _SCALARS = (int, str, float, Fraction)
 
@@ -53,13 +60,22 @@ def _whole(number):
     return number + 0
 
 
-def _sequence(items):
-    return items if is_sequence(items) else in_python(_listed, items, is_constant(items))
+def _sequence(plain, items):
+    if is_sequence(items):
+        return items
+    loop = None if is_constant(items) else serve(at.BEGIN_LOOP, items)
+    return in_python(_listed, plain, items) if loop is None else loop
 
 
-def _listed(items, is_outside):
+def _keys(plain, mapping):
+    is_own = not is_constant(mapping) and is_dict(mapping)
+    return serve(at.BEGIN_LOOP, mapping) if is_own else in_python(_listed, plain, mapping)
+
+
+def _listed(plain, items):
+    """What a `plain` helper for loops gives, for something that cannot change."""
     try:
-        listed = Loops([id(items)] * is_outside).sequence(items)
+        listed = plain(items)
     except CannotMerge:
         raise OnlyInPython from None
     if isinstance(listed, Listed):
@@ -74,14 +90,7 @@ def _settled(item):
 
 
 def _in_order(items):
-    if not is_sequence(items):
-        return items
-    if not all(_is_number(item) for item in items) and not all(type(item) is str for item in items):
-        return items
-    if isinstance(items, tuple):
-        return tuple(sorted(items))
-    items.sort()
-    return items
+    return serve(at.SORT_HAND, items)
 
 
 def _bound(value, _):
@@ -114,6 +123,33 @@ def _told(_, kept):
     return kept[0] if isinstance(kept, tuple) else redo()
 
 
+def _without_ties(items):
+    values = (*in_any_order(items),)
+    if not all(_is_number(item) for item in values) and not all(is_text(item) for item in values):
+        in_python(helpers.without_ties, values)
+    return items
+
+
+def _has_method(owner, name, function):
+    """The rules are cut as if the answer were yes, wherever one class alone has a method of this name."""
+    if is_kind(owner, at.INSTANCE, at.INSTANCE) or is_kind(owner, at.NAMED, at.RECORD):
+        found = in_python(_is_method_of, type(owner), name, function)
+    else:
+        found = in_python(helpers.has_method, owner, name, function)
+    if not found:
+        redo()
+    return True
+
+
+def _is_method_of(kind, name, function):
+    return member_of(kind, name) is function and name not in getattr(kind, "__dataclass_fields__", ())
+
+
+def _holds_turn(owner, name, turn):
+    if serve(at.ATTRIBUTE, owner, name) != HELD_TURN:
+        redo()
+
+
 def _in_python_only(*_):
     return redo()
 
@@ -124,7 +160,8 @@ _HELPERS = {
     "summary": _summary,
     "told": _told,
 }
-_HELPERS |= {"bound": _bound, "whole": _whole, "sequence": _sequence, "in_order": _in_order, "summed": _summed}
+_HELPERS |= {"bound": _bound, "whole": _whole, "in_order": _in_order, "summed": _summed}
+_HELPERS |= {"without_ties": _without_ties, "has_method": _has_method, "holds_turn": _holds_turn}
 _HELPERS["before_faces"] = verbs.before_faces
 
 
@@ -132,14 +169,14 @@ class _PointTurn(CompiledTurn):
     def __init__(self, model, labels, with_strategies):
         super().__init__(model, labels, with_strategies)
         game = model.game
-        if game.tests_identity:
-            raise CannotCompile(f"{game.source}: rules that use `is` on objects do not compile once taken apart.")
-        self._states, self._blank, self._keeps_fields = game.states, game.blank, game.keeps_fields
+        self._blank, self._keeps_fields = game.blank, game.keeps_fields
+        self._unordered = tuple(tuple(sorted(each)) for each in game._unordered)
+        loops = {name: partial(each, game.helpers[name]) for name, each in (("sequence", _sequence), ("keys", _keys))}
         self._jumps = tuple((entry, *jump) for entry, jump in game.jumps.items())
         self._fans = tuple((entry, game.jumps[entry][0], fan.read) for entry, fan in game.fans.items())
         self._labels_at = tuple(tuple(game.labels(cut).items()) for cut in game.cuts)
         self._start, *functions = game.functions(
-            game.definitions, dict.fromkeys(game.helpers, _in_python_only) | _HELPERS
+            game.definitions, dict.fromkeys(game.helpers, _in_python_only) | _HELPERS | loops
         )
         cuts = [cut for cut in game.cuts[1:] if cut.number in game.resumed]
         text = "number = values[0]\n" + "".join(
@@ -175,7 +212,7 @@ class _PointTurn(CompiledTurn):
         if not reached[0]:
             return reached[1]
         fields = key_at_start()[: len(self._blank)] if self._keeps_fields[reached[0]] else self._blank
-        return serve(at.FINISH, 0, 0, (*fields, serve(at.FREEZE, _marks(), reached)))
+        return serve(at.FINISH, 0, 0, (*fields, serve(at.FREEZE, _marks(), reached, self._unordered[reached[0]])))
 
     @remembered
     def _fan(self, entry, read):
@@ -196,17 +233,6 @@ class _PointTurn(CompiledTurn):
     def _settled(self, position):
         return (*position, None)
 
-    def _token(self, value):
-        try:
-            return self._states.token(value)
-        except (Changeable, CannotMerge, Overgrown):
-            raise OnlyInPython from None
-
-    def _value(self, token):
-        if token[:1] == "\0" and token not in self._states.values:
-            raise OnlyInPython  # the mark of an object that can change
-        return self._states.values.get(token, token)
-
 
 class CompiledPoints(CompiledModel):
     """The compiled model of rules that are cut at points."""
@@ -215,11 +241,13 @@ class CompiledPoints(CompiledModel):
     has_points = True
 
     def _prepare(self, compiler):
-        questions = [self.memo.number(each, each) for each in (self.turn._token, self.turn._value)]
+        tokens = Tokens(self.game)
+        questions = [self.memo.number(each, each) for each in tokens.questions]
         self.memo.blind.update(questions)
-        marks = Known((LIST, SAME, FALSE, TRUE, *questions))
+        marks = Known((*tokens.words, *questions))
         compiler.intrinsics[_marks] = lambda: marks
         compiler.sees_booleans = True
+        compiler.meet_classes(self.game.classes)
         out, decision_for, last = compiler.out, compiler.intrinsics[verbs.decision_for], len(self.game.blank)
         compiler.intrinsics[_state] = lambda: Word(out.load(out.offset("%position", last)))
         variables = {"variables": lambda: Named(compiler.word(compiler.call(Known(self.turn._variables), [], {})))}

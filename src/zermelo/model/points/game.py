@@ -84,6 +84,7 @@ class PointGame(GameWithPoints):
         if traits.unknown:
             raise CannotMerge(f"{traits.unknown}; call it from a function under functools.cache, or use plain data")
         self.states, self.tests_identity = States(traits), reach.tests_identity
+        self.classes = reach.classes
         self._outside = StateReading(reach).suspects()  # what a run may change, though no point holds it
         self.helpers = helpers_for(Loops(reach.objects))
         reading = Onlookers(

@@ -18,6 +18,7 @@ from zermelo.model.python.swelling import Swelling
 from zermelo.model.tree import Event, Leaf, Tree, across_runs, first_alike
 from zermelo.rules.faults import CHANGED, NO_SYMBOL_IN_POSITION
 from zermelo.rules.following import LeaveRules
+from zermelo.rules.frozen import as_now
 from zermelo.rules.game import Position, is_hashable
 from zermelo.rules.lotteries import MAX_WAYS, WAYS_BEFORE_ESTIMATE
 from zermelo.rules.running import placed, run_step
@@ -49,6 +50,7 @@ class Enumerator(Turn):
         self._has_symbols = holds_symbol(shown.game.parameters)
         self.path: list[Event] = []  # the events of the current way; each takes the option after its last child
         self._wide: dict[int, _Given] = {}  # by depth
+        self._as_offered: dict[int, tuple[Any, ...]] = {}  # by depth: the options, before the rules could change one
         self._together: dict[int, tuple[Any, list[Event]]] = {}  # by depth: t.simultaneous's arguments and decisions
         self._place: tuple[Position, int, Memory] = (), 0, ()
         self._watch: Watch | None = None
@@ -178,7 +180,7 @@ class Enumerator(Turn):
         if len(events) < len(self.path):
             event = self.path[len(events)]
             is_same = event.chances is chances or type(event.ways) is not range or event.chances == chances
-            if not (is_same and event.seat == CHANCE and (event.options is shown or _alike(event.options, shown))):
+            if not (is_same and event.seat == CHANCE and (event.options is shown or self._offers(event, shown))):
                 raise RulesError(CHANGED)
         else:
             event = self._branch(self._without_repeats(Event(CHANCE, shown, chances, EVERYTHING, self._log)))
@@ -189,12 +191,19 @@ class Enumerator(Turn):
         events, shown = self._events, comparable(options) if self._has_symbols else options
         if len(events) < len(self.path):
             event = self.path[len(events)]
-            if event.seat != seat or event.is_at_once or not _alike(event.options, shown):
+            if event.seat != seat or event.is_at_once or not self._offers(event, shown):
                 raise RulesError(CHANGED)
         else:
             event = self._branch(self._decision(shown, seat, seeing, events))
         events.append(shown[way := len(event.children)])
         return options[way]
+
+    def _offers(self, event: Event, options: tuple[Any, ...]) -> bool:
+        """Whether an event has these options. Its first run may have changed one, as by `t.choose(foes).hp -= 1`."""
+        if _alike(event.options, options):
+            return True
+        event.options = self._as_offered.get(len(self._events), event.options)
+        return _alike(event.options, options)
 
     def _at_once(self, options: Sequence[tuple[Any, ...]], seeing: Sequence[Any]) -> tuple[Any, ...]:
         self._features.add(Feature.AT_ONCE)
@@ -278,6 +287,7 @@ class Enumerator(Turn):
             self.chance, self.choose = self._wide_chance, self._wide_choose  # type: ignore[method-assign]
         if type(event.ways) is not range:
             _skip_to_next_way(event)
+        self._as_offered[len(self.path)] = event.options if len(event.options) > _WIDE else as_now(event.options)
         self.path.append(event)
         return event
 

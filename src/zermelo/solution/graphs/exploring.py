@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from contextlib import closing, suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from zermelo.errors import CrowdedStep, RulesError, TooLarge
@@ -16,6 +17,7 @@ from zermelo.explore.limits import Limits, limits_for
 from zermelo.explore.merging.crowding import CrowdWatch
 from zermelo.explore.search import Search
 from zermelo.graph.graph import Graph
+from zermelo.graph.keys import Key
 from zermelo.model import Model, compile_model
 from zermelo.model.features import Feature, Status
 from zermelo.model.model import Watch
@@ -44,6 +46,7 @@ class Explorer:
         self.merges = False  # whether ways are merged at points, as they then are in every later graph
         self.rival: Callable[[Search], bool] | None = None  # may solve the game without a listing that has paused
         self.features: set[Feature] = set()  # that the searches have met
+        self.staged: set[tuple[Key, ...]] = set()  # the starts from which stages have taken over, so the game is large
 
     def explore(
         self, starts: Places, context: Context, point: Place | None = None, takeover: Takeover | None = None
@@ -126,11 +129,14 @@ class Explorer:
             # Stages keep no points but those of a game that is one long step.
             played, (position, player) = self.models.whole() if request.game.fields else model, starts[0]
             limits.sampled = played, played.key(position[: len(played.game.fields)], player), context.report
+        if tuple(keys) in self.staged:  # so nothing is gained by trying plain Python first
+            context = replace(context, tuning=replace(context.tuning, compile_after_edges=0))
         with closing(Search(model, keys, limits, request.compile, context, watch)) as search:
             while (status := search.run()) in (Status.PAUSED, Status.NOT_COMPILED):
                 if self.rival and not (other_way and status is Status.NOT_COMPILED) and self.rival(search):
                     return Status.SEARCHED
                 if status is Status.PAUSED and takeover and (stages := takeover(search.listing, limits)):
+                    self.staged.add(tuple(keys))
                     return stages
                 if status is Status.NOT_COMPILED and other_way:
                     with suppress(CannotCompile):  # whole steps that compile are quicker than somewhat fewer points

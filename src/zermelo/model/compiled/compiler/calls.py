@@ -15,8 +15,8 @@ from typing import Any
 
 from zermelo.model.compiled.compiler import containers, library, methods
 from zermelo.model.compiled.compiler.draws import with_looks
+from zermelo.model.compiled.compiler.instances import Instances
 from zermelo.model.compiled.compiler.operations import Body
-from zermelo.model.compiled.compiler.records import Records
 from zermelo.model.compiled.compiler.values import (
     Closure,
     Flag,
@@ -29,9 +29,11 @@ from zermelo.model.compiled.compiler.values import (
     Stream,
     Value,
     Word,
+    owner_of,
 )
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine import records
+from zermelo.model.compiled.machine.classes import is_plain_class, member_of
 from zermelo.model.compiled.machine.heap import Heap
 from zermelo.model.compiled.machine.memo import Memo
 from zermelo.model.marks import leave_to_python
@@ -42,9 +44,10 @@ from zermelo.rules.turn import Turn
 
 _FUNCTIONS = library.FUNCTIONS | containers.FUNCTIONS
 _METHODS = methods.METHODS | containers.METHODS
+_LOOKUPS = ("get", "count", "index", "__getitem__")
 
 
-class Compiler(Records):
+class Compiler(Instances):
     """The whole compiler: adds calls to the classes that it extends."""
 
     def __init__(self, heap: Heap, memo: Memo, only_reads: Callable[[ast.AST, Lookup], bool]) -> None:
@@ -64,6 +67,7 @@ class Compiler(Records):
                 [*given], lambda: self.call(function, [*given], {})
             ),
             library.kind_of: self._kind_of,
+            library.is_kind: self._is_kind,
             library.is_constant: lambda value: Known(isinstance(value, Known)),
             type: self._type,
             Fraction: lambda a, b: self.fold(Fraction, [a, b]) or self._serve(Known(at.MAKE_FRACTION), a, b),
@@ -78,6 +82,9 @@ class Compiler(Records):
             return self.remembered([], partial(self._consumed, node.func, node, scope))
         if not isinstance(node.func, ast.Attribute):
             return self.call(self.visit(node.func, scope), *self._arguments(node, scope))
+        match node.func.value:
+            case ast.Call(function, [], []) if _outside(function, scope) is super:
+                return self.inherited(node.func.attr, scope, *self._arguments(node, scope))
         owner, name = self.visit(node.func.value, scope), node.func.attr
         held = owner.value if isinstance(owner, Known) else None
         if isinstance(held, Turn):
@@ -109,8 +116,11 @@ class Compiler(Records):
 
     def _arguments(self, node: ast.Call, scope: Scope) -> tuple[list[Value], Keywords]:
         arguments: list[Value] = []
+        function = _outside(node.func, scope)
         for index, argument in enumerate(node.args):
-            if not isinstance(argument, ast.Starred):
+            if not index and (function is map or function is filter) and not isinstance(argument, ast.Starred):
+                arguments.append(self._to_be_called(argument, scope))
+            elif not isinstance(argument, ast.Starred):
                 arguments.append(self.visit(argument, scope))
             elif (parts := self.parts(spread := self.visit(argument.value, scope))) is not None:
                 arguments += parts
@@ -122,7 +132,26 @@ class Compiler(Records):
                 break
         if any(keyword.arg is None for keyword in node.keywords):
             self.refuse("`**` in a call is not among what compiles")
-        return arguments, {str(keyword.arg): self.visit(keyword.value, scope) for keyword in node.keywords}
+        ranks = any(function is each for each in (max, min, sorted))
+        ranks |= getattr(node.func, "attr", "") == "sort" and not self._has_method_named("sort")
+        return arguments, {
+            str(each.arg): (self._to_be_called if ranks and each.arg == "key" else self.visit)(each.value, scope)
+            for each in node.keywords
+        }
+
+    def _has_method_named(self, name: str) -> bool:
+        return any(isinstance(member_of(kind, name), FunctionType) for kind in self.heap.classes)
+
+    def _to_be_called(self, node: ast.expr, scope: Scope) -> Value:
+        """An argument that a built-in function only calls on each item, which may be a method such as `stock.get`."""
+        if not isinstance(node, ast.Attribute) or not (node.attr in _LOOKUPS or self._has_method_named(node.attr)):
+            return self.visit(node, scope)
+        if not isinstance(owner := self.visit(node.value, scope), Word):
+            return self.attribute(owner, node.attr)
+        self.out.require(self.truth(self.ask(hasattr, [self._type(owner), Known(node.attr)])))
+        text = "owner[item]" if node.attr == "__getitem__" else f"owner.{node.attr}(item)"
+        function: Any = ast.parse(f"lambda item, owner: {text}", mode="eval").body
+        return Closure(ast.increment_lineno(function, node.lineno - 1), scope, {"owner": owner})
 
     def _method(self, owner: Value, name: str, arguments: list[Value], keywords: Keywords) -> Value:
         if name == "append" and len(arguments) == 1 and not keywords and not isinstance(arguments[0], Starred):
@@ -153,6 +182,8 @@ class Compiler(Records):
             return self.replaced(arguments[0], keywords)
         if isinstance(held, type) and records.fields_of(held) is not None:
             return self.construct(held, arguments, keywords)
+        if is_plain_class(held):
+            return self.instance(held, arguments, keywords)
         if isinstance(held, FunctionType | MethodType) and _is_pythons_own(held):
             return self._call_in_python(held, arguments, keywords)
         if isinstance(held, MethodType) and held.__func__ in library.REMEMBERED:
@@ -311,6 +342,12 @@ class Compiler(Records):
         is_set = isinstance(value, Known) and isinstance(value.value, set | frozenset | tuple)
         return Known(self.heap.kind_of(int(self.word(value))) if is_set else -1)
 
+    def _is_kind(self, value: Value, first: Any, last: Any) -> Value:
+        if isinstance(kind := self._kind_of(value), Known):
+            return Known(first.value <= kind.value <= last.value)
+        past_first = self.out.op(f"sub i64 {self.word(kind)}, {first.value << 3}")
+        return Flag(self.out.op(f"icmp ule i64 {past_first}, {last.value - first.value << 3}"))
+
     def _is_sequence(self, value: Value) -> Value:
         if isinstance(value, Word):
             return Flag(self.out.is_sequence(value.register))
@@ -335,6 +372,11 @@ class Compiler(Records):
 
         found = out.either(out.has_bits(word, 2, 0), by_tag, by_class)
         return Flag(out.op(f"icmp eq i64 {found}, {at.TRUE}"))
+
+
+def _outside(node: ast.expr, scope: Scope) -> Any:
+    """The global or built-in that a name stands for; None for any other expression."""
+    return scope.outside.get(node.id) if isinstance(node, ast.Name) and owner_of(node.id, scope) is None else None
 
 
 def _is_pythons_own(function: Any) -> bool:

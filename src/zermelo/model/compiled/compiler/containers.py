@@ -21,6 +21,8 @@ from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine.recipes import FACTORIES
 from zermelo.model.reading.known import call_method
 
+_OF_A_CLASS = at.RECORD, at.INSTANCE
+
 
 def _spread(items: Any) -> Any:
     """What a set can take its members from just as it would from `items`."""
@@ -197,7 +199,7 @@ def delete(container: Any, key: Any) -> None:
 
 def as_matched(subject: Any) -> Any:
     """A named tuple as the sequence that a pattern sees."""
-    return (*subject,) if kind_of(subject) == at.NAMED else redo() if kind_of(subject) == at.RECORD else subject
+    return (*subject,) if kind_of(subject) == at.NAMED else redo() if kind_of(subject) in _OF_A_CLASS else subject
 
 
 def in_f_string(value: Any) -> str:

@@ -209,6 +209,7 @@ class Emitter:
             for place, word in ((at.ARITY, self._untagged(a)), (at.SEAT, self._untagged(b)), (at.LABELS, c)):
                 self.store(self.offset(event, place), word)
             self._put(at.DEPTH, self.op(f"add i64 {depth}, 1"))
+            self._put(at.REPEATS, "0")
             return self.op(f"shl i64 {self.load(self.offset(event, at.TAKEN))}, 3")
         if operation == at.FINISH:  # by verb `a` for seat `b`, at position `c`
             self.require(self.op(f"icmp slt i64 {self.get(at.ENDING)}, 0"))

@@ -234,7 +234,10 @@ class Expressions(Operations):
     def identical(self, left: Value, right: Value) -> str:
         """`left is right`, as a flag."""
         if not any(isinstance(each, Known) and isinstance(each.value, _UNIQUE) for each in (left, right)):
-            self.refuse("`is` compiles only against None, True, False, a class or a member of an Enum")
+            if not any(isinstance(each, Word) for each in (left, right)):
+                self.refuse("`is` between constants is not among what compiles")
+            self.tests_identity = self.sees_booleans = True
+            return self.out.truth(self.out.serve(at.IS_SAME, self.word(left), self.word(right)))
         if isinstance(left, Known) and isinstance(right, Known):
             return "true" if left.value is right.value else "false"
         if not all(isinstance(each, Known | Word | Flag) for each in (left, right)):

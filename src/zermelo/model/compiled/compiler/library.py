@@ -71,6 +71,10 @@ def kind_of(value: Any) -> int:
     """A value's kind of box, as machine/layout.py numbers them, or -1 if it is no box."""
 
 
+def is_kind(value: Any, first: int, last: int) -> bool:
+    """`first <= kind_of(value) <= last`, in less code."""
+
+
 def is_constant(value: Any) -> bool:
     """Whether the compiler knows a value."""
 
@@ -86,12 +90,12 @@ def _backwards(items: Any) -> tuple[Any, ...]:
 
 def is_set(value: Any) -> bool:
     """Whether a value is a set or frozenset that the machine holds."""
-    return at.FROZENSET <= kind_of(value) <= at.SET
+    return is_kind(value, at.FROZENSET, at.SET)
 
 
 def is_dict(value: Any) -> bool:
     """Whether a value is a dict, Counter or defaultdict that the machine holds."""
-    return at.DICT <= kind_of(value) < at.KEYS_VIEW
+    return is_kind(value, at.DICT, at.DEFAULT_SET)
 
 
 def is_text(value: Any) -> bool:
@@ -99,7 +103,7 @@ def is_text(value: Any) -> bool:
     return type(value) is str if is_constant(value) else not is_iterator(value) and serve(at.SPELLED, value) is not None
 
 
-def _in_any_order(items: Any) -> Any:
+def in_any_order(items: Any) -> Any:
     """`items`, for a use that their order cannot change, which spares Python the work of finding a set's order."""
     return serve(at.LISTED, items) or items if is_set(items) else items
 
@@ -139,7 +143,7 @@ def _tuple(items: Any = (), /) -> tuple[Any, ...]:
 
 
 def _sum(items: Any, /, start: Any = 0) -> Any:
-    source = _in_any_order(items) if is_constant(start) and isinstance(start, int) else items
+    source = in_any_order(items) if is_constant(start) and isinstance(start, int) else items
     values = source if is_sequence(source) else [*source]
     if not isinstance(start, int):
         return in_python(sum, values, start)
@@ -159,7 +163,7 @@ def _extreme(arguments: Any, key: Any, fallback: Any, wants_most: bool) -> Any:
         redo()
     found, best, best_key = False, None, None
     items = arguments[0] if len(arguments) == 1 else arguments
-    for item in _in_any_order(items) if key is None else items:
+    for item in in_any_order(items) if key is None else items:
         item_key = item if key is None else key(item)
         if not found or (item_key > best_key if wants_most else item_key < best_key):
             found, best, best_key = True, item, item_key
@@ -186,7 +190,7 @@ def _next(items: Any, default: Any = NO_DEFAULT, /) -> Any:
 
 
 def _sorted(items: Any, /, *, key: Any = None, reverse: Any = False) -> list[Any]:
-    values = [*(_in_any_order(items) if key is None else items)]
+    values = [*(in_any_order(items) if key is None else items)]
     keys = values if key is None else [key(value) for value in values]
     if not isinstance(reverse, int):
         redo()

@@ -84,12 +84,7 @@ def _pop(items: Any, index: Any = NO_DEFAULT, default: Any = NO_DEFAULT, /) -> A
 
 
 def _pop_at(items: Any, index: int) -> Any:
-    serve(at.ENLARGE, items, 0)
-    item = items[index]
-    for place in range(index % len(items), len(items) - 1):
-        items[place] = items[place + 1]
-    serve(at.DROP_LAST, items)
-    return item
+    return serve(at.TAKE_OUT, items, index)
 
 
 def _remove(items: Any, unwanted: Any, /) -> None:
@@ -130,7 +125,7 @@ def _sort(items: Any, /, *, key: Any = None, reverse: Any = False) -> None:
 def _empty(items: Any) -> None:
     serve(at.ENLARGE, items, 0)
     while items:
-        serve(at.DROP_LAST, items)
+        _pop_at(items, -1)
 
 
 def _clear(items: Any, /) -> None:

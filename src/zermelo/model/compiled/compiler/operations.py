@@ -28,6 +28,7 @@ class Operations:
         self._is_unrolling = False
         self.field_types: set[type] = set()  # the types in the start position, which are worth more code
         self.sees_booleans = False  # whether the code so far can tell True from 1
+        self.tests_identity = False  # whether it uses `is` on values that a position might hold a copy of
         self.effects = 0  # how many verbs have been written
         self.reads: list[tuple[Scope, str, Value | None]] = []  # each use of a variable, with any fixed value
 

@@ -1,7 +1,7 @@
 """Remember what helpers and comprehensions gave, and compile a function that calls itself.
 
-Compiled code can do only two things besides giving a result: use a verb, and change a list, set or dict. So a part of
-the rules with no verb in it, none of whose inputs can change, is a function of those inputs. The first is seen here,
+Compiled code can do only two things besides giving a result: use a verb, and change a value that it holds. So a part
+of the rules with no verb in it, none of whose inputs can change, is a function of those inputs. The first is seen here,
 and the second by the kernel at each lookup. The kernel also stops remembering at a place where that does not pay.
 """
 

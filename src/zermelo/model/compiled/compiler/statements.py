@@ -28,8 +28,14 @@ class Statements(Expressions):
             self._assign_each(target.elts, value, scope)
         elif isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
             self.set_item(self.visit(target.value, scope), self.visit(target.slice, scope), value)
+        elif isinstance(target, ast.Attribute):
+            self.set_attribute(self.visit(target.value, scope), target.attr, value)
         else:
             self.refuse(f"assigning to `{as_written(target)}` is not among what compiles")
+
+    def set_attribute(self, owner: Value, name: str, value: Value) -> None:
+        """Compile `owner.name = value`."""
+        raise NotImplementedError
 
     def bind(self, name: str, value: Value, scope: Scope) -> None:
         """Give a local name a value. Only our own library, which runs each once, may name an iterator."""
@@ -73,6 +79,10 @@ class Statements(Expressions):
             self.set_item(
                 container, index, self.arithmetic(operation + at.IN_PLACE, old, self.visit(node.value, scope))
             )
+        elif operation is not None and isinstance(target, ast.Attribute):
+            old = self.attribute(owner := self.visit(target.value, scope), target.attr)
+            new = self.arithmetic(operation + at.IN_PLACE, old, self.visit(node.value, scope))
+            self.set_attribute(owner, target.attr, new)
         else:
             self.refuse(f"`{as_written(node)}` is not among what compiles")
 

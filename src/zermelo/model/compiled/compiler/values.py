@@ -34,6 +34,13 @@ class Named(Word):
 
 
 @dataclass
+class Made(Word):
+    """An instance whose class is known, since it has just been made."""
+
+    kind: type
+
+
+@dataclass
 class Flag:
     """A boolean in a one-bit register."""
 

@@ -195,7 +195,10 @@ class CompiledTurn(Turn):
             return self._draw(self._read("chance", values, shares))
         is_new = not is_constant(weights) or weights is None
         lottery = is_new and is_sequence(shares) and len(shares) == len(values) and serve(at.CHANCES, shares, 0)
-        return values[self._draw(lottery or self._read_indices(len(values), shares))]
+        index = self._draw(lottery or self._read_indices(len(values), shares))
+        if shares is None:
+            serve(at.NOTE_REPEATS, values, index)
+        return values[index]
 
     def _chance_of_pairs(self, pairs: Any) -> Any:
         return self._draw(self._read_pairs(pairs)) if is_constant(pairs) else self.chance(dict(pairs))

@@ -2,7 +2,8 @@
 
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine import ratios
-from zermelo.model.compiled.machine.layout import ATOM, FALSE, OBJECT, TRAP, TRUE, TUPLE
+from zermelo.model.compiled.machine.instances import fields_compared
+from zermelo.model.compiled.machine.layout import ATOM, FALSE, NONE, OBJECT, TRAP, TRUE, TUPLE
 from zermelo.model.compiled.machine.questions import ask_pair
 from zermelo.model.compiled.machine.sequences import as_tuple, extra, is_sequence, item, items, kind_of, length
 from zermelo.model.compiled.machine.texts import spelled
@@ -97,6 +98,10 @@ def compare(m: int, operation: int, a: int, b: int, depth: int) -> int:
         return _holds(operation, (a >> 3) - (b >> 3))
     if operation <= at.NE and (kind_of(a) == at.TEXT or kind_of(b) == at.TEXT) and (a & 7 <= ATOM or b & 7 <= ATOM):
         return _holds(operation, 1)
+    if kind_of(a) == at.INSTANCE or kind_of(b) == at.INSTANCE:
+        return _compare_instance(m, operation, a, b, depth)
+    if operation <= at.NE and _are_dicts(a, b):
+        return _compare_dicts(m, operation, a, b, depth)
     x, y = as_tuple(a) if kind_of(a) == at.NAMED else a, as_tuple(b) if kind_of(b) == at.NAMED else b
     if (kind_of(a) == at.TEXT or kind_of(b) == at.TEXT) and spelled(m, a) and spelled(m, b):
         x, y = spelled(m, a), spelled(m, b)
@@ -125,6 +130,39 @@ def compare(m: int, operation: int, a: int, b: int, depth: int) -> int:
     if operation <= at.NE and not _is_for_python(a) and not _is_for_python(b):
         return _holds(operation, a != b)
     return ask_pair(m, operation, a, b)
+
+
+def _compare_instance(m: int, operation: int, a: int, b: int, depth: int) -> int:
+    if operation > at.NE or a & 7 == OBJECT or b & 7 == OBJECT or depth >= at.MAX_NESTING:
+        return TRAP
+    x = fields_compared(m, a) if kind_of(a) == at.INSTANCE else NONE
+    y = fields_compared(m, b) if kind_of(b) == at.INSTANCE and x != TRAP else NONE
+    if x == TRAP or y == TRAP:
+        return TRAP
+    if x == NONE or y == NONE or extra(a) != extra(b):
+        return _holds(operation, a != b)
+    return compare(m, operation, x, y, depth + 1)
+
+
+@inlined
+def _are_dicts(a: int, b: int) -> bool:
+    """Whether two values compare as dicts do. Two Counters take a missing count for 0."""
+    low, high = min(kind_of(a), kind_of(b)), max(kind_of(a), kind_of(b))
+    return low >= at.DICT and high < at.KEYS_VIEW and not low == at.COUNTER == high
+
+
+def _compare_dicts(m: int, operation: int, a: int, b: int, depth: int) -> int:
+    if length(a) != length(b):
+        return _holds(operation, 1)
+    for index in range(length(a)):
+        place = index_of(m, b, item(a, index)) if depth < at.MAX_NESTING else -2
+        if place < 0:
+            return _holds(operation, 1) if place == -1 else TRAP
+        left, right = item(extra(a), index), item(extra(b), place)
+        equal = TRUE if left == right else compare(m, at.EQ, left, right, depth + 1)
+        if equal != TRUE:
+            return _holds(operation, 1) if equal == FALSE else TRAP
+    return _holds(operation, 0)
 
 
 @inlined

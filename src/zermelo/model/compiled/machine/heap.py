@@ -25,8 +25,6 @@ _MOST_MEMBERS = 2_000  # a larger set stays an object
 DICTS: dict[int, tuple[type, type | None]] = {at.DICT: (dict, None), at.COUNTER: (Counter, None)}
 DICTS |= {at.DEFAULT_INT: (defaultdict, int), at.DEFAULT_LIST: (defaultdict, list), at.DEFAULT_SET: (defaultdict, set)}
 DICT_KINDS = {form: kind for kind, form in DICTS.items()}
-
-
 _THAWED = {FrozenList: list, FrozenSet: set}
 
 
@@ -38,7 +36,7 @@ class Heap:
     """Constants, in memory that never moves, and the objects that words refer to by index."""
 
     def __init__(self, registers: Array, atoms: Sequence[Any] = (None, None)) -> None:
-        self.classes: dict[type, int] = {}  # the word of each class of record
+        self.classes: dict[type, int] = {}  # the word of each class of record, and of each plain class
         self._registers, self._objects = registers, list(atoms)
         self._words = {_identity(atom): _word_of(index, atom) for index, atom in reversed([*enumerate(atoms)])}
         self._chunks: list[Array] = []
@@ -70,7 +68,7 @@ class Heap:
 
     def field_objects(self) -> list[Any]:
         """The objects that a packed position may refer to, by index: atoms, floats and the like, and record classes."""
-        classes = set(map(id, self.classes))
+        classes = {id(each) for each in self.classes if records.fields_of(each) is not None}
         return [each if _can_be_field(each) or id(each) in classes else None for each in self._objects]
 
     def objects_from(self, index: int, word: int) -> list[Any]:
@@ -125,7 +123,7 @@ class Heap:
         return self._object(value)
 
     def class_word(self, kind: type) -> int:
-        """The word of a class of record, which is known from then on."""
+        """The word of a class of record or a plain class, which is known from then on."""
         return self.classes.setdefault(kind, self._object(kind))
 
     def decode(self, word: int) -> Any:

@@ -26,6 +26,9 @@ FROZENSET, SET = 5, 6  # the members, sorted; the extra word is a recipe from wh
 DICT, COUNTER = 7, 8  # the keys; the extra word is a list of the values
 DEFAULT_INT, DEFAULT_LIST, DEFAULT_SET = 9, 10, 11  # defaultdicts, laid out as DICT is
 KEYS_VIEW, VALUES_VIEW, ITEMS_VIEW = 12, 13, 14  # no items; the extra word is the dict
+# Python is never asked about the last two kinds, since it would be given a copy.
+INSTANCE = -2  # of a plain class: the name and the value of each attribute; the extra word is the class
+LOOP = -3  # what a set or a dict held when a loop with a point in it began; the extra word is that set or dict
 SHARED = -2  # the room of a list or set whose items must be copied before they are changed
 LARGEST_TERM = 2**30 - 1
 
@@ -39,11 +42,11 @@ BY_METHOD = 32  # added to an operator, as for `union`
 IN_PLACE = 12  # added to an operator, as for `+=`
 (EQ, NE, LT, LE, GT, GE, SORTS_BEFORE, GETITEM, SLICE, LENGTH, TRUTH, SEQUENCE, BIT_COUNT, BIT_LENGTH) = range(24, 38)
 (CONTAINS, HASHES, ATTRIBUTE, FIELD_INDEX, TYPE_OF, TYPE_OF_KIND, MAKE_FRACTION, MAKE_SET) = range(38, 46)
-CLOSE_VOCABULARY = 46
-(LABEL_OF_LEAF, ASK, EVENT, NOTE, FINISH, WHO, ENLARGE, DROP_LAST, SORT, IS_PLAIN) = range(47, 57)
-(NEW_BOX, SET_ITEM, DELETE_ITEM, GET, CHANGE_SET, COPY, LISTED, COMBINE) = range(57, 65)
-(SPELLED, JOIN, FIND_TEXT, CHANCES, RECALL, KEEP, TUPLE_OF, ARE_DISTINCT, LOSE_RECIPE, RENEW) = range(65, 75)
-(FREEZE, THAW) = range(75, 77)
+(MAY_HOLD, SHARED_ATTRIBUTE, COMPARED_FIELDS, TRUTH_OF_INSTANCES, CLOSE_VOCABULARY) = range(46, 51)
+(LABEL_OF_LEAF, ASK, EVENT, NOTE, FINISH, WHO, NOTE_REPEATS, ENLARGE, TAKE_OUT, SORT, IS_PLAIN) = range(51, 62)
+(NEW_BOX, SET_ITEM, DELETE_ITEM, GET, CHANGE_SET, COPY, LISTED, COMBINE) = range(62, 70)
+(SPELLED, JOIN, FIND_TEXT, CHANCES, RECALL, KEEP, TUPLE_OF, ARE_DISTINCT, LOSE_RECIPE, RENEW) = range(70, 80)
+(SET_ATTRIBUTE, IS_SAME, BEGIN_LOOP, SORT_HAND, FREEZE, THAW) = range(80, 86)
 
 VERB_OPERATIONS = (EVENT, NOTE, FINISH, WHO)
 VERBS = ("again", "win", "lose", "draw", "end")
@@ -70,6 +73,7 @@ THAWED = 73  # a point's values, where its first way has left them for the other
 (GENERAL_RULES, RETRIES) = range(75, 77)  # the code that retries a way at which RULES gives up; how often it has
 ANY_ORDER = 77  # whether sets are gone through in any order, by a machine whose results are only advice
 HAS_CONTAINERS = 78  # whether the position at START may hold a list, set or dict, of which each way gets a copy
+REPEATS = 79  # bit k: whether the latest event's outcome comes again k ways later
 AT_POINT = TRAP  # in place of a stage
 
 # Then come areas of fixed size.
@@ -78,7 +82,8 @@ MAX_NESTING = 64
 MAX_WIDTH = 128  # words in a packed position
 UNPACKED_WORDS = 128 * MAX_WIDTH
 BATCH_SIZE = 192
-(TAKEN, ARITY, SEAT, LABELS, EDGE), EVENT_WORDS = range(5), 5
+# An event's words. Bit k of SKIPPED says that the way k after the one TAKEN repeats an earlier one, so need not be run.
+(TAKEN, ARITY, SEAT, LABELS, EDGE, SKIPPED), EVENT_WORDS = range(6), 6
 EVENTS = 80
 LOG = EVENTS + EVENT_WORDS * (MAX_EVENTS + 1)  # two words for the kernel, then the entries
 QUESTION = LOG + 2 + MAX_WORDS
@@ -86,15 +91,16 @@ STACK = QUESTION + MAX_WORDS + 1
 PAIR = STACK + 4 * MAX_NESTING  # the operands of an operation, as a question's arguments
 MOST_SORTED = 60  # members of a set; Python is asked about each pair of strings, so it sorts more at once
 LAST_SORTED = PAIR + 2  # a set of atoms: its size, and then each member beside the one that sorts to its place
-MET, MOST_MET = LAST_SORTED + 1 + 2 * MOST_SORTED, 200  # the lists in a state: how many, and then each
-CONSTANTS, MAX_CONSTANTS = MET + 1 + MOST_MET, 512  # Python's answers to questions that never vary
+# The values in a state that can change: how many, then each, and then whether each has been met twice.
+MET, MOST_MET = LAST_SORTED + 1 + 2 * MOST_SORTED, 200
+CONSTANTS, MAX_CONSTANTS = MET + 1 + 2 * MOST_MET, 512  # Python's answers to questions that never vary
 CREDITS, MAX_CREDITS = CONSTANTS + MAX_CONSTANTS, 512  # for each place in the rules whose results are remembered
 PLAIN_LABELS, PLAIN_LABEL_BITS = (
     CREDITS + MAX_CREDITS,
     8,
 )  # recent labels of ways with at most one count, and their keys
 BATCH = PLAIN_LABELS + (4 << PLAIN_LABEL_BITS)  # positions waiting to be looked up, as `packing` lays them out
-MACHINE_WORDS = BATCH + (BATCH_SIZE + 1) * (6 + MAX_WIDTH)
+MACHINE_WORDS = BATCH + (BATCH_SIZE + 1) * (8 + MAX_WIDTH)
 
 # The table of remembered results, and the memory that holds them.
 RESULT_BITS, STORE_WORDS = 16, 1 << 22

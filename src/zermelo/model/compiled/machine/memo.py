@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zermelo.graph.keys import is_generated
+from zermelo.model.compiled.machine import classes, recipes, records
 from zermelo.model.compiled.machine import layout as at
-from zermelo.model.compiled.machine import recipes, records
 from zermelo.model.compiled.machine.heap import Heap
 from zermelo.model.obstacles import OnlyInPython
 from zermelo.support.kernel import Array
@@ -74,6 +74,7 @@ OPERATIONS: list[Callable[..., Any]] = [
     lambda tag, kind: _KINDS[kind] if tag == at.BOX else _TYPES[tag],
     Fraction,
     lambda source, kind: _KINDS[kind](source),
+    *(classes.may_hold, classes.shared_attribute, classes.compared_fields, classes.truth_of_instances),
 ]
 
 

@@ -18,7 +18,7 @@ _NATURAL, _NEGATIVE, _ATOM, _TUPLE, _LONG = 0, 37, 45, 55, 63
 _OBJECT, _BOX, _CONTAINER = 1, 2, 3  # these kinds are always long; a container is a list, a set or a dict
 _NOT_SHORT = ~((1 << _NEGATIVE + 2) - 8)  # no such bit is set in a natural number that has a short header
 _AHEAD = 12  # how many positions before its turn a slot is fetched; its key follows half way
-_EDGE, _HASH, _MASK, STAGE, WORDS = range(5)
+_EDGE, _REPEATS, _HASH, _MASK, STAGE, WORDS = range(6)
 
 
 @inlined
@@ -308,9 +308,10 @@ def number_of(m: int, entry: int, adds: bool) -> int:
 
 
 @inlined
-def enqueue(m: int, entry: int, edge: int) -> None:
-    """Leave a packed position to be looked up for an edge."""
+def enqueue(m: int, entry: int, edge: int, repeats: int) -> None:
+    """Leave a packed position to be looked up for an edge, and for those after it that have a bit in `repeats`."""
     put(entry, _EDGE, edge)
+    put(entry, _REPEATS, repeats)
     put(m, at.WAITING, get(m, at.WAITING) + 1)
 
 
@@ -329,7 +330,10 @@ def flush(m: int) -> None:
             prefetch(get(m, at.KEYS), number * get(m, at.WIDTH))
         if index >= 0:
             entry = waiting(m, index)
-            put32(get(m, at.TARGET), get(entry, _EDGE), ~number_of(m, entry, True))
+            target, left = ~number_of(m, entry, True), get(entry, _REPEATS) | 1
+            while left:
+                put32(get(m, at.TARGET), get(entry, _EDGE) + bit_length(left & -left) - 1, target)
+                left &= left - 1
     put(m, at.WAITING, 0)
 
 

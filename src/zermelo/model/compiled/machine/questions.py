@@ -28,6 +28,8 @@ def _flatten(m: int, values: int, count: int, size: int, depth: int) -> int:
         if can_change(word):
             put(m, at.CAN_CHANGE, 1)
         kind = kind_of(word)
+        if kind <= at.INSTANCE:
+            return -1
         parts = 0 if at.FROZENSET <= kind <= at.SET else length(word)
         put(m, at.QUESTION + size, parts << 7 | (kind & 15) << 3 | word & 7)
         plain = 0  # most hold nothing but numbers and atoms, which spares a call
@@ -125,7 +127,7 @@ def _stored(m: int, value: int, depth: int) -> int:
     """A lasting copy of a value, or TRAP if there is no room or a part of it may change."""
     if not (TUPLE <= value & 7 <= BOX and get(m, at.ARENA) <= value < get(m, at.LIMIT)):
         return value
-    if depth > 4 * at.MAX_NESTING or (depth and can_change(value)) or kind_of(value) >= at.KEYS_VIEW:
+    if depth > 4 * at.MAX_NESTING or (depth and can_change(value)) or not -1 <= kind_of(value) < at.KEYS_VIEW:
         return TRAP
     header = at.BOX_WORDS if value & 7 == BOX else 3
     kept = _reserve(m, header + length(value))

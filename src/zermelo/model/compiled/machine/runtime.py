@@ -4,7 +4,19 @@ Whatever the kernels do not handle is a question to Python, whose answers are re
 A result of TRAP abandons the run, so nothing needs undoing.
 """
 
-from zermelo.model.compiled.machine import comparing, dicts, fields, questions, ratios, sequences, sets, states, texts
+from zermelo.model.compiled.machine import (
+    comparing,
+    dicts,
+    fields,
+    instances,
+    loops,
+    questions,
+    ratios,
+    sequences,
+    sets,
+    states,
+    texts,
+)
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine.comparing import is_plain, is_set
 from zermelo.model.compiled.machine.dicts import is_dict
@@ -66,8 +78,28 @@ def _contains(m: int, whole: int, part: int) -> int:
     return TRUE if place >= 0 else FALSE if place == -1 else TRAP
 
 
+def _read_own(m: int, operation: int, a: int, b: int) -> int:
+    """An operation on an instance or a loop, about which Python cannot be asked."""
+    if kind_of(a) == at.LOOP:
+        values = loops.checked(m, a)
+        return TRAP if values == TRAP else _read(m, operation, values, b)
+    if operation == at.ATTRIBUTE:
+        return instances.attribute(m, a, b)
+    if operation == at.TRUTH:
+        return ask_pair(m, at.TRUTH_OF_INSTANCES, extra(a), NONE)
+    return extra(a) if operation == at.TYPE_OF else TRAP
+
+
+@inlined
+def _is_unique(value: int) -> bool:
+    """Whether no other word stands for the same object of Python's."""
+    return value == NONE or value & 7 == at.BOOL or sequences.can_change(value)
+
+
 def _read(m: int, operation: int, a: int, b: int) -> int:
     """An operation that Python is asked for, unless the kernels know these operands."""
+    if kind_of(a) <= at.INSTANCE:
+        return _read_own(m, operation, a, b)
     kind, values, result = kind_of(a), _indexed(m, a), NONE
     if operation == at.GETITEM and values and not b & 6:
         index = (b >> 3) + length(values) if b < 0 else b >> 3
@@ -119,8 +151,10 @@ def _other(m: int, operation: int, a: int, b: int, c: int) -> int:
         return sequences.enlarge(m, a, b >> 3) if a & 7 == LIST else TRAP
     if operation == at.IS_PLAIN:
         return TRUE if is_plain(a, 0) else FALSE
-    if operation == at.DROP_LAST:
-        put(a & -8, 0, length(a) - 1)
+    if operation == at.TAKE_OUT:
+        return sequences.popped(m, a, b)
+    if operation == at.NOTE_REPEATS:
+        put(m, at.REPEATS, sequences.repeats(a, b >> 3))
         return NONE
     if operation == at.NEW_BOX:
         return sequences.new_box(m, a >> 3, b, c)
@@ -146,6 +180,14 @@ def _other(m: int, operation: int, a: int, b: int, c: int) -> int:
         return sequences.new_box(m, kind_of(a), a, NONE) if is_set(a) and get(a & -8, at.ROOM) >= 0 else TRAP
     if operation == at.RENEW:
         return fields.renewed(m, a, 0)
+    if operation == at.SET_ATTRIBUTE:
+        return instances.set_attribute(m, a, b, c)
+    if operation == at.IS_SAME:
+        return (TRUE if a == b else FALSE) if _is_unique(a) or _is_unique(b) else TRAP
+    if operation == at.SORT_HAND:
+        return states.in_order(m, a)
+    if operation == at.BEGIN_LOOP:
+        return loops.begun(m, a)
     if operation == at.SPELLED:
         return spelled(m, a) or NONE
     if operation == at.JOIN:
@@ -159,7 +201,7 @@ def service(m: int, operation: int, a: int, b: int, c: int) -> int:
     """Do an operation of `layout`, other than a verb, on up to three values."""
     put(m, at.SERVED, get(m, at.SERVED) + 1)
     if operation >= at.FREEZE:
-        return states.freeze(m, a, b) if operation == at.FREEZE else states.thaw(m, a, b)
+        return states.freeze(m, a, b, c) if operation == at.FREEZE else states.thaw(m, a, b)
     if operation == at.TUPLE_OF:
         return sequences.copied(m, TUPLE, a)
     if operation == at.TRUTH and a & 7 == ATOM:

@@ -10,7 +10,7 @@ from zermelo.model.compiled.machine.layout import TRAP
 from zermelo.model.compiled.machine.sequences import items, length
 from zermelo.model.compiled.machine.ways import begin_step, event_at, leaf_label, next_position, next_way, run_way
 from zermelo.rules.lotteries import WAYS_BEFORE_ESTIMATE
-from zermelo.support.native.pointers import call, get, get32, inlined, put, put8, put16, put32
+from zermelo.support.native.pointers import bit_length, call, count_bits, get, get32, inlined, put, put8, put16, put32
 
 SEARCH, FIND, ADD, UNPACK, REHASH, REINDEX, LINK, MEMBERS, PACK, UNPACK_ROWS = range(10)
 WORK_BETWEEN_PAUSES = 3_000_000
@@ -62,7 +62,8 @@ def _one_way(m: int) -> int:
     depth, known, ending = get(m, at.DEPTH), get(m, at.KNOWN), get(m, at.ENDING)
     last = _inner_label(event_at(m, depth - 1)) if depth else 0
     label = leaf_label(m, depth, last)
-    if label == TRAP or get(m, at.WAYS) + 1 == WAYS_BEFORE_ESTIMATE:
+    repeats = get(m, at.REPEATS) if depth else 0  # these ways would end just as this one has, so are not run
+    if label == TRAP or get(m, at.WAYS) + 1 + count_bits(repeats) >= WAYS_BEFORE_ESTIMATE:
         return at.NEEDS_PYTHON
     edges = get(m, at.EDGES) + 1
     for level in range(known, depth):
@@ -97,12 +98,16 @@ def _one_way(m: int) -> int:
                 _set_label(m, edge, max(0, inner), inner)
             put(event, at.EDGE, _add_node(m, get(event, at.SEAT), get(event, at.ARITY)))
         edge = get(event, at.EDGE) + get(event, at.TAKEN)
-    _set_label(m, edge, label >> 3, last)
-    if ending & 7:
-        put32(get(m, at.TARGET), edge, 0)
-    else:
-        packing.enqueue(m, entry, edge)
-    put(m, at.WAYS, get(m, at.WAYS) + 1)
+    left = repeats | 1
+    while left:
+        each, left = edge + bit_length(left & -left) - 1, left & left - 1
+        _set_label(m, each, label >> 3, last)
+        put32(get(m, at.TARGET), each, 0)
+    if not ending & 7:
+        packing.enqueue(m, entry, edge, repeats)
+    if repeats:
+        put(event_at(m, depth - 1), at.SKIPPED, get(event_at(m, depth - 1), at.SKIPPED) | repeats)
+    put(m, at.WAYS, get(m, at.WAYS) + 1 + count_bits(repeats))
     return at.DONE
 
 

@@ -52,8 +52,8 @@ def as_tuple(value: int) -> int:
 
 @inlined
 def can_change(value: int) -> bool:
-    """Whether a value is a list, set or dict that this run has made."""
-    return (value & 7 == LIST or kind_of(value) >= at.SET) and get(value & -8, at.ROOM) != -1
+    """Whether a value is a list, set, dict or instance that this run has made."""
+    return (value & 7 == LIST or not -1 <= kind_of(value) < at.SET) and get(value & -8, at.ROOM) != -1
 
 
 @inlined
@@ -149,6 +149,27 @@ def take_out(values: int, place: int) -> None:
     """Remove the item at `place` from a list, set or dict that may change."""
     copy(items(values) + 8 * place + 8, items(values) + 8 * place, length(values) - place - 1)
     put(values & -8, 0, length(values) - 1)
+
+
+def popped(m: int, values: int, index: int) -> int:
+    """`values.pop(index)`, for a list."""
+    if values & 7 != LIST or index & 6 or enlarge(m, values, 0) == TRAP:
+        return TRAP
+    place = (index >> 3) + length(values) if index < 0 else index >> 3
+    if not 0 <= place < length(values):
+        return TRAP
+    value = item(values, place)
+    take_out(values, place)
+    return value
+
+
+@inlined
+def repeats(values: int, index: int) -> int:
+    """A mask whose bit k, from 1 to 62, says that the item k after the one at `index` is the very same word."""
+    mask, first = 0, items(values) + 8 * index
+    for offset in range(1, min(63, length(values) - index)):
+        mask |= (get(first, offset) == get(first, 0)) << offset
+    return mask
 
 
 @inlined

@@ -55,14 +55,23 @@ def _ends_on_retry(m: int) -> bool:
 
 
 @inlined
+def _takes_next(event: int) -> bool:
+    """Have an event take its next way that is not skipped, if there is one, and else its first."""
+    taken, skipped = get(event, at.TAKEN) + 1, get(event, at.SKIPPED) >> 1
+    while skipped & 1:
+        taken, skipped = taken + 1, skipped >> 1
+    has_more = taken < get(event, at.ARITY)
+    put(event, at.TAKEN, taken if has_more else 0)
+    put(event, at.SKIPPED, skipped)
+    return has_more
+
+
+@inlined
 def next_way(m: int) -> bool:
     """Move on to the step's next way, if it has one."""
     depth = get(m, at.DEPTH)
-    while depth and get(event_at(m, depth - 1), at.TAKEN) + 1 == get(event_at(m, depth - 1), at.ARITY):
-        put(event_at(m, depth - 1), at.TAKEN, 0)
+    while depth and not _takes_next(event_at(m, depth - 1)):
         depth -= 1
-    if depth:
-        put(event_at(m, depth - 1), at.TAKEN, get(event_at(m, depth - 1), at.TAKEN) + 1)
     put(m, at.KNOWN, depth)
     return depth > 0
 

@@ -31,7 +31,7 @@ State = tuple[Any, ...]
 Met = dict[int, tuple[int, bool]]  # by an object's id: its number, and whether it has been met twice
 
 # The first item of a tuple that stands for something else. SAME is followed by which of the earlier objects it is.
-LIST, SAME, _TUPLE, _MAPPING, _SET, _DEQUE, _ARRAY, _OBJECT, _GAPPED = _MARKS = tuple(f"\0{c}" for c in "LSTMEDAOG")
+LIST, SAME, _TUPLE, MAPPING, SET, _DEQUE, _ARRAY, OBJECT, GAPPED = _MARKS = tuple(f"\0{c}" for c in "LSTMEDAOG")
 _CARD, _DECK = "\0C", "\0K"  # a face-down card, and a list that ends in such cards
 _METHOD = "\0B"  # followed by a function and the object that it is bound to
 TRUE, FALSE, THE_TURN = "\0true", "\0false", "\0turn"
@@ -113,6 +113,14 @@ class States:
         self._recent[id(value)] = token, value  # holding it keeps its id from being reused
         return token
 
+    def rank_as_key(self, key: Any) -> str:
+        """What the keys of a dict are sorted by, where nothing reads their order."""
+        return repr(self._frozen(key, {}))
+
+    def rank_as_member(self, member: Any) -> str:
+        """What the members of a set are sorted by, where nothing reads their order."""
+        return repr(self._identity(member))
+
     def _frozen(self, value: Any, met: Met, sorts: bool = False) -> Any:
         kind = type(value)
         if value is None or (kind is str and value[:1] != "\0"):
@@ -140,19 +148,19 @@ class States:
         if kind in (dict, Counter, defaultdict, OrderedDict) and not getattr(value, "__dict__", None):
             pairs = list(value.items())
             if sorts and kind is not OrderedDict:
-                pairs.sort(key=lambda pair: repr(self._frozen(pair[0], {})))
+                pairs.sort(key=lambda pair: self.rank_as_key(pair[0]))
             flat = [getattr(value, "default_factory", None), *(each for pair in pairs for each in pair)]
-            return _MAPPING, self.token(kind), *self._each(flat, met)
+            return MAPPING, self.token(kind), *self._each(flat, met)
         if kind is set:
             gaps, members = self._members(value, sorts)
-            return *((_GAPPED, gaps) if gaps else (_SET,)), *self._each(members, met)
+            return *((GAPPED, gaps) if gaps else (SET,)), *self._each(members, met)
         if kind is deque:
             return _DEQUE, value.maxlen, *self._each(value, met)
         if kind is np.ndarray and value.base is None and value.flags.c_contiguous and value.dtype.kind in "biuf":
             return _ARRAY, self.token(value.tobytes()), value.dtype.str, *value.shape
         if _is_plain_tuple(value):
             return _TUPLE, self.token(kind), *self._each(value, met)
-        items, turn = [_OBJECT, self.token(kind)], self.values.get(THE_TURN, met)
+        items, turn = [OBJECT, self.token(kind)], self.values.get(THE_TURN, met)
         for name, each in _attributes(value):
             is_number = type(each) is int and -LARGEST < each < LARGEST
             items += name, each if is_number else THE_TURN if each is turn else self._frozen(each, met)
@@ -186,7 +194,7 @@ class States:
     def _members(self, value: set[Any], sorts: bool) -> tuple[tuple[int, ...], list[Any]]:
         """The gaps and the order of members from which a set is built that the rules cannot tell from it."""
         try:
-            members = sorted(value, key=lambda each: repr(self._identity(each)))
+            members = sorted(value, key=self.rank_as_member)
         except Changeable:
             raise CannotMerge("a set holds objects that can change") from None
         return ((), members) if sorts or layouts.has_no_fixed_order(members) else layouts.recipe(value, members)
@@ -209,24 +217,24 @@ class States:
             if made[frozen[1]] is None:
                 raise CannotMerge("a tuple holds itself")
             return made[frozen[1]]
-        place, second = len(made), self.values.get(frozen[1]) if mark in (_TUPLE, _MAPPING, _ARRAY, _OBJECT) else None
+        place, second = len(made), self.values.get(frozen[1]) if mark in (_TUPLE, MAPPING, _ARRAY, OBJECT) else None
         made.append(value := _empty(mark, frozen, second))
         items = [
             self._thawed(each, made) if type(each) is tuple else self.values.get(each, each)
-            for each in frozen[1 + (mark not in (LIST, _SET)) :]
+            for each in frozen[1 + (mark not in (LIST, SET)) :]
         ]
         if mark in (LIST, _DEQUE):
             value.extend(items)
-        elif mark in (_SET, _GAPPED):
-            layouts.filled(value, frozen[1] if mark == _GAPPED else (), items)
+        elif mark in (SET, GAPPED):
+            layouts.filled(value, frozen[1] if mark == GAPPED else (), items)
         elif mark == _TUPLE:
             value = made[place] = tuple.__new__(second, items)  # type: ignore[arg-type]
-        elif mark == _MAPPING:
+        elif mark == MAPPING:
             if second is defaultdict:
                 value.default_factory = items[0]
             for key, item in zip(items[1::2], items[2::2], strict=True):
                 value[key] = item
-        elif mark == _OBJECT:
+        elif mark == OBJECT:
             for name, item in zip(items[::2], items[1::2], strict=True):
                 object.__setattr__(value, str(name), item)
         return value
@@ -286,9 +294,9 @@ def _empty(mark: str, frozen: State, second: Any) -> Any:
         return np.frombuffer(second, frozen[2]).reshape(frozen[3:]).copy()
     if mark == _DEQUE:
         return deque(maxlen=frozen[1])
-    if mark == _OBJECT:
+    if mark == OBJECT:
         return object.__new__(second)
-    return [] if mark == LIST else set() if mark in (_SET, _GAPPED) else second() if mark == _MAPPING else None
+    return [] if mark == LIST else set() if mark in (SET, GAPPED) else second() if mark == MAPPING else None
 
 
 def _is_plain_tuple(value: Any) -> bool:
