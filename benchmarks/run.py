@@ -11,6 +11,7 @@ import statistics
 import sys
 import tempfile
 from fractions import Fraction
+from pathlib import Path
 from typing import NamedTuple
 
 from measure import Program, Run, command, function, process, script, shown
@@ -37,6 +38,17 @@ def simulated(name: str) -> Program:
         spec, read = COMMANDS[name]
         whole = process("-m", "zermelo", "solve", spec, "--json")
         return whole._replace(answer=read(json.loads(whole.answer)))
+
+    return run
+
+
+def page(name: str) -> Program:
+    """`zermelo report`, whole process."""
+
+    def run() -> Run:
+        with tempfile.TemporaryDirectory() as folder:
+            whole = process("-m", "zermelo", "report", name, "--out", str(path := Path(folder, "page.html")))
+            return whole._replace(answer="playable" if b'id="book"' in path.read_bytes() else "left out")
 
     return run
 
@@ -102,6 +114,7 @@ ROWS = [
     Row("Trust: round robin of 8, 200 rounds, 5% noise", ours("round_robin"), expected="8"),
     Row("Pig to 100: a rule of eight cases that wins over 51.68%", ours("pig_rule"), expected="True"),
     Row("Pig to 100: the mistakes of holding at 20", ours("pig_mistakes"), expected="0.4917"),
+    Row("Pig to 100: its page, with the game to play", page("pig"), expected="playable"),
     Row("Pig to 30, solved and verified", ours("pig_verified"), expected="11832"),
     Row("Beer pong's throws as a formula", ours("beer_pong_formula"), expected="cups**2*harmonic(cups)"),
     Row("The longest piece of a stick with five cuts", function("draws", "five_cuts"), expected="49/120"),

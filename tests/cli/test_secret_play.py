@@ -8,7 +8,7 @@ from command_line import zermelo
 
 def test_it_says_what_to_play_how_often():
     out = zermelo("solve kuhn-poker").out
-    assert "seeing (Q, bet): fold (2/3) or call (1/3)" in out
+    assert "seeing Q and bet: fold (2/3) or call (1/3)" in out
     mix = zermelo("solve rock-paper-scissors --json").json["mix"]
     assert [(each["move"], each["chance"]["exact"]) for each in mix] == [
         (hand, "1/3") for hand in ("rock", "paper", "scissors")

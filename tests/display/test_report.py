@@ -1,100 +1,25 @@
-"""The report page, played in Chromium."""
+"""The report page, played in a browser."""
 
-import os
 import re
-import shutil
-from pathlib import Path
 
 import pytest
 from awkward_games import MARKUP, TEXTS, hexapawn, remembering
 from command_line import zermelo
+from pages import PHONE, choose, focused, log, moves, report, status, written
 
 import zermelo as package
 from zermelo import SettingError, games, solve
 
-AWKWARD = Path(__file__).parents[1] / "helpers" / "awkward_games.py"
-PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True, "is_mobile": True}
-# The page's dice, made repeatable.
-SEEDED = "let seed = 12345; Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;"
+pytestmark = pytest.mark.usefixtures("no_pictures")
 
 
-def report(tmp_path, line, game=None):
-    ran = zermelo(f"report {line} --out", tmp_path / "page.html", *([f"{AWKWARD}:{game}"] if game else []))
-    assert ran.status == 0, ran.err
-    return tmp_path / "page.html"
-
-
-def written(tmp_path, solution):
-    assert package.report(solution, tmp_path / "page.html") == ""
-    return tmp_path / "page.html"
-
-
-@pytest.fixture(autouse=True)
-def no_pictures(request, monkeypatch):
-    """They take most of the time, so one test looks at them."""
-    if "coins_are_won" not in request.node.name:
-        monkeypatch.setattr("zermelo.display.html.report.pictures_of", lambda _: [])
-        monkeypatch.setattr("zermelo.display.content.why.without_chance.shading_of", lambda _: None)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if chromium is None:
-        pytest.skip("Chromium is not installed")
-    api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--no-sandbox"] * (os.geteuid() == 0))
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a game's page. Afterwards nothing may have reached the console, and nothing else been asked for."""
-    faults, pages = [], []
-
-    def opened(line, game=None, reduced_motion="reduce", **device):
-        address = (report(tmp_path, line, game) if isinstance(line, str) else written(tmp_path, line)).as_uri()
-        page = browser.new_page(reduced_motion=reduced_motion, **device)
-        pages.append(page)
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda fault: faults.append(fault))
-        page.on("request", lambda request: request.url.startswith((address, "data:")) or faults.append(request))
-        page.add_init_script(SEEDED)
-        page.goto(address)
-        page.wait_for_selector("#table")
-        return page
-
-    yield opened
-    for page in pages:
-        page.close()
-    assert faults == []
-
-
-def status(page):
-    return page.inner_text("#status")
-
-
-def log(page):
-    return page.locator("#log li").all_text_contents()
-
-
-def moves(page):
-    return page.locator("#moves button:visible .label").all_text_contents()
-
-
-def choose(page, label):
-    page.locator("#moves button:visible").nth(moves(page).index(label)).click()
-
-
-def focused(page):
-    return page.evaluate("document.activeElement.ariaLabel ?? document.activeElement.firstChild.textContent")
-
-
-def test_coins_are_won_by_following_the_hints(visit):
+def test_coins_are_won_by_following_the_hints_and_the_answer_has_pictures(visit):
     page = visit("coins")
-    assert not re.search("wins in|4x|best", page.inner_text("main"), re.IGNORECASE)
+    assert not re.search("wins in|multiple|best", page.inner_text("main"), re.IGNORECASE)
     page.click("#hints")
-    assert "loses exactly when pile is 4x" in page.inner_text("#answer")
+    assert "multiple" not in page.inner_text("main")
+    page.click("#answer summary")
+    assert "loses exactly when pile is a multiple of 4" in page.inner_text("#answer")
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True, True]
     page.click("#why summary")
     assert "Every move from 4 leaves one of those, so it loses." in page.inner_text("#why")
@@ -104,8 +29,6 @@ def test_coins_are_won_by_following_the_hints(visit):
         page.click("#board .wins")
     assert re.findall(r"You take \d, leaving (\d+)", page.inner_text("#log")) == [str(n) for n in range(24, -1, -4)]
     assert (status(page), page.inner_text("#review")) == ("You win!", "You made no mistakes in 7 moves.")
-    page.click("#hints")
-    assert "4x" not in page.inner_text("main")
 
 
 def test_a_board_is_played_by_keyboard(visit):
@@ -126,7 +49,7 @@ def test_a_board_is_played_by_keyboard(visit):
 
 def test_the_winning_disc_is_drawn(visit):
     page = visit("connect-four width=4 height=2 mine=73 filled=219")
-    page.get_by_role("button", name="column 3").first.click()
+    page.get_by_role("button", name="column 4").first.click()
     assert status(page) == "You win!" and page.locator("#board .mark").count() == 7
 
 
@@ -333,7 +256,7 @@ def test_poker_is_played_by_lot_and_shows_no_card_early(visit):
 def test_hidden_fields_stay_off_the_page_until_the_end(visit):
     page = visit("liars-dice sides=2")
     choose(page, "Start")
-    page.get_by_role("button", name="(1, 1)").click()
+    choose(page, moves(page)[0])
     while "Play again" not in moves(page):
         assert page.locator("#players .value").all_text_contents()[1] == "?"
         choose(page, "liar")

@@ -42,17 +42,16 @@ def picture(mine: Side, theirs: Side, *, player: int) -> Board:
 
     def mark(square: int, crosses: Side, noughts: Side) -> str:
         if square in (0, HOME):
-            return " "
+            return f"({(crosses + noughts).count(square)} {'home' if square else 'waiting'})"
         return "X" if square in crosses else "O" if square in noughts else "*" if square in ROSETTES else "."
 
     rows = [[mark(each, first, ()) for each in OWN_ROW], [mark(each, first, second) for each in MIDDLE_ROW]]
     rows.append([mark(each, (), second) for each in OWN_ROW])
-    moves = {(2 * player, at): each for at, each in enumerate(OWN_ROW) if each not in (0, HOME)}
+    moves = {(2 * player, at): each for at, each in enumerate(OWN_ROW)}
     moves |= {(1, at): each for at, each in enumerate(MIDDLE_ROW)}
     sides = ("X", first), ("O", second)
-    caption = " ".join(f"{who}: {side.count(0)} waiting, {side.count(HOME)} home." for who, side in sides)
     name = ", ".join(f"{who} {' and '.join(map(str, side))} squares along" for who, side in sides)
-    return Board(rows, moves, caption=caption, name=name)
+    return Board(rows, moves, name=name)
 
 
 def piece_on(square: int) -> str:

@@ -5,6 +5,7 @@ positions. A *seat* is a player counted from the one on turn, who has seat 0, un
 """
 
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Protocol
@@ -228,7 +229,7 @@ class Graph(Outline):
     def position_of(self, node: int) -> Position:
         if self.points is not None:
             node = self._root_before(node)
-        return self.keys[int(np.searchsorted(self.root, node, side="right")) - 1][: len(self.origin.fields)]
+        return self.keys[bisect_right(self.root.data, node) - 1][: len(self.origin.fields)]
 
     def _root_before(self, node: int) -> int:
         (first, edges), roots, found, seen = self.network.incoming, set(self.root.tolist()), [node], {node}

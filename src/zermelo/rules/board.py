@@ -1,11 +1,20 @@
 """A position drawn as squares, which prints as text and is clicked on a page."""
 
+import re
 from collections.abc import Iterable, Mapping
+from itertools import zip_longest
 from typing import Any
 
 from zermelo.errors import RulesError
 
 Square = tuple[int, int]
+
+_COUNT = re.compile(r"\(\d+( .+)?\)")
+
+
+def is_count(mark: str) -> bool:
+    """Whether a mark such as `(2 home)` counts pieces that are off the board, and so is no square."""
+    return _COUNT.fullmatch(mark) is not None
 
 
 class Board:
@@ -40,8 +49,10 @@ class Board:
             raise RulesError(f"The Board has no square {square!r}. A square is (row, column), both counted from 0.")
 
     def __str__(self) -> str:
-        width = max((len(mark) for row in self.rows for mark in row), default=0)
-        lines = [(" | " if width > 3 else " ").join(mark.ljust(width) for mark in row).rstrip() for row in self.rows]
+        width = max((len(mark) for row in self.rows for mark in row if not is_count(mark)), default=0)
+        columns = zip_longest(*self.rows, fillvalue="")
+        widths = [max(width, *map(len, column)) for column in columns]  # a count widens only its own column
+        lines = [(" | " if width > 3 else " ").join(map(str.ljust, row, widths)).rstrip() for row in self.rows]
         return "\n".join([*lines, *filter(None, [self.caption])])
 
     def __repr__(self) -> str:

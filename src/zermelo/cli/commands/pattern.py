@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _MOST_LISTED = 200
 _MOST_PLOTTED = 2_000
+_MOST_NUMBERS = 200  # on a number line
 
 
 def register(app: typer.Typer) -> None:
@@ -103,20 +104,35 @@ def _positions_text(game: Game, found: Any) -> str:
     return "\n\n".join(blocks)
 
 
+def _number_line(game: Game, found: Any) -> "Figure":
+    """Who wins at each number: for three periods and as far as the game's own start, if those fit."""
+    from zermelo.display.charts.figures import literal
+    from zermelo.display.charts.shading import paint_numbers_chart
+    from zermelo.display.content.grid import after_winning_move
+
+    is_near = game.fields == (found._name,) and found.start <= game.start[0] < found.start + _MOST_NUMBERS
+    play = [*game.start, *(after_winning_move(zermelo.solve(game)) or ())] if is_near else []
+    last = max(found.preperiod + max(3 * found.period, 20), *play[:1], 0) if found.period else found.upto
+    values = found.values[: min(last - found.start + 1, _MOST_NUMBERS)]
+    verdicts = {number: "wins" if wins else "loses" for number, wins in enumerate(values, found.start)}
+    figure = paint_numbers_chart(verdicts, found._name, "the player to move", play, found.period)
+    figure.suptitle(literal(title_of(game)))
+    return figure
+
+
 def _figure(game: Game, found: Any, has_two_fields: bool) -> "Figure":
     from zermelo import plots
 
     if has_two_fields:
         figure = plots.positions(zermelo.solve(game), title=title_of(game))
+    elif found._is_outcome:
+        figure = _number_line(game, found)
     else:
         shown = found.preperiod - found.start + max(3 * found.period, 20) if found.period else _MOST_PLOTTED
         values = found.values[: min(shown, _MOST_PLOTTED)]
         columns = {found._name: list(range(found.start, found.start + len(values))), found._of: values}
         figure = plots.sweep(columns, title=title_of(game))
         axes = figure.axes[0]
-        if found._is_outcome:
-            axes.set_ylabel("the player to move")
-            axes.set_yticks([0, 1], ["loses", "wins"])
         for line in axes.lines:
             line.set(linewidth=0.4, marker="o", markersize=4 if len(values) <= 200 else 1.5)
         if found.period:

@@ -4,10 +4,10 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import FancyArrowPatch, Patch, Rectangle
-from matplotlib.patheffects import withStroke
+from matplotlib.patches import Patch, Rectangle
 
 from zermelo.display.charts.figures import add_legend, literal, new_figure, whole_ticks
+from zermelo.display.charts.shading import draw_move, frame_square
 from zermelo.display.content.why.blocks import Shading, Square
 
 CAPTION = "The positions in the order of discovery: darker ones are found first. Any small number counts the step."
@@ -73,16 +73,9 @@ def _mark(axes: Axes, shading: Shading) -> None:
         _LABELS[each]: Patch(color=colormaps[scale](0.5)) for each, scale in _SCALES.items() if each in results
     }
     if shading.start is not None:
-        x, y = _place(shading.start, shading)
-        axes.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fill=False, edgecolor="black", linewidth=2.5, zorder=3))
-        key["the start"] = Patch(fill=False, edgecolor="black", linewidth=2)
+        key["the start"] = frame_square(axes, _place(shading.start, shading))
     for at, (source, target, wins) in enumerate(shading.moves):
-        colour, ends = "black" if wins else "#777777", (_place(source, shading), _place(target, shading))
-        bend = 0.5 if len(source) == 1 and ends[0][1] == ends[1][1] else 0  # over the numbers between
-        arrow = FancyArrowPatch(*ends, connectionstyle=f"arc3,rad={bend}", arrowstyle="-|>", shrinkA=7, shrinkB=7)
-        arrow.set(mutation_scale=13, color=colour, linewidth=1.8, zorder=4, clip_on=False)
-        arrow.set_path_effects([withStroke(linewidth=3.5, foreground="white")])
-        axes.add_patch(arrow)
         label = ("the winning reply" if at else "the winning move") if wins else "a first move"
-        key[label] = Line2D([], [], color=colour, linewidth=1.8)
+        ends = _place(source, shading), _place(target, shading)
+        key[label] = draw_move(axes, *ends, "black" if wins else "#777777", has_numbers=len(source) == 1)
     add_legend(axes, list(key.values()), list(key), "for the player to move")

@@ -1,22 +1,29 @@
 """Paint a grid of numbers or of kinds."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, ListedColormap, to_rgb, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
-from matplotlib.patches import Patch, Rectangle
+from matplotlib.lines import Line2D
+from matplotlib.patches import FancyArrowPatch, Patch, Rectangle
+from matplotlib.patheffects import withStroke
 
 from zermelo.display.charts.figures import COLOURS, SCALE, add_legend, literal, name_ticks, new_figure, whole_ticks
 from zermelo.display.content.grid import NO_MOVE, Cell, Grid
 from zermelo.display.content.histogram import as_float
 from zermelo.errors import TooLarge
 
+Place = tuple[int, int]  # across and up
+
 _MOST_WRITTEN_CELLS = 500
+_LONGEST_ROW = 12  # of numbers
 _GREY = "#D0D0D0"
 _FIXED = {"wins": "#CFE6F5", "draws": "#F0E442", "never ends": "#009E73", "loses": "#D55E00", NO_MOVE: _GREY}
 _LETTERS = {"wins": "", "draws": "D", "never ends": "E", "loses": "L", NO_MOVE: ""}
@@ -41,20 +48,54 @@ def paint(grid: Grid, title: str | None) -> Figure:
     return figure
 
 
-def paint_numbers_chart(verdicts: Mapping[int, str], field: str, whose: str) -> Figure:
-    """The values of one field in rows of ten, each coloured by who wins there. Those that do not win are in bold."""
-    top, bottom = min(verdicts) // 10, max(verdicts) // 10
-    figure, (axes,) = new_figure(None, (max(1.6, 0.5 + 0.42 * (bottom - top + 1)),))
+def paint_numbers_chart(
+    verdicts: Mapping[int, str], field: str, whose: str, play: Sequence[int] = (), period: int | None = None
+) -> Figure:
+    """The values of one field in rows, each coloured by who wins there. Those that do not win are in bold.
+
+    `play` holds the start, and then where a winning move leads. A row holds whole periods, so that the colours line up.
+    """
+    width = _LONGEST_ROW // period * period if period and period <= _LONGEST_ROW else 10
+    places = {value: (value % width, value // width) for value in verdicts}
+    top, bottom = min(verdicts) // width, max(verdicts) // width
+    figure, (axes,) = new_figure(None, (max(1.9, 0.7 + 0.42 * (bottom - top + 1)),))
     for value, verdict in verdicts.items():
-        row, column = divmod(value, 10)
-        axes.add_patch(Rectangle((column, row), 1, 1, facecolor=_FIXED[verdict], edgecolor="white", linewidth=2))
-        weight = "normal" if verdict == "wins" else "bold"
-        axes.text(column + 0.5, row + 0.5, str(value), ha="center", va="center", weight=weight)
-    axes.set(xlim=(0, 10), ylim=(bottom + 1, top), title=literal(field))
+        x, y = places[value]
+        axes.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, facecolor=_FIXED[verdict], edgecolor="white", linewidth=2))
+        axes.text(x, y, str(value), ha="center", va="center", weight="normal" if verdict == "wins" else "bold")
+    axes.set(xlim=(-0.6, width - 0.4), ylim=(bottom + 0.6, top - 0.6), title=literal(field))
     axes.axis("off")
-    kinds = [kind for kind in _FIXED if kind in verdicts.values()]
-    add_legend(axes, [Patch(color=_FIXED[kind]) for kind in kinds], kinds, whose)
+    key = {kind: Patch(color=_FIXED[kind]) for kind in _FIXED if kind in verdicts.values()}
+    marks = _mark_play(axes, [places[value] for value in takewhile(places.__contains__, play)], has_numbers=True)
+    add_legend(axes, [*key.values(), *marks.values()], [*key, *marks], whose)
     return figure
+
+
+def frame_square(axes: Axes, place: Place) -> Patch:
+    """Draw a frame round the square whose centre is `place`. Returns its sign for the legend."""
+    x, y = place
+    axes.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fill=False, ec="black", lw=2.5, zorder=3, clip_on=False))
+    return Patch(fill=False, edgecolor="black", linewidth=2)
+
+
+def draw_move(axes: Axes, source: Place, target: Place, colour: str, has_numbers: bool) -> Line2D:
+    """Draw an arrow, which bends over the squares of a row that `has_numbers`. Returns its sign for the legend."""
+    bend, lift, gap = (0.5, 0.25, 0) if has_numbers and source[1] == target[1] else (0, 0, 7)
+    start, stop = ((x, y - lift) for x, y in (source, target))
+    bend *= 1 if target[0] < source[0] else -1
+    arrow = FancyArrowPatch(start, stop, connectionstyle=f"arc3,rad={bend}", arrowstyle="-|>", shrinkA=gap, shrinkB=gap)
+    arrow.set(mutation_scale=13, color=colour, linewidth=1.8, zorder=4, clip_on=False)
+    arrow.set_path_effects([withStroke(linewidth=3.5, foreground="white")])
+    axes.add_patch(arrow)
+    return Line2D([], [], color=colour, linewidth=1.8)
+
+
+def _mark_play(axes: Axes, places: Sequence[Place], has_numbers: bool = False) -> dict[str, Artist]:
+    """Mark the start, which is the first place, and a winning move to the second. Returns their lines of the legend."""
+    key: dict[str, Artist] = {"the start": frame_square(axes, places[0])} if places else {}
+    if len(places) > 1:
+        key["a winning move"] = draw_move(axes, places[0], places[1], "black", has_numbers)
+    return key
 
 
 def _paint_kinds(axes: Axes, grid: Grid) -> None:
@@ -71,7 +112,9 @@ def _paint_kinds(axes: Axes, grid: Grid) -> None:
     palette = ListedColormap([colours[kind] for kind in grid.kinds])
     _show(axes, _array(grid, {place: numbers[kind] for place, kind in grid.cells.items()}), palette, 0, len(numbers))
     if has_colours:
-        add_legend(axes, [Patch(color=colours[kind]) for kind in grid.kinds], grid.kinds, grid.meaning)
+        play = [(grid.xs.index(x), grid.ys.index(y)) for x, y in filter(None, [grid.start, grid.won])]
+        signs, marks = [Patch(color=colours[kind]) for kind in grid.kinds], _mark_play(axes, play)
+        add_legend(axes, [*signs, *marks.values()], [*grid.kinds, *marks], grid.meaning)
     else:
         axes.set_title(literal(f"Each cell is the {grid.meaning}"), fontsize=10)
     if is_small:

@@ -14,7 +14,7 @@ UNSEEN = "?"  # what `show` gets for a hidden field
 _LARGEST_GRID = 20
 _LONGEST_LINE = 36  # characters, in a board that is written in a sentence
 _EMPTY = ("", ".", " ", "_", "-", "\N{MIDDLE DOT}")
-_BOARD_FIELDS = ("board", "grid")
+BOARD_FIELDS = ("board", "grid")
 
 
 def as_board(drawing: Board | str) -> Board | None:
@@ -34,7 +34,7 @@ def _is_grid(rows: list[list[str]]) -> bool:
 def board_in_field(game: Game, position: Position) -> tuple[str, Board] | None:
     """For a game with no `show`: a public field called `board` or `grid` that holds rows of marks, and its drawing."""
     for name, value in zip(game.fields, position, strict=True):
-        if name in _BOARD_FIELDS and name not in (game.hidden or ()) and (board := _rows_as_board(value)):
+        if name in BOARD_FIELDS and name not in (game.hidden or ()) and (board := _rows_as_board(value)):
             return name, board
     return None
 

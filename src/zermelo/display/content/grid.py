@@ -1,7 +1,7 @@
 """The values or best moves of a solution over two fields, ready to be drawn."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from operator import itemgetter
 from typing import Any
@@ -14,6 +14,7 @@ from zermelo.display.content.measures import (
     measure_of,
     verdict_at,
 )
+from zermelo.display.content.points import Point
 from zermelo.errors import SettingError, TooLarge, Unsupported, ZermeloError, unknown
 from zermelo.rules.game import Game, Position
 from zermelo.rules.pieces import Sum
@@ -44,6 +45,8 @@ class Grid:
     title: str
     runs_left: bool = False  # as the field does on the game's own board
     runs_down: bool = False
+    start: Cell | None = None  # marked on a map of who wins
+    won: Cell | None = None  # where a winning move from the start leads
 
 
 def grid_of(solution: Solution, x: str | None, y: str | None, of: str, among: list[Position] | None = None) -> Grid:
@@ -81,7 +84,20 @@ def grid_of(solution: Solution, x: str | None, y: str | None, of: str, among: li
     xs, ys = (_ordered({place[side] for place in places}) for side in (0, 1))
     down, right = (_drift(game, here.position, places, (x, y), side) for side in (1, 0))
     title = title_of(game) + (f" at {settings_text(held)}" if held and not held.keys() <= game._changed.keys() else "")
-    return Grid(x, y, xs, ys, cells, kinds, meaning, title, right[1] < 0, down[0] > 0)
+    grid = Grid(x, y, xs, ys, cells, kinds, meaning, title, right[1] < 0, down[0] > 0)
+    if of != "value" or not kinds:
+        return grid
+    place_of = {game.moved(here.position, {x: place[0], y: place[1]}): place for place in cells}
+    won = after_winning_move(solution)
+    return replace(grid, start=place_of.get(here.position), won=None if won is None else place_of.get(won))
+
+
+def after_winning_move(solution: Solution) -> Position | None:
+    """In a game of results without chance: the position that a winning move leaves, if one move makes the step."""
+    point = Point(solution)
+    is_winning = point.chooser == point.player and point.is_free and verdict_at(solution) == "wins"
+    ending = point.ending(point.played) if is_winning else None
+    return ending.position if ending else None
 
 
 def _drift(game: Game, start: Position, places: list[Cell], fields: Cell, side: int) -> tuple[int, int]:

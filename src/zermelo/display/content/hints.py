@@ -62,8 +62,10 @@ class Hints:
         """A move's value in words."""
         text = self.measure.outlook(self.worths[way.number].value, self._remoteness(way), self.point.facts.is_average)
         share = {each.number: share for each, share in self.point.lots}.get(way.number)
-        if not share or len(self.point.lots) == 1:
+        if not self.point.facts.is_mixed or self.point.game.players == 1 or len(self.point.ways) == 1:
             return text
+        if not share or share == 1:  # a move may tie with the best, and yet give the game away if it is played
+            return f"{text}, {'always' if share else 'never'} played"
         return f"{text}, played {share_text(share if self.point.facts.exact else float(share))} of the time"
 
     def regret(self, way: Way) -> str:

@@ -1,14 +1,23 @@
 """The strategy of a game in words that a class can use, where one is quick to find."""
 
+import re
+from collections import Counter
 from contextlib import suppress
 from functools import reduce
 from operator import xor
 from typing import NamedTuple
 
+from zermelo.algebra.conjecture import MARK
+from zermelo.algebra.numbers import holds_symbol
+from zermelo.display.content.boards import board_at, marked
 from zermelo.display.content.measures import measure_of
 from zermelo.display.content.moves import wording_of
+from zermelo.display.content.scenes import Scenery
+from zermelo.display.content.squares import place_text
 from zermelo.display.content.strategy import strategy_line
+from zermelo.display.content.words import listed, name_text
 from zermelo.errors import SettingError, TooLarge, Unsupported
+from zermelo.rules.game import Position
 from zermelo.rules.heaps import HeapGame
 from zermelo.rules.impartial import GameSum, Impartial
 from zermelo.rules.pieces import Sum, pieces_of
@@ -22,6 +31,8 @@ _MOST_LOSING = 30
 _MOST_HEAPS = 30
 _MOST_ORDER = 30  # of a quotient that is worth stating
 _CASES = 4
+_LONGEST_RULE = 320  # characters
+_INDEX = re.compile(r"\w\[")  # as in hand[0], which the rules' author can read and a pupil cannot
 
 
 class Lesson(NamedTuple):
@@ -34,8 +45,12 @@ class Lesson(NamedTuple):
 def lesson_of(solution: Solution) -> Lesson:
     """Whatever applies, and is not refused."""
     lesson, facts = Lesson([], []), facts_of(solution)
+    if not facts.deciders:
+        return Lesson(["There is nothing to decide: nobody ever has more than one move."], [])
+    if holds_symbol(facts.game.settings):
+        return Lesson(["A setting is a symbol, and best play may depend on it. Give it a value to see the moves."], [])
     is_impartial = isinstance(facts.game, Impartial) and not facts.fixed
-    for teach in (_pattern, _sums, _losing) if is_impartial else (_short_rule,):
+    for teach in (_pattern, _sums, _losing) if is_impartial and not facts.is_endless else (_short_rule,):
         with suppress(SettingError, TooLarge, Unsupported):
             teach(solution, lesson)
     return lesson
@@ -51,17 +66,30 @@ def lesson_on_sums(solution: Solution) -> list[str]:
 
 def _short_rule(solution: Solution, lesson: Lesson) -> None:
     facts = facts_of(solution)
-    if line := strategy_line(solution):
-        lesson.paragraphs.append(f"{line[0].upper()}{line[1:]}.")
+    if (line := strategy_line(solution)) and not _INDEX.search(line):
+        lesson.paragraphs.append(f"{line[0].upper()}{line[1:]}{MARK * facts.is_endless}.{_glossary(solution, line)}")
         return
-    is_small = facts.edges is not None and facts.edges <= _MOST_EDGES
+    is_small = facts.edges is not None and facts.edges <= _MOST_EDGES and not facts.is_endless
     if not (is_small and facts.has_chance and facts.deciders) or facts.game.show or facts.is_mixed:
         return
     player = facts.deciders[0] if not facts.turns else 0
     rule, measure = solution.rule(size=_CASES, player=player), measure_of(solution, player)
+    if rule._flaw or len(str(rule)) > _LONGEST_RULE or _INDEX.search(str(rule)):
+        return
     cost = f"It gets {measure.text(rule.value)}, which is {measure.amount(rule.cost)} short of best play."
-    lesson.paragraphs.append("A rule of thumb. " * bool(rule.cost) + " ".join(str(rule).splitlines()))
+    cases = str(rule).splitlines()
+    opening = "A rule of thumb. " * bool(rule.cost) + "Follow the first line that applies.\n" * (len(cases) > 1)
+    lesson.paragraphs.append(opening + "\n".join(cases))
+    lesson.paragraphs.extend(filter(None, [_glossary(solution, str(rule)).strip()]))
     lesson.paragraphs.append(cost if rule.cost else "From the start, that does as well as best play.")
+
+
+def _glossary(solution: Solution, rule: str) -> str:
+    """A sentence on those fields of a rule that belong to a player, whose names only the rules' author knows."""
+    facts, used = facts_of(solution), set(re.findall(r"\w+", rule))
+    words = Scenery(facts.game).field_words(facts.position, facts.player)
+    meanings = [f"“{field}” is {own}" for field, own in words.items() if field in used and own != name_text(field)]
+    return f" Here {listed(meanings)}." if meanings and facts.turns else ""
 
 
 def _pattern(solution: Solution, lesson: Lesson) -> None:
@@ -112,6 +140,13 @@ def _sums(solution: Solution, lesson: Lesson) -> None:
         lesson.paragraphs.append(f"At the start they are {terms} in binary, which add up to {reduce(xor, own):b}.")
 
 
+def _square_of(game: Impartial, position: Position) -> str:
+    """The row and column of the one piece that stands elsewhere than at the start, if the boards differ only so."""
+    start, here = (marked(board) if (board := board_at(game, each)) else {} for each in (game.start, position))
+    new = [square for square, mark in here.items() if start.get(square) != mark]
+    return place_text(new[0]) if len(new) == 1 and Counter(start.values()) == Counter(here.values()) else ""
+
+
 def _losing(solution: Solution, lesson: Lesson) -> None:
     facts = facts_of(solution)
     game = facts.game
@@ -125,9 +160,10 @@ def _losing(solution: Solution, lesson: Lesson) -> None:
         return
     for position in losing[-_MOST_LOSING:]:
         move = position[0] if len(position) == 1 or type(position[0]) is Sum else position
-        lesson.losing.append(
-            game.picture(position) if isinstance(game, GameSum) else wording.drawing(move) or wording.text(move)
-        )
+        if isinstance(game, GameSum):
+            lesson.losing.append(game.picture(position))
+        else:
+            lesson.losing.append(wording.drawing(move) or _square_of(game, position) or wording.left(move))
     which = "these positions" if len(losing) <= _MOST_LOSING else f"{len(losing):,} positions, such as these"
     alike = ", or one that is the same by symmetry" * (game.canonical is not None)
     alike += ", or one with no move" * (not game.is_misere)

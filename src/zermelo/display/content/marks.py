@@ -6,19 +6,25 @@ from zermelo.display.content.boards import as_board, marked
 from zermelo.display.content.points import Point
 from zermelo.display.content.scenes import Scene, Scenery
 from zermelo.errors import RulesError
+from zermelo.rules.board import is_count
 from zermelo.rules.game import Game, Position
 
 _EVENTS_WATCHED = 20
 
 
+def is_piece(mark: str) -> bool:
+    """Whether a mark is something that stands on a square, and not the square's star or a count beside the board."""
+    return bool(mark.strip(". _-·*")) and not is_count(mark)
+
+
 def marks_of(point: Point) -> dict[int, str]:
     """The mark that each player's moves put on a square, if each has one of their own."""
     added: dict[int, set[str]] = {}
-    for _ in range(_EVENTS_WATCHED if point.game.show and not point.game._lists_moves else 0):
+    for _ in range(_EVENTS_WATCHED if point.scene.drawings and not point.game._lists_moves else 0):
         way = point.ways[len(point.ways) // 2]
         onward = point.after(way)
         old, now = _squares(point.scene), _squares(onward.scene if onward else point.last_scene(way))
-        new = [mark for square, mark in now.items() if old.get(square) != mark]
+        new = [mark for square, mark in now.items() if old.get(square) != mark and is_piece(mark)]
         if point.chooser is not None and len(set(new)) == 1:
             added.setdefault(point.chooser, set()).update(new)
         if onward is None:

@@ -9,7 +9,7 @@ from zermelo.algebra.number_text import is_formula, percent_text, short_text
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.display.content.boards import board_name
 from zermelo.display.content.moves import wording_of
-from zermelo.display.content.words import fields_text
+from zermelo.display.content.words import fields_text, listed
 from zermelo.rules.game import Game
 from zermelo.rules.secrets import public_fields, public_part
 from zermelo.rules.text import value_text
@@ -72,6 +72,14 @@ def _fields(game: Game, fields: tuple[Any, ...]) -> str:
     return fields_text(dict(zip(public_fields(game), fields, strict=True)))
 
 
+def _sight(shown: Any, earlier: Any) -> str:
+    """`seeing Q and bet`; or `then seeing bet`, for a player who was shown the Q before."""
+    parts, known = (each if type(each) is tuple else (each,) for each in (shown, earlier))
+    is_more = earlier is not None and 0 < len(known) < len(parts) and parts[: len(known)] == known
+    news = listed([value_text(each) for each in parts[len(known) * is_more :]])
+    return f"{'then ' * is_more}seeing {news or 'nothing'}"
+
+
 def _told(game: Game, sights: list[Sight]) -> list[str]:
     """What a player knows, without what they are only shown again."""
     parts: list[str] = []
@@ -82,6 +90,6 @@ def _told(game: Game, sights: list[Sight]) -> list[str]:
         elif kind == "events":
             parts += [f"after {', '.join(map(value_text, what))}"] * bool(what)
         elif what is not None and what != latest.get(kind):
-            parts.append(f"seeing {value_text(what)}" if kind == "shown" else _fields(game, what))
+            parts.append(_sight(what, latest["shown"]) if kind == "shown" else _fields(game, what))
         latest[kind] = what
     return parts

@@ -49,6 +49,12 @@ class Wording:
         """The word that goes before bare moves: the `variable` that receives the choice, unless they have names."""
         return "" if variable and any(self.name(position, move) for move in moves) else variable
 
+    @property
+    def goes_by_position(self) -> bool:
+        """Whether a move may be called one thing at one position, and another at the next."""
+        has_fields = self.game.name_move is not None and not set(self.game._namer_names).isdisjoint(self.game.fields)
+        return self.are_positions or has_fields or self._squares is not None
+
     @cached_property
     def _squares(self) -> "Squares | None":
         game = self.game

@@ -26,6 +26,7 @@ from zermelo.support.notes import is_users
 
 _VERB_FILES = (Turn.flip.__code__.co_filename, Follower.roll.__code__.co_filename)
 _DRAW_FILES = os.path.join(os.path.dirname(_VERB_FILES[0]), "uniform", "")
+_MOST_SUMMED = 5  # dice that are drawn for one sum
 _NOUNS = {"flips": "heads", "deal": "cards"}
 INNER_COMPARISON = "a comparison in"  # begins the name of an event that a function such as `max` makes of a draw
 
@@ -37,7 +38,7 @@ class Line(NamedTuple):
     who: int | None  # the player whom it concerns, if it is clear
     head: str
     text: str
-    dice: tuple[int, ...] = ()  # the faces, if the outcome is a throw of ordinary dice
+    dice: tuple[int, ...] = ()  # the faces of a throw of ordinary dice; all 0 if the rules get only their sum
 
 
 class Given(NamedTuple):
@@ -162,17 +163,7 @@ class Narrator(Guide):
         return None
 
     def pick(self, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> int | None:
-        frame: Any = sys._getframe(1)
-        while frame.f_code.co_filename in _VERB_FILES:
-            verb, inner, frame = frame.f_code.co_name, frame, frame.f_back
-        while frame.f_code.co_filename.startswith(_DRAW_FILES) or frame.f_code.co_filename in _VERB_FILES:
-            verb, frame = "uniform", frame.f_back
-        naming = _look_at_draw(frame, options) if verb == "uniform" else naming_at(frame, self._code)
-        if frame.f_code is Card.turn_up.__code__:
-            verb, naming = "shuffle", Naming(argument="card")
-        if verb == "_faces":
-            verb, naming = "faces", _face_rolled(inner.f_locals["roll"])
-        event, events = Heard(options, chances, seat, seeing, verb, naming), self._telling.events
+        event, events = Heard(options, chances, seat, seeing, *self._called(options)), self._telling.events
         way = self._path[len(events)] if len(events) < len(self._path) else self._unplanned(event)
         if isinstance(way, Given):
             alike = (at for at, each in enumerate(options) if each == way.value or repr(each) == repr(way.value))
@@ -182,14 +173,28 @@ class Narrator(Guide):
             events.append(event)
         return way
 
+    def _called(self, options: tuple[Any, ...]) -> tuple[str, Naming]:
+        """The verb of the event that `pick` is asked about, and what the rules call its result."""
+        frame: Any = sys._getframe(2)
+        while frame.f_code.co_filename in _VERB_FILES:
+            verb, inner, frame = frame.f_code.co_name, frame, frame.f_back
+        while frame.f_code.co_filename.startswith(_DRAW_FILES) or frame.f_code.co_filename in _VERB_FILES:
+            verb, frame = "uniform", frame.f_back
+        naming = _look_at_draw(frame, options) if verb == "uniform" else naming_at(frame, self._code)
+        if frame.f_code is Card.turn_up.__code__:
+            verb, naming = "shuffle", Naming(argument="card")
+        if verb == "_faces":
+            verb, naming = "faces", _face_rolled(inner.f_locals["roll"])
+        return verb, naming
+
     def hears(self, said: Any) -> None:
         self._said.append(said if isinstance(said, Board) else str(said))
 
     def ends(self, ending: Ending, final: Any) -> None:
-        if ending.position is None:
-            self._read_scopes()
         if final is not None:
             self._telling.final = _as_position(final, self._telling.position, self.game.fields)
+        elif ending.position is None:
+            self._read_scopes()
 
     def _read_scopes(self) -> None:
         scopes: list[dict[str, Any]] = []
@@ -222,8 +227,8 @@ def name_of(event: Heard | None) -> str:
 
 
 def _faces(event: Heard, value: Any) -> tuple[int, ...]:
-    if event.verb == "roll" and event.options == (1, 2, 3, 4, 5, 6):
-        return (value,)
+    if event.verb == "roll" and 0 < (dice := event.options[0]) <= _MOST_SUMMED and event.options[-1] == 6 * dice:
+        return (value,) if dice == 1 else (0,) * dice
     if event.verb == "dice" and max(event.options[-1], default=0) == 6:
         return value if type(value) is tuple else (value,)
     return ()

@@ -258,11 +258,22 @@ class Point:
             return self.scene
         live = self._variables if self.is_merged or self._merged else None
         scene = self.teller.scenery.last_scene(telling := self.telling_after(way), self.player, live)
+        if self.has_secrets and not scene.drawings:
+            scene = scene.with_board(telling.board)
         if not self.has_secrets or scene.tiles or scene.drawings:
             return scene
         outcomes = [line for line in self._all_lines(telling, self.player) if line.kind == "outcome"]
         names = Counter((line.who, line.head) for line in outcomes)
         return Scene(tuple([Tile(who, head, text) for _, who, head, text, _ in outcomes if names[who, head] == 1]))
+
+    def closing_scene(self, way: Way) -> Scene | None:
+        """If a way reveals a step's secrets and play goes on: the last board that the step said, face up."""
+        ending = self.ending(way)
+        if ending is None or ending.position is None or not self.has_secrets or not self.reveals(way):
+            return None
+        if (board := self.telling_after(way).board) is None:
+            return None
+        return self.teller.scenery.scene(ending.position, self.player + ending.seat).with_board(board)
 
     @cached_property
     def _variables(self) -> dict[str, Any]:

@@ -4,12 +4,14 @@ import ast
 import dataclasses
 import inspect
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
-from zermelo.display.content.boards import UNSEEN, board_in_field
+from zermelo.display.content.boards import BOARD_FIELDS, UNSEEN, board_in_field
 from zermelo.display.content.naming import owned
 from zermelo.display.content.narration import Telling
+from zermelo.display.content.players import player_name
 from zermelo.display.content.words import fields_text, name_text, plain_text
 from zermelo.errors import RulesError
 from zermelo.model.reading.verb_calls import syntax_of
@@ -17,6 +19,8 @@ from zermelo.rules.board import Board
 from zermelo.rules.game import Game, Position
 from zermelo.rules.impartial import GameSum, Impartial
 from zermelo.rules.pieces import Sum
+
+_REMEMBERED_TILES = 1 << 12
 
 
 class Tile(NamedTuple):
@@ -45,14 +49,17 @@ class Scenery:
     """Draws one game's positions."""
 
     def __init__(self, game: Game) -> None:
-        self.game = game
+        self.game, self._tile = game, lru_cache(_REMEMBERED_TILES)(self._new_tile)
+        self._may_hold_board = not set(BOARD_FIELDS).isdisjoint(game.fields)
 
     def scene(self, position: Position, player: int, known: Mapping[str, Any] = {}, is_over: bool = False) -> Scene:
         """Hidden fields are left out until the game `is_over`. `known` holds variables, and later values of fields."""
         game, hidden = self.game, () if is_over else self.game.hidden or ()
         if isinstance(game, Impartial):
             return _of_pieces(game, position, player)
-        values = dict(zip(game.fields, position, strict=True)) | dict.fromkeys(hidden, UNSEEN) | dict(known)
+        values = dict(zip(game.fields, position, strict=True))
+        if hidden or known:
+            values |= dict.fromkeys(hidden, UNSEEN) | dict(known)
         drawing = None
         if game.show is not None:
             try:
@@ -62,7 +69,7 @@ class Scenery:
             except RulesError:
                 if not hidden and not known:
                     raise
-        if game.show is None and (found := board_in_field(game, tuple([values[name] for name in game.fields]))):
+        elif self._may_hold_board and (found := board_in_field(game, tuple([values[name] for name in game.fields]))):
             return Scene(self.tiles({name: values[name] for name in values if name != found[0]}, player), (found[1],))
         if drawing is None:
             return Scene(self.tiles(values, player))
@@ -78,18 +85,44 @@ class Scenery:
         left = telling.scopes[0]
         known = {name: left[name] for name in (self.game.fields if live is None else live) if name in left}
         before = dict(zip(self.game.fields, telling.position, strict=True)) | dict(live or {})
+        if live is None and type(board := left.get(self._next_board)) in (tuple, str):
+            known |= {name: board for name in before if type(before[name]) is type(board)}
         is_stale = bool(telling.events and before) and not self.game.hidden and repr(before | known) == repr(before)
         scene = self.scene(telling.position, player, known, is_over=True)
         return scene._replace(is_stale=is_stale).with_board(_last_board(telling))
 
     def tiles(self, values: Mapping[str, Any], player: int) -> tuple[Tile, ...]:
         """Values under their names."""
-        tiles = []
-        for name, value in values.items():
-            is_dealt = self.game.players == 2 and name not in self.game.fields
-            seat, words = self._owners.get(name) or (owned(name) if is_dealt else (None, name_text(name)))
-            tiles.append(Tile(None if seat is None else (player + seat) % self.game.players, words, _tile_text(value)))
-        return tuple(tiles)
+        return tuple(map(self._tile, values, map(_tile_text, values.values()), repeat(player)))
+
+    def called(self, tile: Tile, reader: int | None) -> str:
+        """A tile's name in words for one player, such as `your pile` or `the other player's total`."""
+        if tile.owner is None:
+            return tile.name
+        other = "the other player" if self.game.players == 2 else player_name(tile.owner, self.game)
+        whose = "your" if tile.owner == reader else f"{other}'s"
+        return f"{whose} {tile.name or ('total' if tile.text.lstrip('-').isdecimal() else 'side')}"
+
+    def field_words(self, position: Position, player: int) -> dict[str, str]:
+        """What each field is called, in words for the player on turn."""
+        tiles = self.tiles(dict(zip(self.game.fields, position, strict=True)), player)
+        return {field: self.called(tile, player) for field, tile in zip(self.game.fields, tiles, strict=True)}
+
+    def _new_tile(self, name: str, text: str, player: int) -> Tile:
+        is_dealt = self.game.players == 2 and name not in self.game.fields
+        seat, words = self._owners.get(name) or (owned(name) if is_dealt else (None, name_text(name)))
+        return Tile(None if seat is None else (player + seat) % self.game.players, words, text)
+
+    @cached_property
+    def _next_board(self) -> str:
+        """In a game of one field that looks the same to all: the variable that the rules always pass on, if any."""
+        syntax = syntax_of(inspect.unwrap(self.game.rules))
+        if syntax is None or len(self.game.fields) > 1 or "player" in self.game._show_names:
+            return ""
+        calls = [each for each in ast.walk(syntax) if isinstance(each, ast.Call)]
+        passed = [call.args for call in calls if getattr(call.func, "attr", "") in ("pass_turn", "again")]
+        names = {given[0].id if given and isinstance(given[0], ast.Name) else "" for given in passed}
+        return names.pop() if len(names) == 1 else ""
 
     @cached_property
     def _owners(self) -> dict[str, tuple[int, str]]:

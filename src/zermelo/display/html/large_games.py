@@ -1,29 +1,38 @@
-"""The records of a game with up to millions of edges: one for each step, read straight from the solved graph."""
+"""The records of a game with up to millions of edges: one for each step, read straight from the solved graph.
+
+Running the rules is what takes the time. They are run to make a step's `Form`: its record, with blanks for the scenes,
+the worths and the next steps. Steps that have the same edges and agree in the fields behind their events share a form.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from zermelo.display.content.measures import measure_of
 from zermelo.display.content.naming import Naming
 from zermelo.display.content.narration import Heard, Narrator, Telling, name_of
 from zermelo.display.content.points import News
 from zermelo.display.content.scenes import Scene, Scenery
-from zermelo.display.html.packing import BLOCK
+from zermelo.display.html.forms import LAST_SCENES, NEXT_STEP, SCENES, WORTH, Block, Draft, Form
+from zermelo.display.html.packing import BLOCK, flattened
 from zermelo.display.html.records import ONWARD, OVER, WITHIN, Records, squares_by_option, too_large
+from zermelo.display.html.worths import Worths
 from zermelo.graph.graph import CHANCE, END
+from zermelo.graph.keys import signature
+from zermelo.model.reading.event_fields import fields_behind_events
 from zermelo.model.reading.reach import Reach
+from zermelo.rules.board import Board
 from zermelo.rules.game import Position, key_of
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.queries import Edges, facts_of
 from zermelo.solution.solution import Solution
 from zermelo.support.progress import Report
 
-_REMEMBERED = 1 << 18
+_REMEMBERED = 1 << 16
 _NO_EVENT = Heard((None,), (1,), CHANCE, EVERYTHING, "", Naming())
+_moves_of = attrgetter("moves")
 _SAMPLES = 5  # of blocks, which tell early that a game will not fit
 
 
@@ -48,17 +57,22 @@ class _Runner(Narrator):
         return next(index for index, share in enumerate(event.chances) if share)
 
 
+class _Replayer(Narrator):
+    """Follows a whole path to see how the game ends, and spends no time on what its events are called."""
+
+    def _called(self, options: tuple[Any, ...]) -> tuple[str, Naming]:
+        return "", _NO_EVENT.naming
+
+
 class LargeGame:
     """Positions are written in sorted order, where neighbours are most alike."""
 
     def __init__(self, solution: Solution, edges: Edges) -> None:
         self.facts = facts = facts_of(solution)
         self.game, self.edges, self.scenery = facts.game, edges, Scenery(facts.game)
-        self.runner = _Runner(facts.game)
+        self.runner, self.replayer, self.worths = _Runner(facts.game), _Replayer(facts.game), Worths(solution, edges)
         self.runner.edges = edges
-        self.measures = [measure_of(solution, player) for player in range(facts.game.players)]
         self.keys: list[Any] = list(edges.keys)
-        self.player = 0  # on turn, if the graph tells
         self.order = list(range(len(self.keys)))
         with suppress(TypeError):
             self.order = sorted(self.order, key=self.keys.__getitem__)
@@ -67,6 +81,9 @@ class LargeGame:
         self.speaks = Reach.of(facts.game).may_name("say")
         names_player = "player" in facts.game._show_names and not edges.tracks_players
         self.viewers = range(facts.game.players if names_player else 1)
+        behind = fields_behind_events(facts.game)
+        is_own = len(behind) == len(facts.game.fields) or edges.fixed.by_player or self.runner.wording.goes_by_position
+        self.behind = None if is_own else behind  # None if each step has a form of its own
         self.choosers: set[int] = set()
         self._begin()
 
@@ -93,38 +110,66 @@ class LargeGame:
     def _begin(self) -> None:
         self.records = Records()
         self._heads: dict[Any, tuple[int, ...]] = {}  # of ways, by all that they depend on
-        self._worth = lru_cache(_REMEMBERED)(self._worth_of)
+        self._forms: dict[Any, Form] = {}  # likewise
+        self._endings: dict[Any, list[int]] = {}  # the last scenes, by their `final=`
 
-    def _add(self, block: list[int]) -> bool:
+    def _add(self, numbers: list[int]) -> bool:
         """Write the steps of some positions, unless one has secrets."""
-        steps = list(map(self._step, block))
-        if not self.runner.has_secrets:
-            self.records.add(steps)
-        return not self.runner.has_secrets
+        for remembered in (self._heads, self._forms, self._endings):
+            if len(remembered) > _REMEMBERED:
+                remembered.clear()
+        keys = list(map(self.keys.__getitem__, numbers))
+        places = [(key[:-1], key[-1]) if self.edges.tracks_players else (key, 0) for key in keys]
+        scenes = [[self.scenery.scene(position, player + each) for each in self.viewers] for position, player in places]
+        forms = list(map(self._form, numbers, places, scenes))
+        if self.runner.has_secrets:
+            return False
+        edges, records = self.edges, self.records
+        block = Block(forms, np.asarray(edges.first)[np.asarray(edges.root)[numbers]])
+        block.fill(NEXT_STEP, np.asarray(self.record_at)[np.asarray(edges.target)[block.edges(NEXT_STEP)]])
+        block.fill(WORTH, *flattened(self.worths.written(records, block.edges(WORTH))))
+        shown = [scenes[at] if board is None else _with_board(scenes[at], board) for at, board in block.blanks(SCENES)]
+        block.fill(SCENES, *flattened(list(map(records.scenes, shown))))
+        last = [self._last_scenes(places[at], path) for at, path in block.blanks(LAST_SCENES)]
+        block.fill(LAST_SCENES, *flattened(last))
+        records.add(*block.records())
+        return True
 
-    def _step(self, number: int) -> list[int]:
-        key, fields = self.keys[number], len(self.game.fields)
-        position: Position = key[:fields]
-        self.player = self.runner.player = key[fields] if self.edges.tracks_players else 0
-        if len(self._heads) > _REMEMBERED:
-            self._heads.clear()
-        scenes = [self.scenery.scene(position, self.player + viewer) for viewer in self.viewers]
-        record: list[int] = []
-        self._point(record, self.runner.tell(position, ()), [], self.edges.root[number], scenes)
-        return record
+    def _last_scenes(self, place: tuple[Position, int], path: Sequence[int]) -> list[int]:
+        position, player = place
+        telling = self.replayer.tell(position, path)
+        final = None if telling.final is None or telling.board else (signature(telling.final), player)
+        if final is None or final not in self._endings:
+            scenes = [self.scenery.last_scene(telling, player + each) for each in self.viewers]
+            self._endings[final] = self.records.scenes(scenes)
+        return self._endings[final]
 
-    def _point(self, record: list[int], telling: Telling, path: list[int], node: int, scenes: Sequence[Scene]) -> None:
-        """`telling` goes by `path`, and from there to the end of the step by the first ways."""
+    def _form(self, number: int, place: tuple[Position, int], scenes: list[Scene]) -> Form:
+        (position, player), shared = place, None
+        if self.behind is not None and not any(map(_moves_of, scenes)):
+            shared = self.edges.shape(number), player, signature([position[at] for at in self.behind])
+            if (form := self._forms.get(shared)) is not None:
+                return form
+        self.runner.player, root = player, self.edges.root[number]
+        self._draft = Draft(self.edges.first[root])
+        self._point(self.runner.tell(position, ()), [], root, scenes)
+        form = self._draft.form()
+        if shared is not None:
+            self._forms[shared] = form
+        return form
+
+    def _point(self, telling: Telling, path: list[int], node: int, scenes: Sequence[Scene]) -> None:
+        """Add a point to the form. `telling` goes by `path`, and then to the end of the step by the first ways."""
         if self.runner.has_secrets:
             return
-        edges, records, runner, player, depth = self.edges, self.records, self.runner, self.player, len(path)
-        event = telling.events[depth] if telling.events else _NO_EVENT
+        edges, records, runner, depth = self.edges, self.records, self.runner, len(path)
+        event, player = telling.events[depth] if telling.events else _NO_EVENT, runner.player
         options, chances, first = event.options, event.chances, edges.first[node]
-        indices = range(len(options))
+        indices: Sequence[int] = range(len(options))
         if chances is not None and event.seat != CHANCE:
-            indices = [index for index in indices if chances[index]]  # type: ignore[assignment]
+            indices = [index for index in indices if chances[index]]
         chooser = None if event.seat == CHANCE else (player + event.seat) % self.game.players
-        record += records.point(
+        self._draft.numbers += records.point(
             player,
             chooser,
             len(indices),
@@ -135,14 +180,17 @@ class LargeGame:
             starts_step=not depth,
         )
         if (board := telling.board_after(depth) if self.speaks else None) is not None:
-            scenes = [scene.with_board(board) for scene in scenes]
-        record += records.scenes(scenes if board or not depth else ())
+            scenes = _with_board(scenes, board)
+        if board is not None or not depth:
+            self._draft.leave_blank(SCENES, first, board)
+        else:
+            self._draft.numbers += records.scenes(())
         squares = squares_by_option(scenes) if chances is None else {}
         site = event.naming, event.verb, chooser, player, len(options), *[each.seat for each in telling.events[:depth]]
         for edge, index in enumerate(indices, first):
             target, label, option = edges.target[edge], edges.label[edge], options[index]
             leads = OVER if target == END else WITHIN if self.record_at[target] < 0 else ONWARD
-            if edge > first and (leads != ONWARD or self.speaks):
+            if edge > first and (leads == WITHIN or self.speaks):
                 telling = runner.tell(telling.position, [*path, index])
                 if runner.has_secrets:
                     return
@@ -161,20 +209,15 @@ class LargeGame:
                     None if leads == WITHIN else edges.effect(label),
                     squares=clicked,
                 )
-            record += head
-            if chances is None:
-                record += self._worth(label, target, chooser, edges.best[edge])
+            self._draft.numbers += head
+            if chances is None and chooser is not None:
+                self.choosers.add(chooser)
+                self._draft.leave_blank(WORTH, edge)
             if leads == WITHIN:
-                self._point(record, telling, [*path, index], target, scenes)
-            elif leads == ONWARD:
-                record.append(self.record_at[target])
+                self._point(telling, [*path, index], target, scenes)
             else:
-                record += records.scenes([self.scenery.last_scene(telling, player + each) for each in self.viewers])
+                self._draft.leave_blank(NEXT_STEP if leads == ONWARD else LAST_SCENES, edge, (*path, index))
 
-    def _worth_of(self, label: int, target: int, chooser: int, is_best: bool) -> tuple[int, ...]:
-        self.choosers.add(chooser)
-        facts, measure, value = self.facts, self.measures[chooser], self.edges.value(label, target, chooser)
-        steps = None if facts.has_chance or facts.is_average else self.edges.steps(label, target)
-        return self.records.worth(
-            measure.grade(value, is_best), is_best, measure.outlook(value, steps, facts.is_average)
-        )
+
+def _with_board(scenes: Sequence[Scene], board: Board) -> list[Scene]:
+    return [scene.with_board(board) for scene in scenes]

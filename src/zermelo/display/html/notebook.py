@@ -148,7 +148,7 @@ def rule_repr(rule: Rule) -> str:
 
 def rule_html(rule: Rule) -> str:
     """A row for each case."""
-    cases = {"Follow the first line that applies": str(rule).splitlines()}
+    cases = {advice.rule_opening(rule): str(rule).splitlines()}
     return html_table(cases, caption=rule._title, note=advice.rule_verdict(rule))
 
 

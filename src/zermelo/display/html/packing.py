@@ -9,6 +9,8 @@ import base64
 import json
 import re
 import zlib
+from collections.abc import Sequence
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -45,14 +47,15 @@ class Packer:
             known = self._pieces[value] = (template, *numbers)
         return known
 
-    def add(self, records: list[list[int]]) -> None:
-        """Write a block: a line of its new templates, and a line of its records."""
-        by_length: dict[int, list[list[int]]] = {}
-        for record in records:
-            by_length.setdefault(len(record), []).append(record)
-        columns = {length: _runs(np.array(group, np.int64).T) for length, group in by_length.items()}
-        block = [_runs(np.array([list(map(len, records))])), columns]
-        new, self._written = list(self._templates)[self._written :], len(self._templates)
+    def add(self, numbers: np.ndarray, lengths: np.ndarray) -> None:
+        """Write a block of `flattened` records: a line of its new templates, and a line of its records."""
+        starts = np.cumsum(lengths) - lengths
+        columns = {
+            length: _runs(numbers[np.arange(length)[:, None] + starts[lengths == length]])
+            for length in np.unique(lengths).tolist()
+        }
+        block = [_runs(lengths[None, :]), columns]
+        new, self._written = list(islice(self._templates, self._written, None)), len(self._templates)
         lines = f"{_json(new)}\n{_json(block)}\n".encode(errors="replace")
         self._parts.append(self._zip.compress(lines) + self._zip.flush(zlib.Z_SYNC_FLUSH))
 
@@ -64,6 +67,11 @@ class Packer:
     def text(self) -> str:
         """All the blocks, deflated, in base 64."""
         return base64.b64encode(b"".join([*self._parts, self._zip.flush()])).decode()
+
+
+def flattened(lists: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers of some lists one after another, and the length of each list."""
+    return np.fromiter(chain.from_iterable(lists), np.int64), np.fromiter(map(len, lists), np.int64, len(lists))
 
 
 def _runs(columns: np.ndarray) -> list[list[int]]:

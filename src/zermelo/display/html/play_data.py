@@ -5,10 +5,12 @@ from typing import Any
 
 from zermelo.display.content.hints import Hints
 from zermelo.display.content.marks import marks_of
+from zermelo.display.content.moves import part_name
+from zermelo.display.content.players import player_name
 from zermelo.display.content.points import Point, Way
 from zermelo.display.html.large_games import LargeGame
-from zermelo.display.html.packing import BLOCK
-from zermelo.display.html.records import ONWARD, OVER, Records, squares_by_option, too_large
+from zermelo.display.html.packing import BLOCK, flattened
+from zermelo.display.html.records import ONWARD, ONWARD_AFTER_SCENE, OVER, Records, squares_by_option, too_large
 from zermelo.errors import TooLarge
 from zermelo.model.points.game import live_only_for_telling
 from zermelo.rules.game import Position, key_of
@@ -40,9 +42,10 @@ def play_data(solution: Solution, room: int, report: Report) -> dict[str, Any]:
             book = _Writer(start).written(room, report)
     except OverflowError:
         raise TooLarge("its scores are too large for a browser's numbers") from None
-    parts = len(facts.game._games) if isinstance(facts.game, GameSum) else 0
+    parts = list(map(part_name, range(len(facts.game._games)))) if isinstance(facts.game, GameSum) else []
     book |= {"players": facts.game.players, "turns": start.teller.narrator.seats_turn}
-    return book | {"block": BLOCK, "marks": marks_of(start), "parts": parts}
+    book |= {"names": [player_name(player, facts.game) for player in range(facts.game.players)]}
+    return book | {"pays": facts.has_scores, "block": BLOCK, "marks": marks_of(start), "parts": parts}
 
 
 def _of_large_game(solution: Solution, room: int, report: Report) -> dict[str, Any] | None:
@@ -92,7 +95,7 @@ class _Writer:
             block.append(self._point(number, point))
             self.pending[number] = None
             if len(block) == BLOCK or number + 1 == len(self.pending):
-                self.records.add(block)
+                self.records.add(*flattened(block))
                 block = []
                 report(f"Writing: {self.ways:,} moves and outcomes")
             if self.records.size > room:
@@ -137,9 +140,10 @@ class _Writer:
     def _way(self, point: Point, way: Way, hints: Hints | None, squares: Any) -> list[int]:
         ending, records = point.ending(way), self.records
         is_over = ending is not None and ending.position is None
+        closing = point.closing_scene(way)
         record = list(
             records.way(
-                OVER if is_over else ONWARD,
+                OVER if is_over else ONWARD_AFTER_SCENE if closing else ONWARD,
                 way.label if hints else "",
                 way.chance,
                 point.news(way),
@@ -152,6 +156,7 @@ class _Writer:
         if hints is not None:
             value, is_best, _ = hints.worths[way.number]
             record += records.worth(hints.measure.grade(value, is_best), is_best, hints.outlook(way))
+        record += records.scenes([closing]) if closing else []
         return record + (records.scenes([point.last_scene(way)]) if is_over else [self._next(point, way)])
 
     def _next(self, point: Point, way: Way) -> int:

@@ -1,8 +1,8 @@
 """The form in which a page holds a point, its scenes and its ways. `page/book.js` reads them in the same order.
 
 A record is a point: its head, its scenes, then for each way its head, its worth at a free decision, and what follows.
-That is another point, the number of another record, or the last scenes. Seats are counted from a player that the page
-keeps track of, so one record can serve whoever is on turn.
+That is another point; or the number of another record, perhaps after a scene that closes a round; or the last scenes.
+Seats are counted from a player that the page keeps track of, so one record can serve whoever is on turn.
 """
 
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ from zermelo.rules.game import key_of
 
 Squares = tuple[tuple[int, ...], ...]  # each as drawing, row and column
 
-WITHIN, ONWARD, OVER = range(3)  # where a way leads
+WITHIN, ONWARD, OVER, ONWARD_AFTER_SCENE = range(4)  # where a way leads
 MOST_BYTES = 5_000_000  # in a whole page
 
 
@@ -51,10 +51,13 @@ class Records(Packer):
 
     def scenes(self, scenes: Sequence[Scene]) -> list[int]:
         """A scene for each player that seats may be counted from, or one for all, or none to keep the last."""
-        if not scenes:
-            return [0]
-        pieces = [self.piece((scene.tiles, tuple(map(_drawing, scene.drawings)), +scene.is_stale)) for scene in scenes]
-        return [len(pieces), *[number for piece in pieces for number in piece]]
+        numbers = [len(scenes)]
+        for scene in scenes:
+            drawings = tuple(map(_drawing, scene.drawings)) if scene.drawings else ()
+            numbers += self.piece((len(scene.tiles), drawings, +scene.is_stale))
+            for tile in scene.tiles:  # each is a piece of its own, since tiles recur where whole scenes do not
+                numbers += self.piece(tile)
+        return numbers
 
     def way(
         self,

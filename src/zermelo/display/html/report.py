@@ -12,24 +12,25 @@ from zermelo.algebra.numbers import holds_symbol
 from zermelo.display.charts.figures import embedded
 from zermelo.display.charts.gallery import pictures_of
 from zermelo.display.content.lessons import Lesson, lesson_of
-from zermelo.display.content.mixes import advice_for
 from zermelo.display.content.rules import MISERE, rule_paragraphs, settings_sentence, without_overturned
+from zermelo.display.content.sections import sections_of
 from zermelo.display.content.summary import summarise
 from zermelo.display.content.why.blocks import Heading, Table
-from zermelo.display.content.why.pirates import reasoning_of_division, rules_of, verdict_of
+from zermelo.display.content.why.pirates import HOW_TO_PROPOSE, reasoning_of_division, rules_of, verdict_of
 from zermelo.display.content.why.reasoning import reasoning_of
-from zermelo.display.html.play_data import play_data
+from zermelo.display.content.words import name_text
+from zermelo.display.html.play_data import MOST_EDGES, play_data
 from zermelo.display.html.records import MOST_BYTES, too_large
 from zermelo.display.html.why import reasoning_fragment
 from zermelo.display.text import pirates
 from zermelo.display.text.answers import answer_rows, answer_text, move_rows, notes
 from zermelo.display.text.excerpt import source_of
-from zermelo.display.text.verdict import player_name, verdict
+from zermelo.display.text.verdict import verdict
 from zermelo.errors import SettingError, TooLarge, ZermeloError
 from zermelo.pirates import Division
 from zermelo.rules.game import brief
 from zermelo.rules.secrets import public_picture
-from zermelo.solution.queries import facts_of
+from zermelo.solution.queries import facts_of, on_whole_graph
 from zermelo.solution.solution import Solution
 from zermelo.studies.reasons.gathering import BRIEF
 from zermelo.support.files import PathLike, output_path, writing
@@ -37,6 +38,7 @@ from zermelo.support.progress import reporting
 
 PAGES = (".html", ".htm")
 
+_NO_LESSON = "No short rule, and no early decision that matters, was found. In zermelo play, hint values each move."
 _SMALL_WORDS = ("a", "and", "in", "of", "or", "the", "to")
 
 
@@ -58,7 +60,10 @@ def report_page(solution: Solution, source: str) -> tuple[str, str]:
     """The page, and the sentence that says why it cannot be played, if it cannot."""
     facts, summary = facts_of(solution), summarise(solution, in_haste=True)
     game, has_symbol = facts.game, holds_symbol(facts.game.settings)
-    advice, is_all = advice_for(solution)
+    answers = [*answer_rows(summary), *move_rows(summary)]
+    lesson = lesson_of(solution)
+    is_listed = not facts.is_endless and not facts.is_searched and 0 < (facts.edges or 0) <= MOST_EDGES
+    sections = sections_of(on_whole_graph(solution) if is_listed else solution, has_rule=bool(lesson.paragraphs))
     pictures = [] if facts.is_endless else pictures_of(solution)
     rendered = partial(
         _template("report.html").render,
@@ -68,13 +73,11 @@ def report_page(solution: Solution, source: str) -> tuple[str, str]:
         start=public_picture(game, facts.position, facts.player),
         misere=MISERE * getattr(game, "is_misere", False),
         source=without_overturned(game, source),
-        advice=[(player_name(player, game, is_first_word=True), *rest) for player, *rest in advice],
-        is_all_advice=is_all,
-        has_rivals=game.players > 1,
         verdict=verdict(summary),
-        answers=[(label, *_in_two_parts(answer)) for label, answer in [*answer_rows(summary), *move_rows(summary)]],
+        answers=[(name_text(label), *_in_two_parts(answer)) for label, answer in answers],
         guarantee=" ".join(notes(summary, with_size=False)),
-        lesson=Lesson([], []) if has_symbol or facts.is_endless else lesson_of(solution),
+        lesson=lesson if lesson.paragraphs or sections else Lesson([_NO_LESSON], []),
+        sections=sections,
         why=_why(solution),
         pictures=[{"svg": embedded(each.figure), "caption": each.caption} for each in pictures],
     )
@@ -82,14 +85,15 @@ def report_page(solution: Solution, source: str) -> tuple[str, str]:
     try:
         if not has_symbol:
             with reporting(None) as progress:
-                room = MOST_BYTES - len(rendered(book={"seats": [0]}).encode(errors="replace"))
-                page = rendered(book=play_data(solution, room, progress))
+                room = MOST_BYTES - len(rendered(book={"seats": [0]}, to_try="game").encode(errors="replace"))
+                book = play_data(solution, room, progress)
+            page = rendered(book=book, to_try="game" * bool(book["seats"]))
             if len(page.encode(errors="replace")) > MOST_BYTES:
                 raise too_large()
             return page, ""
     except TooLarge as reason:
         left_out = f"The playable game is left out, because {reason}. The command zermelo play takes larger games."
-    return rendered(book=None, left_out=left_out), left_out
+    return rendered(book=None, to_try="", left_out=left_out), left_out
 
 
 def pirates_page(division: Division) -> str:
@@ -98,7 +102,15 @@ def pirates_page(division: Division) -> str:
     header, rows, key = pirates.reasoning(division)
     blocks = [*reasoning._blocks[:-2], Heading("The plans in one table"), key, Table(header, rows)]
     why = reasoning_fragment(replace(reasoning, _blocks=blocks))
-    return _template("pirates.html").render(paragraphs=rules_of(division), verdict=verdict_of(division), why=why)
+    return _template("pirates.html").render(
+        name="The Pirates' Vote",
+        paragraphs=rules_of(division),
+        to_try="puzzle",
+        verdict=verdict_of(division),
+        lesson=Lesson([HOW_TO_PROPOSE], []),
+        sections=[],
+        why=why,
+    )
 
 
 def _why(solution: Solution) -> str:

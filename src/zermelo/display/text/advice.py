@@ -62,10 +62,20 @@ def rule_verdict(rule: Rule) -> str:
     return f"{gets}, as best play does{', to within the bound' * isinstance(rule.cost, float)}."
 
 
+def rule_opening(rule: Rule) -> str:
+    """What goes before the cases. A rule is offered as advice only if it is readable and close to best play."""
+    if not rule._flaw:
+        return "Follow the first line that applies"
+    return (
+        "No rule was found that is both readable and close to best play. More cases or a feature may give one, and\n"
+        f"zermelo report lists the decisions that come up most. This is not advice, since it {rule._flaw}"
+    )
+
+
 def rule_text(rule: Rule) -> str:
     """The cases, and what they are worth."""
     cases = "\n".join(f"  {line}" for line in str(rule).splitlines())
-    opening = "Follow the first line that applies:\n" * ("\n" in cases)
+    opening = f"{rule_opening(rule)}:\n" * ("\n" in cases or bool(rule._flaw))
     return f"{rule._title}\n\n{opening}{cases}\n\n{rule_verdict(rule)}"
 
 

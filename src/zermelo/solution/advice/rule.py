@@ -24,7 +24,7 @@ from zermelo.solution.advice.decisions import Side, edges_of, from_side
 from zermelo.solution.advice.fitting import Case, Fit, cases_played
 from zermelo.solution.advice.trials import Trial, allowed_by, reached, tried
 from zermelo.solution.advice.vocabulary import Features, check_features, features_of, identifier, moves_of
-from zermelo.solution.advice.writing import in_python, in_words
+from zermelo.solution.advice.writing import in_python, in_words, is_readable
 from zermelo.solution.backend import Backend
 from zermelo.support.kernel import Array
 from zermelo.support.notebook import drawn_by
@@ -34,6 +34,7 @@ MAX_SIZE = 64
 
 _ROUNDS = 8
 _OFF_PATH = 1e-4  # the share of the weight that decisions get though play never comes to them
+_CLOSE = 0.05  # the share of what is at stake that a rule may give up, and still be offered as advice
 _PRICE = 3e-4  # the share of a one-case rule's regret that a test must save
 
 
@@ -47,6 +48,7 @@ class Rule:
 
     _title = _unit = ""
     _has_rivals = False
+    _flaw = ""  # why it is not offered as advice, if it is not: the rest of a sentence that begins with "It"
 
     def __init__(self, clauses: list[str], source: str, features: Features) -> None:
         self.source = source
@@ -112,8 +114,22 @@ def _rule(side: Side, size: int, features: Features, values_with: Callable[[Stra
     rule.cost = side.sign * (best - rule.value)
     if not side.solved.exact and abs(rule.cost) < 1e-12 * max(1, abs(best)):
         rule.cost = Conjecture(0, rule.cost.low, rule.cost.high) if isinstance(rule.cost, Conjecture) else 0.0
+    if not _is_close(side, float(rule.cost), float(best)):
+        rule._flaw = "is far from best play"
     rule._title, rule._unit, rule._has_rivals = shared_title(side.game), side.unit, side.game.players > len(strategies)
     return rule
+
+
+def _is_close(side: Side, cost: float, best: float) -> bool:
+    """Whether a cost is small beside the best value, and beside what always taking the first or last option loses.
+
+    The second test is for scores that are all large, where even thoughtless play gets most of the best value.
+    """
+    if not 0 < cost <= _CLOSE * abs(best):
+        return cost <= 0
+    first, target = side.arena.network.first, tried(side, side.choice).value
+    thoughtless = (np.where(side.is_own, edges, side.choice) for edges in (first[:-1], first[1:] - 1))
+    return any(cost <= _CLOSE * (target - tried(side, choice).value) for choice in thoughtless)
 
 
 def whole_strategy(backend: Backend, size: int) -> list[str]:
@@ -133,7 +149,7 @@ def whole_strategy(backend: Backend, size: int) -> list[str]:
         return []
     rows = search.mattering(search.states)
     cases = search.without_regret(rows, size, most_tests=2) if len(search.states) > 1 and len(rows) else None
-    return search.written(cases, is_best=True)._clauses if cases else []
+    return search.written(cases, is_best=True)._clauses if cases and is_readable(cases, search.features) else []
 
 
 class _RuleSearch:
@@ -154,7 +170,9 @@ class _RuleSearch:
         verb = "move to" if isinstance(self.side.game, Impartial) else "choose"
         source = in_python(cases, self.features, self.moves, self.given)
         rows = self.mattering(self.states) if is_best else self.rows
-        return Rule(in_words(cases, self.features, self.moves, rows, verb), source, self.given)
+        rule = Rule(in_words(cases, self.features, self.moves, rows, verb), source, self.given)
+        rule._flaw = "" if is_readable(cases, self.features) else "is hard to follow"
+        return rule
 
     def mattering(self, states: Array) -> Array:
         """The rows of those of some states at which a move can be wrong."""

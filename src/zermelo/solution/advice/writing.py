@@ -16,6 +16,7 @@ from zermelo.solution.advice.fitting import AT_LEAST, AT_MOST, IS, IS_NOT, Case,
 from zermelo.solution.advice.vocabulary import Feature, Features, Move, identifier, literal
 from zermelo.support.kernel import Array
 
+_LONGEST_VALUE = 30  # characters, in a test that a person can read
 _SIGNS = {AT_LEAST: ">=", AT_MOST: "<=", IS: "==", IS_NOT: "!="}
 _NAMES = {
     "Fraction(": "from fractions import Fraction\n",
@@ -46,6 +47,16 @@ def in_words(cases: list[Case], features: list[Feature], moves: list[Move], rows
         else:
             clauses.append(doing if number < len(cases) - 1 else f"{'otherwise' if number else 'always'} {doing}")
     return clauses
+
+
+def is_readable(cases: list[Case], features: list[Feature]) -> bool:
+    """Whether a person can follow the tests: none holds a long value, or says which tuple something is not."""
+
+    def is_plain(test: Test) -> bool:
+        value = features[test.feature].values[test.code]
+        return len(value_text(value)) <= _LONGEST_VALUE and not (test.sign == IS_NOT and isinstance(value, tuple))
+
+    return all(is_plain(test) for case in cases for test in case.tests)
 
 
 def _named(move: Move, moves: list[Move], here: Array) -> Move:

@@ -10,6 +10,10 @@ from zermelo.rules.text import counted
 
 _MOST_NAMED = 6
 _DOUBTS = {"best": "the best that it can be", "average": "its average", "worst": "the worst that it can be"}
+HOW_TO_PROPOSE = (
+    "A pirate votes yes for one coin more than they would get if the plan failed, or for nothing if they would "
+    "drown later. So each proposer looks at the next plan that would pass, and buys the cheapest votes."
+)
 
 
 def rules_of(division: Division) -> list[str]:
@@ -38,10 +42,7 @@ def reasoning_of_division(division: Division, most: int) -> Reasoning:
     skipped = division.crew - len(juniors) - len(seniors)
     lines = [_proposal(each, division) for each in (*juniors, *seniors)]
     lines[junior:junior] = [f"And so on, for {counted(skipped, 'more pirate')}."] * bool(skipped)
-    rule = (
-        "A pirate votes yes for one coin more than they would get if the plan failed, or for nothing if they would "
-        "drown later. So each proposer looks at the next plan that would pass, and buys the cheapest votes."
-    )
+    rule = HOW_TO_PROPOSE
     if any(each.picks for each in (*juniors, *seniors) if each.crew < division.crew):
         rule += f" Where a share depends on a proposer's whim, a pirate counts on {_DOUBTS[division.doubt]}."
     blocks: list[Block] = [Heading("Work back from the last pirate"), rule, Steps(lines)]

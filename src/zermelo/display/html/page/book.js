@@ -1,6 +1,6 @@
 // Unpacks the records that packing.py and records.py wrote.
 
-const [WITHIN, ONWARD, OVER] = [0, 1, 2];
+const [WITHIN, ONWARD, OVER, ONWARD_AFTER_SCENE] = [0, 1, 2, 3];
 const KEPT_BLOCKS = 24;
 
 const book = JSON.parse(document.getElementById("book").textContent);
@@ -62,7 +62,10 @@ function pointAt(number, base) {
   }
 
   function scene() {
-    const scenes = Array.from({ length: next() }, piece);
+    const scenes = Array.from({ length: next() }, () => {
+      const [count, ...rest] = piece();
+      return [Array.from({ length: count }, piece), ...rest];
+    });
     if (!scenes.length) return null;
     const [tiles, drawings, isStale] = scenes[base] ?? scenes[0];
     return {
@@ -79,12 +82,14 @@ function pointAt(number, base) {
     const [grade, isBest, outlook] = isFree ? piece() : [];
     const [turn, counts, payoffs, results] = done ?? [];
     const effect = done && { counts, payoffs: bySeat(payoffs), results: bySeat(results) };
-    const place = leads === ONWARD ? [next(), playerOf(turn ?? 0)] : null;
+    const closingScene = leads === ONWARD_AFTER_SCENE ? scene() : null;
+    const place = leads === ONWARD || closingScene ? [next(), playerOf(turn ?? 0)] : null;
     const within = leads === WITHIN ? point() : null;
     return {
       ...{ label, chance: Number(chance), effect, settles, drawing, grade, isBest, outlook },
       squares: squares.filter((each) => (each[3] ?? base) === base).map((each) => each.slice(0, 3)),
       ...{ lines: linesOf(lines), kept: linesOf(kept), reveals, isPrivate },
+      closingScene,
       lastScene: leads === OVER ? scene() : null,
       next: () => within ?? pointAt(...place),
     };

@@ -6,6 +6,9 @@ const isWatching = book.seats.length === 0;
 let you = book.seats[0] ?? 0;
 
 const isYours = (point) => point.lots.length > 0 && point.chooser === you;
+// Play waits at the end of the game, and at the end of a round whose secrets are shown before the person goes on.
+const isStopped = (state) => Boolean(state.ending || state.goOn);
+const isYourMove = (state) => !isStopped(state) && isYours(state.point);
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 function drawn(items, chanceOf) {
@@ -43,7 +46,7 @@ function withScene(state, scene) {
   if (!scene) return state;
   const old = state.order?.map((at) => state.scene.drawings[at]) ?? [];
   let order = scene.drawings.map((_, at) => at);
-  if (!book.parts && old.length) {
+  if (!book.parts.length && old.length) {
     const left = [...order];
     const places = old.map((drawing) => {
       const at = left.findIndex((each) => same(scene.drawings[each], drawing));
@@ -63,28 +66,31 @@ function after(state, way) {
   for (const [name, amount] of way.effect?.counts ?? []) tallies.set(name, (tallies.get(name) ?? 0) + amount);
   const totals = { tallies, payoffs: state.totals.payoffs.map((sum, player) => sum + (way.effect?.payoffs[player] ?? 0)) };
   const revealed = way.reveals ? kept.map((line) => ({ ...line, isLate: true })) : [];
+  const log = [...state.log, ...lines.map((line) => bySquare(line, way)), ...revealed];
+  if (way.reveals && way.effect && !way.lastScene && log.length > state.log.length) log.push({ ...log.pop(), endsRound: true });
   const onward = {
     ...state,
     hasBegun: true,
-    log: [...state.log, ...lines.map((line) => bySquare(line, way)), ...revealed],
+    log,
     kept: way.reveals ? [] : kept,
     drawn: way.effect ? [] : [...state.drawn, ...lines.filter((line) => line.kind === "outcome" && !line.dice.length)],
     totals,
     shown: way.settles ? totals : state.shown,
   };
   if (way.lastScene) return { ...withScene(onward, way.lastScene), ending: way.effect };
-  return arrived(onward, way.next(), way.settles);
+  const goOn = () => arrived(onward, way.next(), way.settles);
+  return way.closingScene ? { ...withScene(onward, way.closingScene), drawn: [], goOn } : goOn();
 }
 
 // A move that is known by the board that it leaves is better told by its square.
 function labelOf(way) {
   if (!way.drawing || way.squares.length !== 1) return way.label;
   const [[board, row, column]] = way.squares;
-  return `row ${row + 1}, column ${column + 1}${book.parts ? ` of part ${board}` : ""}`;
+  return `row ${row + 1}, column ${column + 1}${book.parts[board] ? ` in ${book.parts[board]}` : ""}`;
 }
 
 function bySquare(line, way) {
-  return line.kind === "move" && labelOf(way) !== way.label ? { ...line, head: "play", text: labelOf(way) } : line;
+  return line.kind === "move" && labelOf(way) !== way.label ? { ...line, head: "choose", text: labelOf(way) } : line;
 }
 
 // What chance or the computer does.
