@@ -31,7 +31,7 @@ TEMPLATES = {
         *("max(team, key=lambda u: u.hp)", "dataclasses.replace(hero, hp=N)", "Scout(N)", "(U if B else U)"),
     ],
     "K": ["'x'", "'y'", "1", "10", "(N % 3)", "(1, 'x')", "max(stock, key=stock.get)"],
-    "D": ["stock", "stock", "counts", "spare", "{K: N, K: N}", "dict(D)", "{}", "Counter(L)"],
+    "D": ["stock", "stock", "counts", "spare", "{K: N, K: N}", "dict(D)", "{}", "Counter(L)", "dict.fromkeys(L, N)"],
     "S": ["seen", "seen", "marks", "{N % 3, 8}", "set(L)", "(S | S)"],
     "L": ["grid[0]", "grid[1]", "hero.bag", "[N]", "U.bag"],
 }

@@ -92,6 +92,10 @@ def dict_of(source: Any = (), /) -> Any:
     return made
 
 
+def _from_keys(keys: Any, value: Any = None, /) -> Any:
+    return {key: value for key in keys}  # noqa: C420
+
+
 def _put_all(mapping: Any, source: Any) -> None:
     for key, value in source.items() if _is_mapping(source) else source:
         mapping[key] = value
@@ -242,6 +246,7 @@ def _endswith(text: Any, part: Any, /) -> bool:
 
 
 FUNCTIONS = {set: set_of, frozenset: _frozenset, dict: dict_of, Counter: _counter, defaultdict: _defaultdict}
+FUNCTIONS[dict.fromkeys] = _from_keys
 METHODS = {
     function.__name__[1:]: function
     for function in (
