@@ -6,7 +6,7 @@ import boards
 import pytest
 from insides import methods_of, tuned
 
-from zermelo import TooLarge, game, solve
+from zermelo import TooLarge, game, games, solve
 from zermelo.explore.census import Census
 from zermelo.explore.estimate import estimated_by_variety
 from zermelo.model import model_of
@@ -71,9 +71,18 @@ def test_a_search_that_goes_round_gives_way_to_a_listing():
 
 
 def test_a_hopeless_search_with_cycles_is_refused():
-    tuning = replace(SMALL, hopeless_after_ways=100, daunting_after_ways=1_000, daunting_positions=1e12)
+    tuning = replace(SMALL, hopeless_after_ways=100, daunting_positions=1e12)
     with pytest.raises(TooLarge, match="no quick win"):
         tuned(switches(n=58, needed=59), replace(tuning, search_stack_bytes=1 << 20), search=True)
+
+
+def test_a_later_position_is_judged_by_its_own_size():
+    rules = games.connect_four(width=5, height=4)
+    tuning = replace(SMALL, hopeless_after_ways=200, hopeless_positions=1e9, daunting_positions=3e5, listed_positions=0)
+    with pytest.raises(TooLarge, match="no quick win"):
+        _ = tuned(rules, tuning, search=True, compile=True).value
+    late = tuned(rules, tuning, search=True, compile=True).after(0, 0, 0, 0, 1, 1, 1, 1, 4, 4)
+    assert late.value == solve(rules(mine=0xA5 | 1 << 20, filled=0x1EF | 3 << 20), search=False).value
 
 
 def test_pieces_of_work_in_a_row_make_one_wait(monkeypatch, capsys):

@@ -43,6 +43,7 @@ class Prover:
         self.brancher, self._scoring, self._tuning, self._look = brancher, scoring, tuning, look
         self._memory, self._threads = Memory(tuning), threads
         self._partner: Partner | None = None
+        self.tested: Key | None = None  # the position of the latest test
         self._registers = registers = self._memory.registers
         registers[[at.CODE, at.MACHINE]] = brancher.code, brancher.machine
         registers[[at.ENDLESS, at.IS_TIMED]] = scoring.endless, not scoring.has_payoffs
@@ -71,7 +72,7 @@ class Prover:
         growing number of steps: at first, and for as long as it lasts where lines of play go round or are long.
         """
         tuning, may_be_quick = self._tuning, not self._scoring.has_payoffs and abs(goal) <= 1
-        ways, steps = tuning.first_turn_ways, 1
+        self.tested, ways, steps = key, tuning.first_turn_ways, 1
         while True:
             if_deep = ways > tuning.last_turn_ways or self.adviser is not None
             if (bound := self._run(key, goal, self.ways + ways if may_be_quick else math.inf, if_deep)) is not None:

@@ -107,10 +107,9 @@ class Tuning:
     # A search of a game that looks so large needs 10^12 positions or more, unless it finds a win in so many ways.
     hopeless_positions: float = 1e24
     hopeless_after_ways: float = 1_000_000
-    daunting_positions: float = (
-        1e18  # a game that looks so large would take hours, so it gets a longer try, but no more
-    )
-    daunting_after_ways: float = 20_000_000
+    # A smaller game gets a longer try: that size falls as this power of the work, down to one that still takes hours.
+    hopeless_power: float = 5
+    daunting_positions: float = 1e18
     listable_positions: float = 1e11  # a later question that would list a game which looks larger is refused at once
     listed_positions: float = 1e9  # a game that looks no larger could be listed, so --json leaves out none of its keys
 

@@ -79,6 +79,7 @@ class Searcher:
         self._report: Report = silent
         # The work after which a search that has met a cycle asks whether the listing should go on instead.
         self._next_doubt = math.inf if request.search else self.tuning.cyclic_search_ways
+        self._size_after = lru_cache(1)(self._guess_after)
         self._point_tree = lru_cache(_REMEMBERED_POINTS)(lambda place: checked_step(self._points, place, None))
 
     @property
@@ -88,10 +89,11 @@ class Searcher:
 
     @property
     def work(self) -> float:
-        """The same, with each way in plain Python counted as the many that take as long."""
+        """The same, with each way of a present search in plain Python counted as the many that take as long."""
         adviser = self._prover and self._prover.adviser
         slowness = 1 if self._compiles else self.tuning.plain_slowness
-        return self.ways * slowness + (adviser.prover.ways if adviser else 0)
+        own = self._prover.ways * slowness if self._prover else 0
+        return self._earlier_ways + own + (adviser.prover.ways if adviser else 0)
 
     @property
     def positions(self) -> int:
@@ -297,9 +299,9 @@ class Searcher:
     def _check_hope(self) -> None:
         """Give up the search for the first answer if the game looks far too large, or a listing looks quicker."""
         tuning, work = self.tuning, self.work * max(1, self.prover.brancher.width / _SHORT_KEY)
-        if work > tuning.hopeless_after_ways and self.request.max_positions is None and (size := self._rough_size):
-            most = tuning.daunting_positions if work > tuning.daunting_after_ways else tuning.hopeless_positions
-            if size.positions > most and self.looks_to_have(tuning.census_positions):
+        if work > tuning.hopeless_after_ways and self.request.max_positions is None:
+            most = tuning.hopeless_positions * (tuning.hopeless_after_ways / work) ** tuning.hopeless_power
+            if size := self._size_if_over(max(most, tuning.daunting_positions)):
                 raise TooLarge(
                     f"{self.game.source}: {self.game.name} looks to have about {size}, and no quick win. Even a "
                     "search, which needs at least about the square root of that, is hopeless. Try smaller settings or "
@@ -312,6 +314,18 @@ class Searcher:
                 min(tuning.positions_per_cyclic_way * self.ways, tuning.most_shown_positions)
             ):
                 raise CannotSearch("its play goes round or lasts long, so a listing looks quicker")
+
+    def _size_if_over(self, positions: float) -> Size | None:
+        """A guess at what follows the position under test, if that is more. A late position may be in easy reach."""
+        size, key = self._rough_size, self.prover.tested
+        if size and size.positions > positions and key not in (None, self.key(self.game.start)):
+            size = self._size_after(key)
+        return (
+            size if size and size.positions > positions and self.looks_to_have(self.tuning.census_positions) else None
+        )
+
+    def _guess_after(self, key: Key) -> Size | None:
+        return estimated_afresh(self._searched, key, self.tuning) or estimated_by_variety(self._searched, key)
 
     def _outlook(self) -> str:
         size = f"The whole game looks to have about {self._rough_size}. " if self._rough_size else ""
