@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from zermelo.model.model import Model
-from zermelo.model.obstacles import CannotMerge
+from zermelo.model.obstacles import CannotCompile, CannotMerge
 from zermelo.model.points.base import GameWithPoints
 from zermelo.model.python.model import PythonModel
 from zermelo.rules.game import Game
@@ -43,6 +43,8 @@ def compile_model(model: Model, tuning: Tuning = DEFAULT_TUNING, objects: Sequen
 
     Models that are given the same `objects` pack their positions alike, in any process.
     """
+    if (game := getattr(model.game, "real", model.game))._decks.lie_face_down:
+        raise CannotCompile(f"{game.source}: shuffled cards are not among what compiles.")
     from zermelo.model.compiled.model import CompiledModel
 
     if isinstance(model.game, GameWithPoints):

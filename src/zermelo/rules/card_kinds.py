@@ -8,9 +8,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from zermelo.rules.game import is_hashable
 from zermelo.support.files import installed_folders
@@ -33,6 +32,7 @@ class CardReading(NamedTuple):
     changing: frozenset[str] | None = None  # the attributes that may be set once an object is made; None for any
     tests_identity: bool = True
     reads_errors: bool = True  # whether the rules may catch an error and read its text
+    takes_tables: bool = False  # whether a card that is a list or a dict surely stays as it is
 
 
 class NoValue(Exception):
@@ -49,7 +49,7 @@ def value_key(value: Any, reading: CardReading, is_compared: bool = True) -> Any
         return kind, value
     if isinstance(value, Enum):
         return kind, value._name_, value_key(value._value_, reading, False) if value._name_ is None else None
-    if kind is float or isinstance(value, np.number | np.bool_ | np.str_ | type):
+    if kind is float or isinstance(value, type) or (kind.__module__ == "numpy" and is_hashable(value)):
         if value != value:
             raise NoValue
         return kind, value if isinstance(value, type) else repr(value)
@@ -67,6 +67,19 @@ def value_key(value: Any, reading: CardReading, is_compared: bool = True) -> Any
     if any(name in reading.changing for name, _ in pairs):
         raise NoValue
     return kind, *[(name, value_key(each, reading)) for name, each in pairs]
+
+
+def _card_key(card: Any, reading: CardReading) -> Any:
+    if type(card) in (list, dict) and reading.takes_tables and reading.views:
+        return type(card), *[value_key(each, reading) for each in _items(card)]
+    return value_key(card, reading, reading.views is None)
+
+
+def _items(value: Any) -> list[Any]:
+    """What a tuple, a list or a dict holds; nothing for any other value."""
+    if type(value) is dict:
+        return [each for pair in value.items() for each in pair]
+    return [*tuple.__iter__(value)] if isinstance(value, tuple) else value if type(value) is list else []
 
 
 def plain_attribute(card: Any, name: str) -> Any:
@@ -87,14 +100,18 @@ def has_operators(value: Any, methods: Methods = None) -> bool:
     """Whether an operation on a value may run a special method of the user's, which a view must not do."""
     if type(value) in _ATOMS or methods == () or isinstance(value, type):
         return False
-    for name, member in (pair for base in type(value).__mro__ for pair in vars(base).items()):
-        is_run = name.startswith("__") and name not in _NO_OPERATORS if methods is None else name in methods
-        if is_run and _is_written(member):
-            return True
+    own = _special_methods(type(value))
+    if own - _NO_OPERATORS if methods is None else own.intersection(methods):
+        return True
     if methods is not None or isinstance(value, Enum):
         return False
-    items = tuple.__iter__(value) if isinstance(value, tuple) else ()
-    return any(map(has_operators, [*items, *(each for _, each in _attributes(value))]))
+    return any(map(has_operators, [*_items(value), *(each for _, each in _attributes(value))]))
+
+
+@lru_cache(maxsize=1 << 8)
+def _special_methods(kind: type) -> frozenset[str]:
+    members = (pair for base in kind.__mro__ for pair in vars(base).items())
+    return frozenset(name for name, member in members if name.startswith("__") and _is_written(member))
 
 
 def _attributes(value: Any) -> list[tuple[str, Any]]:
@@ -172,7 +189,7 @@ _remembered: dict[Any, tuple[Kinds, dict[Any, int]] | None] = {}
 def sorted_into_kinds(cards: Sequence[Any], reading: CardReading) -> tuple[Kinds, list[int]] | None:
     """The kinds, and the number of each card's kind; or None if nothing can stand in for some card."""
     try:
-        keys = [value_key(each, reading, reading.views is None) for each in cards]
+        keys = [_card_key(each, reading) for each in cards]
     except (NoValue, RecursionError):
         return None
     if (asked := (reading, frozenset(keys))) not in _remembered:
@@ -191,15 +208,22 @@ def _kinds(cards: dict[Any, Any], reading: CardReading) -> tuple[Kinds, dict[Any
         for key in sorted(cards, key=_rank):
             groups.setdefault(key if views is None else _signature(cards[key], views, reading), []).append(key)
     except NoValue:
-        return sorted_into_kinds([*cards.values()], reading._replace(views=None)) and _kinds(
-            cards, reading._replace(views=None)
-        )
+        whole = reading._replace(views=None)
+        return _kinds(cards, whole) if sorted_into_kinds([*cards.values()], whole) else None
     firsts = [(keys[0], len(keys) > 1) for keys in groups.values()]
     outcomes = [Alike(cards[key], reading) if is_merged else cards[key] for key, is_merged in firsts]
     if any(type(each).__eq__ is object.__eq__ and not isinstance(each, Enum) for each in outcomes) and views:
         outcomes = [Alike(cards[key], reading) for key, _ in firsts]  # such objects cannot be named
     kinds = Kinds(tuple([cards[key] for key, _ in firsts]), tuple(outcomes), tuple(firsts))
     return kinds, {key: number for number, keys in enumerate(groups.values()) for key in keys}
+
+
+def sort_key(card: Any) -> tuple[Any, ...]:
+    """Puts cards in some fixed order, with none of the user's code. Cards that hold more than plain values tie."""
+    try:
+        return _rank(value_key(card, CardReading(changing=frozenset(), tests_identity=False), False))
+    except (NoValue, RecursionError):
+        return ()
 
 
 def _rank(key: Any) -> tuple[Any, ...]:

@@ -77,11 +77,11 @@ class Card:
 
     def _refuse(self, *_: Any) -> NoReturn:
         raise Unsupported(
-            "A shuffled card came here by a way that Zermelo could not follow, as through a library's object. Keep "
-            "the cards in plain lists, and take each with pop or an index."
+            "This card is face down, and came here by a way that Zermelo could not follow, as to a strategy or "
+            "through a library's object. Keep the cards in plain lists, and look at each in the rules."
         )
 
-    __eq__ = __ne__ = __hash__ = __bool__ = __str__ = __format__ = _refuse
+    __eq__ = __ne__ = __bool__ = __str__ = __format__ = _refuse  # and so it has no hash
 
 
 def face_of(card: Any) -> Any:
@@ -223,6 +223,11 @@ def taken_up(*fields: Any) -> tuple[Any, ...]:
         return cards.setdefault(kept, Card(pile))
 
     return _mapped(fields, InField, card)
+
+
+def as_seen(value: Any) -> Any:
+    """A value with its face in place of each card that has been looked at, in any list or tuple. Nothing is changed."""
+    return _mapped(value, Card, lambda card: card)
 
 
 def _mapped(value: Any, kind: type, change: Callable[[Any], Any]) -> Any:

@@ -18,12 +18,12 @@ from zermelo.errors import CrowdedStep, RulesError, RunawayStep
 from zermelo.rules import lotteries, pools
 from zermelo.rules.ambiguity import check_one_reading, check_weights_in_order
 from zermelo.rules.at_once import AllBefore
+from zermelo.rules.card_kinds import CardReading
+from zermelo.rules.cards import Card, face_down
 from zermelo.rules.faces import Kind, Roll, after_flips, at_next_face, before_faces
 from zermelo.rules.game import Game, Position, brief, is_hashable
 
 if TYPE_CHECKING:
-    from zermelo.rules.card_kinds import CardReading
-    from zermelo.rules.cards import Card
     from zermelo.rules.uniform.ledger import Ledger
 
 Option = TypeVar("Option")
@@ -146,8 +146,6 @@ class Turn:
 
     def _face_down(self, cards: Iterable[Any], count: int, reading: CardReading) -> list[Card]:
         """So many of some cards, in a random order that is not drawn yet."""
-        from zermelo.rules.cards import face_down  # which other games need not load
-
         return face_down(cards, count, reading)
 
     def _turn_up(self, card: Card) -> None:

@@ -8,6 +8,7 @@ from types import FrameType
 from typing import Any
 
 from zermelo.errors import unknown
+from zermelo.rules.cards import as_seen
 from zermelo.rules.following import Guide
 from zermelo.rules.game import Game, Position
 from zermelo.rules.running import follow
@@ -64,6 +65,8 @@ class Reader(Guide):
                 live = self.live(frame.f_lineno) if live is None else live
             if frame.f_code is outermost:
                 break
+        if self.game._decks.lie_face_down:
+            found = {name: as_seen(value) for name, value in found.items()}
         self._found = Variables(
             (name, copy.deepcopy(value) if isinstance(value, list | dict | set) else value)
             for name, value in found.items()

@@ -30,6 +30,11 @@ class _Traits(Traits):
     unknown = ""
     turn_names: set[str] = set()  # noqa: RUF012
 
+    @cached_property
+    def _libraries(self) -> set[str]:
+        """Without Python's generator, whose draws become exact."""
+        return {name for name in super()._libraries if not name.startswith(("random.", "_random."))}
+
 
 class Program:
     """All of the user's code in a `Reach`. `constants` are the values that the translation has given names to."""

@@ -20,7 +20,7 @@ from zermelo.model.marks import RESUMED, TABLE, Missing
 from zermelo.model.obstacles import CannotMerge
 from zermelo.model.points.base import GameWithPoints
 from zermelo.model.points.cutting.cuts import Cut, before_choices, cuts_of, written
-from zermelo.model.points.cutting.helpers import helpers_for, in_order
+from zermelo.model.points.cutting.helpers import cards_in_order, helpers_for
 from zermelo.model.points.cutting.loops import Loops
 from zermelo.model.points.cutting.names import TURN
 from zermelo.model.points.cutting.orders import hands, in_any_order, shown_at_choices
@@ -87,6 +87,8 @@ class PointGame(GameWithPoints):
         self.classes = reach.classes
         self._outside = StateReading(reach).suspects()  # what a run may change, though no point holds it
         self.helpers = helpers_for(Loops(reach.objects))
+        if real._decks.lie_face_down:
+            self.helpers["in_order"] = cards_in_order
         reading = Onlookers(
             onlookers, Effects(Traits(Reach.of(real, dict(enumerate(onlookers)))) if onlookers else traits)
         )
@@ -233,7 +235,7 @@ class PointGame(GameWithPoints):
 
     def as_kept(self, variables: Mapping[str, Any]) -> dict[str, Any]:
         """Variables by their names in the rules, with each list sorted that the points keep sorted."""
-        names = self.sorted_names
+        names, in_order = self.sorted_names, self.helpers["in_order"]
         return {name: in_order(copy.copy(value)) if name in names else value for name, value in variables.items()}
 
     def frozen(self, values: tuple[Any, ...]) -> State:

@@ -233,7 +233,7 @@ class Uses:
         helper = self.value_of(call.func)
         if self.depth == _MOST_HELPERS or ast.Starred in map(type, call.args):
             return None, ""
-        if (inside := Uses.of(helper, self.effects)) is None or index >= helper.__code__.co_argcount:
+        if (inside := self.of(helper, self.effects)) is None or index >= helper.__code__.co_argcount:
             return None, ""
         inside.depth = self.depth + 1
         return inside, helper.__code__.co_varnames[index]
@@ -260,6 +260,10 @@ class Uses:
                 return all(self._is_whole(each, item) for each in (test, first, second))
             case ast.Call(function, arguments, []) if self.is_one_of(function, min, max, abs):
                 return all(self._is_whole(each, item) for each in arguments)
+            case ast.Call(ast.Attribute(ast.Name() as owner, "count"), [wanted], []):
+                is_built_in = "count" not in self.traits.attribute_names and owner.id not in self.traits.turn_names
+                is_variable = owner.id in self.stores and self._is_inert(owner)
+                return is_built_in and is_variable and self._is_whole(wanted, item)
             case ast.Subscript(owner, index) if type(table := self.value_of(owner)) in (dict, list, tuple):
                 values = table.values() if type(table) is dict else table
                 return all(type(each) is int for each in values) and self._is_whole(index, item)

@@ -9,7 +9,7 @@ from typing import Any
 from zermelo.model.reading.links import UNSET
 from zermelo.model.reading.state import StateReading
 from zermelo.rules.card_kinds import CardReading, NoValue, has_operators, value_key
-from zermelo.simulations.program import Program, Source
+from zermelo.simulations.program import Program, Source, bound_in, parents_in
 
 _TABLES = (list, set, frozenset, range, dict, MappingProxyType)
 _MAKING = ("__init__", "__post_init__")
@@ -21,13 +21,15 @@ class Constants:
     def __init__(self, program: Program, settings: Mapping[str, Any]) -> None:
         self.program, self.used = program, set[str]()
         self.settings = {name: value for name, value in settings.items() if type(value) in (int, str, bool)}
+        self._variables: dict[tuple[Source, str], ast.expr | None] = {}
         traits = program.traits
         nodes = [(source, node) for source in program.sources.values() for node in ast.walk(source.tree)]
-        changing = frozenset(
-            node.attr
+        self.stores = [
+            node
             for source, node in nodes
             if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load) and not _makes(source, node)
-        )
+        ]
+        changing = frozenset(each.attr for each in self.stores)
         reads_errors = any(isinstance(x, ast.With) or (isinstance(x, ast.ExceptHandler) and x.name) for _, x in nodes)
         self.reading = CardReading(
             None, None if traits.sets_any_attribute else changing, program.reach.tests_identity, reads_errors
@@ -60,6 +62,27 @@ class Constants:
                 return ast.Slice(*ends) if given == [each is not None for each in ends] else None
         return None
 
+    def of_variable(self, name: str, source: Source) -> ast.expr | None:
+        """Syntax for a variable that is set once, to a literal, and that is only looked up in if it could change."""
+        if (source, name) not in self._variables:
+            self._variables[source, name] = self._literal_in(name, source)
+        return self._variables[source, name]
+
+    def _literal_in(self, name: str, source: Source) -> ast.expr | None:
+        tree = source.tree
+        given = [x for x in tree.body if isinstance(x, ast.Assign) and [*map(ast.unparse, x.targets)] == [name]]
+        if not given or bound_in(tree)[name] != 1 or name not in source.locals:
+            return None
+        try:
+            value = ast.literal_eval(given[0].value)
+        except (ValueError, TypeError):
+            return None
+        parents = parents_in(tree)
+        uses = [x for x in ast.walk(tree) if isinstance(x, ast.Name) and x.id == name and isinstance(x.ctx, ast.Load)]
+        if not self._stays(value) or (type(value) in _TABLES and not all(_looks_up(x, parents[x]) for x in uses)):
+            return None
+        return self.program.constant(value, name)
+
     def _stays(self, value: Any) -> bool:
         """Whether a value is one that cannot change, or a table of such that no line may change."""
         is_table = type(value) in _TABLES
@@ -71,6 +94,16 @@ class Constants:
         except (NoValue, RecursionError):
             return False
         return not has_operators(tuple(items) if is_table else value)
+
+
+def _looks_up(table: ast.Name, use: ast.AST) -> bool:
+    """Whether a use of a table neither changes it nor hands it on."""
+    match use:
+        case ast.Subscript(owner, _, ast.Load()) | ast.Attribute(owner, "get" | "index" | "count"):
+            return owner is table
+        case ast.Compare(_, [ast.In() | ast.NotIn()], [owner]) | ast.comprehension(_, owner) | ast.For(_, owner):
+            return owner is table
+    return False
 
 
 def _makes(source: Source, store: ast.Attribute) -> bool:

@@ -77,7 +77,7 @@ class Expressions(Findings):
                 return set() if type(node.value) in PLAIN else {ANY}
             case ast.Name(name):
                 held = self.variable(name)
-                return self.outside(node) if held is None else held
+                return self.outside(node) if held is None else {ANY} if held and self._own_constant(name) else held
             case ast.NamedExpr(target, value):
                 self.bind(target, found := self.value(value))
                 return found
@@ -159,7 +159,12 @@ class Expressions(Findings):
             scope = self.scope_of(name)
             return scope is not None and scope.owner is self.root.tree and name not in self.changes_root
 
-        return self.constants.of(node, self.scope.function.source, is_setting)
+        own = self._own_constant(node.id) if isinstance(node, ast.Name) else None
+        return own or self.constants.of(node, self.scope.function.source, is_setting)
+
+    def _own_constant(self, name: str) -> ast.expr | None:
+        source, scope = self.scope.function.source, self.scope_of(name)
+        return self.constants.of_variable(name, source) if scope and scope.owner is source.tree else None
 
     def operation(self, node: ast.AST, operands: list[ast.expr], rebuild: Callable[..., ast.expr]) -> Value:
         """An operation that changes nothing. If all operands but one are constants, it may give a part of a card."""

@@ -33,6 +33,7 @@ class Library(Calls):
     def __init__(self, program: Program, settings: Mapping[str, Any], drawn_at_once: dict[ast.AST, str]) -> None:
         super().__init__(program, settings)
         self.shuffles: dict[ast.Call, str] = {}
+        self.shuffled: Value = set()  # the sources of the cards
         self.drawn_at_once = drawn_at_once
         self.used_up: set[ast.expr] = set()
         self.fields: set[ast.Call] = set()
@@ -168,6 +169,7 @@ class Library(Calls):
                 self.drawn_at_once[node] = f"{self.place}: {why}"
                 return None
             for box in boxes_in(value):
+                self.shuffled |= box.held()
                 self.change(node, box, {DOWN})
                 self.mark_deck(box)
             self.shuffles[node] = name
@@ -176,8 +178,21 @@ class Library(Calls):
             self.read_all(given[1:])
             self.shuffles[node] = name
             self.observe(each for each in boxes_in(value) if each.is_object)
-            return {self.box(node, "sequence", self.items_of(cards) | {DOWN})}
+            return {self._laid_out(node, cards)}
         return None
+
+    def _laid_out(self, node: ast.Call, cards: ast.expr) -> Box:
+        """The new list of face-down cards that a call gives."""
+        self.shuffled |= (items := self.items_of(cards))
+        return self.box(node, "sequence", items | {DOWN})
+
+    def changes_to_cards(self) -> list[ast.AST]:
+        """The syntax that may change a card which is a list or a dict, or an attribute of one which is an object."""
+        cards = boxes_in(self.shuffled)
+        tables = {each for each in cards if not each.is_object}
+        names = {name for each in cards if each.is_object for name in each.fields}
+        changing = [node for node, changed in self.changes.items() if not tables.isdisjoint(changed)]
+        return changing + [node for node in self.constants.stores if node.attr in names]
 
     def library_method(self, node: ast.Call, owners: Value) -> Value:
         function: Any = node.func
@@ -257,7 +272,7 @@ class Library(Calls):
             self.value(cards := node.args[0])
             self.shuffles[node] = "shuffled"
             self.observe(each for each in boxes_in(self.values[cards]) if each.form == "dict")
-            self.mark_deck(made := self.box(node, "sequence", self.items_of(cards) | {DOWN}))
+            self.mark_deck(made := self._laid_out(node, cards))
             return {made}
         if name not in ("again", "pass_turn"):
             return self.unknown_call(node)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from zermelo.errors import RulesError, Unsupported
+from zermelo.rules.card_kinds import sort_key
 from zermelo.rules.cards import SEQUENCES, Card, Passing, cards_in, face_of, with_faces, without_order
 from zermelo.rules.turn import Turn, cards_listed
 from zermelo.simulations import draws, numpy_draws
@@ -76,6 +77,12 @@ def passing(cards):
 def in_any_order(cards):
     """What is gone through in place of a list whose order makes no difference."""
     return without_order(cards) if type(cards) in SEQUENCES else cards
+
+
+def arrange(hand):
+    """Sort a hand whose order nothing reads, if all its cards are face up. Any one order will do."""
+    if type(hand) is list and Card not in map(type, faces := [face_of(each) for each in hand]):
+        hand[:] = sorted(faces, key=sort_key)
 
 
 def forget(cards, index):

@@ -5,6 +5,7 @@ import builtins
 import copy
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -15,9 +16,10 @@ from zermelo.model.reading.verb_calls import is_plain_choice
 from zermelo.rules import cards as rules_cards
 from zermelo.rules.decks import Dealing, Decks
 from zermelo.rules.game import Game
-from zermelo.simulations.decks import choices, looks, views
+from zermelo.simulations.decks import choices, global_deck, looks, views
 from zermelo.simulations.decks.flow import Flow
 from zermelo.simulations.decks.forgetting import Indexed, indexed_loops
+from zermelo.simulations.decks.hands import additions_to_hands
 from zermelo.simulations.decks.layout import Layout
 from zermelo.simulations.decks.values import DOWN, Untraceable, boxes_in, holds_down
 from zermelo.simulations.program import TURN, Program, Source, bound_in, load, parameters_of, store
@@ -28,29 +30,47 @@ _FEW_CARDS = 3  # up to so many, a sample of cards that are read whole gains not
 
 def lay_face_down(program: Program, game: Game, root: Source, dealing: Dealing) -> Decks:
     """Rewrite the program's sources. Where the cards cannot be followed, nothing is changed."""
-    may_count_kinds = dealing is not Dealing.BY_CARD
+    if game._is_simulation and (copied := global_deck.copy_global_deck(root)):
+        with suppress(Untraceable):
+            layout, at_once = _followed(program, game, root)
+            if global_deck.is_only_shuffled(layout.flow, copied):
+                return _rewritten(layout, at_once, game, dealing)
+        global_deck.take_back(root, copied)
     try:
         layout, at_once = _followed(program, game, root)
     except Untraceable as obstacle:
         return Decks((f"Each shuffle's whole order is drawn at once. {obstacle}.",), str(obstacle))
-    flow, obstacle_text = layout.flow, max(at_once.values(), default="")
+    return _rewritten(layout, at_once, game, dealing)
+
+
+def _rewritten(layout: Layout, at_once: dict[ast.AST, str], game: Game, dealing: Dealing) -> Decks:
+    flow, obstacle, note = layout.flow, max(at_once.values(), default=""), ""
     told = [f"A shuffle's whole order is drawn at once. {why}." for why in dict.fromkeys(at_once.values()) if why]
     if not flow.shuffles:
-        return Decks(tuple(told), obstacle_text)
-    has_kinds, note = may_count_kinds and () not in flow.observed, ""
+        return Decks(tuple(told), obstacle)
     first = min(map(layout.place, flow.shuffles))
     told.append(f"{first}: Only the shuffled cards that are left are kept. Each is drawn when it is first looked at.")
-    if has_kinds:
-        told.append(f"Cards are counted by kind, since the rules read only {views.told_apart_by(flow)} of a card.")
-        if flow.fields:
-            note = f"{first}: The rules read only {views.told_apart_by(flow)} of a card, so a card that is shown in a "
-            note += "position stands for all the cards that are alike in that."
-    elif may_count_kinds:
-        told.append(f"Cards are not counted by kind. {flow.observed[()]}: a whole card is read here.")
+    if against := _against_kinds(layout, dealing):
+        told.append(f"Cards are not counted by kind. {against}.")
     else:
-        told.append("Cards are not counted by kind, since a fixed strategy may read any part of one.")
-    _Rewriter(layout, game, views.reading_syntax(flow, has_kinds)).rewrite(dealing is Dealing.FOR_A_CHECK)
-    return Decks(tuple(told), obstacle_text, note, frozenset(flow.constants.used), lie_face_down=True)
+        parts = views.told_apart_by(flow)
+        told.append(f"Cards are counted by kind, since the rules read only {parts} of a card.")
+        if flow.fields:
+            note = f"{first}: The rules read only {parts} of a card, so a card that is shown in a position stands for "
+            note += "all the cards that are alike in that."
+    _Rewriter(layout, game, views.reading_syntax(flow, not against)).rewrite(dealing)
+    return Decks(tuple(told), obstacle, note, frozenset(flow.constants.used), lie_face_down=True)
+
+
+def _against_kinds(layout: Layout, dealing: Dealing) -> str:
+    """Why no card can stand in for another; or an empty text."""
+    flow = layout.flow
+    if dealing is Dealing.BY_CARD:
+        return "A fixed strategy may read any part of a card"
+    if () in flow.observed:
+        return f"{flow.observed[()]}: a whole card is read here"
+    changes = [node for node in flow.changes_to_cards() if node in layout.parents]
+    return f"{min(map(layout.place, changes))}: a card may be changed here" if changes else ""
 
 
 def _followed(program: Program, game: Game, root: Source) -> tuple[Layout, dict[ast.AST, str]]:
@@ -87,14 +107,14 @@ class _Rewriter(ast.NodeTransformer):
         self._before: dict[ast.AST, list[Callable[[], ast.stmt]]] = defaultdict(list)
         self._source: Source
 
-    def rewrite(self, only_shuffles: bool) -> None:
+    def rewrite(self, dealing: Dealing) -> None:
         flow, layout = self.flow, self.layout
         self._plan_shuffles()
-        if only_shuffles:
+        if dealing is Dealing.FOR_A_CHECK:
             flow.unpacked.clear()
             flow.fields.clear()
         else:
-            self._plan_uses()
+            self._plan_uses(dealing is Dealing.BY_KIND)
         for self._source in layout.sources:
             tree, first = self._source.tree, parameters_of(self._source.tree)[:1]
             has_turn = self._source is flow.root.source and not self.game._is_simulation
@@ -123,13 +143,15 @@ class _Rewriter(ast.NodeTransformer):
             family = member and self.program.constant(member[0], "generator")
             self._wraps[node].append(lambda new, name=name, family=family: self._shuffle(new, name, family))  # type: ignore[misc]
 
-    def _plan_uses(self) -> None:
+    def _plan_uses(self, may_sort_hands: bool) -> None:
         self._plan_calls()
         for indexed in indexed_loops(self.layout):
             self._plan_forgetting(indexed)
         self._plan_looks()
         for node in self.layout.nodes():
             self._plan_loop(node)
+        for statement, name in additions_to_hands(self.layout) if may_sort_hands else ():
+            self._before[statement].append(partial(ast.Expr, self.program.call(looks.arrange, load(name))))
         for statement, dealt in choices.dealt_before_choices(self.layout):
             self._before[statement].append(partial(self._settled, dealt))
 

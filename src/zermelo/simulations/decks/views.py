@@ -7,7 +7,7 @@ import re
 from zermelo.model.marks import MADE_UP
 from zermelo.rules.card_kinds import Methods
 from zermelo.simulations.decks.flow import Flow
-from zermelo.simulations.decks.values import Step
+from zermelo.simulations.decks.values import ANY, Step
 from zermelo.simulations.program import arguments_of, function_of, load
 from zermelo.simulations.translation import Written
 
@@ -20,6 +20,7 @@ def reading_syntax(flow: Flow, has_kinds: bool) -> ast.expr:
     program, reading = flow.program, flow.constants.reading
     if not has_kinds:
         return program.constant(reading, "reading")
+    reading = reading._replace(takes_tables=ANY not in flow.shuffled)  # whose every change would have been seen
     # What the rules work out and never read can still tell cards apart, by raising an error for some.
     read = _observed(flow)
     paths = {each.steps for each in flow.parts}

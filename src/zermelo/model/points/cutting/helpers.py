@@ -5,7 +5,7 @@ import operator
 import sys
 from contextlib import suppress
 from decimal import Decimal
-from enum import Enum
+from enum import Enum, Flag
 from fractions import Fraction
 from typing import Any
 
@@ -16,6 +16,7 @@ from zermelo.model.marks import Missing
 from zermelo.model.obstacles import CannotMerge
 from zermelo.model.points.cutting.loops import Loops
 from zermelo.model.points.cutting.reruns import is_plain
+from zermelo.rules.card_kinds import has_operators
 from zermelo.rules.faces import before_faces
 from zermelo.rules.turn import is_draw
 
@@ -40,6 +41,18 @@ def in_order(items: Any) -> Any:
     if type(items) is tuple:
         return tuple(sorted(items))
     items.sort()
+    return items
+
+
+def cards_in_order(items: Any) -> Any:
+    """As `in_order`, and also for members of one plain `Enum`, which compiled rules could not sort alike."""
+    if type(items) not in (list, tuple) or len({*map(type, items)}) != 1 or not isinstance(items[0], Enum):
+        return in_order(items)
+    if has_operators(items[0]) or type(items[0]._value_) not in (int, str) or isinstance(items[0], Flag):
+        return items
+    if type(items) is tuple:
+        return tuple(sorted(items, key=operator.attrgetter("_name_")))
+    items.sort(key=operator.attrgetter("_name_"))
     return items
 
 

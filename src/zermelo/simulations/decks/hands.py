@@ -1,0 +1,105 @@
+"""Find the hands of cards whose order nothing reads, such as one that is only added up.
+
+Such a hand is sorted before each card is added to it, so that ways which drew the same cards in different orders merge.
+"""
+
+import ast
+import builtins
+from collections.abc import Iterator
+from typing import Any
+
+from zermelo.model.reading.orders import Form, Uses
+from zermelo.simulations.decks.layout import Layout
+from zermelo.simulations.decks.values import Box, holds_down
+from zermelo.simulations.program import bound_in, load
+
+
+def additions_to_hands(layout: Layout) -> Iterator[tuple[ast.stmt, str]]:
+    """Each statement `hand.append(...)` whose hand may be sorted, with the name of that hand."""
+    program = layout.flow.program
+    for node in layout.nodes() if not program.traits.has_ranked_records else ():
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name) as hand, "append"))):
+                source, value = layout.source_of(node), layout.flow.values.get(hand, set())
+                if not holds_down(value) or not all(isinstance(each, Box) for each in value):
+                    continue
+                names = vars(builtins) | source.function.__globals__ | program.constants
+                uses = _CardUses([source.tree], names, program.effects)
+                is_own = name in source.locals and all(_is_new(uses, each) for each in uses.stores[name])
+                if is_own and not source.function.__closure__ and uses.ignores(name, Form.MIXED):
+                    yield node, name
+
+
+def _is_new(uses: Uses, value: ast.AST | None) -> bool:
+    return uses.is_own(value, ()) or (isinstance(value, ast.Subscript) and isinstance(value.slice, ast.Slice))
+
+
+class _CardUses(Uses):
+    """Also takes any reading of one item at a time, and a `for` loop that only adds to whole numbers."""
+
+    def _reads(self, node: ast.AST) -> bool:
+        return self.effects.only_reads(node, lambda name: self.value_of(load(name)))
+
+    def _goes_through(self, whole: Any, item: str, conditions: list[ast.expr], form: Form) -> bool:
+        if isinstance(whole, ast.DictComp) or len(whole.generators) > 1 or not self._reads(whole):
+            return False
+        return self.is_blind(whole, Form.SET if isinstance(whole, ast.SetComp) else Form.MIXED)
+
+    def is_blind(self, node: ast.AST, form: Form) -> bool:
+        match parent := self.parents.get(id(node)):
+            case ast.comprehension(_, items, conditions) if items is node:
+                return self._goes_through(self.parents[id(parent)], "", conditions, form)
+            case ast.For(_, items, _, []) if items is node:
+                return self._only_adds_up(parent)
+        return super().is_blind(node, form)
+
+    def _only_adds_up(self, loop: ast.For) -> bool:
+        """Whether the rounds of a loop can run in any order: each sets its own variables first, and then adds."""
+        inside = [each for part in (loop.target, *loop.body) for each in ast.walk(part)]
+        totals = {getattr(each.target, "id", "") for each in inside if isinstance(each, ast.AugAssign)}
+        unset = set(bound_in(loop)) - _names_in(loop.target)
+        for statement in loop.body:
+            is_setting = isinstance(statement, ast.Assign)
+            if not (self._reads(statement) if is_setting else self._adds(statement)):
+                return False
+            if _names_in(statement, ast.Load) & (unset | totals):
+                return False
+            unset -= _names_in(statement, ast.Store) if is_setting else set()
+        outside = (each for name in set(bound_in(loop)) - totals for each in self.loads.get(name, ()))
+        if not all(each in inside or self._is_set_by_a_loop(each, loop) for each in outside):
+            return False
+        is_exact = not self.traits.has_floats and not self.traits.has_other_addition
+        return is_exact and all(self._is_a_total(name, inside) for name in totals)
+
+    def _adds(self, statement: ast.stmt) -> bool:
+        match statement:
+            case ast.AugAssign(ast.Name(), ast.Add() | ast.Sub(), value):
+                return self._reads(value)
+            case ast.If(test, body, otherwise):
+                return self._reads(test) and all(map(self._adds, body + otherwise))
+        return isinstance(statement, ast.Pass | ast.Continue)
+
+    def _is_a_total(self, name: str, inside: list[ast.AST]) -> bool:
+        """Whether a variable is only given whole numbers before the loop, and is otherwise only added to."""
+        stores = [x for x in self.nodes if isinstance(x, ast.Name) and x.id == name and not isinstance(x.ctx, ast.Load)]
+        updates = [each for each in (self.parents[id(each)] for each in stores) if isinstance(each, ast.AugAssign)]
+        starts = [x for x in self.stores[name] if isinstance(x, ast.Constant) and type(x.value) is int]
+        is_given = any(isinstance(each, ast.arg) and each.arg == name for each in self.nodes)
+        if is_given or any(each in inside for each in starts):
+            return False
+        return len(stores) == len(updates) + len(starts) and all(isinstance(x.op, ast.Add | ast.Sub) for x in updates)
+
+    def _is_set_by_a_loop(self, name: ast.AST, other_than: ast.For) -> bool:
+        """Whether a variable is read in the rounds of another loop that sets it, and that does not hold this one."""
+        node, wanted = name, getattr(name, "id", "")
+        while (parent := self.parents.get(id(node))) is not None:
+            loops = [parent] if isinstance(parent, ast.For) and node in parent.body else []
+            clauses = getattr(parent, "generators", []) if not isinstance(node, ast.comprehension) else []
+            if any(wanted in _names_in(each.target) for each in (*loops, *clauses)):
+                return other_than not in ast.walk(parent)
+            node = parent
+        return False
+
+
+def _names_in(node: ast.AST, context: type = ast.expr_context) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, context)}
