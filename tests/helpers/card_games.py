@@ -182,8 +182,8 @@ def flush_by_numpy():
     return max(Counter(card // 13 for card in hand).values()) == 5
 
 
-def three_of_a_kind():
-    ranks = [card.rank for card in Deck(Loose).deal(3)]
+def pair():
+    ranks = [card.rank for card in Deck(Loose).deal(2)]
     return len(set(ranks)) == 1
 
 
@@ -191,6 +191,15 @@ def blackjack_dealt():
     shoe = Shoe()
     hand = [shoe.draw(), shoe.draw()]
     return sum(map(Frozen.value, hand)) == 21
+
+
+def three_cards_to_reach_11():
+    deck = [rank + suit for rank in "56789T" for suit in SUITS]
+    random.shuffle(deck)
+    values, hand = {"5": 5, "6": 6, "7": 7, "8": 8, "9": 9, "T": 10}, []
+    while sum(values[card[0]] for card in hand) < 11:
+        hand.append(deck.pop())
+    return len(hand) == 3
 
 
 def reds_in_a_hand():
@@ -261,8 +270,9 @@ FLUSH = Fraction(4 * comb(13, 5), comb(52, 5))
 WANT = {
     **{name: Fraction(53, 5) for name in list(globals()) if name.startswith("first_ace")},
     **{name: FLUSH for name in list(globals()) if name.startswith("flush")},
-    "three_of_a_kind": Fraction(13 * 4, comb(52, 3)),
+    "pair": Fraction(1, 17),
     "blackjack_dealt": Fraction(32, 663),
+    "three_cards_to_reach_11": Fraction(4 * 3, 24 * 23),
     "reds_in_a_hand": 3,
     "bridge_points": Fraction(40, 13),
     "an_ace_each": Fraction(13**4, comb(52, 4)),

@@ -11,6 +11,8 @@ CARDS = (
     ("[Named(r, s) for r, s in PAIRS]", "{}.rank", "{}.suit in 'HD'", "Named(1, 'H')"),
     ("[Data(r, s) for r, s in PAIRS]", "{}.value()", "{}.is_red", "Data(1, 'H')"),
     ("[Ranked(r, s) for r, s in PAIRS]", "{}.rank", "{}.suit == 'H'", "Ranked(1, 'H')"),
+    ("[{'r': r, 's': s} for r, s in PAIRS]", "{}['r']", "{}['s'] == 'H'", "{'r': 1, 's': 'H'}"),
+    ("[Named(Rank(r), s) for r, s in PAIRS]", "{}.rank", "{}.suit in reds", "Named(1, 'H')"),
     ("list(ALL)", "rank_of({})", "{}[1] != 'S'", "ALL[3]"),
 )
 TAKEN = ("deck.pop()", "deck.pop(0)", "deck[0]", "deck[-1]", "deck[1]", "top", "hand[0]", "draw(deck)", "player.last()")
@@ -83,14 +85,29 @@ WHOLE = (
     "top = min({cards})",
     "x += hand == deck[:1]",
 )
+# What is done to a hand of three cards that nothing else holds. Only some of these ignore its order.
+HAND = (
+    "x += sum({rank:c} for c in own)",
+    "for c in own:\n    r = {rank:c}\n    if r:\n        x += r\n    else:\n        x -= 1",
+    "for c in own:\n    if x < 3:\n        x += {rank:c}",
+    "for c in own:\n    r = {rank:c}\nx += r",
+    "r = 0\nfor c in own:\n    x += r\n    r = {rank:c}",
+    "for c in own:\n    x += 1\nx += {rank:c}",
+    "x += [{rank:c} for c in own][0]",
+    "x += {rank:max(own, key=points)} + {red:max(own, key=points)}",
+    "other = own\nx += {rank:other[0]}",
+    "reds.append('S')\nx += any({red:c} for c in own)",
+)
 PROGRAM = """
 import random
 from collections import Counter, namedtuple
 from dataclasses import dataclass
+from enum import IntEnum
 
 PAIRS = [(0, "S"), (1, "S"), (2, "S"), (1, "H"), (2, "H")]
 ALL, RANK = tuple(PAIRS), {{"J": 0, "Q": 1, "K": 2}}
 Named = namedtuple("Named", "rank suit")
+Rank = IntEnum("Rank", "J Q K", start=0)
 
 
 @dataclass(frozen=True, order=True)
@@ -149,10 +166,13 @@ def draw(cards):
 
 def play():
     deck = {deck}
+    reds = ["H"]
+    own = []
     random.shuffle(deck)
-    x, top, hand, player = 0, deck[0], deck[2:3], Player(deck[-1])
+    x = 0
+    top, hand, player = deck[0], deck[2:3], Player(deck[-1])
 {body}
-    return x + 3 * {last}
+    return int(x + 3 * {last})
 """
 
 
@@ -183,6 +203,9 @@ def program(seed):
     templates = [random.choice(random.choices((MOVES, READS, WHOLE), (5, 5, 1))[0]) for _ in range(4)]
     lines = [line for each in templates for line in each.format(**fillers).split("\n")]
     last = random.choice(("{rank:top}", "{red:hand[-1]}", "len(deck)")).format(**fillers)
+    dealing = "for _ in range(3):\n    own.append(deck.pop())\n    x += sum({rank:c} for c in own)\n"
+    if random.random() < 0.3:
+        lines = (dealing + random.choice(HAND)).format(**fillers).split("\n")
     return PROGRAM.format(deck=deck, points=rank.format("c"), body="\n".join(f"    {x}" for x in lines), last=last)
 
 

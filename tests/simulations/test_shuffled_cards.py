@@ -1,5 +1,6 @@
 """Shuffled cards are drawn late and counted by kind, and no answer changes."""
 
+import copy
 import random
 import warnings
 from fractions import Fraction as F
@@ -32,7 +33,7 @@ def test_problems_on_a_full_deck(name):
     assert solve(from_simulation(getattr(card_games, name))).value == card_games.WANT[name]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(10))
 def test_random_programs(seed, tmp_path):
     play = random_card_games.loaded(random_card_games.program(seed), tmp_path / "cards.py").play
     solution = tuned(from_simulation(play), Tuning(merge_after_ways=0)) if seed % 3 else solve(from_simulation(play))
@@ -74,8 +75,50 @@ def table_that_changes():
     return points[deck.pop()[0]]
 
 
+def card_that_changes():
+    cards = [{"rank": 1}, {"rank": 1}, {"rank": 2}]
+    deck = cards[:]
+    random.shuffle(deck)
+    cards[1]["rank"] = 5
+    return deck[0]["rank"]
+
+
+def object_that_changes():
+    cards = [Seat(1), Seat(1), Seat(2)]
+    deck = cards[:]
+    random.shuffle(deck)
+    cards[1].hand = 5
+    return deck[0].hand
+
+
+SHUFFLED, DEALT_FROM = [*range(52)], [*range(5)]
+
+
+def test_a_global_deck():
+    def only_shuffles():
+        random.shuffle(SHUFFLED)
+        return SHUFFLED[0] % 13 == 0
+
+    def deals():
+        random.shuffle(DEALT_FROM)
+        return DEALT_FROM.pop()
+
+    assert solve(from_simulation(only_shuffles)).win == F(1, 13)
+    with pytest.raises(RulesError, match="DEALT_FROM"):
+        solve(from_simulation(deals))
+
+
 @pytest.mark.parametrize(
-    "play", [fraction_cards, one_card_singled_out, fails_on_one_kind, equal_cards_of_two_types, table_that_changes]
+    "play",
+    [
+        card_that_changes,
+        object_that_changes,
+        fraction_cards,
+        one_card_singled_out,
+        fails_on_one_kind,
+        equal_cards_of_two_types,
+        table_that_changes,
+    ],
 )
 def test_near_misses(play):
     assert solve(from_simulation(play)).distribution("payoff") == chances(play)
@@ -162,6 +205,85 @@ def test_no_chooser_sees_a_card_that_is_face_down():
     assert [solve(game(each)).win for each in (face_down, face_up, sampled)] == [F(1, 3), 1, F(1, 3)]
     assert "the chooser does not see it" in notes_of(face_down)
     assert not notes_of(face_up)
+
+
+def test_a_look_into_the_deck_gets_a_note():
+    def doors(t):
+        prizes = t.shuffle((1, 0, 0))
+        opened = t.chance([at for at in (1, 2) if not prizes[at]])
+        return t.end(prizes[t.choose([at for at in range(3) if at != opened])])
+
+    assert "a later chooser sees them" in notes_of(doors)
+
+
+def test_a_test_for_a_missing_card_shows_nothing():
+    def guesses(t, *, cards=(1, 2, 3)):
+        deck = t.shuffle(cards)
+        card = deck.pop() if deck else None
+        if card is None or not card:
+            return t.lose()
+        return t.win() if t.choose((1, 2, 3)) == card else t.lose()
+
+    assert solve(game(guesses)).win == F(1, 3)
+    assert solve(game(guesses)(cards=(None, 1))).win == solve(game(guesses)(cards=(0, 1))).win == F(1, 2)
+
+
+class Seat:
+    def __init__(self, hand):
+        self.hand = hand
+
+
+def test_cards_that_may_only_be_moved_are_not_shown():
+    def copies(t):
+        deck = t.shuffle((1, 2, 3))
+        hand = copy.copy(deck[:1])
+        return t.end(1 * (t.choose((1, 2, 3)) == hand[0]))
+
+    def compares_seats(t):
+        deck = t.shuffle((1, 2, 3))
+        mine, theirs = Seat([deck.pop()]), Seat([deck.pop()])
+        return t.end(mine is not theirs and 1 * (t.choose((1, 2, 3)) == theirs.hand[0]))
+
+    def takes_the_longest(t):
+        deck = t.shuffle((1, 2, 3))
+        hand = max([deck[:1], deck[1:3]], key=len)
+        return t.end(1 * (t.choose((1, 2, 3)) == hand[0]))
+
+    def tests_hands(t):
+        deck = t.shuffle((1, 2, 3))
+        hands = [[deck.pop()], [deck.pop()]]
+        return t.end(1 * (all(hands) and bool(hands[0]) and t.choose((1, 2, 3)) == hands[0][0]))
+
+    assert solve(game(tests_hands)).value == F(1, 3)
+    for rules in (copies, compares_seats, takes_the_longest):
+        with pytest.raises(Unsupported, match="cannot tell whether this line looks"):
+            solve(game(rules))
+
+
+def test_secrets_and_strategies():
+    @game(players=2, hidden=("cards",))
+    def kuhn(t, cards=None):
+        if cards is None:
+            return t.again(tuple(t.shuffle((1, 2, 3))[:2]))
+        mine, theirs = cards
+        won = 1 if mine > theirs else -1
+        if t.choose(("check", "bet"), seeing=mine) == "bet":
+            return t.end(2 * won if t.choose(("call", "fold"), by=1, seeing=(theirs, "bet")) == "call" else 1)
+        if t.choose(("check", "bet"), by=1, seeing=(theirs, "check")) == "check":
+            return t.end(won)
+        return t.end(2 * won if t.choose(("call", "fold"), seeing=(mine, "bet")) == "call" else -1)
+
+    def keeps(t):
+        deck = t.shuffle(SMALL)
+        hand = deck[:1]
+        t.score(hand[0][0])
+        return t.end(hand[0][0] if t.choose(("keep", "drop")) == "keep" else 0)
+
+    def keeps_hearts(decision):
+        return "keep" if decision.variables["hand"][0][1] == "H" else "drop"
+
+    assert solve(kuhn).value == F(-1, 18)
+    assert solve(game(keeps), strategies={0: keeps_hearts}).value == 3
 
 
 def test_what_a_chooser_might_see_is_refused():

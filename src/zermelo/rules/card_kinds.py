@@ -100,7 +100,8 @@ def has_operators(value: Any, methods: Methods = None) -> bool:
     """Whether an operation on a value may run a special method of the user's, which a view must not do."""
     if type(value) in _ATOMS or methods == () or isinstance(value, type):
         return False
-    own = _special_methods(type(value))
+    kind: type = type(value)
+    own = _special_methods(kind)
     if own - _NO_OPERATORS if methods is None else own.intersection(methods):
         return True
     if methods is not None or isinstance(value, Enum):

@@ -17,7 +17,7 @@ class Dealing(Enum):
 class Decks(NamedTuple):
     told: tuple[str, ...] = ()  # for an explanation
     obstacle: str = ""  # why some shuffle draws its whole order at once
-    note: str = ""  # on cards that stand for others
+    notes: tuple[str, ...] = ()  # on cards that stand for others, or that a chooser may not be meant to see
     settings: frozenset[str] = frozenset()  # the parameters whose values decide which cards are alike
     lie_face_down: bool = False
     dealing: Dealing = Dealing.BY_KIND

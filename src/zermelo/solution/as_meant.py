@@ -38,7 +38,7 @@ def solved_as_meant(request: Request, starts: list[Position], solve: Solve[Answe
     plan_for(request)  # what is refused is refused before any rules are run
     with offering_to_simulate(request.game):
         game = with_draws_as_verbs(request.game, starts, request.strategies)
-        warn_of(filter(None, [game._decks.note]))
+        warn_of(game._decks.notes)
         return _solved_as_mended(request, game, starts, solve)
 
 

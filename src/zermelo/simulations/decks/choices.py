@@ -7,12 +7,13 @@ higher-or-lower, and so gets a note, or a refusal where the rules give a sign of
 """
 
 import ast
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from zermelo.model.reading.traits import last_name
 from zermelo.simulations.decks.layout import LOOPS, Layout, end_of, start_of
-from zermelo.simulations.decks.values import DOWN, boxes_in, holds_down, within
+from zermelo.simulations.decks.values import DOWN, Outside, boxes_in, holds_down, within
 from zermelo.simulations.program import own, paired, parameters_of
 
 THROUGH_THE_DECK = (
@@ -20,6 +21,15 @@ THROUGH_THE_DECK = (
     "count what is left, use sorted(deck) or deck.count(card) while no other card is face down, or keep the counts in "
     "variables. To deal a hand, give both ends of its slice."
 )
+NOT_FOLLOWED = (
+    "Zermelo cannot tell whether this line looks at the face-down cards that it is handed, and a later chooser would "
+    "see them if it did. Move cards with list methods and slices, and show a card with t.say(card)."
+)
+_SHOWING = ("say", "print", "str", "repr", "format")
+_MOVING = (filter, map, dict, list, tuple, zip, enumerate, type, id, isinstance)
+_READING_METHODS = ("sort", "join", "count", "index", "remove", "add")
+_PASSING_ON = (ast.keyword, ast.Starred, ast.Tuple, ast.List, ast.ListComp, ast.GeneratorExp)
+_READING_MODULES = ("builtins", "math", "statistics", "numpy", "_heapq", "heapq", "_bisect", "_operator")
 
 
 class Dealt(NamedTuple):
@@ -46,6 +56,65 @@ def shows_order(layout: Layout, cards: ast.expr) -> bool:
     held = within(flow.values[cards]) if cards in flow.reads else flow.values[cards]
     is_deck = any(each.is_deck and holds_down([each]) for each in boxes_in(held))
     return is_deck and bool(layout.choices) and _is_before_a_choice(layout, cards, set())
+
+
+def peeks(layout: Layout) -> Iterator[str]:
+    """A note on each comprehension that looks at a deck's cards by their places before a choice, as a host's would."""
+    flow = layout.flow
+    for node in (each for each in layout.nodes() if isinstance(each, ast.Subscript) and each in flow.looks):
+        is_deck = any(each.is_deck for each in boxes_in(flow.values.get(node.value, ())))
+        is_repeated = any(hasattr(each, "generators") for each in layout.above(node))
+        if is_deck and is_repeated and layout.choices and _is_before_a_choice(layout, node, set()):
+            yield (
+                f"{layout.place(node)}: This line looks at cards that are still in the shuffled deck, so a later "
+                "chooser sees them. To hide them, say what the chooser sees with seeing=."
+            )
+
+
+def may_only_move(layout: Layout, cards: ast.expr) -> bool:
+    """Whether an expression that counts as read may only be moved, as by `copy`, and a choice may come after it."""
+    is_unclear = bool(layout.choices) and not _is_surely_read(layout, cards)
+    return is_unclear and _is_before_a_choice(layout, cards, set())
+
+
+def _is_surely_read(layout: Layout, cards: ast.expr) -> bool:
+    held = [each for each in boxes_in(within(layout.flow.values[cards])) if holds_down([each])]
+    node: ast.AST = cards
+    user = layout.parents[cards]
+    while isinstance(user, _PASSING_ON):
+        node, user = user, layout.parents[user]
+    if isinstance(user, ast.FormattedValue) or (isinstance(user, ast.Call) and last_name(user.func) in _SHOWING):
+        return True
+    if any(each.is_object for each in held):  # whose comparison or order may owe nothing to its cards
+        return False
+    match user:
+        case ast.Call(function, _, keywords) if callable(called := layout.called(user)) and node is not function:
+            is_reader = str(getattr(called, "__module__", "")).partition(".")[0] in _READING_MODULES
+            has_rows = node is not cards or any(holds_down(each.held() - {DOWN}) for each in held)
+            is_ranked_by_key = has_rows and any(each.arg == "key" for each in keywords)
+            return (is_reader or called is Counter) and called not in _MOVING and not is_ranked_by_key
+        case ast.Call(ast.Attribute(owner, name)):
+            return name in _READING_METHODS or layout.flow.values.get(owner) == {Outside.TURN}
+        case ast.Attribute(_, name):
+            return name in _READING_METHODS
+        case ast.Compare(left, tests, others):
+            is_searched = isinstance(tests[0], ast.In | ast.NotIn)
+            return is_searched or {ast.Is, ast.IsNot, ast.Constant}.isdisjoint(map(type, (left, *tests, *others)))
+    return isinstance(user, ast.Return | ast.Match | ast.Subscript | ast.Set | ast.SetComp)
+
+
+def only_tested(layout: Layout, card: ast.AST) -> str:
+    """The test that is all the use of an expression: "is" for `is None`, or "truth". Else an empty text."""
+    match parent := layout.parents[card]:
+        case ast.Compare(left, [ast.Is() | ast.IsNot()], [ast.Constant(None)]) if left is card:
+            return "is"
+        case ast.If(test) | ast.While(test) | ast.IfExp(test) | ast.Assert(test) | ast.UnaryOp(ast.Not(), test):
+            return "truth" * (test is card)
+        case ast.comprehension(ifs=tests):
+            return "truth" * (card in tests)
+        case ast.BoolOp():
+            return "truth" * (only_tested(layout, parent) == "truth")
+    return ""
 
 
 def _is_before_a_choice(layout: Layout, node: ast.AST, met: set[ast.AST]) -> bool:

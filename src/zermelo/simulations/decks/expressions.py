@@ -187,12 +187,14 @@ class Expressions(Findings):
     def test(self, node: ast.expr) -> Value:
         """Work out an expression whose truth is used."""
         self.value(node)
-        value = self.look(node)
+        self.observe_truth(node, value := self.look(node))
+        return value
+
+    def observe_truth(self, node: ast.AST, value: Value) -> None:
         self.observe(self.truth_of(value, node))
         for box in boxes_in(value):
             for name in ("__bool__", "__len__") if box.is_object else ():
                 self.observe(self.special(node, box, name, []) or ())
-        return value
 
     def truth_of(self, value: Value, node: ast.AST) -> Value:
         return self.stepped(value, (node, bool), lambda each: self.program.call(bool, each), ("__bool__", "__len__"))
@@ -278,7 +280,7 @@ class Expressions(Findings):
         if box.is_object and (found := self.special(node, box, "__getitem__", [{ANY}])) is not None:
             return found
         if isinstance(index, ast.Slice):
-            made = self.box((node, box.form == "array"), "array" if box.form == "array" else "sequence", box.held())
+            made = self.box((node, slice), "sequence", box.held())
             box.is_drawn_from = True
             if box.is_deck and _is_rest(index):
                 self.mark_deck(made)

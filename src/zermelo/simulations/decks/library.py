@@ -54,6 +54,9 @@ class Library(Calls):
             return {self.box(node, "sequence")}
         if len(arguments) == 1 and called in (sorted, min, max) and names <= {"key", "reverse", "default"}:
             return self._ranked(node, called is sorted, named)
+        if called is bool and len(arguments) == 1 and not names and not parts_in(self.values[arguments[0]]):
+            self.test(arguments[0])
+            return set()
         if called in _VIEWING and not names:
             return self.operation(node, arguments, lambda *given: self.program.call(called, *given)) - {ANY} | (
                 {ANY} if called in (min, max) else set()
@@ -129,13 +132,16 @@ class Library(Calls):
             self.look(cards.elt)
             self.reads.update([cards.elt] * holds_down(items - {DOWN}))
         elif holds_down(items):
-            is_listed = all(isinstance(each, Box) and each.form in ("sequence", "iterator", "array") for each in value)
+            is_listed = all(isinstance(each, Box) and each.form in ("sequence", "iterator") for each in value)
             (self.used_up if is_listed else self.reads).add(cards)
             if not is_listed and any(each.is_object for each in boxes_in(value)):
                 self.observe(value)
         return items - {DOWN} | ({CARD} if DOWN in items else set())
 
     def _go_through(self, cards: ast.expr, only_tests: bool) -> None:
+        if only_tests and DOWN not in (items := self.items_of(cards)):  # hands are true or false by their lengths
+            self.observe_truth(cards, items)
+            return
         items = self._shown(cards)
         if only_tests:
             self.observe(self.truth_of(items, cards))
@@ -242,7 +248,7 @@ class Library(Calls):
     def _method_of(self, node: ast.Call, box: Box, name: str) -> Value | None:
         """What a method of a list, a deque or a dict gives, if it never looks at an item; else None."""
         arguments = node.args
-        if box.form in ("iterator", "array"):
+        if box.form == "iterator":
             return None
         if name in (*_TAKING, "get") and len(arguments) <= 2:
             self.read_all(arguments[:1])

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from zermelo.errors import RulesError, Unsupported
-from zermelo.rules.card_kinds import sort_key
+from zermelo.rules.card_kinds import has_operators, sort_key
 from zermelo.rules.cards import SEQUENCES, Card, Passing, cards_in, face_of, with_faces, without_order
 from zermelo.rules.turn import Turn, cards_listed
 from zermelo.simulations import draws, numpy_draws
@@ -53,6 +53,19 @@ def look(t, card):
     while type(card := face_of(card)) is Card:
         t._turn_up(card)
     return card
+
+
+def glance(t, card, tests_truth):
+    """What stands for a card in `if card` or `card is None`. The card stays face down if any card would pass."""
+    if type(card := face_of(card)) is Card and _all_pass(card.pile.cards, tests_truth):
+        return True
+    return look(t, card)
+
+
+def _all_pass(cards, tests_truth):
+    if any(each is None or type(each) is Card for each in cards):
+        return False
+    return not tests_truth or not any(has_operators(each, ("__bool__", "__len__")) or not each for each in cards)
 
 
 def look_into(t, value):
@@ -131,6 +144,12 @@ def remove(t, cards, wanted):
 def not_seen_through(cards, ignores_order, refusal):
     """Refuse to draw several cards of a deck at once, in front of a chooser who would then know their order."""
     if len(list(islice(cards_in(in_any_order(cards) if ignores_order else cards), 2))) > 1:
+        raise Unsupported(refusal)
+    return cards
+
+
+def none_face_down(cards, refusal):
+    if next(cards_in(cards), None) is not None:
         raise Unsupported(refusal)
     return cards
 

@@ -44,7 +44,7 @@ def lay_face_down(program: Program, game: Game, root: Source, dealing: Dealing) 
 
 
 def _rewritten(layout: Layout, at_once: dict[ast.AST, str], game: Game, dealing: Dealing) -> Decks:
-    flow, obstacle, note = layout.flow, max(at_once.values(), default=""), ""
+    flow, obstacle, notes = layout.flow, max(at_once.values(), default=""), [*choices.peeks(layout)][:1]
     told = [f"A shuffle's whole order is drawn at once. {why}." for why in dict.fromkeys(at_once.values()) if why]
     if not flow.shuffles:
         return Decks(tuple(told), obstacle)
@@ -57,9 +57,9 @@ def _rewritten(layout: Layout, at_once: dict[ast.AST, str], game: Game, dealing:
         told.append(f"Cards are counted by kind, since the rules read only {parts} of a card.")
         if flow.fields:
             note = f"{first}: The rules read only {parts} of a card, so a card that is shown in a position stands for "
-            note += "all the cards that are alike in that."
+            notes.append(note + "all the cards that are alike in that.")
     _Rewriter(layout, game, views.reading_syntax(flow, not against)).rewrite(dealing)
-    return Decks(tuple(told), obstacle, note, frozenset(flow.constants.used), lie_face_down=True)
+    return Decks(tuple(told), obstacle, tuple(notes), frozenset(flow.constants.used), lie_face_down=True)
 
 
 def _against_kinds(layout: Layout, dealing: Dealing) -> str:
@@ -163,7 +163,9 @@ class _Rewriter(ast.NodeTransformer):
         search: Any
         for search in flow.searches:
             is_test = isinstance(search, ast.Compare)
-            self._guard(search.comparators[0] if is_test else search.func.value, is_test or search.func.attr == "count")
+            cards = search.comparators[0] if is_test else search.func.value
+            self._guard(cards, is_test or search.func.attr == "count")
+            self._guard_move(cards)
             self._wraps[search].append(self._search)
 
     def _shuffle(self, node: Any, name: str, family: ast.expr | None) -> ast.expr:
@@ -182,16 +184,30 @@ class _Rewriter(ast.NodeTransformer):
             given = ast.Constant(ignores_order), ast.Constant(choices.THROUGH_THE_DECK)
             self._wraps[cards].append(lambda new: self.program.call(looks.not_seen_through, new, *given))
 
+    def _guard_move(self, cards: ast.expr) -> None:
+        if choices.may_only_move(self.layout, cards):
+            refusal = ast.Constant(choices.NOT_FOLLOWED)
+            self._wraps[cards].append(lambda new: self.program.call(looks.none_face_down, new, refusal))
+
+    def _glance(self, test: str, card: ast.expr) -> ast.expr:
+        return self._with_turn(looks.glance, card, ast.Constant(test == "truth"))
+
     def _plan_looks(self) -> None:
         flow, layout = self.flow, self.layout
         node: Any
         for node in (each for each in layout.nodes() if each in flow.reads or each in flow.looks):
             if node in flow.reads:
                 self._guard(node, False)
-            look = looks.look_into if node in flow.reads else looks.look
-            self._wraps[node].append(lambda new, look=look: self._with_turn(look, new))  # type: ignore[misc]
+                self._guard_move(node)
+                self._wraps[node].append(partial(self._with_turn, looks.look_into))
+            elif test := choices.only_tested(layout, node):
+                self._wraps[node].append(partial(self._glance, test))
+            else:
+                self._wraps[node].append(partial(self._with_turn, looks.look))
         for node in (each for each in layout.nodes() if each in flow.used_up and each not in flow.reads):
             user = layout.parents[node]
+            if any(holds_down(each.held() - {DOWN}) for each in boxes_in(flow.values[node])):
+                self._guard_move(node)
             self._plan_passing(node, user, True, self._ignores_order(user))
             self._wraps[node].append(self._each_looked_at)
             if layout.called(user) is map:

@@ -44,7 +44,7 @@ CARD, DOWN, ANY = Part(), Part((), True), Outside.ANY
 class Box:
     """The containers that one expression makes, or all the objects of one of the user's classes."""
 
-    form: Any  # "sequence", "iterator", "dict", "array", "other", or the class
+    form: Any  # "sequence", "iterator", "dict", "other", or the class
     items: set[Any] = field(default_factory=set)
     fields: dict[Any, set[Any]] = field(default_factory=dict)  # by attribute, or for a tuple by index
     length: int | None = None  # of a tuple whose items are kept apart
