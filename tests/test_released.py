@@ -66,7 +66,7 @@ def test_results_are_of_the_types_that_can_be_imported():
     assert isinstance(zermelo.pattern(zermelo.games.coins), zermelo.Pattern)
     assert isinstance(zermelo.simulate(zermelo.games.craps, 10, seed=1), zermelo.Simulation)
     assert type(zermelo.solve(2 * zermelo.games.nim)) is zermelo.Solution
-    assert zermelo.Solution.__subclasses__() == []
+    assert {each.__name__ for each in zermelo.Solution.__subclasses__()} <= {"Guarded"}  # for the test of `smallest`
 
 
 def test_nothing_outside_its_package_reads_a_backend():

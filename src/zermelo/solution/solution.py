@@ -41,6 +41,10 @@ class Solution:
         object.__setattr__(self, "_backend", backend)
         object.__setattr__(self, "_origin", origin)
 
+    def _view_same_as(self, other: Solution) -> None:
+        """In place of `__init__`, for a subclass that passes on the answers of another solution."""
+        Solution.__init__(self, other._backend, other._origin)
+
     def __reduce__(self) -> tuple[Any, ...]:
         from zermelo.solution.storing import carried
 

@@ -125,7 +125,7 @@ class Guarded(Solution):
     _is_shared: bool
 
     def __init__(self, inner: Solution, is_shared: bool) -> None:
-        super().__init__(inner._backend, inner._origin)
+        self._view_same_as(inner)
         object.__setattr__(self, "_inner", inner)
         object.__setattr__(self, "_is_shared", is_shared)
 
