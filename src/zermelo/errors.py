@@ -59,6 +59,10 @@ class InexactDraw(Unsupported):
     """The rules use a uniform draw in a way that only a simulation can follow."""
 
 
+class NotAlike(Unsupported):
+    """Labels were counted, but a variable holds something that the reading of the rules did not foresee."""
+
+
 class StillGrowing(TooLarge):
     """A game has no last position, or has passed a limit while a field or a variable was still growing."""
 

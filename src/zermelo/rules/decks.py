@@ -7,6 +7,7 @@ from typing import NamedTuple
 class Dealing(Enum):
     BY_KIND = auto()  # cards lie face down, and those that the rules cannot tell apart are counted together
     BY_CARD = auto()  # cards lie face down, and each is itself, since a fixed strategy may read any part of it
+    AT_ONCE = auto()  # nothing lies face down, so that the items of a sample can be counted as labels
     FOR_A_CHECK = auto()  # only the calls that shuffle are changed, so that the checker can supply each order
 
     @classmethod

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from zermelo.errors import RulesError, SettingError, unknown
+from zermelo.rules.alike import Alike
 from zermelo.rules.decks import Decks
 from zermelo.rules.frozen import frozen, thawed
 from zermelo.support.pickling import HoldsCode
@@ -31,6 +32,7 @@ class Game(HoldsCode):
     _unseen_verbs: frozenset[str] = frozenset()  # that the rules may call through Zermelo's code, and not their own
     _draws_unseen = False  # whether working out the arguments of a verb may make a draw, with no mention of `t`
     _decks = Decks()
+    _alike = Alike()
     _is_rounded = False  # whether some number in its file may be a rounded one, so that no answer is exact
     hidden: tuple[str, ...] | None = None  # the fields that nobody sees, if the rules say
     stage: Callable[..., Any] | None = None  # of a position: a number that never falls
@@ -80,8 +82,12 @@ class Game(HoldsCode):
         for name in settings:
             if name not in self._defaults:
                 raise unknown(f"setting of {self.name} called", name, self._defaults)
+        if self._alike.listed is not None and not self._alike.settings.isdisjoint(settings):
+            return self._alike.listed(**settings)  # type: ignore[return-value]
         changed = copy.copy(self)
         changed._changed = self._changed | settings
+        if self._alike.listed is not None:
+            changed._alike = self._alike._replace(listed=self._alike.listed(**settings))
         return changed
 
     def __getstate__(self) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 from warnings import catch_warnings
 
@@ -22,6 +23,7 @@ from zermelo.rules.floats import MEND, MeantRules, with_meant_floats
 from zermelo.rules.game import Game, Position
 from zermelo.rules.impartial import GameSum, Impartial
 from zermelo.simulations.entry import offering_to_simulate, with_draws_as_verbs
+from zermelo.solution.counting import as_listed, solved_by_counting
 from zermelo.solution.plan import plan_for
 from zermelo.solution.request import Request
 from zermelo.store.folder import Store, WrongFolder, is_released
@@ -36,6 +38,7 @@ SomeGame = TypeVar("SomeGame", bound=Game)
 def solved_as_meant(request: Request, starts: list[Position], solve: Solve[Answer]) -> Answer:
     """What `solve` gives for the request, once its game has been mended where it needs that."""
     plan_for(request)  # what is refused is refused before any rules are run
+    request, solve = replace(request, game=as_listed(request.game)), partial(solved_by_counting, solve)
     with offering_to_simulate(request.game):
         game = with_draws_as_verbs(request.game, starts, request.strategies)
         warn_of(game._decks.notes)

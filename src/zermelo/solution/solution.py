@@ -9,6 +9,7 @@ from zermelo.errors import SettingError, Unsupported, unknown
 from zermelo.graph.effects import PAYS
 from zermelo.model.reading.verb_calls import mentions_tally
 from zermelo.solution.backend import Backend
+from zermelo.solution.counting import with_counting_checked
 from zermelo.solution.dealt import with_deals_checked
 from zermelo.solution.drawn_totals import check_from_start_of_step, check_has_distribution, variance_of, with_caveat
 from zermelo.solution.root import Root
@@ -132,6 +133,7 @@ class Solution:
 
     def long_run(self, field: str) -> dict[Any, Any]:
         """In a game that never ends, the share of steps at each value of a position field."""
+        self._backend.facts().game._alike.check_real("long_run", field)
         return self._backend.long_run(field)
 
     @property
@@ -241,7 +243,7 @@ class Solution:
     def verify(self) -> Any:
         """Check this solution against the plain rules, by code that shares nothing with the solvers."""
         verified, facts = self._backend.verify(), self._backend.facts()
-        return with_deals_checked(with_caveat(verified, facts), facts.game)
+        return with_counting_checked(with_deals_checked(with_caveat(verified, facts), facts.game), facts.game)
 
     def explain(self) -> str:
         """Where the time and memory went, in the terms of the rules, and what to try."""

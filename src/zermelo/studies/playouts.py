@@ -22,7 +22,7 @@ from zermelo.rules.secrets import NeedsMemory, ShownStrategies, check_shown
 from zermelo.rules.turn import MAX_EVENTS
 from zermelo.solution.backend import MixedPolicy, Policy
 from zermelo.solution.events.language import Events
-from zermelo.solution.queries import in_play
+from zermelo.solution.queries import facts_of, in_play
 from zermelo.solution.request import Request
 from zermelo.solution.solution import Solution
 from zermelo.solution.solve import solve_from
@@ -131,6 +131,7 @@ class Playouts:
 
     def _solved(self) -> Solution:
         self.solution = self.solution or solve_from(self.request, [self.request.game.start])[0]
+        facts_of(self.solution).game._alike.check_real("A simulation of the best play")
         return self.solution
 
     @cached_property

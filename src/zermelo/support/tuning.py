@@ -43,6 +43,13 @@ class Tuning:
     most_shown_positions: float = 5e7
     guess_margin: float = 100
 
+    # Counting what the rules cannot tell apart. It is done if the states that some seeded plays come to stand for so
+    # many, and for so many times their own number. Counted rules do not compile, and show stand-ins for labels.
+    alike_in_rules: tuple[float, float] = (200_000, 100)
+    alike_in_simulations: tuple[float, float] = (5_000, 10)  # which seldom compile, and have no choices to show
+    alike_events_tried: int = 1_000  # in those plays: a tenth of a second
+    alike_ways_listed: float = 400  # a step whose labels give no more ways keeps real labels, at an edge for each way
+
     # Games with no last position. Each search stops at a horizon, in edges, and a question may ask for the next one.
     horizons: tuple[int, ...] = (8_000, 200_000, 1_500_000, 8_000_000, 20_000_000)  # the last takes 3 GB
     conjecture_edges: int = 200_000  # a few seconds' work, before which no conjecture is made

@@ -17,6 +17,8 @@ _NAMED = ("global", "enclosed", "import")  # links that the syntax shows
 
 def with_decks(program: Program, game: Game, root: Source | None, dealing: Dealing) -> Decks:
     """Rewrite any shuffles so that their cards lie face down."""
+    if dealing is Dealing.AT_ONCE:
+        return Decks()
     members = (member_of(link.value) for link in program.reach.found.values())
     if program.reach.names.isdisjoint(_SHUFFLING) and not any(each and each[1] in _SHUFFLING for each in members):
         return Decks()

@@ -75,6 +75,7 @@ class Side:
         view = backend.whole()
         view.graphs.check_unchanged()
         # A strategy need not treat alike the positions that canonical= merges, nor the steps that share a point.
+        view.game._alike.check_real("A strategy or a rule of thumb")
         is_mirrored, points = view.graphs.uses_symmetry, view.solved.graph.points
         self._others = backend.player() if is_mirrored or isinstance(backend, PartsBackend) else None
         if by_events:

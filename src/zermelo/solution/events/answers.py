@@ -124,6 +124,8 @@ def _kept(view: BaseView, events: Events, quantities: Sequence[Quantity]) -> Cha
 def _product(view: BaseView, events: Events, quantities: Sequence[Quantity], may_stray: bool) -> Product:
     """If it `may_stray`, plays may be cut off, so long as their chance is proven to fit in the bound."""
     ahead, request, players = view.expectations, view.request, view.game.players
+    if events.evers and view.game._alike.fields:
+        view.game._alike.check_real("ever(...)")
     played = chain_with_positions(view) if events.evers else played_chain(ahead, needs_seat=True)
     totals = Totals(quantities, players, ahead.solved.goal.base)
     watcher = Watcher(events, played, view.player, players, totals.base)

@@ -74,6 +74,7 @@ def explanation_of(solved: Solved, models: Models) -> Explanation:
         f"Solving took {effort.solving_seconds:.2f} s, {'exactly' if solved.exact else 'in floats'}.",
         *dict.fromkeys(f"{each}." for each in unknown if each.place),
         *models.game._decks.told,
+        *models.game._alike.told,
         *explanation(effort, keys, limits_for(game, None).values_of),
     ]
     if game is not models.game and models.point_game and (doubt := models.point_game.flow.effects.doubt):

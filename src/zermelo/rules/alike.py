@@ -1,0 +1,27 @@
+"""What has been done about the things that a game's rules cannot tell apart."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from zermelo.errors import Unsupported
+
+if TYPE_CHECKING:
+    from zermelo.rules.game import Game
+
+
+class Alike(NamedTuple):
+    told: tuple[str, ...] = ()  # for an explanation
+    listed: Game | None = None  # the same game with every label listed, if this one counts them
+    settings: frozenset[str] = frozenset()  # the parameters whose values the counting rests on
+    has_stand_ins: bool = False  # whether the rules were rewritten, so that a label stands for all that are alike
+    fields: tuple[str, ...] = ()  # that hold labels
+    note: str = ""  # on what a row stands for
+
+    def check_real(self, question: str, *fields: str) -> None:
+        """Refuse a question that may tell labels apart, unless it reads only some `fields` that hold none."""
+        if self.has_stand_ins and not (fields and set(fields).isdisjoint(self.fields)):
+            raise Unsupported(
+                f"{question} may tell labels apart, but this game was solved by counting those that are alike, so "
+                "its labels are stand-ins. Put the question in the rules as a tally, or solve with strategies=."
+            )

@@ -1,0 +1,85 @@
+"""The way in for a solve. The reading of labels is loaded only for a game that looks large enough to need it."""
+
+import math
+from contextlib import suppress
+from random import Random
+from types import FunctionType
+
+from zermelo.errors import ZermeloError
+from zermelo.model import model_of
+from zermelo.model.reading import known
+from zermelo.model.reading.links import codes_in, instructions
+from zermelo.model.reading.reach import Reach
+from zermelo.model.reading.state import StateReading
+from zermelo.model.watchdog import watching_loops
+from zermelo.rules.decks import Dealing
+from zermelo.rules.following import Ways
+from zermelo.rules.game import Game, Position
+from zermelo.support.notes import is_catalogue, is_users
+from zermelo.support.tuning import Tuning
+
+_DRAWING = {"roll", "chance", "dice", "deal", "flip", "flips"}
+_GATHERING = {"set", "frozenset", "list", "tuple", "dict", "sorted", "Counter", "defaultdict", "dice", "deal"}
+_BUILDING = {"BUILD_LIST", "BUILD_SET", "BUILD_MAP"}
+_EVENTS_IN_A_GLANCE, _EVENTS_IN_A_PLAY = 300, 100
+
+
+def with_alike_counted(game: Game, starts: list[Position], tuning: Tuning) -> Game:
+    """The game with its labels counted, if that is sound and pays. Else the game, with any lines that prevent it."""
+    if game.canonical or game.stage or game.hidden or game._lists_moves or game.is_from_file:
+        return game
+    is_plain = type(game.rules) is FunctionType and not hasattr(game.rules, "__wrapped__")
+    if not is_plain or is_catalogue(game.source) or not is_users(game.source):
+        return game
+    reach = Reach.of(game)
+    if not game._is_simulation and not _may_gather_draws(game, reach, starts):
+        return game
+    if not all(known.only_writes_out(each.value) for each in reach.unknown):
+        return game
+    may_change = bool(StateReading(reach).suspects())  # if so, only the search may run the rules, since it watches them
+    least = (tuning.alike_in_simulations if game._is_simulation else tuning.alike_in_rules)[0]
+    if not may_change and not _may_reach(game, starts, least):
+        return game
+    from zermelo.simulations.alike.counted import counted
+
+    if not game._decks.lie_face_down:
+        return counted(game, starts, tuning, may_change)
+    written = game._written
+    if written is None or not written._is_simulation or written._written:
+        return game
+    from zermelo.simulations.translated import translated
+
+    with_samples = translated(written, starts, Dealing.AT_ONCE)  # a sample may be of labels, and not of cards
+    if not Reach.of(written).names.isdisjoint(("shuffle", "permutation")):
+        return game
+    made = counted(with_samples, starts, tuning, may_change)
+    return game if made._alike.listed is None else made
+
+
+def _may_gather_draws(game: Game, reach: Reach, starts: list[Position]) -> bool:
+    """Whether some rules both draw and have containers."""
+    if not game._written and reach.names.isdisjoint(_DRAWING):
+        return False
+    steps = (step for each in reach.functions for code in codes_in(each.__code__) for step in instructions(code))
+    has_fields = any(isinstance(each, tuple | list | set | frozenset | dict) for each in starts[0])
+    return has_fields or not reach.names.isdisjoint(_GATHERING) or any(each.opname in _BUILDING for each in steps)
+
+
+def _may_reach(game: Game, starts: list[Position], states: float) -> bool:
+    """Whether some seeded play is one of so many, counting only the steps from positions that are new to it."""
+    model, random, events = model_of(game), Random(0), 0
+    with suppress(ZermeloError), watching_loops(game, None):
+        while events < _EVENTS_IN_A_GLANCE:
+            position: Position | None = random.choice(starts)
+            ways, seen = 1.0, set[str]()
+            while position is not None and events < _EVENTS_IN_A_GLANCE:
+                guide = Ways(random.getrandbits(30) for _ in range(_EVENTS_IN_A_PLAY))
+                ending, events = model.follow(position, guide).ending, events + 1 + len(guide.taken)
+                if repr(position) not in seen:
+                    ways *= math.prod(float(len(each.options)) for each in guide.taken)
+                if ways >= states:
+                    return True
+                seen.add(repr(position))
+                position = ending and ending.position
+        return False
+    return game._is_simulation  # as where a draw has too many outcomes to list

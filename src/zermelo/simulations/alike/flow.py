@@ -1,0 +1,138 @@
+"""Go over the rules until nothing more is found, with the expressions that read less than their parts would."""
+
+import ast
+from collections import Counter
+from enum import Enum
+from typing import Any
+
+from zermelo.rules.game import Game, Position
+from zermelo.simulations.alike import idioms
+from zermelo.simulations.alike.loops import Loops
+from zermelo.simulations.alike.lowering import Lowered
+from zermelo.simulations.alike.reader import Binding
+from zermelo.simulations.alike.values import ITEM, ORDER, Facts, Family, Mark, Value
+from zermelo.simulations.program import parameters_of
+from zermelo.simulations.stand_ins import Generator
+
+
+class Flow(Loops):
+    """What each value of the rules may be."""
+
+    def __init__(self, lowered: Lowered, game: Game, starts: list[Position]) -> None:
+        super().__init__(lowered)
+        self._game, self._starts = game, starts
+        self.fields = [self.at(lowered.tree, at) for at in range(len(game.fields))]
+        self.settle()
+
+    def values(self) -> list[Value]:
+        """Every value, once."""
+        pending = [each for frame in self.frames.values() for each in frame.values.values()]
+        found: dict[Facts, Value] = {}
+        for value in pending:  # grows as it goes
+            if value.facts not in found:
+                found[value.facts] = value
+                pending += value.facts.parts.values()
+        return [*found.values()]
+
+    def settle(self) -> None:
+        """Go over the rules until no fact is new."""
+        before = None
+        while before != (before := self.extent()):
+            self._go_over()
+            for value in self.values():
+                value.settle(self._game.source)
+
+    def extent(self) -> tuple[int, ...]:
+        """Something that changes whenever a fact is added."""
+        values, exposed = self.values(), sum(len(each.exposed) for each in self.frames.values())
+        return len(values), sum(each.facts.size() for each in values), exposed, self.loses_turn, self.trusts_constants
+
+    def _go_over(self) -> None:
+        self.sites, self.walks = {}, {}
+        self.draws, self.choices, self.accesses, self.line = {}, [], [], self.lowered.tree.lineno
+        turn, *names = parameters_of(tree := self.lowered.tree)
+        arguments = {turn: self.turn} | {name: Binding(field) for name, field in zip(names, self.fields, strict=False)}
+        for start in self._starts:
+            for at, (field, value) in enumerate(zip(self.fields, start, strict=True)):
+                if self.kind_of(value):
+                    self.literal(field, value)
+                elif not self.contents(field, value, (id(start), at)):
+                    field.lose(self.here)
+                field.mark(Mark.VARIES)
+                if self.loses_turn:
+                    field.lose(self.here)
+        for name, value in self._game.parameters.items():
+            arguments[name] = Binding(self.outside(self.at(tree, f"parameter {name}"), value))
+        self.run(self.root, arguments)
+
+    def idiom(self, node: ast.expr) -> Value | None:
+        if replaced := idioms.replaced_item(node):
+            row, index, item = replaced
+            if (old := self.value(row)).family is Family.SEQUENCE and "array" not in old.facts.kinds:
+                key = self.value(index)
+                self.subscript(node, old, index)
+                made = self.copied(node, old, *old.facts.kinds, *["tuple"] * isinstance(node, ast.Tuple))
+                made[ORDER].join(old[ORDER])
+                made[ITEM].join(self.value(item))
+                stops = [each.stop for each in key.facts.splits if isinstance(each, range)]
+                if (
+                    key.facts.literals
+                    or len(stops) < len(key.facts.splits)
+                    or max(stops, default=0) > (key.length or 0)
+                ):
+                    self.irregular(made)  # the index may be past either end
+                return made
+        match node:
+            case ast.Subscript(
+                ast.Subscript(
+                    ast.Call(ast.Attribute(owner, "most_common"), [] | [ast.Constant(1)], []), ast.Constant(0)
+                ),
+                ast.Constant(1),
+            ):
+                if (counts := self.value(owner)).family is Family.MAP:
+                    return self.summary(node, "max", self.items_of(counts)._replace(item=counts[ITEM]))
+            case ast.Compare(
+                left, [ast.In() | ast.NotIn()], [ast.Call(ast.Attribute(_, "keys" | "values"), [], []) as view]
+            ):
+                self.compared(self.value(left).join(self.items(view).item))
+                return self.plain(node, "bool")
+            case ast.Compare(ast.Call(function, [inner], []), [ast.Eq()], [kind]) if self.known(function) is type:
+                return self._has_type(node, self.value(inner), self.known(kind))
+            case ast.Compare(left, [relation], [right]):
+                return self._asks_for_repeats(node, left, relation, right)
+        return None
+
+    def _has_type(self, node: ast.AST, value: Value, kind: Any) -> Value | None:
+        """The test by which a translated call picks its method."""
+        if type(constant := value.constant) is kind or isinstance(constant, Enum):
+            return self.literal(self.at(node), type(constant) is kind)
+        is_sure = value.family is not Family.OPAQUE and value.facts.kinds.isdisjoint(("none", "thing"))
+        is_users = kind is Generator or any(kind is each for each in self.program.reach.classes)
+        return self.literal(self.at(node), kind in value.facts.kinds) if is_sure and is_users else None
+
+    def _asks_for_repeats(self, node: ast.AST, left: ast.expr, relation: ast.cmpop, right: ast.expr) -> Value | None:
+        """A comparison that only asks whether some item of a list comes so many times."""
+        for first, second in ((left, right), (right, left)):
+            listed, least = self._inside(first, len, set), 2
+            if listed is None or self._offset(second, listed.id) != 0:
+                counts = self._inside(first, max, "values", Counter) if first is left else None
+                bound = self.value(right).constant if counts and isinstance(right, ast.Name | ast.Constant) else None
+                listed, least = counts, idioms.least_repeats(relation, bound) or 0
+            if listed is None or not least or isinstance(relation, ast.Is | ast.IsNot | ast.In | ast.NotIn):
+                continue
+            if (value := self.value(listed)).family is Family.SEQUENCE and value[ITEM].is_flat(0):
+                self.items_of(value, least)
+                return self.plain(node, "bool")
+        return None
+
+    def _inside(self, node: ast.expr, *calls: Any) -> ast.Name | None:
+        """The variable to which some functions and methods are applied, from the outermost in."""
+        for called in calls:
+            match node:
+                case ast.Call(ast.Attribute(inner, name), [], []) if name == called:
+                    node = inner
+                case ast.Call(function, [inner], []) if self.known(function) is called:
+                    node = inner
+                case _:
+                    return None
+        return node if isinstance(node, ast.Name) else None

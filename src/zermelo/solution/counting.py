@@ -1,0 +1,69 @@
+"""Solve a game with the things that its rules cannot tell apart counted, where nothing else that is asked sees them."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeVar
+
+from zermelo.errors import NotAlike, TooLarge, Unsupported
+from zermelo.rules.alike import Alike
+from zermelo.rules.game import Game, Position
+from zermelo.simulations.alike.entry import with_alike_counted
+from zermelo.solution.request import Request
+from zermelo.store.folder import Store, WrongFolder
+from zermelo.support.notes import warn_of
+
+if TYPE_CHECKING:
+    from zermelo.verify import Verified
+
+Answer = TypeVar("Answer")
+
+
+def as_listed(game: Game) -> Game:
+    """The game as it was before anything was counted."""
+    if game._alike.listed is not None or not game._alike.told:
+        return game._alike.listed or game
+    game = copy.copy(game)
+    game._alike = Alike()
+    return game
+
+
+def solved_by_counting(
+    solve: Callable[[Request, list[Position]], Answer], request: Request, starts: list[Position]
+) -> Answer:
+    """What `solve` gives for the request, with the game's labels counted if they can be."""
+    if request.strategies or request.onlookers or request.compile or request.search:  # the first two may read labels
+        return solve(request, starts)
+    game = with_alike_counted(request.game, starts, request.tuning)
+    alike, is_stored = game._alike, request.store is not None and Store.identity_at(request.store) is not None
+    if alike.listed is not None:
+        tuning = replace(request.tuning, merge_after_ways=0) if alike.has_stand_ins else request.tuning
+        counted = replace(request, game=game, compile=False, tuning=tuning)
+    else:
+        counted = request if game is request.game else replace(request, game=game)
+    try:
+        answer = solve(counted, starts)
+    except NotAlike:
+        return solve(request, starts)
+    except TooLarge as refusal:
+        refusal.args = ("\n".join([str(refusal), *alike.told]),)
+        raise
+    except (WrongFolder, Unsupported):
+        if alike.listed is None or not is_stored:
+            raise
+        return solve(request, starts)  # the store may hold the game with every label listed
+    warn_of(filter(None, [alike.note]))
+    return answer
+
+
+def with_counting_checked(verified: Verified, game: Game) -> Verified:
+    """Raise `Refuted` if the rules with stand-ins for labels play unlike those that were written."""
+    if not game._alike.has_stand_ins or game._alike.listed is None:
+        return verified
+    from zermelo.verify.frequencies import check_same_frequencies
+
+    plays = check_same_frequencies(game._alike.listed, game)
+    caveat = f"The counting of things that are alike was tested on {plays:,} seeded games each way, and not proved."
+    return replace(verified, _caveat=f"{verified._caveat} {caveat}".strip())
