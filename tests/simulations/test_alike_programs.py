@@ -1,26 +1,15 @@
 """Counting labels and alike lists changes no answer, and is done only where the rules cannot tell them apart."""
 
-import math
+import importlib.util
 
 import alike_programs
 import pytest
+import random_alike
+from alike_tunings import ALWAYS, NEVER, is_counted, payoffs
 from every_draw import chances
 from insides import tuned
 
 from zermelo import from_simulation
-from zermelo.solution.queries import facts_of
-from zermelo.support.tuning import Tuning
-
-ALWAYS = Tuning(alike_in_rules=(0, 0), alike_in_simulations=(0, 0))
-NEVER = Tuning(alike_in_rules=(math.inf, 0), alike_in_simulations=(math.inf, 0), alike_events_tried=0)
-
-
-def is_counted(solution):
-    return facts_of(solution).game._alike.listed is not None
-
-
-def payoffs(solution):
-    return {total: chance for total, chance in solution.distribution("payoff").items() if chance}
 
 
 @pytest.mark.parametrize("function", alike_programs.ALIKE, ids=lambda each: each.__name__)
@@ -33,3 +22,16 @@ def test_the_usual_ways_to_write_it(function):
 @pytest.mark.parametrize("function", alike_programs.NEAR_MISSES, ids=lambda each: each.__name__)
 def test_near_misses(function):
     assert payoffs(tuned(from_simulation(function), ALWAYS)) == chances(function)
+
+
+def test_random_programs(tmp_path):
+    counted = 0
+    for seed in range(16):
+        (path := tmp_path / f"alike_{seed}.py").write_text(random_alike.program(seed))
+        spec = importlib.util.spec_from_file_location(path.stem, path)
+        spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+        solution = tuned(game := from_simulation(module.play), ALWAYS)
+        if is_counted(solution):
+            assert payoffs(solution) == payoffs(tuned(game, NEVER)) == chances(module.play), seed
+            counted += 1
+    assert counted >= 5

@@ -2,26 +2,24 @@
 
 import math
 from contextlib import suppress
-from random import Random
 from types import FunctionType
 
 from zermelo.errors import ZermeloError
-from zermelo.model import model_of
 from zermelo.model.reading import known
 from zermelo.model.reading.links import codes_in, instructions
 from zermelo.model.reading.reach import Reach
 from zermelo.model.reading.state import StateReading
 from zermelo.model.watchdog import watching_loops
 from zermelo.rules.decks import Dealing
-from zermelo.rules.following import Ways
 from zermelo.rules.game import Game, Position
+from zermelo.simulations.alike.plays import seeded_steps
 from zermelo.support.notes import is_catalogue, is_users
 from zermelo.support.tuning import Tuning
 
 _DRAWING = {"roll", "chance", "dice", "deal", "flip", "flips"}
 _GATHERING = {"set", "frozenset", "list", "tuple", "dict", "sorted", "Counter", "defaultdict", "dice", "deal"}
 _BUILDING = {"BUILD_LIST", "BUILD_SET", "BUILD_MAP"}
-_EVENTS_IN_A_GLANCE, _EVENTS_IN_A_PLAY = 300, 100
+_EVENTS_IN_A_GLANCE = 300
 
 
 def with_alike_counted(game: Game, starts: list[Position], tuning: Tuning) -> Game:
@@ -67,19 +65,13 @@ def _may_gather_draws(game: Game, reach: Reach, starts: list[Position]) -> bool:
 
 def _may_reach(game: Game, starts: list[Position], states: float) -> bool:
     """Whether some seeded play is one of so many, counting only the steps from positions that are new to it."""
-    model, random, events = model_of(game), Random(0), 0
+    ways, seen = 1.0, set[str]()
     with suppress(ZermeloError), watching_loops(game, None):
-        while events < _EVENTS_IN_A_GLANCE:
-            position: Position | None = random.choice(starts)
-            ways, seen = 1.0, set[str]()
-            while position is not None and events < _EVENTS_IN_A_GLANCE:
-                guide = Ways(random.getrandbits(30) for _ in range(_EVENTS_IN_A_PLAY))
-                ending, events = model.follow(position, guide).ending, events + 1 + len(guide.taken)
-                if repr(position) not in seen:
-                    ways *= math.prod(float(len(each.options)) for each in guide.taken)
-                if ways >= states:
-                    return True
-                seen.add(repr(position))
-                position = ending and ending.position
+        for position, is_first, widths in seeded_steps(game, starts, _EVENTS_IN_A_GLANCE):
+            ways, seen = (1.0, set()) if is_first else (ways, seen)
+            ways *= 1 if repr(position) in seen else math.prod(map(float, widths))
+            seen.add(repr(position))
+            if ways >= states:
+                return True
         return False
     return game._is_simulation  # as where a draw has too many outcomes to list

@@ -1,0 +1,15 @@
+"""Solve with the counting of labels forced on, wherever it is sound, or off."""
+
+from zermelo.solution.queries import facts_of
+from zermelo.support.tuning import Tuning
+
+ALWAYS = Tuning(alike_in_rules=(0, 0), alike_in_simulations=(0, 0))
+NEVER = Tuning(alike_events_tried=0)
+
+
+def is_counted(solution):
+    return facts_of(solution).game._alike.listed is not None
+
+
+def payoffs(solution):
+    return {total: chance for total, chance in solution.distribution("payoff").items() if chance}

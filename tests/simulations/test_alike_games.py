@@ -1,0 +1,293 @@
+"""The best-known problems at their full size, and counted labels beside choices and the other questions."""
+
+import math
+import pickle
+import random
+from fractions import Fraction
+
+import alike_programs
+import numpy as np
+import pytest
+from alike_tunings import ALWAYS, NEVER, is_counted, payoffs
+from insides import tuned
+
+from zermelo import Unsupported, ZermeloWarning, from_simulation, game, simulate, solve
+from zermelo.simulations.alike import rewriting, rounds
+from zermelo.simulations.alike.values import Value
+from zermelo.verify import Refuted
+
+
+def birthday(people=23):
+    days = [random.randint(1, 365) for _ in range(people)]
+    return len(set(days)) < len(days)
+
+
+def coupons(n=50):
+    owned, bought = set(), 0
+    while len(owned) < n:
+        owned.add(random.randrange(n))
+        bought += 1
+    return bought
+
+
+def stickers(n=20, pack=5):
+    album, packs = [False] * n, 0
+    while not all(album):
+        packs += 1
+        for sticker in random.sample(range(n), pack):
+            album[sticker] = True
+    return packs
+
+
+def lamps(n=20, rounds=3):
+    lit = [False] * n
+    for _ in range(rounds):
+        lit = [on or random.random() < 0.1 for on in lit]
+    return sum(lit)
+
+
+def numpy_birthday(rng, people=23):
+    days = rng.integers(1, 366, size=people)
+    return len(np.unique(days)) < people
+
+
+def numpy_bins(balls=6, bins=20):
+    loads = np.zeros(bins, dtype=int)
+    for _ in range(balls):
+        loads[np.random.randint(bins)] += 1
+    return (loads == 0).sum()
+
+
+def numpy_tally(balls=6, bins=20):
+    return np.count_nonzero(np.bincount(np.random.choice(bins, balls), minlength=bins) == 0)
+
+
+def sticker_of_names(pack=5):
+    names = [f"player {number}" for number in range(20)]
+    album, packs = set(), 0
+    while len(album) < len(names):
+        album.update(random.sample(names, pack))
+        packs += 1
+    return packs
+
+
+def shared_birthday(people):
+    return 1 - Fraction(math.perm(365, people), 365**people)
+
+
+def packs_needed(n, pack):
+    missed = (Fraction(math.comb(n - k, pack), math.comb(n, pack)) for k in range(1, n + 1))
+    return sum((-1) ** (k + 1) * math.comb(n, k) / (1 - miss) for k, miss in enumerate(missed, 1))
+
+
+@pytest.mark.parametrize(
+    ("function", "expected"),
+    [
+        (birthday, shared_birthday(23)),
+        (numpy_birthday, shared_birthday(23)),
+        (coupons, packs_needed(50, 1)),
+        (stickers, packs_needed(20, 5)),
+        (sticker_of_names, packs_needed(20, 5)),
+        (lamps, 20 * (1 - Fraction(9, 10) ** 3)),
+        (numpy_bins, 20 * Fraction(19, 20) ** 6),
+        (numpy_tally, 20 * Fraction(19, 20) ** 6),
+    ],
+    ids=lambda each: getattr(each, "__name__", ""),
+)
+def test_known_answers(function, expected):
+    assert solve(from_simulation(function)).value == expected
+
+
+def test_ten_times_the_size_takes_ten_times_the_points():
+    assert "500 points" in solve(from_simulation(coupons)(n=500)).explain()
+    solution = solve(from_simulation(birthday)(people=230))
+    assert solution.value == shared_birthday(230)
+    assert "458 points" in solution.explain()
+
+
+def test_explain_names_the_reduction_and_the_line_that_prevents_one():
+    line = birthday.__code__.co_firstlineno + 1
+    assert f"line {line}: The 365 labels that are drawn here" in solve(from_simulation(birthday)).explain()
+
+    def neighbours():
+        seen = set()
+        for _ in range(4):
+            day = random.randrange(10)
+            if day + 1 in seen:
+                return True
+            seen.add(day)
+        return False
+
+    line = neighbours.__code__.co_firstlineno + 4
+    assert f"line {line}: This may tell apart the labels drawn on" in solve(from_simulation(neighbours)).explain()
+
+
+def test_small_games_keep_their_real_labels():
+    assert set(solve(from_simulation(coupons)(n=4)).outcomes) == {0, 1, 2, 3}
+
+
+@game
+def press_your_luck(t, seen=frozenset(), *, n=40):
+    if t.choose(("roll", "stop")) == "stop":
+        return t.end(len(seen))
+    face = t.roll(n)
+    return t.end(0) if face in seen else t.again(seen | {face})
+
+
+@game
+def press_in_one_step(t, *, n=40):
+    seen = []
+    while t.choose(("roll", "stop")) == "roll":
+        face = t.roll(n)
+        if face in seen:
+            return t.end(0)
+        seen.append(face)
+    return t.end(len(seen))
+
+
+def best_haul(n, held=0):
+    return max(held, Fraction(n - held, n) * best_haul(n, held + 1)) if held < n else n
+
+
+def test_positions_are_counted_and_questions_take_real_labels():
+    with pytest.warns(ZermeloWarning, match="Each row .* stands for all the positions"):
+        solution = solve(press_your_luck)
+    assert solution.value == best_haul(40)
+    assert solution.positions == 41
+    assert solution.after("roll", 17).after("roll", 33).value == best_haul(40, 2)
+    assert solution.after("roll", 17).after("roll", 17).value == 0
+    assert solution.at(seen=frozenset(range(20, 30))).move == "stop"
+    assert len(solution.policy()["seen"]) == 41
+
+
+def test_stand_ins_are_never_taken_for_real_labels():
+    with pytest.warns(ZermeloWarning, match="stands for all that are alike"):
+        solution = solve(press_in_one_step)
+    assert solution.value == best_haul(40)
+    with pytest.raises(Exception, match="stand-in 1 or one of 39 like it"):
+        solution.after("roll", 17)
+    assert solution.after("roll", "stand-in 1 or one of 39 like it").value == best_haul(40, 1)
+    with pytest.raises(Unsupported, match="may tell labels apart"):
+        solution.mistakes(lambda decision: "stop" if 17 in decision.variables.seen else "roll")
+    with pytest.warns(ZermeloWarning), pytest.raises(Unsupported, match="may tell labels apart"):
+        simulate(press_in_one_step, 10, seed=1)
+
+
+def test_a_fixed_strategy_gets_real_labels():
+    def until_a_three(decision):
+        return "stop" if 3 in decision.position.seen or len(decision.position.seen) == 2 else "roll"
+
+    solution = tuned(press_your_luck(n=4), ALWAYS, strategies={0: until_a_three})
+    assert solution.value == Fraction(1, 4) + Fraction(3, 4) * Fraction(3, 4) * 2
+
+
+@game
+def place_the_ball(t, loads=(0, 0, 0, 0), balls=4):
+    if not balls:
+        return t.end(-max(loads))
+    i = t.choose([t.roll(4) - 1, t.chance(range(4))])
+    return t.again((*loads[:i], loads[i] + 1, *loads[i + 1 :]), balls - 1)
+
+
+@game
+def place_either(t, loads=(0, 0, 0, 0), balls=4):
+    if not balls:
+        return t.end(-max(loads))
+    i = t.choose([t.chance(range(4)), t.chance(range(4))])
+    return t.again(loads[:i] + (loads[i] + 1,) + loads[i + 1 :], balls - 1)  # noqa: RUF005
+
+
+@game(players=2)
+def claim_a_number(t, mine=frozenset(), theirs=frozenset()):
+    if len(mine) == 2:
+        return t.win()
+    number = t.choose(range(1, 5)) if t.flip() else t.roll(4)
+    return t.lose() if number in theirs else t.pass_turn(theirs, mine | {number})
+
+
+@game
+def light_the_lamps(t, lit=(False,) * 4, left=3):
+    if not left or t.choose(("go", "stop")) == "stop":
+        return t.end(sum(lit) ** 2 + left)
+    return t.again(tuple(on != t.flip(0.25) for on in lit), left - 1)
+
+
+@game
+def lists_in_fields(t, counts=[0, 0, 0, 0], rolls=4):  # noqa: B006
+    counts[t.chance(range(4))] += 1
+    return t.again(counts, rolls - 1) if rolls > 1 else t.end(max(counts))
+
+
+@game
+def pools_and_hands(t):
+    return t.end(len(set(t.dice(4)) | set(t.deal(range(1, 7), 2))))
+
+
+@pytest.mark.filterwarnings("ignore::zermelo.ZermeloWarning")
+@pytest.mark.parametrize(
+    "rules", [place_the_ball, place_either, claim_a_number, light_the_lamps, lists_in_fields, pools_and_hands], ids=repr
+)
+def test_rules_give_the_same_answers_both_ways(rules):
+    solution = tuned(rules, ALWAYS)
+    assert solution.value == tuned(rules, NEVER).value
+    assert is_counted(solution) == (rules is not place_the_ball)
+
+
+def test_questions_about_fields_that_hold_stand_ins_are_refused():
+    with pytest.warns(ZermeloWarning):
+        solution = tuned(light_the_lamps, ALWAYS)
+    with pytest.raises(Unsupported, match="may tell labels apart"):
+        solution.chance("ever(lit[0] == True)")
+
+
+@pytest.mark.filterwarnings("ignore::zermelo.ZermeloWarning")
+@pytest.mark.parametrize("rules", [from_simulation(coupons), press_your_luck, press_in_one_step], ids=repr)
+def test_stores_and_pickles(rules, tmp_path):
+    solution = solve(rules)
+    solution.save(tmp_path / "saved")
+    assert solve(rules, store=tmp_path / "saved").value == solution.value
+    assert pickle.loads(pickle.dumps(solution)).value == solution.value
+
+
+def test_a_store_with_every_label_listed_still_opens(tmp_path):
+    listed = tuned(press_your_luck(n=5), NEVER, store=tmp_path / "store")
+    opened = tuned(press_your_luck(n=5), ALWAYS, store=tmp_path / "store")
+    assert (opened.value, opened.positions) == (listed.value, 32)
+
+
+def test_the_check_passes_a_true_reduction():
+    solution = tuned(from_simulation(alike_programs.early_return), ALWAYS)
+    assert "4,000 seeded games each way" in repr(solution.verify())
+
+
+def blind_to_arithmetic(patch):
+    patch.setattr(Value, "spoil", lambda self, _: self)
+    return from_simulation(alike_programs.the_least)
+
+
+def with_wrong_weights(patch):
+    patch.setattr(rewriting, "_chances", lambda _, blocks: tuple((at, 1 + 9 * at) for at in range(len(blocks))))
+    return from_simulation(alike_programs.my_birthday)
+
+
+def blind_to_order(patch):
+    patch.setattr(rounds, "accumulates", lambda *_: True)
+    return from_simulation(alike_programs.bins_in_order)
+
+
+def blind_in_positions(patch):
+    patch.setattr(Value, "spoil", lambda self, _: self)
+
+    @game
+    def highest(t, seen=frozenset()):
+        return t.end(sum(seen)) if len(seen) == 2 else t.again(seen | {t.roll(4)})
+
+    return highest
+
+
+@pytest.mark.parametrize("damage", [blind_to_arithmetic, with_wrong_weights, blind_to_order, blind_in_positions])
+def test_the_check_catches_a_wrong_reduction(damage, monkeypatch):
+    solution = tuned(rules := damage(monkeypatch), ALWAYS)
+    assert payoffs(solution) != payoffs(tuned(rules, NEVER))
+    with pytest.raises(Refuted):
+        solution.verify()
