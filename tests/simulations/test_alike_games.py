@@ -10,40 +10,12 @@ import numpy as np
 import pytest
 from alike_tunings import ALWAYS, NEVER, is_counted, payoffs
 from insides import tuned
+from simulations import birthday, coupons, lamps, largest_set, stickers
 
 from zermelo import Unsupported, ZermeloWarning, from_simulation, game, simulate, solve
 from zermelo.simulations.alike import rewriting, rounds
 from zermelo.simulations.alike.values import Value
 from zermelo.verify import Refuted
-
-
-def birthday(people=23):
-    days = [random.randint(1, 365) for _ in range(people)]
-    return len(set(days)) < len(days)
-
-
-def coupons(n=50):
-    owned, bought = set(), 0
-    while len(owned) < n:
-        owned.add(random.randrange(n))
-        bought += 1
-    return bought
-
-
-def stickers(n=20, pack=5):
-    album, packs = [False] * n, 0
-    while not all(album):
-        packs += 1
-        for sticker in random.sample(range(n), pack):
-            album[sticker] = True
-    return packs
-
-
-def lamps(n=20, rounds=3):
-    lit = [False] * n
-    for _ in range(rounds):
-        lit = [on or random.random() < 0.1 for on in lit]
-    return sum(lit)
 
 
 def numpy_birthday(rng, people=23):
@@ -81,21 +53,22 @@ def packs_needed(n, pack):
 
 
 @pytest.mark.parametrize(
-    ("function", "expected"),
+    ("rules", "expected"),
     [
-        (birthday, shared_birthday(23)),
-        (numpy_birthday, shared_birthday(23)),
-        (coupons, packs_needed(50, 1)),
-        (stickers, packs_needed(20, 5)),
-        (sticker_of_names, packs_needed(20, 5)),
-        (lamps, 20 * (1 - Fraction(9, 10) ** 3)),
-        (numpy_bins, 20 * Fraction(19, 20) ** 6),
-        (numpy_tally, 20 * Fraction(19, 20) ** 6),
+        (from_simulation(birthday), shared_birthday(23)),
+        (from_simulation(numpy_birthday), shared_birthday(23)),
+        (from_simulation(coupons), packs_needed(50, 1)),
+        (from_simulation(stickers)(n=20), packs_needed(20, 5)),
+        (from_simulation(sticker_of_names), packs_needed(20, 5)),
+        (from_simulation(lamps)(rounds=3), 20 * (1 - Fraction(9, 10) ** 3)),
+        (from_simulation(largest_set)(dice=4), Fraction(5_040 + 2 * 4_590 + 3 * 360 + 4 * 10, 10_000)),
+        (from_simulation(numpy_bins), 20 * Fraction(19, 20) ** 6),
+        (from_simulation(numpy_tally), 20 * Fraction(19, 20) ** 6),
     ],
-    ids=lambda each: getattr(each, "__name__", ""),
+    ids=lambda each: getattr(each, "name", ""),
 )
-def test_known_answers(function, expected):
-    assert solve(from_simulation(function)).value == expected
+def test_known_answers(rules, expected):
+    assert solve(rules).value == expected
 
 
 def test_ten_times_the_size_takes_ten_times_the_points():

@@ -355,8 +355,15 @@ def test_no_chooser_sees_a_shuffled_deck():
 
 def test_a_simulation_that_is_far_too_large(monkeypatch):
     monkeypatch.setattr(limits, "MAX_SIMULATED", 5_000)
+
+    def coupons():
+        owned = set()
+        while len(owned) < 50:
+            owned.add(random.randrange(50) * 2)
+        return len(owned)
+
     with pytest.raises(TooLarge, match=r"(?s)coupons has more than .*simulate"):
-        solved(simulations.coupons)
+        solved(coupons)
 
 
 def test_a_worker_draws_from_its_own_shared_generators():

@@ -46,7 +46,7 @@ class Tuning:
     # Counting what the rules cannot tell apart. It is done if the states that some seeded plays come to stand for so
     # many, and for so many times their own number. Counted rules do not compile, and show stand-ins for labels.
     alike_in_rules: tuple[float, float] = (200_000, 100)
-    alike_in_simulations: tuple[float, float] = (5_000, 10)  # which seldom compile, and have no choices to show
+    alike_in_simulations: tuple[float, float] = (5_000, 50)  # whose outcomes are seldom asked about
     alike_events_tried: int = 1_000  # in those plays: a tenth of a second
     alike_ways_listed: float = 400  # a step whose labels give no more ways keeps real labels, at an edge for each way
 
