@@ -7,8 +7,9 @@ from fractions import Fraction
 
 import pytest
 from both_explorers import game_from, steps_redone_for_equal_graphs
+from merging import merged
 
-from zermelo import Unsupported, solve
+from zermelo import RulesError, Unsupported, solve
 from zermelo.model.obstacles import CannotMerge
 
 EXAMPLES = int(os.environ.get("ZERMELO_RANDOM_RULES", 6))
@@ -40,12 +41,17 @@ STATEMENTS = [
     *("U.bag.append(N % 3)", "U.bag = L", "U.armour = N", "grid[1] = L", "grid[0][0] += 1", "team.reverse()"),
     *("stock[K] = N", "counts[K] += 1", "spare = D", "spare = stock", "spare[K] = N", "counts.pop(K, 0)", "a += B"),
     *("seen.add(N % 5 * 8)", "seen.discard(N % 2 * 8)", "marks = S", "marks.add(N % 11)", "words.add(str(N % 2))"),
-    *("box.next = box if B else Box(N)", "box.next.n += 1", "box = box.next", "team.sort(key=lambda u: u.hp)"),
+    *(
+        "box.next = box if B else Box(N)",
+        "box.next.n += 1",
+        "box = box.next if B else Crate()",
+        "team.sort(key=lambda u: u.hp)",
+    ),
     *("if B:\n    hero.hp -= 1", "lists[N % 2].append(N % 2)", "team = [u for u in team if u.alive()] + [hero]"),
 ]
 IDENTITIES = ["a += U is U", "a += box.next is not box", "team = [u for u in team if u is not other] + [hero]"]
 EVENTS = [
-    *("a = t.roll(2)", "U.strike(t, U)", "other = t.choose(team[:2])", "spare = t.choose([dict(stock), spare])"),
+    *("a = t.roll(2)", "U.strike(t, U)", "other = t.chance(team[:2])", "spare = t.choose([{9: 9}, spare])"),
     *("U.hp -= t.chance([1, 0, 1, True])", "a += t.chance([*L, 1, 0, 1])", "a += Die(t).roll()", "U.bag += [t.flip()]"),
     "for key, count in [*stock.items()][:2]:\n    stock[key] = count + t.flip()",
     *("for key in pair:\n    pair[key] += t.flip()", "for each in {N % 2, 8}:\n    a += each * t.flip()"),
@@ -105,6 +111,15 @@ class Box:
     def __init__(self, n):
         self.n, self.next = n % 3, self
 
+    def __repr__(self):
+        return "box"
+
+class Crate(Box):
+    __slots__ = ()
+
+    def __init__(self):
+        Box.__init__(self, 2)
+
 class Die:
     def __init__(self, t):
         self.t, self.sides = t, 2
@@ -160,11 +175,12 @@ def test_objects_compile_in_whole_steps_and_at_points():
 AMBUSH = """
 @dataclasses.dataclass
 class Goblin:
+    name: str
     hp: int
 
 @game
 def rules(t):
-    foes = [Goblin(2), Goblin(3)]
+    foes = [Goblin("a", 2), Goblin("b", 3)]
     for _ in range(2):
         t.choose(foes).hp -= t.roll(3)
     return t.end(sum(foe.hp <= 0 for foe in foes))
@@ -177,6 +193,8 @@ def test_an_option_may_change_once_it_is_chosen():
     assert solution.value == Fraction(2, 3) * (1 + Fraction(1, 3)) + Fraction(1, 3)
     assert [foe.hp for foe in solution.after(solution.best[0], 1).best] == [1]
     solution.verify()
+    with pytest.raises(RulesError, match="options are equal"):
+        solve(game_from(AMBUSH.replace('Goblin("b", 3)', 'Goblin("a", 2)')))
 
 
 def test_an_outcome_that_is_listed_again_leads_to_the_same():
@@ -217,6 +235,18 @@ def test_python_runs_a_class_s_own_code(member, result):
     rules = game_from(OWN_CODE.format(member=member, result=result))
     assert steps_redone_for_equal_graphs(rules) == 1
     assert solve(rules).value == 0.5
+
+
+def test_explain_names_the_point_that_holds_what_the_machine_cannot():
+    source = """
+    @game
+    def rules(t):
+        hand, row = [1], (1, 2)
+        total = t.roll(2)
+        total += t.roll(2) + (hand is row)
+        return t.end(total + row[0])
+    """
+    assert re.search(r"line 10: \d+ steps were run again", merged(game_from(source), compile=True).explain())
 
 
 SCRATCH = """

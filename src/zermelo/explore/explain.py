@@ -42,7 +42,7 @@ def explanation(effort: Effort, keys: Keys, values_of: ValuesOf) -> list[str]:
             tries.append(f"Have fewer different {subject} in {place}. Python works each out once, and that is slow.")
     for place, count in _most(effort.redone)[:1]:
         if count > _MANY_REDONE:
-            tries.append(f"Simplify {place}. Whole numbers of up to 17 digits, tuples and lists need no Python.")
+            tries.append(f"Simplify {place}. Whole numbers of up to 17 digits, lists, dicts and dataclasses compile.")
     return lines + [f"Try: {each}" for each in tries[::-1]]
 
 

@@ -30,6 +30,10 @@ CHANGED = (
     "The rules did something else when they were run again with the same events. They must have no randomness "
     "and no memory of their own: use t.flip, t.roll or t.chance, and keep all that changes in the position."
 )
+EQUAL_OPTIONS = (
+    "Two of these options are equal, so a move cannot say which is meant, and the rules go on to change one. "
+    "Choose an index, as in foes[t.choose(range(len(foes)))], or give each option a name."
+)
 NO_SYMBOL_IN_POSITION = (
     "A position cannot hold a symbol. Keep the symbol in a keyword-only parameter, and let the position hold what it "
     "depends on, such as a count or an index."

@@ -172,10 +172,13 @@ class CompiledModel(Model):
 
     def note_redone(self, machine: Machine, key: Key) -> None:
         """Count a step that a machine has left to Python. Python will run it on a copy of the position."""
-        self.redone_at[place := self.place(machine)] += 1
+        self.redone_at[place := self._place_of_step(machine, key)] += 1
         self._check_outside(place)
         if self._tests_identity and not all(map(_has_no_identity, key[: len(self.game.fields) - self.has_points])):
             raise CannotCompile(f"{place}: `is` cannot tell a value in a compiled position from its copy.")
+
+    def _place_of_step(self, machine: Machine, key: Key) -> str:
+        return self.place(machine)
 
     def _check_outside(self, place: str) -> None:
         for holder in self._outside:

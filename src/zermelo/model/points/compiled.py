@@ -252,3 +252,10 @@ class CompiledPoints(CompiledModel):
         compiler.intrinsics[_state] = lambda: Word(out.load(out.offset("%position", last)))
         variables = {"variables": lambda: Named(compiler.word(compiler.call(Known(self.turn._variables), [], {})))}
         compiler.intrinsics[verbs.decision_for] = lambda options: Record(decision_for(options).attributes | variables)
+
+    def _place_of_step(self, machine, key):
+        """No line of the rules stops a machine that cannot freeze or thaw a variable, so the point's line is given."""
+        place, state = self.place(machine), key[len(self.game.blank)]
+        if place != self.game.name or state is None:
+            return place
+        return f"{self.game.real.rules.__code__.co_filename}, line {self.game.cuts[state[0]].line}"

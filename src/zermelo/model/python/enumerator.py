@@ -16,7 +16,7 @@ from zermelo.model.features import Feature, Status
 from zermelo.model.model import Progress, Watch
 from zermelo.model.python.swelling import Swelling
 from zermelo.model.tree import Event, Leaf, Tree, across_runs, first_alike
-from zermelo.rules.faults import CHANGED, NO_SYMBOL_IN_POSITION
+from zermelo.rules.faults import CHANGED, EQUAL_OPTIONS, NO_SYMBOL_IN_POSITION
 from zermelo.rules.following import LeaveRules
 from zermelo.rules.frozen import as_now
 from zermelo.rules.game import Position, is_hashable
@@ -203,7 +203,12 @@ class Enumerator(Turn):
         if _alike(event.options, options):
             return True
         event.options = self._as_offered.get(len(self._events), event.options)
-        return _alike(event.options, options)
+        if not _alike(event.options, options):
+            return False
+        is_named = event.seat != CHANCE or self._may_mix  # so that equal options are taken for one
+        if is_named and any(options[options.index(each)] is not each for each in options if not is_hashable(each)):
+            raise RulesError(EQUAL_OPTIONS)
+        return True
 
     def _at_once(self, options: Sequence[tuple[Any, ...]], seeing: Sequence[Any]) -> tuple[Any, ...]:
         self._features.add(Feature.AT_ONCE)

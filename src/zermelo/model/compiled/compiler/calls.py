@@ -98,6 +98,8 @@ class Compiler(Instances):
                     return self.call(self.attribute(owner, "_chance_of_pairs"), [self.pairs(display, scope)], {})
                 case [ast.Set() as display]:
                     return self.call(self.attribute(owner, name), [self.unordered(display, scope)], {})
+        if name == "__init__" and isinstance(held, type) and is_plain_class(held):
+            return self.call(Known(member_of(held, name)), *self._arguments(node, scope))
         is_tuples = isinstance(held, tuple) and name in ("count", "index", "_replace")
         if held is not None and not known.is_built_in_value(held) and not is_tuples:
             return self.call(self.attribute(owner, name), *self._arguments(node, scope))
