@@ -379,7 +379,30 @@ def with_an_inner_class():
     return Piece().move() + Piece(size=3).move()
 
 
+class Purse:
+    def __init__(self):
+        self.coins = 0
+
+    def throw(self):
+        if (face := die()) == 3:
+            self.coins += 10
+        return face
+
+
+def counter_whose_addition_is_lost():
+    purse = Purse()
+    purse.coins += purse.throw()
+    return purse.coins
+
+
+def counter_that_grows_once_it_is_read():
+    purse = Purse()
+    purse.throw()
+    return purse.coins + purse.throw()
+
+
 ALL = [
+    *(counter_whose_addition_is_lost, counter_that_grows_once_it_is_read),
     with_an_inner_class,
     *(picked_from_a_dict, handed_a_function, through_map_and_key, in_a_generator, decorated, in_closures, recursive),
     *(in_classes, in_an_enum, in_records, in_a_default_factory, with_its_own_generator, imports_inside, by_name),

@@ -170,12 +170,40 @@ def shuffled_rows():
         (lambda: (np.random.randint(1, 7, size=30) == 6).sum(), 5),
         (lambda: np.sum(GENERATOR.integers(1, 7, 20)), 70),
         (shuffled_rows, 191),
+        (lambda guess=(1, 2, 9): (np.random.randint(1, 4, 3) == guess).sum(), F(2, 3)),
+        (lambda p=(0.1, 0.5): np.sum(np.random.rand(3, 2) < p), F(9, 5)),
+        (lambda p=(0.1, 0.5), size=(3, 2): np.sum(GENERATOR.random(size) < p), F(9, 5)),
+        (lambda: np.round(3 * np.random.rand(2)).max(), F(73, 36)),
+        (lambda: GENERATOR.choice(3, 2, shuffle=False).sum(), 2),
     ],
 )
 def test_numpy(function, answer):
     assert solved(function).value == answer
     estimate = simulate(from_simulation(function), 400, seed=2).value
     assert abs(estimate.mean - answer) <= estimate.high - estimate.low
+
+
+def test_numpy_with_both_ends_included():
+    def rolls():
+        total = 0
+        for _ in range(3):
+            total = max(total, np.random.random_integers(6) + np.random.randint(2) - np.random.binomial(1, 1))
+        return total
+
+    best = sum(1 - F(2 * low + 1, 12) ** 3 for low in range(6))
+    assert solve(from_simulation(rolls), compile=True).value == best
+    assert solved(lambda: np.random.random_integers(2, 5, size=2).max()).value == F(33, 8)
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_a_counter_of_short_numbers_wraps_round():
+    def total():
+        points = 0
+        for each in np.random.randint(1, 3, 2, np.uint8):
+            points += each * 100
+        return points
+
+    assert solved(total).value == F(200 + 44 + 44 + 144, 4)
 
 
 def test_the_generator_that_rng_gets():
@@ -222,6 +250,8 @@ SOURCES = [random.SystemRandom()]
         (lambda: GENERATOR.poisson(2), "poisson"),
         (lambda rng: rng.normal(), "normal"),
         (lambda: np.random.uniform(np.zeros(2), 1).max(), "arrays"),
+        (lambda: np.random.randint(1, [3, 5]).sum(), "arrays"),
+        (lambda: GENERATOR.permutation([[1, 2]], axis=1)[0, 0], "axis="),
         (lambda: Loaded().randint(1, 6), "Loaded extends"),
         (lambda: SOURCES[0].randint(1, 6), "SOURCES"),
         (lambda: remembered(), "functools.cache"),

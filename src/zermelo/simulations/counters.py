@@ -8,15 +8,23 @@ import ast
 import dataclasses
 import inspect
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import count
 from typing import Any
 
+import numpy as np
+
 from zermelo.model.marks import MADE_UP
 from zermelo.model.reading import known
+from zermelo.model.reading.links import UNSET
 from zermelo.model.reading.traits import last_name
+from zermelo.simulations.callees import drawn
+from zermelo.simulations.draw_types import reaches_numpy
+from zermelo.simulations.draws import DRAWS
+from zermelo.simulations.numpy_draws import GENERATOR_DRAWS
 from zermelo.simulations.program import (
     TURN,
+    Program,
     Source,
     bound_in,
     load,
@@ -44,7 +52,7 @@ def count_counters(source: Source, tree: ast.FunctionDef, reading: Reading) -> N
     if may_fall_through(tree.body) or any(isinstance(each, ast.Try | ast.With) for each in ast.walk(tree)):
         return
     results = [parts for each in returns for parts in _parts(source, each.value, reading)]
-    for name in sorted(source.locals):
+    for name in () if _may_overflow(source.program) else sorted(source.locals):
         nodes, parents = [each for each in own(tree) if getattr(each, "id", "") == name], parents_in(tree)
         if len(nodes) != sum(getattr(each, "id", "") == name for each in ast.walk(tree)):
             continue  # an inner function uses it
@@ -97,7 +105,7 @@ def count_attributes(root: Source, reading: Reading) -> None:
     nodes = [node for each in program.sources.values() for node in ast.walk(each.tree)]
     if program.traits.unforeseen or program.reach.names & (known.NAMING_ANY_ATTRIBUTE | _COPYING):
         return
-    if program.effects.doubt or not _find_endings(root, endings, tail_calls, {root}):
+    if program.effects.doubt or _may_overflow(program) or not _find_endings(root, endings, tail_calls, {root}):
         return
     ending_names = (
         {source.tree.name for source, _ in endings} | {last_name(each) for each in tail_calls} | {root.tree.name}
@@ -113,13 +121,71 @@ def count_attributes(root: Source, reading: Reading) -> None:
             tally, others = _tally_of(f".{name}", uses, additions, results)
             is_alone = not any(getattr(each, "arg", "") == name and isinstance(each, ast.keyword) for each in nodes)
             is_alone &= not any(key == name for key, _ in program.traits.members)
-            if tally and len(others) == 1 and is_alone:
+            if tally and len(others) == 1 and is_alone and not _may_add_after_a_read(name, additions, endings):
                 counted = _counted(additions, *tally)
                 for source in program.sources.values():
                     replace_nodes(source.tree, counted)
 
 
 _COPYING = {"copy", "deepcopy", "replace", "type", "__class__", "__init__", "__new__"}
+
+
+def _may_add_after_a_read(name: str, additions: dict[Any, Any], endings: list[tuple[Source, ast.Return]]) -> bool:
+    """Whether an addition may be lost, as one in `roll` is by `self.n += self.roll()` or `return self.n, roll()`."""
+    later = []
+    for source in endings[0][0].program.sources.values():
+        later += [(source, additions[each][0]) for each in ast.walk(source.tree) if each in additions]
+    for source, ending in endings:
+        in_order = list(_in_order(ending))
+        first = next(at for at, each in enumerate(in_order) if _is(each, f".{name}"))
+        later += [(source, each) for each in in_order[first:] if isinstance(each, ast.Call)]
+    return any(_may_reach(source, node, additions, set()) for source, node in later)
+
+
+def _in_order(node: ast.AST) -> Iterator[ast.AST]:
+    yield node
+    pairs = zip(node.keys, node.values, strict=True) if isinstance(node, ast.Dict) else [ast.iter_child_nodes(node)]
+    for child in (each for pair in pairs for each in pair if each):
+        yield from _in_order(child)
+
+
+def _may_reach(source: Source, top: ast.AST, statements: Container[ast.AST], seen: set[Source]) -> bool:
+    """Whether running some syntax may come to one of some statements, in any function."""
+    program = source.program
+    for node in ast.walk(top):
+        if node in statements:
+            return True
+        if not isinstance(node, ast.Call) or source.only_reads(node) or drawn(source, node):
+            continue
+        called, name = source.value_of(node.func), getattr(node.func, "attr", "")
+        helpers = [helper] if (helper := program.source_of(called)) else [*program.methods(name)]
+        if helper or (helpers and called is UNSET and not program.traits.may_rebind(name)):
+            new = set(helpers) - seen
+            seen |= new
+            if any(_may_reach(each, each.tree, statements, seen) for each in new):
+                return True
+            continue
+        is_built_in = name in _BUILT_IN_METHODS and name not in program.traits.attribute_names
+        is_library = is_built_in or (known.only_reads(called) and not known.is_lazy(called))
+        is_verb = last_name(getattr(node.func, "value", node)) == TURN
+        if not is_verb and (not is_library or any(each.arg in ("key", None) for each in node.keywords)):
+            return True
+    return False
+
+
+_BUILT_IN_METHODS = known.READING_METHODS | known.CHANGING_METHODS | {*DRAWS, *GENERATOR_DRAWS}
+
+
+def _may_overflow(program: Program) -> bool:
+    """Whether a program may hold NumPy's short numbers. A sum of those wraps round or rounds, and a tally does not."""
+    held = [link.value for link in program.reach.found.values() if isinstance(link.value, np.ndarray | np.number)]
+    nodes = (node for each in program.sources.values() for node in ast.walk(each.tree))
+    texts = {each.value for each in nodes if isinstance(each, ast.Constant) and type(each.value) is str}
+    is_named = not _SHORT.isdisjoint(program.reach.names | texts) and reaches_numpy(program)
+    return is_named or any(each.dtype.name in _SHORT for each in held)
+
+
+_SHORT = {"int8", "uint8", "int16", "uint16", "byte", "ubyte", "short", "ushort", "i1", "u1", "i2", "u2", "float16"}
 
 
 def _find_endings(source: Source, endings: list[Any], tail_calls: list[ast.AST], seen: set[Source]) -> bool:

@@ -6,6 +6,7 @@ A draw has a form for one number, which is what compiles, and a form that also t
 
 import math
 import operator
+from fractions import Fraction
 
 import numpy as np
 
@@ -15,10 +16,12 @@ from zermelo.simulations import draws
 
 
 def randint(t, low, high=None):
+    _check_single(low, high)
     return draws.randrange(t, low, high)
 
 
 def randint_compared(t, low, high=None, *, compared):
+    _check_single(low, high)
     return draws.randrange_compared(t, low, high, compared=compared)
 
 
@@ -29,21 +32,32 @@ def randint_sized(t, low, high=None, size=None, dtype=int):
     return _array([randint(t, low, high) for _ in range(count_of(size))], size, dtype)
 
 
+def random_integers(t, low, high=None):
+    _check_single(low, high)
+    return draws.randint(t, 1 if high is None else low, low if high is None else high)
+
+
+def random_integers_sized(t, low, high=None, size=None):
+    return integers_sized(t, 1 if high is None else low, low if high is None else high, size, int, True)
+
+
 def integers(t, low, high=None):
-    return np.int64(draws.randrange(t, low, high))
+    return np.int64(randint(t, low, high))
 
 
 def integers_compared(t, low, high=None, *, compared):
-    return np.int64(draws.randrange_compared(t, low, high, compared=compared))
+    return np.int64(randint_compared(t, low, high, compared=compared))
 
 
 def integers_sized(t, low, high=None, size=None, dtype=np.int64, endpoint=False):
+    _check_single(low, high)
     if high is None:
         low, high = 0, low
     return randint_sized(t, low, high + endpoint, size, dtype)
 
 
 def binomial(t, n, p):
+    _check_single(n, p)
     return t.flips(n, p)
 
 
@@ -52,7 +66,8 @@ def binomial_sized(t, n, p, size=None):
     return t.flips(n, p) if size is None else _array([t.flips(n, p) for _ in range(count_of(size))], size, int)
 
 
-def choice(t, a, size=None, replace=True, p=None):
+def choice(t, a, size=None, replace=True, p=None, axis=0, shuffle=True):
+    _check_usual(axis == 0 and (shuffle or replace), "axis= or shuffle=")
     items = np.asarray(a)
     count = len(items) if items.ndim else operator.index(a)
     chances = None if p is None else _chances(p, count)
@@ -79,13 +94,15 @@ def _chances(p, count):
     return draws.shares(tuple(p))
 
 
-def permutation(t, x):
+def permutation(t, x, axis=0):
+    _check_usual(axis == 0, "axis=")
     items = np.array(x) if np.ndim(x) else np.arange(x)
     shuffle(t, items)
     return items
 
 
-def shuffle(t, x):
+def shuffle(t, x, axis=0):
+    _check_usual(axis == 0, "axis=")
     if not isinstance(x, np.ndarray):
         draws.shuffle(t, x)
     elif x.ndim == 1 and x.dtype.kind in "biuU":
@@ -94,7 +111,8 @@ def shuffle(t, x):
         x[:] = x[draws.taken(t, list(range(len(x))), len(x))]
 
 
-def random_sized(t, size=None):
+def random_sized(t, size=None, dtype=float, out=None):
+    _check_usual(out is None and dtype in (float, np.float64), "dtype= or out=")
     return uniform_sized(t, 0, 1, size)
 
 
@@ -103,9 +121,7 @@ def rand_sized(t, *size):
 
 
 def uniform(t, low=0, high=1):
-    if not isinstance(low, (int, float)) or not isinstance(high, (int, float)):
-        leave_to_python()
-        _check_single(low, high)
+    _check_single(low, high)
     return draws.uniform(t, low, high)
 
 
@@ -116,13 +132,32 @@ def uniform_sized(t, low=0, high=1, size=None):
     return _array([uniform(t, low, high) for _ in range(count_of(size))], size, object)
 
 
-def _check_single(*arguments):
-    if any(isinstance(each, list | tuple | np.ndarray) for each in arguments):
-        raise Unsupported("A draw whose arguments are arrays is not modelled. Draw one number at a time.")
+def _check_single(first, second):
+    if not isinstance(first, (int, float)) or not (second is None or isinstance(second, (int, float, Fraction))):
+        leave_to_python()
+        if any(isinstance(each, list | tuple | range | np.ndarray) for each in (first, second)):
+            raise Unsupported("A draw whose arguments are arrays is not modelled. Draw one number at a time.")
+
+
+def _check_usual(is_usual, options):
+    if not is_usual:
+        raise Unsupported(f"A draw with {options} is not modelled. Leave that argument out.")
 
 
 def count_of(size):
-    return math.prod(size) if isinstance(size, tuple | list) else operator.index(size)
+    return math.prod(size) if isinstance(size, tuple | list) else 1 if size is None else operator.index(size)
+
+
+def met_by_item(other, size, at):
+    """What one item of an array of this size is compared with, when the array is compared with `other`."""
+    if isinstance(other, (int, float)):
+        return other
+    leave_to_python()
+    if not np.ndim(other):
+        return other
+    if np.broadcast_shapes(np.shape(other), shape := np.empty(size or ()).shape) != shape:
+        raise Unsupported("Draws that are compared with a larger array and summed at once are not modelled.")
+    return np.broadcast_to(other, shape).flat[at]
 
 
 def _array(values, size, dtype):
@@ -141,4 +176,5 @@ _SHARED = {
 COMPARED = {randint: randint_compared, integers: integers_compared}
 GENERATOR_DRAWS = _SHARED | {"integers": (integers, integers_sized)}
 MODULE_DRAWS = _SHARED | {"randint": (randint, randint_sized), "rand": (draws.random, rand_sized)}
+MODULE_DRAWS |= {"random_integers": (random_integers, random_integers_sized)}
 MODULE_DRAWS |= dict.fromkeys(("random_sample", "ranf", "sample"), _SHARED["random"])  # NumPy's other names for it

@@ -4,6 +4,7 @@
 """
 
 import ast
+import copy
 import inspect
 from typing import Any
 
@@ -13,7 +14,7 @@ from zermelo.model.marks import MADE_UP
 from zermelo.model.reading import known
 from zermelo.simulations import numpy_draws
 from zermelo.simulations.callees import drawn
-from zermelo.simulations.program import Source, parents_in, replace_nodes, store
+from zermelo.simulations.program import Source, load, parents_in, replace_nodes, store
 
 # The draws whose items are independent, each with the arguments that it may have besides `size`.
 _INDEPENDENT = {
@@ -94,7 +95,10 @@ def _summed(source: Source, summed: ast.expr) -> ast.expr | None:
     item: ast.expr = ast.Call(draw.func, [], [ast.keyword(name, each) for name, each in given.items() if name != "t"])
     ast.copy_location(item, draw)  # so that a person is told of this draw, and not of the sum
     if isinstance(summed, ast.Compare):
-        item = ast.Compare(item, summed.ops, summed.comparators)
+        other = summed.comparators[0]
+        if not isinstance(other, ast.Constant):
+            other = program.call(numpy_draws.met_by_item, other, copy.deepcopy(size), load(MADE_UP))
+        item = ast.Compare(item, summed.ops, [other])
     rounds = program.call(range, program.call(numpy_draws.count_of, size))
     items = ast.GeneratorExp(program.call(int, item), [ast.comprehension(store(MADE_UP), rounds, [], 0)])
     return program.call(np.int64, program.call(sum, items))

@@ -149,8 +149,8 @@ def refuse_draw(name: str, /, *_: Any, **__: Any) -> NoReturn:
     """Stands for a draw that is not modelled."""
     leave_to_python()
     raise Unsupported(
-        f"{name} is not among the draws that Zermelo can follow exactly, which are those of whole numbers, of items "
-        "and of uniform numbers."
+        f"{name} is not among the draws that Zermelo can follow exactly, which are those of evenly likely whole "
+        "numbers, of items, of binomial counts and of uniform numbers."
     )
 
 

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _TEXT = "(a uniform draw)"
 _ALLOWED = "Draws can be added, scaled by constants, compared, sorted, passed to abs, min, max or int, and scored."
 # NumPy looks for a method with its function's name on an object that it does not know.
-_NEED_DIGITS = {*dir(float), *dir(math), "arcsin", "arccos", "arctan", "arctan2", "rint", "deg2rad", "rad2deg"}
+_NEED_DIGITS = {*dir(float), *dir(math), "arcsin", "arccos", "arctan", "arctan2", "deg2rad", "rad2deg"}
 
 
 def _refused(cause: str, mend: str = _ALLOWED) -> Callable[..., NoReturn]:
@@ -179,6 +179,10 @@ class Draw:
         scale = Fraction(10) ** (digits or 0)
         whole = math.floor(self * scale + Fraction(1, 2))
         return whole if digits is None else float(whole / scale)
+
+    def rint(self) -> float:
+        """What `np.round` and `np.rint` call."""
+        return float(round(self))
 
     def __divmod__(self, other: Any) -> Any:
         if (divisor := self._exact(other)) is None:
