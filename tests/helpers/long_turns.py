@@ -73,6 +73,27 @@ def guarded(t, left=3, total=0):
     return t.again(left - 1, min(9, total + gain))
 
 
+def halvings(number):
+    count = 0
+    while number % 2 == 0:
+        number, count = number // 2, count + 1
+    return count
+
+
+@game
+def endless_unless_guarded(t, left=3, total=1):
+    """The work on the dice would have no end in a case in which the rules do not ask for it."""
+    if not left:
+        return t.end(total)
+    dice = thrown(t)
+    die = t.choose((0, 1, 2))
+    if total and dice[die] > 1:
+        total += halvings(dice[die] - 1)
+    if total and dice[die] < 2:
+        total += 7 ** (dice[die] ** 25) % 5
+    return t.again(left - 1, total)
+
+
 @game
 def gamble(t, left=4, total=0):
     """Chance follows the shared part, which itself scores and counts."""

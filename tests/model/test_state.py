@@ -153,6 +153,12 @@ def test_scratch_space_with_too_many_cases_is_refused():
         tuned(rules_with(*SCRATCH["global"]), Tuning(state_trial_runs=5))
 
 
+def test_a_counter_is_refused_without_using_up_the_runs():
+    counting = rules_with("CALLS = [0]", "CALLS[0] += 1\nx = t.roll(2) * (CALLS[0] > 0)")
+    with pytest.raises(RulesError, match="change CALLS"):
+        tuned(counting, Tuning(state_trial_runs=10**9))
+
+
 def test_a_parameter_that_the_rules_change():
     with pytest.raises(RulesError, match="change deck"):
         solve(rules_with("", "deck.reverse()\nx = deck[0]", ", deck=[1, 2]"))

@@ -16,6 +16,7 @@ TABLED = replace(STAGED, merge_after_ways=0, table_gain=0, edges_per_chunk=200)
 UNTABLED = replace(TABLED, most_cases=-1)
 TALLIES = {"card": ["triples"], "gamble": ["throws"], "tied": ["throws"]}
 WITH_TABLES = ["card", "branches", "late_reads", "gamble", "duel", "twice", "race", "stalls", "carries_a_list", "tied"]
+WITH_TABLES += ["endless_unless_guarded"]
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ from zermelo.model.tree import across_runs
 from zermelo.rules.following import Guide
 from zermelo.rules.game import Game, Position
 from zermelo.rules.running import follow
+from zermelo.support.tuning import Tuning
 
 Way = tuple[Position, tuple[int, ...]]  # a position, and the index of each event among its options
 _BYTES_PER_RUN = 10  # a state that is so much longer than the first counts as one more state
@@ -32,16 +33,23 @@ class StateTrial:
     """Tries one game's states. `positions` have been tried, and the holders in `changed` were seen to change."""
 
     def __init__(
-        self, game: Game, holders: list[Holder], objects: dict[int, Any], is_by_key: Callable[[Holder], bool], runs: int
+        self,
+        game: Game,
+        holders: list[Holder],
+        objects: dict[int, Any],
+        is_by_key: Callable[[Holder], bool],
+        tuning: Tuning,
     ) -> None:
-        """`objects` are there before any run, by id. `runs` limits the ways times the states."""
-        self._game, self._objects, self._most_runs = game, objects, runs
+        """`objects` are there before any run, by id."""
+        self._game, self._objects, self._tuning = game, objects, tuning
         self.growing = [each for each in holders if is_by_key(each)]
         self._others = [each for each in holders if each not in self.growing]
         self._first = [each.recorded for each in self.growing]
         self._entries: list[dict[Any, Any]] = [{} for _ in self.growing]
         self._noted = list(self._first)  # what each of those dicts held when its entries were last checked
-        self._states = {self._frozen([each.recorded for each in self._others]): None}
+        self._states = [self._frozen([each.recorded for each in self._others])]  # in the order in which they turned up
+        self._depths = {self._states[0]: 0}  # how many runs in a row it took to come to each
+        self._depth = 0  # of the state that the current run began in
         self._growth = 0  # the bytes by which all the states are longer than the first
         self._seen: dict[Way, Any] = {}
         self.positions: set[Position] = set()
@@ -53,10 +61,8 @@ class StateTrial:
         before = [each.read() for each in holders]
         try:
             for way in self._ways(start):
-                self._seen[way] = self._run(way, next(iter(self._states)), is_full=False)
-            tried = 0
-            while tried < len(self._states):
-                state, tried = list(self._states)[tried], tried + 1
+                self._seen[way] = self._run(way, self._states[0], is_full=False)
+            for state in self._states:  # grows as it goes
                 for is_full in (False, True) if self.growing else (False,):
                     if any(self._run(way, state, is_full) != seen for way, seen in self._seen.items()):
                         raise Matters
@@ -69,7 +75,7 @@ class StateTrial:
     def is_in_tried_state(self) -> bool:
         """Whether the holders are now as some run has left them."""
         try:
-            return self._frozen([each.read() for each in self._others]) in self._states
+            return self._frozen([each.read() for each in self._others]) in self._depths
         except Matters:
             return False
 
@@ -90,7 +96,10 @@ class StateTrial:
 
     def _run(self, way: Way, state: bytes, is_full: bool) -> Any:
         """All that one run shows. The states that it passes through are noted."""
-        if len(self._seen) * (len(self._states) + self._growth / _BYTES_PER_RUN) > self._most_runs:
+        if len(self._seen) * (len(self._states) + self._growth / _BYTES_PER_RUN) > self._tuning.state_trial_runs:
+            raise Matters
+        self._depth = self._depths[state]
+        if self._depth > self._tuning.state_trial_depth:
             raise Matters
         for holder, held in zip(self._others, _Thawing(io.BytesIO(state), self._objects).load(), strict=True):
             if not are_same(holder.read(), held):
@@ -112,9 +121,10 @@ class StateTrial:
         return across_runs((*guide.offers, tuple(ending), log))
 
     def _note_state(self) -> None:
-        if (state := self._frozen([each.read() for each in self._others])) not in self._states:
-            self._growth += max(0, len(state) - len(next(iter(self._states))))
-            self._states[state] = None
+        if (state := self._frozen([each.read() for each in self._others])) not in self._depths:
+            self._growth += max(0, len(state) - len(self._states[0]))
+            self._states.append(state)
+            self._depths[state] = self._depth + 1
         self.changed.update(each for each in {*self._others, *self.growing} - self.changed if each.has_changed())
         for at, (holder, entries) in enumerate(zip(self.growing, self._entries, strict=True)):
             if are_same(held := holder.read(), self._noted[at]) and known.ATOMS.issuperset(

@@ -148,9 +148,9 @@ class Inputs:
                 if each.has_changed():
                     each.restore(each.recorded)
             raise CannotMerge(f"{place or game.source}: the rules change {holder.name}")
-        runs, token = self._tuning.state_trial_runs, LOOKOUT.set(None)
+        is_by_key, token = self._reading.is_used_by_key, LOOKOUT.set(None)
         try:
-            trial = self._trial or StateTrial(game, restorable, self._reach.objects, self._reading.is_used_by_key, runs)
+            trial = self._trial or StateTrial(game, restorable, self._reach.objects, is_by_key, self._tuning)
             trial.extend(position)
         except Matters:
             raise refusal from None

@@ -215,6 +215,7 @@ class Tuning:
     # Rules that change something outside their position are run along every way from every state that they leave, to
     # show that it makes no difference. Past so many runs, which take a few seconds, they are refused.
     state_trial_runs: int = 100_000
+    state_trial_depth: int = 200  # scratch space settles in a few runs; what is still new after so many is a counter
     # The payoffs that ties could lead to are kept as ranges. More than so many become one range, as sums multiply them.
     tie_ranges: int = 16
     # Rounding can make the search for long-run means go in circles, so after so many rounds floats yield to exact work.

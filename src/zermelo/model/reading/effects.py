@@ -57,6 +57,30 @@ class Effects:
         """Whether calling a function surely changes nothing."""
         return not self.doubt and self._function_reads(function, ())
 
+    def is_brief(self, top: ast.AST, lookup: Lookup, callers: tuple[Any, ...] = ()) -> bool:
+        """Whether some syntax that only reads is soon done, even with values that the rules never give it."""
+
+        def is_brief(function: Any) -> bool:
+            function = inspect.unwrap(function.fget if isinstance(function, property) else function)
+            if not isinstance(function, FunctionType) or function not in self.traits.definitions:
+                return not known.may_take_long(function) and (known.only_reads(function) or not known.is_pure(function))
+            names = vars(builtins) | function.__globals__
+            return function not in callers and self.is_brief(
+                self.traits.definitions[function], names.get, (*callers, function)
+            )
+
+        for node in ast.walk(top):
+            match node:
+                case ast.While():
+                    return False
+                case ast.BinOp(_, ast.Pow() | ast.LShift(), size) | ast.AugAssign(_, ast.Pow() | ast.LShift(), size):
+                    if not isinstance(size, ast.Constant):
+                        return False
+                case ast.Name(name) if callable(value := lookup(name)) and not is_brief(value):
+                    return False
+        unasked = [each for name, each in self.traits.members if isinstance(each, property) or _is_operator(name, each)]
+        return bool(callers) or all(self.traits.is_standard(each) or is_brief(each) for each in unasked)
+
     def _changing_members(self) -> Iterator[str]:
         """The members of the user's classes that Python runs unasked, and that may change something."""
         function: Any
@@ -135,6 +159,10 @@ class Effects:
         return function in callers or self._reads(
             definition, lambda name: None if name in own else names.get(name), (*callers, function)
         )
+
+
+def _is_operator(name: str, member: Any) -> bool:
+    return name.startswith("__") and name not in _NOT_RUN_BY_READING and isinstance(member, FunctionType)
 
 
 def _starts_as_literal(name: str, nodes: list[ast.AST]) -> bool:

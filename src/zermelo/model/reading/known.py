@@ -212,6 +212,11 @@ def is_pure(function: Any) -> bool:
     return isinstance(function, _CACHED | EnumType) or _among(function, _FUNCTIONS)
 
 
+def may_take_long(function: Any) -> bool:
+    """Whether a function that only reads may do far more work than the size of its arguments suggests."""
+    return _among(function, (pow, math.factorial, math.comb, math.perm, *_EAGER_ITERATORS))
+
+
 def is_built_in_value(value: Any) -> bool:
     """Whether a value has a built-in type whose methods `call_method` and the compiler know."""
     return type(value) in _IMMUTABLE + _CONTAINERS

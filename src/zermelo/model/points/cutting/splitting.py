@@ -6,7 +6,8 @@ adds the score to the card, and no longer reads the dice. So an opening is the s
 ways come to 100 *cases*: the values with which the rest begins.
 
 An opening uses `t` for its one event only, and sets no carried variable. If the rest still reads the dice in
-expressions that change nothing, those are moved to the end of the opening.
+expressions that change nothing, those are moved to the end of the opening. There they run ahead of any test that guards
+them, so they must be brief whatever the dice are.
 """
 
 import ast
@@ -142,7 +143,8 @@ class _Splitter:
         return [*early, placed(ast.Return(ast.Tuple(case, ast.Load())), line)]
 
     def _may_move(self, node: ast.expr) -> bool:
-        return self._may_open(node) and self._only_reads(node)
+        flow = self.flow
+        return self._may_open(node) and self._only_reads(node) and flow.effects.is_brief(node, flow.namespace.get)
 
 
 class _Mover(ast.NodeTransformer):
