@@ -61,7 +61,7 @@ class Effects:
         """Whether some syntax that only reads is soon done, even with values that the rules never give it."""
 
         def is_brief(function: Any) -> bool:
-            function = inspect.unwrap(function.fget if isinstance(function, property) else function)
+            function = inspect.unwrap(getattr(function, "fget", function))
             if not isinstance(function, FunctionType) or function not in self.traits.definitions:
                 return not known.may_take_long(function) and (known.only_reads(function) or not known.is_pure(function))
             names = vars(builtins) | function.__globals__
