@@ -98,8 +98,9 @@ class Search:
             elif size := self.rough_size():
                 looks = f"the values of its fields allow about {size}"
         return (
-            f"Every position of {game.name} is being listed, and {looks}. Smaller settings, fewer fields or a "
-            "canonical= for its symmetry would help, as --search may if it has no chance."
+            f"Every position of {game.name} is being listed, and {looks}. Nothing is wrong so far, and a game that "
+            "cannot fit will be refused. For a shorter wait, smaller settings, fewer fields or a canonical= for its "
+            "symmetry would help, as --search may if it has no chance."
         )
 
     def close(self) -> None:

@@ -27,7 +27,7 @@ from zermelo.stages.frontier import Frontier
 from zermelo.stages.move_cache import MoveCache
 from zermelo.stages.table import MAX_POSITIONS, Numbers, PositionTable
 from zermelo.support.kernel import Array
-from zermelo.support.progress import Doing, Report
+from zermelo.support.progress import Report
 from zermelo.support.threads import Threads
 
 # The memory that the second pass takes, as measured, for a layer whose positions lead to each other.
@@ -183,13 +183,7 @@ class LayerSearch:
             )
         values = (16 if self.branching & 1 else 8) * len(table)
         self.limits.check_room(table, values + self._most_held, advice)
-        report(Doing(f"{exploring_text(self.game, len(table))} so far", self._outlook))
-
-    def _outlook(self) -> str:
-        return (
-            f"{self.game.name} is being solved in stages, which suits large games: first its positions are listed, and "
-            "then they are valued. It will be refused, with advice, if it turns out not to fit in memory."
-        )
+        report(f"{exploring_text(self.game, len(table))} so far")
 
 
 def by_stage(expander: Expander, chunk: Expanded) -> list[tuple[int, float, Array]]:
