@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from pages import report, written
+from pages import IN_CHROMIUM, report, written
 
 # The page's dice, made repeatable.
 SEEDED = "let seed = 12345; Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;"
@@ -20,13 +20,12 @@ def no_pictures(request, monkeypatch):
 
 @pytest.fixture(scope="module")
 def browser():
-    is_firefox = os.environ.get("ZERMELO_BROWSER") == "firefox"
-    program = (shutil.which("firefox-esr") or shutil.which("firefox")) if is_firefox else shutil.which("chromium")
+    program = shutil.which("chromium") if IN_CHROMIUM else shutil.which("firefox-esr") or shutil.which("firefox")
     if program is None:
         pytest.skip("The browser is not installed")
     api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
     with api.sync_playwright() as playwright:
-        if is_firefox:
+        if not IN_CHROMIUM:
             yield playwright.firefox.launch(channel="moz-firefox", executable_path=program, args=["--offline"])
         else:
             flags = ["--disable-background-networking", *["--no-sandbox"] * (os.geteuid() == 0)]
@@ -40,7 +39,11 @@ def visit(browser, tmp_path):
 
     def opened(line, game=None, reduced_motion="reduce", **device):
         address = (report(tmp_path, line, game) if isinstance(line, str) else written(tmp_path, line)).as_uri()
-        page = browser.new_page(reduced_motion=reduced_motion, **device)
+        if IN_CHROMIUM:
+            page = browser.new_page(reduced_motion=reduced_motion, **device)
+        else:  # Firefox cannot be told a page's media features
+            page = browser.new_page(**device)
+            page.add_init_script(f"window.matchMedia = () => ({{matches: {int(reduced_motion == 'reduce')}}});")
         pages.append(page)
         for event in ("console", "pageerror", "dialog"):
             page.on(event, lambda fault: faults.append(fault))

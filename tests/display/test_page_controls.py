@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from pages import PHONE, choose, log, moves, status
+from pages import IN_CHROMIUM, PHONE, choose, double_click, log, moves, status, tap
 
 from zermelo import game, solve
 
@@ -30,14 +30,14 @@ def test_undo_in_a_second_game_does_not_bring_back_the_first(visit):
 def test_a_double_click_on_a_card_makes_one_move(visit, motion):
     page = visit("code-set level=2", reduced_motion=motion)
     choose(page, "Start")
-    page.dblclick("#square-0-0-0")
+    double_click(page, "#square-0-0-0")
     assert [line for line in log(page) if line.startswith("You choose")] == ["You choose pair 1."]
     assert status(page).startswith("Your move")
 
 
 def test_a_double_click_rolls_once(visit):
     page = visit("solitaire-pig goal=20")
-    page.dblclick("#moves button")
+    double_click(page, "#moves button")
     assert len([line for line in log(page) if line.startswith("die")]) == 1
 
 
@@ -69,17 +69,17 @@ def test_print_has_the_board_and_the_answer(visit):
     assert page.is_visible("#first-moves")
     page.evaluate("dispatchEvent(new Event('afterprint'))")
     assert not page.is_visible("#first-moves")
-    if page.context.browser.browser_type.name == "chromium":
+    if IN_CHROMIUM:
         page.emulate_media(media="print")
         assert page.is_visible("#board") and not page.is_visible("#bar")
 
 
 def test_a_lost_seat_is_told_so_and_the_line_is_marked(visit):
     page = visit("tic-tac-toe board=XO.XX.O..", **PHONE)
-    page.tap("#hints")
+    tap(page, "#hints")
     assert page.inner_text("#key") == "▼ loses"
     assert page.locator("#board .axis").all_text_contents() == [*"123", *"123"]
-    page.tap("#square-0-2-2")
+    tap(page, "#square-0-2-2")
     assert page.eval_on_selector_all("#board .line", "all => all.map(each => each.id)") == [
         f"square-0-1-{column}" for column in range(3)
     ]

@@ -5,7 +5,7 @@ import re
 import pytest
 from awkward_games import MARKUP, TEXTS, hexapawn, remembering
 from command_line import zermelo
-from pages import PHONE, choose, focused, log, moves, report, status, written
+from pages import IN_CHROMIUM, PHONE, choose, focused, log, moves, report, status, tap, written
 
 import zermelo as package
 from zermelo import SettingError, games, solve
@@ -79,7 +79,7 @@ def test_pig_is_played_on_a_phone_at_the_usual_pace(visit):
     assert (log(page), moves(page)) == ([], ["Roll"])
     while page.wait_for_selector("#moves button") and moves(page) != ["Play again"]:
         assert page.locator("#moves button").first.bounding_box()["height"] >= 44
-        page.tap("#moves .best, #moves .go")
+        tap(page, "#moves .best, #moves .go")
     scores = list(map(int, page.locator("#players .value").all_text_contents()))
     assert (scores[0] >= 7) == (status(page) == "You win!") != (scores[1] >= 7)
     assert re.fullmatch("Your die: [1-6]", log(page)[0])
@@ -109,6 +109,7 @@ def test_a_large_game_is_packed_with_the_same_play_and_values(visit, monkeypatch
     assert decisions > 20
 
 
+@pytest.mark.skipif(not IN_CHROMIUM, reason="Playwright cannot count clicks in Firefox")
 def test_a_double_tap_does_not_wipe_the_game(visit):
     page = visit("coins pile=2 take=2,1", **PHONE)
     box = page.locator("#moves button").first.bounding_box()
@@ -133,7 +134,7 @@ def test_the_controls_agree_with_the_game_after_back(visit):
     page.get_by_role("button", name="second player").click()
     page.click("#hints")
     page.goto("about:blank")
-    page.go_back()
+    page.evaluate("setTimeout(() => history.back())")  # `go_back` waits for a load, which a cached page never has
     page.wait_for_selector("#table")
     is_second = page.get_by_role("button", name="second player").get_attribute("aria-pressed") == "true"
     assert is_second == bool(log(page))

@@ -1,5 +1,6 @@
 """Write a game's page, and read what a browser shows of it."""
 
+import os
 from pathlib import Path
 
 from command_line import zermelo
@@ -7,6 +8,7 @@ from command_line import zermelo
 import zermelo as package
 
 AWKWARD = Path(__file__).parent / "awkward_games.py"
+IN_CHROMIUM = os.environ.get("ZERMELO_BROWSER") != "firefox"
 PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True}
 
 
@@ -35,6 +37,24 @@ def moves(page):
 
 def choose(page, label):
     page.locator("#moves button:visible").nth(moves(page).index(label)).click()
+
+
+def tap(page, selector):
+    """Playwright cannot touch Firefox's screen."""
+    (page.tap if IN_CHROMIUM else page.click)(selector)
+
+
+def double_click(page, selector):
+    """Playwright's clicks are never counted as double in Firefox, so there the page is handed the events."""
+    if IN_CHROMIUM:
+        return page.dblclick(selector)
+    page.locator(selector).first.evaluate("""(control) => {
+        const {x, y} = control.getBoundingClientRect(), [clientX, clientY] = [x + 10, y + 10];
+        for (const detail of [1, 2]) {
+            const click = new MouseEvent("click", {detail, clientX, clientY, bubbles: true, cancelable: true});
+            document.elementFromPoint(clientX, clientY).dispatchEvent(click);
+        }
+    }""")
 
 
 def focused(page):

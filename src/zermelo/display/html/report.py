@@ -1,5 +1,6 @@
 """One page that needs no server and no network: the rules, the answer, pictures, and the game to play."""
 
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -62,8 +63,7 @@ def report_page(solution: Solution, source: str) -> tuple[str, str]:
     game, has_symbol = facts.game, holds_symbol(facts.game.settings)
     answers = [*answer_rows(summary), *move_rows(summary)]
     lesson = lesson_of(solution)
-    is_listed = not facts.is_endless and not facts.is_searched and 0 < (facts.edges or 0) <= MOST_EDGES
-    sections = sections_of(on_whole_graph(solution) if is_listed else solution, has_rule=bool(lesson.paragraphs))
+    sections = sections_of(_as_played(solution), has_rule=bool(lesson.paragraphs))
     pictures = [] if facts.is_endless else pictures_of(solution)
     rendered = partial(
         _template("report.html").render,
@@ -111,6 +111,15 @@ def pirates_page(division: Division) -> str:
         sections=[],
         why=why,
     )
+
+
+def _as_played(solution: Solution) -> Solution:
+    """The solution on its whole graph, where the playable game needs that anyway: it is quicker to walk than stages."""
+    facts = facts_of(solution)
+    if not facts.is_endless and not facts.is_searched and 0 < (facts.edges or 0) <= MOST_EDGES:
+        with suppress(TooLarge):
+            return on_whole_graph(solution)
+    return solution
 
 
 def _why(solution: Solution) -> str:
