@@ -11,6 +11,7 @@ from pages import report
 from zermelo import game, games, solve
 from zermelo.display.charts.gallery import pictures_of
 from zermelo.display.content.sections import sections_of
+from zermelo.display.html.play_data import play_data
 from zermelo.model.reading.event_fields import fields_behind_events
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
@@ -136,3 +137,11 @@ def may_end_first(t, score=0, pot=0):
 )
 def test_steps_share_a_form_only_if_they_agree_in_every_field_behind_their_events(rules, fields):
     assert fields_behind_events(rules) == fields
+
+
+def test_shared_forms_give_the_records_that_each_step_would_alone(monkeypatch):
+    monkeypatch.setattr("zermelo.display.html.play_data._FEW_EDGES", 0)
+    solution = solve(games.pig(goal=10), exact=False)
+    shared = play_data(solution, 10**6, print)
+    monkeypatch.setattr("zermelo.display.html.large_games.fields_behind_events", lambda _: [0, 1, 2])
+    assert play_data(solution, 10**6, print) == shared

@@ -129,12 +129,13 @@ def test_a_double_tap_does_not_wipe_the_game(visit):
     assert status(page) == "You win!"
 
 
+@pytest.mark.skipif(not IN_CHROMIUM, reason="Playwright loses track of a page that Firefox has cached")
 def test_the_controls_agree_with_the_game_after_back(visit):
     page = visit("coins")
     page.get_by_role("button", name="second player").click()
     page.click("#hints")
     page.goto("about:blank")
-    page.evaluate("setTimeout(() => history.back())")  # `go_back` waits for a load, which a cached page never has
+    page.go_back()
     page.wait_for_selector("#table")
     is_second = page.get_by_role("button", name="second player").get_attribute("aria-pressed") == "true"
     assert is_second == bool(log(page))
