@@ -118,6 +118,9 @@ ROWS = [
     Row("Pig to 30, solved and verified", ours("pig_verified"), expected="11832"),
     Row("Beer pong's throws as a formula", ours("beer_pong_formula"), expected="cups**2*harmonic(cups)"),
     Row("The longest piece of a stick with five cuts", function("draws", "five_cuts"), expected="49/120"),
+    Row("Cards: the first ace", function("cards", "first_ace"), expected="53/5"),
+    Row("Cards: one pair in five", function("cards", "one_pair"), expected="352/833"),
+    Row("Cards: twelve hats", function("cards", "own_hats"), expected="1"),
     Row("A last turn, with no greatest score", ours("last_turn"), expected="0.450923223"),
     Row(
         "A fight with a dataclass",

@@ -166,7 +166,7 @@ def best_stop(red, black):
 
 def test_stopping_with_the_deck_in_a_variable_or_in_a_field():
     def in_a_variable(t):
-        deck = t.shuffle([(rank, suit) for rank in range(5) for suit in "SHDC"])
+        deck = t.shuffle([(rank, suit) for rank in range(6) for suit in "SHDC"])
         while deck and t.choose(("draw", "stop")) == "draw":
             t.score(1 if deck.pop()[1] in "HD" else -1)
         return t.end()
@@ -179,7 +179,9 @@ def test_stopping_with_the_deck_in_a_variable_or_in_a_field():
         t.score(1 if deck[0][1] == "H" else -1)
         return t.again(deck[1:])
 
-    assert solve(game(in_a_variable)).value == best_stop(10, 10)
+    assert (solution := solve(game(in_a_variable))).value == best_stop(12, 12)
+    assert "23 of {any card like (0, 'C'): 11, any card like (0, 'D'): 12}" in solution.policy()["deck"]
+    assert "draw" in str(solution.why())
     assert "stands for all the cards that are alike" in notes_of(in_a_field)
     solution = solve(game(in_a_field))
     assert solution.value == best_stop(3, 3)
@@ -322,6 +324,20 @@ def test_questions_speak_of_real_cards():
     assert [solution.after(card).move for card in ((1, "S"), (1, "H"), (3, "S"))] == ["up", "up", "down"]
     assert all("any card like" in str(each) for each in solution.policy()["seen"])
     assert "card any card like (1, 'H')" in str(solution.why())
+
+
+def test_advice_is_given_on_real_cards():
+    def guesses(t):
+        deck = t.shuffle(SMALL)
+        shown = deck.pop()[0]
+        return t.end(shown - 2 if t.choose(("take", "leave")) == "take" else 0)
+
+    def takes_hearts(decision):
+        return "take" if decision.events[0][1] == "H" else "leave"
+
+    solution = solve(game(guesses))
+    assert sum(solution.mistakes(takes_hearts)["loss"]) == solution.value == F(1, 3)
+    assert solve(game(guesses), strategies={0: solution.rule()}).value == F(1, 3)
 
 
 def test_a_deal_points_to_a_shuffle():

@@ -114,7 +114,7 @@ def face_down(cards: Iterable[Any], count: int, reading: CardReading) -> list[Ca
     return [Card(pile) for _ in range(count)]
 
 
-def _attributes(value: Any) -> dict[str, Any]:
+def attributes_of(value: Any) -> dict[str, Any]:
     """What an object of one of the user's classes holds."""
     kind = type(value)
     if not kind.__flags__ & _HEAP_TYPE or isinstance(value, type | Enum) or kind.__module__.startswith("zermelo."):
@@ -131,7 +131,7 @@ def cards_in(value: Any, met: set[int] | None = None) -> Iterator[Card]:
     elif type(value) not in (int, str) and id(value) not in met:
         met.add(id(value))
         held = value.values() if isinstance(value, dict) else value if isinstance(value, _HOLDERS) else ()
-        for each in [*held, *_attributes(value).values()]:
+        for each in [*held, *attributes_of(value).values()]:
             yield from cards_in(each, met)
 
 
@@ -151,7 +151,7 @@ def with_faces(value: Any, met: dict[int, Any] | None = None) -> Any:
         for place, old in list(places):
             if (new := with_faces(old, met)) is not old:
                 value[place] = new
-        for name, old in _attributes(value).items():
+        for name, old in attributes_of(value).items():
             if (new := with_faces(old, met)) is not old:
                 object.__setattr__(value, name, new)
     return value
@@ -192,8 +192,7 @@ class InField(NamedTuple):
     left: tuple[int, ...]
 
     def __repr__(self) -> str:
-        counts = [f"{name!r}: {left}" for name, left in zip(self.kinds.outcomes, self.left, strict=True) if left]
-        return "?" if self.number else f"? of {{{', '.join(counts)}}}"
+        return "?" if self.number else f"? of {counts_text(self.kinds, self.left)}"
 
 
 def put_away(*fields: Any) -> tuple[Any, ...]:
@@ -228,6 +227,11 @@ def taken_up(*fields: Any) -> tuple[Any, ...]:
 def as_seen(value: Any) -> Any:
     """A value with its face in place of each card that has been looked at, in any list or tuple. Nothing is changed."""
     return _mapped(value, Card, lambda card: card)
+
+
+def counts_text(kinds: Kinds, left: tuple[int, ...]) -> str:
+    counts = [f"{name!r}: {count}" for name, count in zip(kinds.outcomes, left, strict=True) if count]
+    return f"{{{', '.join(counts)}}}"
 
 
 def _mapped(value: Any, kind: type, change: Callable[[Any], Any]) -> Any:

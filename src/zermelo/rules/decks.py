@@ -10,10 +10,6 @@ class Dealing(Enum):
     AT_ONCE = auto()  # nothing lies face down, so that the items of a sample can be counted as labels
     FOR_A_CHECK = auto()  # only the calls that shuffle are changed, so that the checker can supply each order
 
-    @classmethod
-    def under(cls, strategies: object) -> "Dealing":
-        return cls.BY_CARD if strategies else cls.BY_KIND
-
 
 class Decks(NamedTuple):
     told: tuple[str, ...] = ()  # for an explanation
@@ -21,4 +17,5 @@ class Decks(NamedTuple):
     notes: tuple[str, ...] = ()  # on cards that stand for others, or that a chooser may not be meant to see
     settings: frozenset[str] = frozenset()  # the parameters whose values decide which cards are alike
     lie_face_down: bool = False
+    have_kinds: bool = False  # whether a card may stand in for others
     dealing: Dealing = Dealing.BY_KIND

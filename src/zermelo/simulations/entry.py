@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from zermelo.errors import InexactDraw, MixedEndings, RulesError, TooLarge, Unsupported
@@ -12,16 +12,26 @@ from zermelo.model.reading.usage import Usage
 from zermelo.model.reading.verb_calls import verb_calls
 from zermelo.rules.decks import Dealing
 from zermelo.rules.game import Game, Position
+from zermelo.rules.strategies import Strategy, at_random
 from zermelo.support.notes import is_catalogue
 
 
-def with_draws_as_verbs(game: Game, starts: list[Position], strategies: object = None) -> Game:
+def with_draws_as_verbs(game: Game, starts: list[Position], strategies: Mapping[int, Strategy] | None = None) -> Game:
     """The game with each draw from a generator as a chance event; or the game itself, if it makes none."""
+    dealing = dealing_under(strategies)
+    if game._written and game._decks.have_kinds and dealing is Dealing.BY_CARD:
+        game = game._written
     if game._written or not (game._is_simulation or _reaches_a_generator(game)):
         return game
     from zermelo.simulations.translated import translated
 
-    return translated(game, starts, Dealing.under(strategies))
+    return translated(game, starts, dealing)
+
+
+def dealing_under(strategies: Mapping[int, Strategy] | None) -> Dealing:
+    """A fixed strategy may read any part of a card, unless it is the one that moves at random."""
+    fixed = strategies.values() if isinstance(strategies, Mapping) else ()
+    return Dealing.BY_KIND if all(each is at_random for each in fixed) else Dealing.BY_CARD
 
 
 def _reaches_a_generator(game: Game) -> bool:

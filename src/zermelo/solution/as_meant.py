@@ -18,7 +18,6 @@ from zermelo.model.features import Status
 from zermelo.model.inputs import Inputs
 from zermelo.model.model import Patience
 from zermelo.model.reading.reach import Reach
-from zermelo.rules.decks import Dealing
 from zermelo.rules.floats import MEND, MeantRules, with_meant_floats
 from zermelo.rules.game import Game, Position
 from zermelo.rules.impartial import GameSum, Impartial
@@ -121,7 +120,7 @@ def _try_with_guards(request: Request, written: Game, starts: list[Position], so
 
     is_meant = isinstance(request.game.rules, MeantRules)
     try:
-        game, starts = with_guards(written, starts, Dealing.under(request.strategies))
+        game, starts = with_guards(written, starts, written._decks.dealing)
     except Unsupported:
         if is_meant:
             return

@@ -1,4 +1,4 @@
-"""Add to a solution's check the test of what was done to its shuffled cards."""
+"""A solved game with its shuffled cards dealt in another way: for a strategy, or for the checker."""
 
 from __future__ import annotations
 
@@ -13,14 +13,21 @@ if TYPE_CHECKING:
     from zermelo.verify import Verified
 
 
+def redealt(game: Game, dealing: Dealing) -> Game:
+    """A game whose cards lie face down, translated again from the rules that were written."""
+    from zermelo.simulations.translated import translated
+
+    assert game._written is not None
+    made = translated(game._written, [], dealing)
+    return with_meant_floats(made) if isinstance(game.rules, MeantRules) else made
+
+
 def with_deals_checked(verified: Verified, game: Game) -> Verified:
     """Raise `Refuted` if the game that was solved plays unlike the one that was written, on real orders of cards."""
-    if not game._decks.lie_face_down or game._written is None:
+    if not game._decks.lie_face_down:
         return verified
-    from zermelo.simulations.translated import translated
     from zermelo.verify.deals import check_deals
 
-    plain = translated(game._written, [], Dealing.FOR_A_CHECK)
-    deals = check_deals(with_meant_floats(plain) if isinstance(game.rules, MeantRules) else plain, game)
+    deals = check_deals(redealt(game, Dealing.FOR_A_CHECK), game)
     caveat = f"The handling of shuffled cards was tested on {deals:,} seeded games with real cards, and not proved."
     return replace(verified, _caveat=f"{verified._caveat} {caveat}".strip())

@@ -72,6 +72,8 @@ def _short_rule(solution: Solution, lesson: Lesson) -> None:
     is_small = facts.edges is not None and facts.edges <= _MOST_EDGES and not facts.is_endless
     if not (is_small and facts.has_chance and facts.deciders) or facts.game.show or facts.is_mixed:
         return
+    if facts.game._decks.have_kinds:  # a rule is fitted to the real cards, which may be far more
+        return
     player = facts.deciders[0] if not facts.turns else 0
     rule, measure = solution.rule(size=_CASES, player=player), measure_of(solution, player)
     if rule._flaw or len(str(rule)) > _LONGEST_RULE or _INDEX.search(str(rule)):

@@ -20,6 +20,7 @@ from zermelo.rules.cards import Card
 from zermelo.rules.faces import Roll
 from zermelo.rules.following import Follower, Guide
 from zermelo.rules.game import Game, Position, brief
+from zermelo.rules.shown_cards import as_shown
 from zermelo.rules.turn import EVERYTHING, Ending, Turn
 from zermelo.simulations.meanings import outside_draws
 from zermelo.support.notes import is_users
@@ -202,6 +203,8 @@ class Narrator(Guide):
         while frame and (frame := frame.f_back) and frame.f_code is not Model.follow.__code__:
             if is_users(frame.f_code.co_filename):
                 scopes.insert(0, dict(frame.f_locals))
+        if self.game._decks.lie_face_down:
+            scopes = [{name: as_shown(value) for name, value in scope.items()} for scope in scopes]
         self._telling.scopes = scopes or [{}]
 
 

@@ -59,7 +59,9 @@ def _rewritten(layout: Layout, at_once: dict[ast.AST, str], game: Game, dealing:
             note = f"{first}: The rules read only {parts} of a card, so a card that is shown in a position stands for "
             notes.append(note + "all the cards that are alike in that.")
     _Rewriter(layout, game, views.reading_syntax(flow, not against)).rewrite(dealing)
-    return Decks(tuple(told), obstacle, tuple(notes), frozenset(flow.constants.used), lie_face_down=True)
+    return Decks(
+        tuple(told), obstacle, tuple(notes), frozenset(flow.constants.used), lie_face_down=True, have_kinds=not against
+    )
 
 
 def _against_kinds(layout: Layout, dealing: Dealing) -> str:

@@ -15,11 +15,13 @@ from zermelo.errors import SettingError, Unsupported
 from zermelo.model.obstacles import CannotMerge
 from zermelo.model.revealing import Revealed
 from zermelo.model.tree import Event
-from zermelo.rules.game import Position
+from zermelo.rules.decks import Dealing
+from zermelo.rules.game import Game, Position
 from zermelo.rules.strategies import Decision, Strategy, events_seen
 from zermelo.rules.turn import EVERYTHING
 from zermelo.rules.variables import Reader
 from zermelo.solution.backend import Backend
+from zermelo.solution.dealt import redealt
 from zermelo.solution.graphs.placing import possible
 from zermelo.solution.graphs.points import lists_points
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
@@ -74,6 +76,8 @@ class Side:
             raise SettingError(f"Player {player}'s strategy is fixed here. Ask {asked} of a solution with best play.")
         view = backend.whole()
         view.graphs.check_unchanged()
+        if asked and view.game._decks.have_kinds:
+            view = self._with_real_cards(view, asked)
         # A strategy need not treat alike the positions that canonical= merges, nor the steps that share a point.
         view.game._alike.check_real("A strategy or a rule of thumb")
         is_mirrored, points = view.graphs.uses_symmetry, view.solved.graph.points
@@ -97,10 +101,16 @@ class Side:
         self._model = view.graphs.point_model if self.points else view.graphs.model
         self._step = lru_cache(1 << 10)(self._decisions_at)
 
+    def _with_real_cards(self, view: View, asked: str) -> View:
+        """A strategy may tell apart the cards that the rules cannot, so each must be dealt as itself."""
+        if view.position != view.game.start:
+            raise Unsupported(f"{asked} needs the real cards, so ask it of the solution from the start.")
+        return self.solve_again(view, game=redealt(view.game, Dealing.BY_CARD))
+
     @staticmethod
-    def solve_again(view: View, merges: bool = True, **changes: Any) -> View:
+    def solve_again(view: View, merges: bool = True, game: Game | None = None, **changes: Any) -> View:
         """The view from the same position, with no positions merged and these changes to what was asked."""
-        game = view.game()
+        game = (game or view.game)()
         game.canonical = None
         graphs = SolvedGraphs(replace(view.graphs.request, game=game, **changes), keeps_position=True)
         graphs.explorer.merges = merges and view.solved.graph.points is not None

@@ -139,7 +139,7 @@ def whole_strategy(backend: Backend, size: int) -> list[str]:
     if backend.facts().is_endless:
         backend = backend.nearby(may_grow=False)  # type: ignore[attr-defined]
     facts, solved = backend.facts(), backend.whole().solved
-    if len(facts.deciders) != 1 or solved.play.infinite is not None:
+    if len(facts.deciders) != 1 or solved.play.infinite is not None or facts.game._decks.have_kinds:
         return []
     seat, tracks_players = facts.deciders[0], solved.graph.tracks_players
     player = seat if tracks_players else (facts.player + seat) % facts.game.players

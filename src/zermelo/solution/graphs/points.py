@@ -20,6 +20,7 @@ from zermelo.model.obstacles import CannotMerge
 from zermelo.model.tree import Event
 from zermelo.rules.game import Position, described
 from zermelo.rules.lotteries import MAX_WAYS
+from zermelo.rules.shown_cards import as_shown
 from zermelo.rules.turn import MAX_EVENTS, Ending
 from zermelo.solution.graphs.placing import first_event
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
@@ -75,7 +76,15 @@ def variables_of(models: Models, place: Any) -> dict[str, Any]:
     assert game is not None
     if place[-1] is None:
         return {}
-    return game.picked(place[-1], shown_variables(game, place[-1][0]))
+    return shown_values(game, place[-1], shown_variables(game, place[-1][0]))
+
+
+def shown_values(game: PointGame, state: tuple[object, ...], indices: dict[str, int]) -> dict[str, Any]:
+    """Some of a state's variables, with any shuffled deck told by the cards that are left in it."""
+    found = game.picked(state, indices)
+    if not game.real._decks.lie_face_down:
+        return found
+    return {name: as_shown(each, counts_decks=True) for name, each in found.items()}
 
 
 def shown_variables(game: PointGame, cut: int) -> dict[str, int]:

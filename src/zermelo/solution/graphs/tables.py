@@ -13,7 +13,13 @@ from zermelo.algebra.numbers import comparable
 from zermelo.graph.effects import PAYS
 from zermelo.model.tree import Event
 from zermelo.solution.graphs.columns import Columns
-from zermelo.solution.graphs.points import decisions_by_events, lists_points, shown_variables, without_repeats
+from zermelo.solution.graphs.points import (
+    decisions_by_events,
+    lists_points,
+    shown_values,
+    shown_variables,
+    without_repeats,
+)
 from zermelo.solution.graphs.view import View
 from zermelo.solvers.quantities import OWN_PAYOFF, STEPS
 from zermelo.support.kernel import Array
@@ -240,7 +246,7 @@ def point_columns(view: View, every_option: bool = False) -> dict[str, list[Any]
         there = None
         if value is None or ways or place[-1] is None:
             there = reduce(View.follow, ways, here if place[-1] is None else here.at_point(place))
-        row = fields if place[-1] is None else fields | point_game.picked(place[-1], variables[place[-1][0]])
+        row = fields if place[-1] is None else fields | shown_values(point_game, place[-1], variables[place[-1][0]])
         for index in range(len(options)) if every_option else (played,):
             value = value if there is None else there.move_value(index)
             rows.append(row)
