@@ -8,7 +8,7 @@ import pytest
 from command_line import zermelo
 from pages import report
 
-from zermelo import game, games, solve
+from zermelo import TooLarge, game, games, solve
 from zermelo.display.charts.gallery import pictures_of
 from zermelo.display.content.sections import sections_of
 from zermelo.display.html.play_data import play_data
@@ -40,6 +40,15 @@ def test_the_first_moves_are_valued_on_a_numbered_board():
         "3▼▼▼",
     ]
     assert diagram.play == "Best: row 2, column 2 (draws)."
+
+
+def test_a_long_search_still_shows_a_best_move_on_the_board(monkeypatch):
+    def too_long(_):
+        raise TooLarge("That would take a much longer search.")
+
+    monkeypatch.setattr("zermelo.display.content.sections.first_moves", too_long)
+    (diagram,) = diagrams(solve(games.tic_tac_toe(board="X........"), search=True), "first-moves")
+    assert diagram.play == "A best move: row 2, column 2." and diagram.drawings[0][2][2].look == "best"
 
 
 def test_a_line_of_best_play_ends_in_the_win():

@@ -14,6 +14,7 @@ from zermelo.display.content.scenes import Scene
 from zermelo.display.content.words import capital
 from zermelo.rules.board import Board, is_count
 from zermelo.rules.game import key_of
+from zermelo.solution.queries import a_best_move
 
 Place = tuple[int, int, int]  # a drawing, a row and a column
 
@@ -92,6 +93,19 @@ def first_moves(start: Point) -> Section | None:
     if measure.kind == "verdict":
         key = f"With best play afterwards, {', '.join(f'{sign} {grade}' for grade, sign in _SIGNS.items())}."
     return Section("first-moves", "The first move", key, {"": diagrams})
+
+
+def one_first_move(start: Point) -> Section | None:
+    """The board with one best move on it, where a search would take too long to value them all."""
+    if not start.is_free:
+        return None
+    best = list(map(key_of, a_best_move(start.solution)))
+    ways = [way for way in start.ways if key_of(way.option) in best]
+    places = places_of_moves(start, ways) if ways else {}
+    drawings = drawings_of(start.scene, {place: ("", "best") for own in places.values() for place in own})
+    play = f"A best move: {start.spoken(ways[0])}." if ways else ""
+    note = "To value every move would take a much longer search."
+    return Section("first-moves", "The first move", note, {"": [Diagram("", drawings, play)]})
 
 
 def _first_decisions(point: Point, before: tuple[str, ...], most_ways: int) -> Iterator[tuple[Point, tuple[str, ...]]]:

@@ -6,7 +6,15 @@ from contextlib import suppress
 from zermelo.algebra.conjecture import MARK
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.display.content.common_decisions import common_decisions
-from zermelo.display.content.diagrams import Diagram, Section, best_line, first_moves, has_board, is_pile
+from zermelo.display.content.diagrams import (
+    Diagram,
+    Section,
+    best_line,
+    first_moves,
+    has_board,
+    is_pile,
+    one_first_move,
+)
 from zermelo.display.content.mixes import advice_for
 from zermelo.display.content.players import player_name
 from zermelo.display.content.points import Point
@@ -33,6 +41,8 @@ def sections_of(solution: Solution, has_rule: bool) -> list[Section]:
         is_drawn = not start.has_secrets and has_board(start.scene) and not (has_rule and is_pile(start.scene))
         if is_drawn and facts.deciders:
             add(first_moves, start)
+            if facts.is_searched and not sections:
+                sections.extend(filter(None, [one_first_move(start)]))
         if facts.deciders and not has_rule and (facts.has_chance or not sections):
             add(common_decisions, start)
         if is_drawn:
