@@ -330,6 +330,109 @@ def balls_in_lists():
     return max(len(each) for each in bins)
 
 
+@alike
+def counted_from_one():
+    counts, faces = [0] * 4, set()
+    for _ in range(4):
+        roll = random.randint(1, 4)
+        counts[roll - 1] += 1
+        faces.add(roll)
+    return max(counts) + 10 * counts[0] + 100 * (2 in faces)
+
+
+@alike
+def by_scaling(days=4):
+    return len({int(random.random() * days) for _ in range(3)})
+
+
+@alike
+def until_the_sorted_set():
+    toys, collected, boxes = [1, 2, 3], [], 0
+    while sorted(collected) != toys and boxes < 4:
+        boxes += 1
+        if (toy := random.choice(toys)) not in collected:
+            collected.append(toy)
+    return boxes
+
+
+@alike
+def with_inner_functions():
+    needed, spares = list(range(4)), 0
+
+    def draw():
+        return random.randrange(4)
+
+    def buy():
+        nonlocal spares
+        toy = draw()
+        if toy not in needed:
+            spares += 1
+            return 0
+        needed.remove(toy)
+        return 1
+
+    return sum(spares + buy() for _ in range(4))
+
+
+@alike
+def the_top_count():
+    _, top = Counter(some_days(4)).most_common(1)[0]
+    return top
+
+
+class Bulb:
+    def __init__(self):
+        self.years = 0
+
+    def age(self):
+        self.years += random.getrandbits(1)
+
+
+@alike
+def bulbs_as_objects():
+    bulbs = [Bulb() for _ in range(3)]
+    watched = random.choice(bulbs)
+    for _ in range(2):
+        for bulb in bulbs:
+            bulb.age()
+    return sum(bulb.years == 2 for bulb in bulbs) + 10 * watched.years
+
+
+@near_miss
+def shifted_two_ways():
+    counts = [0] * 5
+    for _ in range(3):
+        roll = random.randint(1, 4)
+        counts[roll - 1] += 1
+        counts[roll] += 1
+    return max(counts)
+
+
+@near_miss
+def shifted_by_two_amounts():
+    seen = set()
+    for _ in range(3):
+        roll = random.randint(1, 4)
+        seen.add(roll + 1)
+        seen.add(roll - 1)
+    return len(seen)
+
+
+@near_miss
+def bulbs_that_copy():
+    bulbs = [Bulb() for _ in range(3)]
+    first = bulbs[0]
+    for bulb in bulbs:
+        bulb.years = first.years + random.getrandbits(1)
+    return sum(bulb.years for bulb in bulbs)
+
+
+@near_miss
+def the_top_day():
+    day, top = Counter(some_days(3)).most_common(1)[0]
+    return day + 10 * top
+
+
 @near_miss
 def neighbouring_days():
     days = some_days(4)

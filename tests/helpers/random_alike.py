@@ -28,12 +28,22 @@ def put(table, key):
 
 
 def play():
-    a, b, x = draw(), {first}, 0
+    a, x = draw(), 0
+    b = {first}
     seen, days, table, counts, lit = set(), [], dict(), [0] * N, [False] * N
 {body}
     return x + 7 * ({result})
 """
-_LABELS = ("a", "b", "a", "b", "draw()", "random.choice(range(N))", "random.choice((0, 1, 1, 2))")
+_LABELS = (
+    "a",
+    "b",
+    "a",
+    "b",
+    "draw()",
+    "random.choice(range(N))",
+    "random.choice((0, 1, 1, 2))",
+    "random.randint(1, N) - 1",
+)
 _DRAWING = (
     *(
         "a = draw()",
@@ -89,7 +99,14 @@ _PLAIN = (
         "counts[{label}] += 1",
         "lit[{label}] = True",
     ),
-    *("seen.discard({label})", "a, b = b, a", "x += {number}", "x = 2 * x + {number}", "seen = seen | {{{label}}}"),
+    *(
+        "seen.discard({label})",
+        "a, b = b, a",
+        "put(table, a + 1)",
+        "x += {number}",
+        "x = 2 * x + {number}",
+        "seen = seen | {{{label}}}",
+    ),
     *(
         "if {number}:\n    return x + 50",
         "seen = set(days)",
@@ -169,6 +186,9 @@ _NUMBERS = (
         "(days == sorted(days))",
         "(counts == [0, 1, 0])",
         "(not a)",
+        "(b - 1 in seen)",
+        "counts[a - 1]",
+        "(sorted(days) == [0, 1])",
     ),
 )
 

@@ -203,7 +203,7 @@ def pools_and_hands(t):
 def test_rules_give_the_same_answers_both_ways(rules):
     solution = tuned(rules, ALWAYS)
     assert solution.value == tuned(rules, NEVER).value
-    assert is_counted(solution) == (rules is not place_the_ball)
+    assert is_counted(solution)
 
 
 def test_questions_about_fields_that_hold_stand_ins_are_refused():
@@ -211,6 +211,8 @@ def test_questions_about_fields_that_hold_stand_ins_are_refused():
         solution = tuned(light_the_lamps, ALWAYS)
     with pytest.raises(Unsupported, match="may tell labels apart"):
         solution.chance("ever(lit[0] == True)")
+    with pytest.raises(Unsupported, match="solved with 4 items in lit"):
+        solution.at(lit=(False, True))
 
 
 @pytest.mark.filterwarnings("ignore::zermelo.ZermeloWarning")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping, Sized
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zermelo.errors import Unsupported
 
@@ -17,6 +18,15 @@ class Alike(NamedTuple):
     has_stand_ins: bool = False  # whether the rules were rewritten, so that a label stands for all that are alike
     fields: tuple[str, ...] = ()  # that hold labels
     note: str = ""  # on what a row stands for
+    lengths: tuple[tuple[str, Any], ...] = ()  # of the fields whose lengths the counting takes for constants
+
+    def check_lengths(self, changes: Mapping[str, Any]) -> None:
+        """Refuse a position that the counting does not cover."""
+        for name, length in self.lengths:
+            if name in changes and not (isinstance(changes[name], Sized) and len(changes[name]) == length):
+                raise Unsupported(
+                    f"This game was solved with {length} items in {name}. Solve it from the new position."
+                )
 
     def check_real(self, question: str, *fields: str) -> None:
         """Refuse a question that may tell labels apart, unless it reads only some `fields` that hold none."""

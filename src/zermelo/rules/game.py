@@ -164,6 +164,7 @@ class Game(HoldsCode):
 
     def moved(self, position: Position, changes: Mapping[str, Any]) -> Position:
         """`position` with some fields changed."""
+        self._alike.check_lengths(changes)
         for name, value in changes.items():
             if name in self.parameters:
                 raise SettingError(f"{name!r} is a parameter, not a field. Solve {self.name}({name}=...) instead.")

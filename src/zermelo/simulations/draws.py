@@ -64,6 +64,11 @@ def randrange_in_steps(t, start, stop=None, step=1):
     return start + step * between(t, 0, len(range(start, stop, step)))
 
 
+def scaled(t, stop):
+    """`int(random() * stop)`."""
+    return between(t, 0, stop) if type(stop) is int and stop > 0 else int(t.uniform() * stop)
+
+
 def getrandbits(t, k):
     return between(t, 0, 1 << k)
 

@@ -32,16 +32,30 @@ def split_of(labels: Sequence[Any], weights: Sequence[Hashable] | None = None) -
     return frozenset(tags.items())
 
 
-def blocks_of(splits: Iterable[Any], lengths: Iterable[int]) -> tuple[Block, ...] | None:
-    """The blocks of a sort that also indexes lists of these lengths. None if its indices count from the end."""
-    lengths = list(lengths)
-    splits = [*splits, *map(range, lengths)]
+def shifted(part: Any, shift: int) -> Any:
+    """A block or a split, with a number added to each of its labels that is a whole number."""
+    if type(part) is range:
+        return range(part.start + shift, part.stop + shift)
+    if type(part) is Rank:
+        return Rank(part.bound + shift)
+    if type(part) is tuple:
+        return tuple([each + shift if type(each) is int else each for each in part])
+    return frozenset((each + shift if type(each) is int else each, tag) for each, tag in part)
+
+
+def with_lengths(splits: Iterable[Any], lengths: Iterable[int]) -> list[Split] | None:
+    """The splits of labels that also index lists of these lengths. None if many of them count from the end."""
+    splits, lengths = list(splits), list(lengths)
+    if lengths and any(type(each) is range and each.start < 0 for each in splits):
+        return None
+    behind = {x for each in splits if type(each) is frozenset for x, _ in each if type(x) is int and x < 0}
+    singled = [frozenset({(label + shift, None)}) for label in behind for length in lengths for shift in (0, length)]
+    return [*splits, *map(range, lengths), *singled]
+
+
+def blocks_of(splits: list[Any]) -> tuple[Block, ...]:
     ranges, ranks = [x for x in splits if type(x) is range], [x for x in splits if type(x) is Rank]
     tags = [dict(each) for each in splits if type(each) is frozenset]
-    if lengths and any(each.start < 0 for each in ranges):
-        return None
-    behind = {label for each in tags for label in each if type(label) is int and label < 0} if lengths else ()
-    tags += [{label + length: 0} for label in behind for length in (0, *lengths)]
     numbers = {label for each in tags for label in each if type(label) is int}
     edges = {edge for each in ranges for edge in (each.start, each.stop)} | numbers | {each + 1 for each in numbers}
     edges |= {edge for (bound,) in ranks for edge in (math.ceil(bound), math.floor(bound) + 1)}

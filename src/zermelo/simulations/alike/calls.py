@@ -22,7 +22,7 @@ from zermelo.simulations.alike.values import ITEM, ORDER, Family, Mark, Value
 from zermelo.simulations.program import Source, declared_outside
 
 _DEEPEST_CALL, _MOST_FRAMES = 8, 400
-_RANGES = (draws.randint, draws.randrange, numpy_draws.randint, numpy_draws.integers)
+_RANGES = (draws.randint, draws.randrange, draws.scaled, numpy_draws.randint, numpy_draws.integers)
 _SIZED = (numpy_draws.randint_sized, numpy_draws.integers_sized)
 _PICKS = (draws.choice, draws.choice_shown, draws.choices, draws.choices_weighted, draws.sample, Turn.chance, Turn.deal)
 _NUMBERS: dict[Any, str] = dict.fromkeys((draws.below, draws.above, Turn.flip), "bool")
@@ -221,7 +221,7 @@ class Calls(Methods):
         kind = next(each for each in owner.facts.kinds if isinstance(each, type))
         source = self.program.source_of(inspect.getattr_static(kind, name, None))
         is_hidden = f".{name}" in owner.facts.parts or name in self.program.reach.stored_attributes
-        return self._enter(node, source, [Binding(owner)]) if source and not is_hidden else None
+        return self._enter(node, source, [self._passed(node.func.value)]) if source and not is_hidden else None  # type: ignore[attr-defined]
 
     def _enter(self, node: ast.Call, source: Source, first: list[Binding]) -> Value | None:
         callers, key = (*self.frame.callers, source.tree), (self.frame, node, source)

@@ -13,6 +13,7 @@ from functools import partial
 from types import FunctionType
 from typing import Any
 
+from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import NotAlike
 from zermelo.model.reading import known
 from zermelo.model.reading.links import codes_in
@@ -27,13 +28,12 @@ from zermelo.simulations.alike.packing import Plan
 from zermelo.simulations.alike.rewriting import Rewriter
 from zermelo.simulations.alike.shapes import Shapes
 from zermelo.simulations.alike.trial import Trial
-from zermelo.simulations.alike.values import ITEM, Family, Mark
+from zermelo.simulations.alike.values import ITEM, ORDER, Family, Mark
 from zermelo.simulations.program import Program, Source, declared_outside
 from zermelo.support.tuning import Tuning
 
 _NAMING_ANYTHING = known.NAMING_ANY_ATTRIBUTE | known.NAMING_ANY_GLOBAL | {"locals", "_getframe", "currentframe"}
 _FEW = 6  # labels or items, whose obstacles are not worth a line
-_SYMBOLS = ("sympy", "zermelo")  # the modules of the parameters whose values are not looked at
 
 
 def counted(game: Game, starts: list[Position], tuning: Tuning, may_change: bool = False) -> Game:
@@ -64,9 +64,11 @@ def counted(game: Game, starts: list[Position], tuning: Tuning, may_change: bool
     made = (_with_canonical if keeps_rules else _with_stand_ins)(game, flow, shapes, fields, Trial(starts, tuning))
     if made is None:
         return _telling(game, obstacles)
-    held = frozenset(name for name, x in game.parameters.items() if not type(x).__module__.startswith(_SYMBOLS))
-    note = made._alike.note * (has_choices or (bool(fields) and not keeps_rules))
-    made._alike = Alike((*made._alike.told, *obstacles), game, held, not keeps_rules, fields, note)
+    held = frozenset(name for name, x in game.parameters.items() if not holds_symbol(x))
+    pairs = zip(game.fields, flow.fields, strict=True)
+    lengths = tuple((name, x[ORDER].length) for name, x in pairs if x.family is Family.SEQUENCE and x[ORDER].length)
+    note = made._alike.note * (has_choices or bool(fields))
+    made._alike = Alike((*made._alike.told, *obstacles), game, held, not keeps_rules, fields, note, lengths)
     return made
 
 
@@ -153,7 +155,7 @@ def _ways_in_a_step(flow: Flow, shapes: Shapes) -> float:
     looped = {node for loop in flow.walks for node in ast.walk(loop) if not _runs_once(loop)}
     ways = 1.0
     for node, (draw, label) in flow.draws.items():
-        if shapes.number(label) is not None:
+        if shapes.place(label):
             ways *= math.inf if node in looped or draw.size is None else len(draw.labels) ** min(draw.size, 20)
     walks = [each.items for each in flow.walks.values() if each.items]
     return math.inf if any(map(shapes.of, (x for items in walks for x in (items.item, *items.sources)))) else ways

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from zermelo.model.reading.links import UNSET
-from zermelo.simulations.alike.blocks import Rank
+from zermelo.simulations.alike.blocks import Rank, shifted
 from zermelo.simulations.alike.liveness import Comprehension, names_in, read_in
 from zermelo.simulations.alike.reader import Act, Items, Reader
 from zermelo.simulations.alike.values import ITEM, KEY, NUMBERS, ORDER, Family, Mark, Value
@@ -213,6 +213,8 @@ class Expressions(Reader):
         if computed := self._computed(node, ast.BinOp(_A, operation, _B), left, right):
             return computed
         made, families = self.at(node), {left.family, right.family}
+        if isinstance(operation, ast.Add | ast.Sub) and self._is_shift(made, left, right.constant):
+            return self._shift(made, left, right.constant if isinstance(operation, ast.Add) else -right.constant)
         is_list = [x.family in (Family.SEQUENCE, Family.RECORD) and "array" not in x.facts.kinds for x in (left, right)]
         if Family.NOTHING in families and not families & {Family.SCALAR, Family.OPAQUE}:
             return made.mark(Mark.VARIES)
@@ -233,6 +235,18 @@ class Expressions(Reader):
             row.facts.repeats.add(0)
             return self.extended(made, row)
         return self.arithmetic(node, left, operation, right)
+
+    @staticmethod
+    def _is_shift(made: Value, label: Value, amount: Any) -> bool:
+        """A sum that may meet the label that it came from, as the next day does, is only arithmetic."""
+        is_label = label.has(Mark.DRAWN) and not label.has(Mark.SHIFTED) and label.is_only("int")
+        return type(amount) is int and is_label and not label.facts.fault and not made.facts.fault
+
+    def _shift(self, made: Value, label: Value, shift: int) -> Value:
+        constants = (frozenset({(each, None)}) for each in label.facts.literals.values())
+        made.facts.splits.update(shifted(each, shift) for each in (*label.facts.splits, *constants))
+        self.shifted.append((made, label, shift))
+        return made.be("int").mark(Mark.DRAWN).mark(Mark.SHIFTED)
 
     def items_of(self, container: Value, repeats: int | None = 0) -> Items:
         """What a loop over a value goes through. `repeats` is what it reads of the repeats in a list."""
@@ -352,7 +366,7 @@ class Expressions(Reader):
                 part = owner[f".{name}"]
                 if default is not UNSET:
                     self.literal(part, default)
-                self.note(act, owner[f"slot {name}"], None, constant)
+                self.note(act, owner[f"slot {name}"], getattr(node, "value", None), constant)
                 return self.mention(node, part) if act is Act.READ else part
         if name == "size" and owner.is_only("array") and act is Act.READ:
             return self.size(node, owner)

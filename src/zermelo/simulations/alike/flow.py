@@ -7,6 +7,7 @@ from typing import Any
 
 from zermelo.rules.game import Game, Position
 from zermelo.simulations.alike import idioms
+from zermelo.simulations.alike.blocks import split_of
 from zermelo.simulations.alike.loops import Loops
 from zermelo.simulations.alike.lowering import Lowered
 from zermelo.simulations.alike.reader import Binding
@@ -34,6 +35,14 @@ class Flow(Loops):
                 pending += value.facts.parts.values()
         return [*found.values()]
 
+    def shifts(self) -> dict[Value, set[tuple[Facts, int]]]:
+        """For each sum of a label and a constant, all the labels and constants that it may be the sum of."""
+        handles = {made.facts: made for made, _, _ in self.shifted}
+        found: dict[Value, set[tuple[Facts, int]]] = {made: set() for made in handles.values()}
+        for made, label, shift in self.shifted:
+            found[handles[made.facts]].add((label.facts, shift))
+        return found
+
     def settle(self) -> None:
         """Go over the rules until no fact is new."""
         before = None
@@ -48,7 +57,7 @@ class Flow(Loops):
         return len(values), sum(each.facts.size() for each in values), exposed, self.loses_turn, self.trusts_constants
 
     def _go_over(self) -> None:
-        self.sites, self.walks = {}, {}
+        self.sites, self.walks, self.shifted = {}, {}, []
         self.draws, self.choices, self.accesses, self.line = {}, [], [], self.lowered.tree.lineno
         turn, *names = parameters_of(tree := self.lowered.tree)
         arguments = {turn: self.turn} | {name: Binding(field) for name, field in zip(names, self.fields, strict=False)}
@@ -98,9 +107,22 @@ class Flow(Loops):
                 return self.plain(node, "bool")
             case ast.Compare(ast.Call(function, [inner], []), [ast.Eq()], [kind]) if self.known(function) is type:
                 return self._has_type(node, self.value(inner), self.known(kind))
+            case ast.Compare(ast.Call(function, [inner], []), [ast.Eq() | ast.NotEq()], [right]) if (
+                self.known(function) is sorted
+            ):
+                return self._has_just(node, inner, self.value(right).constant)
             case ast.Compare(left, [relation], [right]):
                 return self._asks_for_repeats(node, left, relation, right)
         return None
+
+    def _has_just(self, node: ast.AST, items: ast.expr, wanted: Any) -> Value | None:
+        """`sorted(items) == wanted`, which asks how often each item comes."""
+        if type(wanted) is not list or {*map(type, wanted)} not in ({int}, {str}):
+            return None
+        if not (item := self.items(items).item).is_only(str(self.kind_of(wanted[0]))):
+            return None
+        item.facts.splits.add(split_of(wanted))
+        return self.plain(node, "bool")
 
     def _has_type(self, node: ast.AST, value: Value, kind: Any) -> Value | None:
         """The test by which a translated call picks its method."""

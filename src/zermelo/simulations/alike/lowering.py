@@ -12,9 +12,9 @@ from typing import Any
 
 from zermelo.model.marks import MADE_UP
 from zermelo.model.reading.links import UNSET
-from zermelo.simulations import results
+from zermelo.simulations import draws, results
 from zermelo.simulations.alike.liveness import Comprehension, Liveness, names_in, read_in, stored_in
-from zermelo.simulations.program import Source, bound_in, load, parameters_of, parents_in, store
+from zermelo.simulations.program import Source, bound_in, declared_outside, load, parameters_of, parents_in, store
 
 EVENT_VERBS = ("flip", "flips", "roll", "dice", "chance", "deal", "uniform", "choose")
 _STATEMENTS = (
@@ -61,7 +61,11 @@ class Lowered:
         self._callers, self._written_out = [source], 0
         self._out: list[ast.stmt] = []
         self._line: ast.AST = self.tree
+        self._inner = _inner_helpers(self.tree)
         self.tree.body = self._block(self.tree.body)
+        for name, inner in reversed(self._inner.items()):
+            if name not in {each.id for each in names_in(self.tree)}:  # every call has been written out
+                self.tree.body.remove(inner)
         ast.fix_missing_locations(self.tree)
 
     def fresh(self, name: str = MADE_UP + "kept") -> str:
@@ -95,6 +99,8 @@ class Lowered:
     def _is_event(self, node: ast.AST) -> bool:
         if not isinstance(node, ast.Call):
             return False
+        if getattr(node.func, "id", "") in self._inner:
+            return True
         if isinstance(node.func, ast.Attribute) and self._is_turn(node.func.value):
             return node.func.attr in EVENT_VERBS
         is_handed = any(map(self._is_turn, (*node.args, *(each.value for each in node.keywords))))
@@ -128,7 +134,7 @@ class Lowered:
 
     def _statement(self, node: ast.stmt) -> None:
         match node:
-            case _ if not self.has_events(node):
+            case _ if isinstance(node, ast.FunctionDef) or not self.has_events(node):
                 self._add(node)
             case ast.Assign([ast.Name() as target], value):
                 self._add(ast.Assign([target], self._value(value)))
@@ -170,7 +176,8 @@ class Lowered:
     def _update(self, target: Any, operation: ast.operator, value: ast.expr) -> None:
         """Add `target += value`. Only a helper or `:=` in the value could change what the target has read before."""
         inside = list(ast.walk(value))
-        if any(isinstance(each, ast.NamedExpr) for each in inside):
+        is_shared = getattr(target, "id", "") in stored_in(*self._inner.values())
+        if any(isinstance(x, ast.NamedExpr) or (is_shared and getattr(x, "id", "") in self._inner) for x in inside):
             self._add(ast.AugAssign(target, operation, value))
             return
         if isinstance(target, ast.Name) or not self.has_events(value):
@@ -178,11 +185,11 @@ class Lowered:
             self._add(ast.AugAssign(target, operation, self._operand(value)))
             return
         target = copy.copy(self._value(target))
-        target.value = self._kept(target.value)
+        target.value = self._waiting(target.value, [])
         if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice | ast.Tuple):
-            target.slice = self._kept(target.slice)
+            target.slice = self._waiting(target.slice, [])
         calls = (each for each in inside if isinstance(each, ast.Call))
-        if all(self._is_event(each) and not self.program.source_of(self.known(each.func)) for each in calls):
+        if all(self._is_event(each) and not self._is_helper(each) for each in calls):
             self._add(ast.AugAssign(target, operation, self._operand(value)))
             return
         read = copy.deepcopy(target)
@@ -190,6 +197,9 @@ class Lowered:
         old = self._let(self.fresh(), read)
         self._add(ast.AugAssign(store(old.id), operation, self._operand(value)))
         self._add(ast.Assign([target], old))
+
+    def _is_helper(self, call: ast.Call) -> bool:
+        return getattr(call.func, "id", "") in self._inner or bool(self.program.source_of(self.known(call.func)))
 
     def _operand(self, node: ast.expr) -> ast.expr:
         """Write what must happen first. What is left of the expression is no draw."""
@@ -242,7 +252,7 @@ class Lowered:
         return done
 
     def _waiting(self, value: ast.expr, later: list[Any]) -> ast.expr:
-        is_set_later = isinstance(value, ast.Name) and value.id in stored_in(*later)
+        is_set_later = isinstance(value, ast.Name) and value.id in stored_in(*later, *self._inner.values())
         return self._let(self.fresh(), value) if is_set_later else self._kept(value)
 
     def _listed(self, node: ast.expr) -> ast.expr:
@@ -253,6 +263,8 @@ class Lowered:
         if self._write_out(node, result := self.fresh()):
             return load(result)
         function, called = node.func, self.known(node.func)
+        if called is int and (count := self._scale_of_uniform(node)):
+            return self.call(draws.scaled, load(self.turn), count)
         if ast.Starred in map(type, node.args) or not all(each.arg for each in node.keywords):
             return node
         if len(node.args) == 1 and not node.keywords and isinstance(items := node.args[0], Comprehension):
@@ -280,6 +292,15 @@ class Lowered:
         node.args = done[: len(node.args)]
         return node
 
+    def _scale_of_uniform(self, call: ast.Call) -> ast.expr | None:
+        """The `n` in `int(random() * n)`."""
+        match call:
+            case ast.Call(_, [ast.BinOp(left, ast.Mult(), right)], []):
+                for draw, scale in ((left, right), (right, left)):
+                    if ast.unparse(draw) == f"{self.turn}.uniform()" and isinstance(scale, ast.Name | ast.Constant):
+                        return scale
+        return None
+
     def _collected(self, node: ast.ListComp | ast.SetComp) -> ast.expr:
         is_list = isinstance(node, ast.ListComp)
         result = self._let(self.fresh(), ast.List([], ast.Load()) if is_list else self.call(set))
@@ -302,8 +323,12 @@ class Lowered:
 
     def _write_out(self, call: ast.Call, result: str | None) -> bool:
         """Write a helper in place of its call, if that can be done. With no `result` its returns stay as they are."""
+        if inner := self._inner.get(getattr(call.func, "id", "")):
+            return self._write_out_inner(call, inner, result)
         helper = self.program.source_of(self.known(call.func))
-        if not helper or not self._is_event(call) or helper in self._callers or not _can_be_written_out(helper):
+        if not helper or not self._is_event(call) or helper in self._callers or has_unknown_globals(helper):
+            return False
+        if declared_outside(helper.tree) or not _can_be_written_out(helper.tree):
             return False
         given = [*call.args, *(each.value for each in call.keywords)]
         places = bound_arguments(
@@ -327,6 +352,23 @@ class Lowered:
         if helper.function.__code__.co_filename != self.source.function.__code__.co_filename:
             for node in ast.walk(tree):
                 ast.copy_location(node, self._line)
+        return self._add_body(tree, helper, result)
+
+    def _write_out_inner(self, call: ast.Call, inner: ast.FunctionDef, result: str | None) -> bool:
+        parameters = parameters_of(inner)
+        is_plain = len(call.args) == len(parameters) and ast.Starred not in map(type, call.args) and not call.keywords
+        if not is_plain or self._written_out == _MOST_WRITTEN_OUT:
+            return False
+        self._written_out += 1
+        given, tree = self._operands(call.args), copy.deepcopy(inner)
+        names = {name: self.fresh(name) for name in sorted(bound_in(tree).keys() - declared_outside(tree))}
+        for name, value in zip(parameters, given, strict=True):
+            self._let(names[name], value)
+        tree.body = [each for each in tree.body if not isinstance(each, ast.Nonlocal)] or [ast.Pass()]
+        _rename(tree, names)
+        return self._add_body(tree, self.source, result)
+
+    def _add_body(self, tree: ast.FunctionDef, helper: Source, result: str | None) -> bool:
         body = tree.body if isinstance(tree.body[-1], ast.Return) else [*tree.body, ast.Return(None)]
         was_last, self._is_last = self._is_last, result is None
         self._callers.append(helper)
@@ -377,10 +419,28 @@ def has_unknown_globals(source: Source) -> bool:
     return bool(read_in(source.tree) - own - inner - _globals_of(source).keys())
 
 
-def _can_be_written_out(helper: Source) -> bool:
+def _inner_helpers(tree: ast.FunctionDef) -> dict[str, ast.FunctionDef]:
+    """The functions that are defined at the top of another, are only ever called, and call only earlier ones."""
+    found: dict[str, ast.FunctionDef] = {}
+    called, bound = {each.func for each in ast.walk(tree) if isinstance(each, ast.Call)}, bound_in(tree)
+    looped = stored_in(*(each.target for each in ast.walk(tree) if isinstance(each, ast.comprehension)))
+    for at, inner in enumerate(tree.body):
+        if not isinstance(inner, ast.FunctionDef) or inner.decorator_list or bound[inner.name] != 1:
+            continue
+        is_plain = len(inner.args.args) == len(parameters_of(inner)) and not inner.args.defaults
+        is_early = inner.name in {each.id for each in names_in(*tree.body[: at + 1])}
+        is_called = all(each in called for each in names_in(tree) if each.id == inner.name)
+        declarations = [each for each in ast.walk(inner) if isinstance(each, ast.Nonlocal)]
+        free = read_in(inner) - bound_in(inner).keys() | declared_outside(inner)
+        is_clear = all(each in inner.body for each in declarations) and not free & looped
+        if is_plain and is_called and is_clear and not is_early and _can_be_written_out(inner):
+            found[inner.name] = inner
+    return found
+
+
+def _can_be_written_out(tree: ast.FunctionDef) -> bool:
     """Once a helper is written out its calls share their variables, so none may outlive a call or be read unset."""
-    tree = helper.tree
-    if foreign_syntax(tree) or has_unknown_globals(helper):
+    if foreign_syntax(tree):
         return False
     parents = parents_in(tree)
     for node in list(ast.walk(tree))[1:]:
@@ -389,7 +449,7 @@ def _can_be_written_out(helper: Source) -> bool:
         if isinstance(node, ast.FunctionDef | ast.Lambda | ast.GeneratorExp) and not is_key and not is_used_up:
             return False
     unset = Liveness(tree.body).entry & stored_in(tree)
-    return unset <= set(parameters_of(tree))
+    return unset <= {*parameters_of(tree), *declared_outside(tree)}
 
 
 def _rename(tree: ast.AST, names: dict[str, str]) -> None:

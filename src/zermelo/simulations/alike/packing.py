@@ -19,19 +19,21 @@ import numpy as np
 
 from zermelo.errors import NotAlike
 from zermelo.model.marks import MADE_UP
-from zermelo.simulations.alike.blocks import Block
+from zermelo.simulations.alike.blocks import Block, shifted
 
 # A shape says where a value holds labels. It is None if it holds none, or else a tuple that begins with its form:
-LABEL = "label"  # the sort
+LABEL = "label"  # its `Place`
 RECORD = "record"  # a shape for each part
 OBJECT = "object"  # a name and a shape for each attribute
 ORDERED = "ordered"  # the shape of the items
 BAG = "bag"  # the same, with their order not read; and what is read of their repeats, as in `Facts.repeats`
-INDEXED = "indexed"  # the sort of the indices of a list, the lengths that it may have, and its items' shape
+INDEXED = "indexed"  # the `Place` of the indices of a list, the lengths that it may have, and its items' shape
+OBJECTS = "objects"  # a list of objects with no labels, whose order is not read
 PILE = "pile"  # a list that is a cell, and of which only the length is read
 MAP = "map"  # the shapes of the keys and of the items, and whether it is a column
 
 Shape = Any
+Place = tuple[int, int]  # a sort, and the number that has been added to its labels, as in `counts[roll - 1]`
 Plan = tuple[tuple[tuple[Block, ...], ...], tuple[Shape, ...]]  # the blocks of each sort, and each variable's shape
 Rows = tuple[int, ...]  # the block and the size of each row, one after the other
 Packed = tuple[Any, ...]  # each variable's outline; then for each sort its rows, and each column's cell in each row
@@ -92,9 +94,12 @@ def stands_for(plan: Plan, packed: Packed) -> int:
 
 
 def _orders(shape: Shape, outline: Any) -> int:
-    if shape is None or shape[:2] != (BAG, None) or outline is None or outline[0] == "same":
+    if shape is None or shape[:2] not in ((BAG, None), (OBJECTS,)) or outline is None or outline[0] == "same":
         return 1
-    sizes = [size for _, size in outline[3]]
+    if shape[0] == OBJECTS:
+        sizes = [*Counter(repr(vars(each)) for each in outline[3:]).values()]
+    else:
+        sizes = [size for _, size in outline[3]]
     return math.factorial(sum(sizes)) // math.prod(map(math.factorial, sizes))
 
 
@@ -106,6 +111,10 @@ def _classes(blocks: tuple[Block, ...], rows: Rows) -> list[Block]:
         found.append(blocks[block][used[block] : used[block] + size])
         used[block] += size
     return found + [labels[first:] for labels, first in zip(blocks, used, strict=True)]
+
+
+def _shifted(blocks: tuple[Block, ...], shift: int) -> tuple[Block, ...]:
+    return tuple([shifted(each, shift) for each in blocks]) if shift else blocks
 
 
 @lru_cache(maxsize=64)
@@ -182,6 +191,7 @@ class _Packer:
         self.sorts = [*map(_Sort, sorts)]
         self._met: dict[int, int] = {}  # the number of each object that can change, by its id
         self._piles: set[int] = set()
+        self._ranks: dict[int, int] = {}
 
     def outline(self, shape: Shape, value: Any) -> Any:
         """What is left of a value once its labels are in the sorts."""
@@ -189,8 +199,9 @@ class _Packer:
             return value
         form, kind = shape[0], type(value)
         if form == LABEL:
-            named = self.sorts[shape[1]].named
-            return named.setdefault(value, len(named)), kind is np.int64
+            sort, shift = shape[1]
+            named = self.sorts[sort].named
+            return named.setdefault(value - shift if shift else value, len(named)), kind is np.int64
         if form == RECORD:
             return tuple(map(self.outline, shape[1:], value))
         if form == PILE:
@@ -209,6 +220,8 @@ class _Packer:
         if form == MAP:
             return kind.__name__, getattr(value, "default_factory", None), *self._map(shape, value)
         dtype, items = (value.dtype.str, value.tolist()) if kind is np.ndarray else (None, value)
+        if form == OBJECTS:
+            return kind.__name__, dtype, OBJECTS, *self._sorted(items)
         if form == INDEXED:
             if len(items) not in (0, *shape[2]):
                 raise TypeError(f"{len(items)} items")
@@ -217,9 +230,21 @@ class _Packer:
                 dtype,
                 INDEXED,
                 len(items),
-                self.sorts[shape[1]].column(self._cells(shape[3], dict(enumerate(items)))),
+                self._column(shape[1], self._cells(shape[3], dict(enumerate(items)))),
             )
         return kind.__name__, dtype, *(self._bag(shape, items) if form == BAG else self._ordered(shape[1], items))
+
+    def _column(self, place: Place, cells: dict[Any, Any], is_whole: bool = False) -> int:
+        sort, shift = place
+        return self.sorts[sort].column({x - shift: y for x, y in cells.items()} if shift else cells, is_whole)
+
+    def _sorted(self, objects: Iterable[Any]) -> list[Any]:
+        """Objects in the order in which an earlier list had them, and then by their attributes."""
+        ranks = self._ranks
+        found = sorted(objects, key=lambda each: (ranks.get(id(each), math.inf), repr(vars(each))))
+        for each in found:
+            ranks.setdefault(id(each), len(ranks))
+        return found
 
     def _ordered(self, shape: Shape, items: Iterable[Any]) -> tuple[Any, ...]:
         return ORDERED, *(self.outline(shape, each) for each in items)
@@ -236,7 +261,7 @@ class _Packer:
     def _map(self, shape: Shape, mapping: dict[Any, Any]) -> tuple[Any, ...]:
         _, key, item, is_column = shape
         if is_column:
-            return MAP, _is_numpy(mapping), self.sorts[key[1]].column(self._cells(item, dict(mapping)))
+            return MAP, _is_numpy(mapping), self._column(key[1], self._cells(item, dict(mapping)))
         return self._ordered((RECORD, key, item), mapping.items())
 
     def _bag(self, shape: Shape, items: Any) -> tuple[Any, ...]:
@@ -252,9 +277,9 @@ class _Packer:
                 return "repeated", len(items)
             if 0 not in repeats and max(repeats, default=1) <= 2:
                 counts = dict.fromkeys(counts, 1)
-            return LABEL, len(items), _is_numpy(counts), self.sorts[item[1]].column(counts, True)
+            return LABEL, len(items), _is_numpy(counts), self._column(item[1], counts, True)
         cells: dict[Any, list[Any]] = {}
-        sorts = set[int]()
+        sorts = set[Place]()
         for each in items:
             labels: list[Any] = []
             rest = _filled(item, each, lambda sort, label: labels.append(label) or sorts.add(sort))  # type: ignore[func-returns-value]  # noqa: B023
@@ -264,10 +289,10 @@ class _Packer:
         if not cells:
             return (ORDERED,)
         column = {label: tuple(sorted(rests, key=repr)) for label, rests in cells.items()}
-        return RECORD, (sort := sorts.pop()), self.sorts[sort].column(column)
+        return RECORD, (sort := sorts.pop()), self._column(sort, column)
 
 
-def _filled(shape: Shape, value: Any, change: Callable[[int, Any], Any]) -> Any:
+def _filled(shape: Shape, value: Any, change: Callable[[Place, Any], Any]) -> Any:
     """A label or a record, with each label in it changed."""
     if shape is None or (value is None and shape[0] == RECORD):
         return value
@@ -279,12 +304,14 @@ def _filled(shape: Shape, value: Any, change: Callable[[int, Any], Any]) -> Any:
 class _Unpacker:
     def __init__(self, sorts: tuple[tuple[Block, ...], ...], tables: tuple[Any, ...]) -> None:
         self._sorts, self._tables = sorts, tables
-        self._labels = [_classes(blocks, table[0]) for blocks, table in zip(sorts, tables, strict=True)]
         self._made: list[Any] = []
 
-    def _column(self, sort: int, column: int, shape: Shape = None) -> dict[Any, Any]:
+    def _labels(self, place: Place) -> list[Block]:
+        return _classes(_shifted(self._sorts[place[0]], place[1]), self._tables[place[0]][0])
+
+    def _column(self, place: Place, column: int, shape: Shape = None) -> dict[Any, Any]:
         found: dict[Any, Any] = {}
-        for cell, labels in zip(self._tables[sort][1 + max(column, ~column)], self._labels[sort], strict=False):
+        for cell, labels in zip(self._tables[place[0]][1 + max(column, ~column)], self._labels(place), strict=False):
             if cell != _ABSENT:
                 found.update(zip(labels, repeat(cell[1] if column < 0 else cell)))
         return found if shape is None else {label: [0] * length for label, length in found.items()}
@@ -293,7 +320,7 @@ class _Unpacker:
         if shape is None or outline is None:
             return outline
         if shape[0] == LABEL:
-            label = self._labels[shape[1]][outline[0]][0]
+            label = self._labels(shape[1])[outline[0]][0]
             return np.int64(label) if outline[1] else label
         if shape[0] == RECORD:
             return tuple(map(self.value, shape[1:], outline))
@@ -323,13 +350,15 @@ class _Unpacker:
         return zip(map(np.int64, cells), cells.values(), strict=True) if rest[0] else cells
 
     def _items(self, shape: Shape, form: str, *rest: Any) -> list[Any]:
+        if form == OBJECTS:
+            return [*rest]
         item = shape[1]
         if form == ORDERED:
             return [self.value(item, each) for each in rest]
         if form == "sorted":
             return [*chain.from_iterable(repeat(*pair) for pair in rest[0])]
         if form == "repeated":
-            return [self._sorts[item[1]][0][0]] * rest[0]  # any label will do
+            return [_shifted(self._sorts[item[1][0]], item[1][1])[0][0]] * rest[0]  # any label will do
         if form == INDEXED:
             return [*map(self._column(item, rest[1], shape[3]).__getitem__, range(rest[0]))]
         if form == RECORD:
@@ -337,7 +366,7 @@ class _Unpacker:
             return [_filled(item, each, lambda *_: label) for label, rests in cells.items() for each in rests]  # noqa: B023
         length, is_numpy, column = rest
         labels: list[Any] = []
-        for count, row in zip(self._tables[item[1]][1 + column], self._labels[item[1]]):  # noqa: B905
+        for count, row in zip(self._tables[item[1][0]][1 + column], self._labels(item[1])):  # noqa: B905
             if count != _ABSENT:
                 labels += [*row] * count
         labels += labels[:1] * (length - len(labels))  # the repeats that nothing reads

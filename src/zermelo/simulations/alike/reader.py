@@ -112,6 +112,7 @@ class Reader:
         self.line = lowered.tree.lineno
         self.accesses: list[Access] = []
         self.stand_ins: dict[ast.AST, Binding] = {}  # for the expressions that an idiom accounts for
+        self.shifted: list[tuple[Value, Value, int]] = []  # each sum of a label and a constant, with those two
         self.turn = Binding(Value())
         self.loses_turn = False  # whether code that is not followed may get `t`
         self.trusts_constants = True  # whether nothing may change a list that was there before play

@@ -49,7 +49,7 @@ class Rewriter:
         return self.lowered.constant(plan, "plan")
 
     def _held(self, live: Holders) -> Held:
-        return {name: shape for name, value in live.items() if (shape := self.shapes.of(value))} | self._waiting
+        return self._waiting | {name: shape for name, value in live.items() if (shape := self.shapes.of(value))}
 
     def _rename_fields(self, fields: list[Shape]) -> None:
         for call in ast.walk(self.lowered.tree):
@@ -92,7 +92,7 @@ class Rewriter:
             return [*self._draw(site, held, label), ast.Assign(node.targets, made)]
         drawn, shape = lowered.fresh(MADE_UP + "drawn"), self.shapes.of(site.result)
         is_bag = shape and shape[0] == BAG
-        held[drawn] = shape if is_bag else (packing.ORDERED, (LABEL, sort))
+        held[drawn] = shape if is_bag else (packing.ORDERED, (LABEL, (sort, 0)))
         added = ast.Expr(ast.Call(ast.Attribute(load(drawn), "append", ast.Load()), [load(label)], []))
         rounds = lowered.call(range, draw.how_many)
         made = load(drawn)
@@ -125,7 +125,7 @@ class Rewriter:
 
     def _loop(self, node: ast.For | ast.While, walk: Walk) -> list[ast.stmt]:
         shapes, items = self.shapes, walk.items
-        is_placed = walk.filled is not None and shapes.number(walk.filled[1][ORDER]) is not None
+        is_placed = walk.filled is not None and shapes.place(walk.filled[1][ORDER]) is not None
         if isinstance(node, ast.For) and items and (is_placed or any(map(shapes.of, (items.item, *items.sources)))):
             return self._walk(node, walk, is_placed)
         packs, mentioned = self._packs, {each.id for each in names_in(node)}
@@ -152,7 +152,7 @@ class Rewriter:
             blanks = ast.BinOp(ast.List([ast.Constant(None)], ast.Load()), ast.Mult(), lowered.call(len, load(left)))
             first.append(ast.Assign([store(made.id)], blanks))
             replace_nodes(node, {line: ast.Assign([ast.Subscript(made, load(place), ast.Store())], line.value.args[0])})
-            pair = packing.RECORD, (LABEL, shapes.number(walk.filled[1][ORDER])), shapes.of(items.item)
+            pair = packing.RECORD, (LABEL, shapes.place(walk.filled[1][ORDER])), shapes.of(items.item)
             shape = (BAG, pair, (0,)) if items.item.is_flat() else (packing.ORDERED, pair)
         if is_free:
             self.counted.setdefault(

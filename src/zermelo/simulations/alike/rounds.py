@@ -36,6 +36,8 @@ def _are_cells_apart(container: Facts, key: Value) -> bool:
         return not key.facts.fault and not any(
             type(x) is int and x < 0 for x in (*labels, *key.facts.literals.values())
         )
+    if not container.kinds:  # an attribute
+        return key.family is Family.OBJECT
     return all(each.is_flat() and len(each.facts.kinds & NUMBERS) <= 1 for each in key.reached())
 
 

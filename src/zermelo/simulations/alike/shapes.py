@@ -1,8 +1,20 @@
 """Decide which sorts are counted, and say where each value holds their labels."""
 
-from zermelo.simulations.alike.blocks import Block, blocks_of
+from zermelo.simulations.alike.blocks import Block, Split, blocks_of, shifted, with_lengths
 from zermelo.simulations.alike.flow import Flow
-from zermelo.simulations.alike.packing import BAG, INDEXED, LABEL, MAP, OBJECT, ORDERED, PILE, RECORD, Shape
+from zermelo.simulations.alike.packing import (
+    BAG,
+    INDEXED,
+    LABEL,
+    MAP,
+    OBJECT,
+    OBJECTS,
+    ORDERED,
+    PILE,
+    RECORD,
+    Place,
+    Shape,
+)
 from zermelo.simulations.alike.values import ITEM, KEY, ORDER, Facts, Family, Mark, Value
 
 _KEYS = {Family.SEQUENCE: ORDER, Family.MAP: KEY}
@@ -12,7 +24,8 @@ class Shapes:
     """`sorts` has the blocks of each sort that is counted. If it `keeps_members`, no list forgets which it has."""
 
     def __init__(self, flow: Flow, fault: str, keeps_members: bool) -> None:
-        self._keeps_members = keeps_members
+        self._flow, self._keeps_members = flow, keeps_members
+        self._shifts: dict[Facts, tuple[Facts, int]] = {}
         self.sorts: dict[Facts, tuple[Block, ...]] = {}
         while conflicts := self._conflicts(flow.values()):
             for value in conflicts:
@@ -21,27 +34,34 @@ class Shapes:
 
     def _conflicts(self, values: list[Value]) -> list[Value]:
         """The values that are treated alike, but that cannot be counted."""
-        self.sorts, found = {}, []
-        for value in filter(_is_sort, values):
-            facts = value.facts
-            constants = (frozenset({(each, None)}) for each in facts.literals.values())
-            blocks = blocks_of([*facts.splits, *constants], [each for each in facts.lengths if each is not None])
-            if blocks and value.is_only("int", "text", "thing", "none"):
-                self.sorts[facts] = blocks
-            else:
+        self.sorts, self._shifts, found = {}, {}, []
+        for made, sources in self._flow.shifts().items():
+            if len(sources) > 1 or not made.is_only("int"):
+                found.append(made)
+            elif not made.facts.fault:
+                self._shifts[made.facts] = next(iter(sources))
+        for value in (each for each in values if _is_sort(each) and each.facts not in self._shifts):
+            parts = [
+                (value.facts, 0),
+                *((x, -shift) for x, (base, shift) in self._shifts.items() if base is value.facts),
+            ]
+            splits = [_splits_of(facts) for facts, _ in parts]
+            if None in splits or not value.is_only("int", "text", "thing", "none"):
                 found.append(value)
-        columns = [
-            x for x in values if x.family in _KEYS and not x.facts.fault and x[_KEYS[x.family]].facts in self.sorts
-        ]
+            else:
+                pairs = zip(splits, parts, strict=True)
+                self.sorts[value.facts] = blocks_of([shifted(x, shift) for own, (_, shift) in pairs for x in own or ()])
+        found += [each for each in values if self.sorts.get(each.facts) == ()]
+        columns = [x for x in values if x.family in _KEYS and not x.facts.fault and self.place(x[_KEYS[x.family]])]
         self._piles = {each[ITEM].facts for each in columns if _is_pile(each[ITEM]) and not each[ORDER].facts.fault}
         for value in (each for each in values if not each.facts.fault and self._has_labels(each)):
-            parts = [each for part in value.facts.parts.values() for each in part.reached()]
-            is_indexed = value.family is Family.SEQUENCE and value[ORDER].facts in self.sorts
-            if any(each.facts is value.facts for each in parts):
+            inside = [each for part in value.facts.parts.values() for each in part.reached()]
+            is_indexed = value.family is Family.SEQUENCE and self.place(value[ORDER])
+            if any(each.facts is value.facts for each in inside):
                 found.append(value)
             elif is_indexed and not self._is_cell(value[ITEM]):
                 found.append(value[ORDER])
-            elif value.family is Family.SET and any(each.family is Family.OBJECT for each in parts):
+            elif value.family is Family.SET and any(each.family is Family.OBJECT for each in inside):
                 found.append(value)
         return found
 
@@ -49,13 +69,16 @@ class Shapes:
         return item.facts in self._piles or (item.is_flat() and not self._has_labels(item))
 
     def _has_labels(self, value: Value) -> bool:
-        return any(
-            each.facts in self.sorts or each.facts in self._piles or _is_walked(each) for each in value.reached()
-        )
+        return any(self.place(each) or each.facts in self._piles or _is_walked(each) for each in value.reached())
 
     def number(self, label: Value) -> int | None:
         """The number of a label's sort, if that is counted."""
         return [*self.sorts].index(label.facts) if label.facts in self.sorts else None
+
+    def place(self, label: Value) -> Place | None:
+        """The same for a label to which a number may have been added, with that number."""
+        base, shift = self._shifts.get(label.facts, (label.facts, 0))
+        return ([*self.sorts].index(base), shift) if base in self.sorts else None
 
     def of(self, value: Value) -> Shape:
         family = value.family
@@ -64,7 +87,7 @@ class Shapes:
         if value.facts in self._piles:
             return (PILE,)
         if family in (Family.SCALAR, Family.NOTHING):
-            return None if (sort := self.number(value)) is None else (LABEL, sort)
+            return None if (place := self.place(value)) is None else (LABEL, place)
         if family is Family.RECORD:
             parts = [self.of(value[at]) for at in range(value.width or 0)]
             return (RECORD, *parts) if any(parts) else None
@@ -76,8 +99,8 @@ class Shapes:
             key, shape = self.of(value[KEY]), self.of(item)
             is_column = bool(key) and key[0] == LABEL and self._is_cell(item) and not order.facts.fault
             return (MAP, key, shape, is_column) if key or shape else None
-        if (sort := self.number(order)) is not None:
-            return INDEXED, sort, tuple(sorted(filter(None, order.facts.lengths))), self.of(item)
+        if place := self.place(order):
+            return INDEXED, place, tuple(sorted(filter(None, order.facts.lengths))), self.of(item)
         repeats = {1} if family is Family.SET else value.facts.repeats | ({1} if self._keeps_members else set())
         is_free = not order.facts.fault and not order.has(Mark.NAMED)
         return self.of_list(item, is_free, family is Family.SEQUENCE and _is_walked(order), repeats)
@@ -87,7 +110,14 @@ class Shapes:
         shape = self.of(item)
         if is_free and item.is_flat() and (shape or is_walked):
             return BAG, shape, tuple(sorted(repeats))
+        if is_free and is_walked and not shape and item.family is Family.OBJECT:
+            return (OBJECTS,) if all(each.is_flat() for each in item.facts.parts.values()) else None
         return shape and (ORDERED, shape)
+
+
+def _splits_of(facts: Facts) -> list[Split] | None:
+    constants = (frozenset({(each, None)}) for each in facts.literals.values())
+    return with_lengths([*facts.splits, *constants], [each for each in facts.lengths if each is not None])
 
 
 def _is_pile(value: Value) -> bool:

@@ -106,6 +106,12 @@ class Statements(Calls):
             ):
                 for target, binding in zip(targets, [*map(self._passed, values)], strict=True):
                     self._assign(target, binding)
+            case ast.Assign(
+                [ast.Tuple([ast.Name(first), ast.Name(second)])],
+                ast.Subscript(ast.Call(ast.Attribute(_, "most_common")), ast.Constant(0)) as pair,
+            ) if live is not None and first not in live | self.frame.exposed:  # only the largest count is read
+                count = self.memo.setdefault((node, "count"), ast.Subscript(pair, ast.Constant(1), ast.Load()))
+                self._bind(second, Binding(self.value(count)))
             case ast.Assign(targets, value):
                 binding = self._passed(value)
                 for target in targets:

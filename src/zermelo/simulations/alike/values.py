@@ -39,6 +39,7 @@ class Mark(Enum):
     WALKED = auto()  # a loop that draws goes through these labels or places
     HELD = auto()  # as the places of a list, the members of a set or the keys of a dict
     NAMED = auto()  # the places of a list, which the rules tell by their indices
+    SHIFTED = auto()  # it is a label with a constant added
     DEFAULTS = auto()  # reading a missing key adds it
 
 
