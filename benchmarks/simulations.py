@@ -15,6 +15,9 @@ COMMANDS = {
     "fight": ("as_simulated.py:fight", lambda found: f"{found['value']['float']:.10f}"),
     "farkle": ("as_simulated.py:farkle", lambda found: f"{found['value']['float']:.10f}"),
     "shut_the_box": ("as_simulated.py:shut_the_box", lambda found: found["value"]["exact"]),
+    "birthday": ("counting.py:birthday", lambda found: f"{found['value']['float']:.10f}"),
+    "coupons": ("counting.py:coupons", lambda found: f"{found['value']['float']:.6f}"),
+    "largest_set": ("counting.py:largest_set", lambda found: f"{found['value']['float']:.10f}"),
     "yahtzee_top_half": ("simulations.py:yahtzee_top_half", lambda found: f"{found['value']['float']:.8f}"),
 }
 
