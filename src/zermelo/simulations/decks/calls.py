@@ -11,8 +11,8 @@ from typing import Any
 from zermelo.model.reading import known
 from zermelo.model.reading.links import UNSET
 from zermelo.rules.card_kinds import plain_attribute
-from zermelo.simulations.decks.expressions import Expressions, Value
-from zermelo.simulations.decks.values import ANY, Bound, Box, Function, Outside, Part, holds_down
+from zermelo.simulations.decks.expressions import Expressions
+from zermelo.simulations.decks.values import ANY, Bound, Box, Function, Origin, Outside, Part, Value, holds_down
 from zermelo.simulations.program import parameters_of
 
 Arguments = tuple[list[Value], dict[str, Value]]  # by place, and by name
@@ -47,8 +47,8 @@ class Calls(Expressions):
         self.add(self.callees.setdefault(node, set()), [function])
         signature, (placed, named) = function.tree.args, arguments
         names = [each.arg for each in (*signature.posonlyargs, *signature.args)]
-        given = {name: set[Any]() for name in parameters_of(function.tree)}
-        spread, others = named.get(_ANY_NAME, set()), set[Any]().union(*placed[len(names) :])
+        given = {name: Value() for name in parameters_of(function.tree)}
+        spread, others = named.get(_ANY_NAME, set()), Value().union(*placed[len(names) :])
         for name, value in (*zip(names, placed, strict=False), *named.items()):
             given.get(name, others).update(value)
         for name in given.keys() - {*names[: len(placed)], *named}:
@@ -95,7 +95,7 @@ class Calls(Expressions):
 
     def applied(self, node: ast.AST, callees: Value, arguments: Arguments, otherwise: Any) -> Value:
         """What calling a value gives. `otherwise()` follows the call for whatever is not the user's."""
-        found, (placed, named) = set[Any](), arguments
+        found, (placed, named) = Value(), arguments
         for callee in callees:
             if isinstance(callee, Function):
                 found |= self.enter(node, callee, arguments)
@@ -177,9 +177,9 @@ class Calls(Expressions):
         self.add(function.given.setdefault(first, set()), given)
         return {Bound(function)}
 
-    def _looked_up(self, node: ast.Attribute, owners: Iterable[Any]) -> Value:
+    def _looked_up(self, node: ast.Attribute, owners: Iterable[Origin]) -> Value:
         """The members of the user's classes, and the attributes of the user's objects, that `node` may give."""
-        found = set[Any]()
+        found = Value()
         for owner in owners:
             for kind, member in self.members(owner, node.attr):
                 found |= self._member(node, owner, kind, member)
@@ -220,7 +220,7 @@ class Calls(Expressions):
 
     def _method(self, node: ast.Call, function: ast.Attribute) -> Value:
         owners = self._owners(function)
-        own = {each for each in owners if isinstance(each, type) or (isinstance(each, Box) and each.is_object)}
+        own: Value = {x for x in owners if isinstance(x, type) or (isinstance(x, Box) and x.is_object)}
         self.add(self.values.setdefault(function, set()), self._looked_up(function, owners))
         callees = self.values[function]
         found = self.applied(node, set(callees), self.arguments(node), lambda: self._library(node, function, own))

@@ -15,6 +15,7 @@ from zermelo.simulations.decks.values import (
     Function,
     Part,
     Scope,
+    Value,
     boxes_in,
     holds_down,
     parts_in,
@@ -22,7 +23,6 @@ from zermelo.simulations.decks.values import (
 from zermelo.simulations.program import Program
 
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
-Value = set[Any]
 
 PLAIN = (int, float, str, bool, type(None), range, Fraction)  # values of these types need no source
 _CHEAP = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.BitAnd, ast.BitOr, ast.BitXor, ast.RShift)
@@ -114,7 +114,7 @@ class Expressions(Findings):
             case ast.Call():
                 return self.call(node)
             case ast.Lambda():
-                return {self.function_for(node)}
+                return {self.function_for(node) or ANY}
             case ast.Yield(value) | ast.YieldFrom(value):
                 given = self.value(value) if value else set()
                 given = self.items_of(node.value) if isinstance(node, ast.YieldFrom) else given
@@ -212,13 +212,13 @@ class Expressions(Findings):
         values = [self.value(left), self.value(right)]
         forms = ("sequence", "other") if isinstance(operation, ast.Mult) else ("sequence",)
         if isinstance(operation, ast.Add | ast.Mult) and self.is_list(left, forms) and self.is_list(right, forms):
-            boxes, made = boxes_in(values[0] | values[1]), set[Any]()
+            boxes, made = boxes_in(values[0] | values[1]), Value()
             if boxes or ANY in values[0] | values[1]:
                 is_sure = boxes or isinstance(operation, ast.Mult) or type(self.known(left)) in (list, tuple)
                 items = set().union(*(each.held() for each in boxes), {ANY} & (values[0] | values[1]))
                 made = {self.box((node, bool(is_sure)), "sequence" if is_sure else "other", items)}
             if any(each.is_deck for each in boxes) and isinstance(operation, ast.Add):
-                self.mark_deck(*made)
+                self.mark_deck(*boxes_in(made))
             return made
         formats = isinstance(operation, ast.Mod) and self.constant(left)  # which may run a card's `__str__`
         if formats or not isinstance(operation, _CHEAP):
@@ -263,7 +263,7 @@ class Expressions(Findings):
             return self.operation(node, [owner, index], lambda one, other: ast.Subscript(one, other, ast.Load()))
         self.value(owner)
         self.read_all([index])
-        value, made, fixed = self.look(owner), set[Any](), self.constant(index)
+        value, made, fixed = self.look(owner), Value(), self.constant(index)
         if fixed:
             made |= self.stepped(value, node, lambda each: ast.Subscript(each, fixed, ast.Load()))
         else:
@@ -285,7 +285,7 @@ class Expressions(Findings):
             if box.is_deck and _is_rest(index):
                 self.mark_deck(made)
             return {made}
-        if box.length and isinstance(index, ast.Constant) and index.value in box.fields:
+        if box.length and isinstance(index, ast.Constant) and type(index.value) is int and index.value in box.fields:
             return box.fields[index.value] | box.items
         may_be_slice = self.values[index] and "slice" in self.program.reach.names
         return box.held() | ({box} if may_be_slice else set())
@@ -320,7 +320,7 @@ class Expressions(Findings):
                 self.test(condition)
         if isinstance(node, ast.DictComp):
             self.read_all([node.key])
-            made = {self.box(node, "dict", self.value(node.value))}
+            made: Value = {self.box(node, "dict", self.value(node.value))}
         elif isinstance(node, ast.SetComp):
             made = self.read_all([node.elt])
         else:

@@ -10,7 +10,7 @@ from typing import Any
 from zermelo.model.reading import known
 from zermelo.model.reading.verb_calls import is_plain_choice
 from zermelo.rules.game import Game
-from zermelo.simulations.decks.expressions import PLAIN, Value
+from zermelo.simulations.decks.expressions import PLAIN
 from zermelo.simulations.decks.library import Library
 from zermelo.simulations.decks.values import (
     ANY,
@@ -21,6 +21,7 @@ from zermelo.simulations.decks.values import (
     Outside,
     Scope,
     Untraceable,
+    Value,
     boxes_in,
     holds_down,
     parts_in,
@@ -166,7 +167,7 @@ class Flow(Library):
                 for target in targets:
                     self.bind(target, set())
             case ast.FunctionDef(name, decorator_list=decorators):
-                function = {self.function_for(node)}
+                function: Value = {self.function_for(node) or ANY}
                 self.observe(function if decorators else ())
                 self.bind(ast.Name(name), self.read_all(decorators) if decorators else function)
                 return

@@ -9,8 +9,17 @@ from typing import Any
 
 from zermelo.model.reading import known
 from zermelo.simulations.decks.calls import Calls
-from zermelo.simulations.decks.expressions import Value
-from zermelo.simulations.decks.values import ANY, CARD, DOWN, Box, Outside, boxes_in, holds_down, parts_in
+from zermelo.simulations.decks.values import (
+    ANY,
+    CARD,
+    DOWN,
+    Box,
+    Outside,
+    Value,
+    boxes_in,
+    holds_down,
+    parts_in,
+)
 from zermelo.simulations.program import Program
 from zermelo.simulations.stand_ins import Generator, member_of
 
@@ -71,7 +80,7 @@ class Library(Calls):
         found = self.unknown_call(node)
         return set() if called in (range, str, repr, bool) else found
 
-    def _moved(self, node: ast.Call, called: Any, names: set[Any]) -> Value | None:
+    def _moved(self, node: ast.Call, called: Any, names: set[str | None]) -> Value | None:
         """What a function gives that never looks at the items of its arguments; None for any other call."""
         if not node.args or names - {"start", "strict"}:
             return None
@@ -213,7 +222,7 @@ class Library(Calls):
             for box in boxes_in(owners) if name == "remove" else ():
                 self.change(node, box)
             return set()
-        boxes, found = boxes_in(owners), set[Any]()
+        boxes, found = boxes_in(owners), Value()
         for each in arguments:
             self.value(each)
         for box in boxes:
@@ -288,7 +297,7 @@ class Library(Calls):
             if index in self.open_fields and _is_only_listed(boxes_in(value), set()):
                 self.observe(value.difference(boxes_in(value)))
                 self.look(each)
-                self.add(self.open_fields[index], {*boxes_in(value), *[ANY] * bool(value.difference(boxes_in(value)))})
+                self.add(self.open_fields[index], (each if isinstance(each, Box) else ANY for each in value))
                 self.fields.update([node] * holds_down(value))
             else:
                 self.read(each)

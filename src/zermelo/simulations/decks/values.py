@@ -8,16 +8,17 @@ either known to only move it, or is known to give a `Part` of a card, or else co
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from zermelo.model.reading.links import Place
 from zermelo.rules.card_kinds import Methods
 from zermelo.simulations.program import Program, Source
 
 Step = Callable[[ast.expr], ast.expr]  # the syntax of one operation, given that of its operand
+Item = TypeVar("Item")
 _MOST_STEPS = 5
 
 
@@ -45,8 +46,8 @@ class Box:
     """The containers that one expression makes, or all the objects of one of the user's classes."""
 
     form: Any  # "sequence", "iterator", "dict", "other", or the class
-    items: set[Any] = field(default_factory=set)
-    fields: dict[Any, set[Any]] = field(default_factory=dict)  # by attribute, or for a tuple by index
+    items: Value = field(default_factory=set)
+    fields: dict[str | int, Value] = field(default_factory=dict)  # by attribute, or for a tuple by index
     length: int | None = None  # of a tuple whose items are kept apart
     is_deck: bool = False  # whether it is shuffled, or is all the rest of a list that is
     is_drawn_from: bool = False  # whether it is sliced, or its items are taken from one end
@@ -55,7 +56,7 @@ class Box:
     def is_object(self) -> bool:
         return isinstance(self.form, type)
 
-    def held(self) -> set[Any]:
+    def held(self) -> Value:
         return self.items.union(*self.fields.values())
 
 
@@ -66,8 +67,8 @@ class Function:
     tree: ast.FunctionDef | ast.Lambda
     source: Source
     outer: Scope | None = None
-    returns: set[Any] = field(default_factory=set)
-    given: dict[str, set[Any]] = field(default_factory=dict)  # to each parameter
+    returns: Value = field(default_factory=set)
+    given: dict[str, Value] = field(default_factory=dict)  # to each parameter
 
 
 class Bound(NamedTuple):
@@ -87,6 +88,10 @@ class Scope:
     versions: dict[str, ast.AST] = field(default_factory=dict)  # the statement that surely replaced each variable last
 
 
+Origin = Part | Outside | Box | Function | Bound | type  # one source
+Value = set[Origin]
+
+
 class Findings:
     """The state of the analysis.
 
@@ -97,7 +102,7 @@ class Findings:
 
     def __init__(self, program: Program) -> None:
         self.program, self.traits = program, program.traits
-        self.values: dict[ast.AST, set[Any]] = {}
+        self.values: dict[ast.AST, Value] = {}
         self.looks: set[ast.AST] = set()
         self.reads: set[ast.AST] = set()
         self.parts: set[Part] = set()
@@ -107,9 +112,9 @@ class Findings:
         self.callees: dict[ast.AST, set[Function]] = {}
         self.functions: dict[ast.AST, Function] = {}
         self.handed_out: set[Function | type | Box] = set()  # to code that is not followed, which may call them
-        self.variables: dict[Any, set[Any]] = {}
-        self._boxes: dict[Any, Box] = {}
-        self._step_numbers: dict[Any, int] = {}
+        self.variables: dict[tuple[ast.AST, str, ast.AST | None], Value] = {}
+        self._boxes: dict[Hashable, Box] = {}
+        self._step_numbers: dict[Hashable, int] = {}
         self.has_grown = False
         self.scope: Scope
         self.line = 0
@@ -121,19 +126,19 @@ class Findings:
     def give_up(self, why: str) -> Untraceable:
         return Untraceable(f"{self.place}: {why}")
 
-    def add(self, to: set[Any], more: Iterable[Any]) -> None:
+    def add(self, to: set[Item], more: Iterable[Item]) -> None:
         size = len(to)
         to.update(more)
         self.has_grown |= len(to) > size
 
-    def box(self, key: Any, form: Any, items: Iterable[Any] = ()) -> Box:
+    def box(self, key: Hashable, form: Any, items: Iterable[Origin] = ()) -> Box:
         """The box that is known by `key`, with some more items."""
         if key not in self._boxes:
             self._boxes[key], self.has_grown = Box(form), True
         self.add(self._boxes[key].items, items)
         return self._boxes[key]
 
-    def row(self, key: Any, parts: list[set[Any]]) -> Box:
+    def row(self, key: Hashable, parts: list[Value]) -> Box:
         """The box for tuples that have these items."""
         box = self.box(key, "sequence")
         box.length = len(parts)
@@ -145,14 +150,14 @@ class Findings:
         self.has_grown |= not box.is_deck
         box.is_deck = True
 
-    def stepped(self, value: Iterable[Any], key: Any, step: Step, methods: Methods = None) -> set[Any]:
+    def stepped(self, value: Iterable[Origin], key: Hashable, step: Step, methods: Methods = None) -> Value:
         """What an operation with constants makes of the parts of cards in a value. It may run their `methods`."""
         parts = parts_in(value)
         if parts and self._step_numbers.setdefault(key, len(self.steps)) == len(self.steps):
             self.steps.append((step, methods))
         return {made for each in parts for made in self._extended(each, self._step_numbers[key])}
 
-    def _extended(self, part: Part, number: int) -> set[Any]:
+    def _extended(self, part: Part, number: int) -> Value:
         """A part after one more step. In a loop or a long chain, the part counts as read instead."""
         if number in part.steps or len(part.steps) == _MOST_STEPS:
             self.observe({part})
@@ -160,7 +165,7 @@ class Findings:
         self.parts.add(made := Part((*part.steps, number)))
         return {made, ANY}
 
-    def observe(self, value: Iterable[Any]) -> None:
+    def observe(self, value: Iterable[Origin]) -> None:
         """Note that the rules may do anything with a value, and with all that it holds."""
         for each in within(value):
             if isinstance(each, Part):
@@ -170,7 +175,7 @@ class Findings:
             elif isinstance(each, type) or (isinstance(each, Box) and each.is_object):
                 self.add(self.handed_out, [each])
 
-    def look(self, node: ast.AST) -> set[Any]:
+    def look(self, node: ast.AST) -> Value:
         """The value of an expression that has been worked out, once any card that it gives has been looked at."""
         value = self.values[node]
         if DOWN not in value:
@@ -193,13 +198,13 @@ class Findings:
         else:
             self.look(node)
 
-    def change(self, node: ast.AST, box: Box, items: Iterable[Any] = ()) -> None:
+    def change(self, node: ast.AST, box: Box, items: Iterable[Origin] = ()) -> None:
         """Note that `node` may change a box, and put some items in it."""
         self.changes.setdefault(node, set()).add(box)
         self.add(box.items, items)
 
 
-def within(value: Iterable[Any]) -> Iterator[Any]:
+def within(value: Iterable[Origin]) -> Iterator[Origin]:
     """The sources in a value, and all that those hold."""
     pending = list(value)
     met = set(pending)
@@ -210,14 +215,14 @@ def within(value: Iterable[Any]) -> Iterator[Any]:
             met |= new
 
 
-def holds_down(value: Iterable[Any]) -> bool:
+def holds_down(value: Iterable[Origin]) -> bool:
     """Whether a value may be, or hold, a card that nobody has looked at."""
     return DOWN in within(value)
 
 
-def boxes_in(value: Iterable[Any]) -> list[Box]:
+def boxes_in(value: Iterable[Origin]) -> list[Box]:
     return [each for each in value if isinstance(each, Box)]
 
 
-def parts_in(value: Iterable[Any]) -> list[Part]:
+def parts_in(value: Iterable[Origin]) -> list[Part]:
     return [each for each in value if isinstance(each, Part)]
