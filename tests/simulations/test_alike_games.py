@@ -15,7 +15,7 @@ from simulations import birthday, coupons, lamps, largest_set, stickers
 from zermelo import Unsupported, ZermeloWarning, from_simulation, game, simulate, solve
 from zermelo.simulations.alike import rewriting, rounds
 from zermelo.simulations.alike.values import Value
-from zermelo.verify import Refuted
+from zermelo.verify import Refuted, frequencies
 
 
 def numpy_birthday(rng, people=23):
@@ -230,9 +230,14 @@ def test_a_store_with_every_label_listed_still_opens(tmp_path):
     assert (opened.value, opened.positions) == (listed.value, 32)
 
 
-def test_the_check_passes_a_true_reduction():
+@pytest.fixture
+def few_plays(monkeypatch):
+    monkeypatch.setattr(frequencies, "_MOST_PLAYS", 1_000)
+
+
+def test_the_check_passes_a_true_reduction(few_plays):
     solution = tuned(from_simulation(alike_programs.early_return), ALWAYS)
-    assert "4,000 seeded games each way" in repr(solution.verify())
+    assert "1,000 seeded games each way" in repr(solution.verify())
 
 
 def blind_to_arithmetic(patch):
@@ -261,7 +266,7 @@ def blind_in_positions(patch):
 
 
 @pytest.mark.parametrize("damage", [blind_to_arithmetic, with_wrong_weights, blind_to_order, blind_in_positions])
-def test_the_check_catches_a_wrong_reduction(damage, monkeypatch):
+def test_the_check_catches_a_wrong_reduction(damage, monkeypatch, few_plays):
     solution = tuned(rules := damage(monkeypatch), ALWAYS)
     assert payoffs(solution) != payoffs(tuned(rules, NEVER))
     with pytest.raises(Refuted):

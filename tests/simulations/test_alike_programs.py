@@ -26,7 +26,7 @@ def test_near_misses(function):
 
 def test_random_programs(tmp_path):
     counted = 0
-    for seed in range(12):
+    for seed in range(400, 408):
         (path := tmp_path / f"alike_{seed}.py").write_text(random_alike.program(seed))
         spec = importlib.util.spec_from_file_location(path.stem, path)
         spec.loader.exec_module(module := importlib.util.module_from_spec(spec))

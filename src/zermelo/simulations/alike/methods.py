@@ -103,7 +103,10 @@ class Methods(Expressions):
         self.use(item)
         if not (item.is_only(*NUMBERS) if name == "sum" else item.is_ranked()):
             items.order.spoil(self.here)
-        return self.arithmetic(node, self.plain(node, "int", "start"), ast.Add(), item) if name == "sum" else item
+        if name != "sum":
+            return item
+        start = self.plain(node, "int", "start")
+        return self.arithmetic(node, start, ast.Add(), item) if item.facts.kinds else start
 
     def ranked(self, made: Value, source: Value) -> Value:
         """Note that a list is sorted, from the order `source`. Only its order shows the sizes of its items."""
