@@ -1,5 +1,6 @@
 """Values as people type them."""
 
+from collections import Counter, defaultdict
 from enum import Enum
 from fractions import Fraction
 
@@ -8,6 +9,7 @@ import pytest
 from zermelo import SettingError, games, symbol
 from zermelo.cli.settings import parse_joined_settings, parse_settings, parse_swept_settings
 from zermelo.cli.values import parse_range, parse_value
+from zermelo.rules.frozen import frozen
 
 SEVEN_TENTHS = Fraction(7, 10)
 Suit = Enum("Suit", ["hearts", "spades"])
@@ -50,6 +52,9 @@ Suit = Enum("Suit", ["hearts", "spades"])
         ("0.9,0.8,0.7", 0.5, (Fraction(9, 10), Fraction(4, 5), SEVEN_TENTHS)),
         ("(0,7)", 0.5, (0, 7)),
         ("3:11, 6:17", {1: 2}, {3: 11, 6: 17}),
+        ("name:7, hp:3, gold:2", {"name": "Ann", "hp": 5}, {"name": "7", "hp": 3, "gold": 2}),
+        ("a:2", Counter("b"), Counter("aa")),
+        ("a:2", frozen(defaultdict(int)), defaultdict(int, a=2)),
     ],
 )
 def test_a_value_is_read_exactly(text, like, value):

@@ -12,6 +12,9 @@ from insides import methods_of, tuned
 from merging import is_merged, merged
 
 from zermelo import RulesError, SettingError, Sum, game, impartial, solve
+from zermelo.explore.outlook import Outlook
+from zermelo.explore.pumping import outlook_of
+from zermelo.model import model_of
 from zermelo.support.tuning import Tuning
 
 FRUITS = ("apple", "pear", "plum")
@@ -189,3 +192,40 @@ def test_floats_in_a_dict_mean_what_was_written():
 def test_what_cannot_be_frozen_is_refused(made):
     with pytest.raises(RulesError, match="a position cannot hold"):
         solve(game(lambda t, held=0: t.again(made())))
+
+
+@game
+def two_flips(t, hand=[], used=set(), ours={}, theirs={2: 0, 1: 0}, seen=Counter(), cash=[0.1]):  # noqa: B006
+    if len(hand) == 2:
+        return t.end(0)
+    side = t.roll(2)
+    return t.again([*hand, side], used | {side}, ours | {side: 0}, theirs, seen + Counter([side]), cash)
+
+
+@pytest.mark.parametrize(
+    ("comparison", "quarters"),
+    [
+        ("hand == [1, 2]", 1),
+        ("hand in ((1, 2), (2, 2))", 2),
+        ("hand > [1, 9]", 2),
+        ("used == {1, 2}", 2),
+        ("ours == theirs", 2),
+        ("seen[2] == 2", 1),
+        ("3 * sum(cash) == 0.3", 4),
+    ],
+)
+def test_events_compare_fields_as_the_rules_would(comparison, quarters):
+    assert solve(two_flips).chance(f"ever({comparison})") == Fraction(quarters, 4)
+
+
+@pytest.mark.parametrize("start", [[0, 0], {0: 0, 1: 0}, ([0], {"x": 0})])
+def test_numbers_inside_a_field_are_proven_to_grow_for_ever(start):
+    @game
+    def counting(t, counts=start):
+        (counts[0] if isinstance(counts, tuple) else counts)[0] += 1
+        return t.again(counts)
+
+    first = counting.start
+    model = model_of(counting)
+    second = model.step(first).ending.position
+    assert outlook_of(model, (((), first), ((), second))) is Outlook.ENDLESS

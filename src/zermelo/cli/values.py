@@ -1,6 +1,7 @@
 """Read values as people type them. Numbers are exact, and nothing is evaluated."""
 
 import re
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Mapping
 from enum import Enum
 from fractions import Fraction
@@ -9,6 +10,7 @@ from typing import Any
 
 from zermelo.cli.numbers import AS_ASCII, number_in, parse_number, simplest
 from zermelo.errors import SettingError, unknown
+from zermelo.rules.frozen import thawed
 
 MAX_RANGE = 1_000_000
 
@@ -37,7 +39,7 @@ def parse_value(text: str, name: str = "the value", like: Any = None) -> Any:
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
     if isinstance(like, Mapping):
-        return _mapping(text, name, like)
+        return _mapping(text, name, thawed(like))
     if isinstance(like, _COLLECTIONS):
         return _collection(text, name, like)
     if isinstance(like, Number) and re.fullmatch(_COMMA_IN_NUMBER, text.translate(AS_ASCII)):
@@ -146,7 +148,13 @@ def _mapping(text: str, name: str, like: Mapping[Any, Any]) -> dict[Any, Any]:
     pairs = [item.partition(":") for item in split_items(text if inside is None else inside)]
     if not all(colon for _, colon, _ in pairs):
         raise SettingError(f"Give pairs for {name}, such as 3:11,6:17, not {text!r}.")
-    return {parse_value(key, name, sample_key): parse_value(value, name, sample_value) for key, _, value in pairs}
+    if len({type(each) for each in like.values()}) > 1 and not all(isinstance(each, Number) for each in like.values()):
+        sample_value = None
+    typed = {parse_value(key, name, sample_key): value for key, _, value in pairs}
+    values = {key: parse_value(value, name, like.get(key, sample_value)) for key, value in typed.items()}
+    if isinstance(like, defaultdict):
+        return defaultdict(like.default_factory, values)
+    return next((kind(values) for kind in (Counter, OrderedDict) if isinstance(like, kind)), values)
 
 
 def _is_range(text: str) -> bool:

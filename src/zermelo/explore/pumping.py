@@ -19,7 +19,7 @@ from zermelo.graph.keys import Key
 from zermelo.model import Model
 from zermelo.model.points.base import GameWithPoints
 from zermelo.rules.following import Follower, Guide, LeaveRules
-from zermelo.rules.frozen import thawed
+from zermelo.rules.frozen import FrozenDict, FrozenList, frozen, thawed
 from zermelo.rules.turn import EVERYTHING, listed
 
 if TYPE_CHECKING:
@@ -48,20 +48,33 @@ def outlook_of(model: Model, trail: Trail) -> Outlook:
 
 def _pairs(one: Any, other: Any) -> Iterator[tuple[Any, Any]]:
     """The parts of two keys, side by side."""
-    if isinstance(one, tuple) and type(other) is type(one) and len(one) == len(other):
-        for pair in zip(one, other, strict=True):
+    if _is_alike(one, other):
+        for pair in zip(_parts(one), _parts(other), strict=True):
             yield from _pairs(*pair)
     else:
         yield one, other
+
+
+def _is_alike(one: Any, other: Any) -> bool:
+    """Whether two values are tuples or lists of one length, or dicts with the same keys in the same order."""
+    if type(other) is not type(one) or not isinstance(one, tuple | FrozenList | FrozenDict) or len(one) != len(other):
+        return False
+    return not isinstance(one, FrozenDict) or (one.kind, one.factory, *one) == (other.kind, other.factory, *other)
+
+
+def _parts(value: Any) -> Any:
+    return value.values() if isinstance(value, FrozenDict) else value
 
 
 def _changed(one: Any, other: Any, change: Callable[[Any, Any], Any]) -> Any:
     """`one`, with `change` of the two in place of each number that differs in `other`."""
     if one == other:
         return one
-    if isinstance(one, tuple):
-        parts = [_changed(*pair, change) for pair in zip(one, other, strict=True)]
-        return one._make(parts) if hasattr(one, "_make") else tuple(parts)
+    if _is_alike(one, other):
+        parts = [_changed(*pair, change) for pair in zip(_parts(one), _parts(other), strict=True)]
+        if isinstance(one, FrozenDict):
+            return FrozenDict(zip(one, parts, strict=True), one.kind, one.factory)
+        return getattr(one, "_make", FrozenList if isinstance(one, list) else tuple)(parts)
     if type(one) not in (int, float, Fraction) or type(other) is not type(one):
         raise Undecided
     return change(one, other)
@@ -135,7 +148,7 @@ class _Stretch(Guide):
         ending = self._rules(self._turn, *thawed(self._position), **self._game.parameters)
         if (following := self._model.key_after(ending, self._player)) is None:
             raise Undecided
-        return following
+        return cast(Key, frozen(following))
 
     def pick(self, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> int:
         way, chooser = next(self._ways), (self._player + seat) % self._game.players

@@ -95,7 +95,7 @@ class Search:
         if hasattr(self, "_plain") and len(self._starts) == 1 and not isinstance(game, GameWithPoints):
             if size := self.size():
                 looks = f"it looks to have about {size}"
-            elif size := self.rough_size():
+            elif (size := self.rough_size()) and size.positions > len(self._moves_so_far().root):
                 looks = f"the values of its fields allow about {size}"
         return (
             f"Every position of {game.name} is being listed, and {looks}. Nothing is wrong so far, and a game that "

@@ -7,16 +7,18 @@ from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from typing import Any
 
+from zermelo.rules.frozen import FrozenList, FrozenSet, thawed
+
 MAX_GROWTH_IN_ITEMS, MAX_GROWTH_IN_DIGITS = 5_000, 15_000  # of one field, beyond its size at the start
 
 _MOST_PARTS = 2_000_000
-_MANY_ITEMS = 100  # in a tuple or a frozenset, which `size` then does not go through
+_MANY_ITEMS = 100  # in a tuple, a list or a set, which `size` then does not go through
 
 
 def length(value: Any) -> int:
     """A quick guess at the bytes in a value, which is below `MAX_GROWTH_IN_ITEMS` only if `bulk` is below 1."""
     try:
-        return len(marshal.dumps(value, 2))
+        return len(marshal.dumps(thawed(value), 2))
     except ValueError:
         items, longest = _measured(value, max)
         return 5 * items + longest.bit_length() // 8
@@ -46,7 +48,7 @@ def size_and_cost(value: Any) -> tuple[int, int]:
 def _measured(value: Any, combined: Callable[[int, int], int], skims: bool = False) -> tuple[int, int]:
     """The items in a value, at any depth, and its numbers combined.
 
-    If it `skims`, a long tuple or frozenset counts as a very large number, and only a tuple's last item is looked at.
+    If it `skims`, a long tuple, list or set counts as a very large number, and only a last item is looked at.
     """
     parts, letters, total, opened = [value], 0, 0, set()
     for part in parts:
@@ -60,9 +62,9 @@ def _measured(value: Any, combined: Callable[[int, int], int], skims: bool = Fal
             total = combined(total, max(map(abs, part.as_integer_ratio())))
         elif len(parts) > _MOST_PARTS:
             break
-        elif skims and type(part) in (tuple, frozenset) and len(part) > _MANY_ITEMS:
+        elif skims and type(part) in (tuple, frozenset, FrozenList, FrozenSet) and len(part) > _MANY_ITEMS:
             total = combined(total, len(part) << 64)
-            parts += part[-1:] if type(part) is tuple else ()
+            parts += part[-1:] if isinstance(part, tuple | list) else ()
         elif isinstance(part, tuple | frozenset):
             parts += part
         elif id(part) in opened:  # a value that can change may hold itself

@@ -162,7 +162,7 @@ def _check_counts(game: Game, name: str) -> None:
         settings = game.settings
     except SettingError:  # a setting with no default says nothing of its kind
         return
-    if isinstance(settings[name], str | tuple | frozenset) and not isinstance(game, HeapGame):
+    if isinstance(settings[name], str | tuple | frozenset | list | set | dict) and not isinstance(game, HeapGame):
         whole = [each for each, value in settings.items() if type(value) is int]
         raise SettingError(
             f"A pattern counts through a whole number, but {name} is {brief(settings[name])}. "

@@ -40,8 +40,10 @@ def board_in_field(game: Game, position: Position) -> tuple[str, Board] | None:
 
 
 def _rows_as_board(value: Any) -> Board | None:
-    """A tuple of equally long rows of short marks as a board, in which 0, None and a blank are empty."""
-    if type(value) is not tuple or not all(isinstance(row, tuple | str) for row in value):
+    """A tuple or list of equally long rows of short marks as a board, in which 0, None and a blank are empty."""
+    if not (type(value) is tuple or isinstance(value, list)) or not all(
+        isinstance(row, tuple | list | str) for row in value
+    ):
         return None
     rows = [[*map(_mark, row)] for row in value]
     return Board(rows) if _is_grid(rows) else None

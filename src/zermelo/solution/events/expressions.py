@@ -12,6 +12,7 @@ from typing import Any
 
 from zermelo.algebra.numbers import read_number
 from zermelo.errors import SettingError, unknown
+from zermelo.rules.frozen import Frozen, thawed, with_items
 
 Expression = Callable[[Any], Any]  # of whatever its names are read from: a position, or some totals
 
@@ -85,12 +86,16 @@ def constant(value: Any) -> Expression:
 
 
 def as_meant(value: Any) -> Any:
-    """A value with each float as the fraction that its author meant, so that 0.1 + 0.2 is 0.3, and lists as tuples."""
+    """A value with each float as the fraction that its author meant, so that 0.1 + 0.2 is 0.3.
+
+    Lists become tuples and sets frozensets, as they are in an event's own text.
+    """
     if isinstance(value, float) and math.isfinite(value):
         return read_number(value, "A number")[0]
-    if type(value) is list or (type(value) is tuple and not {int, str}.issuperset(map(type, value))):
-        return tuple(map(as_meant, value))
-    return frozenset(map(as_meant, value)) if type(value) is frozenset else value
+    value = thawed(value) if isinstance(value, Frozen) else value
+    if type(value) in (list, set):
+        return (tuple if type(value) is list else frozenset)(map(as_meant, value))
+    return with_items(value, as_meant)
 
 
 def truth(value: Any) -> bool:
