@@ -90,5 +90,7 @@ def test_scores_with_a_symbol_read_like_other_formulas():
 
 
 def test_a_picture_of_a_pattern_marks_its_period(tmp_path):
-    assert zermelo("pattern coins --plot", tmp_path / "a.svg").status == 0
+    assert zermelo("pattern coins --of grundy --plot", tmp_path / "a.svg").status == 0
     assert "the first period is shaded; proved" in (tmp_path / "a.svg").read_text()
+    assert zermelo("pattern coins --plot", tmp_path / "b.svg").status == 0
+    assert "a winning move" in (tmp_path / "b.svg").read_text()

@@ -135,5 +135,5 @@ def test_an_equal_frozenset_in_another_order(compile, is_cut):
 
 def test_a_game_with_secrets_explains_itself():
     text = solve(kuhn_poker).explain()
-    assert "1 position" in text
+    assert "30 ways through the game" in text
     assert "plain Python" in text

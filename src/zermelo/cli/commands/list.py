@@ -5,7 +5,6 @@ import typer
 from zermelo.cli.loading import catalogue
 from zermelo.cli.options import Json
 from zermelo.cli.output import say, say_json
-from zermelo.display.content.rules import summary_line
 from zermelo.display.text.layout import columns
 
 
@@ -15,6 +14,8 @@ def register(app: typer.Typer) -> None:
     @app.command("list")
     def list_games(as_json: Json = False) -> None:
         """List the ready games."""
+        from zermelo.display.content.rules import summary_line
+
         games = catalogue()
         if as_json:
             described = [
