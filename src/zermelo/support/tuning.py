@@ -48,7 +48,9 @@ class Tuning:
     alike_in_rules: tuple[float, float] = (200_000, 100)
     alike_in_simulations: tuple[float, float] = (5_000, 50)  # whose outcomes are seldom asked about
     alike_events_tried: int = 1_000  # in those plays: a tenth of a second
-    alike_ways_listed: float = 400  # a step whose labels give no more ways keeps real labels, at an edge for each way
+    # A step whose labels give no more ways keeps real labels, at an edge for each way. They matter more with choices.
+    alike_ways_listed: float = 100
+    alike_ways_with_choices: float = 400
 
     # Games with no last position. Each search stops at a horizon, in edges, and a question may ask for the next one.
     horizons: tuple[int, ...] = (8_000, 200_000, 1_500_000, 8_000_000, 20_000_000)  # the last takes 3 GB

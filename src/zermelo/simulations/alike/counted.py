@@ -53,7 +53,8 @@ def counted(game: Game, starts: list[Position], tuning: Tuning, may_change: bool
             return game
         _spoil_options(flow, lambda items: any(each.has(Mark.VARIES) for each in items.sources))
     shapes = Shapes(flow, game.source, has_choices)
-    keeps_rules = any(map(shapes.of, flow.fields)) and _ways_in_a_step(flow, shapes) <= tuning.alike_ways_listed
+    most_ways = tuning.alike_ways_with_choices if has_choices else tuning.alike_ways_listed
+    keeps_rules = any(map(shapes.of, flow.fields)) and _ways_in_a_step(flow, shapes) <= most_ways
     if not keeps_rules and flow.choices:  # nobody should have to choose between stand-ins
         _spoil_options(flow, lambda _: False)
         shapes = Shapes(flow, game.source, has_choices)
