@@ -9,12 +9,14 @@ higher-or-lower, and so gets a note, or a refusal where the rules give a sign of
 import ast
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from zermelo.model.reading.traits import last_name
 from zermelo.simulations.decks.layout import LOOPS, Layout, end_of, start_of
 from zermelo.simulations.decks.values import DOWN, Outside, boxes_in, holds_down, within
 from zermelo.simulations.program import own, paired, parameters_of
+from zermelo.simulations.stand_ins import member_of
 
 THROUGH_THE_DECK = (
     "This line looks at every card that is left in a shuffled deck, so a later chooser would know their order. To "
@@ -25,9 +27,14 @@ NOT_FOLLOWED = (
     "Zermelo cannot tell whether this line looks at the face-down cards that it is handed, and a later chooser would "
     "see them if it did. Move cards with list methods and slices, and show a card with t.say(card)."
 )
+BESIDE_A_CHOICE = (
+    "This expression uses a face-down card and then makes a choice, so the rules do not say whether the chooser sees "
+    "the card. Put the choice on a line of its own, before this one. To show the card, put t.say(card) before that."
+)
 _SHOWING = ("say", "print", "str", "repr", "format")
 _MOVING = (filter, map, dict, list, tuple, zip, enumerate, type, id, isinstance)
 _READING_METHODS = ("sort", "join", "count", "index", "remove", "add")
+_LOOKING_UP = ("get", "pop", "discard", "startswith", "endswith", "find")
 _PASSING_ON = (ast.keyword, ast.Starred, ast.Tuple, ast.List, ast.ListComp, ast.GeneratorExp)
 _READING_MODULES = ("builtins", "math", "statistics", "numpy", "_heapq", "heapq", "_bisect", "_operator")
 
@@ -74,15 +81,32 @@ def peeks(layout: Layout) -> Iterator[str]:
 def may_only_move(layout: Layout, cards: ast.expr) -> bool:
     """Whether an expression that counts as read may only be moved, as by `copy`, and a choice may come after it."""
     is_unclear = bool(layout.choices) and not _is_surely_read(layout, cards)
-    return is_unclear and _is_before_a_choice(layout, cards, set())
+    is_default = isinstance(_used_by(layout, cards)[1], ast.arguments)  # it is worked out before its function runs
+    return is_unclear and (is_default or _is_before_a_choice(layout, cards, set()))
+
+
+def is_beside_a_choice(layout: Layout, cards: ast.expr) -> bool:
+    """Whether an operand is worked out before a choice and used only after it, as in `card == t.choose(...)`."""
+    node, user = _used_by(layout, cards)
+    if isinstance(user, ast.Attribute) and getattr(layout.parents[user], "func", None) is user:
+        node, user = user, layout.parents[user]
+    others = ast.iter_child_nodes(user) if isinstance(user, ast.Compare | ast.BinOp | ast.Call | ast.Subscript) else ()
+    return bool(layout.choices) and any(start_of(x) >= end_of(node) and layout.may_choose(x) for x in others)
+
+
+def _used_by(layout: Layout, cards: ast.expr) -> tuple[ast.AST, ast.AST]:
+    """An expression with any lists or tuples that are written round it, and the syntax that uses the whole."""
+    node: ast.AST = cards
+    while isinstance(user := layout.parents[node], _PASSING_ON):
+        node = user
+    return node, user
 
 
 def _is_surely_read(layout: Layout, cards: ast.expr) -> bool:
     held = [each for each in boxes_in(within(layout.flow.values[cards])) if holds_down([each])]
-    node: ast.AST = cards
-    user = layout.parents[cards]
-    while isinstance(user, _PASSING_ON):
-        node, user = user, layout.parents[user]
+    node, user = _used_by(layout, cards)
+    if not held and _reads_a_card(layout, user, node, node is cards):
+        return True
     if isinstance(user, ast.FormattedValue) or (isinstance(user, ast.Call) and last_name(user.func) in _SHOWING):
         return True
     if any(each.is_object for each in held):  # whose comparison or order may owe nothing to its cards
@@ -101,6 +125,20 @@ def _is_surely_read(layout: Layout, cards: ast.expr) -> bool:
             is_searched = isinstance(tests[0], ast.In | ast.NotIn)
             return is_searched or {ast.Is, ast.IsNot, ast.Constant}.isdisjoint(map(type, (left, *tests, *others)))
     return isinstance(user, ast.Return | ast.Match | ast.Subscript | ast.Set | ast.SetComp)
+
+
+def _reads_a_card(layout: Layout, user: ast.AST, operand: ast.AST, is_bare: bool) -> bool:
+    """Whether some syntax surely reads a single card, beyond the ways in which it would read a hand."""
+    match user:
+        case ast.Call(function, arguments):
+            called, is_key = layout.called(user), last_name(function) in _LOOKING_UP and operand in arguments[:1]
+            is_number = is_bare and (called is Fraction or called is isinstance or member_of(called) is not None)
+            return is_key or is_number
+        case ast.BinOp() | ast.AugAssign():
+            return is_bare
+        case ast.Dict(keys):
+            return operand in keys
+    return not isinstance(user, ast.arguments | ast.Yield)
 
 
 def only_tested(layout: Layout, card: ast.AST) -> str:

@@ -24,11 +24,9 @@ class Constants:
         self._variables: dict[tuple[Source, str], ast.expr | None] = {}
         traits = program.traits
         nodes = [(source, node) for source in program.sources.values() for node in ast.walk(source.tree)]
-        self.stores = [
-            node
-            for source, node in nodes
-            if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load) and not _makes(source, node)
-        ]
+        is_remade = any(getattr(x, "attr", "") in _MAKING and y.function.__name__ not in _MAKING for y, x in nodes)
+        stores = [(y, x) for y, x in nodes if isinstance(x, ast.Attribute) and not isinstance(x.ctx, ast.Load)]
+        self.stores = [node for source, node in stores if is_remade or not _makes(source, node)]
         changing = frozenset(each.attr for each in self.stores)
         reads_errors = any(isinstance(x, ast.With) or (isinstance(x, ast.ExceptHandler) and x.name) for _, x in nodes)
         self.reading = CardReading(

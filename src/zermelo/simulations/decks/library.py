@@ -3,7 +3,7 @@
 import ast
 import copy
 import itertools
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -61,6 +61,8 @@ class Library(Calls):
             self.value(each)
         if not arguments and not names and (called is list or called is deque):
             return {self.box(node, "sequence")}
+        if called is defaultdict and not names and [*map(self.known, arguments)] == [list]:
+            return {self.box(node, "dict", {self.box((node, list), "sequence")})}
         if len(arguments) == 1 and called in (sorted, min, max) and names <= {"key", "reverse", "default"}:
             return self._ranked(node, called is sorted, named)
         if called is bool and len(arguments) == 1 and not names and not parts_in(self.values[arguments[0]]):

@@ -2,8 +2,9 @@
 """What rewritten code calls to shuffle and to look at cards. It is written so that it can be cut at each draw."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import islice
+from numbers import Number
 
 from zermelo.errors import RulesError, Unsupported
 from zermelo.rules.card_kinds import has_operators, sort_key
@@ -89,12 +90,26 @@ def passing(cards):
 
 def in_any_order(cards):
     """What is gone through in place of a list whose order makes no difference."""
-    return without_order(cards) if type(cards) in SEQUENCES else cards
+    return listed if type(cards) in SEQUENCES and _may_be_reordered(listed := without_order(cards)) else cards
+
+
+def _may_be_reordered(cards):
+    """Whether `max` or `sorted` is blind to the order of these. Sets are only partly ranked, and 1 ties with 1.0."""
+    parts = [each for each in cards if type(each) not in (int, str, Card)]
+    for part in parts:  # grows as it goes
+        parts += part if isinstance(part, tuple) else ()
+    numbers = [each for each in (*cards, *parts) if isinstance(each, Number)]
+    is_mixed = len({(type(each), each) for each in numbers}) > len(set(numbers))
+    return not is_mixed and not any(isinstance(each, Set) for each in parts)
 
 
 def arrange(hand):
     """Sort a hand whose order nothing reads, if all its cards are face up. Any one order will do."""
-    if type(hand) is list and Card not in map(type, faces := [face_of(each) for each in hand]):
+    if (
+        type(hand) is list
+        and Card not in map(type, faces := [face_of(each) for each in hand])
+        and _may_be_reordered(faces)
+    ):
         hand[:] = sorted(faces, key=sort_key)
 
 
@@ -149,6 +164,8 @@ def not_seen_through(cards, ignores_order, refusal):
 
 
 def none_face_down(cards, refusal):
+    if isinstance(cards, Iterator):
+        return (none_face_down(each, refusal) for each in cards)
     if next(cards_in(cards), None) is not None:
         raise Unsupported(refusal)
     return cards

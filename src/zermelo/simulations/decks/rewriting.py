@@ -188,8 +188,10 @@ class _Rewriter(ast.NodeTransformer):
 
     def _guard_move(self, cards: ast.expr) -> None:
         if choices.may_only_move(self.layout, cards):
-            refusal = ast.Constant(choices.NOT_FOLLOWED)
-            self._wraps[cards].append(lambda new: self.program.call(looks.none_face_down, new, refusal))
+            self._refuse_face_down(cards, choices.NOT_FOLLOWED)
+
+    def _refuse_face_down(self, cards: ast.expr, refusal: str) -> None:
+        self._wraps[cards].append(lambda new: self.program.call(looks.none_face_down, new, ast.Constant(refusal)))
 
     def _glance(self, test: str, card: ast.expr) -> ast.expr:
         return self._with_turn(looks.glance, card, ast.Constant(test == "truth"))
@@ -198,6 +200,8 @@ class _Rewriter(ast.NodeTransformer):
         flow, layout = self.flow, self.layout
         node: Any
         for node in (each for each in layout.nodes() if each in flow.reads or each in flow.looks):
+            if choices.is_beside_a_choice(layout, node):
+                self._refuse_face_down(node, choices.BESIDE_A_CHOICE)
             if node in flow.reads:
                 self._guard(node, False)
                 self._guard_move(node)
@@ -205,6 +209,8 @@ class _Rewriter(ast.NodeTransformer):
             elif test := choices.only_tested(layout, node):
                 self._wraps[node].append(partial(self._glance, test))
             else:
+                if node in flow.handed:
+                    self._guard_move(node)
                 self._wraps[node].append(partial(self._with_turn, looks.look))
         for node in (each for each in layout.nodes() if each in flow.used_up and each not in flow.reads):
             user = layout.parents[node]
@@ -252,7 +258,8 @@ class _Rewriter(ast.NodeTransformer):
             if called in (sorted, min, max):
                 return all(each.arg != "key" for each in user.keywords) and not self.flow.traits.has_ranked_records
             if called not in (set, frozenset, Counter):
-                return called in (sum, any, all)
+                adds_plainly = not any(name in ("__add__", "__radd__") for name, _ in self.flow.traits.members)
+                return called in (any, all) or (called is sum and adds_plainly)
         elif isinstance(user, ast.DictComp) or not source.only_reads(user):
             return False
         parent = layout.parents[user]

@@ -105,6 +105,7 @@ class Findings:
         self.values: dict[ast.AST, Value] = {}
         self.looks: set[ast.AST] = set()
         self.reads: set[ast.AST] = set()
+        self.handed: set[ast.AST] = set()  # the expressions that may give a card to code which is not followed
         self.parts: set[Part] = set()
         self.observed: dict[tuple[int, ...], Place] = {}
         self.steps: list[tuple[Step, Methods]] = []
@@ -197,6 +198,7 @@ class Findings:
             self.reads.add(node)
         else:
             self.look(node)
+            self.handed.add(node)
 
     def change(self, node: ast.AST, box: Box, items: Iterable[Origin] = ()) -> None:
         """Note that `node` may change a box, and put some items in it."""
