@@ -380,7 +380,7 @@ def test_random_names_a_strategy():
 
 
 def test_the_command():
-    assert "win and rolls == 1  2/9" in zermelo("solve craps --chance 'win and rolls == 1'").out
+    assert "win and rolls == 1  0.2222222222 (2/9)" in zermelo("solve craps --chance 'win and rolls == 1'").out
     (row,) = zermelo("solve craps --chance win --given 'ever(point == 4)' --json").json["chances"]
     assert (row["event"], row["given"], row["chance"]["exact"]) == ("win", "ever(point == 4)", "1/3")
     assert "rolls given rolls > 1" in zermelo("solve craps --distribution rolls --given 'rolls > 1' --upto 3").out

@@ -46,7 +46,7 @@ def counted(game: Game, starts: list[Position], tuning: Tuning, may_change: bool
         return game
     if obstacle := _unfollowed(program, source):
         return _telling(game, [f"{obstacle}, so no labels are counted."])
-    flow = Flow(Lowered(source), game, [*map(thawed, starts)])
+    flow = Flow(Lowered(source), game, [*map(thawed, starts)], tuning.alike_reading_rounds)
     has_choices = "choose" in program.reach.names
     if game.players > 1 and has_choices and not _is_opposed(program, game):
         if flow.loses_turn:
@@ -58,6 +58,8 @@ def counted(game: Game, starts: list[Position], tuning: Tuning, may_change: bool
     if not keeps_rules and flow.choices:  # nobody should have to choose between stand-ins
         _spoil_options(flow, lambda _: False)
         shapes = Shapes(flow, game.source, has_choices)
+    if not flow.rounds_left:
+        return _telling(game, [f"{game.source}: Values are nested too deeply to follow, so no labels are counted."])
     obstacles = [*dict.fromkeys(_obstacles(flow))]
     if may_change and not flow.trusts_constants:
         return _telling(game, obstacles)

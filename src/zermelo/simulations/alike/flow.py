@@ -19,9 +19,9 @@ from zermelo.simulations.stand_ins import Generator
 class Flow(Loops):
     """What each value of the rules may be."""
 
-    def __init__(self, lowered: Lowered, game: Game, starts: list[Position]) -> None:
+    def __init__(self, lowered: Lowered, game: Game, starts: list[Position], most_rounds: int) -> None:
         super().__init__(lowered)
-        self._game, self._starts = game, starts
+        self._game, self._starts, self.rounds_left = game, starts, most_rounds
         self.fields = [self.at(lowered.tree, at) for at in range(len(game.fields))]
         self.settle()
 
@@ -44,9 +44,10 @@ class Flow(Loops):
         return found
 
     def settle(self) -> None:
-        """Go over the rules until no fact is new."""
+        """Go over the rules until no fact is new, or until `rounds_left` is 0, when the facts are not to be used."""
         before = None
-        while before != (before := self.extent()):
+        while self.rounds_left and before != (before := self.extent()):
+            self.rounds_left -= 1
             self._go_over()
             for value in self.values():
                 value.settle(self._game.source)

@@ -84,9 +84,8 @@ class Value:
     def __getitem__(self, part: Hashable) -> Value:
         parts = self.facts.parts
         if part not in parts:
-            parts[part] = Value()
-            if OPAQUE in self.facts.kinds:
-                parts[part].lose(self.facts.fault)
+            # A part of any value at all is again any value. A new one at each reading would never let the facts settle.
+            parts[part] = self if OPAQUE in self.facts.kinds else Value()
         return parts[part]
 
     def be(self, *kinds: Hashable) -> Value:
