@@ -28,6 +28,37 @@ def flip():
     return "T"
 
 
+def flips(n, sides=COIN[0] + COIN[1]):
+    return [random.choice(sides) for _ in range(n)]
+
+
+def walk(n):
+    path = [0]
+    for i in range(1, n + 1):
+        if flip() == "H":
+            path.append(path[i - 1] + 1)
+        else:
+            path.append(path[i - 1])
+    return path
+
+
+def has_run(h, k):
+    for i in range(len(h) - k + 1):
+        if all(h[i + j] == h[i] for j in range(k)):
+            return True
+    return False
+
+
+def changes(h, total=0):
+    for i in range(1, len(h)):
+        total += h[i] != h[i - 1]
+    return total
+
+
+def is_over(h):
+    return h[-2:] == [1, 1]
+
+
 def play(k=2, pattern="HT", target=[1, 0]):
 """
 
@@ -58,6 +89,11 @@ KNOWN = [
     ("h = random.choices(COIN, k=40)\nreturn max(len(list(g)) for _, g in groupby(h)) >= 4", STREAK),
     ("h = [flip() for _ in range(40)]\nreturn any(len(set(h[i:i + 4])) == 1 for i in range(len(h) - 3))", STREAK),
     ("h = []\nfor _ in range(41):\n    h.append(flip())\nreturn sum(a == b for a, b in zip(h, h[1:]))", 20),
+    ("return has_run(flips(40), 4)", STREAK),
+    ("h = flips(41)\nn = changes(h, total=k)\nreturn n", 22),
+    ("return max(walk(30))", 15),
+    ("h = []\nwhile not is_over(h):\n    h.append(random.randint(1, 6))\nreturn len(h)", 42),
+    ("return 'H' in ''.join(flips(1)[0] for _ in range(30))", 1 - Fraction(1, 2**30)),
 ]  # fmt: skip
 
 
@@ -92,6 +128,7 @@ GROWING = {
 DRAWN = (
     *("h = [{n} for _ in range(5)]", "h = random.choices(pool, k=5)", "h = []\nfor i in range(5):\n    h.append({n})"),
     *("h = [{n} + i for i in range(5)]", "h = [{l} == 'H' for _ in range(1, 6)]", "h = [{n}] * 5"),
+    *("h = [x == 'H' for x in flips(5)]", "h = walk(4)", "h = [1, 0]\nfor i in range(3):\n    h.append(h[i] + {n})"),
     "h = []\nfor _ in range(5):\n    if {n}:\n        h.append(2)\n    else:\n        h.append(0)",
 )
 PASSES = (
@@ -102,6 +139,7 @@ PASSES = (
     *("total += sum(all(h[i + j] for j in range(k)) for i in range(4))", "for i in range(4, 0, -1):\n    total += h[i] * h[i - 1]"),
     *("total += sum(all(h[i - j] for j in range(3)) for i in range(2, 5))", "total += max(sum(1 for _ in g) for _, g in groupby(h))"),
     *("total += sum(x * len(list(g)) ** 2 for x, g in groupby(h[1:]))", "for _ in range(2):\n    total += sum(x for x in h)"),
+    *("total = changes(h, total)", "total += has_run(h, k)", "if changes(flips(2)) == k - 1:\n    total += 9"),
     "for i in range(5):\n    if h[i]:\n        break\nelse:\n    total += 7 + h[0]",
 )  # fmt: skip
 
@@ -136,7 +174,30 @@ def test_random_histories_against_every_draw(seed, tmp_path):
         ("r = np.random.choice([-1, 2], size=30, p=[0.25, 0.75])\nreturn np.sum(r > 0)", Fraction(45, 2)),
         ("r = np.random.choice([0.5, 2], size=2)\nreturn r.sum()", Fraction(5, 2)),
         ("r = np.random.randint(2, size=2)\nreturn sum(r.sum() for _ in 'ab') == 1", 0),
+        ("r = np.random.randint(1, 7, size=24)\nreturn np.any(r == 6)", 1 - Fraction(5, 6) ** 24),
+        ("return 6 in np.random.randint(1, 7, 24)", 1 - Fraction(5, 6) ** 24),
+        ("return (np.random.choice(COIN, 30) == 'H').all()", Fraction(1, 2**30)),
+        ("r = np.random.rand(30) < 0.25\nreturn r.mean()", Fraction(1, 4)),
+        (
+            "return max(np.random.randint(2, size=30)) + np.count_nonzero(np.random.randint(2, size=2))",
+            2 - Fraction(1, 2**30),
+        ),
+        ("return 1 * (np.random.randint(2, size=1).any() + np.random.randint(2, size=1).all())", Fraction(3, 4)),
+        ("r = np.random.randint(k, size=2)\nreturn len([k := 9]) * r.max()", Fraction(3, 4)),
+        ("return changes(np.random.choice(COIN, size=41))", 20),
+        ("n = 0\nfor x in np.random.randint(2, size=30):\n    n += (x > 0) + (x > 0)\nreturn n", 15),
+        ("h = []\nwhile not is_over(h):\n    h.append(np.random.randint(2))\n    print(h)\nreturn len(h)", 6),
+        (
+            "a = np.array([3, np.random.randint(2)])\nprint(a.partition(0))\nb = np.exp(0, out=(c := np.zeros(1)))\nreturn a[0] + c[0]",
+            Fraction(3, 2),
+        ),
     ],
 )
-def test_an_array_that_is_summed_on_the_next_line(body, value, tmp_path):
+def test_arrays_of_draws(body, value, tmp_path):
     assert solve(from_simulation(function_from("import numpy as np\n" + body, tmp_path))).value == value
+
+
+def test_late_draws_that_read_an_array_are_refused(tmp_path):
+    body = "import numpy as np\na = np.ones(1)\nh = [random.randint(0, 1) == a for _ in range(2)]\na[0] = 7\nreturn sum(int(x[0]) for x in h)"
+    with pytest.raises(Unsupported, match="array"):
+        solve(from_simulation(function_from(body, tmp_path)))

@@ -68,12 +68,11 @@ def binomial_sized(t, n, p, size=None):
 
 def choice(t, a, size=None, replace=True, p=None, axis=0, shuffle=True):
     _check_usual(axis == 0 and (shuffle or replace), "axis= or shuffle=")
-    items = np.asarray(a)
-    count = len(items) if items.ndim else operator.index(a)
+    count = len(a) if np.ndim(a) else operator.index(a)
     chances = None if p is None else _chances(p, count)
     if size is None:
         index = draws.between(t, 0, count) if chances is None else t.chance(range(count), chances)
-        return items[index] if items.ndim else index
+        return np.asarray(a)[index] if np.ndim(a) else index
     if chances is None and not replace:
         indices = draws.taken(t, list(range(count)), count_of(size))
     elif replace:
@@ -83,7 +82,7 @@ def choice(t, a, size=None, replace=True, p=None, axis=0, shuffle=True):
         for _ in range(count_of(size)):
             left = draws.shares(tuple([0 if at in indices else chances[at] for at in range(count)]))
             indices.append(t.chance(range(count), left))
-    return items[_array(indices, size, int)].copy() if items.ndim else _array(indices, size, int)
+    return np.asarray(a)[_array(indices, size, int)].copy() if np.ndim(a) else _array(indices, size, int)
 
 
 def _chances(p, count):
@@ -146,6 +145,21 @@ def _check_usual(is_usual, options):
 
 def count_of(size):
     return math.prod(size) if isinstance(size, tuple | list) else 1 if size is None else operator.index(size)
+
+
+def length_of(size):
+    """The size of an array that the rules treat as a row."""
+    if isinstance(size, int):
+        return size
+    leave_to_python()
+    if np.size(size) != 1 or size is None:
+        raise Unsupported("An array of draws with rows is followed only if its size is written out, as in size=(2, 3).")
+    return count_of(size)
+
+
+def as_item(value):
+    """A draw as an array would hold it."""
+    return np.int64(value) if type(value) is int else value
 
 
 def met_by_item(other, size, at):

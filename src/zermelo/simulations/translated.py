@@ -22,7 +22,7 @@ from zermelo.simulations.families import family_for
 from zermelo.simulations.game import RNG, Simulated
 from zermelo.simulations.histories import shorten_histories
 from zermelo.simulations.program import Program, Source, arguments_of, bound_in, function_of, load, replace_nodes
-from zermelo.simulations.reductions import sum_as_drawn
+from zermelo.simulations.reductions import reduce_as_drawn
 from zermelo.simulations.returns import reading_of
 from zermelo.simulations.seeds import seeds_in
 from zermelo.simulations.stand_ins import Generator, member_of, unknown_text
@@ -140,7 +140,7 @@ def _of_simulation(game: Simulated, program: Program, dealing: Dealing) -> tuple
         count_by_adding(source)
         shorten_histories(source)
         shrink_bags(source)
-        sum_as_drawn(source)
+        reduce_as_drawn(source)
     decks = with_decks(program, game, root, dealing)
     translation = Translation(program, reading)
     return translation, translation.simulation(root, constants), decks

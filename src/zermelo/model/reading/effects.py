@@ -137,7 +137,8 @@ class Effects:
         if isinstance(call.func, ast.Attribute):
             name = call.func.attr
             may_index = traits.has_default_dicts and name in ("format", "format_map", "translate")
-            return name in known.READING_METHODS and name not in traits.attribute_names and not may_index
+            is_reading = name in known.READING_METHODS and name not in traits.attribute_names
+            return is_reading and not may_index and not _may_change_array(name, call)
         called = lookup(call.func.id) if isinstance(call.func, ast.Name) else None
         handed = [each.value for each in call.keywords if each.arg == "key"]
         if called is map or called is filter:
@@ -163,6 +164,17 @@ class Effects:
 
 def _is_operator(name: str, member: Any) -> bool:
     return name.startswith("__") and name not in _NOT_RUN_BY_READING and isinstance(member, FunctionType)
+
+
+def _may_change_array(name: str, call: ast.Call) -> bool:
+    """Whether a call could be one of NumPy's that writes to an array, though a built-in method has its name."""
+    if name == "partition":
+        return bool(call.keywords) or any(type(getattr(each, "value", None)) is not str for each in call.args)
+    has_more = call.args[1:] or ast.Starred in map(type, call.args) or any(each.arg == "out" for each in call.keywords)
+    return bool(has_more) and name in _TAKING_OUT
+
+
+_TAKING_OUT = {"conjugate", "sqrt", "exp", "log10", "max", "min", "logical_and", "logical_or", "logical_xor"}
 
 
 def _starts_as_literal(name: str, nodes: list[ast.AST]) -> bool:

@@ -101,7 +101,8 @@ class Reader:
             if name.partition(".")[0] in (self._package, "__main__"):
                 return True
             file = file or next(iter(vars(thing).get("__path__") or ()), None)
-            return is_own_file(file) if file else name.partition(".")[0] not in sys.stdlib_module_names
+            is_installed = name.partition(".")[0] in sys.stdlib_module_names or name.startswith("_cython_")
+            return is_own_file(file) if file else not is_installed
         if not thing.__flags__ & _HEAP_TYPE:
             return False
         if (module := sys.modules.get(thing.__module__)) is None:

@@ -2,14 +2,19 @@
 
 `trimming.py` drops the old items of a history of which only the end and some totals are read. `late_draws.py` takes a
 history of independent draws that is gone through once, and draws each item as it is read. Both know a list of uses
-that are safe, and leave a variable with any other use alone.
+that are safe, and leave a variable with any other use alone. The other modules put more programs into
+those forms; what they change is kept only if a history is then shortened.
 """
 
 import ast
+from copy import deepcopy
 
 from zermelo.model.reading import known
+from zermelo.simulations.histories.from_the_end import index_from_the_end
+from zermelo.simulations.histories.helpers import write_out_helpers
 from zermelo.simulations.histories.late_draws import draw_late
 from zermelo.simulations.histories.trimming import trim
+from zermelo.simulations.histories.unnamed import arrays_as_lists, name_histories
 from zermelo.simulations.program import Source, own, parameters_of, replace_nodes
 
 _UNFOLLOWED = ast.Try | ast.With | ast.Nonlocal | ast.ClassDef | ast.Yield | ast.YieldFrom
@@ -21,10 +26,22 @@ def shorten_histories(source: Source) -> None:
     if names_any or any(isinstance(each, _UNFOLLOWED) for each in ast.walk(tree)):
         return
     replace_nodes(tree, {each: parts for each in own(tree) if (parts := _one_at_a_time(each))})
+    shortened = _shorten(source, source.locals)
+    body, names = deepcopy(tree.body), set(source.locals)
+    others = name_histories(source) | write_out_helpers(source) | arrays_as_lists(source)
+    if not _shorten(source, others - shortened):
+        tree.body, source.locals = body, names
+
+
+def _shorten(source: Source, names: set[str]) -> set[str]:
+    """Shorten those of some variables that are histories, and say which they are."""
+    tree, shortened = source.tree, set[str]()
     enclosed = {getattr(each, "id", getattr(each, "arg", "")) for each in set(ast.walk(tree)) - set(own(tree))}
-    for name in sorted(source.locals - set(parameters_of(tree)) - enclosed):
-        if not trim(source, name):
-            draw_late(source, name)
+    for name in sorted((names & source.locals) - set(parameters_of(tree)) - enclosed):
+        index_from_the_end(source, name)
+        if trim(source, name) or draw_late(source, name):
+            shortened.add(name)
+    return shortened
 
 
 def _one_at_a_time(statement: ast.AST) -> list[ast.Assign]:

@@ -1,7 +1,10 @@
 # mypy: ignore-errors
 """What shortened histories call in play, in the subset of Python that compiles."""
 
+import numpy as np
+
 from zermelo.errors import Unsupported
+from zermelo.model.marks import leave_to_python
 
 ALL = 1 << 40  # a window that keeps every item
 
@@ -44,6 +47,15 @@ def frozen(population):
     if isinstance(population, dict):
         return dict(population)
     return tuple(population) if isinstance(population, list) else population
+
+
+def no_array(value):
+    """A variable that the draws of a list read. A later change to an array would show in those that are made late."""
+    if not isinstance(value, (int, float, str)):
+        leave_to_python()
+        if isinstance(value, np.ndarray):
+            raise Unsupported("A list of draws that each use an array is not modelled. Use one number for each draw.")
+    return value
 
 
 def is_drawn(drawn, place):

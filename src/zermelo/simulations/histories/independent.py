@@ -35,6 +35,11 @@ class Independence:
                 return drawn(self.source, call) is not draws.choice and self._is_choice(call)
             case ast.Call() if drawn(self.source, node) is draws.choice:
                 return self._is_choice(node)
+            case ast.Call(_, [] | [_], named) if drawn(self.source, node) is numpy_draws.choice:
+                return all(each.arg in ("a", "p") for each in named) and self._is_choice(node)
+            case ast.Call(function, [ast.Call() as draw]) if self.source.value_of(function) is numpy_draws.as_item:
+                is_choice = drawn(self.source, draw) is numpy_draws.choice
+                return self.holds(draw) if is_choice else all(self._is_number(each.value) for each in draw.keywords)
             case ast.Call(function, arguments, []) if helper := program.source_of(self.source.value_of(function)):
                 return all(map(self._is_number, arguments)) and self._is_independent_helper(helper)
         return self._is_plain(node) or self._is_number(node)
@@ -100,7 +105,7 @@ class Independence:
             parents = parents_in(source.tree)
             for use in (each for each in parents if source.value_of(each) is value):
                 call = parents[parents[use]] if isinstance(parents[use], ast.keyword) else parents[use]
-                if not isinstance(call, ast.Call) or drawn(source, call) not in _OF_ITEMS:
+                if not isinstance(call, ast.Call) or drawn(source, call) not in {*_OF_ITEMS, numpy_draws.choice}:
                     return False
         return not program.traits.unread
 

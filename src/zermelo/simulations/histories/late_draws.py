@@ -11,6 +11,7 @@ from typing import Any
 
 from zermelo.simulations import draws
 from zermelo.simulations.callees import drawn
+from zermelo.simulations.draw_types import reaches_numpy
 from zermelo.simulations.histories import in_play
 from zermelo.simulations.histories.independent import Independence
 from zermelo.simulations.histories.syntax import Part, Variable, mentions, whole_number
@@ -20,11 +21,12 @@ Pass = ast.For | ast.comprehension
 _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
-def draw_late(source: Source, name: str) -> None:
+def draw_late(source: Source, name: str) -> bool:
     """Rewrite one variable, if it is such a list."""
     items = _Draws(source, name)
-    if not source.program.effects.doubt and items.is_made_of_draws() and items.has_pass():
+    if is_known := not source.program.effects.doubt and items.is_made_of_draws() and items.has_pass():
         items.rewrite()
+    return is_known
 
 
 class _Draws(Variable):
@@ -34,9 +36,7 @@ class _Draws(Variable):
         if not self.is_bound_plainly or len(starts) != 1 or len(starts[0].targets) != 1:
             return False
         self.start = start = starts[0]
-        holder = self.parents[start]
-        block = next(x for _, x in ast.iter_fields(holder) if isinstance(x, list) and start in x)
-        self.later: list[ast.stmt] = block[block.index(start) + 1 :]
+        self.later = self.statements_after(start)
         self.filling: ast.For | None = None
         if found := self.items_of(start.value):
             self.item, loop, self.is_text = found
@@ -193,9 +193,11 @@ class _Draws(Variable):
         self.size = self.fresh("size")
         first = self.statements("size = len(rounds)\nitems = []", size=self.size, rounds=self.rounds, items=self.name)
         for variable, is_population in self.independence.variables.items():
-            copy = "copy = frozen(variable)" if is_population else "copy = variable"
+            copy = "copy = f(variable)" if is_population or reaches_numpy(self.source.program) else "copy = variable"
             name, variable.id = variable.id, self.fresh("copy")
-            first += self.statements(copy, copy=variable.id, variable=name, frozen=in_play.frozen)
+            first += self.statements(
+                copy, copy=variable.id, variable=name, f=in_play.frozen if is_population else in_play.no_array
+            )
         made: dict[ast.AST, Any] = {each: load(self.size) for each in self.lengths}
         made |= {each: self._read(each.slice) for each in self.reads}
         if self.offsets:

@@ -28,6 +28,11 @@ class Variable:
         is_plain = isinstance(node, ast.Call) and not node.keywords and ast.Starred not in map(type, node.args)
         return isinstance(node, ast.Call) and is_plain and any(self.source.value_of(node.func) is x for x in functions)
 
+    def statements_after(self, statement: ast.stmt) -> list[ast.stmt]:
+        """The rest of a statement's block."""
+        block = next(x for _, x in ast.iter_fields(self.parents[statement]) if isinstance(x, list) and statement in x)
+        return block[block.index(statement) + 1 :]
+
     def fresh(self, label: str) -> str:
         """The name of a new local variable."""
         self.source.locals.add(name := f"{MADE_UP}{label}_of_{self.name}_{len(self.source.locals)}")

@@ -8,7 +8,10 @@ import ast
 from copy import deepcopy
 from typing import Any
 
+import numpy as np
+
 from zermelo.model.reading.links import UNSET
+from zermelo.simulations.draw_types import reaches_numpy
 from zermelo.simulations.histories import in_play
 from zermelo.simulations.histories.syntax import Variable, mentions, renamed, whole_number
 from zermelo.simulations.program import Source, parameters_of, replace_nodes
@@ -21,7 +24,7 @@ _TOTALS = {
     "max": ("[]", "total = [max(total + [history[0]])]", "max(total + history)"),
     "count": ("0", "total += int(history[0] == sought)", "history.count(sought) + total"),
     "in": ("False", "total = total or sought in history", "total or sought in history"),
-    "item in": ("False", "total = total or history[0] == sought", "total or sought in history"),
+    "item in": ("False", "total = total or bool(history[0] == sought)", "total or sought in history"),
     "first": ("[]", "total = total or [history[0]]", "total[0] if total else history[0]"),
 }
 _COMPARISONS = ast.Lt | ast.LtE | ast.Gt | ast.GtE | ast.Eq | ast.NotEq
@@ -192,7 +195,8 @@ class _History(Variable):
         first = self.statements("window = 0", window=window)
         for each in self.windows:
             first += self.statements("window = max(window, more)", window=window, more=each)
-        test = self.expression(f"len(history) > window{self._test()}", history=self.name, window=window)
+        kinds: Any = {"int64": np.int64, "bool_": np.bool_, "str_": np.str_}
+        test = self.expression(f"len(history) > window{self._test()}", history=self.name, window=window, **kinds)
         dropping = ast.While(test, self.statements("history = history[1:]", history=self.name), [])
         made: dict[ast.AST, Any] = {}
         for read, kind, sought in self.totals:
@@ -214,9 +218,11 @@ class _History(Variable):
     def _test(self) -> str:
         """Which items may be added to the totals early: those that cannot change, nor raise an error."""
         kinds = {kind for _, kind, _ in self.totals}
+        has_numpy = reaches_numpy(self.source.program)
+        numbers, text = "int, bool" + ", int64, bool_" * has_numpy, "str" + ", str_" * has_numpy
         if kinds & {"sum", "min", "max"}:
-            return " and type(history[0]) in (int, bool)"
-        return " and type(history[0]) in (int, bool, str)" * bool(kinds & {"count", "item in"})
+            return f" and type(history[0]) in ({numbers})"
+        return f" and type(history[0]) in ({numbers}, {text})" * bool(kinds & {"count", "item in"})
 
     def _started(self, start: ast.Assign, dropping: ast.stmt) -> list[ast.stmt]:
         """A start, with a comprehension written out as a loop."""

@@ -156,7 +156,7 @@ class States:
             return *((GAPPED, gaps) if gaps else (SET,)), *self._each(members, met)
         if kind is deque:
             return _DEQUE, value.maxlen, *self._each(value, met)
-        if kind is np.ndarray and value.base is None and value.flags.c_contiguous and value.dtype.kind in "biuf":
+        if kind is np.ndarray and value.base is None and value.flags.c_contiguous and value.dtype.kind in "biufU":
             return _ARRAY, self.token(value.tobytes()), value.dtype.str, *value.shape
         if _is_plain_tuple(value):
             return _TUPLE, self.token(kind), *self._each(value, met)
