@@ -247,7 +247,7 @@ def blind_to_arithmetic(patch):
 
 def with_wrong_weights(patch):
     patch.setattr(rewriting, "_chances", lambda _, blocks: tuple((at, 1 + 9 * at) for at in range(len(blocks))))
-    return from_simulation(alike_programs.my_birthday)
+    return from_simulation(alike_programs.a_rare_coupon)
 
 
 def blind_to_order(patch):

@@ -184,6 +184,14 @@ def test_random_histories_against_every_draw(seed, tmp_path):
         ),
         ("return 1 * (np.random.randint(2, size=1).any() + np.random.randint(2, size=1).all())", Fraction(3, 4)),
         ("r = np.random.randint(k, size=2)\nreturn len([k := 9]) * r.max()", Fraction(3, 4)),
+        (
+            "s = set()\nfor d in np.random.randint(99, size=9):\n    s.add(d)\nreturn len(s)",
+            99 - Fraction(98**9, 99**8),
+        ),
+        (
+            "h = [random.randrange(99) for _ in range(9)]\nreturn sum(h[i] not in h[i + 1:] for i in range(9))",
+            99 - Fraction(98**9, 99**8),
+        ),
         ("return changes(np.random.choice(COIN, size=41))", 20),
         ("n = 0\nfor x in np.random.randint(2, size=30):\n    n += (x > 0) + (x > 0)\nreturn n", 15),
         ("h = []\nwhile not is_over(h):\n    h.append(np.random.randint(2))\n    print(h)\nreturn len(h)", 6),

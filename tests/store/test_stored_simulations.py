@@ -66,7 +66,7 @@ def test_another_translation_solves_again_into_the_same_store(tmp_path, monkeypa
     simulation = from_simulation(total)
     solve(simulation, store=tmp_path)
     manifest = files_in(tmp_path)["zermelo.json"]
-    monkeypatch.setattr(translated, "sum_as_drawn", lambda source: None)
+    monkeypatch.setattr(translated, "reduce_as_drawn", lambda source: None)
     with pytest.raises(SolvedAgain):
         opened(tmp_path, lambda store, **_: solve(simulation, store=store))
     assert solve(simulation, store=tmp_path).value == opened(tmp_path, partial(solve, simulation)).value == 7.5

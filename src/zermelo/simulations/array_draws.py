@@ -4,6 +4,8 @@ import ast
 import inspect
 from typing import NamedTuple
 
+import numpy as np
+
 from zermelo.simulations import numpy_draws
 from zermelo.simulations.callees import drawn
 from zermelo.simulations.program import Source
@@ -50,6 +52,18 @@ def array_draw(source: Source, draw: ast.AST) -> ArrayDraw | None:
         is_whole = all(type(getattr(each, "value", None)) is int for each in listed)
     item = ast.Call(draw.func, [], [ast.keyword(name, each) for name, each in given.items()])
     return ArrayDraw(ast.copy_location(item, draw), size, is_whole)  # a person is told of the draw as it was written
+
+
+def as_held(source: Source, item: ast.Call) -> ast.expr | None:
+    """The draw of an item, with the type that it has in the array. None if that is not known."""
+    form, given = drawn(source, item), {each.arg: each.value for each in item.keywords}
+    if form is numpy_draws.choice:
+        is_listed = isinstance(given["a"], ast.List | ast.Tuple) or type(source.value_of(given["a"])) in (list, tuple)
+        return item if is_listed else None
+    if form in (numpy_draws.randint, numpy_draws.integers):
+        integers = source.program.constant(np.random.default_rng(0).integers)
+        return ast.copy_location(ast.Call(integers, [*given.values()], []), item)
+    return source.program.call(np.int64, item) if given else item
 
 
 def is_repeatable(source: Source, node: ast.expr) -> bool:

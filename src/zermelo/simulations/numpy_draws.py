@@ -157,11 +157,6 @@ def length_of(size):
     return count_of(size)
 
 
-def as_item(value):
-    """A draw as an array would hold it."""
-    return np.int64(value) if type(value) is int else value
-
-
 def met_by_item(other, size, at):
     """What one item of an array of this size is compared with, when the array is compared with `other`."""
     if isinstance(other, (int, float)):

@@ -2,6 +2,8 @@
 
 import ast
 
+import numpy as np
+
 from zermelo.model.reading import known
 from zermelo.simulations import draws, numpy_draws
 from zermelo.simulations.callees import drawn
@@ -37,9 +39,9 @@ class Independence:
                 return self._is_choice(node)
             case ast.Call(_, [] | [_], named) if drawn(self.source, node) is numpy_draws.choice:
                 return all(each.arg in ("a", "p") for each in named) and self._is_choice(node)
-            case ast.Call(function, [ast.Call() as draw]) if self.source.value_of(function) is numpy_draws.as_item:
-                is_choice = drawn(self.source, draw) is numpy_draws.choice
-                return self.holds(draw) if is_choice else all(self._is_number(each.value) for each in draw.keywords)
+            case ast.Call(function, [ast.Call() as draw]) if self.source.value_of(function) is np.int64:
+                is_of_numbers = drawn(self.source, draw) in (numpy_draws.binomial, numpy_draws.random_integers)
+                return is_of_numbers and all(map(self._is_number, [*draw.args, *(x.value for x in draw.keywords)]))
             case ast.Call(function, arguments, []) if helper := program.source_of(self.source.value_of(function)):
                 return all(map(self._is_number, arguments)) and self._is_independent_helper(helper)
         return self._is_plain(node) or self._is_number(node)

@@ -105,6 +105,8 @@ class _Draws(Variable):
             return False
         if in_items.intersection(uses):
             return not in_round.intersection(uses) and self._goes_through(loop.iter)
+        if any(isinstance(each.slice, ast.Slice) and each.slice.upper is None for each in self.reads):
+            return False  # all the rest would be drawn at once, and the items could no longer be counted as labels
         self.offsets: list[int | None] = []
         self.lowest = [self._lowest(each.slice) for each in self.reads if each in in_round]
         steps = loop.iter.args[2:] if isinstance(loop.iter, ast.Call) else []

@@ -4,7 +4,7 @@ import ast
 from itertools import groupby, pairwise
 
 from zermelo.simulations import numpy_draws
-from zermelo.simulations.array_draws import array_draw
+from zermelo.simulations.array_draws import array_draw, as_held
 from zermelo.simulations.histories.helpers import is_made_by_helper
 from zermelo.simulations.histories.syntax import Variable
 from zermelo.simulations.program import Source, load, own, replace_nodes, store
@@ -54,15 +54,9 @@ def arrays_as_lists(source: Source) -> set[str]:
                 items = Variable(source, name)
                 if isinstance(draw.size, ast.Tuple | ast.List) or len(items.stores) != 1 or name not in source.locals:
                     continue
-                if all(_is_as_of_a_list(items, each) for each in items.loads):
-                    line.value = items.expression(
-                        "[as_item(item) for each in range(length_of(size))]",
-                        each=items.fresh("round"),
-                        item=draw.item,
-                        size=draw.size,
-                        as_item=numpy_draws.as_item,
-                        length_of=numpy_draws.length_of,
-                    )
+                if all(_is_as_of_a_list(items, x) for x in items.loads) and (item := as_held(source, draw.item)):
+                    count, each = source.program.call(numpy_draws.length_of, draw.size), items.fresh("round")
+                    line.value = items.expression("[item for each in range(count)]", item=item, each=each, count=count)
                     names.add(name)
     ast.fix_missing_locations(source.tree)
     return names
