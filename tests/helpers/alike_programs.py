@@ -634,3 +634,34 @@ def a_list_that_grows_as_it_goes():
         if len(days) < 4 and a_day() == day:
             days.append(a_day())
     return len(days) + 10 * len(set(days))
+
+
+@alike
+def three_share_by_a_counter():
+    counts = Counter(a_day() for _ in range(4))
+    return max(counts.values()) >= 3
+
+
+@alike
+def three_share_by_any():
+    days = some_days(4)
+    counts = Counter(days)
+    has_three = any(n >= 3 for n in counts.values())
+    return has_three + 2 * any(days.count(day) > 1 for day in set(days))
+
+
+@near_miss
+def a_counter_that_is_read_twice():
+    days = some_days(4)
+    counts = Counter(days)
+    if max(counts.values()) >= 2:
+        return len(counts)
+    return 0
+
+
+@near_miss
+def a_counter_that_is_read_lazily():
+    days = some_days(3)
+    counts = Counter(days)
+    lazy = (counts[day] for day in (1, 2))
+    return (a_day() in days) + 2 * next(lazy)

@@ -93,6 +93,10 @@ class Flow(Loops):
                     self.irregular(made)  # the index may be past either end
                 return made
         match node:
+            case ast.Name() if node in self.put_off:
+                return self.value(self.put_off[node])
+            case ast.Call(function, [ast.GeneratorExp() | ast.ListComp() as tests], []) if self.known(function) is any:
+                return self._asks_if_any_repeats(node, tests)
             case ast.Subscript(
                 ast.Subscript(
                     ast.Call(ast.Attribute(owner, "most_common"), [] | [ast.Constant(1)], []), ast.Constant(0)
@@ -138,24 +142,53 @@ class Flow(Loops):
         for first, second in ((left, right), (right, left)):
             listed, least = self._inside(first, len, set), 2
             if listed is None or self._offset(second, listed.id) != 0:
-                counts = self._inside(first, max, "values", Counter) if first is left else None
+                counts = self._most_repeated(first) if first is left else None
                 bound = self.value(right).constant if counts and isinstance(right, ast.Name | ast.Constant) else None
                 listed, least = counts, idioms.least_repeats(relation, bound) or 0
-            if listed is None or not least or isinstance(relation, ast.Is | ast.IsNot | ast.In | ast.NotIn):
-                continue
-            if (value := self.value(listed)).family is Family.SEQUENCE and value[ITEM].is_flat(0):
-                self.items_of(value, least)
-                return self.plain(node, "bool")
+            is_by_size = not isinstance(relation, ast.Is | ast.IsNot | ast.In | ast.NotIn)
+            if is_by_size and (found := self._only_repeats(node, listed, least)):
+                return found
+        return None
+
+    def _most_repeated(self, node: ast.expr) -> ast.Name | None:
+        """The list whose largest number of repeats an expression gives."""
+        match node:
+            case ast.Subscript(
+                ast.Subscript(
+                    ast.Call(ast.Attribute(counts, "most_common"), [] | [ast.Constant(1)], []), ast.Constant(0)
+                ),
+                ast.Constant(1),
+            ):
+                return self._inside(counts, Counter)
+        return self._inside(node, max, "values", Counter)
+
+    def _asks_if_any_repeats(self, node: ast.AST, tests: ast.GeneratorExp | ast.ListComp) -> Value | None:
+        """`any(n >= 3 for n in Counter(days).values())`, or the same with `days.count(day)`."""
+        match tests.elt, tests.generators:
+            case ast.Compare(count, [ast.Gt() | ast.GtE() as relation], [ast.Constant(bound)]), [
+                ast.comprehension(ast.Name(item), items, [])
+            ]:
+                listed = self._inside(items, "values", Counter) if ast.unparse(count) == item else None
+                if not listed and (each := self._inside(items) or self._inside(items, set)):
+                    listed = each if each.id != item and ast.unparse(count) == f"{each.id}.count({item})" else None
+                return self._only_repeats(node, listed, idioms.least_repeats(relation, bound))
+        return None
+
+    def _only_repeats(self, node: ast.AST, listed: ast.Name | None, least: int | None) -> Value | None:
+        """The result of a test of whether some item of a list comes at `least` so many times."""
+        if listed and least and (value := self.value(listed)).family is Family.SEQUENCE and value[ITEM].is_flat(0):
+            self.items_of(value, least)
+            return self.plain(node, "bool")
         return None
 
     def _inside(self, node: ast.expr, *calls: Any) -> ast.Name | None:
         """The variable to which some functions and methods are applied, from the outermost in."""
         for called in calls:
-            match node:
+            match self.put_off.get(node, node):
                 case ast.Call(ast.Attribute(inner, name), [], []) if name == called:
                     node = inner
                 case ast.Call(function, [inner], []) if self.known(function) is called:
                     node = inner
                 case _:
                     return None
-        return node if isinstance(node, ast.Name) else None
+        return node if isinstance(node, ast.Name) and node not in self.put_off else None

@@ -1,6 +1,7 @@
 """Follow labels through loops and comprehensions, and note which of those read the order of their items."""
 
 import ast
+from collections import Counter
 from typing import Any, NamedTuple
 
 from zermelo.model.reading.links import UNSET
@@ -41,10 +42,24 @@ class Loops(Statements):
                     self._sorted[statements[at]] = name
                 case ast.Assign([ast.Name(name)], ast.Call(function, [_], [])) if self.known(function) is sorted:
                     self._sorted[statements[at]] = name
+                case ast.Assign([ast.Name(name)], ast.Call(function, [ast.Name()], []) as counts) if (
+                    self.known(function) is Counter
+                ):
+                    self._look_for_only_use(name, counts, statements[at])
                 case ast.Assign([ast.Name(name)], ast.List([]) | ast.Call(_, [], []) as empty):
                     is_new = isinstance(empty, ast.List) or self.known(empty.func) is set
                     if is_new and name not in self.frame.exposed:
                         self._look_for_building(name, empty, statements[at:])
+
+    def _look_for_only_use(self, name: str, counts: ast.expr, following: ast.stmt) -> None:
+        """Put off a `Counter` that only the next line reads, since that line may ask less of the list."""
+        match following:
+            case ast.Return(test) | ast.Assign(_, test) | ast.If(test) if test and not self.lowered.has_events(test):
+                uses = [each for each in names_in(self.frame.tree) if each.id == name]
+                is_plain = not any(isinstance(each, ast.NamedExpr | ast.Lambda) for each in ast.walk(test))
+                is_shadowed = not stored_in(test).isdisjoint(read_in(counts))
+                if is_plain and not is_shadowed and len(uses) == 2 and self.frame.bound[name] == 1:
+                    self.put_off |= {each: counts for each in names_in(test) if each.id == name}
 
     def _look_for_building(self, name: str, empty: ast.expr, later: list[ast.stmt]) -> None:
         at = next((at for at, each in enumerate(later) if name in {x.id for x in names_in(each)}), None)

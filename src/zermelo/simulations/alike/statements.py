@@ -39,6 +39,7 @@ class Statements(Calls):
     def __init__(self, lowered: Lowered) -> None:
         super().__init__(lowered)
         self.sites: dict[ast.AST, Site] = {}
+        self.put_off: dict[ast.AST, ast.expr] = {}  # by a variable's only use, the value that is followed there
         self._looked_over: set[ast.AST] = set()
         self._leaving: list[tuple[list[Variables], list[Variables]]] = []  # at each `break` and `continue`
         self._statement_now: ast.AST = lowered.tree
@@ -94,6 +95,10 @@ class Statements(Calls):
         match node:
             case Collect():
                 self._collect(node)
+            case ast.Assign([ast.Name(name)], value) if (
+                value in self.put_off.values() and name not in self.frame.exposed
+            ):
+                pass
             case ast.Expr(value):
                 self.value(value)
             case ast.Assign([ast.Name(name)], ast.Call() as call) if self.frame is self.root:
