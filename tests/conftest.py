@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from zermelo.explore import limits
+from zermelo.support import progress
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -20,3 +21,9 @@ def pytest_collection_modifyitems(items):
 def _small_machine(monkeypatch):
     """A game that runs away is refused as on a machine of 3 GB, and not once it has filled half of this one."""
     monkeypatch.setattr(limits, "cgroup_caps", lambda _: [3 << 30])
+
+
+@pytest.fixture(autouse=True)
+def _patience(monkeypatch):
+    """What a command prints does not depend on how busy the machine is."""
+    monkeypatch.setattr(progress, "LONG_WAIT_SECONDS", float("inf"))

@@ -37,7 +37,7 @@ def test_what_would_take_much_longer_is_left_out():
 @pytest.mark.parametrize(("flag", "doing"), [("--search", "Searching for a proof"), ("", "is being listed")])
 def test_a_long_wait_is_explained_where_output_is_piped(flag, doing, monkeypatch):
     assert not zermelo(f"solve connect-four height=3 {flag}").err
-    monkeypatch.setattr(progress, "LONG_WAIT_SECONDS", 0.03 if flag else 0)
+    monkeypatch.setattr(progress._Wait, "due_for_news", lambda _: 10)
     said = " ".join(zermelo(f"solve connect-four {flag}").err.split())
     assert doing in said and "looks to have about" in said and "would help" in said
 

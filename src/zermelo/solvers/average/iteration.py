@@ -27,10 +27,11 @@ Solve = Callable[[Array], Array]
 
 
 class Means(NamedTuple):
-    """Each state's gain and bias."""
+    """Each state's gain and bias, when the edges of the mask `played` are played."""
 
     gain: Array
     bias: Array
+    played: Array
 
 
 class Iteration:
@@ -126,19 +127,19 @@ class Iteration:
 
         def means_of(earned: Array) -> Means:
             gain = gain_of(earned)
-            return Means(gain, solve(earned - expected(gain[target] * time)))
+            return Means(gain, solve(earned - expected(gain[target] * time)), played)
 
-        gain, bias = means_of(expected(self.reward[edges]))
+        gain, bias, _ = means_of(expected(self.reward[edges]))
         bias = bias - gain_of(expected(bias[target] * time))
         if self.budget is None:
             # Where play mixes slowly biases are large, and their differences need more digits than a float has.
             bias = bias.astype(np.longdouble)
             for _ in range(2):
-                more = means_of(expected(self.residuals(Means(gain, bias), edges)))
+                more = means_of(expected(self.residuals(Means(gain, bias, played), edges)))
                 gain, bias = gain + more.gain, bias + more.bias
             if not np.isfinite(bias).all():
                 raise Unproven
-        return Means(gain, bias)
+        return Means(gain, bias, played)
 
     def _numbers(self, numbers: list[Any]) -> Array:
         if self.budget is None:

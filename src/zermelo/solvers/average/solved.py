@@ -103,7 +103,7 @@ class AverageSolved(Solved):
         if not tied.any():
             return tied
         work = self._work(problem, self._rescue)
-        played = played_edges(work.network, work.arena.decides, self._for_all_seats(self.play.choice))
+        played = self._best.means.played  # another best play may have other biases, and so other ties
         edges = np.flatnonzero(np.tile(self.play.best & tied[network.source], work.arena.copies))
         try:
             rise, advantage, _, _ = work.advantages(work.evaluate(played), edges)
