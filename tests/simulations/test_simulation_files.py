@@ -105,3 +105,8 @@ def test_globals_that_are_set_for_the_trials_count(tmp_path):
     assert "On average, it returns 3." in ran(tmp_path, SIDES + main)[1]
     status, _, err = ran(tmp_path, SIDES + "    SIDES = trials")
     assert status and "line 10: play depends on what is typed" in err
+
+
+def test_a_function_that_only_prints_is_told_to_return(tmp_path):
+    assert "returns nothing" in ran(tmp_path, PLAY.replace("return rolls", "print(rolls); return"))[1]
+    assert "returns nothing" not in ran(tmp_path, "def play():\n    return 'six' if random.randrange(6) else None")[1]

@@ -45,6 +45,8 @@ def summary_text(summary: Summary, events: tuple[str, ...] = (), distribution: s
     answers = "\n\n".join(filter(None, paragraphs))
     is_shortened = " digits)" in answers or " digits]" in answers or " more terms]" in answers
     hints = ["Long answers are shortened here, and whole with --json."] * is_shortened
+    if summary.game._is_simulation and tallies(summary) == {"None": 1}:
+        hints.append("The function returns nothing, and what it prints is not read. Return what you want to know.")
     if summary.lacks_steps and not is_one_call(summary.game, summary.solution.positions):
         hints.append("The average number of steps takes another solve: --json includes it.")
     return "\n".join([answers, "", *hints, *notes(summary)])
