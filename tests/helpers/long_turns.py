@@ -170,6 +170,32 @@ def tied(t, left=3, total=0):
 
 
 @game
+def crosses_off(t, free={0, 1, 2}, total=0, lucky=False):  # noqa: B006
+    """A field is changed in place, before the dice are read for the last time."""
+    if not free:
+        return t.end(total // 2 + lucky)
+    dice = thrown(t)
+    box = t.choose(free)
+    gain = dice[box] + len(free)
+    total += gain
+    free.remove(box)
+    return t.again(free, total, lucky or dice[0] == dice[2])
+
+
+@game
+def reads_what_is_left(t, free=[0, 1, 2], total=0):  # noqa: B006
+    """The dice are read with a list, under another name, after that list has been changed."""
+    if not free:
+        return t.end(total // 2)
+    dice = thrown(t)
+    box = t.choose(free)
+    left = free if dice[0] else None
+    total += 1
+    free.remove(box)
+    return t.again(free, total + dice[len(left)])
+
+
+@game
 def keeps_a_list(t, left=2, total=0):
     """A case would hold a list, which the rules go on to change."""
     if not left:

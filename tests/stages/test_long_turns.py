@@ -16,7 +16,7 @@ TABLED = replace(STAGED, merge_after_ways=0, table_gain=0, edges_per_chunk=200)
 UNTABLED = replace(TABLED, most_cases=-1)
 TALLIES = {"card": ["triples"], "gamble": ["throws"], "tied": ["throws"]}
 WITH_TABLES = ["card", "branches", "late_reads", "gamble", "duel", "twice", "race", "stalls", "carries_a_list", "tied"]
-WITH_TABLES += ["endless_unless_guarded"]
+WITH_TABLES += ["endless_unless_guarded", "crosses_off"]
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def stages_of(solution):
     return solution._backend.view.solved.stages
 
 
-@pytest.mark.parametrize("name", [*WITH_TABLES, "guarded", "keeps_a_list"])
+@pytest.mark.parametrize("name", [*WITH_TABLES, "guarded", "keeps_a_list", "reads_what_is_left"])
 def test_the_answers_are_those_of_the_whole_steps(name, tables):
     rules = getattr(long_turns, name)
     rough, exact = staged(rules, TABLED), solve(rules, compile=False)

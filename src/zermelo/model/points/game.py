@@ -86,6 +86,7 @@ class PointGame(GameWithPoints):
         self.states, self.tests_identity = States(traits), reach.tests_identity
         self.classes = reach.classes
         self._outside = StateReading(reach).suspects()  # what a run may change, though no point holds it
+        self._may_split = all(reach.only_starts(real, each.target) for each in self._outside)
         self.helpers = helpers_for(Loops(reach.objects))
         if real._decks.lie_face_down:
             self.helpers["in_order"] = cards_in_order
@@ -149,7 +150,7 @@ class PointGame(GameWithPoints):
     def splits(self, exits: Mapping[int, Iterable[State]], most_rests: int) -> dict[int, Split]:
         """The splits that can be made after the shared parts that have these `exits`. Their cuts follow the game's."""
         found: dict[int, Split] = {}
-        for entry, states in exits.items() if not self._outside else ():
+        for entry, states in exits.items() if self._may_split else ():
             code = [(self.cuts[number], self.definitions[number]) for number in sorted({each[0] for each in states})]
             first_number = len(self.cuts) + sum(len(each.cuts) for each in found.values())
             if split := split_exits(self.flow, self.cuts[entry], code, first_number, most_rests):

@@ -68,6 +68,17 @@ class Reach:
         """Whether any of the user's code may read an attribute or a global of this name."""
         return not self.is_whole or name in self.names
 
+    def only_starts(self, game: Game, value: Any) -> bool:
+        """Whether all that leads to a value is the start of a game's fields, of which the rules get only copies."""
+
+        def is_start(owner: Any, link: Link) -> bool:
+            if owner is game or (owner is game.rules and link.how == "default"):
+                return link.name in game.fields
+            return link.how == "item" and self.only_starts(game, owner)
+
+        links = self.links_to.get(id(value))
+        return bool(links) and all(is_start(*each) for each in links or ())
+
     @cached_property
     def tests_identity(self) -> bool:
         """Whether any of the user's code may tell equal objects apart, by `is` or by `id`."""

@@ -59,6 +59,7 @@ class _Splitter:
         self.definitions: list[ast.FunctionDef] = []
         self.needs_constants = False
         self._exit_variables: set[str] = set()
+        self._sharing: set[str] = set()  # the variables of an exit that may hold part of one that is read
         self._left = self._in_all = 0
         self._rests_left = most_rests
 
@@ -77,6 +78,9 @@ class _Splitter:
         if not self._may_open(ast.Assign(event.targets, arguments)):
             return 0
         self.needs_constants |= not self._only_reads(arguments)
+        self._sharing = set(self.read)
+        for statement in (event, *later):
+            self._sharing |= _set_by(statement) if mentioned(statement) & self._sharing else set()
         own = self._exit_variables = set(cut.variables) - set(self.carried)
         body = [event, *self._until_rest(later, own | _set_by(event), own)]
         return self._add_cut(cut.line, cut.verb, cut.variables, body) if self._rests_left >= 0 else 0
@@ -134,7 +138,9 @@ class _Splitter:
         left, left_if_moved = (reads_and_sets(each)[0] & known for each in (rest, moved))
         early: list[ast.stmt] = []
         if left_if_moved & own < left & own:
-            rest, left, self.needs_constants = moved, left_if_moved | mover.values.keys(), True
+            rest, left = moved, left_if_moved | mover.values.keys()
+            # The rest may change a carried list before the place that a value is moved from, but nothing in a case.
+            self.needs_constants |= any(mentioned(each) & (self._sharing - left) for each in mover.values.values())
             early = [placed(ast.Assign([store(name)], value), value.lineno) for name, value in mover.values.items()]
         self._left, self._in_all = self._left + len(left & own), self._in_all + len(own)
         self._rests_left -= 1
