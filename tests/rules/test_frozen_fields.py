@@ -89,7 +89,7 @@ class Hands(NamedTuple):
 @pytest.mark.parametrize(
     "value",
     [
-        *([], [[1, False], [0.5]], {3, "a"}, {"b": [1], "a": {2}}, ([1], (2, {3})), Hands([1], {2}), Counter("aab")),
+        *([], [[1, False], [0.5]], {3, 0.5}, {"b": [1], "a": {2}}, ([1], (2, {3})), Hands([1], {2}), Counter("aab")),
         *(OrderedDict(b=1, a=2), defaultdict(list, a=[1]), defaultdict(Counter), [frozenset({1}), Fraction(1, 3)]),
     ],
     ids=lambda value: type(value).__name__,
