@@ -8,7 +8,7 @@ from insides import methods_of, tuned
 
 from zermelo import TooLarge, game, games, solve
 from zermelo.explore.census import Census
-from zermelo.explore.estimate import estimated_by_variety
+from zermelo.explore.estimate import Size, estimated_afresh, estimated_by_variety
 from zermelo.model import model_of
 from zermelo.support import progress
 from zermelo.support.tuning import Tuning
@@ -83,6 +83,26 @@ def test_a_later_position_is_judged_by_its_own_size():
         _ = tuned(rules, tuning, search=True, compile=True).value
     late = tuned(rules, tuning, search=True, compile=True).after(0, 0, 0, 0, 1, 1, 1, 1, 4, 4)
     assert late.value == solve(rules(mine=0xA5 | 1 << 20, filled=0x1EF | 3 << 20), search=False).value
+
+
+@game(players=2)
+def bites(t, rows=(6,) * 6):
+    """Chomp, whose many lines of play lead to few positions."""
+    row, kept = t.choose([(row, kept) for row, length in enumerate(rows) for kept in range(length)])
+    rest = tuple(min(length, kept) if at >= row else length for at, length in enumerate(rows))
+    return t.pass_turn(rest) if any(rest) else t.lose()
+
+
+def test_a_small_game_that_looks_huge_is_not_refused(monkeypatch):
+    monkeypatch.setattr("zermelo.solution.searched.searcher.estimated_afresh", lambda *_: Size(1e30, 1e31))
+    solution = tuned(bites, Tuning(hopeless_after_ways=1_000), search=True, compile=False)
+    assert solution.value == 1
+    assert len(solution.table()["value"]) == 923
+
+
+def test_a_guess_is_held_down_by_the_range_of_the_fields():
+    model = model_of(games.queen(up=60, left=100))
+    assert estimated_afresh(model, model.start, Tuning()).positions < 1e6
 
 
 def test_pieces_of_work_in_a_row_make_one_wait(monkeypatch, capsys):

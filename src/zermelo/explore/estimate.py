@@ -32,6 +32,7 @@ _LONGEST_PLAY = 400  # steps
 _LINES, _OVERTIME = 6, 3  # past its work, the sample goes on with two lines until it has done so many times as much
 _FREELY_MERGING = 0.3  # with a larger excess a step, moves can be made in any order, and it grows in proportion
 _VARIETY_SAMPLE = 300
+_UNSEEN_VARIETY = 100  # where moves can be made in any order, a few plays may show only one part in so many
 _LARGEST = 1e200
 
 
@@ -89,8 +90,9 @@ def estimated(model: Model, start: Key, layers: list[tuple[int, int]], tuning: T
         sizes.append(min(_LARGEST, sizes[-1] * lines[depth] / lines[depth - 1] / merging))
     branching = [later / earlier for earlier, later in pairwise(lines)]
     edges = sum(size * max(1, ways) for size, ways in zip(sizes, branching, strict=False))
-    # Lines that have seldom merged so far may do so later, once the positions run out.
-    share = 1 if power == 1 else min(1, max(sum(sizes[: known + 1]), _variety(met)) / sum(sizes))
+    # Lines may merge far more later, once the positions run out.
+    variety = _variety(met) * (_UNSEEN_VARIETY if power == 1 else 1)
+    share = min(1, max(sum(sizes[: known + 1]), variety) / sum(sizes))
     return Size(share * sum(sizes), share * edges)
 
 

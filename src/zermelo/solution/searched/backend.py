@@ -85,8 +85,7 @@ class _Shared:
         searcher, game = self._searcher, self._searcher.game
         if searcher.most_work < math.inf:
             raise OverAllowance("That needs every position.")
-        size, most = searcher.size_from(position), searcher.tuning.listable_positions
-        if size and size.positions > most and searcher.request.max_positions is None:
+        if searcher.request.max_positions is None and (size := searcher.unlistable_size(position)):
             raise TooLarge(
                 f"{game.source}: This needs every position of {game.name}, and it looks to have about {size}. Ask at a "
                 "later position or with smaller settings, or list them regardless with search=False (--no-search)."

@@ -80,6 +80,7 @@ class Searcher:
         # The work after which a search that has met a cycle asks whether the listing should go on instead.
         self._next_doubt = math.inf if request.search else self.tuning.cyclic_search_ways
         self._size_after = lru_cache(1)(self._guess_after)
+        self._census = lru_cache(2)(lambda key: Census(self._searched, key, self.tuning))
         self._point_tree = lru_cache(_REMEMBERED_POINTS)(lambda place: checked_step(self._points, place, None))
 
     @property
@@ -117,16 +118,27 @@ class Searcher:
     def looks_to_have(self, positions: float) -> bool:
         """Whether the game seems to have at least so many positions: by its `size`, or else by random play."""
         if self.size:
-            return self.size.positions >= positions
+            is_large = positions >= self.tuning.census_positions
+            return self.size.positions >= positions and (
+                not is_large or self._is_shown_large(self.key(self.game.start))
+            )
         with self.inputs.running():
             is_ruled_out = self._rough_size and self._rough_size.positions < positions
-            return not is_ruled_out and self._census.shows(positions, self._tell_progress)
+            return not is_ruled_out and self._census(self.key(self.game.start)).shows(positions, self._tell_progress)
 
-    def size_from(self, position: Position) -> Size | None:
-        """The same for what can follow a position."""
+    def unlistable_size(self, position: Position) -> Size | None:
+        """A guess at what can follow a position, if that is far too much to list."""
+        key = self.key(position)
         if position == self.game.start:
-            return self.size
-        return self.answer(lambda: estimated_afresh(self._searched, self.key(position), self.tuning))
+            size = self.size
+        else:
+            size = self.answer(lambda: estimated_afresh(self._searched, key, self.tuning))
+        return size if size and size.positions > self.tuning.listable_positions and self._is_shown_large(key) else None
+
+    def _is_shown_large(self, key: Key) -> bool:
+        """A guess can be far too high where many lines lead to one position, so nothing is refused on a guess alone."""
+        with self.inputs.running():
+            return self._census(key).shows(self.tuning.census_positions, self._tell_progress)
 
     @property
     def engine(self) -> str:
@@ -218,10 +230,6 @@ class Searcher:
     @cached_property
     def _own_guess(self) -> Size | None:
         return estimated_afresh(self._searched, self.key(self.game.start), self.tuning)
-
-    @cached_property
-    def _census(self) -> Census:
-        return Census(self._searched, self.key(self.game.start), self.tuning)
 
     @cached_property
     def _rough_size(self) -> Size | None:
