@@ -1,12 +1,13 @@
 """What a page says about how to play well, and that a large game's page holds what a small one's would."""
 
+import random
 import re
 from html import unescape
 from itertools import product
 
 import pytest
 from command_line import zermelo
-from pages import report
+from pages import log, moves, report
 
 from zermelo import TooLarge, game, games, solve
 from zermelo.display.charts.gallery import pictures_of
@@ -154,3 +155,23 @@ def test_shared_forms_give_the_records_that_each_step_would_alone(monkeypatch):
     shared = play_data(solution, 10**6, print)
     monkeypatch.setattr("zermelo.display.html.large_games.fields_behind_events", lambda _: [0, 1, 2])
     assert play_data(solution, 10**6, print) == shared
+
+
+@game
+def pick_tiles(t, tiles=(3, 4, 5, 6)):
+    tile = random.choice(tiles)
+    if random.randint(1, 6) > tile:
+        return t.lose()
+    return t.again(tuple(each for each in tiles if each != tile)) if len(tiles) > 1 else t.win()
+
+
+def test_a_page_tells_each_draw_from_random_by_its_own_meaning(visit):
+    page = visit(solve(pick_tiles(tiles=(6, 7, 8, 9))))
+    while "Play again" not in moves(page):
+        page.evaluate("""document.querySelector("#moves button").click()""")
+    assert sorted(line for line in log(page) if line.startswith("tile")) == [f"tile: {each}" for each in (6, 7, 8, 9)]
+
+
+def test_the_commonest_decisions_show_where_the_move_changes():
+    (table,) = [each for each in sections_of(solve(games.pig(goal=45), exact=False), False) if each.name == "decisions"]
+    assert {row.play for row in table.groups[""]} == {"roll", "hold"}

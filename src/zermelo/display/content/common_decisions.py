@@ -224,9 +224,16 @@ def _named(tiles: tuple[Tile, ...], point: Point) -> tuple[tuple[str, str], ...]
 
 
 def _in_ranges(rows: list[_Row]) -> tuple[list[_Row], str]:
-    """Join rows that differ in one whole number, as `pot 2 to 20`. Also returns the name of the one that saves most."""
+    """Join rows that differ in one whole number, as `pot 2 to 20`. Also returns the name of that number.
+
+    It is the one that saves most rows, unless the commonest rows would then all name one move, and so teach nothing.
+    """
+
+    def cost(joined: tuple[list[_Row], str]) -> tuple[bool, int]:
+        return len({row.moves for row in _commonest(*joined)}) == 1, len(joined[0])
+
     names = dict.fromkeys(name for row in rows for name, _ in row.look.tiles)
-    return min([(rows, ""), *((_joined(rows, name), name) for name in names)], key=lambda each: len(each[0]))
+    return min([(rows, ""), *((_joined(rows, name), name) for name in names)], key=cost)
 
 
 def _joined(rows: list[_Row], name: str) -> list[_Row]:

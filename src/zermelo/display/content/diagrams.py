@@ -138,7 +138,8 @@ def best_line(start: Point) -> Section | None:
             scene = onward.scene if onward else point.last_scene(way)
             fresh = dict.fromkeys(_changed(point.start.scene, scene), ("", "fresh"))
             told = " ".join(_sentence(line, point) for line in lines)
-            diagrams.append(Diagram("", drawings_of(scene, fresh), f"{len(diagrams) + 1}. {told}"))
+            drawings = () if scene.is_stale else drawings_of(scene, fresh)
+            diagrams.append(Diagram("", drawings, f"{len(diagrams) + 1}. {told}"))
             lines = []
         point = onward
     title = f"{'A game' if point is None else 'How a game begins'}{' with best play' * bool(facts.deciders)}"

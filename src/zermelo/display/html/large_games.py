@@ -15,6 +15,7 @@ from zermelo.display.content.naming import Naming
 from zermelo.display.content.narration import Heard, Narrator, Telling, name_of
 from zermelo.display.content.points import News
 from zermelo.display.content.scenes import Scene, Scenery
+from zermelo.display.content.words import item_text
 from zermelo.display.html.forms import LAST_SCENES, NEXT_STEP, SCENES, WORTH, Block, Draft, Form
 from zermelo.display.html.packing import BLOCK, flattened
 from zermelo.display.html.records import ONWARD, OVER, WITHIN, Records, squares_by_option, too_large
@@ -186,7 +187,8 @@ class LargeGame:
         else:
             self._draft.numbers += records.scenes(())
         squares = squares_by_option(scenes) if chances is None else {}
-        site = event.naming, event.verb, chooser, player, len(options), *[each.seat for each in telling.events[:depth]]
+        naming, meanings = event.naming._replace(outcomes=()), event.naming.outcomes
+        site = naming, event.verb, chooser, player, len(options), *[each.seat for each in telling.events[:depth]]
         for edge, index in enumerate(indices, first):
             target, label, option = edges.target[edge], edges.label[edge], options[index]
             leads = OVER if target == END else WITHIN if self.record_at[target] < 0 else ONWARD
@@ -199,7 +201,8 @@ class LargeGame:
             clicked = squares.get(key_of(option), ()) if squares else ()
             called = "" if chooser is None else runner.wording.name(telling.position, option)
             said = telling.events[depth].said if telling.events else ()
-            key = site, label, leads, repr(option), called, clicked, *said
+            meaning = item_text(meanings[option], index) if len(meanings) else None
+            key = site, label, leads, repr(option), meaning, called, clicked, *said
             if (head := self._heads.get(key)) is None:
                 head = self._heads[key] = records.way(
                     leads,

@@ -160,6 +160,8 @@ def _sights(heard: Heard) -> list[tuple[str, str]]:
         words = owned(name)[1] * (len(name) > 1)
         if words and type(value) is bool:
             return truth_text(words, value)
+        if not words and value == ():
+            return "nothing"
         return _event((words, value_text(value) if type(value) is tuple and len(value) > 1 else plain_text(value)))
 
     return [(name, text(name, value)) for name, value in pairs]

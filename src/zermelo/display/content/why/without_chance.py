@@ -33,7 +33,7 @@ def working_back(discovery: Discovery, names: Names) -> Iterator[Block]:
     findings, room, fields = discovery.findings, names.room, names.game.fields
     name = _namer(findings, names)
     first = findings[0].positions[0]
-    key = f" A position is written ({', '.join(fields)})." if len(fields) > 1 and name(first).startswith("(") else ""
+    key = _key_to_pairs(names) if len(fields) > 1 and name(first).startswith("(") else ""
     if len(fields) == 1 and name(first).lstrip("-").isdecimal() and names.position(first).startswith(fields[0]):
         key = f" Each number is a value of {fields[0].replace('_', ' ')}."
     if re.search(r"[.\w]{2}/[.\w]{2}", name(first)) and not name(first)[0].isdecimal():
@@ -50,6 +50,16 @@ def working_back(discovery: Discovery, names: Names) -> Iterator[Block]:
         every = "In all" if discovery.has_start else "Among the smallest"
         some = _some([*map(name, losing)], "and", 3 * room.listed)
         yield f"{every}, {len(losing):,} of {sum(len(each.positions) for each in findings):,} positions lose: {some}."
+
+
+def _key_to_pairs(names: Names) -> str:
+    """How positions are written. Where moves are named by their squares, an example shows how the two compare."""
+    key = f" A position is written ({', '.join(names.game.fields)})."
+    for branch in names.start.branches[:1] if names.wording.are_positions else ():
+        called, after = names.wording.name(branch.spot.position, branch.option), branch.leaf
+        if called and after and after.ending.position:
+            key += f" For example, the move “{called}” leaves {names.brief(after.ending.position)}."
+    return key
 
 
 def _namer(findings: list[Finding], names: Names) -> Callable[[Position], str]:
