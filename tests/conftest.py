@@ -1,5 +1,7 @@
 """Settings for every test."""
 
+import gc
+
 import pytest
 from hypothesis import settings
 
@@ -15,6 +17,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.parent.name in ("docs", "games") or item.path.stem in ("test_slips", "test_reading_numbers"):
             item.add_marker(pytest.mark.filterwarnings("error::zermelo.ZermeloWarning"))
+
+
+def pytest_collection_finish():
+    """Make the collector walk less often over all the tests and libraries."""
+    gc.set_threshold(100_000)
 
 
 @pytest.fixture(autouse=True)

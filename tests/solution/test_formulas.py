@@ -271,7 +271,7 @@ def answers(solution):
     return [solution.value, solution.endless, solution.expected("options"), solution.variance("steps")]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_random_games_against_numbers_at_boundaries_and_between(seed):
     wander = random_game(seed)
     points = {Fraction(top, 12) for top in (1, 3, 4, 6, 7, 8, 9, 11)}

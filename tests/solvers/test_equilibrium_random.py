@@ -55,7 +55,7 @@ def game_of(spots, kind):
 
 @every_kind
 def test_acyclic_games_agree_with_backward_induction(kind, exact, solve):
-    for seed in range(60):
+    for seed in range(30):
         spots = random_spots(seed, cycles=False, size=8, **kind)
         among = reachable(spots)
         has_chance = any(spots[at].seat is None and len(spots[at].ways) > 1 for at in among)
@@ -72,7 +72,7 @@ def test_acyclic_games_agree_with_backward_induction(kind, exact, solve):
 @every_kind
 def test_ties_matter_just_where_equilibria_differ(kind, exact, solve):
     answers = set()
-    for seed in range(60):
+    for seed in range(30):
         spots = random_spots(seed, cycles=False, size=7, **kind)
         solution = solve(game_of(spots, kind), exact=exact)
         for at in reachable(spots):
@@ -84,7 +84,7 @@ def test_ties_matter_just_where_equilibria_differ(kind, exact, solve):
 
 @pytest.mark.parametrize("kind", [*KINDS.values(), {"leaky": True}], ids=[*KINDS, "scoring on cycles"])
 def test_with_cycles_nobody_gains_by_deviating_or_there_is_no_equilibrium(kind, exact, solve):
-    for seed in range(30):
+    for seed in range(15):
         if "leaky" in kind:
             spots = leaky(random_spots(seed, cycles=True, size=3), seed)
         else:

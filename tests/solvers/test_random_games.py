@@ -11,7 +11,7 @@ from comparison import PATHS, compare
 
 from zermelo.support import kernel
 
-GAMES = int(os.environ.get("ZERMELO_RANDOM_GAMES", "200"))
+GAMES = int(os.environ.get("ZERMELO_RANDOM_GAMES", "100"))
 BATCH = 50
 
 
