@@ -174,11 +174,11 @@ def is_close(row: Row, own: Run, answer: str) -> bool:
     return abs(Fraction(own.answer) - Fraction(answer)) <= Fraction(row.tolerance) * abs(Fraction(own.answer))
 
 
-def measured(row: Row, repeats: int) -> str:
-    """A line of the table. The first run gets an empty cache of kernels, which the later ones find filled."""
+def measured(row: Row, repeats: int, is_warm: bool) -> str:
+    """A line of the table. Unless `is_warm`, a first run gets an empty cache of kernels, which the rest find filled."""
     with tempfile.TemporaryDirectory() as cache:
-        os.environ["NUMBA_CACHE_DIR"] = cache
-        first = row.ours()
+        os.environ.update({} if is_warm else {"NUMBA_CACHE_DIR": cache})
+        first = "" if is_warm else f"{row.ours().seconds:.3g} s"
         pairs = [(row.ours(), row.peer and row.peer()) for _ in range(repeats)]
     own = median([own for own, _ in pairs])
     if row.peer is None:
@@ -189,13 +189,14 @@ def measured(row: Row, repeats: int) -> str:
         versus = f"{row.peer_name} | {shown(peer)} | {peer.seconds / own.seconds:.1f}x"
     if not agrees:
         raise SystemExit(f"{row.name}: the answers disagree. Ours is {own.answer[:80]}.")
-    return f"| {row.name} | {shown(own)} | {versus} | {first.seconds:.3g} s |"
+    return f"| {row.name} | {shown(own)} | {versus} | {first} |"
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("words", nargs="*")
     parser.add_argument("--repeats", type=int, default=3, help="how many warm runs to take the median of")
+    parser.add_argument("--warm", action="store_true", help="use the usual cache of kernels, and time no first run")
     options = parser.parse_args()
     sys.set_int_max_str_digits(0)
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
@@ -203,4 +204,4 @@ if __name__ == "__main__":
     print("| workload | Zermelo | peer | its time | ratio | first run |\n" + "| --- " * 6 + "|")
     for row in ROWS:
         if not options.words or any(word.lower() in row.name.lower() for word in options.words):
-            print(measured(row, options.repeats), flush=True)
+            print(measured(row, options.repeats, options.warm), flush=True)
