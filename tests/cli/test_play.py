@@ -38,6 +38,11 @@ def test_a_hint_gives_each_value_and_remoteness():
     assert re.search(r"row 8, column 1 +loses in 2 steps\n", hint)
 
 
+def test_a_lost_seat_is_told_so():
+    assert "This seat cannot win against best play" in play("coins pile=4", "take 1")
+    assert "cannot win" not in play("coins pile=5", "take 1", "take 3")
+
+
 def test_a_mistake_under_chance_costs_its_difference():
     out = play("monty-hall --seed 1", "1", "?", "stay")
     assert re.search(r"switch +66.67% to win \(2/3\) +best", out)

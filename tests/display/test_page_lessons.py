@@ -175,3 +175,16 @@ def test_a_page_tells_each_draw_from_random_by_its_own_meaning(visit):
 def test_the_commonest_decisions_show_where_the_move_changes():
     (table,) = [each for each in sections_of(solve(games.pig(goal=45), exact=False), False) if each.name == "decisions"]
     assert {row.play for row in table.groups[""]} == {"roll", "hold"}
+
+
+@game
+def over_or_under(t):
+    total = random.randint(1, 6) + random.randint(1, 6)
+    return t.win() if (t.choose(("over", "under")) == "over") == (total > 7) else t.lose()
+
+
+def test_two_draws_of_one_name_are_both_shown(visit):
+    page = visit(solve(over_or_under))
+    page.click("#moves button")
+    assert ", ".join(line[-1] for line in log(page)) in page.inner_text("#tiles")
+    assert len(log(page)) == 2

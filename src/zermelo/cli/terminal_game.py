@@ -261,7 +261,10 @@ class TerminalGame:
             for number, (point, way, *_) in enumerate(self.made, 1)
             if (regret := Hints(point).regret(way))
         ]
-        heading = f"You made {counted(len(lines), 'mistake') if lines else 'no mistakes'} in "
+        first = self.made[0].point
+        is_lost = not lines and self.players == 2 and first.is_free and Hints(first).is_lost
+        heading = "This seat cannot win against best play: every first move loses.\n" * is_lost
+        heading += f"You made {counted(len(lines), 'mistake') if lines else 'no mistakes'} in "
         mark = MARK * (
             self.point.facts.is_endless and any(holds_conjecture(each.point.solution.moves) for each in self.made)
         )

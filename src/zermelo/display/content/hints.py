@@ -42,6 +42,11 @@ class Hints:
     def _top(self) -> Any:
         return self._value(self.point.played)
 
+    @property
+    def is_lost(self) -> bool:
+        """Whether even the best move loses for certain."""
+        return self.measure.grade(self._top, True) == "loses"
+
     @cached_property
     def _best(self) -> set[str]:
         """The best options. A search would have to test every move, and its exact values show them anyway."""

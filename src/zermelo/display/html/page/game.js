@@ -28,7 +28,7 @@ function without(items, others) {
 function firstState() {
   const totals = { tallies: new Map(), payoffs: Array(book.players).fill(0) };
   // `shown` is the totals as they stood when there was last no secret. `kept` is the lines that wait for that,
-  // and `drawn` the outcomes of this step, which the position does not show yet.
+  // and `drawn` the outcomes of this step, which the position does not show yet, with the moves between them.
   return arrived({ log: [], kept: [], known: [], drawn: [], totals, shown: totals, ending: null }, pointAt(...book.start), true);
 }
 
@@ -73,7 +73,7 @@ function after(state, way) {
     hasBegun: true,
     log,
     kept: way.reveals ? [] : kept,
-    drawn: way.effect ? [] : [...state.drawn, ...lines.filter((line) => line.kind === "outcome" && !line.dice.length)],
+    drawn: way.effect ? [] : [...state.drawn, ...lines.filter((line) => line.kind === "move" || (line.kind === "outcome" && !line.dice.length))],
     totals,
     shown: way.settles ? totals : state.shown,
   };

@@ -41,8 +41,11 @@ function showPlayers(state) {
     ),
   );
   byId("players").replaceChildren(...(book.players > 1 ? cards : []));
-  const latest = new Map(state.drawn.map(({ head, text }) => [head, text]));
-  const outcomes = [...latest].map(([name, text]) => ({ name, text })).filter(({ name }) => !scene.tiles.some((tile) => tile.name === name));
+  const latest = new Map(); // draws of one name in a row, such as two dice, share a tile
+  state.drawn.forEach(({ kind, head, text }, at) => {
+    if (kind === "outcome") latest.set(head, [...(state.drawn[at - 1]?.head === head ? (latest.get(head) ?? []) : []), text]);
+  });
+  const outcomes = [...latest].map(([name, texts]) => ({ name, text: texts.join(", ") })).filter(({ name }) => !scene.tiles.some((tile) => tile.name === name));
   const tiles = [...scene.tiles.filter((tile) => tile.owner === null), ...outcomes.slice(-MOST_REPEATED)];
   byId("tiles").replaceChildren(...tiles.map(tileElement));
   const totals = [...(book.players === 1 ? paid(0) : []).map(({ name, text }) => [name, Number(text)]), ...tallies];
