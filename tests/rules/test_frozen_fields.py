@@ -221,9 +221,9 @@ def test_events_compare_fields_as_the_rules_would(comparison, quarters):
 @pytest.mark.parametrize("start", [[0, 0], {0: 0, 1: 0}, ([0], {"x": 0})])
 def test_numbers_inside_a_field_are_proven_to_grow_for_ever(start):
     @game
-    def counting(t, counts=start):
+    def counting(t, steps=0, counts=start):
         (counts[0] if isinstance(counts, tuple) else counts)[0] += 1
-        return t.again(counts)
+        return t.again(steps + 1, counts)
 
     first = counting.start
     model = model_of(counting)

@@ -19,7 +19,7 @@ from zermelo.graph.keys import Key
 from zermelo.model import Model
 from zermelo.model.points.base import GameWithPoints
 from zermelo.rules.following import Follower, Guide, LeaveRules
-from zermelo.rules.frozen import FrozenDict, FrozenList, frozen, thawed
+from zermelo.rules.frozen import FrozenDict, FrozenList, frozen_unhashed, thawed
 from zermelo.rules.turn import EVERYTHING, listed
 
 if TYPE_CHECKING:
@@ -148,7 +148,7 @@ class _Stretch(Guide):
         ending = self._rules(self._turn, *thawed(self._position), **self._game.parameters)
         if (following := self._model.key_after(ending, self._player)) is None:
             raise Undecided
-        return cast(Key, frozen(following))
+        return cast(Key, frozen_unhashed(following))  # a counter has no hash
 
     def pick(self, options: tuple[Any, ...], chances: Any, seat: int, seeing: Any) -> int:
         way, chooser = next(self._ways), (self._player + seat) % self._game.players

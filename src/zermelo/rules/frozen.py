@@ -95,24 +95,25 @@ def frozen(value: Any) -> Any:
         hash(value)
     except TypeError:
         try:
-            return _frozen(value)
+            return frozen_unhashed(value)
         except RecursionError:  # it holds itself
             pass
     return value
 
 
-def _frozen(value: Any) -> Any:
+def frozen_unhashed(value: Any) -> Any:
+    """As `frozen`, for a value with parts that must not be hashed."""
     kind = type(value)
     if kind is list:
-        return FrozenList(_each(value, _frozen))
+        return FrozenList(_each(value, frozen_unhashed))
     if kind is set:
         return FrozenSet(value)
     if kind not in _DICTS:
-        return with_parts(value, _frozen)
+        return with_parts(value, frozen_unhashed)
     factory = getattr(value, "default_factory", None)
     if getattr(value, "__dict__", None) or not isinstance(factory, type | None):
         return value
-    return FrozenDict(zip(value, _each(value.values(), _frozen), strict=True), kind, factory)
+    return FrozenDict(zip(value, _each(value.values(), frozen_unhashed), strict=True), kind, factory)
 
 
 def thawed(value: Any) -> Any:
