@@ -665,3 +665,19 @@ def a_counter_that_is_read_lazily():
     counts = Counter(days)
     lazy = (counts[day] for day in (1, 2))
     return (a_day() in days) + 2 * next(lazy)
+
+
+@alike
+def polya_urn():
+    urn = ["red", "blue"]
+    for _ in range(4):
+        urn.append(random.choice(urn))
+    return urn.count("red")
+
+
+@near_miss
+def urn_whose_newest_ball_is_read():
+    urn = ["red", "blue"]
+    for _ in range(3):
+        urn.append(random.choice(urn))
+    return urn.count(urn[-1])

@@ -39,13 +39,19 @@ def as_a_default(t):
     return t.end(int(is_right(guess)))
 
 
+def in_an_update(t):
+    card = t.shuffle(CARDS).pop()
+    card -= t.choose(CARDS)
+    return t.end(int(card == 0))
+
+
 def left_of_the_choice(t):
     card = t.shuffle(CARDS).pop()
     return t.win() if card == t.choose(CARDS) else t.lose()
 
 
 @pytest.mark.parametrize(
-    "rules", [in_a_namespace, by_setdefault, through_an_iterator, as_a_default, left_of_the_choice]
+    "rules", [in_a_namespace, by_setdefault, through_an_iterator, as_a_default, in_an_update, left_of_the_choice]
 )
 def test_a_card_is_not_shown_by_accident(rules):
     with pytest.raises(Unsupported, match="face-down card"):
@@ -79,6 +85,17 @@ class Token:
         self.worth = worth
 
 
+class Doubler(Token):
+    def __radd__(self, total):
+        return 2 * total + self.worth
+
+
+def a_sum_reads_the_order():
+    deck = [Doubler(1), Doubler(2), Doubler(3)]
+    random.shuffle(deck)
+    return sum(deck)
+
+
 def a_card_is_made_again():
     deck = [first := Token(1), Token(1), Token(2)]
     random.shuffle(deck)
@@ -86,6 +103,18 @@ def a_card_is_made_again():
     return deck[0].worth
 
 
-@pytest.mark.parametrize("play", [equal_numbers_tie, sets_are_partly_ranked, a_card_is_made_again])
+@pytest.mark.parametrize(
+    "play", [equal_numbers_tie, sets_are_partly_ranked, a_sum_reads_the_order, a_card_is_made_again]
+)
 def test_near_misses(play):
     assert solve(from_simulation(play)).distribution("payoff") == chances(play)
+
+
+def test_a_large_urn_is_kept_as_counts():
+    def polya():
+        urn = ["red", "blue"]
+        for _ in range(24):
+            urn.append(random.choice(urn))
+        return urn.count("red")
+
+    assert solve(from_simulation(polya)).distribution("payoff") == dict.fromkeys(range(1, 26), F(1, 25))

@@ -52,7 +52,7 @@ def count_counters(source: Source, tree: ast.FunctionDef, reading: Reading) -> N
     if may_fall_through(tree.body) or any(isinstance(each, ast.Try | ast.With) for each in ast.walk(tree)):
         return
     results = [parts for each in returns for parts in _parts(source, each.value, reading)]
-    for name in () if _may_overflow(source.program) else sorted(source.locals):
+    for name in () if _may_add_oddly(source.program) else sorted(source.locals):
         nodes, parents = [each for each in own(tree) if getattr(each, "id", "") == name], parents_in(tree)
         if len(nodes) != sum(getattr(each, "id", "") == name for each in ast.walk(tree)):
             continue  # an inner function uses it
@@ -105,7 +105,7 @@ def count_attributes(root: Source, reading: Reading) -> None:
     nodes = [node for each in program.sources.values() for node in ast.walk(each.tree)]
     if program.traits.unforeseen or program.reach.names & (known.NAMING_ANY_ATTRIBUTE | _COPYING):
         return
-    if program.effects.doubt or _may_overflow(program) or not _find_endings(root, endings, tail_calls, {root}):
+    if program.effects.doubt or _may_add_oddly(program) or not _find_endings(root, endings, tail_calls, {root}):
         return
     ending_names = (
         {source.tree.name for source, _ in endings} | {last_name(each) for each in tail_calls} | {root.tree.name}
@@ -176,8 +176,10 @@ def _may_reach(source: Source, top: ast.AST, statements: Container[ast.AST], see
 _BUILT_IN_METHODS = known.READING_METHODS | known.CHANGING_METHODS | {*DRAWS, *GENERATOR_DRAWS}
 
 
-def _may_overflow(program: Program) -> bool:
-    """Whether a program may hold NumPy's short numbers. A sum of those wraps round or rounds, and a tally does not."""
+def _may_add_oddly(program: Program) -> bool:
+    """Whether a sum may not be a tally: NumPy's short numbers wrap or round, and `__radd__` sees the total."""
+    if any(name == "__radd__" for name, _ in program.traits.members):
+        return True
     held = [link.value for link in program.reach.found.values() if isinstance(link.value, np.ndarray | np.number)]
     nodes = (node for each in program.sources.values() for node in ast.walk(each.tree))
     texts = {each.value for each in nodes if isinstance(each, ast.Constant) and type(each.value) is str}

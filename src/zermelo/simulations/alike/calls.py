@@ -164,7 +164,8 @@ class Calls(Methods):
         elif called in _PICKS and population and values.keys() <= {"options", "seq", "population", "k"}:
             if population.family is Family.MAP:
                 return None
-            label.join(self.items_of(population).item)
+            label.join((items := self.items_of(population)).item)
+            items.order.mark(Mark.WALKED).mark(Mark.PICKED)  # so that an urn is kept as counts
             draw = Draw((), "list" if "k" in given or called is draws.choices else "one", given.get("k"))
         else:
             return None

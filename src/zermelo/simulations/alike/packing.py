@@ -27,6 +27,7 @@ RECORD = "record"  # a shape for each part
 OBJECT = "object"  # a name and a shape for each attribute
 ORDERED = "ordered"  # the shape of the items
 BAG = "bag"  # the same, with their order not read; and what is read of their repeats, as in `Facts.repeats`
+URN = "urn"  # ends the shape of a bag that is drawn from, whose every order would otherwise be listed
 INDEXED = "indexed"  # the `Place` of the indices of a list, the lengths that it may have, and its items' shape
 OBJECTS = "objects"  # a list of objects with no labels, whose order is not read
 PILE = "pile"  # a list that is a cell, and of which only the length is read
@@ -85,6 +86,11 @@ def _offer(blocks: tuple[Block, ...], rows: Rows, chances: Chances, taken: froze
 def stands_for(plan: Plan, packed: Packed) -> int:
     """How many different values pack into this."""
     count = math.prod(map(_orders, plan[1], packed))
+    for shape, outline in zip(plan[1], packed, strict=False):
+        if shape and shape[-1] == URN and outline and outline[2:3] == (LABEL,):
+            rows, *columns = packed[len(plan[1]) + shape[1][1][0]]
+            held = [(x, size) for x, size in zip(columns[outline[-1]], rows[1::2], strict=True) if x != _ABSENT]
+            count *= math.factorial(sum(x * n for x, n in held)) // math.prod(math.factorial(x) ** n for x, n in held)
     for blocks, (rows, *_) in zip(plan[0], packed[len(plan[1]) :], strict=True):
         left = [*map(len, blocks)]
         for block, size in zip(rows[::2], rows[1::2], strict=True):
@@ -265,7 +271,7 @@ class _Packer:
         return self._ordered((RECORD, key, item), mapping.items())
 
     def _bag(self, shape: Shape, items: Any) -> tuple[Any, ...]:
-        _, item, repeats = shape
+        item, repeats = shape[1:3]
         if item is None:
             if not _tagged(items):
                 return "sorted", tuple(sorted(_counts(items).items(), key=repr))

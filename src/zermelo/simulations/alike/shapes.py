@@ -12,6 +12,7 @@ from zermelo.simulations.alike.packing import (
     ORDERED,
     PILE,
     RECORD,
+    URN,
     Place,
     Shape,
 )
@@ -103,7 +104,8 @@ class Shapes:
             return INDEXED, place, tuple(sorted(filter(None, order.facts.lengths))), self.of(item)
         repeats = {1} if family is Family.SET else value.facts.repeats | ({1} if self._keeps_members else set())
         is_free = not order.facts.fault and not order.has(Mark.NAMED)
-        return self.of_list(item, is_free, family is Family.SEQUENCE and _is_walked(order), repeats)
+        shape = self.of_list(item, is_free, family is Family.SEQUENCE and _is_walked(order), repeats)
+        return (*shape, URN) if shape and shape[0] == BAG and order.has(Mark.PICKED) else shape
 
     def of_list(self, item: Value, is_free: bool, is_walked: bool, repeats: set[int]) -> Shape:
         """The shape of a list of such items. It `is_free` if its order is not read."""

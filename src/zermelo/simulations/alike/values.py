@@ -36,6 +36,7 @@ class Mark(Enum):
 
     VARIES = auto()  # it does not come from a constant, or is changed in place
     DRAWN = auto()
+    PICKED = auto()  # the order of a list from which an item is drawn, so that no other saving can sort the list
     WALKED = auto()  # a loop that draws goes through these labels or places
     HELD = auto()  # as the places of a list, the members of a set or the keys of a dict
     NAMED = auto()  # the places of a list, which the rules tell by their indices

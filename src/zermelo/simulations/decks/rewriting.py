@@ -152,6 +152,9 @@ class _Rewriter(ast.NodeTransformer):
         self._plan_looks()
         for node in self.layout.nodes():
             self._plan_loop(node)
+            if isinstance(node, ast.AugAssign) and node in self.flow.unpacked and self.layout.may_choose(node):
+                given = load(ast.unparse(node.target)), ast.Constant(choices.BESIDE_A_CHOICE)
+                self._before[node].append(partial(ast.Expr, self.program.call(looks.none_face_down, *given)))
         for statement, name in additions_to_hands(self.layout) if may_sort_hands else ():
             self._before[statement].append(partial(ast.Expr, self.program.call(looks.arrange, load(name))))
         for statement, dealt in choices.dealt_before_choices(self.layout):
