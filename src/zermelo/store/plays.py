@@ -10,7 +10,6 @@ import numpy as np
 from zermelo.algebra.arithmetic import RATIONALS
 from zermelo.algebra.budget import Budget
 from zermelo.graph.graph import Graph
-from zermelo.solvers.average.iteration import Means
 from zermelo.solvers.average.solved import AverageSolved
 from zermelo.solvers.equilibria.induction import Induction
 from zermelo.solvers.equilibria.tie_effects import TieEffects
@@ -78,21 +77,21 @@ def _with_values(entry: Entry, graph: Graph, objective: Objective, play: Play, c
 def _means_arrays(solved: AverageSolved) -> dict[str, Array]:
     if solved._best is None:
         return {}
-    gain, bias = solved._best.means
+    gain, bias, played = solved._best.means
     if solved._best.limits is not None:
-        return {"gain": gain, "bias": bias}
-    return packed_fractions("gain", gain) | packed_fractions("bias", bias)
+        return {"gain": gain, "bias": bias, "played": played}
+    return packed_fractions("gain", gain) | packed_fractions("bias", bias) | {"played": played}
 
 
 def _with_means(entry: Entry, graph: Graph, objective: Objective, play: Play, context: Context) -> Solved:
     solved, arrays = AverageSolved(objective, graph, context), entry.arrays
     solved.play, solved.exact = play, entry.facts["exact"]
     if "gain" in arrays:
-        solved.optimise(None, Means(arrays["gain"], arrays["bias"]))
+        solved.resume(None, arrays["gain"], arrays["bias"], arrays.get("played"))
     elif "gain.which" in arrays:
         tables = Fractions("gain", arrays), Fractions("bias", arrays)
-        means = (np.fromiter(map(each.__getitem__, range(len(each))), object, len(each)) for each in tables)
-        solved.optimise(solved.budget, Means(*means))
+        gain, bias = (np.fromiter(map(each.__getitem__, range(len(each))), object, len(each)) for each in tables)
+        solved.resume(solved.budget, gain, bias, arrays.get("played"))
     return solved
 
 

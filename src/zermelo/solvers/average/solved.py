@@ -182,6 +182,13 @@ class AverageSolved(Solved):
             self.graph, work, means, played | (allowed & (side > 0)), 1
         )
 
+    def resume(self, budget: Budget | None, gain: Array, bias: Array, played: Array | None) -> None:
+        """Take the means of best play from a store. One that does not say what was `played` for them gets `play`."""
+        if played is None:
+            work = self._work(self._best_means(), budget)
+            played = played_edges(work.network, work.arena.decides, self._for_all_seats(self.play.choice))
+        self.optimise(budget, Means(gain, bias, played))
+
     def optimise(self, budget: Budget | None, known: Means | None = None) -> None:
         """Improve the play to the best: exactly within a budget, or in floats, which may raise `Unproven`.
 
