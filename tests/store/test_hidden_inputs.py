@@ -39,6 +39,7 @@ SEEN = {
         "a.n[0]",
     ),
     "decimal precision": ("decimal.getcontext().prec = @@", "len(str(decimal.Decimal(1) / 3)) - 2"),
+    "level of a logger": ("log = logging.getLogger('prize')\nlog.setLevel(@@)", "log.level"),
     "decimal in a table": ("D = [decimal.Decimal(1)]\ndecimal.getcontext().prec = @@", "len(str(D[0] / 3)) - 2"),
     "setter": (
         "class A:\n n = property(lambda self: self.m, lambda self, x: setattr(self, 'm', @@))\n"

@@ -3,6 +3,7 @@
 import dataclasses
 import decimal
 import gc
+import logging
 from collections.abc import Iterator
 from enum import EnumType
 from functools import cached_property
@@ -46,6 +47,8 @@ def _supplements(prints: Fingerprints) -> Iterator[tuple[tuple[int, str], Any]]:
                 found += _in_libraries(owner, users_codes[owner], prints) if owner in users_codes else []
             elif known.library_name(owner).startswith("decimal."):
                 yield (0, "the decimal context"), _decimal_context()
+        elif isinstance(owner, logging.Logger) and names & {"level", "getEffectiveLevel", "isEnabledFor", "disabled"}:
+            yield (id(owner), "the level of a logger"), (owner.level, owner.getEffectiveLevel(), owner.disabled)
         elif known.is_cached(owner):
             given = vars(owner).keys() - getattr(owner.__wrapped__, "__dict__", {}).keys() - {"cache_parameters"}
             found += [(f"attribute {name}", vars(owner)[name]) for name in sorted(given) if name[:2] != "__"]
