@@ -106,6 +106,7 @@ def test_a_guess_is_held_down_by_the_range_of_the_fields():
 
 
 def test_pieces_of_work_in_a_row_make_one_wait(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "LONG_WAIT_SECONDS", 10)
     now = [0.0]
     monkeypatch.setattr(progress.time, "monotonic", lambda: now[0])
 
