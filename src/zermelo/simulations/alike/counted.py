@@ -97,8 +97,8 @@ def _with_canonical(game: Game, flow: Flow, shapes: Shapes, fields: tuple[str, .
 
 
 def _with_stand_ins(game: Game, flow: Flow, shapes: Shapes, _: tuple[str, ...], trial: Trial) -> Game | None:
-    made, lowered, places = copy.copy(game), flow.lowered, Rewriter(flow, shapes).counted
-    if not places:
+    made, lowered, places = copy.copy(game), flow.lowered, (rewriter := Rewriter(flow, shapes)).counted
+    if not places or (rewriter.only_sorts and game._written is None):  # points ignore such orders too, and compile
         return None
     made.rules = _function(
         lowered, game.rules, {x: trial.pack for x, y in lowered.namespace.items() if y is packing.pack}

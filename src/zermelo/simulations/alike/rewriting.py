@@ -28,6 +28,7 @@ from zermelo.simulations.alike.values import ORDER, Mark
 from zermelo.simulations.program import load, replace_nodes, store, verb
 
 Held = dict[str, Shape]
+_ONLY_SORTED = "What this loop changes is kept as counts of the things that are alike."
 
 
 class Rewriter:
@@ -72,6 +73,11 @@ class Rewriter:
         if isinstance(node, ast.If | ast.For | ast.While):
             node.body, node.orelse = self._block(node.body), self._block(node.orelse)
         return [node]
+
+    @property
+    def only_sorts(self) -> bool:
+        """Whether nothing is counted but the order of some lists, with no label drawn and no loop through the items."""
+        return not self.shapes.sorts and all(each is _ONLY_SORTED for each in self.counted.values())
 
     def _renaming(self, held: Held) -> list[ast.stmt]:
         if not held:
@@ -131,9 +137,7 @@ class Rewriter:
         packs, mentioned = self._packs, {each.id for each in names_in(node)}
         node.body = self._block(node.body)
         if self._packs == packs and not mentioned.isdisjoint(held := self._held(walk.live)):
-            self.counted.setdefault(
-                node.lineno, "What this loop changes is kept as counts of the things that are alike."
-            )
+            self.counted.setdefault(node.lineno, _ONLY_SORTED)
             node.body[:0] = [ast.copy_location(each, node) for each in self._renaming(held)]
         node.orelse = self._block(node.orelse)
         return [node]
