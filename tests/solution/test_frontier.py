@@ -176,6 +176,18 @@ def test_distributions():
     assert float(sum(purse * chance for purse, chance in purses.items())) == pytest.approx(float(purses.mean))
 
 
+def test_a_distribution_lists_no_total_that_only_the_frontier_gives():
+    assert list(known("deuce").distribution("payoff")) == [0, 1]
+
+    @game
+    def evens(t, flips=0):
+        return t.end(2 + 2 * (flips % 3)) if t.flip() else t.again(flips + 1)
+
+    payoffs = quickly(evens).distribution("payoff", upto=9)
+    assert list(payoffs) == [2, 4, 6] and is_bounded(payoffs[2], Fraction(4, 7))
+    assert list(quickly(evens).distribution("steps", upto=80)) == list(range(1, 81))
+
+
 @pytest.mark.parametrize("question", ["table()", "policy()", "long_run('purse')", "remoteness", "mistakes(max)"])
 def test_what_needs_every_position_is_refused(question):
     with pytest.raises((TooLarge, Unsupported), match="last"):

@@ -21,7 +21,7 @@ from flint import arb
 from zermelo.algebra.arithmetic import RATIONALS
 from zermelo.algebra.budget import Budget, OverBudget
 from zermelo.algebra.numbers import Number
-from zermelo.graph.effects import NOTHING, PAYS, Label
+from zermelo.graph.effects import NOTHING, PAYS, Effect, Label
 from zermelo.graph.graph import CHANCE, END, Graph
 from zermelo.graph.network import Network
 from zermelo.solvers.bounded.approximate import Unproven, to_floats
@@ -142,10 +142,13 @@ class Part:
 
     def _chance_of_taking(self, marked: Array, played: Array) -> Valuation:
         """The chance that play comes to the frontier, or takes a `marked` edge."""
+        return self._solve(self._cut_at(marked), [0] * (len(self.graph.labels) - 1) + [1], played)
+
+    def _cut_at(self, marked: Array) -> Graph:
+        """The part, with each `marked` edge leading to the frontier."""
         network = self.graph.network
         target = np.where(marked & (network.source != self.frontier), self.frontier, network.target).astype(np.int32)
-        graph = replace(self.graph, network=Network(network.first, target))
-        return self._solve(graph, [0] * (len(graph.labels) - 1) + [1], played)
+        return replace(self.graph, network=Network(network.first, target))
 
     @cached_property
     def is_unsettled(self) -> Array:
@@ -156,9 +159,14 @@ class Part:
     @cached_property
     def played(self) -> Solved:
         """The part under the strategy that is played, for moments and distributions. It ends at the frontier."""
-        ending = NOTHING._replace(payoffs=(self.goal.base,) * self.graph.players, ends=True)
-        labels = [*self.graph.labels[:-1], Label(1, ending)]
-        goal = Goal(replace(self.graph, labels=labels), self.goal.objective)
+        return self._under_play(self.graph, NOTHING._replace(payoffs=(self.goal.base,) * self.graph.players, ends=True))
+
+    def witnessed(self, only_settled: bool) -> Solved:
+        """As `played`, but play breaks off with no ending at the frontier, and perhaps at each unsettled decision."""
+        return self._under_play(self._cut_at(self.is_unsettled[self.graph.network.source] & only_settled), NOTHING)
+
+    def _under_play(self, graph: Graph, at_frontier: Effect) -> Solved:
+        goal = Goal(replace(graph, labels=[*graph.labels[:-1], Label(1, at_frontier)]), self.goal.objective)
         return Solved(goal, Play(self.choice, self._open), RATIONALS, False, Budget(self.context))
 
     def moment(self, moment: Moment, node: int, seat: int) -> Any:

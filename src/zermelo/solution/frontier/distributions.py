@@ -1,26 +1,30 @@
 """Distributions in a game with no last position. Each is that of the explored part, in which the frontier ends play.
 
-It is bounded if play is all but sure to meet neither the frontier nor a decision whose best option is in doubt.
+It is bounded if play is all but sure to meet neither the frontier nor a decision whose best option is in doubt. A
+value that only such play comes to may be impossible, so it is not listed unless its chance is past the error bound.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from flint import arb
 
 from zermelo.algebra.conjecture import MARK, Conjecture
 from zermelo.errors import SettingError, Unsupported
+from zermelo.solution.distributions.chain import chain_of
 from zermelo.solution.distributions.distribution import Cut, Distribution, Subject, from_chances
 from zermelo.solution.distributions.totals import Found, find_chances
 from zermelo.solution.frontier.answers import Inquiry, Outlooks, Question, Span
 from zermelo.solution.graphs.expectations import Expectations
+from zermelo.solution.graphs.view import View
 from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.bounded.proof import ERROR_BOUND
 from zermelo.solvers.frontier import Total
 from zermelo.solvers.quantities import PAYOFF, Quantity
+from zermelo.solvers.solved import Solved
 
 
 class _ToFrontier(Distribution):
@@ -65,12 +69,14 @@ def distribution_by(inquire: Callable[[Question], Inquiry], subject: Subject, li
         has_end = [name == "payoff" and part.limits(PAYOFF)[1] < math.inf for name in subject.names]
         if any(limit is None and not ends for limit, ends in zip(limits, has_end, strict=True)) and _goes_on(seen):
             raise SettingError(f"{subject.names[0]!r} may have no greatest value. Say how far with upto= (--upto).")
-        view = seen.spot.view(seen.region.holding(part, part.choice, part.moment))
-        branches = [
-            each._replace(solved=part.played, node=min(each.node, part.frontier)) for each in view.expectations.branches
-        ]
-        view.expectations = Expectations(part.played, branches, view.seat, view._describe)
-        return find_chances(view, subject, limits)
+        return find_chances(_view_of(seen, part.played), subject, limits)
+
+    def witnessed(seen: Outlooks, only_settled: bool) -> Collection[Any]:
+        """The values that some play comes to without meeting the frontier, which ends no real game."""
+        view = _view_of(seen, seen.part.witnessed(only_settled))
+        if not (chain := chain_of(view.expectations, subject.names, subject.given).kept()).network.edges:
+            return ()
+        return find_chances(view, subject._replace(given=None, chain=lambda _: chain), limits).chances
 
     def span(seen: Outlooks) -> Span:
         """Four times the most that any sum of chances can be off by."""
@@ -94,12 +100,24 @@ def distribution_by(inquire: Callable[[Question], Inquiry], subject: Subject, li
     if not inquiry.span.is_closed:
         inquiry.check_conjecture()
     chances, rest, cut, doubt = found_in(seen := inquiry.seen(1))
+    if min(map(float, chances.values()), default=1) <= ERROR_BOUND:
+        possible = witnessed(seen, only_settled=inquiry.span.is_closed)
+        chances = {value: each for value, each in chances.items() if value in possible or float(each) > ERROR_BOUND}
     if cut is None and _goes_on(seen) and any(limit is not None for limit in limits):
         cut = Cut(limits if subject.is_joint else limits[0], math.inf)
     doubt = (doubt or 0) + min(inquiry.span.high, ERROR_BOUND) / 4
     made = from_chances(subject, chances, rest, cut, doubt)
     kind = _ToFrontier if inquiry.span.is_closed else _Conjectured
     return kind(subject, made._values, made._weights, made._denominator, cut, made._doubt)
+
+
+def _view_of(seen: Outlooks, played: Solved) -> View:
+    """The view from the spot onto the part, as it is `played`."""
+    part = seen.part
+    view = seen.spot.view(seen.region.holding(part, part.choice, part.moment))
+    branches = [each._replace(solved=played, node=min(each.node, part.frontier)) for each in view.expectations.branches]
+    view.expectations = Expectations(played, branches, view.seat, view._describe)
+    return view
 
 
 def _goes_on(seen: Outlooks) -> bool:
