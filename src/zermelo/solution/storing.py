@@ -35,7 +35,7 @@ def from_store(request: Request, path: PathLike, solve: Callable[[Request], Back
     """Open what a store holds, solve the rest, and keep that too. A solve that fails leaves no new folder."""
     subject = _subject(request)
     identity = subject.identity(Store.identity_at(path))
-    store, codec = Store.open(path, identity.parts, identity.translation, create=False), identity.codec
+    store, codec = Store.open(path, identity.parts, identity.variant, create=False), identity.codec
     with watching() as accesses:
         in_store = InStore(store, codec, request.executor)
         store.before_writing = lambda: subject.check_accesses(accesses)
@@ -45,7 +45,7 @@ def from_store(request: Request, path: PathLike, solve: Callable[[Request], Back
         open_it = partial(opened, request, codec, read, in_store.damaged)
         if is_released(identity.parts) and store.names():
             doubts = Doubts(request.game, request.strategies) if holds_listing(store) else None
-            doubt = doubts and (doubts.of_state() or (holds_merges(store) and doubts.of_merging()))
+            doubt = doubts and (doubts.of_state() or (holds_merges(store) and doubts.of_merging()) or identity.doubt)
             if identity.unrecorded and not doubt:
                 return _vouched_for(open_it, store, identity.unrecorded)
             if doubt := doubt or (doubts and doubts.of_inputs()):
@@ -120,7 +120,7 @@ def save(root: Root, path: PathLike) -> None:
         root = root._replace(backend=root.solve(replace(root.own_request(), search=False)))
     check_unchanged(root.backend)
     identity = _subject(root.own_request()).identity(Store.identity_at(path))
-    _write(Store.open(path, identity.parts, identity.translation), identity.codec, root.backend)
+    _write(Store.open(path, identity.parts, identity.variant), identity.codec, root.backend)
 
 
 def carried(root: Root) -> tuple[Request, Carried | None]:
@@ -150,7 +150,7 @@ def from_carried(request: Request, kept: Carried | None) -> Backend | None:
 
 
 def _in_full(identity: Identity) -> dict[str, str]:
-    return identity.parts | ({"translation": identity.translation} if identity.translation else {})
+    return identity.parts | ({"variant": identity.variant} if identity.variant else {})
 
 
 def _subject(request: Request) -> Subject:

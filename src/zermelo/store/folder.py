@@ -43,25 +43,23 @@ class WrongFolder(SettingError):
 class Store:
     """Made by `open`. It holds only its path and some hashes, so it can be sent to workers."""
 
-    def __init__(self, path: Path, identity: Mapping[str, str], translation: str = "") -> None:
-        self.path, self.identity, self._translation = path, dict(identity), translation
+    def __init__(self, path: Path, identity: Mapping[str, str], variant: str = "") -> None:
+        self.path, self.identity, self._variant = path, dict(identity), variant
         self._checksum = _checksum_of(self.identity)
         self.before_writing: Callable[[], None] = lambda: None  # may refuse, by raising an error
         self._checked: set[tuple[Any, ...]] = set()  # the files that were whole, as they were then
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Store, (self.path, self.identity, self._translation)
+        return Store, (self.path, self.identity, self._variant)
 
     @classmethod
-    def open(
-        cls, path: PathLike, identity: Mapping[str, str], translation: str = "", *, create: bool = True
-    ) -> "Store":
+    def open(cls, path: PathLike, identity: Mapping[str, str], variant: str = "", *, create: bool = True) -> "Store":
         """The store of this identity in a folder. Without `create`, a new one is made with its first entry.
 
-        `translation` is the hash of any rules that are run in place of the user's. An entry's checksum covers it, so
-        an entry that was written under another translation counts as missing.
+        `variant` is a hash of all else that entries depend on. An entry's checksum covers it, so an entry that was
+        written under another variant counts as missing.
         """
-        store = cls(_folder_at(path), identity, translation)
+        store = cls(_folder_at(path), identity, variant)
         with store._refusing("open"):
             if store._exists():
                 store._clear_drafts()
@@ -158,7 +156,7 @@ class Store:
         return self.path / (name + _SUFFIX)
 
     def _salt(self, name: str) -> bytes:
-        return f"{self._checksum}{self._translation}\n{name}\n".encode()
+        return f"{self._checksum}{self._variant}\n{name}\n".encode()
 
     def _listing(self) -> list[str]:
         try:

@@ -25,6 +25,7 @@ from zermelo.store.codec import Codec, NotData
 from zermelo.store.fingerprints import Fingerprints, Unreadable
 from zermelo.store.folder import SCHEME, is_released
 from zermelo.store.released import ReleasedFingerprints
+from zermelo.store.set_orders import orders_read
 from zermelo.store.supplements import check_caches, supplemented
 from zermelo.store.syntax import digest
 
@@ -37,7 +38,10 @@ class Identity(NamedTuple):
     parts: dict[str, str]
     codec: Codec
     unrecorded: str = ""  # in an identity of Zermelo 0.1.0, something that the rules use and that no part covers
-    translation: str = ""  # where the user's code is translated, the hash of the identity of the rules that result
+    # A hash of what entries depend on besides the parts, which may change though the game is still the user's own:
+    # the rules that the user's code is translated into, and the order of sets.
+    variant: str = ""
+    doubt: str = ""  # in an identity of Zermelo 0.1.0, why only listing the game again can show that it is the same
 
 
 @dataclass
@@ -65,7 +69,7 @@ class Subject:
         with _refusing(self.game):
             now, old = self._identity(*self._hashed()[:2]), identity.parts
             changed = [name for name in now.parts | old if now.parts.get(name) != old.get(name)]
-            if changed := changed or ["something"] * (now.translation != identity.translation):
+            if changed := changed or ["something"] * (now.variant != identity.variant):
                 raise Unreadable(f"{changed[0]}, which changed while the game was solved")
 
     def check_accesses(self, accesses: Iterable[Access]) -> None:
@@ -77,13 +81,14 @@ class Subject:
 
     def _identity(self, prints: Fingerprints, parts: dict[str, str]) -> Identity:
         """A translated game is known by the code as written, so that its store outlasts a change to the translator."""
+        orders = orders_read(prints)
         if (written := self.game._written) is None:
-            return Identity(SCHEME | parts, Codec(prints.objects))
+            return Identity(SCHEME | parts, Codec(prints.objects), variant=digest(*orders) if orders else "")
         from zermelo.store.written import WrittenFingerprints
 
         own = WrittenFingerprints(_home_of(written), reach=Reach.of(written, self.strategies))
         as_written = replace(self, game=written)._asked(own) | supplemented(own)[0]
-        return Identity(SCHEME | as_written, Codec(prints.objects), translation=digest(str(sorted(parts.items()))))
+        return Identity(SCHEME | as_written, Codec(prints.objects), variant=digest(str(sorted(parts.items())), *orders))
 
     def _asked(self, prints: Fingerprints) -> dict[str, str]:
         prints.reach = prints.reach or Reach.of(self.game, self.strategies)
@@ -109,10 +114,12 @@ class Subject:
         try:
             prints, _, unrecorded = self._hashed()
             check_caches(prints)
+            orders = orders_read(prints)
         except Unreadable as error:
-            unrecorded = [str(error)]
+            unrecorded, orders = [str(error)], []
         prints = ReleasedFingerprints(_home_of(self.game))
-        return Identity(self._asked(prints) | prints.reads(), Codec(prints.objects), "".join(unrecorded[:1]))
+        parts, doubt = self._asked(prints) | prints.reads(), "the rules may read the order of a set" * bool(orders)
+        return Identity(parts, Codec(prints.objects), "".join(unrecorded[:1]), doubt=doubt)
 
 
 def fingerprint_of(game: Game, function: Any) -> str:
