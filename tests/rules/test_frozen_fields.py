@@ -118,7 +118,7 @@ def test_dicts_in_other_orders_are_other_positions():
 
 
 @game
-def twice_over(t, rows=[[0]] * 2, members={8, 0}, left=2):  # noqa: B006
+def twice_over(t, rows=[[0], [0]], members={8, 0}, left=2):  # noqa: B006
     if not left:
         return t.end(rows[1][0] + 10 * next(each for each in members))
     rows[0][0] += 1

@@ -20,6 +20,7 @@ from zermelo.model.reading.shared_results import shared_result
 from zermelo.model.reading.snapshot import Attributes, Holder, Items, Opaque, are_same, as_dict, holders_in, holders_of
 from zermelo.model.reading.state import StateReading
 from zermelo.model.reading.watching import Access, stamp, watching
+from zermelo.model.sharing import judging_shared
 from zermelo.rules.faults import located
 from zermelo.rules.frozen import Frozen, parts_in
 from zermelo.rules.game import Game, Position
@@ -91,7 +92,7 @@ class Inputs:
         identities = TOLD_BY_IDENTITY.set(self._reach.objects if self._reach.tests_identity else None)
         self._is_running = True
         try:
-            with watching() as accesses:
+            with watching() as accesses, judging_shared(self._game, self._tuning):
                 yield
         finally:
             self._is_running = False

@@ -41,9 +41,13 @@ class TooFine(RulesError, TooLarge):
     """The fraction in a field has grown too long."""
 
 
-def with_floats(value: Any, change: Callable[[float], float]) -> Any:
-    """The value of a field, with `change` applied to each float in it."""
-    return change(value) if isinstance(value, float) else with_items(value, partial(with_floats, change=change))
+def with_floats(value: Any, change: Callable[[float], float], made: dict[int, tuple[Any, Any]]) -> Any:
+    """The value of a field, with `change` applied to each float in it. By `made`, one list stays one list."""
+    if isinstance(value, float):
+        return change(value)
+    if id(value) not in made:
+        made[id(value)] = value, with_items(value, partial(with_floats, change=change, made=made))
+    return made[id(value)][1]
 
 
 class MeantRules:
@@ -72,7 +76,7 @@ class MeantRules:
 
     def __call__(self, t: Turn, /, *position: Any, **parameters: Any) -> Any:
         parameters = {name: _copiers[self].whole(value) for name, value in parameters.items()}
-        position = with_floats(position, as_meant)
+        position = with_floats(position, as_meant, {})
         try:
             for stand_in in self._stand_ins:
                 stand_in.swap(stand_in.original, stand_in.copy)
@@ -81,8 +85,8 @@ class MeantRules:
             for stand_in in self._stand_ins:
                 stand_in.swap(stand_in.copy, stand_in.original)
         if ending is t._ending and ending is not None and len(ending.position or ()) == len(self._fields) > 0:
-            pairs = zip(self._fields, ending.position or (), strict=True)
-            following = tuple([with_floats(value, partial(_plain, name)) for name, value in pairs])
+            pairs, made = zip(self._fields, ending.position or (), strict=True), dict[int, tuple[Any, Any]]()
+            following = tuple([with_floats(value, partial(_plain, name), made) for name, value in pairs])
             ending = t._ending = Ending(ending.verb, ending.seat, following)
         return ending
 

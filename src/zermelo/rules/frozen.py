@@ -1,18 +1,21 @@
 """Lists, sets and dicts in fields. A position holds each one frozen, and the user's code gets a thawed copy of it.
 
-A position is a value: two names for one list come back as two lists, and a set comes back in an order that depends
-only on its members. A dict keeps its order, which rules can read, so dicts in different orders are different positions.
+A position is a value. Two names for one list come back as two lists, and `model/sharing.py` refuses rules that could
+tell. A set comes back in an order that depends only on its members. A dict keeps its order, which rules can read, so
+dicts in different orders are different positions.
 """
 
 import copy
 import dataclasses
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
 from operator import is_
 from typing import Any, NoReturn
 
 WITHOUT_PARTS = frozenset({int, bool, str, type(None)})
 _DICTS = (dict, Counter, OrderedDict, defaultdict)
+_CONTAINERS = frozenset({list, set, *_DICTS})
 
 
 class Frozen:
@@ -91,11 +94,15 @@ class FrozenDict(Frozen, dict[Any, Any]):  # type: ignore[misc]
 
 def frozen(value: Any) -> Any:
     """A value with each list, set and dict in it frozen. What can be hashed, or cannot be frozen, is given back."""
+    return _unless_hashable(value, frozen_unhashed)
+
+
+def _unless_hashable(value: Any, change: Callable[[Any], Any]) -> Any:
     try:
         hash(value)
     except TypeError:
         try:
-            return frozen_unhashed(value)
+            return change(value)
         except RecursionError:  # it holds itself
             pass
     return value
@@ -132,14 +139,7 @@ def thawed(value: Any) -> Any:
 
 def as_now(value: Any) -> Any:
     """A value that equals this one, and still will after a list, set, dict or dataclass in this one has changed."""
-    try:
-        hash(value)
-    except TypeError:
-        try:
-            return _copied(value)
-        except RecursionError:  # it holds itself
-            pass
-    return value
+    return _unless_hashable(value, _copied)
 
 
 def _copied(value: Any) -> Any:
@@ -150,6 +150,41 @@ def _copied(value: Any) -> Any:
         if hasattr(value, field.name):
             object.__setattr__(made, field.name, _copied(getattr(value, field.name)))
     return made
+
+
+def containers_in(value: Any) -> list[Any]:
+    """Each list, set and dict in a value that can be frozen, as many times as it is held."""
+    found, pending = [], [value]
+    for each in pending:  # grows as it goes
+        kind = type(each)
+        parts: Iterable[Any] = ()
+        if kind in _CONTAINERS:
+            found.append(each)
+            parts = each if kind is list else () if kind is set else each.values()
+        elif isinstance(each, tuple):
+            parts = each
+        elif kind not in WITHOUT_PARTS and _is_record(kind):
+            parts = tuple(getattr(each, field.name, None) for field in dataclasses.fields(kind))
+        if not WITHOUT_PARTS.issuperset(map(type, parts)):
+            pending += parts
+    return found
+
+
+def held_twice(value: Any) -> Any:
+    """A list, set or dict that is in two places in a value that can be frozen; or None."""
+    if len(found := containers_in(value)) < 2 or len({*map(id, found)}) == len(found):
+        return None
+    counts = Counter(map(id, found))
+    return next(each for each in found if counts[id(each)] > 1)
+
+
+def with_copies(value: Any, made: dict[int, Any]) -> Any:
+    """As `thawed` of `frozen`, but what is held twice gets only one copy. `made` has the copies so far, by id."""
+    if isinstance(value, Frozen):
+        return thawed(value)
+    if id(value) not in made:
+        made[id(value)] = set_of(value) if type(value) is set else with_items(value, partial(with_copies, made=made))
+    return made[id(value)]
 
 
 def set_of(members: Iterable[Any]) -> set[Any]:
@@ -180,7 +215,7 @@ def with_parts(value: Any, change: Callable[[Any], Any]) -> Any:
         if WITHOUT_PARTS.issuperset(map(type, value)) or all(map(is_, parts := [*map(change, value)], value)):
             return value
         return getattr(kind, "_make", kind)(parts)
-    if dataclasses.is_dataclass(kind) and kind.__dataclass_params__.frozen:  # type: ignore[union-attr]
+    if _is_record(kind):
         changed = value
         for field in dataclasses.fields(kind):
             if (new := change(old := getattr(value, field.name, None))) is not old:
@@ -188,6 +223,10 @@ def with_parts(value: Any, change: Callable[[Any], Any]) -> Any:
                 object.__setattr__(changed, field.name, new)
         return changed
     return value
+
+
+def _is_record(kind: Any) -> bool:
+    return dataclasses.is_dataclass(kind) and kind.__dataclass_params__.frozen  # type: ignore[union-attr]
 
 
 def _each(items: Iterable[Any], change: Callable[[Any], Any]) -> Iterable[Any]:

@@ -12,7 +12,7 @@ from typing import Any, Self
 from zermelo.errors import RulesError, SettingError, unknown
 from zermelo.rules.alike import Alike
 from zermelo.rules.decks import Decks
-from zermelo.rules.frozen import frozen, thawed
+from zermelo.rules.frozen import frozen, held_twice, thawed
 from zermelo.support.pickling import HoldsCode
 
 Position = tuple[Any, ...]
@@ -113,6 +113,20 @@ class Game(HoldsCode):
     @cached_property
     def start(self) -> Position:
         """The position that play starts from."""
+        position = tuple(map(frozen, self._given_start()))
+        for name, value in zip(self.fields, position, strict=True):
+            if not is_hashable(value):
+                kind = SettingError if name in self._changed else RulesError
+                raise kind(f"{self.source}: {unhashable_field(name, value)}")
+        return position
+
+    @cached_property
+    def _shared_start(self) -> Position | None:
+        """The start as it was given, if that holds one list, set or dict twice."""
+        has_containers = thawed(self.start) is not self.start
+        return given if has_containers and held_twice(given := self._given_start()) is not None else None
+
+    def _given_start(self) -> Position:
         computed = {} if self._start is None else self._from_parameters(self._start, "start")
         if not isinstance(computed, Mapping):
             raise RulesError(f"{self.source}: start= must return a dict from field to value, not {computed!r}.")
@@ -120,12 +134,7 @@ class Game(HoldsCode):
             if name not in self.fields:
                 raise RulesError(f"{self.source}: in start=: {unknown('field', name, self.fields)}")
         values = self._defaults | dict(computed) | self._changed
-        position = tuple(map(frozen, self._all_set({name: values[name] for name in self.fields}).values()))
-        for name, value in zip(self.fields, position, strict=True):
-            if not is_hashable(value):
-                kind = SettingError if name in self._changed else RulesError
-                raise kind(f"{self.source}: {unhashable_field(name, value)}")
-        return position
+        return tuple(self._all_set({name: values[name] for name in self.fields}).values())
 
     @property
     def settings(self) -> dict[str, Any]:

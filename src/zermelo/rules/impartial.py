@@ -216,6 +216,8 @@ class GameSum(Impartial):
     A setting named without a number goes to every part that has it. A move is `(part, the move in that part)`.
     """
 
+    _shared_start = None  # parts never share a list, even if they were given the same one
+
     def __init__(self, games: tuple[Impartial, ...]) -> None:
         super().__init__(games[0]._function, misere=games[0].is_misere)
         self._generator = None

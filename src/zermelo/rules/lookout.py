@@ -1,6 +1,6 @@
-"""A hook by which the model looks for changes outside the position after each run of the rules."""
+"""Hooks by which the model looks, after each run of the rules, for what the position does not record."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from typing import Any, Protocol
 
@@ -17,3 +17,5 @@ class Lookout(Protocol):
 
 # It is set only while rules run that may change something which outlives the run.
 LOOKOUT: ContextVar[Lookout | None] = ContextVar("lookout", default=None)
+# It is told of each next position that holds one list, set or dict twice, before it is frozen, and may refuse the game.
+SHARING: ContextVar[Callable[[Game, Position], None] | None] = ContextVar("sharing", default=None)

@@ -216,7 +216,8 @@ class Tuning:
     equilibrium_repeats: int = 40
     listed_strategies: int = 2_048
     # Rules that change something outside their position are run along every way from every state that they leave, to
-    # show that it makes no difference. Past so many runs, which take a few seconds, they are refused.
+    # show that it makes no difference. Past so many runs, which take a few seconds, they are refused. The same
+    # goes for the ways from positions that hold one list twice.
     state_trial_runs: int = 100_000
     state_trial_depth: int = 200  # scratch space settles in a few runs; what is still new after so many is a counter
     # The payoffs that ties could lead to are kept as ranges. More than so many become one range, as sums multiply them.

@@ -13,6 +13,7 @@ import numpy as np
 
 from zermelo.graph.effects import Effect
 from zermelo.model.compiled.packer import Packer
+from zermelo.model.sharing import judging_shared
 from zermelo.stages.job import Job, Runner, unfilled
 from zermelo.stages.kept.parts import LostEntry, StoredPart, opened_part, part_entry
 from zermelo.stages.move_cache import MoveCache
@@ -107,7 +108,7 @@ class Worker:
     _held: dict[str, tuple[LayerSearch, Numbers, Callable[[], list[Array]]]] = field(default_factory=dict, init=False)
 
     def __call__(self, task: Explore | Count | Solve) -> Any:
-        with Threads(self.job.threads) as threads:
+        with Threads(self.job.threads) as threads, judging_shared(self.job.game, self.job.tuning):
             if isinstance(task, Count):
                 return self._once(f"count.{task.name}", lambda: self._count(task, threads))
             if isinstance(task, Solve):

@@ -82,7 +82,7 @@ def lay_out(m: int, order: int) -> int:
         put(branch, row.LABEL, label >> 3)
         if not ending & 7:
             position = next_position(m)
-            if length(position) != get(m, at.FIELDS) or packing.pack(m, position, -1, entry) != packing.FITS:
+            if length(position) != get(m, at.FIELDS) or packing.pack(m, position, -1, entry, True) != packing.FITS:
                 return row.NEEDS_HELP
             copy(entry + 8 * packing.WORDS, branch + 8 * row.KEY, width)
         put(m, at.WAYS, get(m, at.WAYS) + 1)

@@ -1,15 +1,43 @@
-"""The kernel that copies the lists, sets and dicts in a position, as `rules/frozen.py` does by freezing and thawing."""
+"""Kernels for the lists, sets and dicts in a position, which do what `rules/frozen.py` does in Python."""
 
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine.layout import BOX, LIST, OBJECT, TRAP, TUPLE
 from zermelo.model.compiled.machine.sequences import copied, extra, item, items, kind_of, length, new_box, new_tuple
-from zermelo.support.native.pointers import inlined, put
+from zermelo.support.native.pointers import get, inlined, put
 
 
 @inlined
 def is_container(value: int) -> bool:
     """Whether a value is a list, a set or a dict."""
     return value & 7 == LIST or at.SET <= kind_of(value) < at.KEYS_VIEW
+
+
+def may_share(m: int, position: int) -> bool:
+    """Whether a position may hold one list, set or dict twice, which only Python can judge."""
+    put(m, at.MET, 0)
+    return _meets_again(m, position, 0)
+
+
+def _meets_again(m: int, value: int, depth: int) -> bool:
+    """A constant has a copy for each place that holds it, so two constants of one length may be one object."""
+    if value & 7 < TUPLE or at.TEXT <= kind_of(value) <= at.QUOTIENT or kind_of(value) == at.FROZENSET:
+        return False
+    if depth > at.MAX_NESTING or (value & 7 == BOX and not at.NAMED <= kind_of(value) < at.KEYS_VIEW):
+        return True
+    if is_container(value):
+        count, mark = get(m, at.MET), value if get(value & -8, at.ROOM) != -1 else length(value) << 3
+        for index in range(count):
+            if get(m, at.MET + 1 + index) == mark:
+                return True
+        if count == at.MOST_MET:
+            return True
+        put(m, at.MET + 1 + count, mark)
+        put(m, at.MET, count + 1)
+    parts = extra(value) if kind_of(value) >= at.DICT else value
+    for index in range(length(parts)):
+        if item(parts, index) & 7 >= TUPLE and _meets_again(m, item(parts, index), depth + 1):
+            return True
+    return False
 
 
 def renewed(m: int, value: int, depth: int) -> int:

@@ -7,7 +7,7 @@ them apart. In a search of chunks the mask follows the other bits, so that twins
 """
 
 from zermelo.model.compiled.machine import layout as at
-from zermelo.model.compiled.machine.fields import is_container
+from zermelo.model.compiled.machine.fields import is_container, may_share
 from zermelo.model.compiled.machine.layout import ATOM, BOOL, LIST, NONE, OBJECT, TUPLE
 from zermelo.model.compiled.machine.sequences import extra, items, kind_of, length, new_box, new_sequence, new_tuple
 from zermelo.support.native.pointers import bit_length, get, inlined, mix, prefetch, put, put32, shift_right
@@ -92,7 +92,7 @@ def _put_aside(m: int, depth: int, values: int, index: int, count: int) -> None:
     put(frame, 2, count)
 
 
-def pack(m: int, position: int, player: int, entry: int) -> int:
+def pack(m: int, position: int, player: int, entry: int, is_from_rules: bool) -> int:
     """Pack a position, and the player if it is not negative, into an entry of the batch.
 
     Listed moves are packed after the last one is made, so a list in one must have been copied as it was yielded.
@@ -141,6 +141,9 @@ def pack(m: int, position: int, player: int, entry: int) -> int:
                 code, kind, room = (extra(value) >> 4 << 16 if _has_class(kind_of(value)) else 0) | count << 3, _BOX, 0
                 code |= kind_of(value)
         elif is_container(value) and depth < at.MAX_NESTING and (get(m, at.HAS_CONTAINERS) or not get(m, at.LISTS)):
+            if is_from_rules and may_share(m, position):
+                return CANNOT_PACK
+            is_from_rules = False  # once is enough
             _put_aside(m, depth, values, index, count)
             depth, values, index, count = depth + 1, items(value), 0, length(value)
             code, kind, room = count << 3 | max(0, kind_of(value) - at.FROZENSET), _CONTAINER, 0

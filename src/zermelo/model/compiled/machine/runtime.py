@@ -179,7 +179,7 @@ def _other(m: int, operation: int, a: int, b: int, c: int) -> int:
     if operation == at.LOSE_RECIPE:  # of a new set
         return sequences.new_box(m, kind_of(a), a, NONE) if is_set(a) and get(a & -8, at.ROOM) >= 0 else TRAP
     if operation == at.RENEW:
-        return fields.renewed(m, a, 0)
+        return TRAP if fields.may_share(m, a) else fields.renewed(m, a, 0)
     if operation == at.SET_ATTRIBUTE:
         return instances.set_attribute(m, a, b, c)
     if operation == at.IS_SAME:

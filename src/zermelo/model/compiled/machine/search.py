@@ -79,7 +79,7 @@ def _one_way(m: int) -> int:
         is_point = get(m, at.HAS_POINTS) and get(items(position), length(position) - 1) != at.NONE
         put(entry, packing.STAGE, at.AT_POINT if is_point else 0)
         player = (get(m, at.PLAYER) + (ending >> 3)) % get(m, at.PLAYERS) if get(m, at.TRACKS) else -1
-        packed = packing.pack(m, position, player, entry)
+        packed = packing.pack(m, position, player, entry, True)
         if packed == packing.CANNOT_PACK:
             return at.NEEDS_PYTHON
         if packed == packing.TOO_WIDE or get(m, at.COUNT) + get(m, at.WAITING) >= get(m, at.KEY_ROOM):
@@ -173,7 +173,7 @@ def command(m: int, order: int, a: int, b: int) -> int:
     else:  # PACK, FIND or ADD the key `a` of stage `b`. Gives -1 if it is not there, and less if it does not pack.
         put(packing.waiting(m, 0), packing.STAGE, b)
         put(m, at.HAS_CONTAINERS, 1)  # Python has frozen any that the key holds
-        packed = packing.pack(m, a, -1, packing.waiting(m, 0))
+        packed = packing.pack(m, a, -1, packing.waiting(m, 0), False)
         if packed != packing.FITS or order == PACK:
             return -1 - packed
         if not get(m, at.TABLE):
