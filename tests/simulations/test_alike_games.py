@@ -8,7 +8,7 @@ from fractions import Fraction
 import alike_programs
 import numpy as np
 import pytest
-from alike_tunings import ALWAYS, NEVER, is_counted, payoffs
+from alike_tunings import ALWAYS, NEVER, WITH_OTHER_TIES, is_counted, payoffs
 from insides import tuned
 from simulations import birthday, coupons, lamps, largest_set, stickers
 
@@ -201,9 +201,54 @@ def pools_and_hands(t):
     "rules", [place_the_ball, place_either, claim_a_number, light_the_lamps, lists_in_fields, pools_and_hands], ids=repr
 )
 def test_rules_give_the_same_answers_both_ways(rules):
-    solution = tuned(rules, ALWAYS)
+    solution = tuned(rules, WITH_OTHER_TIES)
     assert solution.value == tuned(rules, NEVER).value
     assert is_counted(solution)
+
+
+@game
+def any_bin(t, loads=(0, 0, 0), left=4):
+    if not left:
+        return t.end(0)
+    i = t.choose(range(3)) if left % 2 else t.chance(range(3))
+    t.count("hits", loads[i])
+    return t.again((*loads[:i], loads[i] + 1, *loads[i + 1 :]), left - 1)
+
+
+@game
+def any_load(t):
+    loads = [0] * 3
+    for _ in range(3):
+        loads[t.chance(range(3))] += 1
+        t.count("hits", t.choose(loads))
+    return t.end(0)
+
+
+@pytest.mark.parametrize("rules", [any_bin, any_load], ids=repr)
+def test_the_first_listed_of_tied_options_is_played(rules):
+    assert tuned(rules, ALWAYS).distribution("hits") == tuned(rules, NEVER).distribution("hits")
+
+
+@game
+def swap_or_not(t, marked=frozenset(), is_set_up=False):
+    if not is_set_up:
+        return t.again(frozenset({t.roll(2)}), True)
+    is_marked = t.roll(2) in marked
+    t.count("hits", is_marked == (t.choose(("keep", "swap")) == "keep"))
+    return t.end(0)
+
+
+@pytest.mark.filterwarnings("ignore::zermelo.ZermeloWarning")
+def test_a_mirror_image_plays_its_first_listed_option():
+    assert is_counted(solution := tuned(swap_or_not, ALWAYS))
+    assert {solution.after(first, second).move for first in (1, 2) for second in (1, 2)} == {"keep"}
+
+
+def test_ties_change_only_in_a_game_that_cannot_be_listed_and_with_a_note(tmp_path):
+    for _ in ("solved", "opened"):
+        with pytest.warns(ZermeloWarning, match="need not be the first listed"):
+            solution = tuned(any_bin, ALWAYS, max_positions=20, store=tmp_path / "store")
+        assert solution.positions == 11
 
 
 def test_questions_about_fields_that_hold_stand_ins_are_refused():

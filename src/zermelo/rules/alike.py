@@ -19,6 +19,7 @@ class Alike(NamedTuple):
     fields: tuple[str, ...] = ()  # that hold labels
     note: str = ""  # on what a row stands for
     lengths: tuple[tuple[str, Any], ...] = ()  # of the fields whose lengths the counting takes for constants
+    is_held_back_by_ties: bool = False  # whether more could be counted if any of several tied moves might be played
 
     def check_lengths(self, changes: Mapping[str, Any]) -> None:
         """Refuse a position that the counting does not cover."""

@@ -23,7 +23,7 @@ Answer = TypeVar("Answer")
 
 def as_listed(game: Game) -> Game:
     """The game as it was before anything was counted."""
-    if game._alike.listed is not None or not game._alike.told:
+    if game._alike.listed is not None or game._alike == Alike():
         return game._alike.listed or game
     game = copy.copy(game)
     game._alike = Alike()
@@ -37,6 +37,20 @@ def solved_by_counting(
     if request.strategies or request.onlookers or request.compile or request.search:  # the first two may read labels
         return solve(request, starts)
     game = with_alike_counted(request.game, starts, request.tuning)
+    try:
+        return _solved_as(game, solve, request, starts)
+    except (TooLarge, WrongFolder):  # a store may hold what an earlier solve turned to
+        if not game._alike.is_held_back_by_ties:
+            raise
+        game = with_alike_counted(request.game, starts, replace(request.tuning, alike_with_other_ties=0))
+        if game._alike.is_held_back_by_ties:
+            raise
+    return _solved_as(game, solve, request, starts)
+
+
+def _solved_as(
+    game: Game, solve: Callable[[Request, list[Position]], Answer], request: Request, starts: list[Position]
+) -> Answer:
     alike, is_stored = game._alike, request.store is not None and Store.identity_at(request.store) is not None
     if alike.listed is not None:
         tuning = replace(request.tuning, merge_after_ways=0) if alike.has_stand_ins else request.tuning

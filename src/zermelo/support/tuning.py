@@ -47,6 +47,8 @@ class Tuning:
     # many, and for so many times their own number. Counted rules do not compile, and show stand-ins for labels.
     alike_in_rules: tuple[float, float] = (200_000, 100)
     alike_in_simulations: tuple[float, float] = (5_000, 50)  # whose outcomes are seldom asked about
+    # Counting that may change which tied move is played waits for more states than plain Python lists, or a refusal.
+    alike_with_other_ties: float = 10_000_000
     alike_reading_rounds: int = 200  # rules settle in a few dozen, unless a value may be nested ever deeper
     alike_events_tried: int = 1_000  # in those plays: a tenth of a second
     # A step whose labels give no more ways keeps real labels, at an edge for each way. They matter more with choices.

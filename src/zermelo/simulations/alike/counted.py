@@ -2,16 +2,19 @@
 
 If a step draws few labels, the rules stay as they are and the renaming becomes the game's `canonical=`, so that every
 question still speaks of real labels. Otherwise the rules are rewritten, and their labels are stand-ins.
+
+The first-listed of tied options is played, so a choice reads the order of its options. Only in a game that is too large
+to list is that order given up, and then only where the value does not depend on ties.
 """
 
 import ast
 import copy
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import NotAlike
@@ -34,6 +37,21 @@ from zermelo.support.tuning import Tuning
 
 _NAMING_ANYTHING = known.NAMING_ANY_ATTRIBUTE | known.NAMING_ANY_GLOBAL | {"locals", "_getframe", "currentframe"}
 _FEW = 6  # labels or items, whose obstacles are not worth a line
+_OTHER_TIES = (
+    "Of equally good options, the one that is played need not be the first listed, since the game is too large to "
+    "list. The value does not depend on that. Every other answer is for the moves that this solution plays."
+)
+
+
+class _Counting(NamedTuple):
+    """What can be counted, by the facts so far. `plan` and `lengths` are for the position, of which `fields` count."""
+
+    shapes: Shapes
+    plan: Plan
+    fields: tuple[str, ...]
+    lengths: tuple[tuple[str, Any], ...]
+    keeps_rules: bool
+    obstacles: tuple[str, ...]
 
 
 def counted(game: Game, starts: list[Position], tuning: Tuning, may_change: bool = False) -> Game:
@@ -45,45 +63,58 @@ def counted(game: Game, starts: list[Position], tuning: Tuning, may_change: bool
     if (source := program.source_of(game.rules)) is None:
         return game
     if obstacle := _unfollowed(program, source):
-        return _telling(game, [f"{obstacle}, so no labels are counted."])
+        return _telling(game, Alike((f"{obstacle}, so no labels are counted.",)))
     flow = Flow(Lowered(source), game, [*map(thawed, starts)], tuning.alike_reading_rounds)
     has_choices = "choose" in program.reach.names
-    if game.players > 1 and has_choices and not _is_opposed(program, game):
-        if flow.loses_turn:
-            return game
-        _spoil_options(flow, lambda items: any(each.has(Mark.VARIES) for each in items.sources))
-    shapes = Shapes(flow, game.source, has_choices)
-    most_ways = tuning.alike_ways_with_choices if has_choices else tuning.alike_ways_listed
-    keeps_rules = any(map(shapes.of, flow.fields)) and _ways_in_a_step(flow, shapes) <= most_ways
-    if not keeps_rules and flow.choices:  # nobody should have to choose between stand-ins
-        _spoil_options(flow, lambda _: False)
-        shapes = Shapes(flow, game.source, has_choices)
+    found = free = _counting(game, flow, tuning, has_choices)
+    while flow.choices and _spoil_options(flow, has_stand_ins=not found.keeps_rules):
+        found = _counting(game, flow, tuning, has_choices)
     if not flow.rounds_left:
-        return _telling(game, [f"{game.source}: Values are nested too deeply to follow, so no labels are counted."])
-    obstacles = [*dict.fromkeys(_obstacles(flow))]
+        return _telling(
+            game, Alike((f"{game.source}: Values are nested too deeply to follow, so no labels are counted.",))
+        )
     if may_change and not flow.trusts_constants:
-        return _telling(game, obstacles)
-    fields = tuple(name for name, value in zip(game.fields, flow.fields, strict=True) if shapes.of(value))
-    made = (_with_canonical if keeps_rules else _with_stand_ins)(game, flow, shapes, fields, Trial(starts, tuning))
-    if made is None:
-        return _telling(game, obstacles)
-    held = frozenset(name for name, x in game.parameters.items() if not holds_symbol(x))
-    pairs = zip(game.fields, flow.fields, strict=True)
+        return _telling(game, Alike(found.obstacles))
+    is_held_back = free.keeps_rules and free.plan != found.plan and _has_one_value(program, game)
+    if is_held_back and (made := _with_canonical(game, free, Trial(starts, tuning, tuning.alike_with_other_ties))):
+        told = (*made._alike.told, f"{game.source}: {_OTHER_TIES}")
+        made._alike = made._alike._replace(told=told, note=f"{made._alike.note} {_OTHER_TIES}")
+        return _recording(made, game, free, has_choices)
+    trial = Trial(starts, tuning)
+    made = (
+        _with_canonical(game, found, trial) if found.keeps_rules else _with_stand_ins(game, flow, found.shapes, trial)
+    )
+    alike = _recording(made, game, found, has_choices)._alike if made else Alike(found.obstacles)
+    return _telling(made or game, alike._replace(is_held_back_by_ties=is_held_back))
+
+
+def _counting(game: Game, flow: Flow, tuning: Tuning, has_choices: bool) -> _Counting:
+    shapes, pairs = Shapes(flow, game.source, has_choices), [*zip(game.fields, flow.fields, strict=True)]
+    plan = tuple(shapes.sorts.values()), tuple(map(shapes.of, flow.fields))
+    fields = tuple(name for name, value in pairs if shapes.of(value))
     lengths = tuple((name, x[ORDER].length) for name, x in pairs if x.family is Family.SEQUENCE and x[ORDER].length)
-    note = made._alike.note * (has_choices or bool(fields))
-    made._alike = Alike((*made._alike.told, *obstacles), game, held, not keeps_rules, fields, note, lengths)
+    most_ways = tuning.alike_ways_with_choices if has_choices else tuning.alike_ways_listed
+    keeps_rules = bool(fields) and _ways_in_a_step(flow, shapes) <= most_ways
+    return _Counting(shapes, plan, fields, lengths, keeps_rules, (*dict.fromkeys(_obstacles(flow)),))
+
+
+def _recording(made: Game, game: Game, found: _Counting, has_choices: bool) -> Game:
+    """The counted game, with all that later questions need to know of the counting."""
+    held = frozenset(name for name, x in game.parameters.items() if not holds_symbol(x))
+    told, note = (*made._alike.told, *found.obstacles), made._alike.note * (has_choices or bool(found.fields))
+    made._alike = Alike(told, game, held, not found.keeps_rules, found.fields, note, found.lengths)
     return made
 
 
-def _telling(game: Game, lines: list[str]) -> Game:
-    if lines:
+def _telling(game: Game, alike: Alike) -> Game:
+    if alike != game._alike:
         game = copy.copy(game)
-        game._alike = Alike(tuple(lines))
+        game._alike = alike
     return game
 
 
-def _with_canonical(game: Game, flow: Flow, shapes: Shapes, fields: tuple[str, ...], trial: Trial) -> Game | None:
-    plan = tuple(shapes.sorts.values()), tuple(map(shapes.of, flow.fields))
+def _with_canonical(game: Game, found: _Counting, trial: Trial) -> Game | None:
+    plan, fields = found.plan, found.fields
     if not trial.pays(game, plan):
         return None
     made, renaming = copy.copy(game), f"differ only by renaming the labels in {', '.join(fields)}"
@@ -96,7 +127,7 @@ def _with_canonical(game: Game, flow: Flow, shapes: Shapes, fields: tuple[str, .
     return made
 
 
-def _with_stand_ins(game: Game, flow: Flow, shapes: Shapes, _: tuple[str, ...], trial: Trial) -> Game | None:
+def _with_stand_ins(game: Game, flow: Flow, shapes: Shapes, trial: Trial) -> Game | None:
     made, lowered, places = copy.copy(game), flow.lowered, (rewriter := Rewriter(flow, shapes)).counted
     if not places or (rewriter.only_sorts and game._written is None):  # points ignore such orders too, and compile
         return None
@@ -136,21 +167,22 @@ def _unfollowed(program: Program, source: Source) -> str:
     return f"{place}: A choice may have seeing=" * (may_hide and "choose" in program.reach.names)
 
 
-def _is_opposed(program: Program, game: Game) -> bool:
-    """Whether each player loses what the other gains, so that the value does not depend on how ties are broken."""
+def _has_one_value(program: Program, game: Game) -> bool:
+    """Whether the value does not depend on how ties are broken: there is one player, or two who are opposed."""
     nodes = (node for each in program.sources.values() for node in ast.walk(each.tree))
     paying = [x for x in nodes if isinstance(x, ast.Call) and getattr(x.func, "attr", "") in ("score", "end")]
-    return game.players == 2 and not any(x.args[1:] or ast.Starred in map(type, x.args) for x in paying)
+    is_opposed = not any(x.args[1:] or ast.Starred in map(type, x.args) for x in paying)
+    return game.players == 1 or (game.players == 2 and is_opposed)
 
 
-def _spoil_options(flow: Flow, is_order_read: Callable[[Any], bool]) -> None:
-    before = None
-    while before != (before := flow.extent()):
-        for items, place in flow.choices:
-            items.item.spoil(place)
-            if is_order_read(items):
-                items.order.spoil(place)
-        flow.settle()
+def _spoil_options(flow: Flow, has_stand_ins: bool) -> bool:
+    """Note that each choice reads the order of its options, and that none may be a stand-in. False if that is known."""
+    before = flow.extent()
+    for items, place in flow.choices:
+        for each in (items.order, items.item)[: 1 + has_stand_ins]:
+            each.spoil(place)
+    flow.settle()
+    return flow.extent() != before
 
 
 def _ways_in_a_step(flow: Flow, shapes: Shapes) -> float:

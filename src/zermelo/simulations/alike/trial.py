@@ -14,8 +14,10 @@ from zermelo.support.tuning import Tuning
 
 
 class Trial:
-    def __init__(self, starts: list[Position], tuning: Tuning) -> None:
-        self._starts, self._tuning = starts, tuning
+    """With `least`, counting must also stand for so many states."""
+
+    def __init__(self, starts: list[Position], tuning: Tuning, least: float = 0) -> None:
+        self._starts, self._tuning, self._least = starts, tuning, least
         self._found: dict[str, int] = {}
 
     def pack(self, plan: Plan, values: tuple[Any, ...]) -> Packed:
@@ -32,6 +34,8 @@ class Trial:
             for step in seeded_steps(game, self._starts, tuning.alike_events_tried):
                 if plan:
                     self.pack(plan, thawed(step.position))
-                if (states := sum(self._found.values())) >= least and states >= gain * len(self._found):
+                if (states := sum(self._found.values())) >= max(least, self._least) and states >= gain * len(
+                    self._found
+                ):
                     return True
         return False

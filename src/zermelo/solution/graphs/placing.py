@@ -59,7 +59,8 @@ class Step:
         )
         if solved.graph is graphs.opened and not (is_merged or self._is_mirrored):
             self._is_mirrored = not agrees(solved.graph, graphs.model, shape, node, self.player)
-        if self._is_mirrored and _has_decision(shape) and not _Mirror(self).place(shape, node, self._places):
+        mirrors = (_Mirror(self, in_order) for in_order in [True] * (graphs.game._alike.listed is not None) + [False])
+        if self._is_mirrored and _has_decision(shape) and not any(x.place(shape, node, self._places) for x in mirrors):
             own, node = graphs.find_itself(position, player, solved)
             self.solved, node = own.around(node, key)
             self._is_mirrored = False
@@ -185,10 +186,13 @@ def possible(event: Event) -> list[Any]:
 
 
 class _Mirror:
-    """Gives two parts of a step the same number when they differ only in the order of their branches."""
+    """Gives two parts of a step the same number when they differ only in the order of their branches.
 
-    def __init__(self, step: Step) -> None:
-        self.step, self.graph = step, step.solved.graph
+    If it keeps options `in_order`, only outcomes may be reordered, so that the first-listed of tied options is played.
+    """
+
+    def __init__(self, step: Step, in_order: bool) -> None:
+        self.step, self.graph, self.in_order = step, step.solved.graph, in_order
         self.numbers: dict[Any, int] = {}
 
     def place(self, part: Tree, node: int, places: dict[int, tuple[int, list[int]]]) -> bool:
@@ -227,6 +231,8 @@ class _Mirror:
         return self._of_node(target) if effect == NOTHING else self._number((effect, target))
 
     def _branching(self, seat: int, branches: list[tuple[Any, int]]) -> int:
+        if self.in_order and seat != CHANCE:
+            return self._number((seat, *(number for _, number in branches)))
         weights: Any = Counter()
         for weight, number in branches:
             weights[number] = weights[number] + weight if seat == CHANCE else 1
