@@ -22,6 +22,7 @@ from zermelo.support.tuning import Tuning
 ValuesOf = Callable[[Key], dict[str, Any]]
 
 _SAMPLED = 1_000  # of the newest positions, for their rolls
+_FIRST_STRIDE = 37  # if one in so many of them has no roll, too few have one to matter
 _STARTS, _MOST_PENDING = 200, 1_000  # positions that steering starts from, and that it keeps to go back to
 _FEWEST_WAYS, _MOST_WAYS, _MOST_EVENTS = 8, 2_048, 20  # of one step that steering looks at
 _TRAIL = 15  # the latest steps on the way to a position that are remembered
@@ -157,6 +158,9 @@ def rolls_ahead(game: Game, keys: Keys) -> dict[tuple[int, int], float]:
     """The sides and dice of the rolls that the newest steps open with, and the digits in all the chances of each."""
     model, rolls = model_of(game), _OpeningRolls()
     with suppress(ZermeloError):
-        for number in range(max(0, len(keys) - _SAMPLED), len(keys)):
-            model.follow(keys[number][: len(game.fields)], rolls)
+        for stride in _FIRST_STRIDE, 1:
+            for number in range(len(keys))[: -_SAMPLED - 1 : -stride]:
+                model.follow(keys[number][: len(game.fields)], rolls)
+            if not rolls.digits:
+                break
     return rolls.digits

@@ -74,8 +74,9 @@ class Labels:
 
     def __init__(self) -> None:
         self.table: list[Label] = []
-        self._by_value: dict[Label, int] = {}
-        # Hashing a Fraction is slow, and lotteries and effects are cached, so most lookups go by identity.
+        # Hashing a Fraction is slow, so a weight goes by its terms. Lotteries and effects are cached, so most lookups
+        # go by identity.
+        self._by_value: dict[tuple[object, Effect], int] = {}
         self._by_identity: dict[tuple[int, int], tuple[int, Number, Effect]] = {}
 
     def index(self, weight: Number, effect: Effect) -> int:
@@ -84,10 +85,10 @@ class Labels:
         known = self._by_identity.get(key)
         if known is not None:
             return known[0]
-        label = Label(weight, effect)
-        index = self._by_value.setdefault(label, len(self.table))
+        terms = weight.as_integer_ratio() if isinstance(weight, (int, Fraction)) else weight
+        index = self._by_value.setdefault((terms, effect), len(self.table))
         if index == len(self.table):
-            self.table.append(label)
+            self.table.append(Label(weight, effect))
         if len(self._by_identity) > 1 << 16:
             self._by_identity.clear()
         self._by_identity[key] = index, weight, effect  # holding them keeps their ids from being reused

@@ -37,9 +37,9 @@ def _flips(n: int, p: Any) -> Lottery:
         return Lottery((n * outcomes[0],), (1,), rounded)
     _check_size(n + 1, n * getattr(chances[0], "denominator", 2).bit_length())
     true, false = chances
-    terms: list[Any] = [false**n]
+    terms, odds = [false**n], true / false
     for count in range(n):
-        terms.append(terms[-1] * (true / false * Fraction(n - count, count + 1)))
+        terms.append(terms[-1] * (odds * Fraction(n - count, count + 1)))
     return Lottery(tuple(range(n + 1)), tuple(terms), rounded)
 
 

@@ -71,10 +71,15 @@ def as_in_real_rules(error: RulesError, real: Model, cut: PointModel, start: Rea
     return error
 
 
-def check_loops_repeat(model: PointModel, start: Reached, limits: Limits) -> None:
-    """Go round the first loops of a step again and again, and refuse one that keeps coming to new points."""
-    game, walk = model.game, PointWalk(model, start, past_step=True)
-    next((None for _ in walk if walk.edges > _SEARCHED_FOR_LOOPS), None)
+def check_loops_repeat(model: PointModel, start: Reached, limits: Limits, walk: PointWalk | None) -> None:
+    """Go round the first loops of a step again and again, and refuse one that keeps coming to new points.
+
+    The loops are taken from an earlier `walk`, if that went far enough from the same start.
+    """
+    game = model.game
+    if walk is None or walk.found[0] != start or walk.edges <= _SEARCHED_FOR_LOOPS:
+        walk = PointWalk(model, start, past_step=True)
+        next((None for _ in walk if walk.edges > _SEARCHED_FOR_LOOPS), None)
     tried: set[Any] = set()
     for last in (each for each in walk.found if each.place[-1] is not None):
         state, first, ways = last.place[-1], last, list[int]()

@@ -33,7 +33,7 @@ class CrowdWatch:
         self._is_symmetric = models.game.canonical is not None and not models.strategies
         self.ways, self.events = tuning.merge_after_ways or math.inf, tuning.merge_after_events
         self.are_affordable = False
-        self._walk: PointWalk | None = None  # the last survey, which a longer one of the same step goes on with
+        self.walk: PointWalk | None = None  # the last survey, which a longer one of the same step goes on with
 
     def gives_up(self, progress: Progress) -> bool:
         models, tuning, path = self._models, self._tuning, progress.path
@@ -58,7 +58,7 @@ class CrowdWatch:
             return False
         if models.point_game is None:
             return False
-        if models.game._is_simulation and self._walk and _is_too_wide(progress):
+        if models.game._is_simulation and self.walk and _is_too_wide(progress):
             self.are_affordable = False  # its points at least show soon whether it is too large
             return True
         try:
@@ -97,7 +97,7 @@ class CrowdWatch:
 
     def _is_last_hope(self, progress: Progress) -> bool:
         """Whether a step is too wide to be listed whole, while the points that were surveyed look few enough."""
-        walk = self._walk
+        walk = self.walk
         assert walk is not None
         edges = len(walk.found) * walk.edges / len(walk.onward)
         return _is_too_wide(progress) and edges < self._tuning.most_unsurveyed
@@ -109,9 +109,9 @@ class CrowdWatch:
         tuning, next_look = self._tuning, 64
         enough = tuning.affordable_ways if self._models.game.canonical is None else WAYS_BEFORE_ESTIMATE
         self.are_affordable = False
-        start, walk = Reached((*progress.position, None), progress.player), self._walk
+        start, walk = Reached((*progress.position, None), progress.player), self.walk
         if walk is None or walk.found[0] != start:
-            walk = self._walk = PointWalk(self._models.points(), start)
+            walk = self.walk = PointWalk(self._models.points(), start)
         for _ in walk if walk.edges <= most_edges else ():
             if walk.edges > most_edges:
                 break

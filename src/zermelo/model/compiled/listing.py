@@ -30,7 +30,7 @@ _CHECKED_STEPS, _CHECKED_EDGES = 100, 1_000  # how much of the graph is run as p
 class CompiledListing:
     """Lists a game in machine code. Unless told to `insist`, raises `CannotCompile` if Python does most of the work.
 
-    `check_growth` is shown each position that puts a question to Python, as one with long numbers does.
+    `check_growth` is shown each position whose rules put a question to Python, as those with long numbers do.
     """
 
     def __init__(
@@ -111,7 +111,7 @@ class CompiledListing:
 
     def _help(self, status: int) -> None:
         model, machine, tuning = self.model, self._machine, self.model.tuning
-        if self._last_checked != self.explored:
+        if not machine.asks_for_label and self._last_checked != self.explored:
             self._last_checked = self.explored
             self._check_growth(machine[self.explored])
         if status == at.NEEDS_ANSWER:

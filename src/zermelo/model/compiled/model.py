@@ -157,10 +157,10 @@ class CompiledModel(Model):
 
     def place(self, machine: Machine) -> str:
         """The file and line at which a machine has stopped; the game's name, if no one line has stopped it."""
-        registers, source = machine.registers, self.game.source
-        place = next(islice(self._places, registers[at.LINE], None), source)
-        is_whole_way = registers[at.MISSED] and registers[at.QUESTION] == at.LABEL_OF_LEAF
-        return self.game.name if is_whole_way or place == source else place
+        if machine.asks_for_label:
+            return self.game.name
+        place = next(islice(self._places, machine.registers[at.LINE], None), source := self.game.source)
+        return self.game.name if place == source else place
 
     def answer(self, machine: Machine, field_set: FieldSet) -> None:
         """Have Python work out the result that a machine has stopped to ask for."""

@@ -58,7 +58,7 @@ class Explorer:
             if found is not Status.CROWDED:
                 return found
         try:
-            found = self._merged(starts, context, takeover, point, watch.are_affordable)
+            found = self._merged(starts, context, takeover, point, watch)
             if found is Status.NOT_COMPILED:
                 models.obstacle = "its points do not compile, and its whole steps do"
             elif not (watch.are_affordable and isinstance(found, Graph) and _may_be_solved_otherwise(found)):
@@ -90,9 +90,9 @@ class Explorer:
         return found
 
     def _merged(
-        self, starts: Places, context: Context, takeover: Takeover | None, point: Place | None, has_other_way: bool
+        self, starts: Places, context: Context, takeover: Takeover | None, point: Place | None, watch: CrowdWatch
     ) -> Graph | Stages | Status:
-        """If whole steps are an other way, and they compile while the points do not, this gives `NOT_COMPILED`."""
+        """This gives `NOT_COMPILED` if the points do not compile, while whole steps are affordable and do."""
         from zermelo.explore.merging import checks
         from zermelo.explore.merging.assembly import assembled
         from zermelo.explore.merging.walk import Reached
@@ -104,11 +104,11 @@ class Explorer:
         try:
             if not self.merges:
                 if self._request.max_positions is None and self.horizon == math.inf:
-                    checks.check_loops_repeat(points, start, limits)
+                    checks.check_loops_repeat(points, start, limits, watch.walk)
                 checks.check_plays_alike(whole, points, starts[0][0])
             searched = self.models.points(skips_parts=point is None and self.horizon == math.inf)
             places += [] if point is None else [(point, starts[0][1])]
-            found = self._search(searched, places, context, takeover, other_way=whole if has_other_way else None)
+            found = self._search(searched, places, context, takeover, other_way=whole if watch.are_affordable else None)
         except RulesError as error:
             real = error if isinstance(error, TooLarge) else checks.as_in_real_rules(error, whole, points, start)
             raise real from real.__cause__

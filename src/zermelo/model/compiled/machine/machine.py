@@ -73,6 +73,11 @@ class Machine(KeyReader):
         registers[[at.SOURCES, at.LAYER_END]] = count
         self.arrays[at.KEYS][:count, :width], self.arrays[at.KEYS][:count, width:] = keys, 0
 
+    @property
+    def asks_for_label(self) -> bool:
+        """Whether the machine has run a whole way, and has stopped to ask for the label of its last edge."""
+        return bool(self.registers[at.MISSED] and self.registers[at.QUESTION] == at.LABEL_OF_LEAF)
+
     def widen_labels(self) -> None:
         """Give each edge's label four bytes in place of one."""
         if not self.registers[at.WIDE_LABELS]:

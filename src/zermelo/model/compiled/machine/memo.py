@@ -20,7 +20,6 @@ from zermelo.model.obstacles import OnlyInPython
 from zermelo.support.kernel import Array
 
 _ARITHMETIC = ("add", "sub", "mul", "floordiv", "mod", "and_", "or_", "xor", "lshift", "rshift", "pow", "truediv")
-_STRINGS = [at.SPELLINGS, at.VOCABULARY]
 
 
 def _in_place(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
@@ -143,7 +142,7 @@ class Memo:
         self._entries.append(entry)
         if 2 * len(self._entries) > len(self._table):
             self._rebuild(4 * len(self._table))
-        elif self._strings != self._registers[_STRINGS].tolist():
+        elif self._strings != self._strings_now():
             self._rebuild(len(self._table))  # a thread that still has the old spellings must not meet this answer
         else:
             self._insert(*entry)
@@ -165,8 +164,11 @@ class Memo:
         except Exception:
             return at.TRAP  # Python meets the same exception when it redoes the step, and reports it there
 
+    def _strings_now(self) -> tuple[int, int]:
+        return self._registers.item(at.SPELLINGS), self._registers.item(at.VOCABULARY)
+
     def _rebuild(self, slots: int) -> None:
-        self._table, self._strings = np.zeros(slots, np.int64), self._registers[_STRINGS].tolist()
+        self._table, self._strings = np.zeros(slots, np.int64), self._strings_now()
         self._retired.append(self._table)
         self._registers[at.MEMO], self._registers[at.MEMO_MASK] = self._table.ctypes.data, slots - 1
         for entry in self._entries:

@@ -128,7 +128,7 @@ class States:
         if kind is Card:
             return self._card(value, met)
         if kind is tuple and not self._by_identity:
-            return tuple(self._each(value, met))
+            return value if _has_only_numbers(value) else tuple(self._each(value, met))
         is_new = kind is Listed or (kind in self._changeable and id(value) not in self._surroundings.objects)
         if (kind is not list or self._by_identity) and not is_new:
             try:
@@ -287,6 +287,14 @@ class States:
         if not self._surroundings.is_whole and (self._by_identity or kind.__eq__ is object.__eq__):
             raise CannotMerge("the rules use too many objects to tell which of them a step makes")
         return False
+
+
+def _has_only_numbers(items: tuple[Any, ...]) -> bool:
+    """Whether a tuple holds only small whole numbers, at any depth, and so is its own frozen form."""
+    for each in items:
+        if not (-LARGEST < each < LARGEST if type(each) is int else type(each) is tuple and _has_only_numbers(each)):
+            return False
+    return True
 
 
 def _empty(mark: str, frozen: State, second: Any) -> Any:
