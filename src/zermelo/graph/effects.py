@@ -1,12 +1,15 @@
 """What happens along an edge: its chance, and what the step scores, counts and ends in."""
 
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from operator import itemgetter
+from typing import NamedTuple, TypeVar
 
 from zermelo.algebra.numbers import Number
 from zermelo.rules.spreads import is_spread
 from zermelo.rules.turn import Log
 
+Found = TypeVar("Found")
 PAYS = {"win": 1, "draw": Fraction(1, 2), "lose": 0}
 
 
@@ -44,6 +47,14 @@ class Label(NamedTuple):
 
     weight: Number
     effect: Effect
+
+
+def for_effects(function: Callable[[Effect], Found], labels: Sequence[Label]) -> list[Found]:
+    """A function of each label's effect. Many labels share a few effects, so it is called once for each of those."""
+    effects = list(map(itemgetter(1), labels))
+    identities = list(map(id, effects))
+    found = {key: function(effect) for key, effect in dict(zip(identities, effects, strict=True)).items()}
+    return list(map(found.__getitem__, identities))
 
 
 def effect_of(log: Log, verb: str, seat: int, is_step: bool, players: int, mover: int | None) -> Effect:

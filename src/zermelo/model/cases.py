@@ -116,7 +116,7 @@ class Cases:
 
     def _own_labels(self) -> Array:
         """The index in `compiled` of each label of the openings; -1 for one with an effect, which no table holds."""
-        if new := [*map(unmarked, self._openings.labels.table[len(self._labels) :])]:
+        if new := unmarked(self._openings.labels.table[len(self._labels) :]):
             indices = [self.compiled.labels.index(*label) if label.effect == NOTHING else -1 for label in new]
             self._labels = np.append(self._labels, np.array(indices, np.int32))
         return self._labels

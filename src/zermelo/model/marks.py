@@ -5,11 +5,13 @@ A point is a place inside a step at which ways merge. The marks are tallies whos
 
 import ast
 import copy
+from collections.abc import Sequence
 from enum import Enum
+from operator import itemgetter
 
 import numpy as np
 
-from zermelo.graph.effects import Label
+from zermelo.graph.effects import Effect, Label, for_effects
 from zermelo.support.kernel import Array
 
 MADE_UP = "_z_"  # begins each name that the translation of a simulation makes up, which no message should show
@@ -43,13 +45,18 @@ def passed_over(entry: int) -> str:
 
 def marked(tally: str, labels: list[Label], first: Array, label: Array, root: Array, nodes: int) -> Array:
     """For each position or point, whether all its ways count `tally`, as its last edge shows."""
-    return np.array([bool(effect.count(tally)) for _, effect in labels])[label[first[np.append(root[1:], nodes)] - 1]]
+    counts = np.array(for_effects(lambda effect: bool(effect.count(tally)), labels))
+    return counts[label[first[np.append(root[1:], nodes)] - 1]]
 
 
-def unmarked(label: Label) -> Label:
-    """A label of rules cut at points, as the real game has it."""
-    weight, effect = label
+def unmarked(labels: Sequence[Label]) -> list[Label]:
+    """Labels of rules cut at points, as the real game has them."""
+    return list(map(Label, map(itemgetter(0), labels), for_effects(unmarked_effect, labels)))
+
+
+def unmarked_effect(effect: Effect) -> Effect:
+    """The effect without the marks of points."""
     if not effect.count(RESUMED):
-        return label
+        return effect
     counts = tuple(pair for pair in effect.counts if pair[0] != "steps" and not pair[0].startswith(RESUMED))
-    return Label(weight, effect._replace(counts=counts))
+    return effect._replace(counts=counts)

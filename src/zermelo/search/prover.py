@@ -11,7 +11,7 @@ import numpy as np
 from zermelo.graph.keys import Key
 from zermelo.model import branches as row
 from zermelo.model.branches import Brancher
-from zermelo.model.marks import unmarked
+from zermelo.model.marks import unmarked_effect
 from zermelo.model.obstacles import CannotSearch
 from zermelo.search import layout as at
 from zermelo.search.layout import FAR
@@ -186,7 +186,7 @@ class Prover:
             self._edges = np.resize(self._edges, (2 * len(table), at.EDGE_WORDS))
             self._memory.install(at.EDGES, self._edges)
         while self._labels < len(table):
-            self._edges[self._labels] = self._scoring.edge(unmarked(table[self._labels]).effect)
+            self._edges[self._labels] = self._scoring.edge(unmarked_effect(table[self._labels].effect))
             self._labels += 1
 
     def _check(self) -> None:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from contextlib import suppress
 from functools import cached_property
-from operator import itemgetter, mul
+from operator import mul
 from typing import Any, NamedTuple
 
 from zermelo.algebra.arithmetic import RATIONALS, Arithmetic
 from zermelo.algebra.budget import Budget
 from zermelo.algebra.numbers import Number
 from zermelo.errors import Unsupported
-from zermelo.graph.effects import Effect
+from zermelo.graph.effects import Effect, for_effects
 from zermelo.graph.graph import Graph, Outline
 from zermelo.graph.keys import Key
 from zermelo.solvers.bounded.approximate import FINEST, Unproven
@@ -62,12 +62,8 @@ class Goal:
         return quantity.amount(effect, seat, self.outline.players, self.base)
 
     def amounts(self, quantity: Quantity, seat: int) -> list[Number]:
-        """What each label adds to a quantity for a seat. Many labels may share a few effects."""
-        effects = list(map(itemgetter(1), self.outline.labels))
-        identities = list(map(id, effects))
-        distinct = dict(zip(identities, effects, strict=True))
-        found = {key: self.amount(quantity, effect, seat) for key, effect in distinct.items()}
-        return list(map(found.__getitem__, identities))
+        """What each label adds to a quantity for a seat."""
+        return for_effects(lambda effect: self.amount(quantity, effect, seat), self.outline.labels)
 
     def rewards(self) -> BySeat:
         """What each label adds to the objective, with the sign that makes more better."""

@@ -118,12 +118,12 @@ class StepWriter:
         tuning: Tuning = DEFAULT_TUNING,
     ) -> None:
         self.tuning, self._is_opposed, parts = tuning, is_opposed, parts or {}
-        self.labels = [*map(unmarked, labels)]
+        self.labels = unmarked(labels)
         self._held, self._part_edges = [*tables], part_edges(labels, parts, tables)
         self._records = np.zeros((2, len(labels)), np.int64)
         for entry, part in parts.items():
             self._held.append(_part_record(part, len(self.labels), is_opposed))
-            self.labels += map(unmarked, part.labels)
+            self.labels += unmarked(part.labels)
             for index, label in enumerate(labels):
                 if label.effect.count(passed_over(entry)):
                     table, self.labels[index] = _table_of(label, tables), Label(1, NOTHING)

@@ -83,7 +83,7 @@ def merged_step_graph(model: PointModel, key: Key) -> Graph:
 def place_graph(model: PointModel, key: Key) -> Graph:
     """The graph from a position or a point as far as the next positions and points, under the model's own keys."""
     graph = one_step(model, key)
-    return replace(graph, labels=[*map(unmarked, graph.labels)], points=PointTable(graph.keys, graph.root, {}, 0))
+    return replace(graph, labels=unmarked(graph.labels), points=PointTable(graph.keys, graph.root, {}, 0))
 
 
 def assembled(graph: Graph, model: PointModel, limits: Limits) -> Graph:
@@ -102,7 +102,7 @@ def assembled(graph: Graph, model: PointModel, limits: Limits) -> Graph:
     return replace(
         graph,
         origin=Origin.of(game.real),
-        labels=list(map(unmarked, labels)),
+        labels=unmarked(labels),
         rounded=graph.rounded or any(part.rounded for part in parts.values()),
         keys=Positions(graph.keys, numbers, len(game.blank)),
         root=graph.root[numbers],

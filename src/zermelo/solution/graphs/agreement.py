@@ -21,7 +21,7 @@ _SAMPLED_POINTS = 40
 
 def agrees(graph: Graph, model: Model, tree: Tree, node: int, player: int) -> bool:
     """Whether each way through a step, or from one point to the next, is the graph's in the same place."""
-    from zermelo.model.marks import unmarked
+    from zermelo.model.marks import unmarked_effect
 
     pending: list[tuple[Any, int]] = [(tree, node)] if isinstance(tree, Event) else []
     for event, node in pending:  # grows as it goes
@@ -34,7 +34,7 @@ def agrees(graph: Graph, model: Model, tree: Tree, node: int, player: int) -> bo
                 pending.append((child, target))
                 if label.weight != weight:
                     return False
-            elif label != unmarked(Label(weight, model.effect(child, player, True))) or not _leads_to(
+            elif label != Label(weight, unmarked_effect(model.effect(child, player, True))) or not _leads_to(
                 graph, target, model.key_after(child.ending, player)
             ):
                 return False

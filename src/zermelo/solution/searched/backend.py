@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from zermelo.errors import RulesError, TooLarge
 from zermelo.explore.symmetry_check import tried_symmetry
-from zermelo.graph.effects import PAYS, Effect
-from zermelo.model.marks import unmarked
+from zermelo.graph.effects import PAYS, Effect, for_effects
+from zermelo.model.marks import unmarked_effect
 from zermelo.model.obstacles import CannotSearch
 from zermelo.model.reading.verb_calls import verb_calls
 from zermelo.model.tree import Tree
@@ -128,7 +128,7 @@ class SearchBackend(Backend[SearchView]):
 
     def facts(self) -> Facts:
         view, searcher, (results, tallies) = self.view, self.searcher, self._shared.mentioned
-        effects = [unmarked(label).effect for label in searcher.labels()]
+        effects = for_effects(unmarked_effect, searcher.labels())
         names = [*sorted(tallies.union(name for each in effects for name, _ in each.counts) - {"steps"}), "steps"]
         results = results.union(*(each.results for each in effects))
         results |= {"win", "lose"} if view.game.players == 2 and results - {"draw"} else set()
