@@ -63,6 +63,10 @@ class NotAlike(Unsupported):
     """Labels were counted, but a variable holds something that the reading of the rules did not foresee."""
 
 
+class Unforeseen(Unsupported):
+    """A simulation was rewritten so that its points hold less, but play does something that the rewriting ruled out."""
+
+
 class StillGrowing(TooLarge):
     """A game has no last position, or has passed a limit while a field or a variable was still growing."""
 

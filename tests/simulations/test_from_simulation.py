@@ -191,7 +191,7 @@ def test_numpy_with_both_ends_included():
         return total
 
     best = sum(1 - F(2 * low + 1, 12) ** 3 for low in range(6))
-    assert solve(from_simulation(rolls), compile=True).value == best
+    assert solved(rolls).value == best
     assert solved(lambda: np.random.random_integers(2, 5, size=2).max()).value == F(33, 8)
 
 

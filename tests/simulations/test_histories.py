@@ -5,6 +5,7 @@
 import importlib.util
 import os
 from fractions import Fraction
+from math import comb
 from random import Random
 from textwrap import indent
 
@@ -12,7 +13,7 @@ import pytest
 from every_draw import chances
 from insides import tuned
 
-from zermelo import Unsupported, from_simulation, solve
+from zermelo import from_simulation, solve
 from zermelo.support.tuning import Tuning
 
 HEAD = """
@@ -102,12 +103,6 @@ def test_known_values_that_whole_histories_would_put_out_of_reach(body, value, t
     assert solve(from_simulation(function_from(body, tmp_path)), exact=True, max_positions=20_000).value == value
 
 
-def test_a_pattern_that_outgrows_its_window_is_refused(tmp_path):
-    body = "p = [0]\nh = []\nfor _ in range(4):\n    h.append(random.randrange(2))\n    p.append(0)\nreturn h[-len(p):] == p"
-    with pytest.raises(Unsupported, match="further back"):
-        solve(from_simulation(function_from(body, tmp_path)))
-
-
 NUMBER, LETTER = (
     ("random.randint(0, 1)", "random.choice(pool)", "random.randrange(k)"),
     ("flip()", "random.choice('HT')"),
@@ -192,6 +187,14 @@ def test_random_histories_against_every_draw(seed, tmp_path):
             "h = [random.randrange(99) for _ in range(9)]\nreturn sum(h[i] not in h[i + 1:] for i in range(9))",
             99 - Fraction(98**9, 99**8),
         ),
+        (
+            "a = np.random.choice([-1, 1], 20)\nb = np.cumsum(a)\nreturn (b == 0).sum()",
+            Fraction(21 * comb(20, 10), 2**20) - 1,
+        ),
+        ("return np.all((2 * np.random.randint(2, size=20) - 1).cumsum() >= 0)", Fraction(comb(20, 10), 2**20)),
+        ("return np.abs(np.cumsum(np.where(np.random.rand(3) < 0.5, 1, -1))).max()", Fraction(7, 4)),
+        ("a = np.random.randint(k, size=30)\nk = 3\nb = np.random.randint(k, size=9)\nreturn a.sum() - b.sum()", 6),
+        ("a = np.random.randint(2, size=2)\nb = np.random.randint(3, size=2) > max(a)\nreturn b.sum()", Fraction(5, 6)),
         ("return changes(np.random.choice(COIN, size=41))", 20),
         ("n = 0\nfor x in np.random.randint(2, size=30):\n    n += (x > 0) + (x > 0)\nreturn n", 15),
         ("h = []\nwhile not is_over(h):\n    h.append(np.random.randint(2))\n    print(h)\nreturn len(h)", 6),
@@ -203,9 +206,3 @@ def test_random_histories_against_every_draw(seed, tmp_path):
 )
 def test_arrays_of_draws(body, value, tmp_path):
     assert solve(from_simulation(function_from("import numpy as np\n" + body, tmp_path))).value == value
-
-
-def test_late_draws_that_read_an_array_are_refused(tmp_path):
-    body = "import numpy as np\na = np.ones(1)\nh = [random.randint(0, 1) == a for _ in range(2)]\na[0] = 7\nreturn sum(int(x[0]) for x in h)"
-    with pytest.raises(Unsupported, match="array"):
-        solve(from_simulation(function_from(body, tmp_path)))

@@ -9,28 +9,21 @@ import ast
 import copy
 from typing import Any
 
-from zermelo.errors import Unsupported
 from zermelo.model.marks import MADE_UP
-from zermelo.simulations.program import Source, bound_in, load, parameters_of, parents_in, replace_nodes, store
+from zermelo.simulations.program import Source, bound_in, load, mentions, parameters_of, replace_nodes, store
+from zermelo.simulations.unchanging import unchanging
+from zermelo.simulations.variables import Variable
 
 _ITEM, _ROW = MADE_UP + "item", MADE_UP + "row"
-_COMPARING = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 
 
 def keep_once(bag: list[Any], item: Any) -> None:
     """Stands for `bag.append(item)`. Items other than whole numbers may be equal and yet differ, so all stay."""
-    if not isinstance(item, int) or isinstance(item, bool) or not all(type(each) is int for each in bag):
+    if type(item) is not int or not all(type(each) is int for each in bag):
         bag.append(item)
     elif item not in bag:
         bag.append(item)
         bag.sort()
-
-
-def unchanging(item: Any) -> Any:
-    """An item that is tested as it is added, which is sound only if it cannot change later."""
-    if isinstance(item, (list, dict, set)):
-        raise Unsupported("This list is only ever filtered, so its items must be numbers, text or tuples.")
-    return item
 
 
 def shrink_bags(source: Source) -> None:
@@ -45,31 +38,21 @@ def shrink_bags(source: Source) -> None:
                 break
 
 
-class _Bag:
+class _Bag(Variable):
     """The uses of one variable. A row is given as the expression for its index, or None where that is not known."""
 
     def __init__(self, source: Source, name: str, has_rows: bool) -> None:
-        self.source, self.tree, self.name, self.has_rows = source, source.tree, name, has_rows
-        self.parents = parents_in(self.tree)
+        super().__init__(source, name)
+        self.has_rows = has_rows
         self.appends: list[tuple[ast.Expr, ast.expr | None]] = []
         self.filters: list[tuple[ast.comprehension, ast.expr | None]] = []
         self.is_searched = False  # by `in`
         self._made: set[ast.AST] = set()  # the filters whose results go back into the same row
 
     def is_bag(self) -> bool:
-        uses = self._mentions(self.name, self.tree)
-        stores = [each for each in uses if not isinstance(each.ctx, ast.Load)]
-        if not stores or len(stores) != bound_in(self.tree)[self.name] or not all(map(self._is_made, stores)):
+        if not self.is_bound_plainly or not all(map(self._is_made, self.stores)):
             return False
-        loads = [each for each in uses if each not in stores]
-        return all(self._reads_rows(each) if self.has_rows else self._reads_bag(each, None) for each in loads)
-
-    def _mentions(self, name: str, top: ast.AST) -> list[ast.Name]:
-        return [each for each in ast.walk(top) if isinstance(each, ast.Name) and each.id == name]
-
-    def _calls(self, node: ast.AST | None, *functions: Any) -> bool:
-        called = self.source.value_of(node.func) if isinstance(node, ast.Call) and len(node.args) == 1 else None
-        return any(called is each for each in functions) and not node.keywords  # type: ignore[union-attr]
+        return all(self._reads_rows(each) if self.has_rows else self._reads_bag(each, None) for each in self.loads)
 
     def _is_made(self, target: ast.Name) -> bool:
         statement = self.parents[target]
@@ -81,9 +64,9 @@ class _Bag:
             case ast.List(rows):
                 return all(self._is_refilled(each, "") for each in rows)
             case ast.ListComp(row, [ast.comprehension(each, items, [])]):
-                if self._calls(items, enumerate) and isinstance(each, ast.Tuple):
+                if self.calls(items, enumerate, arguments=1) and isinstance(each, ast.Tuple):
                     each, items = each.elts[-1], items.args[0]  # type: ignore[attr-defined]
-                if self._calls(items, range):
+                if self.calls(items, range, arguments=1):
                     return self._is_refilled(row, f"{self.name}[{ast.unparse(each)}]")
                 return self._is_refilled(row, ast.unparse(each) if ast.unparse(items) == self.name else "")
         return False
@@ -99,7 +82,7 @@ class _Bag:
 
     def _reads_rows(self, use: ast.Name) -> bool:
         parent = self.parents[use]
-        if self._calls(parent, all, any, len):
+        if self.calls(parent, all, any, len):
             return True
         if isinstance(parent, ast.Subscript) and parent.value is use and not isinstance(parent.slice, ast.Slice):
             if isinstance(parent.ctx, ast.Load):
@@ -108,14 +91,14 @@ class _Bag:
             if not isinstance(statement, ast.Assign) or statement.targets != [parent]:
                 return False
             return isinstance(parent.slice, ast.Name) and self._is_refilled(statement.value, ast.unparse(parent))
-        items, loop = (parent, self.parents[parent]) if self._calls(parent, enumerate) else (use, parent)
+        items, loop = (parent, self.parents[parent]) if self.calls(parent, enumerate, arguments=1) else (use, parent)
         if not isinstance(loop, ast.comprehension) or loop.iter is not items:
             return False
         names: Any = [loop.target] if items is use else getattr(loop.target, "elts", [])
         whole = self.parents[loop]
         if not names or not all(isinstance(each, ast.Name) and bound_in(whole)[each.id] == 1 for each in names):
             return False
-        loads = [each for each in self._mentions(names[-1].id, whole) if isinstance(each.ctx, ast.Load)]
+        loads = [each for each in mentions(names[-1].id, whole) if isinstance(each.ctx, ast.Load)]
         return all(self._reads_bag(each, names[0] if names[1:] else None) for each in loads)
 
     def _reads_bag(self, use: ast.expr, row: ast.expr | None) -> bool:
@@ -136,27 +119,14 @@ class _Bag:
                 self.is_searched = True
                 return True
             case _, ast.Compare(left, [ast.Eq() | ast.NotEq() | ast.Gt()], [ast.Constant(0)]) if left is parent:
-                return self._calls(parent, len)
-        return self._is_tested(use)
+                return self.calls(parent, len)
+        return self.is_tested(use)
 
     def _is_stored_back(self, clause: ast.comprehension) -> bool:
         statement = self.parents[self.parents[clause]]
         target = statement.targets[0] if isinstance(statement, ast.Assign) else None
         is_row = isinstance(target, ast.Subscript) and ast.unparse(target.value) == self.name
         return is_row and self._is_refilled(statement.value, ast.unparse(target))  # type: ignore[attr-defined,arg-type]
-
-    def _is_tested(self, node: ast.AST) -> bool:
-        """Whether only the truth of an expression is used."""
-        match parent := self.parents[node]:
-            case ast.If(test) | ast.While(test) | ast.IfExp(test):
-                return test is node
-            case ast.BoolOp():
-                return self._is_tested(parent)
-            case ast.comprehension(ifs=tests):
-                return node in tests
-            case ast.GeneratorExp() | ast.ListComp():
-                return self._calls(self.parents[parent], all, any)
-        return self._calls(parent, bool) or (isinstance(parent, ast.UnaryOp) and isinstance(parent.op, ast.Not))
 
     def _only_test(self) -> ast.expr | None:
         """The one test that is made of the items, in terms of the item and its row; None if there may be more."""
@@ -170,10 +140,10 @@ class _Bag:
                 elif isinstance(node, ast.expr) and not isinstance(node, _TESTING) and not self._is_stable(node):
                     return None
             # A row that is indexed by a variable may be counted from the end, and the test would then see that.
-            if self._mentions(_ROW, test) and isinstance(clause.iter, ast.Subscript) and not self._counts_up(row):
+            if mentions(_ROW, test) and isinstance(clause.iter, ast.Subscript) and not self._counts_up(row):
                 return None
             tests[ast.dump(test)] = test
-        if self.is_searched or len(tests) > 1 or self.source.program.traits.defines(*_COMPARING):
+        if self.is_searched or len(tests) > 1:
             return None
         return next(iter(tests.values()), ast.Constant(True))
 
@@ -181,13 +151,9 @@ class _Bag:
         return isinstance(node, ast.Constant | ast.Name) and self.source.is_stable(node, self.tree)
 
     def _counts_up(self, row: ast.expr | None) -> bool:
-        stores = [each for each in self._mentions(getattr(row, "id", ""), self.tree) if isinstance(each.ctx, ast.Store)]
-        is_local = getattr(row, "id", "") not in parameters_of(self.tree)
-        return (
-            is_local
-            and bool(stores)
-            and all(self._calls(getattr(self.parents[x], "iter", None), range) for x in stores)
-        )
+        counter = Variable(self.source, getattr(row, "id", ""))
+        loops = [getattr(counter.parents[each], "iter", None) for each in counter.stores]
+        return counter.is_bound_plainly and all(self.calls(each, range, arguments=1) for each in loops)
 
     def shrink(self) -> None:
         program, test, replacements = self.source.program, self._only_test(), dict[ast.AST, Any]()
@@ -201,7 +167,9 @@ class _Bag:
                 first.append(ast.Assign([store(_ITEM)], program.call(unchanging, item) if self.filters else item))
                 counted = ast.BinOp(load(_ROW), ast.Mod(), program.call(len, load(self.name)))
                 made = ast.Expression(copy.deepcopy(test))
-                replace_nodes(made, {each: copy.deepcopy(counted) for each in self._mentions(_ROW, made)})
+                given = [each for name in parameters_of(self.tree) for each in mentions(name, made)]
+                replace_nodes(made, {each: program.call(unchanging, each) for each in given})
+                replace_nodes(made, {each: copy.deepcopy(counted) for each in mentions(_ROW, made)})
                 item = ast.IfExp(made.body, ast.Constant(1), ast.Constant(0))
                 for node in ast.walk(item):
                     ast.copy_location(node, line)

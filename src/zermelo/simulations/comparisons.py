@@ -18,11 +18,13 @@ def compared_with(
     parent = parents.get(draw)
     if isinstance(parent, ast.Compare) and len(parent.ops) == 1:
         uses: list[ast.expr] = [draw]
+        if parent.left is not draw and not all(map(source.only_reads, [*draw.args, *draw.keywords])):
+            return None  # the arguments may change what the draw is compared with, which has been read by then
     elif may_be_kept and isinstance(parent, ast.Assign) and [*map(type, parent.targets)] == [ast.Name]:
         name = parent.targets[0].id  # type: ignore[attr-defined]
         named = [each for each in ast.walk(tree) if isinstance(each, ast.Name) and each.id == name]
         uses = [x for x in named if isinstance(x.ctx, ast.Load) or isinstance(parents.get(x), ast.AugAssign)]
-        if name in declared_outside(tree) or name in parameters_of(tree) or "locals" in source.program.reach.names:
+        if name in declared_outside(tree) or name in parameters_of(tree) or source.program.traits.unknown:
             return None
     else:
         return None

@@ -9,6 +9,7 @@ import dataclasses
 import inspect
 from collections import Counter
 from collections.abc import Container, Iterator
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -27,7 +28,9 @@ from zermelo.simulations.program import (
     Program,
     Source,
     bound_in,
+    is_bound_plainly,
     load,
+    mentions,
     own,
     paired,
     parameters_of,
@@ -38,6 +41,7 @@ from zermelo.simulations.program import (
 )
 from zermelo.simulations.results import numbered, tally_name
 from zermelo.simulations.returns import Reading, may_fall_through
+from zermelo.simulations.unchanging import check_counter
 
 Parts = list[tuple[str, ast.expr]]  # of a returned value, each with its tally
 _TOTAL = MADE_UP + "total"
@@ -58,8 +62,12 @@ def count_counters(source: Source, tree: ast.FunctionDef, reading: Reading) -> N
             continue  # an inner function uses it
         additions = {each: found for each in own(tree) if (found := _addition(each, name))}
         tally, others = _tally_of(name, nodes, additions, results)
-        if tally and _is_set_first(tree, name, others, parents):
+        if tally and (start := _start_of(tree, name, others, parents)):
             replace_nodes(tree, _counted(additions, *tally))
+            at, is_literal = start
+            check = ast.Expr(source.program.call(check_counter, load(name)))
+            if not is_literal:
+                tree.body.insert(at, ast.fix_missing_locations(ast.copy_location(check, tree.body[at])))
     _drop_returned_logs(source, tree, returns)
 
 
@@ -121,6 +129,7 @@ def count_attributes(root: Source, reading: Reading) -> None:
             tally, others = _tally_of(f".{name}", uses, additions, results)
             is_alone = not any(getattr(each, "arg", "") == name and isinstance(each, ast.keyword) for each in nodes)
             is_alone &= not any(key == name for key, _ in program.traits.members)
+            is_alone &= not any(name in getattr(each, "__dataclass_fields__", ()) for each in program.reach.classes)
             if tally and len(others) == 1 and is_alone and not _may_add_after_a_read(name, additions, endings):
                 counted = _counted(additions, *tally)
                 for source in program.sources.values():
@@ -204,9 +213,14 @@ def _find_endings(source: Source, endings: list[Any], tail_calls: list[ast.AST],
             continue
         tail_calls.append(called)
         is_sure = helper.tree.name == last_name(called) and not program.traits.may_rebind(helper.tree.name)
+        is_sure &= not methods or not _may_be_librarys(last_name(called))
         if not is_sure or helper in seen or not _find_endings(helper, endings, tail_calls, seen | {helper}):
             return False
     return not may_fall_through(source.tree.body) and not source.is_generator
+
+
+def _may_be_librarys(method: str) -> bool:
+    return method in _BUILT_IN_METHODS or hasattr(np.ndarray, method)
 
 
 def _is_made_once(kind: type, root: Source) -> bool:
@@ -231,14 +245,10 @@ def _set_to_numbers(constructor: ast.FunctionDef) -> Iterator[str]:
     """The attributes that are given a literal number at the top level of an `__init__`."""
     for statement in (each for each in constructor.body if isinstance(each, ast.Assign)):
         for targets in statement.targets:
-            pairs = zip(
-                getattr(targets, "elts", [targets]), getattr(statement.value, "elts", [statement.value]), strict=False
-            )
-            for target, value in pairs:
-                is_own = (
-                    isinstance(target, ast.Attribute) and [last_name(target.value)] == parameters_of(constructor)[:1]
-                )
-                if is_own and isinstance(value, ast.Constant) and type(value.value) in (int, float):
+            for target in getattr(targets, "elts", [targets]):
+                value = paired(statement, targets, target) if isinstance(targets, ast.Tuple) else statement.value
+                owner = last_name(target.value) if isinstance(target, ast.Attribute) else ""
+                if [owner] == parameters_of(constructor)[:1] and _is_number(value):
                     yield last_name(target)
 
 
@@ -332,36 +342,40 @@ def _addition(node: ast.AST, name: str) -> tuple[ast.expr, int, list[ast.expr]] 
     return None
 
 
-def _is_set_first(tree: ast.FunctionDef, name: str, others: list[Any], parents: dict[ast.AST, ast.AST]) -> bool:
-    """Whether a variable's only other use gives it a number, at the top level and before any addition."""
-    stores = sum(getattr(each, "id", "") == name and not isinstance(each.ctx, ast.Load) for each in ast.walk(tree))  # type: ignore[attr-defined]
+def _start_of(
+    tree: ast.FunctionDef, name: str, others: list[Any], parents: dict[ast.AST, ast.AST]
+) -> tuple[int, bool] | None:
+    """If a variable's only other use may give it a number, at the top level and before any addition.
+
+    Gives the index of the first statement that finds the variable set, and whether the number is a literal.
+    """
+    stores = sum(not isinstance(each.ctx, ast.Load) for each in mentions(name, tree))
     if name in parameters_of(tree):
-        return not others and bound_in(tree)[name] == stores + 1
+        return (0, False) if not others and bound_in(tree)[name] == stores + 1 else None
     if len(others) != 1 or not isinstance(others[0].ctx, ast.Store) or bound_in(tree)[name] != stores:
-        return False
+        return None
     holder = parents[others[0]]
     statement = parents[holder] if isinstance(holder, ast.Tuple) else holder
     if not isinstance(statement, ast.Assign) or statement not in tree.body:
-        return False
-    value: Any = statement.value
-    if isinstance(holder, ast.Tuple):
-        is_paired = isinstance(value, ast.Tuple) and len(value.elts) == len(holder.elts)
-        value = value.elts[holder.elts.index(others[0])] if is_paired else None
-    earlier = [each for top in tree.body[: tree.body.index(statement)] for each in ast.walk(top)]
-    is_number = type(value.value) in (int, float) if isinstance(value, ast.Constant) else isinstance(value, _NUMBERS)
-    return is_number and not any(getattr(each, "id", "") == name for each in earlier)
+        return None
+    value = paired(statement, holder, others[0]) if isinstance(holder, ast.Tuple) else statement.value
+    at = tree.body.index(statement)
+    is_set_late = any(mentions(name, each) for each in tree.body[:at])
+    may_be_number = _is_number(value) or isinstance(value, ast.Name | ast.UnaryOp)
+    return (at + 1, _is_number(value)) if may_be_number and not is_set_late else None
 
 
-_NUMBERS = ast.Name | ast.UnaryOp  # anything else that these give is refused by the verb that counts the addition
+def _is_number(node: ast.AST | None) -> bool:
+    return isinstance(node, ast.Constant) and type(node.value) in (int, float)
 
 
 def _drop_returned_logs(source: Source, tree: ast.FunctionDef, returns: list[ast.Return]) -> None:
     """Stop filling a list that is only returned beside other things, since it makes no tally."""
     parents = parents_in(tree)
     whole = [each.value for each in returns if isinstance(each.value, ast.Tuple | ast.Dict)]
-    for name in sorted(source.locals - set(parameters_of(tree))):
+    for name in sorted(filter(partial(is_bound_plainly, tree), source.locals)):
         appends: dict[ast.AST, Any] = {}
-        for node in (each for each in ast.walk(tree) if getattr(each, "id", "") == name):
+        for node in mentions(name, tree):
             parent = parents[node]
             match parent, parents.get(parent), parents.get(parents.get(parent, tree)):
                 case ast.Attribute(_, "append"), ast.Call(function, [item]), ast.Expr() as line if function is parent:

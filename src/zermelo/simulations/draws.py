@@ -13,7 +13,9 @@ from functools import lru_cache
 from itertools import pairwise
 
 from zermelo.algebra.numbers import holds_symbol, read_number
+from zermelo.errors import Unsupported
 from zermelo.model.marks import leave_to_python
+from zermelo.model.reading import known
 from zermelo.rules.pools import check_few_orders
 
 
@@ -138,6 +140,10 @@ def sample(t, population, k, *, counts=None):
 
 
 def shuffle(t, x):
+    if type(x) is not list:
+        leave_to_python()
+        if known.is_array(x) and (x.ndim > 1 or x.dtype.names):
+            raise Unsupported("random.shuffle repeats some rows of an array, and loses others. Use NumPy's shuffle.")
     order = taken(t, list(x), len(x))
     for at in range(len(order)):
         x[at] = order[at]

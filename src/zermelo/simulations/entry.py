@@ -1,5 +1,6 @@
 """The way in for a solve. The translation is loaded only for a game that draws from `random` or NumPy."""
 
+import copy
 import inspect
 import sys
 from collections.abc import Iterator, Mapping
@@ -26,6 +27,13 @@ def with_draws_as_verbs(game: Game, starts: list[Position], strategies: Mapping[
     from zermelo.simulations.translated import translated
 
     return translated(game, starts, dealing)
+
+
+def unshortened(game: Game) -> Game:
+    """A simulation whose counters and lists will be kept whole."""
+    whole = copy.copy(game._written or game)
+    vars(whole)["_is_shortened"] = False
+    return whole
 
 
 def dealing_under(strategies: Mapping[int, Strategy] | None) -> Dealing:

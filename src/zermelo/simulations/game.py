@@ -15,6 +15,7 @@ class Simulated(Game):
     """A game whose `rules` are a simulation, and so take no turn. Only its translation can be explored."""
 
     _is_simulation = True
+    _is_shortened = True  # whether its translation may keep less of its counters and lists than it does itself
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function

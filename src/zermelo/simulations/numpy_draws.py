@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from zermelo.errors import Unsupported
+from zermelo.errors import Unforeseen, Unsupported
 from zermelo.model.marks import leave_to_python
 from zermelo.simulations import draws
 
@@ -34,11 +34,11 @@ def randint_sized(t, low, high=None, size=None, dtype=int):
 
 def random_integers(t, low, high=None):
     _check_single(low, high)
-    return draws.randint(t, 1 if high is None else low, low if high is None else high)
+    return np.int64(draws.randint(t, 1 if high is None else low, low if high is None else high))
 
 
 def random_integers_sized(t, low, high=None, size=None):
-    return integers_sized(t, 1 if high is None else low, low if high is None else high, size, int, True)
+    return integers_sized(t, 1 if high is None else low, low if high is None else high, size, np.int64, True)
 
 
 def integers(t, low, high=None):
@@ -153,7 +153,7 @@ def length_of(size):
         return size
     leave_to_python()
     if np.size(size) != 1 or size is None:
-        raise Unsupported("An array of draws with rows is followed only if its size is written out, as in size=(2, 3).")
+        raise Unforeseen("An array of draws with rows is followed only if its size is written out, as in size=(2, 3).")
     return count_of(size)
 
 
@@ -165,7 +165,7 @@ def met_by_item(other, size, at):
     if not np.ndim(other):
         return other
     if np.broadcast_shapes(np.shape(other), shape := np.empty(size or ()).shape) != shape:
-        raise Unsupported("Draws that are compared with a larger array and summed at once are not modelled.")
+        raise Unforeseen("Draws that are compared with a larger array and summed at once are not modelled.")
     return np.broadcast_to(other, shape).flat[at]
 
 

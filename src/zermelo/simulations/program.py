@@ -27,8 +27,18 @@ Scope = ast.FunctionDef | ast.Lambda
 class _Traits(Traits):
     """Traits of code that has no turn, and whose use of anything unknown will be modelled or refused."""
 
-    unknown = ""
     turn_names: set[str] = set()  # noqa: RUF012
+
+    @cached_property
+    def unknown(self) -> str:
+        """Why the syntax does not show each use of a variable, or each class that there is; or an empty text."""
+        for _, node in self._nodes:
+            if isinstance(node, ast.ClassDef):
+                return f"line {node.lineno}: a class is made in play"
+            is_vars = isinstance(node, ast.Name) and node.id == "vars" and isinstance(node.ctx, ast.Load)
+            if is_vars and not getattr(self._parents[id(node)], "args", None):
+                return f"line {vars(node)['lineno']}: vars may read any variable"
+        return ""
 
     @cached_property
     def _libraries(self) -> set[str]:
@@ -125,7 +135,10 @@ class Source:
         return self.program.effects.only_reads(node, lookup)
 
     def is_stable(self, node: ast.AST, tree: ast.FunctionDef) -> bool:
-        """Whether an expression is a sum or product of literals, globals and parameters that `tree` never sets."""
+        """Whether an expression is a sum or product of literals, globals and parameters that `tree` never sets.
+
+        A parameter is then the same object throughout, but it may be one that changes.
+        """
         match node:
             case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult(), right):
                 return self.is_stable(left, tree) and self.is_stable(right, tree)
@@ -133,9 +146,12 @@ class Source:
                 return self.is_stable(operand, tree)
             case ast.Name(name) if name in parameters_of(tree):
                 return bound_in(tree)[name] == 1
-        return isinstance(node, ast.Constant) or (
-            self.value_of(node) is not UNSET and known.is_atom(self.value_of(node))
-        )
+        return self.is_constant(node)
+
+    def is_constant(self, node: ast.AST) -> bool:
+        """Whether an expression is a literal, or names a number or the like that nothing sets."""
+        value = self.value_of(node)
+        return isinstance(node, ast.Constant) or (value is not UNSET and known.is_atom(value))
 
 
 class _Plain(ast.NodeTransformer):
@@ -254,6 +270,15 @@ def bound_in(function: ast.AST) -> Counter[str]:
         elif isinstance(name := getattr(node, "name", None) or getattr(node, "rest", None), str):
             names[name] += 1
     return +names
+
+
+def mentions(name: str, top: ast.AST) -> list[ast.Name]:
+    return [each for each in ast.walk(top) if isinstance(each, ast.Name) and each.id == name]
+
+
+def is_bound_plainly(function: ast.AST, name: str) -> bool:
+    """Whether a name is bound, and only by its mentions: not as a parameter, nor by a `def`, a `case` or the like."""
+    return sum(not isinstance(each.ctx, ast.Load) for each in mentions(name, function)) == bound_in(function)[name] > 0
 
 
 def declared_outside(function: ast.FunctionDef) -> set[str]:

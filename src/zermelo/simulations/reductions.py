@@ -1,22 +1,26 @@
 """Sum, test or search an array of independent draws an item at a time, so that only the result so far takes room.
 
-`rng.integers(1, 7, size=20).sum()` would otherwise list every array, since NumPy could look at its order.
+`rng.integers(1, 7, size=20).sum()` would otherwise list every array, since NumPy could look at its order. On its way to
+the reduction, the array may be compared, scaled, accumulated by `cumsum`, or kept in a variable that has no other use.
 """
 
 import ast
 import copy
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from zermelo.model.marks import MADE_UP
-from zermelo.model.reading import known
 from zermelo.simulations import numpy_draws
 from zermelo.simulations.array_draws import array_draw, is_repeatable
-from zermelo.simulations.program import Source, load, parents_in, replace_nodes, store
+from zermelo.simulations.program import Source, load, replace_nodes, store
+from zermelo.simulations.unchanging import copied
+from zermelo.simulations.variables import Variable, whole_number
 
-_NAMING_ANY = known.NAMING_ANY_GLOBAL | {"locals", "vars"}
 _RELATIONS = ast.Lt | ast.LtE | ast.Gt | ast.GtE | ast.Eq | ast.NotEq
+# Syntax that works out each of its parts at most once.
+_RUN_ONCE = ast.Attribute | ast.Call | ast.keyword | ast.Compare | ast.BinOp | ast.UnaryOp | ast.BoolOp | ast.IfExp
+_RUN_ONCE_TOO = ast.Tuple | ast.Dict | ast.Return | ast.Assign | ast.AugAssign | ast.If
 # For each of NumPy's reductions: the built-in one, what it is given of each item, and the type of the result.
 _REDUCTIONS: dict[str, tuple[Any, type, type]] = {
     "sum": (sum, int, np.int64),
@@ -30,15 +34,10 @@ _REDUCTIONS: dict[str, tuple[Any, type, type]] = {
 
 
 def reduce_as_drawn(source: Source) -> None:
-    """Rewrite each reduction of such an array, or of its comparison with a value, as that of a generator."""
-    replacements: dict[ast.AST, Any] = {}
-    for node in ast.walk(source.tree):
-        if found := _reduction(source, node):
-            name, array, is_built_in = found
-            array, assignment = _written_out(source, array, node)
-            if new := _reduced(source, name, array, is_built_in):
-                replacements |= {node: new} | ({assignment: ast.Pass()} if assignment else {})
-    replace_nodes(source.tree, replacements)
+    """Rewrite each reduction of such an array as that of a generator."""
+    for node in list(ast.walk(source.tree)):
+        if (found := _reduction(source, node)) and (new := (array := _Array(source)).reduced(*found)):
+            replace_nodes(source.tree, {node: new, **array.assignments})
 
 
 def _reduction(source: Source, node: ast.AST) -> tuple[str, ast.expr, bool] | None:
@@ -51,65 +50,116 @@ def _reduction(source: Source, node: ast.AST) -> tuple[str, ast.expr, bool] | No
             for name, (built_in, *_) in _REDUCTIONS.items():
                 if called is getattr(np, name) or called is built_in:
                     return name, array, called is built_in
-        case ast.Compare(ast.Constant() as sought, [ast.In()], [array]) if not isinstance(array, ast.Compare):
+        case ast.Compare(ast.Constant() as sought, [ast.In()], [array]):
             return "any", ast.Compare(array, [ast.Eq()], [sought]), True
     return None
 
 
-def _written_out(source: Source, array: ast.expr, reduction: ast.AST) -> tuple[ast.expr, ast.AST | None]:
-    """The array with its value in place of a variable that the line before sets and nothing else reads."""
-    name = array.left if isinstance(array, ast.Compare) else array
-    if not isinstance(name, ast.Name) or name.id not in source.locals or source.program.reach.names & _NAMING_ANY:
-        return array, None
-    parents, line = parents_in(source.tree), [reduction]
-    while isinstance(line[-1], ast.Attribute | ast.Call | ast.Compare | ast.BinOp | ast.UnaryOp | ast.Tuple):
-        line.append(parents[line[-1]])
-    block = getattr(parents[line[-1]], "body", [])
-    uses = [each for each in ast.walk(source.tree) if getattr(each, "id", "") == name.id]
-    is_next = isinstance(line[-1], ast.Return | ast.Assign | ast.AugAssign | ast.If) and line[-1] in block[1:]
-    if not is_next or uses[2:]:
-        return array, None
-    match before := block[block.index(line[-1]) - 1]:
-        case ast.Assign([ast.Name(name.id)], value) if _may_wait(source, value, line):
-            if not isinstance(array, ast.Compare):
-                return value, before
-            return ast.Compare(value, array.ops, array.comparators), before
-    return array, None
+class _Item(NamedTuple):
+    """One item of an array. `kind` is `int` or `bool` if the item is surely such a value, and else None."""
+
+    value: ast.expr
+    kind: type | None
 
 
-def _may_wait(source: Source, value: ast.expr, line: list[ast.AST]) -> bool:
-    """Whether a draw's arguments are still the same when the next line comes to the first node of `line`."""
-    draw, *compared = (value.left, *value.comparators) if isinstance(value, ast.Compare) else (value,)
-    if not isinstance(draw, ast.Call):
-        return False
-    if all(isinstance(each, ast.Constant) for each in [*compared, *draw.args, *(x.value for x in draw.keywords)]):
-        return True
-    beside = [each for node in line[1:] for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr)]
-    others = [each for each in beside if each not in line]
-    given = [
-        x for each in [*compared, *draw.args, *(x.value for x in draw.keywords)] for x in getattr(each, "elts", [each])
-    ]
-    is_stable = all(source.is_stable(each, source.tree) for each in given)
-    return is_stable or all(isinstance(each, ast.Name | ast.Constant) for each in others)
+class _Array:
+    """Reads an expression for an array, down to its draw. `assignments` has what takes the place of each variable's."""
 
+    def __init__(self, source: Source) -> None:
+        self.source, self.call = source, source.program.call
+        self.assignments: dict[ast.AST, list[ast.stmt]] = {}
+        self.totals: list[tuple[str, ast.expr]] = []  # for each `cumsum`, its variable and the item that is added
+        self.size: ast.expr
+        self.has_rows = False
 
-def _reduced(source: Source, name: str, array: ast.expr, is_built_in: bool) -> ast.expr | None:
-    program, (reduce, of_item, of_result) = source.program, _REDUCTIONS[name]
-    draw = array_draw(source, array.left if isinstance(array, ast.Compare) else array)
-    if draw is None or (is_built_in and isinstance(draw.size, ast.Tuple | ast.List)):
-        return None
-    item: ast.expr = draw.item
-    match array:
-        case ast.Compare(_, [relation], [other]) if isinstance(relation, _RELATIONS) and reduce not in (min, max):
-            if not is_repeatable(source, other):
-                return None
-            if not isinstance(other, ast.Constant):
-                other = program.call(numpy_draws.met_by_item, other, copy.deepcopy(draw.size), load(MADE_UP))
-            item = ast.Compare(item, [relation], [other])
-        case _ if isinstance(array, ast.Compare) or not draw.is_whole:
+    def reduced(self, name: str, array: ast.expr, is_built_in: bool) -> ast.expr | None:
+        call, (reduce, of_item, of_result) = self.call, _REDUCTIONS[name]
+        item, is_row = self._item(array, None), is_built_in or bool(self.totals)
+        if item is None or item.kind not in ((int,) if reduce in (min, max) else (int, bool)):
             return None
-    count = program.call(numpy_draws.length_of if is_built_in else numpy_draws.count_of, draw.size)
-    rounds = ast.comprehension(store(MADE_UP), program.call(range, count), [], 0)
-    result = program.call(reduce, ast.GeneratorExp(program.call(of_item, item), [rounds]))
-    result = result if is_built_in and of_result is np.bool_ else program.call(of_result, result)
-    return ast.BinOp(result, ast.Div(), copy.deepcopy(count)) if name == "mean" else result
+        if is_row and self.has_rows:
+            return None
+        count = call(numpy_draws.length_of if is_row else numpy_draws.count_of, self.size)
+        loops = [*(_once(total, ast.Constant(0)) for total, _ in self.totals)]
+        loops.append(ast.comprehension(store(MADE_UP), call(range, count), [], 0))
+        loops += [_once(total, ast.BinOp(load(total), ast.Add(), more)) for total, more in self.totals]
+        result = call(reduce, ast.GeneratorExp(call(of_item, item.value), loops))
+        result = result if is_built_in and of_result is np.bool_ else call(of_result, result)
+        return ast.BinOp(result, ast.Div(), copy.deepcopy(count)) if name == "mean" else result
+
+    def _item(self, array: ast.expr, line: Variable | None) -> _Item | None:
+        """`line` is the variable in whose assignment the array is written, if it is not in the reduction itself."""
+        source, call = self.source, self.call
+        match array:
+            case ast.Name(name) if name in source.locals and (assignment := _only_assignment(source, array)):
+                self.assignments[assignment] = [ast.Pass()]
+                return self._item(assignment.value, Variable(source, name))
+            case ast.Compare(left, [relation], [other]) if isinstance(relation, _RELATIONS):
+                if not is_repeatable(source, other) or not (item := self._item(left, line)):
+                    return None
+                if whole_number(other) is None and not isinstance(other, ast.Constant):
+                    other = call(
+                        numpy_draws.met_by_item, self._kept(other, line), copy.deepcopy(self.size), load(MADE_UP)
+                    )
+                return _Item(ast.Compare(item.value, [relation], [other]), bool)
+            case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() as operation, right):
+                if whole_number(right) is not None and (whole := self._whole(left, line)):
+                    return _Item(ast.BinOp(whole, operation, right), int)
+                if whole_number(left) is not None and (whole := self._whole(right, line)):
+                    return _Item(ast.BinOp(left, operation, whole), int)
+            case ast.Call(function, [test, yes, no], []) if source.value_of(function) is np.where:
+                if None not in map(whole_number, (yes, no)) and (whole := self._whole(test, line)):
+                    return _Item(ast.IfExp(whole, yes, no), int)
+            case ast.Call(function, [inner], []) if any(source.value_of(function) is x for x in (abs, np.abs)):
+                if (item := self._item(inner, line)) and item.kind is int:
+                    return _Item(call(abs, call(int, item.value)), int)
+            case ast.Call(ast.Attribute(inner, "cumsum"), [], []):
+                return self._accumulated(inner, line)
+            case ast.Call(function, [inner], []) if source.value_of(function) is np.cumsum:
+                return self._accumulated(inner, line)
+            case _ if draw := array_draw(source, array):
+                self.size, self.has_rows = self._kept(draw.size, line), isinstance(draw.size, ast.Tuple | ast.List)
+                for each in draw.item.keywords:
+                    each.value = self._kept(each.value, line)
+                return _Item(draw.item, int if draw.is_whole else None)
+        return None
+
+    def _whole(self, array: ast.expr, line: Variable | None) -> ast.expr | None:
+        item = self._item(array, line)
+        return self.call(int, item.value) if item and item.kind else None
+
+    def _accumulated(self, array: ast.expr, line: Variable | None) -> _Item | None:
+        if (whole := self._whole(array, line)) is None:
+            return None
+        self.totals.append((total := f"{MADE_UP}total_{len(self.totals)}", whole))
+        return _Item(load(total), int)
+
+    def _kept(self, value: ast.expr, line: Variable | None) -> ast.expr:
+        """A value as it was at an assignment, since the lines from there to the reduction may change it."""
+        parts = getattr(value, "elts", [value])
+        if line is None or all(self.source.is_constant(getattr(each, "operand", each)) for each in parts):
+            return value
+        name = line.fresh("copy")
+        self.assignments[line.parents[line.stores[0]]] += line.statements("name = f(x)", name=name, f=copied, x=value)
+        return load(name)
+
+
+def _once(name: str, value: ast.expr) -> ast.comprehension:
+    """The clause that sets a variable within a generator."""
+    return ast.comprehension(store(name), ast.Tuple([value], ast.Load()), [], 0)
+
+
+def _only_assignment(source: Source, read: ast.Name) -> ast.Assign | None:
+    """The statement that sets a variable, if `read` is its one other mention, later in that block and in no loop."""
+    array = Variable(source, read.id)
+    if not array.is_bound_plainly or len(array.stores) != 1 or array.loads != [read]:
+        return None
+    assignment, use = array.parents[array.stores[0]], array.parents[read]
+    if not isinstance(assignment, ast.Assign) or assignment.targets[1:]:
+        return None
+    later = array.statements_after(assignment)
+    while isinstance(use, _RUN_ONCE | _RUN_ONCE_TOO):
+        if use in later:
+            return assignment
+        use = array.parents[use]
+    return None

@@ -135,14 +135,15 @@ def _of_simulation(game: Simulated, program: Program, dealing: Dealing) -> tuple
         if bound_in(root.tree)[RNG] == 1:
             _name_generator(root, member[0])
     drop_unread(program)
-    count_attributes(root, reading)
-    for source in program.sources.values():
-        count_by_adding(source)
-        shorten_histories(source)
-        shrink_bags(source)
-        reduce_as_drawn(source)
+    if is_shortened := game._is_shortened and not program.traits.unknown:
+        count_attributes(root, reading)
+        for source in program.sources.values():
+            count_by_adding(source)
+            shorten_histories(source)
+            shrink_bags(source)
+            reduce_as_drawn(source)
     decks = with_decks(program, game, root, dealing)
-    translation = Translation(program, reading)
+    translation = Translation(program, reading, is_shortened)
     return translation, translation.simulation(root, constants), decks
 
 

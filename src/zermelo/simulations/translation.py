@@ -56,8 +56,9 @@ class Written:
 class Translation:
     """Writes the versions of a program's functions. With a `reading`, the program is a simulation, and not rules."""
 
-    def __init__(self, program: Program, reading: Reading | None) -> None:
+    def __init__(self, program: Program, reading: Reading | None, has_counters: bool = False) -> None:
         self.program, self.reading, self.callees = program, reading, Callees(program)
+        self._has_counters = has_counters
         self._versions: dict[tuple[Source, bool], Written] = {}
         self._is_uniform, self._has_numpy = self.callees.may_draw_uniformly(), reaches_numpy(program)
 
@@ -89,7 +90,7 @@ class Translation:
         """The rules for a simulation. Its arguments are their parameters, but for those that have `constants`."""
         tree = copy.deepcopy(source.tree)
         tree.args = arguments_of([TURN], [name for name in parameters_of(tree) if name not in constants])
-        count_counters(source, tree, self.reading or Reading())
+        self._count_counters(source, tree)
         first = [ast.Assign([store(name)], self.program.constant(value, name)) for name, value in constants.items()]
         tree.body[:0] = [ast.copy_location(each, tree) for each in first]
         return Written(self._rewritten(source, tree, TURN, True), source.function, has_defaults=False)
@@ -100,11 +101,15 @@ class Translation:
             tree = copy.deepcopy(source.tree)
             self._versions[source, ends] = Written(tree, source.function)
             if ends:
-                count_counters(source, tree, self.reading or Reading())
+                self._count_counters(source, tree)
             self._rewritten(source, tree, TURN, ends)
             tree.args.kwonlyargs.append(ast.copy_location(ast.arg(TURN), tree))
             tree.args.kw_defaults.append(None)
         return self.program.constant(self._versions[source, ends], source.tree.name)
+
+    def _count_counters(self, source: Source, tree: ast.FunctionDef) -> None:
+        if self.reading and self._has_counters:
+            count_counters(source, tree, self.reading)
 
     def _rewritten(self, source: Source, tree: ast.FunctionDef, turn: str, ends: bool) -> ast.FunctionDef:
         rewriter = _Rewriter(self, source, tree, turn, ends)

@@ -12,7 +12,16 @@ from typing import Any
 from zermelo.model.reading import known
 from zermelo.model.reading.links import UNSET
 from zermelo.model.reading.traits import last_name
-from zermelo.simulations.program import Program, Source, bound_in, paired, parameters_of, parents_in, replace_nodes
+from zermelo.simulations.program import (
+    Program,
+    Source,
+    bound_in,
+    is_bound_plainly,
+    paired,
+    parameters_of,
+    parents_in,
+    replace_nodes,
+)
 
 Use = tuple[Source, ast.Name | ast.Attribute]
 
@@ -47,7 +56,7 @@ def _idle_statements(source: Source) -> Iterator[tuple[ast.AST, Any]]:
             case ast.For(target, items, body, spent):
                 names = {each.id for each in ast.walk(target) if isinstance(each, ast.Name)}
                 is_idle = _are_empty(body + spent) and source.only_reads(items) and source.only_reads(target)
-                is_idle &= not any(each.id in names for each in loads)
+                is_idle &= names <= source.locals and not any(each.id in names for each in loads)
             case ast.Global(names):
                 is_idle = not bound_in(tree).keys() & names
             case _:
@@ -85,20 +94,16 @@ def _are_empty(statements: list[ast.stmt]) -> bool:
 def _names(program: Program) -> Iterator[list[Use]]:
     """All the uses of each variable, global and attribute that can be reached only by its name."""
     reach, found = program.reach, dict[Any, list[Use]]()
-    if program.traits.unread or reach.names & (known.NAMING_ANY_GLOBAL | {"locals", "vars"}):
+    if program.traits.unforeseen or reach.names & known.NAMING_ANY_GLOBAL:
         return
     hidden: set[Any] = set()
     for source in program.sources.values():
-        free = {*source.function.__code__.co_freevars, *parameters_of(source.tree)}
+        free = source.function.__code__.co_freevars
         for node in ast.walk(source.tree):
             if isinstance(node, ast.Attribute):
                 found.setdefault(f".{node.attr}", []).append((source, node))
             elif isinstance(node, ast.Name) and node.id not in free:
                 found.setdefault((source, node.id) if node.id in source.locals else node.id, []).append((source, node))
-            elif isinstance(node, ast.arg):
-                hidden.add((source, node.arg))
-            elif isinstance(node, ast.ClassDef):  # whose variables are attributes
-                hidden.update((source, name) for name in bound_in(node))
             elif isinstance(node, ast.Call) and source.value_of(node.func) is SimpleNamespace:
                 hidden.update(f".{each.arg}" for each in node.keywords)
             elif isinstance(node, ast.MatchClass):
@@ -119,7 +124,7 @@ def _names(program: Program) -> Iterator[list[Use]]:
     sees_attributes = reach.names & known.NAMING_ANY_ATTRIBUTE or program.traits.defines("__setattr__")
     for key, uses in found.items():
         if isinstance(key, tuple):
-            is_known = key[1] not in globals_
+            is_known = key[1] not in globals_ and is_bound_plainly(key[0].tree, key[1])
         elif key.startswith("."):
             is_known = key[1:] in own - fields and key[1:] not in found and not sees_attributes
         else:
@@ -138,8 +143,9 @@ def _writes_only(uses: list[Use], parents: dict[ast.AST, ast.AST]) -> list[tuple
     assigned, changed = list[Any](), list[Any]()
     for source, use in uses:
         place: ast.AST = use
+        depth = 0
         while isinstance(parent := parents[place], ast.Subscript) and parent.value is place:
-            place = parent
+            place, depth = parent, depth + 1
         indices = [each.slice for each in ast.walk(place) if isinstance(each, ast.Subscript)]
         if not all(map(source.only_reads, [*indices, *([use.value] if isinstance(use, ast.Attribute) else [])])):
             return []
@@ -149,12 +155,12 @@ def _writes_only(uses: list[Use], parents: dict[ast.AST, ast.AST]) -> list[tuple
             case ast.Tuple(ctx=ast.Store()) if place is use:
                 assigned.append((source, parents[parent], paired(parents[parent], parent, use)))
             case ast.Assign([target], value) | ast.AugAssign(target, _, value) if target is place:
-                changed.append((source, parent, [value]))
+                changed.append((source, parent, [value], depth - isinstance(parent, ast.Assign)))
             case ast.Attribute(_, name) if name in known.ADDING_METHODS and _is_called_alone(parent, parents):
                 call: Any = parents[parent]
                 if call.keywords or (name in ("extend", "update") and not all(map(source.only_reads, call.args))):
                     return []
-                changed.append((source, parents[call], call.args))
+                changed.append((source, parents[call], call.args, depth))
             case _:
                 return []
     if not changed:
@@ -163,23 +169,20 @@ def _writes_only(uses: list[Use], parents: dict[ast.AST, ast.AST]) -> list[tuple
     # What is changed in place must have no other name, and nothing may see an error that the change would raise.
     if uses[0][0].program.effects.doubt or not all(_is_new(source, value) for source, _, value in assigned):
         return []
-    holds_others = any(isinstance(parents[use], ast.Subscript) for _, use in uses) and any(
-        not isinstance(parents[use], ast.Subscript) or isinstance(parents[parents[use]], ast.Assign)
-        for _, use in uses
-        if isinstance(use.ctx, ast.Load)
-    )
-    is_deep = any(
-        isinstance(parents[use], ast.Subscript) and not isinstance(parents[parents[use]], ast.Assign) for _, use in uses
+    deepest = max(depth for *_, depth in changed)  # a change there may be to an object that a shallower one put in
+    holds_others = not all(
+        _is_new(source, x) for source, _, values, depth in changed if depth < deepest for x in values
     )
     is_shared = any(
         len(getattr(each, "targets", ())) > 1 and not isinstance(v, ast.Constant) for _, each, v in assigned
     )
-    if (holds_others and is_deep) or is_shared:
+    if holds_others or is_shared:
         return []
-    return [(source, statement, _rest(source, values)) for source, statement, values in changed]
+    return [(source, statement, _rest(source, values)) for source, statement, values, _ in changed]
 
 
 _ONE_TARGET = ([ast.Name], [ast.Attribute])
+_PLAIN = (int, float, bool, str, *known.MAKING_CONTAINERS)  # what a `defaultdict` may make its items with
 
 
 def _is_called_alone(method: ast.Attribute, parents: dict[ast.AST, ast.AST]) -> bool:
@@ -192,9 +195,11 @@ def _is_new(source: Source, value: ast.AST | None) -> bool:
     match value:
         case ast.Call(function, arguments, []):
             is_container = any(source.value_of(function) is each for each in known.MAKING_CONTAINERS)
-            return is_container and all(isinstance(source.value_of(each), type) for each in arguments)
-        case ast.BinOp(left, ast.Mult(), _):
-            return _is_new(source, left)
+            return is_container and all(any(source.value_of(each) is x for x in _PLAIN) for each in arguments)
+        case ast.BinOp(ast.List() | ast.Constant(str()) as repeated, ast.Mult()):
+            return _is_new(source, repeated)
+        case ast.BinOp(ast.Constant() | ast.Name(), ast.Mult(), ast.List() as repeated):
+            return _is_new(source, repeated)
         case ast.List(items) | ast.Dict(_, items):
             return all(_is_new(source, each) for each in items)
         case ast.ListComp(item) | ast.DictComp(_, item):

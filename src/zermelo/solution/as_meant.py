@@ -10,7 +10,7 @@ from typing import TypeVar
 from warnings import catch_warnings
 
 from zermelo.algebra.numbers import holds_symbol
-from zermelo.errors import CrowdedStep, Drifted, RulesError, TooLarge, Unsupported, ZermeloError
+from zermelo.errors import CrowdedStep, Drifted, RulesError, TooLarge, Unforeseen, Unsupported, ZermeloError
 from zermelo.explore.rounding import may_steer_by_rounding, without_rounding
 from zermelo.explore.symmetry_check import SymmetryTest, tried_symmetry
 from zermelo.model import model_of
@@ -21,7 +21,7 @@ from zermelo.model.reading.reach import Reach
 from zermelo.rules.floats import MEND, MeantRules, with_meant_floats
 from zermelo.rules.game import Game, Position
 from zermelo.rules.impartial import GameSum, Impartial
-from zermelo.simulations.entry import offering_to_simulate, with_draws_as_verbs
+from zermelo.simulations.entry import offering_to_simulate, unshortened, with_draws_as_verbs
 from zermelo.solution.counting import as_listed, solved_by_counting
 from zermelo.solution.plan import plan_for
 from zermelo.solution.request import Request
@@ -41,6 +41,9 @@ def solved_as_meant(request: Request, starts: list[Position], solve: Solve[Answe
     with offering_to_simulate(request.game):
         game = with_draws_as_verbs(request.game, starts, request.strategies)
         warn_of(game._decks.notes)
+        with suppress(Unforeseen):
+            return _solved_as_mended(request, game, starts, solve)
+        game = with_draws_as_verbs(unshortened(request.game), starts, request.strategies)
         return _solved_as_mended(request, game, starts, solve)
 
 

@@ -9,24 +9,25 @@ those forms; what they change is kept only if a history is then shortened.
 import ast
 from copy import deepcopy
 
-from zermelo.model.reading import known
 from zermelo.simulations.histories.from_the_end import index_from_the_end
 from zermelo.simulations.histories.helpers import write_out_helpers
 from zermelo.simulations.histories.late_draws import draw_late
 from zermelo.simulations.histories.trimming import trim
-from zermelo.simulations.histories.unnamed import arrays_as_lists, name_histories
+from zermelo.simulations.histories.unnamed import arrays_as_lists, may_hide_history, name_histories
 from zermelo.simulations.program import Source, own, parameters_of, replace_nodes
 
-_UNFOLLOWED = ast.Try | ast.With | ast.Nonlocal | ast.ClassDef | ast.Yield | ast.YieldFrom
+_UNFOLLOWED = ast.Try | ast.With | ast.Nonlocal | ast.Yield | ast.YieldFrom
 
 
 def shorten_histories(source: Source) -> None:
     """Change a function's syntax so that its histories hold as little as they can."""
-    tree, names_any = source.tree, source.program.reach.names & (known.NAMING_ANY_GLOBAL | {"locals", "vars"})
-    if names_any or any(isinstance(each, _UNFOLLOWED) for each in ast.walk(tree)):
+    tree = source.tree
+    if any(isinstance(each, _UNFOLLOWED) for each in ast.walk(tree)):
         return
     replace_nodes(tree, {each: parts for each in own(tree) if (parts := _one_at_a_time(each))})
     shortened = _shorten(source, source.locals)
+    if not any(may_hide_history(source, each) for each in own(tree) if isinstance(each, ast.Call)):
+        return
     body, names = deepcopy(tree.body), set(source.locals)
     others = name_histories(source) | write_out_helpers(source) | arrays_as_lists(source)
     if not _shorten(source, others - shortened):

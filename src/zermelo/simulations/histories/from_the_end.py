@@ -2,8 +2,8 @@
 
 import ast
 
-from zermelo.simulations.histories.syntax import Variable, mentions, whole_number
-from zermelo.simulations.program import Source, bound_in
+from zermelo.simulations.program import Source, bound_in, mentions
+from zermelo.simulations.variables import Variable, whole_number
 
 
 def index_from_the_end(source: Source, name: str) -> None:

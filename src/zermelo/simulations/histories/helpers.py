@@ -6,11 +6,10 @@ from copy import deepcopy
 from typing import Any
 
 from zermelo.model.marks import MADE_UP
-from zermelo.model.reading import known
 from zermelo.simulations.array_draws import array_draw
-from zermelo.simulations.histories.syntax import Variable, mentions
-from zermelo.simulations.program import Source, bound_in, own, parents_in, replace_nodes, store
+from zermelo.simulations.program import Source, bound_in, mentions, own, parents_in, replace_nodes, store
 from zermelo.simulations.returns import may_fall_through
+from zermelo.simulations.variables import Variable
 
 _MOST_CALLS = 8  # a history that is handed round more often than this is not followed
 _UNMOVED = ast.Try | ast.With | ast.Global | ast.Nonlocal | ast.ClassDef | ast.FunctionDef | ast.Lambda | ast.Match
@@ -24,8 +23,8 @@ def write_out_helpers(source: Source) -> set[str]:
     written: dict[ast.AST, tuple[Source, ...]] = {}  # for each call, the helpers that it was written out from
     for _ in range(0 if source.program.effects.doubt else _MOST_CALLS):
         calls = [each for each in own(source.tree) if isinstance(each, ast.Call)]
-        found = (_Call(source, each, written.get(each, ())) for each in calls if _helper_of(source, each))
-        if (call := next((each for each in found if each.is_of_history() and each.write_out()), None)) is None:
+        found = (_Call(source, each, written.get(each, ())) for each in calls if is_of_history(source, each))
+        if (call := next((each for each in found if each.helper not in each.outer and each.write_out()), None)) is None:
             break
         passed |= call.passed
         written |= dict.fromkeys(call.copied, (*call.outer, call.helper))
@@ -53,6 +52,12 @@ def is_made_by_helper(source: Source, value: ast.expr) -> bool:
     return isinstance(value, ast.Call) and bool(_helper_of(source, value)) and _is_history(source, value)
 
 
+def is_of_history(source: Source, call: ast.Call) -> bool:
+    """The same, or whether the helper is handed a history."""
+    given = [*call.args, *(each.value for each in call.keywords)]
+    return bool(_helper_of(source, call)) and any(_is_history(source, each) for each in (call, *given))
+
+
 def _is_history(source: Source, value: ast.expr | None, seen: tuple[Source, ...] = ()) -> bool:
     """Whether a value looks like a list or a string that is made an item at a time."""
     match value:
@@ -77,9 +82,6 @@ class _Call:
         self.arguments = [*call.args, *(each.value for each in call.keywords)]
         self.passed: set[str] = set()
         self.copied: list[ast.AST] = []
-
-    def is_of_history(self) -> bool:
-        return self.helper not in self.outer and any(_is_history(self.source, x) for x in (self.call, *self.arguments))
 
     def write_out(self) -> bool:
         """Put the helper's syntax in the call's place, if that can be done."""
@@ -133,7 +135,7 @@ class _Call:
         """Whether a value is the same throughout the call. The caller has no `nonlocal`, so its variables are."""
         if isinstance(value, ast.Name):
             has_walrus = any(isinstance(each, ast.NamedExpr) for each in ast.walk(self.source.tree))
-            return not has_walrus if value.id in self.source.locals else known.is_atom(self.source.value_of(value))
+            return not has_walrus if value.id in self.source.locals else self.source.is_constant(value)
         return isinstance(value, ast.Constant)
 
     def _in_place(self, body: list[ast.stmt], first: list[ast.stmt], names: dict[str, str]) -> dict[Any, Any] | None:

@@ -1,10 +1,7 @@
 # mypy: ignore-errors
 """What shortened histories call in play, in the subset of Python that compiles."""
 
-import numpy as np
-
-from zermelo.errors import Unsupported
-from zermelo.model.marks import leave_to_python
+from zermelo.errors import Unforeseen
 
 ALL = 1 << 40  # a window that keeps every item
 
@@ -24,7 +21,7 @@ def longest(patterns):
 def within(count, window):
     """`count`, if so many last items have been kept."""
     if window < ALL and not 0 < count <= window:
-        raise Unsupported("This line looks further back in the list than it first seemed to. Use a fixed length.")
+        raise Unforeseen("This line looks further back in the list than it first seemed to. Use a fixed length.")
     return count
 
 
@@ -40,22 +37,6 @@ def letters(text):
     if not isinstance(text, str):
         raise TypeError("only text can be joined")
     return text
-
-
-def frozen(population):
-    """A copy of what is drawn from, which later changes leave alone."""
-    if isinstance(population, dict):
-        return dict(population)
-    return tuple(population) if isinstance(population, list) else population
-
-
-def no_array(value):
-    """A variable that the draws of a list read. A later change to an array would show in those that are made late."""
-    if not isinstance(value, (int, float, str)):
-        leave_to_python()
-        if isinstance(value, np.ndarray):
-            raise Unsupported("A list of draws that each use an array is not modelled. Use one number for each draw.")
-    return value
 
 
 def is_drawn(drawn, place):

@@ -1,14 +1,14 @@
 """Tell whether an expression is an independent draw: one whose outcome has the same chances whenever it is made."""
 
 import ast
+from collections.abc import Callable
 
 import numpy as np
 
-from zermelo.model.reading import known
 from zermelo.simulations import draws, numpy_draws
 from zermelo.simulations.callees import drawn
-from zermelo.simulations.draw_types import reaches_numpy
-from zermelo.simulations.program import Program, Source, parents_in
+from zermelo.simulations.program import Source, parents_in
+from zermelo.simulations.unchanging import copied, frozen, is_unchanging, unchanging
 
 _OF_NUMBERS = {draws.randint, draws.randrange, draws.getrandbits, draws.random, draws.uniform, draws.binomialvariate}
 _OF_NUMBERS |= {numpy_draws.randint, numpy_draws.integers}
@@ -18,12 +18,12 @@ _OF_ITEMS = {draws.choice, draws.choices, draws.choices_weighted}
 class Independence:
     """Judges expressions of one function. They are independent once each name in `variables` has been given a copy.
 
-    `variables` has, for each of the function's variables that is read, whether the copy must be of its items too.
+    `variables` has, for each of the function's variables that is read, the function that makes its copy in play.
     """
 
     def __init__(self, source: Source, callers: tuple[Source, ...] = ()) -> None:
         self.source, self.callers = source, callers
-        self.variables: dict[ast.Name, bool] = {}
+        self.variables: dict[ast.Name, Callable[..., object]] = {}
 
     def holds(self, node: ast.AST) -> bool:
         """Whether an expression is independent. What it gives may be any object that was there before."""
@@ -70,36 +70,39 @@ class Independence:
         """Whether an expression only passes on a variable, or does arithmetic with constants."""
         match node:
             case ast.Name(name) if name in self.source.locals:
-                self.variables[node] = False
+                self.variables[node] = unchanging
                 return True
             case ast.Name():
-                return known.is_atom(self.source.value_of(node))
+                return self.source.is_constant(node)
             case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Div(), right):
                 is_with_number = any(type(getattr(each, "value", "")) in (int, float) for each in (left, right))
                 return is_with_number and self._is_number(left) and self._is_number(right)
         return self._is_plain(node)
 
     def _is_choice(self, call: ast.Call) -> bool:
-        return all(map(self._is_population, [*call.args, *(each.value for each in call.keywords)]))
+        """Python's generator only hands on the items of its first argument. Those of any other are read."""
+        handed_on = call.args[:1] if drawn(self.source, call) in _OF_ITEMS else []
+        given = [*call.args, *(each.value for each in call.keywords)]
+        return all(self._is_population(each, each not in handed_on) for each in given)
 
-    def _is_population(self, node: ast.expr) -> bool:
+    def _is_population(self, node: ast.expr, are_items_read: bool) -> bool:
         match node:
             case ast.List(items) | ast.Tuple(items):
                 return all(map(self._is_number, items))
             case ast.Call(function, arguments, []) if self.source.value_of(function) is range:
                 return all(map(self._is_number, arguments))
             case ast.Name(name) if name in self.source.locals:
-                self.variables[node] = True
-                return not self.callers and self._is_only_drawn_from(node)
+                self.variables[node] = copied if are_items_read else frozen
+                return not self.callers
             case ast.Name():
-                return type(self.source.value_of(node)) in (str, tuple, range) or self._is_only_drawn_from(node)
+                value = self.source.value_of(node)
+                is_fixed = type(value) in (str, tuple, range) or self._is_only_drawn_from(node)
+                return is_fixed and (not are_items_read or type(value) is range or is_unchanging(tuple(value)))
         return isinstance(node, ast.Constant)
 
     def _is_only_drawn_from(self, name: ast.Name) -> bool:
-        """For a global, whether it is a list that nothing can change. A variable is copied, if it is a list."""
+        """Whether a global is a list that nothing can change."""
         program, value = self.source.program, self.source.value_of(name)
-        if name.id in self.source.locals:
-            return not _has_other_sequences(program)
         links = [link for _, link in program.reach.links_to.get(id(value), ())]
         if type(value) is not list or any(link.how != "global" or link.name != name.id for link in links):
             return False
@@ -126,9 +129,3 @@ class Independence:
             case ast.Pass() | ast.Expr(ast.Constant()):
                 return True
         return False
-
-
-def _has_other_sequences(program: Program) -> bool:
-    """Whether the program may hold a sequence that can change and is no list or dict."""
-    has_own = program.traits.defines("__getitem__", "__len__")
-    return has_own or bool(program.reach.names & {"deque", "bytearray", "array", "UserList"}) or reaches_numpy(program)

@@ -11,11 +11,11 @@ from typing import Any
 
 from zermelo.simulations import draws
 from zermelo.simulations.callees import drawn
-from zermelo.simulations.draw_types import reaches_numpy
 from zermelo.simulations.histories import in_play
 from zermelo.simulations.histories.independent import Independence
-from zermelo.simulations.histories.syntax import Part, Variable, mentions, whole_number
-from zermelo.simulations.program import Source, bound_in, load, replace_nodes, store
+from zermelo.simulations.program import Source, bound_in, load, mentions, replace_nodes, store
+from zermelo.simulations.unchanging import unchanging
+from zermelo.simulations.variables import Part, Variable, whole_number
 
 Pass = ast.For | ast.comprehension
 _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -194,12 +194,9 @@ class _Draws(Variable):
     def rewrite(self) -> None:
         self.size = self.fresh("size")
         first = self.statements("size = len(rounds)\nitems = []", size=self.size, rounds=self.rounds, items=self.name)
-        for variable, is_population in self.independence.variables.items():
-            copy = "copy = f(variable)" if is_population or reaches_numpy(self.source.program) else "copy = variable"
+        for variable, copier in self.independence.variables.items():
             name, variable.id = variable.id, self.fresh("copy")
-            first += self.statements(
-                copy, copy=variable.id, variable=name, f=in_play.frozen if is_population else in_play.no_array
-            )
+            first += self.statements("copy = f(variable)", copy=variable.id, variable=name, f=copier)
         made: dict[ast.AST, Any] = {each: load(self.size) for each in self.lengths}
         made |= {each: self._read(each.slice) for each in self.reads}
         if self.offsets:
@@ -213,6 +210,8 @@ class _Draws(Variable):
 
     def _read(self, index: ast.expr) -> ast.expr:
         parts: Any = {"items": self.name, "size": self.size, "item": self.item, **vars(in_play)}
+        if isinstance(index, ast.Name) and not mentions(index.id, self.loop.target):
+            index = self.expression("f(index)", f=unchanging, index=index)  # which may hold a slice
         if not isinstance(index, ast.Slice):
             return self.expression(_READ, at=self.expression("range(size)[index]", index=index, **parts), **parts)
         ends = {"start": index.lower or 0, "stop": index.upper or self.size, "at": self.fresh("at")}

@@ -13,8 +13,8 @@ import numpy as np
 from zermelo.model.reading.links import UNSET
 from zermelo.simulations.draw_types import reaches_numpy
 from zermelo.simulations.histories import in_play
-from zermelo.simulations.histories.syntax import Variable, mentions, renamed, whole_number
-from zermelo.simulations.program import Source, parameters_of, replace_nodes
+from zermelo.simulations.program import Source, mentions, parameters_of, replace_nodes
+from zermelo.simulations.variables import Part, Variable, renamed, whole_number
 
 # For each kind of total: its first value, how an item is added, and how the total is read.
 _TOTALS = {
@@ -106,7 +106,7 @@ class _History(Variable):
             case ast.Call(function, [_]), _ if self.calls(parent, sum, min, max) and not self.is_text:
                 return self._add_total(parent, self.source.value_of(function).__name__)
         self.windows.append(ast.Constant(1))
-        return self._is_tested(use)
+        return self.is_tested(use)
 
     def _is_method(self, method: str, call: Any, given: ast.expr) -> bool:
         if method == "append" and not self.is_text and isinstance(line := self.parents[call], ast.Expr):
@@ -127,7 +127,7 @@ class _History(Variable):
         if not isinstance(index, ast.UnaryOp) or not isinstance(index.op, ast.USub):
             return False
         count: Any = index.operand
-        if self.calls(count, len) and len(count.args) == 1:
+        if self.calls(count, len, arguments=1):
             return self._add_pattern(count.args[0], count, in_play.within)
         self.windows.append(self.expression("f(x)", f=in_play.positive, x=count))
         return self._is_fixed(count)
@@ -148,7 +148,7 @@ class _History(Variable):
             case ast.Compare(left, [operator], [limit]) if left is length and isinstance(operator, _COMPARISONS):
                 looked_back = {ast.dump(each.operand) for each in ast.walk(self.tree) if isinstance(each, ast.UnaryOp)}
                 is_small = whole_number(limit) in (0, 1) or ast.dump(limit) in looked_back
-                is_length = isinstance(limit, ast.Call) and self.calls(limit, len) and len(limit.args) == 1
+                is_length = self.calls(limit, len, arguments=1)
                 if is_small and is_length and isinstance(operator, ast.Lt | ast.GtE):
                     return self._add_pattern(limit.args[0], limit, in_play.within)  # type: ignore[attr-defined]
                 if is_small and self._is_fixed(limit):
@@ -160,7 +160,7 @@ class _History(Variable):
 
     def _add_total(self, read: ast.expr, kind: str, sought: ast.expr | None = None) -> bool:
         self.totals.append((read, kind, sought))
-        return sought is None or (self._is_fixed(sought) and not self.source.program.traits.defines("__eq__"))
+        return sought is None or self._is_fixed(sought)
 
     def _is_fixed(self, node: ast.AST) -> bool:
         """Whether an expression is the same object, or an equal constant, from the history's first start onwards."""
@@ -182,22 +182,15 @@ class _History(Variable):
                 return name in parameters_of(self.tree) or any(type(each.ctx) is ast.Store for each in uses)
         return False
 
-    def _is_tested(self, node: ast.AST) -> bool:
-        match parent := self.parents[node]:
-            case ast.If(test) | ast.While(test) | ast.IfExp(test):
-                return test is node
-            case ast.BoolOp():
-                return self._is_tested(parent)
-        return isinstance(parent, ast.UnaryOp) and isinstance(parent.op, ast.Not)
-
     def rewrite(self) -> None:
         window, names = self.fresh("window"), dict[tuple[str, str], str]()
         first = self.statements("window = 0", window=window)
         for each in self.windows:
             first += self.statements("window = max(window, more)", window=window, more=each)
-        kinds: Any = {"int64": np.int64, "bool_": np.bool_, "str_": np.str_}
-        test = self.expression(f"len(history) > window{self._test()}", history=self.name, window=window, **kinds)
-        dropping = ast.While(test, self.statements("history = history[1:]", history=self.name), [])
+        test = ast.BoolOp(ast.And(), [self.expression("len(h) > window", h=self.name, window=window), *self._tests()])
+        dropping = ast.While(
+            test if test.values[1:] else test.values[0], self.statements("history = history[1:]", history=self.name), []
+        )
         made: dict[ast.AST, Any] = {}
         for read, kind, sought in self.totals:
             is_new = (key := (kind, ast.dump(sought) if sought else "")) not in names
@@ -215,14 +208,17 @@ class _History(Variable):
         lines |= {each: deepcopy(first) + self._started(each, dropping) for each in self.starts}
         replace_nodes(self.tree, lines)
 
-    def _test(self) -> str:
-        """Which items may be added to the totals early: those that cannot change, nor raise an error."""
-        kinds = {kind for _, kind, _ in self.totals}
-        has_numpy = reaches_numpy(self.source.program)
+    def _tests(self) -> list[ast.expr]:
+        """When an item may be added to the totals early: if neither it nor what is sought can change, or raise."""
+        kinds, has_numpy = {kind for _, kind, _ in self.totals}, reaches_numpy(self.source.program)
         numbers, text = "int, bool" + ", int64, bool_" * has_numpy, "str" + ", str_" * has_numpy
-        if kinds & {"sum", "min", "max"}:
-            return f" and type(history[0]) in ({numbers})"
-        return f" and type(history[0]) in ({numbers}, {text})" * bool(kinds & {"count", "item in"})
+        is_any, types = f"type(x) in ({numbers}, {text})", dict[str, Part](int64=np.int64, bool_=np.bool_, str_=np.str_)
+        sought = [each for _, kind, each in self.totals if kind in ("count", "item in")]
+        tests = [self.expression(is_any, x=each, **types) for each in sought if isinstance(each, ast.Name)]
+        if sought or kinds & {"sum", "min", "max"}:
+            test = f"type(x) in ({numbers})" if kinds & {"sum", "min", "max"} else is_any
+            tests.append(self.expression(test, x=self.expression("h[0]", h=self.name), **types))
+        return tests
 
     def _started(self, start: ast.Assign, dropping: ast.stmt) -> list[ast.stmt]:
         """A start, with a comprehension written out as a loop."""

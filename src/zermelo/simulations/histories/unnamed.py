@@ -5,11 +5,17 @@ from itertools import groupby, pairwise
 
 from zermelo.simulations import numpy_draws
 from zermelo.simulations.array_draws import array_draw, as_held
-from zermelo.simulations.histories.helpers import is_made_by_helper
-from zermelo.simulations.histories.syntax import Variable
+from zermelo.simulations.histories.helpers import is_made_by_helper, is_of_history
 from zermelo.simulations.program import Source, load, own, replace_nodes, store
+from zermelo.simulations.variables import Variable
 
 _PASSES = zip, enumerate, pairwise, groupby
+
+
+def may_hide_history(source: Source, call: ast.Call) -> bool:
+    """Whether a call is one that this module or `helpers.py` may change."""
+    is_joining = isinstance(call.func, ast.Attribute) and call.func.attr == "join"
+    return is_joining or bool(array_draw(source, call)) or is_of_history(source, call)
 
 
 def name_histories(source: Source) -> set[str]:

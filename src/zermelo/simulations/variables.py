@@ -1,4 +1,4 @@
-"""What the two ways of shortening a history share: the uses of a variable, and new syntax from templates."""
+"""What the rewrites of one local variable share: the uses of the variable, and new syntax from templates."""
 
 import ast
 import copy
@@ -7,7 +7,7 @@ from collections.abc import Callable
 from zermelo.model.marks import MADE_UP
 from zermelo.simulations import draws
 from zermelo.simulations.callees import drawn
-from zermelo.simulations.program import Source, bound_in, parents_in
+from zermelo.simulations.program import Source, bound_in, is_bound_plainly, mentions, parents_in
 
 Part = ast.AST | str | int | Callable[..., object]  # syntax, the name of a variable, a number or a function
 
@@ -21,12 +21,26 @@ class Variable:
         found = mentions(name, self.tree)
         self.loads = [each for each in found if isinstance(each.ctx, ast.Load)]
         self.stores = [each for each in found if not isinstance(each.ctx, ast.Load)]
-        self.is_bound_plainly = len(self.stores) == self.bindings[name] > 0
+        self.is_bound_plainly = is_bound_plainly(self.tree, name)
 
-    def calls(self, node: ast.AST | None, *functions: object) -> bool:
-        """Whether a node calls one of some functions, with no keyword and no star."""
-        is_plain = isinstance(node, ast.Call) and not node.keywords and ast.Starred not in map(type, node.args)
-        return isinstance(node, ast.Call) and is_plain and any(self.source.value_of(node.func) is x for x in functions)
+    def calls(self, node: ast.AST | None, *functions: object, arguments: int | None = None) -> bool:
+        """Whether a node calls one of some functions, with no keyword and no star, and with so many arguments."""
+        if not isinstance(node, ast.Call) or node.keywords or ast.Starred in map(type, node.args):
+            return False
+        return arguments in (None, len(node.args)) and any(self.source.value_of(node.func) is x for x in functions)
+
+    def is_tested(self, node: ast.AST) -> bool:
+        """Whether only the truth of an expression is used."""
+        match parent := self.parents[node]:
+            case ast.If(test) | ast.While(test) | ast.IfExp(test):
+                return test is node
+            case ast.BoolOp():
+                return self.is_tested(parent)
+            case ast.comprehension(ifs=tests):
+                return node in tests
+            case ast.GeneratorExp() | ast.ListComp():
+                return self.calls(self.parents[parent], all, any)
+        return self.calls(parent, bool) or (isinstance(parent, ast.UnaryOp) and isinstance(parent.op, ast.Not))
 
     def statements_after(self, statement: ast.stmt) -> list[ast.stmt]:
         """The rest of a statement's block."""
@@ -93,10 +107,6 @@ def _filled(tree: ast.Module, made: dict[ast.AST, ast.AST]) -> ast.Module:
             return copy.deepcopy(made[node])
 
     return Filler().visit(tree)
-
-
-def mentions(name: str, top: ast.AST) -> list[ast.Name]:
-    return [each for each in ast.walk(top) if isinstance(each, ast.Name) and each.id == name]
 
 
 def is_literal_or_name(node: ast.AST) -> bool:
