@@ -12,6 +12,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from random import Random
+from types import NoneType
 from typing import TYPE_CHECKING, Any
 
 from zermelo.algebra.meant import Meant, fraction_of, has_drifted
@@ -106,7 +107,9 @@ def _drifted(game: Game, holder: str, value: float) -> Drifted:
 
 def _floats_at(game: Game, key: Key) -> list[tuple[str, float]]:
     """Each float in a position, with the name of its field."""
-    fields = getattr(game, "real", game).fields if _floats_in(key) else ()
+    fields = getattr(game, "real", game).fields
+    if not _floats_in(key[: len(fields)]):
+        return []
     return [(name, each) for name, value in zip(fields, key, strict=False) for each in _floats_in(value)]
 
 
@@ -114,7 +117,7 @@ def _floats_in(value: Any) -> list[float]:
     """The floats in a value and its parts."""
     found, pending = [], [value]
     for each in pending:  # grows as it goes
-        if type(each) is int:
+        if type(each) in (int, str, NoneType):
             continue
         if isinstance(each, float):
             found.append(each)

@@ -75,7 +75,8 @@ class MeantRules:
         return len(self._stand_ins)
 
     def __call__(self, t: Turn, /, *position: Any, **parameters: Any) -> Any:
-        parameters = {name: _copiers[self].whole(value) for name, value in parameters.items()}
+        whole = _copiers[self].whole
+        parameters = {name: whole(value) for name, value in parameters.items()}
         position = with_floats(position, as_meant, {})
         try:
             for stand_in in self._stand_ins:

@@ -5,6 +5,7 @@ The *exposure* of a use is the depth at which a value may be changed or handed o
 """
 
 import ast
+import dataclasses
 import sys
 from collections.abc import Iterator
 from functools import lru_cache
@@ -184,6 +185,8 @@ class Syntax:
             name = call.func.attr
             return not any(name in each for each in (VERBS, known.READING_METHODS, known.CHANGING_METHODS, own_names))
         if isinstance(called, FunctionType | type) and reader.is_own(called):
+            return False
+        if called is dataclasses.replace:  # which only calls the object's class
             return False
         is_reader = known.only_reads(called) or known.is_cached(called) or known.only_writes_out(called)
         return not (is_reader or (isinstance(called, type) and known.is_self_contained(called)))
