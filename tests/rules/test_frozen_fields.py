@@ -229,3 +229,11 @@ def test_numbers_inside_a_field_are_proven_to_grow_for_ever(start):
     model = model_of(counting)
     second = model.step(first).ending.position
     assert outlook_of(model, (((), first), ((), second))) is Outlook.ENDLESS
+
+
+def test_an_object_without_equality_in_a_field_is_named():
+    class Hero:
+        pass
+
+    with pytest.raises(RulesError, match=r"Hero.* equals no copy of itself"):
+        solve(game(lambda t, hero=None: t.end(1) if hero else t.again(Hero())))

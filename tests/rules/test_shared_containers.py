@@ -56,6 +56,14 @@ def test_a_change_that_would_show_in_both_places_is_refused(case, compile):
         solve(written(*case), compile=compile)
 
 
+@pytest.mark.parametrize("compile", [False, True])
+def test_a_global_in_a_field_is_not_told_from_its_copy(compile):
+    with pytest.raises(RulesError, match=r"'a' holds ROWS.*`is`"):
+        solve(written("[ROWS[0]], 0", "pass", "int(a[0] is ROWS[0])"), compile=compile)
+    own = written("a, b", "first = a[0]; a = [each for each in a if each is not first]", "len(a)", start="[[0], [0]]")
+    assert solve(own, compile=compile).value == 1
+
+
 @pytest.mark.parametrize(
     "run",
     [

@@ -92,7 +92,7 @@ class Inputs:
         identities = TOLD_BY_IDENTITY.set(self._reach.objects if self._reach.tests_identity else None)
         self._is_running = True
         try:
-            with watching() as accesses, judging_shared(self._game, self._tuning):
+            with watching() as accesses, judging_shared(self._game, self._tuning, self._reach):
                 yield
         finally:
             self._is_running = False

@@ -2,9 +2,10 @@
 
 A position is a value, so the next step gets two lists, where a simulation would still have one. The two readings are
 the same game if every way through the step goes alike under both, and likewise at each later position that still holds
-something twice.
+something twice. A position also holds only a copy of a global's list, so rules that use `is` may not put one there.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -17,7 +18,7 @@ from zermelo.model.reading.state import StateReading
 from zermelo.model.tree import across_runs
 from zermelo.rules.faults import located
 from zermelo.rules.following import Ways
-from zermelo.rules.frozen import containers_in, frozen, held_twice, with_copies
+from zermelo.rules.frozen import containers_in, frozen, thawed, with_copies
 from zermelo.rules.game import Game, Position, brief
 from zermelo.rules.lookout import LOOKOUT, SHARING
 from zermelo.rules.running import follow
@@ -26,14 +27,14 @@ from zermelo.support.tuning import Tuning
 
 
 @contextmanager
-def judging_shared(game: Game, tuning: Tuning) -> Iterator[None]:
+def judging_shared(game: Game, tuning: Tuning, reach: Reach | None = None) -> Iterator[None]:
     """A context in which rules run. Raises `RulesError` at a position that the two readings may play differently."""
-    trial = _Trial(game, tuning)
+    trial = _Trial(game, tuning, reach)
     token = SHARING.set(trial.judge)
     try:
-        if (start := game._shared_start) is not None:
+        if thawed(game.start) is not game.start:
             try:
-                trial.judge(game, start)
+                trial.judge(game, game._given_start())
             except RulesError as error:
                 raise located(error, game, game.start, ()) from None
         yield
@@ -42,21 +43,31 @@ def judging_shared(game: Game, tuning: Tuning) -> Iterator[None]:
 
 
 class _Trial:
-    def __init__(self, game: Game, tuning: Tuning) -> None:
-        self._game, self._runs_left = game, tuning.state_trial_runs
+    def __init__(self, game: Game, tuning: Tuning, reach: Reach | None) -> None:
+        self._game, self._runs_left, self._given_reach = game, tuning.state_trial_runs, reach
         self._tried: set[tuple[Game, Position, tuple[int, ...]]] = set()
 
     def judge(self, game: Game, position: Position) -> None:
-        """`position` is as the rules gave it, and holds something twice."""
-        game = getattr(game, "real", game)
-        position = position[: len(game.fields)]
-        if self._may_tell and not self._plays_alike(game, position):
+        """`position` is as the rules gave it, before it is frozen."""
+        game, reach = getattr(game, "real", game), self._reach
+        found = containers_in(position := position[: len(game.fields)])
+        for each in found if reach.tests_identity else ():
+            if id(each) in reach.found and not reach.only_starts(game, each):
+                raise RulesError(
+                    f"{_holders(game, position, each)} {reach.found[id(each)].name}, a {type(each).__name__} from "
+                    "outside the step, and the rules use `is`. The next step gets a copy, which `is` tells apart. "
+                    "Compare with ==, or put a name or an index in the field."
+                )
+        if _has_repeats(found) and self._may_tell and not self._plays_alike(game, position):
             raise _refusal(game, position)
 
     @cached_property
+    def _reach(self) -> Reach:
+        return self._given_reach or Reach.of(self._game)
+
+    @cached_property
     def _may_tell(self) -> bool:
-        reach = Reach.of(self._game)
-        return reach.tests_identity or StateReading(reach).may_write
+        return self._reach.tests_identity or StateReading(self._reach).may_write
 
     def _plays_alike(self, game: Game, start: Position) -> bool:
         pending, tokens = [start], (LOOKOUT.set(None), SHARING.set(None))
@@ -69,9 +80,11 @@ class _Trial:
             SHARING.reset(tokens[1])
 
     def _steps_alike(self, game: Game, position: Position, onward: list[Position]) -> bool:
-        """Whether one step is the same under both readings. Adds the next positions that hold something twice."""
+        """Whether one step is the same under both readings. Adds the positions that follow to `onward`."""
+        if not _has_repeats(found := containers_in(position)):
+            return True
         places: dict[int, int] = {}
-        pattern = tuple(places.setdefault(id(each), len(places)) for each in containers_in(position))
+        pattern = tuple(places.setdefault(id(each), len(places)) for each in found)
         if (key := (game, value := frozen(position), pattern)) in self._tried:
             return True
         self._tried.add(key)
@@ -91,20 +104,28 @@ class _Trial:
 
 
 def _run(game: Game, position: Position, indices: tuple[int, ...]) -> tuple[Any, list[int]]:
-    """All that a way shows, or None if it is too long; and how many options each event has. Later events go first."""
+    """All that a way shows, or None if it is too long; and how many options each event has."""
     ending, log, _ = follow(game, position, guide := Ways(chain(indices, repeat(0, MAX_EVENTS))))
     shown = ending and (across_runs([*map(tuple, guide.taken)]), ending, log)
     return shown, [len(each.options) for each in guide.taken]
 
 
-def _refusal(game: Game, position: Position) -> RulesError:
-    shared = held_twice(position)
+def _has_repeats(containers: list[Any]) -> bool:
+    return len(containers) > 1 and len({*map(id, containers)}) < len(containers)
+
+
+def _holders(game: Game, position: Position, shared: Any) -> str:
     holds = [any(each is shared for each in containers_in(value)) for value in position]
     names = [repr(name) for name, is_holder in zip(game.fields, holds, strict=True) if is_holder]
-    holders = f"The fields {' and '.join(names)} hold" if len(names) > 1 else f"The field {names[0]} holds, twice,"
+    return f"The fields {' and '.join(names)} hold" if len(names) > 1 else f"The field {names[0]} holds"
+
+
+def _refusal(game: Game, position: Position) -> RulesError:
+    counts = Counter(map(id, found := containers_in(position)))
+    shared = next(each for each in found if counts[id(each)] > 1)
     return RulesError(
-        f"{holders} one and the same {type(shared).__name__}, {brief(shared)}, which the rules may go on to change. "
-        "A simulation would see that change in both places, but a position cannot record that the two are one. Give "
+        f"{_holders(game, position, shared)} one and the same {type(shared).__name__}, {brief(shared)}, in two places. "
+        "A position cannot record that the two are one, and the rules may go on to show it, as by changing one. Give "
         "each place its own copy, as in hand.copy() or [[0] * 3 for _ in range(3)]. If they are meant to be one, keep "
         "it in one place, and its index in the other."
     )

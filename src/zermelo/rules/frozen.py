@@ -170,14 +170,6 @@ def containers_in(value: Any) -> list[Any]:
     return found
 
 
-def held_twice(value: Any) -> Any:
-    """A list, set or dict that is in two places in a value that can be frozen; or None."""
-    if len(found := containers_in(value)) < 2 or len({*map(id, found)}) == len(found):
-        return None
-    counts = Counter(map(id, found))
-    return next(each for each in found if counts[id(each)] > 1)
-
-
 def with_copies(value: Any, made: dict[int, Any]) -> Any:
     """As `thawed` of `frozen`, but what is held twice gets only one copy. `made` has the copies so far, by id."""
     if isinstance(value, Frozen):

@@ -12,7 +12,7 @@ from typing import Any, Self
 from zermelo.errors import RulesError, SettingError, unknown
 from zermelo.rules.alike import Alike
 from zermelo.rules.decks import Decks
-from zermelo.rules.frozen import frozen, held_twice, thawed
+from zermelo.rules.frozen import frozen, thawed
 from zermelo.support.pickling import HoldsCode
 
 Position = tuple[Any, ...]
@@ -120,13 +120,8 @@ class Game(HoldsCode):
                 raise kind(f"{self.source}: {unhashable_field(name, value)}")
         return position
 
-    @cached_property
-    def _shared_start(self) -> Position | None:
-        """The start as it was given, if that holds one list, set or dict twice."""
-        has_containers = thawed(self.start) is not self.start
-        return given if has_containers and held_twice(given := self._given_start()) is not None else None
-
     def _given_start(self) -> Position:
+        """The start before it is frozen."""
         computed = {} if self._start is None else self._from_parameters(self._start, "start")
         if not isinstance(computed, Mapping):
             raise RulesError(f"{self.source}: start= must return a dict from field to value, not {computed!r}.")

@@ -216,8 +216,6 @@ class GameSum(Impartial):
     A setting named without a number goes to every part that has it. A move is `(part, the move in that part)`.
     """
 
-    _shared_start = None  # parts never share a list, even if they were given the same one
-
     def __init__(self, games: tuple[Impartial, ...]) -> None:
         super().__init__(games[0]._function, misere=games[0].is_misere)
         self._generator = None
@@ -260,6 +258,9 @@ class GameSum(Impartial):
     def start(self) -> Position:
         """The parts' starts, one after another."""
         return tuple(value for game in self._games for value in game.start)
+
+    def _given_start(self) -> Position:
+        return self.start  # parts never share a list, even if they were given the same one
 
     def moved(self, position: Position, changes: Mapping[str, Any]) -> Position:
         """`position` with some fields changed."""

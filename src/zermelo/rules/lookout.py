@@ -17,5 +17,5 @@ class Lookout(Protocol):
 
 # It is set only while rules run that may change something which outlives the run.
 LOOKOUT: ContextVar[Lookout | None] = ContextVar("lookout", default=None)
-# It is told of each next position that holds one list, set or dict twice, before it is frozen, and may refuse the game.
+# It is told of each next position that holds a list, a set or a dict, before it is frozen, and may refuse the game.
 SHARING: ContextVar[Callable[[Game, Position], None] | None] = ContextVar("sharing", default=None)

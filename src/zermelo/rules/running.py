@@ -11,7 +11,7 @@ from typing import Any
 from zermelo.errors import RulesError
 from zermelo.rules.faults import Error, bad_ending, blamed, cause_of, located
 from zermelo.rules.following import Follower, Guide, LeaveRules, Run
-from zermelo.rules.frozen import Frozen, frozen, held_twice, thawed
+from zermelo.rules.frozen import Frozen, frozen, thawed
 from zermelo.rules.game import Game, Position, is_hashable
 from zermelo.rules.lookout import LOOKOUT, SHARING
 from zermelo.rules.turn import Ending, Turn
@@ -38,7 +38,7 @@ def run_step(turn: Turn, position: Position) -> Ending:
         if following is None or (len(following) == len(position) and is_hashable(following)):
             return ending
         if len(following) == len(position) and is_hashable(following := frozen(following)):
-            if (judge := SHARING.get()) and held_twice(ending[2]) is not None:
+            if judge := SHARING.get():
                 try:
                     judge(game, ending[2])
                 except RulesError as error:

@@ -112,7 +112,7 @@ class CompiledModel(Model):
             raise
         except Exception as error:  # plain Python can still answer
             raise CannotCompile(f"{out.place}: the compiler failed here, with {error!r:.200}.") from error
-        registers[at.PARTS_TWINS] = compiler.sees_booleans
+        registers[at.PARTS_TWINS], registers[at.TESTS_IDENTITY] = compiler.sees_booleans, compiler.tests_identity
         self._places, self._tests_identity = out.places, compiler.tests_identity
         # Python's answers about an object are remembered, and a step that is left to Python may set its attributes.
         self._outside = StateReading(self._reading.traits.reach).suspects() if compiler.sets_attributes else []

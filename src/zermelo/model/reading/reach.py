@@ -4,6 +4,7 @@ It goes through globals, enclosed variables, defaults, attributes, properties an
 subclasses, containers and the user's modules. `links.py` takes each single step, and `snapshot.py` sees changes.
 """
 
+import builtins
 import decimal
 import inspect
 from collections import deque
@@ -192,9 +193,12 @@ def _tests_identity(code: CodeType, named: dict[str, Any]) -> bool:
     if code.co_filename == "<string>" and code.co_name.startswith("__"):
         return False  # written by `dataclass`
     steps = instructions(code)
+    named = vars(builtins) | named if any(step.opname == "IS_OP" for step in steps) else named
     for before, last, step in zip(steps, steps[1:], steps[2:], strict=False):
         is_member = last.opname == "LOAD_ATTR" and before.opname == "LOAD_GLOBAL"
         is_member = is_member and isinstance(named.get(before.argval), EnumType)
-        if step.opname == "IS_OP" and last.opname != "LOAD_CONST" and not is_member:
+        is_class = last.opname == "LOAD_GLOBAL" and isinstance(named.get(last.argval), type)
+        is_unique = last.opname == "LOAD_CONST" or is_member or is_class
+        if step.opname == "IS_OP" and (step.is_jump_target or not is_unique):
             return True
     return any(step.opname == "LOAD_GLOBAL" and step.argval in ("id", "is_", "is_not") for step in steps)

@@ -13,7 +13,7 @@ def is_container(value: int) -> bool:
 
 
 def may_share(m: int, position: int) -> bool:
-    """Whether a position may hold one list, set or dict twice, which only Python can judge."""
+    """Whether a position may share a list, set or dict in a way that `model/sharing.py` must judge."""
     put(m, at.MET, 0)
     return _meets_again(m, position, 0)
 
@@ -29,7 +29,7 @@ def _meets_again(m: int, value: int, depth: int) -> bool:
         for index in range(count):
             if get(m, at.MET + 1 + index) == mark:
                 return True
-        if count == at.MOST_MET:
+        if count == at.MOST_MET or (mark != value and get(m, at.TESTS_IDENTITY)):
             return True
         put(m, at.MET + 1 + count, mark)
         put(m, at.MET, count + 1)

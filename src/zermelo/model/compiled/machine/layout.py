@@ -74,6 +74,8 @@ THAWED = 73  # a point's values, where its first way has left them for the other
 ANY_ORDER = 77  # whether sets are gone through in any order, by a machine whose results are only advice
 HAS_CONTAINERS = 78  # whether the position at START may hold a list, set or dict, of which each way gets a copy
 REPEATS = 79  # bit k: whether the latest event's outcome comes again k ways later
+TESTS_IDENTITY = 80  # whether the rules could tell a constant list, set or dict from the copy that a position holds
+SHARED_REGISTERS += [TESTS_IDENTITY]
 AT_POINT = TRAP  # in place of a stage
 
 # Then come areas of fixed size.
@@ -84,7 +86,7 @@ UNPACKED_WORDS = 128 * MAX_WIDTH
 BATCH_SIZE = 192
 # An event's words. Bit k of SKIPPED says that the way k after the one TAKEN repeats an earlier one, so need not be run.
 (TAKEN, ARITY, SEAT, LABELS, EDGE, SKIPPED), EVENT_WORDS = range(6), 6
-EVENTS = 80
+EVENTS = 81
 LOG = EVENTS + EVENT_WORDS * (MAX_EVENTS + 1)  # two words for the kernel, then the entries
 QUESTION = LOG + 2 + MAX_WORDS
 STACK = QUESTION + MAX_WORDS + 1
