@@ -681,3 +681,57 @@ def urn_whose_newest_ball_is_read():
     for _ in range(3):
         urn.append(random.choice(urn))
     return urn.count(urn[-1])
+
+
+def some_loads(balls=5):
+    loads = [0] * 3
+    for _ in range(balls):
+        loads[random.randrange(3)] += 1
+    return loads
+
+
+@alike
+def a_bin_with_three():
+    return int(max(some_loads()) > 2)
+
+
+@alike
+def bins_that_are_nearly_empty():
+    loads = some_loads()
+    return sum(load < 2 for load in loads) + 4 * (0 in loads)
+
+
+@alike
+def my_birthday_in_a_list():
+    mine = a_day()
+    others = [a_day() for _ in range(3)]
+    return int(mine in others)
+
+
+@near_miss
+def a_full_bin_that_is_emptied():
+    loads = some_loads(4)
+    loads[random.randrange(3)] = 0
+    return int(max(loads) > 1)
+
+
+@near_miss
+def a_full_bin_that_loses_one():
+    loads = some_loads(4)
+    loads[random.randrange(3)] -= 1
+    return int(max(loads) > 1)
+
+
+@near_miss
+def loads_that_are_equal():
+    loads = some_loads(4)
+    return (max(loads) > 0) + (loads[random.randrange(3)] == loads[0])
+
+
+@near_miss
+def loads_that_never_change():
+    loads, total = [5] * 3, 0
+    for _ in range(2):
+        load = loads[random.randrange(3)]
+        total += load
+    return total

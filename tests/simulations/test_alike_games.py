@@ -43,6 +43,34 @@ def sticker_of_names(pack=5):
     return packs
 
 
+def numpy_packs(n=12):
+    album, packs = np.zeros(n, dtype=bool), 0
+    while not album.all():
+        album[np.random.choice(n, 2, replace=False)] = True
+        packs += 1
+    return packs
+
+
+def numpy_counts(people=6):
+    _, counts = np.unique(np.random.randint(1, 366, size=people), return_counts=True)
+    return (counts > 1).any()
+
+
+def coupons_by_count(n=50):
+    counts, bought = [0] * n, 0
+    while min(counts) == 0:
+        counts[random.randrange(n)] += 1
+        bought += 1
+    return bought
+
+
+def birthday_by_count(people=23):
+    counts = [0] * 365
+    for _ in range(people):
+        counts[random.randrange(365)] += 1
+    return any(count >= 2 for count in counts)
+
+
 def shared_birthday(people):
     return 1 - Fraction(math.perm(365, people), 365**people)
 
@@ -58,6 +86,10 @@ def packs_needed(n, pack):
         (from_simulation(birthday), shared_birthday(23)),
         (from_simulation(numpy_birthday), shared_birthday(23)),
         (from_simulation(coupons), packs_needed(50, 1)),
+        (from_simulation(coupons_by_count), packs_needed(50, 1)),
+        (from_simulation(coupons_by_count)(n=4), packs_needed(4, 1)),
+        (from_simulation(numpy_counts), shared_birthday(6)),
+        (from_simulation(numpy_packs), packs_needed(12, 2)),
         (from_simulation(stickers)(n=20), packs_needed(20, 5)),
         (from_simulation(sticker_of_names), packs_needed(20, 5)),
         (from_simulation(lamps)(rounds=3), 20 * (1 - Fraction(9, 10) ** 3)),
@@ -76,6 +108,12 @@ def test_ten_times_the_size_takes_ten_times_the_points():
     solution = solve(from_simulation(birthday)(people=230))
     assert solution.value == shared_birthday(230)
     assert "458 points" in solution.explain()
+
+
+def test_counts_are_kept_only_as_far_as_they_are_read():
+    solution = solve(from_simulation(birthday_by_count))
+    assert solution.value == shared_birthday(23)
+    assert "44 points" in solution.explain()
 
 
 def test_explain_names_the_reduction_and_the_line_that_prevents_one():
@@ -286,7 +324,7 @@ def test_the_check_passes_a_true_reduction(few_plays):
 
 
 def blind_to_arithmetic(patch):
-    patch.setattr(Value, "spoil", lambda self, _: self)
+    patch.setattr(Value, "as_count", lambda self, _: self)
     return from_simulation(alike_programs.the_least)
 
 
@@ -301,7 +339,7 @@ def blind_to_order(patch):
 
 
 def blind_in_positions(patch):
-    patch.setattr(Value, "spoil", lambda self, _: self)
+    patch.setattr(Value, "as_count", lambda self, _: self)
 
     @game
     def highest(t, seen=frozenset()):

@@ -3,6 +3,7 @@
 import ast
 import dataclasses
 import inspect
+import math
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from fractions import Fraction
@@ -123,11 +124,13 @@ class Calls(Methods):
         elif called is Turn.say and not any(isinstance(x, ast.Call | ast.NamedExpr) for x in list(ast.walk(node))[1:]):
             for name in (each for each in ast.walk(node) if isinstance(each, ast.Name) and not self._is_turn(each)):
                 for shown in self.value(name).reached():
-                    shown.facts.repeats.add(0)
+                    shown.read_to(math.inf).facts.repeats.add(0)
             return self.literal(self.at(node), None)
         elif called is Turn.choose and len(given) == 2:
             items = self.items(given[1])
             self.use(*map(self.value, others))
+            for shown in items.item.reached():
+                shown.read_to(math.inf)
             self.choices.append((items, self.here))
             self.note(Act.UNKNOWN)
             return items.item
@@ -165,7 +168,7 @@ class Calls(Methods):
             if population.family is Family.MAP:
                 return None
             label.join((items := self.items_of(population)).item)
-            items.order.mark(Mark.WALKED).mark(Mark.PICKED)  # so that an urn is kept as counts
+            items.order.mark(Mark.WALKED)  # so that an urn is kept as counts
             draw = Draw((), "list" if "k" in given or called is draws.choices else "one", given.get("k"))
         else:
             return None

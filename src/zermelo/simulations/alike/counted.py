@@ -118,6 +118,7 @@ def _with_canonical(game: Game, found: _Counting, trial: Trial) -> Game | None:
     if not trial.pays(game, plan):
         return None
     made, renaming = copy.copy(game), f"differ only by renaming the labels in {', '.join(fields)}"
+    renaming += ", or in how far a count is past what the rules ask" * packing.has_ceiling(plan[1])
     made.canonical = partial(representative, plan)
     note = f"Each row of a table or a policy stands for all the positions that {renaming}."
     made._alike = Alike(
@@ -139,7 +140,8 @@ def _with_stand_ins(game: Game, flow: Flow, shapes: Shapes, trial: Trial) -> Gam
     made.rules = _function(lowered, game.rules, {})
     note = (
         f"{game.source}: The labels that are shown, and the order of items that are alike, are stand-ins, which are "
-        "renamed at each draw. Each outcome, position and row of a policy stands for all that are alike."
+        "renamed at each draw. A count may stop at the most that the rules ask for. Each outcome, position "
+        "and row of a policy stands for all that are alike."
     )
     made._alike = Alike(tuple(f"{flow.root.file}, line {line}: {text}" for line, text in places.items()), note=note)
     return made

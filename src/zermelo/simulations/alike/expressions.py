@@ -110,7 +110,9 @@ class Expressions(Reader):
 
     def folded(self, node: ast.expr) -> Value | None:
         """The value of an expression of constants, unless it is an empty or repeated list, which will be filled."""
-        is_filled = isinstance(node, ast.BinOp) and ast.List in (type(node.left), type(node.right))
+        is_filled = (
+            isinstance(node, ast.BinOp) and type(node.op) is ast.Mult and ast.List in map(type, (node.left, node.right))
+        )
         if isinstance(node, ast.Name | ast.Constant | ast.GeneratorExp) or is_filled:
             return None
         names: dict[str, Any] = {}
@@ -126,7 +128,7 @@ class Expressions(Reader):
         if (constant := self.evaluated(node, names)) is UNSET or constant == []:
             return None
         is_shared = isinstance(constant, list | dict | set) and not isinstance(
-            node, ast.List | ast.Call | Comprehension
+            node, ast.List | ast.BinOp | ast.Call | Comprehension
         )
         value = self.at(node, "folded")
         is_flat = not isinstance(constant, list | tuple) or all(map(self.kind_of, constant))
@@ -141,6 +143,16 @@ class Expressions(Reader):
         if any(constant is each for each in FOLDED_FUNCTIONS):
             return constant
         return UNSET if constant is UNSET else self.outside(self.at(self.frame.tree, name), constant).constant
+
+    def constant_in(self, node: ast.expr) -> Any:
+        """What a literal or a name always is, whatever its value has been joined to. Else `UNSET`."""
+        return (
+            self._constant_of(node.id)
+            if isinstance(node, ast.Name)
+            else node.value
+            if isinstance(node, ast.Constant)
+            else UNSET
+        )
 
     def evaluated(self, node: ast.expr, names: dict[str, Any]) -> Any:
         """The result of some syntax, given its names; `UNSET` if it fails, as it then would in play."""
@@ -185,7 +197,7 @@ class Expressions(Reader):
 
     def truth(self, value: Value) -> None:
         if value.family in (Family.SCALAR, Family.NOTHING):
-            value.facts.splits.add(frozenset({(0, "false"), ("", "false"), (None, "false")}))
+            value.read_to(1).facts.splits.add(frozenset({(0, "false"), ("", "false"), (None, "false")}))
         elif value.family is Family.OPAQUE or "array" in value.facts.kinds:
             self.use(value)
         else:
@@ -215,6 +227,9 @@ class Expressions(Reader):
         made, families = self.at(node), {left.family, right.family}
         if isinstance(operation, ast.Add | ast.Sub) and self._is_shift(made, left, right.constant):
             return self._shift(made, left, right.constant if isinstance(operation, ast.Add) else -right.constant)
+        if isinstance(operation, ast.Add) and _is_count(left) and type(right.constant) is int and right.constant >= 0:
+            self.carried(left, made)
+            return made.be(*left.facts.kinds).as_count(self.here)
         is_list = [x.family in (Family.SEQUENCE, Family.RECORD) and "array" not in x.facts.kinds for x in (left, right)]
         if Family.NOTHING in families and not families & {Family.SCALAR, Family.OPAQUE}:
             return made.mark(Mark.VARIES)
@@ -235,6 +250,16 @@ class Expressions(Reader):
             row.facts.repeats.add(0)
             return self.extended(made, row)
         return self.arithmetic(node, left, operation, right)
+
+    def carried(self, value: Value, made: Value) -> None:
+        """Note that a number is read through another, as through `c + 1` or `max(c, d)`.
+
+        Lowering the number to a whole ceiling must leave the other as it was, or else at the ceiling or above it.
+        """
+        if _is_count(value) and made.is_only("int", "float"):
+            value.as_count(self.here).read_to(*made.facts.ceilings)
+        else:
+            self.use(value)
 
     @staticmethod
     def _is_shift(made: Value, label: Value, amount: Any) -> bool:
@@ -257,6 +282,7 @@ class Expressions(Reader):
             container.as_sequence()
         self.note(Act.READ, container)
         container.facts.repeats.update({repeats} - {None})  # type: ignore[arg-type]
+        container[ITEM].read_to(*[math.inf] * bool(repeats))  # which items are equal is read
         order, item, constant = container[ORDER], container[KEY if family is Family.MAP else ITEM], container.constant
         if family in (Family.SET, Family.MAP, Family.OPAQUE):
             return Items(item, self.irregular(container), None, (container,))
@@ -317,31 +343,33 @@ class Expressions(Reader):
             return computed
         if "array" in values[0].facts.kinds and not relations[1:] and values[1].family is Family.SCALAR:
             items, made = self.items_of(values[0]), self.at(node).be("array")
-            self._relate(sides[0], items.item, relations[0], values[1])
+            self._relate(sides, items.item, relations[0], values[1])
             made[ITEM].be("bool").spoil(self.here)
             self.aligned(made, items)
             return made
         for at, relation in enumerate(relations):
-            self._relate(sides[at], values[at], relation, values[at + 1])
+            self._relate(sides[at : at + 2], values[at], relation, values[at + 1])
         is_truth = all(isinstance(each, ast.In | ast.NotIn | ast.Is | ast.IsNot) for each in relations)
         is_opaque = any(each.family is Family.OPAQUE for each in values)
         return self.opaque(node) if is_opaque and not is_truth else self.plain(node, "bool")
 
-    def _relate(self, side: ast.expr, left: Value, relation: ast.cmpop, right: Value) -> None:
+    def _relate(self, sides: list[ast.expr], left: Value, relation: ast.cmpop, right: Value) -> None:
         families = {left.family, right.family}
         if isinstance(relation, ast.In | ast.NotIn):
-            self.member(side, left, right, Act.READ).facts.repeats.add(1)
+            self.member(sides[0], left, right, Act.READ).facts.repeats.add(1)
         elif isinstance(relation, ast.Is | ast.IsNot):
             for value, other in ((left, right), (right, left)):
                 if other.constant is not None:
                     value.spoil(self.here)
                 value.facts.splits.add(frozenset({(None, "none")}))
         elif isinstance(relation, ast.Eq | ast.NotEq) or families == {Family.SET}:
-            self.compared(left.join(right))
+            constants = [each for each in map(self.constant_in, sides) if each is not UNSET]
+            self.compared(left.join(right), *constants[:1])
         elif families <= {Family.SCALAR, Family.NOTHING} or Family.NOTHING not in families:
-            for value, other in ((left, right), (right, left)):
-                if type(bound := other.constant) in (int, float) and math.isfinite(bound) and value.is_only("int"):
-                    value.facts.splits.add(Rank(bound))
+            for value, other, reaching in ((left, right, ast.GtE | ast.Lt), (right, left, ast.LtE | ast.Gt)):
+                if type(bound := other.constant) in (int, float) and math.isfinite(bound) and _is_count(value):
+                    value.read_to(math.ceil(bound) if isinstance(relation, reaching) else math.floor(bound) + 1)
+                    (value if value.is_only("int") else value.as_count(self.here)).facts.splits.add(Rank(bound))
                 else:
                     self.use(value)
 
@@ -351,7 +379,9 @@ class Expressions(Reader):
         if family in (Family.SCALAR, Family.OBJECT, Family.OPAQUE) or "array" in container.facts.kinds:
             self.use(value, container)
         elif family is not Family.NOTHING:
-            self.compared(container.as_sequence()[KEY if family is Family.MAP else ITEM].join(value))
+            self.compared(
+                container.as_sequence()[KEY if family is Family.MAP else ITEM].join(value), self.constant_in(key)
+            )
             self.note(act, container, key if family in (Family.SET, Family.MAP) else None, constant)
         return container
 
@@ -389,6 +419,8 @@ class Expressions(Reader):
         if isinstance(index, ast.Slice):
             return self._slice(node, owner, index, act)
         key, family = self.value(index), owner.family
+        if act is Act.SET and owner.is_only("array") and key.facts.kinds in ({"array"}, {"list"}):
+            key = self.items_of(key, 1).item if key[ITEM].is_only("int") else key  # several cells are set at once
         if (
             family is Family.RECORD
             and type(at := key.constant) is int
@@ -436,6 +468,10 @@ class Expressions(Reader):
         made[ITEM].join(items.item)
         self.aligned(made, items)
         return made
+
+
+def _is_count(value: Value) -> bool:
+    return value.is_only("int", "float")
 
 
 _A, _B = ast.Name("a", ast.Load()), ast.Name("b", ast.Load())

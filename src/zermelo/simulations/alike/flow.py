@@ -1,9 +1,12 @@
 """Go over the rules until nothing more is found, with the expressions that read less than their parts would."""
 
 import ast
+import math
 from collections import Counter
 from enum import Enum
 from typing import Any
+
+import numpy as np
 
 from zermelo.rules.game import Game, Position
 from zermelo.simulations.alike import idioms
@@ -126,7 +129,7 @@ class Flow(Loops):
             return None
         if not (item := self.items(items).item).is_only(str(self.kind_of(wanted[0]))):
             return None
-        item.facts.splits.add(split_of(wanted))
+        item.read_to(math.inf).facts.splits.add(split_of(wanted))
         return self.plain(node, "bool")
 
     def _has_type(self, node: ast.AST, value: Value, kind: Any) -> Value | None:
@@ -160,7 +163,8 @@ class Flow(Loops):
                 ast.Constant(1),
             ):
                 return self._inside(counts, Counter)
-        return self._inside(node, max, "values", Counter)
+        by_numpy = (self._inside(node, largest, np.bincount) for largest in ("max", max, np.max))
+        return self._inside(node, max, "values", Counter) or next(filter(None, by_numpy), None)
 
     def _asks_if_any_repeats(self, node: ast.AST, tests: ast.GeneratorExp | ast.ListComp) -> Value | None:
         """`any(n >= 3 for n in Counter(days).values())`, or the same with `days.count(day)`."""
@@ -171,8 +175,20 @@ class Flow(Loops):
                 listed = self._inside(items, "values", Counter) if ast.unparse(count) == item else None
                 if not listed and (each := self._inside(items) or self._inside(items, set)):
                     listed = each if each.id != item and ast.unparse(count) == f"{each.id}.count({item})" else None
-                return self._only_repeats(node, listed, idioms.least_repeats(relation, bound))
+                if found := self._only_repeats(node, listed, idioms.least_repeats(relation, bound)):
+                    return found
+                if ast.unparse(count) == item and type(bound) is int and self._holds_counts(items):
+                    self.summary(node, "max", self.items(items)).read_to(bound + isinstance(relation, ast.Gt))
+                    return self.plain(node, "bool")
         return None
+
+    def _holds_counts(self, node: ast.expr) -> bool:
+        """Whether an expression is a list of numbers that are no labels, or the values of such a dict."""
+        if (name := self._inside(node) or self._inside(node, "values")) is None:
+            return False
+        if (value := self.value(name)).family is not (Family.SEQUENCE if name is node else Family.MAP):
+            return False
+        return bool(value[ITEM].facts.fault) and value[ITEM].is_only("int", "float")
 
     def _only_repeats(self, node: ast.AST, listed: ast.Name | None, least: int | None) -> Value | None:
         """The result of a test of whether some item of a list comes at `least` so many times."""

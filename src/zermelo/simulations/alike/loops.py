@@ -1,6 +1,7 @@
 """Follow labels through loops and comprehensions, and note which of those read the order of their items."""
 
 import ast
+import math
 from collections import Counter
 from typing import Any, NamedTuple
 
@@ -139,6 +140,7 @@ class Loops(Statements):
         if not binding.value[ITEM].is_flat() or not (search.tests or binding.value[ITEM].has(Mark.DRAWN)):
             return self.items(node.iter)
         items = self.items_of(self.mention(node, binding.value), 2 if search.finds_any else 0)
+        items.item.read_to(*[math.inf] * bool(search.tests))
         self.stand_ins |= dict.fromkeys(search.items, Binding(items.item))
         self.stand_ins |= {each: Binding(self.plain(each, "bool")) for each in search.tests}
         order = self.at(node, "rounds")

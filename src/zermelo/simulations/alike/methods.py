@@ -100,7 +100,9 @@ class Methods(Expressions):
         if name in ("any", "all", "count"):
             self.truth(item)
             return self.plain(node, "int" if name == "count" else "bool")
-        self.use(item)
+        if name == "max":
+            self.note_only_largest(items)
+        self.carried(item, item) if name != "sum" else self.use(item)
         if not (item.is_only(*NUMBERS) if name == "sum" else item.is_ranked()):
             items.order.spoil(self.here)
         if name != "sum":
@@ -170,6 +172,8 @@ class Methods(Expressions):
                 item = self.value(given[1]) if given[1:] else self.literal(self.at(node, ITEM), None)
                 made.be("map")[ITEM].join(item)
                 return self.gathered(made, self.items(keys, 1))
+            case [inner] if called is type and self.value(inner).family in (Family.SCALAR, Family.NOTHING):
+                return self.plain(node, "thing")  # the labels of a block have one type
             case [inner] if called is bool:
                 self.test(inner)
                 return self.plain(node, "bool")
@@ -183,6 +187,10 @@ class Methods(Expressions):
                 values = [*map(self.value, given)]
                 if not all(each.is_only(*NUMBERS, "none") for each in values):
                     return None
+                if called in (max, min):
+                    for each in values:
+                        self.carried(each, made)
+                    return made.be(*(x for each in values for x in each.facts.kinds)).as_count(self.here)
                 self.use(*values)
                 kinds = [_NUMERIC[called]] if called in _NUMERIC else {x for each in values for x in each.facts.kinds}
                 return made.be(*kinds, *["int"] * (called in (abs, round))).spoil(self.here)
@@ -208,7 +216,7 @@ class Methods(Expressions):
         return self.literal(self.at(node), None)
 
     def _counted(self, counter: Value, given: list[ast.expr]) -> Value | None:
-        counter[ITEM].be("int").spoil(self.here)
+        counter[ITEM].be("int").as_count(self.here)
         for each in given:
             items = self.items(each)
             is_mapping = not isinstance(each, ast.Call) or getattr(each.func, "attr", "") not in _VIEWS
@@ -242,14 +250,16 @@ class Methods(Expressions):
                 or named.keys() - {"dtype"}
             ):
                 return None
-            made.be("array")[ITEM].be(kind).spoil(self.here)
+            made.be("array")[ITEM].be(kind).as_count(self.here)
             made[ORDER].facts.lengths.add(length.constant)
             return made
-        if len(given) != 1 or named.keys() - {"minlength"} or (named and called is not np.bincount):
+        if len(given) != 1 or named.keys() - {"minlength" if called is np.bincount else "return_counts"}:
             return None
         source = self.value(given[0])
         if source.family is not Family.SEQUENCE or not source[ITEM].is_only("int"):
             return None
+        if called is np.unique and named:
+            return self._with_counts(node, source) if self.constant_in(named["return_counts"]) is True else None
         items = self.items_of(source, 1 if called is np.unique else 0)
         made.be("array")
         if called is np.bincount:
@@ -258,6 +268,15 @@ class Methods(Expressions):
             made[ITEM].join(items.item)
             return self.ranked(made, self.irregular(made))
         return self.copied(node, items, "array") if called is np.array else None
+
+    def _with_counts(self, node: ast.AST, source: Value) -> Value:
+        """The sorted items of a list, each once, and how often each comes."""
+        made = self.at(node).be(2)
+        made[0].be("array")[ITEM].join(self.items_of(source).item).read_to(math.inf)
+        made[1].be("array")[ITEM].be("int").spoil(self.here)
+        made[1][ORDER].join(self.irregular(made[0]))
+        self.ranked(made[0], made[0][ORDER])
+        return made
 
     def _tallied(self, made: Value, label: Value, length: Any) -> Value:
         """The result of `bincount`, whose length would show the largest label if that were past `length`."""

@@ -27,10 +27,11 @@ RECORD = "record"  # a shape for each part
 OBJECT = "object"  # a name and a shape for each attribute
 ORDERED = "ordered"  # the shape of the items
 BAG = "bag"  # the same, with their order not read; and what is read of their repeats, as in `Facts.repeats`
-URN = "urn"  # ends the shape of a bag that is drawn from, whose every order would otherwise be listed
+URN = "urn"  # ends the shape of a bag that a draw or a drawing loop reads, whose every order would otherwise be listed
 INDEXED = "indexed"  # the `Place` of the indices of a list, the lengths that it may have, and its items' shape
 OBJECTS = "objects"  # a list of objects with no labels, whose order is not read
 PILE = "pile"  # a list that is a cell, and of which only the length is read
+COUNT = "count"  # a cell; the ceiling from which on its values are alike, and whether only the largest cell is read
 MAP = "map"  # the shapes of the keys and of the items, and whether it is a column
 
 Shape = Any
@@ -54,6 +55,18 @@ def pack(plan: Plan, values: tuple[Any, ...]) -> Packed:
         return *map(packer.outline, plan[1], values), *map(_Sort.table, packer.sorts)
     except (KeyError, TypeError) as error:
         raise NotAlike(f"Labels were counted in place of being listed, but a variable holds {error}.") from None
+
+
+def has_ceiling(shape: Shape) -> bool:
+    return type(shape) is tuple and (shape[:1] == (COUNT,) or any(map(has_ceiling, shape)))
+
+
+def lowers_a_count(plan: Plan, values: tuple[Any, ...]) -> bool:
+    """Whether some cell is past its ceiling."""
+    packer = _Packer(plan[0])
+    for pair in zip(plan[1], values, strict=True):
+        packer.outline(*pair)
+    return packer.has_lowered
 
 
 def unpack(plan: Plan, packed: Packed) -> tuple[Any, ...]:
@@ -198,6 +211,7 @@ class _Packer:
         self._met: dict[int, int] = {}  # the number of each object that can change, by its id
         self._piles: set[int] = set()
         self._ranks: dict[int, int] = {}
+        self.has_lowered = False
 
     def outline(self, shape: Shape, value: Any) -> Any:
         """What is left of a value once its labels are in the sorts."""
@@ -258,11 +272,22 @@ class _Packer:
     def _cells(self, shape: Shape, cells: dict[Any, Any]) -> dict[Any, Any]:
         if shape is None:
             return cells
+        if shape[0] == COUNT:
+            return self._lowered(cells, *shape[1:])
         piles = {id(each) for each in cells.values() if type(each) is list}
         if len(piles) < len(cells) or not piles.isdisjoint(self._piles):
             raise TypeError("one list in several places")
         self._piles |= piles
         return {label: len(pile) for label, pile in cells.items()}
+
+    def _lowered(self, cells: dict[Any, Any], ceiling: int, only_largest: bool) -> dict[Any, Any]:
+        """Cells only grow, so once the largest is at the ceiling, rules that read only that can tell nothing more."""
+        if None in cells.values() or (largest := max(cells.values(), default=-math.inf)) < ceiling:  # or being filled
+            return cells
+        self.has_lowered |= largest > ceiling
+        if largest == ceiling and not only_largest:
+            return cells
+        return {label: type(x)(ceiling) if only_largest or x > ceiling else x for label, x in cells.items()}
 
     def _map(self, shape: Shape, mapping: dict[Any, Any]) -> tuple[Any, ...]:
         _, key, item, is_column = shape
@@ -320,7 +345,7 @@ class _Unpacker:
         for cell, labels in zip(self._tables[place[0]][1 + max(column, ~column)], self._labels(place), strict=False):
             if cell != _ABSENT:
                 found.update(zip(labels, repeat(cell[1] if column < 0 else cell)))
-        return found if shape is None else {label: [0] * length for label, length in found.items()}
+        return {label: [0] * length for label, length in found.items()} if shape == (PILE,) else found
 
     def value(self, shape: Shape, outline: Any) -> Any:
         if shape is None or outline is None:

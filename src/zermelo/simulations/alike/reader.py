@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -23,6 +24,7 @@ _CONTAINERS: dict[type, str] = {list: "list", tuple: "tuple", range: "range", se
 _CONTAINERS[dict] = "map"
 _OUTSIDE = "outside"  # the key of the literals that were there before play
 _MOST_ITEMS = 200_000  # of a constant that is looked into
+LARGEST = "largest"
 COMPARING = ("__eq__", "__ne__", "__hash__", "__lt__", "__le__", "__gt__", "__ge__", "__bool__")
 
 
@@ -49,7 +51,10 @@ class Act(Enum):
 
 
 class Access(NamedTuple):
-    """`key` is the binding of the index, key or member, if only that is touched. `constant` is what is set."""
+    """`key` is the binding of the index, key or member, if only that is touched. `constant` is what is set.
+
+    A read has the constant `LARGEST` if it only learns the largest of the items.
+    """
 
     act: Act
     container: Value | None = None
@@ -149,6 +154,13 @@ class Reader:
             if any(type(each) is tuple and each[0] == _OUTSIDE for each in container.facts.literals):
                 self.trusts_constants = False
 
+    def note_only_largest(self, items: Items) -> None:
+        """Note that the read which has just given some items learns only the largest of them."""
+        last = self.accesses[-1] if self.accesses else None
+        is_read = last and last.act is Act.READ and (last.container,) == items.sources
+        if last and is_read and items.item.facts is items.sources[0][ITEM].facts:
+            self.accesses[-1] = last._replace(constant=LARGEST)
+
     def binding_of(self, node: ast.AST | None) -> Binding | None:
         if isinstance(node, ast.Name) and node.id not in self.frame.exposed:
             return self.variables.get(node.id)
@@ -182,9 +194,13 @@ class Reader:
             order.join(items.place)
         self.follows(order, items.order)
 
-    def compared(self, value: Value) -> None:
-        """Note that a value is hashed or compared for equality, which reads the order of each list in it."""
+    def compared(self, value: Value, constant: Any = UNSET) -> None:
+        """Note that a value is hashed or compared for equality, which reads the order of each list in it.
+
+        constant: what it is compared with, if that is known.
+        """
         for each in value.reached():
+            each.read_to(constant + 1 if type(constant) is int else math.inf)
             if each.family is Family.SEQUENCE:
                 each[ORDER].mark(Mark.NAMED)
                 each.facts.repeats.add(0)

@@ -1,9 +1,13 @@
 """Decide which sorts are counted, and say where each value holds their labels."""
 
+import math
+
+from zermelo.model.reading.links import UNSET
 from zermelo.simulations.alike.blocks import Block, Split, blocks_of, shifted, with_lengths
 from zermelo.simulations.alike.flow import Flow
 from zermelo.simulations.alike.packing import (
     BAG,
+    COUNT,
     INDEXED,
     LABEL,
     MAP,
@@ -16,6 +20,7 @@ from zermelo.simulations.alike.packing import (
     Place,
     Shape,
 )
+from zermelo.simulations.alike.reader import LARGEST, Act
 from zermelo.simulations.alike.values import ITEM, KEY, ORDER, Facts, Family, Mark, Value
 
 _KEYS = {Family.SEQUENCE: ORDER, Family.MAP: KEY}
@@ -99,19 +104,27 @@ class Shapes:
         if family is Family.MAP:
             key, shape = self.of(value[KEY]), self.of(item)
             is_column = bool(key) and key[0] == LABEL and self._is_cell(item) and not order.facts.fault
-            return (MAP, key, shape, is_column) if key or shape else None
+            return (MAP, key, self._cells(value) if is_column else shape, is_column) if key or shape else None
         if place := self.place(order):
-            return INDEXED, place, tuple(sorted(filter(None, order.facts.lengths))), self.of(item)
+            return INDEXED, place, tuple(sorted(filter(None, order.facts.lengths))), self._cells(value)
         repeats = {1} if family is Family.SET else value.facts.repeats | ({1} if self._keeps_members else set())
         is_free = not order.facts.fault and not order.has(Mark.NAMED)
-        shape = self.of_list(item, is_free, family is Family.SEQUENCE and _is_walked(order), repeats)
-        return (*shape, URN) if shape and shape[0] == BAG and order.has(Mark.PICKED) else shape
+        return self.of_list(item, is_free, family is Family.SEQUENCE and _is_walked(order), repeats)
+
+    def _cells(self, column: Value) -> Shape:
+        item = column[ITEM]
+        is_followed = column.constant is UNSET and item.constant is UNSET  # a constant is read through its copies
+        if not is_followed or not item.is_only("int", "float") or math.inf in item.facts.ceilings:
+            return self.of(item)
+        accesses = [x for x in self._flow.accesses if x.container and x.container.facts is column.facts]
+        is_largest = all(x.act is Act.ADD or (x.act, x.constant) == (Act.READ, LARGEST) for x in accesses)
+        return COUNT, max(item.facts.ceilings, default=0), is_largest
 
     def of_list(self, item: Value, is_free: bool, is_walked: bool, repeats: set[int]) -> Shape:
         """The shape of a list of such items. It `is_free` if its order is not read."""
         shape = self.of(item)
         if is_free and item.is_flat() and (shape or is_walked):
-            return BAG, shape, tuple(sorted(repeats))
+            return BAG, shape, tuple(sorted(repeats)), *[URN] * is_walked
         if is_free and is_walked and not shape and item.family is Family.OBJECT:
             return (OBJECTS,) if all(each.is_flat() for each in item.facts.parts.values()) else None
         return shape and (ORDERED, shape)

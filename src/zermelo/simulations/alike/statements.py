@@ -117,6 +117,11 @@ class Statements(Calls):
             ) if live is not None and first not in live | self.frame.exposed:  # only the largest count is read
                 count = self.memo.setdefault((node, "count"), ast.Subscript(pair, ast.Constant(1), ast.Load()))
                 self._bind(second, Binding(self.value(count)))
+            case ast.Assign(
+                [ast.Subscript(ast.Name(), ast.Name()) as cell],
+                ast.BinOp(old, ast.Add() as add, ast.Constant(int()) as amount),
+            ) if ast.unparse(old) == ast.unparse(cell):
+                self._update(self.memo.setdefault((node, "update"), ast.AugAssign(cell, add, amount)))
             case ast.Assign(targets, value):
                 binding = self._passed(value)
                 for target in targets:
@@ -199,7 +204,7 @@ class Statements(Calls):
     def _store(self, owner: Value, cell: Value, value: Value) -> None:
         """An array keeps its own type of number, whatever it is given."""
         if "array" in owner.facts.kinds:
-            self.use(value)
+            self.carried(value, cell)
         else:
             cell.join(value)
 

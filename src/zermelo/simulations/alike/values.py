@@ -5,6 +5,7 @@ Facts are only ever added. The reading is repeated until none is new, and only t
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Iterator
 from enum import Enum, auto
 from typing import Any
@@ -36,8 +37,7 @@ class Mark(Enum):
 
     VARIES = auto()  # it does not come from a constant, or is changed in place
     DRAWN = auto()
-    PICKED = auto()  # the order of a list from which an item is drawn, so that no other saving can sort the list
-    WALKED = auto()  # a loop that draws goes through these labels or places
+    WALKED = auto()  # a loop that draws goes through these labels or places, or one of them is drawn
     HELD = auto()  # as the places of a list, the members of a set or the keys of a dict
     NAMED = auto()  # the places of a list, which the rules tell by their indices
     SHIFTED = auto()  # it is a label with a constant added
@@ -51,7 +51,8 @@ class Facts:
     of a list is the value of its indices. fault: where the rules tell the values apart, or see the order, if they do.
     splits: the groups of labels that constants pick out. lengths: of the lists that have this order, with None for one
     that is not known. repeats: what is read of the repeats in a list: 0 for all, 1 for which items it has, or else
-    whether any comes so many times. literals: the constants that flow in.
+    whether any comes so many times. literals: the constants that flow in. ceilings: for each use of a number, a
+    level from which on that use tells no two values apart; `c > 1` has 2, and most uses have infinity.
     """
 
     def __init__(self) -> None:
@@ -62,12 +63,13 @@ class Facts:
         self.splits: set[Hashable] = set()
         self.lengths: set[int | None] = set()
         self.repeats: set[int] = set()
+        self.ceilings: set[float] = set()
         self.literals: dict[Hashable, Any] = {}
         self.fault = ""
 
     def size(self) -> int:
         sets: Any = self.kinds, self.marks, self.parts, self.splits, self.lengths, self.repeats, self.literals
-        return sum(map(len, sets)) + bool(self.fault)
+        return sum(map(len, sets)) + len(self.ceilings) + bool(self.fault)
 
 
 class Value:
@@ -112,15 +114,25 @@ class Value:
             kept.splits |= gone.splits
             kept.lengths |= gone.lengths
             kept.repeats |= gone.repeats
+            kept.ceilings |= gone.ceilings
             kept.literals |= gone.literals
             for name, part in list(gone.parts.items()):
                 self.facts.parts.setdefault(name, part).join(part)
         return self
 
+    def read_to(self, *ceilings: float) -> Value:
+        """Note uses of a number that treat alike all values from these on."""
+        self.facts.ceilings.update(ceilings)
+        return self
+
+    def as_count(self, fault: str) -> Value:
+        """Note that a number is no label. Unlike `spoil`, this does not say that its size is read."""
+        self.facts.fault = self.facts.fault or fault
+        return self
+
     def spoil(self, fault: str) -> Value:
         """Note a use that is not known to be safe. Nothing is known any more of what a container holds."""
-        facts = self.facts
-        facts.fault = facts.fault or fault
+        facts = self.as_count(fault).read_to(math.inf).facts
         if not facts.kinds <= SCALARS:
             self.be(OPAQUE)
             for part in [each for each in facts.parts.values() if OPAQUE not in each.facts.kinds]:
@@ -191,8 +203,10 @@ class Value:
     def settle(self, fault: str) -> None:
         """Draw the conclusions from the facts that joins have brought together."""
         family, facts = self.family, self.facts
-        if facts.fault or family is Family.OPAQUE:
+        if (facts.fault and not facts.kinds <= SCALARS) or family is Family.OPAQUE:
             self.spoil(fault)
+        if not facts.marks.isdisjoint((Mark.NAMED, Mark.HELD, Mark.DRAWN)):
+            self.read_to(math.inf)
         if family is Family.SEQUENCE:
             self.as_sequence()
         if family in (Family.SEQUENCE, Family.SET, Family.MAP) and (self.has(Mark.VARIES) or len(facts.literals) > 1):
