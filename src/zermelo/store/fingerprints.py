@@ -136,9 +136,9 @@ class Fingerprints:
             return f"Fraction({value})" if type(value) is Fraction else ascii(value)
         return "#" + digest(text)
 
-    def sets(self) -> list[set[Any] | frozenset[Any]]:
-        """The sets that have been hashed, whose hashes leave out their order."""
-        return [value for _, value in self._known.values() if isinstance(value, set | frozenset)]
+    def hashed(self) -> list[tuple[str, Any]]:
+        """Each object so far, other than numbers, texts and plain tuples, after its hash."""
+        return list(self._known.values())
 
     def read(self, name: str, value: Any) -> None:
         """Add a value to those that `reads` gives."""

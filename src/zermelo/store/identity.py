@@ -25,9 +25,9 @@ from zermelo.store.codec import Codec, NotData
 from zermelo.store.fingerprints import Fingerprints, Unreadable
 from zermelo.store.folder import SCHEME, is_released
 from zermelo.store.released import ReleasedFingerprints
-from zermelo.store.set_orders import orders_read
 from zermelo.store.supplements import check_caches, supplemented
 from zermelo.store.syntax import digest
+from zermelo.store.variants import orders_read, variant_of
 
 _INSIDES = {"__globals__", "f_globals", "f_locals", "__closure__", "__code__", "__builtins__"}
 
@@ -39,7 +39,7 @@ class Identity(NamedTuple):
     codec: Codec
     unrecorded: str = ""  # in an identity of Zermelo 0.1.0, something that the rules use and that no part covers
     # A hash of what entries depend on besides the parts, which may change though the game is still the user's own:
-    # the rules that the user's code is translated into, and the order of sets.
+    # the rules that the user's code is translated into, and what `variants.py` lists.
     variant: str = ""
     doubt: str = ""  # in an identity of Zermelo 0.1.0, why only listing the game again can show that it is the same
 
@@ -81,14 +81,17 @@ class Subject:
 
     def _identity(self, prints: Fingerprints, parts: dict[str, str]) -> Identity:
         """A translated game is known by the code as written, so that its store outlasts a change to the translator."""
-        orders = orders_read(prints)
+        assert prints.reach is not None
+        variant = variant_of(prints, prints.reach)
         if (written := self.game._written) is None:
-            return Identity(SCHEME | parts, Codec(prints.objects), variant=digest(*orders) if orders else "")
+            return Identity(SCHEME | parts, Codec(prints.objects), variant=digest(*variant) if variant else "")
         from zermelo.store.written import WrittenFingerprints
 
         own = WrittenFingerprints(_home_of(written), reach=Reach.of(written, self.strategies))
         as_written = replace(self, game=written)._asked(own) | supplemented(own)[0]
-        return Identity(SCHEME | as_written, Codec(prints.objects), variant=digest(str(sorted(parts.items())), *orders))
+        return Identity(
+            SCHEME | as_written, Codec(prints.objects), variant=digest(str(sorted(parts.items())), *variant)
+        )
 
     def _asked(self, prints: Fingerprints) -> dict[str, str]:
         prints.reach = prints.reach or Reach.of(self.game, self.strategies)
@@ -114,7 +117,7 @@ class Subject:
         try:
             prints, _, unrecorded = self._hashed()
             check_caches(prints)
-            orders = orders_read(prints)
+            orders = prints.reach and orders_read(prints, prints.reach)
         except Unreadable as error:
             unrecorded, orders = [str(error)], []
         prints = ReleasedFingerprints(_home_of(self.game))

@@ -84,8 +84,18 @@ def _of_class(kind: type, prints: Fingerprints, names: set[str]) -> Iterator[Sup
             yield f"method {kind.__name__}.{name}", member
     if dataclasses.is_dataclass(kind) and "metadata" in names:
         yield f"the metadata of {kind.__name__}", tuple(dict(each.metadata) for each in dataclasses.fields(kind))
-    if names & {"__dict__"} or any("vars" in code.globals for code in prints.codes.values()):
+    if dataclasses.is_dataclass(kind) and "type" in names and "fields" in names | _globals_in(prints):
+        yield f"the types in {kind.__name__}", tuple(repr(each.type) for each in dataclasses.fields(kind))
+    if hasattr(kind, "_field_defaults"):  # which `Card.__new__.__defaults__ = ...` leaves as they were
+        defaults = getattr(kind.__new__, "__defaults__", None) or ()
+        if [*map(id, defaults)] != [*map(id, kind._field_defaults.values())]:
+            yield f"the defaults of {kind.__name__}", defaults
+    if "__dict__" in names or "vars" in _globals_in(prints):
         yield f"the order in {kind.__name__}", tuple(name for name in vars(kind) if not name.startswith("_"))
+
+
+def _globals_in(prints: Fingerprints) -> set[str]:
+    return {name for code in prints.codes.values() for name in code.globals}
 
 
 def _fields_of(kind: Any) -> tuple[str, ...]:
@@ -112,7 +122,7 @@ def _of_instance(value: Any, prints: Fingerprints, names: set[str]) -> Iterator[
         yield f"the cached properties of {kind.__name__}", tuple(assigned)
     if "__doc__" in names and "__doc__" in held:
         yield "attribute __doc__", held["__doc__"]
-    if "__dict__" in names or any("vars" in code.globals for code in prints.codes.values()):
+    if "__dict__" in names or "vars" in _globals_in(prints):
         yield f"the order in a {kind.__name__}", tuple(name for name in attributes(value) if name not in cached)
 
 

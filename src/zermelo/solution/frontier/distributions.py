@@ -67,8 +67,9 @@ def distribution_by(inquire: Callable[[Question], Inquiry], subject: Subject, li
     def found_in(seen: Outlooks) -> Found:
         part = seen.part
         has_end = [name == "payoff" and part.limits(PAYOFF)[1] < math.inf for name in subject.names]
-        if any(limit is None and not ends for limit, ends in zip(limits, has_end, strict=True)) and _goes_on(seen):
-            raise SettingError(f"{subject.names[0]!r} may have no greatest value. Say how far with upto= (--upto).")
+        for name, limit, ends in zip(subject.names, limits, has_end, strict=True):
+            if limit is None and not ends and _goes_on(seen):
+                raise SettingError(f"{name!r} may have no greatest value. Say how far with upto= (--upto).")
         return find_chances(_view_of(seen, part.played), subject, limits)
 
     def witnessed(seen: Outlooks, only_settled: bool) -> Collection[Any]:
