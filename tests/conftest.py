@@ -20,7 +20,8 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_collection_finish():
-    """Make the collector walk less often over all the tests and libraries."""
+    """Keep the collector from walking over all the tests and libraries, and have it run less often."""
+    gc.freeze()
     gc.set_threshold(100_000)
 
 

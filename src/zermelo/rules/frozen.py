@@ -9,7 +9,7 @@ import copy
 import dataclasses
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import lru_cache, partial
 from operator import is_
 from typing import Any, NoReturn
 
@@ -125,9 +125,8 @@ def frozen_unhashed(value: Any) -> Any:
 
 def thawed(value: Any) -> Any:
     """A value with a new list, set or dict in place of each frozen one in it."""
-    if not Frozen.any_made:
+    if not Frozen.any_made or (kind := type(value)) in WITHOUT_PARTS:
         return value
-    kind = type(value)
     if kind is FrozenList:
         return list(_each(value, thawed))
     if kind is FrozenSet:
@@ -156,15 +155,15 @@ def containers_in(value: Any) -> list[Any]:
     """Each list, set and dict in a value that can be frozen, as many times as it is held."""
     found, pending = [], [value]
     for each in pending:  # grows as it goes
-        kind = type(each)
+        kind: type = type(each)
         parts: Iterable[Any] = ()
         if kind in _CONTAINERS:
             found.append(each)
             parts = each if kind is list else () if kind is set else each.values()
         elif isinstance(each, tuple):
             parts = each
-        elif kind not in WITHOUT_PARTS and _is_record(kind):
-            parts = tuple(getattr(each, field.name, None) for field in dataclasses.fields(kind))
+        elif kind not in WITHOUT_PARTS:
+            parts = tuple(getattr(each, name, None) for name in _record_fields(kind))
         if not WITHOUT_PARTS.issuperset(map(type, parts)):
             pending += parts
     return found
@@ -207,18 +206,19 @@ def with_parts(value: Any, change: Callable[[Any], Any]) -> Any:
         if WITHOUT_PARTS.issuperset(map(type, value)) or all(map(is_, parts := [*map(change, value)], value)):
             return value
         return getattr(kind, "_make", kind)(parts)
-    if _is_record(kind):
-        changed = value
-        for field in dataclasses.fields(kind):
-            if (new := change(old := getattr(value, field.name, None))) is not old:
-                changed = copy.copy(value) if changed is value else changed
-                object.__setattr__(changed, field.name, new)
-        return changed
-    return value
+    changed = value
+    for name in _record_fields(kind):
+        if (new := change(old := getattr(value, name, None))) is not old:
+            changed = copy.copy(value) if changed is value else changed
+            object.__setattr__(changed, name, new)
+    return changed
 
 
-def _is_record(kind: Any) -> bool:
-    return dataclasses.is_dataclass(kind) and kind.__dataclass_params__.frozen  # type: ignore[union-attr]
+@lru_cache(maxsize=256)
+def _record_fields(kind: type) -> tuple[str, ...]:
+    """The names of the fields of a frozen dataclass. Any other class has none."""
+    is_record = dataclasses.is_dataclass(kind) and kind.__dataclass_params__.frozen  # type: ignore[attr-defined]
+    return tuple(field.name for field in dataclasses.fields(kind)) if is_record else ()
 
 
 def _each(items: Iterable[Any], change: Callable[[Any], Any]) -> Iterable[Any]:

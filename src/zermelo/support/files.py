@@ -79,8 +79,8 @@ def _check_may_replace(path: PathLike, made_from: PathLike | None = None) -> Non
     if made_from is not None and _is_same_file(made_from, target):
         raise SettingError(f"{path} is the game itself, and would be lost. Write to another name.")
     is_python = target.lower().endswith(_PYTHON)
-    # A module that came from its cached bytecode was never opened.
-    modules = [getattr(each, "__dict__", {}).get("__file__") for each in list(sys.modules.values())] * is_python
+    loaded = list(sys.modules.values()) if is_python else []  # a module that came from cached bytecode was never opened
+    modules = [getattr(each, "__dict__", {}).get("__file__") for each in loaded]
     is_own_output = _outputs.get(target) == _state(target)
     if not is_own_output and any(_is_same_file(each, target) for each in (*_inputs, *filter(None, modules))):
         raise SettingError(f"{path} was read as an input, and would be lost. Write to another name.")
