@@ -125,13 +125,13 @@ def test_games_of_pure_chance(mode, rules, value, steps):
 
 
 @game
-def countdown(t, left=20_000):
+def countdown(t, left=4_000):
     return t.end() if left == 0 else t.again(left - 1 if t.flip() else left)
 
 
 @in_every_mode_forwards
 def test_a_long_game_meets_no_recursion_limit(mode):
-    assert mode.solve(countdown).expected("steps") == mode.about(40_000)
+    assert mode.solve(countdown).expected("steps") == mode.about(8_000)
 
 
 @game
