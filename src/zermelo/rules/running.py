@@ -68,8 +68,8 @@ class _LineFinder(Guide):
     where: str | None = None
 
     def pick(self, *_: Any) -> None:
-        frame = next(frame for frame in reversed(traceback.extract_stack()) if is_users(frame.filename))
-        self.where = self.where or f"{frame.filename}, line {frame.lineno}"
+        places = ((frame.f_code.co_filename, line) for frame, line in traceback.walk_stack(sys._getframe()))
+        self.where = self.where or next(f"{file}, line {line}" for file, line in places if is_users(file))
 
     def ends(self, ending: Ending, final: Any) -> None:
         self.pick()
