@@ -284,3 +284,18 @@ WANT = {
     "suit_on_a_rare_line": Fraction(103, 4 * 221),
     "shuffled_twice": Fraction(1, 169),
 }
+
+
+# Rules with an `assert` are kept out of the test files, whose asserts pytest rewrites.
+
+
+def asserts_a_type(t):
+    card = t.shuffle((1, 2, 3)).pop()
+    assert isinstance(card, (int, str)) and card != None and type(card) is int  # noqa: E711
+    return t.win() if t.choose((1, 2, 3)) == card else t.lose()
+
+
+def asserts_a_value(t):
+    card = t.shuffle((1, 2, 3)).pop()
+    assert 1 <= card <= 3
+    return t.win() if t.choose((1, 2, 3)) == card else t.lose()

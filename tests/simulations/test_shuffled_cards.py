@@ -1,5 +1,6 @@
 """Shuffled cards are drawn late and counted by kind, and no answer changes."""
 
+import ast
 import copy
 import random
 import warnings
@@ -153,7 +154,7 @@ def test_the_check_catches_a_card_that_is_forgotten_too_soon(monkeypatch):
             count += (deck[at - 1] or 0) < deck[at]
         return count
 
-    monkeypatch.setattr(forgetting, "_offset", lambda *_: ("at", 0))
+    monkeypatch.setattr(forgetting, "_as_value", lambda *_: ast.Name("at", ast.Load()))
     with pytest.raises(Refuted, match="real cards"):
         solve(from_simulation(rises)).verify()
 
@@ -209,13 +210,78 @@ def test_no_chooser_sees_a_card_that_is_face_down():
     assert not notes_of(face_up)
 
 
-def test_a_look_into_the_deck_gets_a_note():
-    def doors(t):
+def test_a_host_who_looks_into_the_deck_is_refused():
+    def in_a_comprehension(t):
         prizes = t.shuffle((1, 0, 0))
         opened = t.chance([at for at in (1, 2) if not prizes[at]])
         return t.end(prizes[t.choose([at for at in range(3) if at != opened])])
 
-    assert "a later chooser sees them" in notes_of(doors)
+    def in_a_test(t):
+        prizes, pick = t.shuffle((1, 0, 0)), 0
+        opened = t.chance((1, 2)) if prizes[pick] == 1 else 1 + prizes[1]
+        pick = t.choose((pick, 3 - opened))
+        return t.end(prizes[pick])
+
+    def unseen(t):
+        prizes = t.shuffle((1, 0, 0))
+        opened = t.chance([at for at in (1, 2) if not prizes[at]])
+        return t.end(prizes[t.choose((0, 3 - opened), seeing=opened)])
+
+    def opens_two(t):
+        prizes = t.shuffle((1, 0, 0))
+        if prizes[first := t.choose(range(3))]:
+            return t.end(1)
+        return t.end(prizes[t.choose([at for at in range(3) if at != first])])
+
+    for rules in (in_a_comprehension, in_a_test):
+        with pytest.raises(Unsupported, match="only a host looks"):
+            solve(game(rules))
+    assert solve(game(unseen)).value == solve(game(opens_two)).value == F(2, 3)
+
+
+def test_a_check_of_a_card_does_not_show_it():
+    def finds_the_joker(t):
+        card = t.shuffle((1, 2, "joker")).pop()
+        return t.end(int(isinstance(card, str)))
+
+    assert solve(game(card_games.asserts_a_type)).win == solve(game(finds_the_joker)).value == F(1, 3)
+    with pytest.raises(Unsupported, match="assert looks at a face-down card"):
+        solve(game(card_games.asserts_a_value))
+
+
+class Pack:
+    def __init__(self):
+        self.cards = [(rank, suit) for rank in range(13) for suit in "SHDC"]
+        random.shuffle(self.cards)
+
+    def __getitem__(self, index):
+        return self.cards[index]
+
+
+class CheckedPack(Pack):
+    def __getitem__(self, index):
+        found = self.cards[index]
+        return found
+
+
+def test_a_deck_object_can_be_sliced():
+    def flush():
+        return len({suit for _, suit in Pack()[:5]}) == 1
+
+    def top_card():
+        return CheckedPack()[:1][0][0]
+
+    assert solve(from_simulation(flush)).win == F(33, 16660)
+    assert solve(from_simulation(top_card)).value == 6
+
+
+def test_hands_that_are_sliced_in_turn_are_forgotten():
+    def an_ace_each():
+        deck = list(range(20))
+        random.shuffle(deck)
+        return all(sum(card < 4 for card in deck[seat::4]) == 1 for seat in range(4))
+
+    assert solve(from_simulation(an_ace_each), max_positions=300).win == F(5**4, 4845)
 
 
 def test_a_test_for_a_missing_card_shows_nothing():

@@ -58,6 +58,9 @@ class CrowdWatch:
             return False
         if models.point_game is None:
             return False
+        if models.game._decks.lie_face_down and not self._is_symmetric:  # each whole way would shuffle again
+            self.are_affordable = not is_long and math.prod(len(x.options) for x in path) <= tuning.affordable_ways
+            return True
         if models.game._is_simulation and self.walk and _is_too_wide(progress):
             self.are_affordable = False  # its points at least show soon whether it is too large
             return True

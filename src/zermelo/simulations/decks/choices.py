@@ -1,20 +1,23 @@
 """Find where a chooser might see more or less of the cards than the author of the rules meant.
 
 A chooser sees the cards that the rules have looked at. That can mislead in two ways. Rules that go through a whole
-deck, if only to count it, would show its order, and are refused. And a card that is dealt before a choice, but first
-read after it, stays unseen, as a dealer's hole card should. Its author may have meant it face up, as in
-higher-or-lower, and so gets a note, or a refusal where the rules give a sign of that.
+deck, peek into it as a host does, or check a card in an `assert` would show too much, and are refused. And a card that
+is dealt before a choice, but first read after it, stays unseen, as a dealer's hole card should. Its author may have
+meant it face up, as in higher-or-lower, and so gets a note, or a refusal where the rules give a sign of that.
 """
 
 import ast
+import copy
+import operator
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from zermelo.model.reading.traits import last_name
 from zermelo.simulations.decks.layout import LOOPS, Layout, end_of, start_of
-from zermelo.simulations.decks.values import DOWN, Outside, boxes_in, holds_down, within
+from zermelo.simulations.decks.values import DOWN, Box, Outside, boxes_in, holds_down, within
 from zermelo.simulations.program import own, paired, parameters_of
 from zermelo.simulations.stand_ins import member_of
 
@@ -31,11 +34,20 @@ BESIDE_A_CHOICE = (
     "This expression uses a face-down card and then makes a choice, so the rules do not say whether the chooser sees "
     "the card. Put the choice on a line of its own, before this one. To show the card, put t.say(card) before that."
 )
+IN_AN_ASSERT = (
+    "This assert looks at a face-down card, so a later chooser would see the card. Check the cards before they are "
+    "shuffled, or show the card first with t.say(card)."
+)
+BY_A_HOST = (
+    "This line looks at a card that is still in the shuffled deck, so a later chooser would see it. If only a host "
+    "looks, say what each chooser sees with seeing=. If the chooser looks too, show the card first with t.say."
+)
 _SHOWING = ("say", "print", "str", "repr", "format")
 _MOVING = (filter, map, dict, list, tuple, zip, enumerate, type, id, isinstance)
 _READING_METHODS = ("sort", "join", "count", "index", "remove", "add")
 _LOOKING_UP = ("get", "pop", "discard", "startswith", "endswith", "find")
 _PASSING_ON = (ast.keyword, ast.Starred, ast.Tuple, ast.List, ast.ListComp, ast.GeneratorExp)
+_EQUALITIES = {ast.Is: operator.is_, ast.IsNot: operator.is_, ast.Eq: operator.eq, ast.NotEq: operator.eq}
 _READING_MODULES = ("builtins", "math", "statistics", "numpy", "_heapq", "heapq", "_bisect", "_operator")
 
 
@@ -65,17 +77,56 @@ def shows_order(layout: Layout, cards: ast.expr) -> bool:
     return is_deck and bool(layout.choices) and _is_before_a_choice(layout, cards, set())
 
 
-def peeks(layout: Layout) -> Iterator[str]:
-    """A note on each comprehension that looks at a deck's cards by their places before a choice, as a host's would."""
-    flow = layout.flow
-    for node in (each for each in layout.nodes() if isinstance(each, ast.Subscript) and each in flow.looks):
-        is_deck = any(each.is_deck for each in boxes_in(flow.values.get(node.value, ())))
-        is_repeated = any(hasattr(each, "generators") for each in layout.above(node))
-        if is_deck and is_repeated and layout.choices and _is_before_a_choice(layout, node, set()):
-            yield (
-                f"{layout.place(node)}: This line looks at cards that are still in the shuffled deck, so a later "
-                "chooser sees them. To hide them, say what the chooser sees with seeing=."
-            )
+def doubt_about_look(layout: Layout, cards: ast.expr) -> str:
+    """The refusal for a look before a choice that the chooser is not plainly meant to share; or an empty text."""
+    if not layout.choices:
+        return ""
+    is_checked = any(isinstance(each, ast.Assert) for each in layout.above(cards))
+    doubt = IN_AN_ASSERT if is_checked else BY_A_HOST if _is_a_peek(layout, cards) else ""
+    return doubt if doubt and _is_before_a_choice(layout, cards, set()) else ""
+
+
+def _is_a_peek(layout: Layout, card: ast.expr) -> bool:
+    """Whether a card is looked at by its place in a deck, as a host would, from which a chooser may then pick."""
+    if not (decks := _decks_indexed(layout, card)) or _is_shown(_used_by(layout, card)[1]):
+        return False
+    chain = [card, *layout.above(card)]
+    if any(inner in getattr(outer, "ifs", ()) for inner, outer in pairwise(chain)):
+        return True
+    loop = next((each for each in chain if isinstance(each, LOOPS)), None)
+    tests = [outer for inner, outer in pairwise(chain) if inner is getattr(outer, "test", None)]
+    goes_on = any(not isinstance(each, ast.If) or not isinstance(each.body[-1], ast.Return) for each in tests)
+    if not goes_on and (loop is None or layout.may_choose(loop)):
+        return False
+    picks = (x for x in layout.nodes() if x is not card and decks & _decks_indexed(layout, x) and _is_picked(layout, x))
+    return any(_may_choose_between(layout, card, each) for each in picks)
+
+
+def _decks_indexed(layout: Layout, node: ast.AST) -> set[Box]:
+    if not isinstance(node, ast.Subscript) or isinstance(node.slice, ast.Slice):
+        return set()
+    return {each for each in boxes_in(layout.flow.values.get(node.value, ())) if each.is_deck}
+
+
+def _is_picked(layout: Layout, card: Any) -> bool:
+    """Whether an index may be a player's pick, and is not a constant or a counter by which cards are dealt."""
+    function = list(layout.above(card))[-1]
+    assigned = (each for each in own(function) if isinstance(each, ast.Assign))
+    targets = [x for each in assigned if not isinstance(each.value, ast.Constant) for x in each.targets]
+    names = {each.id for target in targets for each in ast.walk(target) if isinstance(each, ast.Name)}
+    names.update(parameters_of(function) if function is not layout.flow.root.tree else ())  # type: ignore[arg-type]
+    return any(getattr(each, "id", "") in names or each in layout.choices for each in ast.walk(card.slice))
+
+
+def _may_choose_between(layout: Layout, first: ast.AST, second: ast.AST) -> bool:
+    if (function := list(layout.above(first))[-1]) is not list(layout.above(second))[-1]:
+        return True
+    calls = (each for each in own(function) if isinstance(each, ast.Call) and _chooses(layout, each))
+    return any(end_of(first) <= end_of(each) <= end_of(second) for each in calls)
+
+
+def _is_shown(user: ast.AST) -> bool:
+    return isinstance(user, ast.FormattedValue) or (isinstance(user, ast.Call) and last_name(user.func) in _SHOWING)
 
 
 def may_only_move(layout: Layout, cards: ast.expr) -> bool:
@@ -107,7 +158,7 @@ def _is_surely_read(layout: Layout, cards: ast.expr) -> bool:
     node, user = _used_by(layout, cards)
     if not held and _reads_a_card(layout, user, node, node is cards):
         return True
-    if isinstance(user, ast.FormattedValue) or (isinstance(user, ast.Call) and last_name(user.func) in _SHOWING):
+    if _is_shown(user):
         return True
     if any(each.is_object for each in held):  # whose comparison or order may owe nothing to its cards
         return False
@@ -132,27 +183,40 @@ def _reads_a_card(layout: Layout, user: ast.AST, operand: ast.AST, is_bare: bool
     match user:
         case ast.Call(function, arguments):
             called, is_key = layout.called(user), last_name(function) in _LOOKING_UP and operand in arguments[:1]
-            is_number = is_bare and (called is Fraction or called is isinstance or member_of(called) is not None)
+            is_number = is_bare and (called is Fraction or member_of(called) is not None)
             return is_key or is_number
         case ast.BinOp() | ast.AugAssign():
             return is_bare
         case ast.Dict(keys):
             return operand in keys
+        case ast.BoolOp(ast.Or()):  # as in `card or default`
+            return False
     return not isinstance(user, ast.arguments | ast.Yield)
 
 
-def only_tested(layout: Layout, card: ast.AST) -> str:
-    """The test that is all the use of an expression: "is" for `is None`, or "truth". Else an empty text."""
+def only_tested(layout: Layout, card: ast.AST) -> tuple[Any, ...]:
+    """The test that is all the use of an expression, if it may learn nothing: a function, and its other arguments."""
     match parent := layout.parents[card]:
-        case ast.Compare(left, [ast.Is() | ast.IsNot()], [ast.Constant(None)]) if left is card:
-            return "is"
+        case ast.Compare(left, [test], [ast.Constant(None)]) if left is card and type(test) in _EQUALITIES:
+            return _EQUALITIES[type(test)], ast.Constant(None)
+        case ast.Call(_, [first], []) if first is card and layout.called(parent) in (type, bool):
+            return (layout.called(parent),)
+        case ast.Call(_, [first, kinds], []) if first is card and layout.called(parent) is isinstance:
+            return (isinstance, copy.deepcopy(kinds)) if _is_fixed(layout, kinds) else ()
         case ast.If(test) | ast.While(test) | ast.IfExp(test) | ast.Assert(test) | ast.UnaryOp(ast.Not(), test):
-            return "truth" * (test is card)
+            return (bool,) * (test is card)
         case ast.comprehension(ifs=tests):
-            return "truth" * (card in tests)
+            return (bool,) * (card in tests)
         case ast.BoolOp():
-            return "truth" * (only_tested(layout, parent) == "truth")
-    return ""
+            return (bool,) * (only_tested(layout, parent) == (bool,))
+    return ()
+
+
+def _is_fixed(layout: Layout, kinds: ast.expr) -> bool:
+    """Whether an expression only names some classes."""
+    if isinstance(kinds, ast.Tuple | ast.BinOp):
+        return all(_is_fixed(layout, each) for each in ast.iter_child_nodes(kinds) if isinstance(each, ast.expr))
+    return isinstance(layout.source_of(kinds).value_of(kinds), type)
 
 
 def _is_before_a_choice(layout: Layout, node: ast.AST, met: set[ast.AST]) -> bool:
@@ -191,7 +255,7 @@ def _dealt(layout: Layout, statement: ast.stmt, choice: ast.Call) -> Iterator[De
     loads = [each for each in names if each in flow.values and layout.called(layout.parents[each]) is not len]
     handed = _handed_over(layout, names, loops)
     is_sampled = set(flow.shuffles.values()) == {"sample"}  # a chooser sees what the other draws of `random` give
-    for name in sorted(_surely_set(layout, statement)):
+    for name in sorted(layout.surely_set(statement)):
         mentions = [each for each in loads if each.id == name]
         inside = [each for each in mentions if start_of(statement) <= start_of(each) < end_of(choice)]
         if any(not _is_picked_from(layout, each, choice) for each in inside):
@@ -224,21 +288,3 @@ def _handed_over(layout: Layout, names: list[ast.Name], loops: Sequence[ast.AST]
         if isinstance(value, ast.Name) and value.id in looked_at and not set(loops).isdisjoint(layout.above(target)):
             found[target.id] = value.id
     return found
-
-
-def _surely_set(layout: Layout, statement: ast.stmt) -> set[str]:
-    """The variables that have a value whenever a statement is reached."""
-    *around, function = list(layout.above(statement))
-    names, targets = set(parameters_of(function)), list[ast.expr]()  # type: ignore[arg-type]
-    for inner, outer in zip([statement, *around], [*around, function], strict=True):
-        for block in (getattr(outer, name, None) for name in ("body", "orelse")):
-            if isinstance(block, list) and inner in block:
-                targets += [x for each in block[: block.index(inner)] for x in _set_by(each)]
-                targets += [outer.target] if isinstance(outer, ast.For) and block is outer.body else []
-    stores = (each for target in targets for each in ast.walk(target) if isinstance(each, ast.Name))
-    deleted = {each.id for each in own(function) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Del)}
-    return (names | {each.id for each in stores if isinstance(each.ctx, ast.Store)}) - deleted
-
-
-def _set_by(statement: ast.stmt) -> list[ast.expr]:
-    return statement.targets if isinstance(statement, ast.Assign) else []

@@ -1,6 +1,7 @@
 """Follow cards through variables, operators, indices and comprehensions."""
 
 import ast
+import inspect
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from types import FunctionType
@@ -277,7 +278,12 @@ class Expressions(Findings):
 
     def _item(self, node: ast.Subscript, box: Box) -> Value:
         index = node.slice
-        if box.is_object and (found := self.special(node, box, "__getitem__", [{ANY}])) is not None:
+        if lists := self._lists_behind(box):
+            self.special(node, box, "__getitem__", [{ANY}])
+            return set().union(*(self._item(node, each) for each in lists))
+        a_slice = self.box(slice, "other")  # stands for each slice that is handed to an object
+        given: Value = {ANY, a_slice} if isinstance(index, ast.Slice) else {ANY} | self.values[index] & {a_slice}
+        if box.is_object and (found := self.special(node, box, "__getitem__", [given])) is not None:
             return found
         if isinstance(index, ast.Slice):
             made = self.box((node, slice), "sequence", box.held())
@@ -287,8 +293,19 @@ class Expressions(Findings):
             return {made}
         if box.length and isinstance(index, ast.Constant) and type(index.value) is int and index.value in box.fields:
             return box.fields[index.value] | box.items
-        may_be_slice = self.values[index] and "slice" in self.program.reach.names
+        may_be_slice = a_slice in given or (self.values[index] and "slice" in self.program.reach.names)
         return box.held() | ({box} if may_be_slice else set())
+
+    def _lists_behind(self, box: Box) -> list[Box]:
+        """The lists that an object stands for, if its `__getitem__` is only `return self.cards[index]`."""
+        method = self.function_for(inspect.getattr_static(box.form, "__getitem__", None)) if box.is_object else None
+        match method and method.tree:
+            case ast.FunctionDef(args=ast.arguments([], [own, given]), body=[ast.Return(ast.Subscript() as item)]):
+                name = getattr(item.value, "attr", "")
+                is_plain = ast.unparse(item) == f"{own.arg}.{name}[{given.arg}]" and not hasattr(box.form, name)
+                lists = [each for each in boxes_in(box.fields.get(name, ())) if each.form == "sequence"]
+                return lists if is_plain and {*lists} == box.fields.get(name) else []
+        return []
 
     def items_of(self, node: ast.expr) -> Value:
         """The items that a loop gets from an expression that has been worked out."""

@@ -83,7 +83,9 @@ class _CardUses(Uses):
         """Whether a variable is only given whole numbers before the loop, and is otherwise only added to."""
         stores = [x for x in self.nodes if isinstance(x, ast.Name) and x.id == name and not isinstance(x.ctx, ast.Load)]
         updates = [each for each in (self.parents[id(each)] for each in stores) if isinstance(each, ast.AugAssign)]
-        starts = [x for x in self.stores[name] if isinstance(x, ast.Constant) and type(x.value) is int]
+        settings = [each for each in (self.parents[id(each)] for each in stores) if isinstance(each, ast.Assign)]
+        values = [*self.stores[name], *(each.value for each in settings if len(each.targets) > 1)]
+        starts = [each for each in values if isinstance(each, ast.Constant) and type(each.value) is int]
         is_given = any(isinstance(each, ast.arg) and each.arg == name for each in self.nodes)
         if is_given or any(each in inside for each in starts):
             return False

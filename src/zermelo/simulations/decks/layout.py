@@ -12,7 +12,7 @@ from zermelo.model.reading.traits import last_name
 from zermelo.model.reading.verb_calls import is_plain_choice
 from zermelo.simulations.decks.flow import Flow
 from zermelo.simulations.decks.values import boxes_in
-from zermelo.simulations.program import Source, parents_in
+from zermelo.simulations.program import Source, own, parameters_of, parents_in
 
 LOOPS = ast.For | ast.While | ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
@@ -39,6 +39,20 @@ class Layout:
         """The nodes that a node is in, from the nearest out to its function."""
         while node in self.parents and not isinstance(node, ast.FunctionDef | ast.Lambda):
             yield (node := self.parents[node])
+
+    def surely_set(self, node: ast.AST) -> set[str]:
+        """The variables that have a value whenever a node is reached."""
+        *around, function = list(self.above(node))
+        names, targets = set(parameters_of(function)), list[ast.expr]()  # type: ignore[arg-type]
+        for inner, outer in zip([node, *around], [*around, function], strict=True):
+            for block in (getattr(outer, name, None) for name in ("body", "orelse")):
+                if isinstance(block, list) and inner in block:
+                    earlier = block[: block.index(inner)]
+                    targets += [x for each in earlier if isinstance(each, ast.Assign) for x in each.targets]
+                    targets += [outer.target] if isinstance(outer, ast.For) and block is outer.body else []
+        stores = (each for target in targets for each in ast.walk(target) if isinstance(each, ast.Name))
+        deleted = {each.id for each in own(function) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Del)}
+        return (names | {each.id for each in stores if isinstance(each.ctx, ast.Store)}) - deleted
 
     def run_by(self, tops: Iterable[ast.AST]) -> list[ast.AST]:
         """Some syntax, and that of all the functions which it may call."""

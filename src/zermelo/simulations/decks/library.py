@@ -147,7 +147,7 @@ class Library(Calls):
             (self.used_up if is_listed else self.reads).add(cards)
             if not is_listed and any(each.is_object for each in boxes_in(value)):
                 self.observe(value)
-        return items - {DOWN} | ({CARD} if DOWN in items else set())
+        return _face_up(items)
 
     def _go_through(self, cards: ast.expr, only_tests: bool) -> None:
         if only_tests and DOWN not in (items := self.items_of(cards)):  # hands are true or false by their lengths
@@ -162,14 +162,17 @@ class Library(Calls):
     def _ranked(self, node: ast.Call, is_list: bool, named: dict[Any, ast.expr]) -> Value:
         items, key = self._shown(node.args[0]), named.pop("key", None)
         if key is not None and self.value(key):
-            results = self._each_given(node, key, items)
-            if holds_down(results):
-                raise self.give_up("a key gives face-down cards")
-            self.observe(results)
+            self._rank_by(node, key, items)
         if key is None or not self._is_users_function(key):
             self.observe(items)  # any other key may be None
         others = self.read_all(named.values()) if named else set()
         return {self.box(node, "sequence", items)} if is_list else items | others
+
+    def _rank_by(self, node: ast.Call, key: ast.expr, items: Value) -> None:
+        results = self._each_given(node, key, items)
+        if holds_down(results):
+            raise self.give_up("a key gives face-down cards")
+        self.observe(results)
 
     def _draw(self, node: ast.Call, family: Generator | None, name: str) -> Value | None:
         """What a shuffle, a sample or a choice gives; None for any other call. `family` is None if it is not known."""
@@ -224,6 +227,8 @@ class Library(Calls):
             for box in boxes_in(owners) if name == "remove" else ():
                 self.change(node, box)
             return set()
+        if name == "sort" and not arguments and self._sorts_by_key(node, owner, owners):
+            return set()
         boxes, found = boxes_in(owners), Value()
         for each in arguments:
             self.value(each)
@@ -237,6 +242,20 @@ class Library(Calls):
         elif name in known.METHOD_NAMES and name not in ("copy", "get", "values", "items", "keys"):
             self.unknown_call(node)
         return found
+
+    def _sorts_by_key(self, node: ast.Call, cards: ast.expr, owners: Value) -> bool:
+        """Follow `cards.sort(key=...)`, which looks at each card but reads only its key. False for any other call."""
+        named = {each.arg: each.value for each in node.keywords}
+        key, boxes = named.pop("key", None), [each for each in boxes_in(owners) if each.form == "sequence"]
+        if key is None or not self._is_users_function(key) or {*boxes} != owners or cards not in self.values:
+            return False
+        self.value(key)
+        self.read_all(named.values())
+        self._rank_by(node, key, _face_up(items := self.items_of(cards)))
+        self.reads.update([cards] * holds_down(items))
+        for box in boxes:
+            self.change(node, box)
+        return True
 
     def _method_of_other(self, node: ast.Call, owner: ast.expr, name: str, is_plain: bool) -> Value:
         """A method of a card, of text, of a table or of an object from outside."""
@@ -305,6 +324,10 @@ class Library(Calls):
                 self.read(each)
                 self.add(self.open_fields.get(index, set()), {ANY})
         return {ANY}
+
+
+def _face_up(items: Value) -> Value:
+    return items - {DOWN} | ({CARD} if DOWN in items else set())
 
 
 def _is_only_listed(boxes: list[Box], met: set[Box]) -> bool:

@@ -1,6 +1,7 @@
 # mypy: ignore-errors
 """What rewritten code calls to shuffle and to look at cards. It is written so that it can be cut at each draw."""
 
+import operator
 from collections import deque
 from collections.abc import Iterator, Sequence, Set
 from itertools import islice
@@ -13,6 +14,8 @@ from zermelo.rules.turn import Turn, cards_listed
 from zermelo.simulations import draws, numpy_draws
 from zermelo.simulations.stand_ins import Generator
 from zermelo.support.notes import remark
+
+_TESTING = {bool: ("__bool__", "__len__"), operator.eq: ("__eq__", "__ne__")}  # the methods that each test may run
 
 
 def shuffled(t, cards, reading):
@@ -56,17 +59,17 @@ def look(t, card):
     return card
 
 
-def glance(t, card, tests_truth):
-    """What stands for a card in `if card` or `card is None`. The card stays face down if any card would pass."""
-    if type(card := face_of(card)) is Card and _all_pass(card.pile.cards, tests_truth):
-        return True
-    return look(t, card)
+def glance(t, card, refusal, test, *others):
+    """What stands for a card in a test such as `if card`. The card stays face down if any card would pass alike."""
+    if type(card := face_of(card)) is Card and _all_agree(card.pile.cards, test, others):
+        return card.pile.cards[0]
+    return look(t, none_face_down(card, refusal) if refusal else card)
 
 
-def _all_pass(cards, tests_truth):
-    if any(each is None or type(each) is Card for each in cards):
+def _all_agree(cards, test, others):
+    if any(type(each) is Card or has_operators(each, _TESTING.get(test, ())) for each in cards):
         return False
-    return not tests_truth or not any(has_operators(each, ("__bool__", "__len__")) or not each for each in cards)
+    return len({test(each, *others) for each in cards}) == 1
 
 
 def look_into(t, value):
@@ -113,15 +116,28 @@ def arrange(hand):
         hand[:] = sorted(faces, key=sort_key)
 
 
-def forget(cards, index):
-    """Let go of an item of a loop's own copy of a list. Gives True, so that it can be a comprehension's test."""
-    if type(cards) is list and 0 <= index < len(cards):
-        cards[index] = None
-    return True
+def keep_only(cards, places, result=True):
+    """Let a loop's own copy of a list go of all but the items at some indices and slices. Gives back `result`."""
+    if type(cards) is list and places is not None:
+        kept = [None] * (size := len(cards))
+        for place in places:
+            if (-size <= place < size) if type(place) is not slice else place.step != 0:  # else that round fails
+                kept[place] = cards[place]
+        cards[:] = kept
+    return result
 
 
-def own_copy(cards):
-    return list(cards) if type(cards) in SEQUENCES else cards
+def rounds_left(rounds, current, is_over):
+    return rounds[rounds.index(current) + is_over :]
+
+
+def are_whole(*numbers):
+    return all(type(each) is int for each in numbers)
+
+
+def own_copy(cards, is_sliced):
+    """A slice of the copy must be what a slice of the original would be."""
+    return list(cards) if type(cards) in ((list,) if is_sliced else SEQUENCES) else cards
 
 
 def contains(t, wanted, cards):

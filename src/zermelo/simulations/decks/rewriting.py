@@ -44,7 +44,7 @@ def lay_face_down(program: Program, game: Game, root: Source, dealing: Dealing) 
 
 
 def _rewritten(layout: Layout, at_once: dict[ast.AST, str], game: Game, dealing: Dealing) -> Decks:
-    flow, obstacle, notes = layout.flow, max(at_once.values(), default=""), [*choices.peeks(layout)][:1]
+    flow, obstacle, notes = layout.flow, max(at_once.values(), default=""), list[str]()
     told = [f"A shuffle's whole order is drawn at once. {why}." for why in dict.fromkeys(at_once.values()) if why]
     if not flow.shuffles:
         return Decks(tuple(told), obstacle)
@@ -170,7 +170,7 @@ class _Rewriter(ast.NodeTransformer):
             is_test = isinstance(search, ast.Compare)
             cards = search.comparators[0] if is_test else search.func.value
             self._guard(cards, is_test or search.func.attr == "count")
-            self._guard_move(cards)
+            self._guard_look(cards)
             self._wraps[search].append(self._search)
 
     def _shuffle(self, node: Any, name: str, family: ast.expr | None) -> ast.expr:
@@ -189,15 +189,19 @@ class _Rewriter(ast.NodeTransformer):
             given = ast.Constant(ignores_order), ast.Constant(choices.THROUGH_THE_DECK)
             self._wraps[cards].append(lambda new: self.program.call(looks.not_seen_through, new, *given))
 
-    def _guard_move(self, cards: ast.expr) -> None:
-        if choices.may_only_move(self.layout, cards):
+    def _guard_look(self, cards: ast.expr, may_be_moved: bool = True) -> None:
+        if doubt := choices.doubt_about_look(self.layout, cards):
+            self._refuse_face_down(cards, doubt)
+        elif may_be_moved and choices.may_only_move(self.layout, cards):
             self._refuse_face_down(cards, choices.NOT_FOLLOWED)
 
     def _refuse_face_down(self, cards: ast.expr, refusal: str) -> None:
         self._wraps[cards].append(lambda new: self.program.call(looks.none_face_down, new, ast.Constant(refusal)))
 
-    def _glance(self, test: str, card: ast.expr) -> ast.expr:
-        return self._with_turn(looks.glance, card, ast.Constant(test == "truth"))
+    def _glance(self, test: tuple[Any, ...], doubt: str, card: ast.expr) -> ast.expr:
+        return self._with_turn(
+            looks.glance, card, ast.Constant(doubt), self.program.constant(test[0], "test"), *test[1:]
+        )
 
     def _plan_looks(self) -> None:
         flow, layout = self.flow, self.layout
@@ -207,18 +211,16 @@ class _Rewriter(ast.NodeTransformer):
                 self._refuse_face_down(node, choices.BESIDE_A_CHOICE)
             if node in flow.reads:
                 self._guard(node, False)
-                self._guard_move(node)
+                self._guard_look(node)
                 self._wraps[node].append(partial(self._with_turn, looks.look_into))
             elif test := choices.only_tested(layout, node):
-                self._wraps[node].append(partial(self._glance, test))
+                self._wraps[node].append(partial(self._glance, test, choices.doubt_about_look(layout, node)))
             else:
-                if node in flow.handed:
-                    self._guard_move(node)
+                self._guard_look(node, node in flow.handed or isinstance(layout.parents[node], ast.BoolOp))
                 self._wraps[node].append(partial(self._with_turn, looks.look))
         for node in (each for each in layout.nodes() if each in flow.used_up and each not in flow.reads):
             user = layout.parents[node]
-            if any(holds_down(each.held() - {DOWN}) for each in boxes_in(flow.values[node])):
-                self._guard_move(node)
+            self._guard_look(node, any(holds_down(each.held() - {DOWN}) for each in boxes_in(flow.values[node])))
             self._plan_passing(node, user, True, self._ignores_order(user))
             self._wraps[node].append(self._each_looked_at)
             if layout.called(user) is map:
@@ -273,27 +275,52 @@ class _Rewriter(ast.NodeTransformer):
         return Uses([source.tree], names, self.program.effects).is_blind(user, Form.SET if is_set else Form.MIXED)
 
     def _plan_forgetting(self, indexed: Indexed) -> None:
-        name, call, original = self._variable(), self.program.call, copy.copy(indexed.mentions[0])
+        name, rounds, original = self._variable(), self._variable(), copy.copy(indexed.mentions[0])
         if any(each in self._wraps for each in indexed.mentions):  # an outer loop has the list already
             return
         for mention in indexed.mentions:
             self._wraps[mention].append(lambda _: load(name))
-        passed = ast.BinOp(load(indexed.variable), ast.Add(), ast.Constant(indexed.lowest - 1))
-        forget, copied = call(looks.forget, load(name), passed), call(looks.own_copy, original)
+        is_sliced = any(isinstance(each.slice, ast.Slice) for each in indexed.items)
+        targets: list[ast.expr] = [store(name)]
+        values: list[ast.expr] = [self.program.call(looks.own_copy, original, ast.Constant(is_sliced))]
+        forget = partial(self.program.call, looks.keep_only, load(name), self._still_asked(indexed, name, rounds))
+        if indexed.is_asked_once:
+            self._wraps[indexed.items[0]].insert(0, forget)
 
         def forgetful(loop: Any) -> Any:
-            if isinstance(loop, ast.For):
-                loop.body.insert(0, ast.copy_location(ast.Expr(forget), loop))
-            elif isinstance(loop, ast.While):
-                loop.test = ast.BoolOp(ast.And(), [forget, loop.test])
+            if isinstance(loop, ast.While):
+                loop.test = ast.BoolOp(ast.And(), [forget(), loop.test])
+                return loop
+            clause: Any = loop if isinstance(loop, ast.For) else loop.generators[0]
+            targets.insert(0, store(rounds))
+            values.insert(0, clause.iter)
+            clause.iter, first = load(rounds), [] if indexed.is_asked_once else [forget()]
+            if clause is loop:
+                loop.body[:0] = [ast.copy_location(ast.Expr(each), loop) for each in first]
             else:
-                loop.generators[0].ifs.insert(0, forget)
-                loop.generators.insert(0, ast.comprehension(store(name), ast.Tuple([copied], ast.Load()), [], 0))
+                clause.ifs[:0], once = first, ast.Tuple([ast.Tuple(values, ast.Load())], ast.Load())
+                loop.generators.insert(0, ast.comprehension(ast.Tuple([*targets], ast.Store()), once, [], 0))
             return loop
 
         self._wraps[indexed.loop].insert(0, forgetful)
         if isinstance(indexed.loop, ast.stmt):
-            self._before[indexed.loop].append(lambda: ast.Assign([store(name)], copied))
+            self._before[indexed.loop].append(
+                lambda: ast.Assign([ast.Tuple([*targets], ast.Store())], ast.Tuple([*values], ast.Load()))
+            )
+
+    def _still_asked(self, indexed: Indexed, name: str, rounds: str) -> ast.expr:
+        """The syntax of the places that a loop may yet ask for in its copy `name`, or of None if that is not known."""
+        call, places = self.program.call, ast.Tuple(indexed.places, ast.Load())
+        for each in ast.walk(places):
+            if isinstance(each, ast.Name) and each.id == indexed.mentions[0].id:
+                each.id = name
+        asked: ast.expr = places
+        if not isinstance(indexed.loop, ast.While):
+            left = call(looks.rounds_left, load(rounds), load(indexed.variable), ast.Constant(indexed.is_asked_once))
+            place = self._variable()
+            clauses = (store(indexed.variable), left), (store(place), places)
+            asked = ast.ListComp(load(place), [ast.comprehension(target, items, [], 0) for target, items in clauses])
+        return ast.IfExp(call(looks.are_whole, *map(load, indexed.numbers)), asked, ast.Constant(None))
 
     def visit(self, node: ast.AST) -> Any:
         if isinstance(node, ast.comprehension):
