@@ -4,6 +4,8 @@ import ast
 import copy
 import random
 import warnings
+from collections import namedtuple
+from dataclasses import dataclass
 from fractions import Fraction as F
 from functools import cache
 
@@ -390,6 +392,28 @@ def test_questions_speak_of_real_cards():
     assert [solution.after(card).move for card in ((1, "S"), (1, "H"), (3, "S"))] == ["up", "up", "down"]
     assert all("any card like" in str(each) for each in solution.policy()["seen"])
     assert "card any card like (1, 'H')" in str(solution.why())
+
+
+@dataclass
+class Loose:
+    rank: int
+    suit: str
+
+
+@pytest.mark.parametrize(
+    ("kind", "card"),
+    [(Loose, Loose(3, "S")), (Loose, "Loose(rank=3, suit='S')"), (namedtuple("N", "rank s"), (3, "S"))],
+)
+def test_a_record_can_be_named(kind, card):
+    deck = [kind(*each) for each in SMALL]
+    assert solve(game(lambda t: t.end(t.shuffle(deck)[0].rank))).after(card).value == 3
+
+
+def test_a_sample_is_not_taken_for_a_uniform_draw():
+    def first():
+        return random.sample([1, 2, 3, 4], 4)[0]
+
+    assert "uniform" not in str(solve(from_simulation(first)).verify())
 
 
 def test_advice_is_given_on_real_cards():

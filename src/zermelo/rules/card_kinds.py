@@ -142,6 +142,13 @@ class Alike:
 
     card: Any
     reading: CardReading
+    members: tuple[Any, ...]
+
+    def is_named_by(self, name: Any) -> bool:
+        """Whether some text, or a plain tuple, spells one of the cards, as it must on a command line."""
+        if type(name) is tuple:
+            return any(isinstance(each, tuple) and tuple(each) == name for each in self.members)
+        return type(name) is str and name in map(_text_of, self.members)
 
     def __repr__(self) -> str:
         return f"any card like {_text_of(self.card)}"
@@ -212,9 +219,10 @@ def _kinds(cards: dict[Any, Any], reading: CardReading) -> tuple[Kinds, dict[Any
         whole = reading._replace(views=None)
         return _kinds(cards, whole) if sorted_into_kinds([*cards.values()], whole) else None
     firsts = [(keys[0], len(keys) > 1) for keys in groups.values()]
-    outcomes = [Alike(cards[key], reading) if is_merged else cards[key] for key, is_merged in firsts]
+    alike = [Alike(cards[keys[0]], reading, tuple([cards[key] for key in keys])) for keys in groups.values()]
+    outcomes = [each if len(each.members) > 1 else each.card for each in alike]
     if any(type(each).__eq__ is object.__eq__ and not isinstance(each, Enum) for each in outcomes) and views:
-        outcomes = [Alike(cards[key], reading) for key, _ in firsts]  # such objects cannot be named
+        outcomes = [*alike]  # such objects cannot be named
     kinds = Kinds(tuple([cards[key] for key, _ in firsts]), tuple(outcomes), tuple(firsts))
     return kinds, {key: number for number, keys in enumerate(groups.values()) for key in keys}
 

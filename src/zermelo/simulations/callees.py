@@ -42,7 +42,7 @@ class Callees:
         ]
         held = [link.value for link in program.reach.found.values()] + list(program.constants.values())
         members = [found for each in held if (found := member_of(each))]
-        self._names = {name for _, name in members}
+        self._members = set(members)
         self.generators = [
             each
             for each in Generator
@@ -105,13 +105,14 @@ class Callees:
 
     def may_draw_uniformly(self) -> bool:
         """Whether any draw may be of a real number."""
-        names = set(self._names)
+        members = set(self._members)  # each with its family, since only NumPy's `sample` is a real number
         if self.generators:
-            names |= {getattr(node, "attr", "") for source, node, _ in self._mentions if source.value_of(node) is UNSET}
-            names |= {member[1] for source, node, _ in self._mentions if (member := member_of(source.value_of(node)))}
+            names = {getattr(node, "attr", "") for source, node, _ in self._mentions if source.value_of(node) is UNSET}
+            members |= {(family, name) for family in Generator for name in names}
+            members |= {member for source, node, _ in self._mentions if (member := member_of(source.value_of(node)))}
             if self.program.traits.unread or self.program.reach.names & known.NAMING_ANY_ATTRIBUTE:
                 return True
-        forms = [form for family in Generator for name in names for form in family.forms(name)]
+        forms = [form for family, name in members for form in family.forms(name)]
         return any(each in (draws.random, draws.uniform, numpy_draws.uniform) for each in forms)
 
     def _is_held(self, name: str) -> bool:

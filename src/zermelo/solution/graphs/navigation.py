@@ -12,6 +12,7 @@ from zermelo.algebra.numbers import meant_by, read_number
 from zermelo.errors import SettingError, unknown
 from zermelo.graph.graph import CHANCE
 from zermelo.model.tree import Event, Tree
+from zermelo.rules.card_kinds import Alike
 from zermelo.rules.game import Game, Position, as_key, brief
 from zermelo.rules.lotteries import sorted_dice
 from zermelo.solution.graphs.expectations import Expectations
@@ -98,6 +99,7 @@ class BaseView(Answers):
 def _readings(wanted: Any, event: Event) -> Iterator[Any]:
     """An event as given, and then as it may be meant: a float as its fraction, and dice and cards in their order."""
     yield wanted
+    yield from (each for each in event.options if type(each) is Alike and each.is_named_by(wanted))
     if isinstance(wanted, float) and math.isfinite(wanted):
         yield (meant := read_number(wanted, "An event")[0])
         floats = (each for each in event.options if isinstance(each, float) and math.isfinite(each))
