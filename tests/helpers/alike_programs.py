@@ -735,3 +735,68 @@ def loads_that_never_change():
         load = loads[random.randrange(3)]
         total += load
     return total
+
+
+@alike
+def lamps_that_copy_any():
+    lit = [False] * 3
+    lit[random.randrange(3)] = True
+    new = [lit[random.randrange(3)] or on for on in lit]
+    bulb = random.randrange(3)
+    return (new[bulb] is True) + 2 * lit[bulb]
+
+
+def commonest(dice):
+    return Counter(dice).most_common(1)[0][0]
+
+
+@alike
+def tenzi_in_place():
+    dice = [random.randint(1, 3) for _ in range(3)]
+    kept = commonest(dice)
+    for i in range(3):
+        if dice[i] != kept:
+            dice[i] = random.randint(1, 3)
+    return dice.count(kept)
+
+
+@alike
+def tenzi_by_a_set():
+    dice = [random.randint(1, 3) for _ in range(4)]
+    kept = max(set(dice), key=dice.count)
+    return dice.count(kept) + (random.randint(1, 3) == kept)
+
+
+@near_miss
+def a_tie_that_matters():
+    loads = some_loads(3)
+    return int(min(range(3), key=lambda at: loads[at]) == loads.index(max(loads)))
+
+
+@alike
+def bingo():
+    card = set(random.sample(range(4), 2))
+    balls = list(range(4))
+    random.shuffle(balls)
+    for calls, ball in enumerate(balls, 1):
+        card.discard(ball)
+        if not card:
+            return calls
+
+
+@alike
+def socks_until_a_pair():
+    drawer = list(range(3)) * 2
+    random.shuffle(drawer)
+    out = set()
+    while (sock := drawer.pop()) not in out:
+        out.add(sock)
+    return len(out)
+
+
+@near_miss
+def a_cage_that_is_looked_into():
+    balls = [0, 0, 1, 2]
+    random.shuffle(balls)
+    last = balls[-1]
+    return (balls.pop() == last) + 2 * (balls.pop() == last)

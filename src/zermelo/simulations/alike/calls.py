@@ -19,13 +19,25 @@ from zermelo.simulations.alike.blocks import split_of
 from zermelo.simulations.alike.lowering import bound_arguments, defaults_of, foreign_syntax
 from zermelo.simulations.alike.methods import Methods
 from zermelo.simulations.alike.reader import Act, Binding, Frame, Items, Variables
+from zermelo.simulations.alike.shuffles import taken_one
 from zermelo.simulations.alike.values import ITEM, ORDER, Family, Mark, Value
 from zermelo.simulations.program import Source, declared_outside
 
 _DEEPEST_CALL, _MOST_FRAMES = 8, 400
 _RANGES = (draws.randint, draws.randrange, draws.scaled, numpy_draws.randint, numpy_draws.integers)
 _SIZED = (numpy_draws.randint_sized, numpy_draws.integers_sized)
-_PICKS = (draws.choice, draws.choice_shown, draws.choices, draws.choices_weighted, draws.sample, Turn.chance, Turn.deal)
+_PICKS = (
+    draws.choice,
+    draws.choice_shown,
+    draws.choices,
+    draws.choices_weighted,
+    draws.sample,
+    Turn.chance,
+    Turn.deal,
+    taken_one,
+)
+_UNCOMPARED = {quick: plain for plain, quick in (draws.COMPARED | numpy_draws.COMPARED).items()}
+_LABELS = ("int", "text", "thing", "none")
 _NUMBERS: dict[Any, str] = dict.fromkeys((draws.below, draws.above, Turn.flip), "bool")
 _NUMBERS |= dict.fromkeys(
     (Turn.flips, Turn.roll, draws.binomialvariate, numpy_draws.binomial, draws.getrandbits), "int"
@@ -43,6 +55,7 @@ class Draw(NamedTuple):
     """A draw from constant labels, with any weights. `form` is "one", "numpy", "list", "sorted" or "array".
 
     how_many: the syntax of the number of labels, if the result is a container. size: that number, if it is constant.
+    among: the syntax of a list of labels, if one of those is drawn in place of the constants. is_taken: out of it.
     """
 
     labels: Any
@@ -51,6 +64,8 @@ class Draw(NamedTuple):
     is_distinct: bool = False
     weights: tuple[Fraction, ...] | None = None
     size: int | None = None
+    among: ast.expr | None = None
+    is_taken: bool = False
 
 
 class Calls(Methods):
@@ -58,6 +73,7 @@ class Calls(Methods):
 
     draws: dict[ast.AST, tuple[Draw, Value]]
     fields: list[Value]
+    is_simulation: bool
     choices: list[tuple[Items, str]]  # the options of each choice, and its place
 
     def run(self, frame: Frame, arguments: Variables) -> Value:
@@ -137,6 +153,8 @@ class Calls(Methods):
         elif called in _DRAWS:
             with suppress(TypeError):
                 named = {str(each.arg): each.value for each in node.keywords}
+                if called in _UNCOMPARED and any(x.has(Mark.DRAWN) for x in self.value(named["compared"]).reached()):
+                    called, _ = _UNCOMPARED[called], named.pop("compared")  # it is compared with a label
                 bound = dict(inspect.signature(called).bind(*given, **named).arguments)
                 return self._draw(node, called, dict(list(bound.items())[1:]))
             return None
@@ -149,6 +167,9 @@ class Calls(Methods):
             return None
         values = {name: self.value(each) for name, each in given.items()}
         draw = None
+        if called is taken_one:
+            self.irregular(values["pool"])
+            self.note(Act.CHANGE, values["pool"])
         with suppress(TypeError, ValueError, KeyError, RulesError, ZeroDivisionError):
             draw = _draw_of(called, given, {name: each.constant for name, each in values.items()})
         population = next(iter(values.values()), None)
@@ -159,17 +180,21 @@ class Calls(Methods):
         label = self.at(node, "label")
         if draw is not None:
             kinds = {"int"} if type(draw.labels) is range else {*map(self.kind_of, draw.labels)}
-            if not kinds <= {"int", "text", "thing", "none"}:
+            if not kinds.issubset(_LABELS):
                 draw = None
         if draw is not None:
             label.be(*kinds).mark(Mark.DRAWN).facts.splits.add(split_of(draw.labels, draw.weights))
             self.draws[node] = draw, label
-        elif called in _PICKS and population and values.keys() <= {"options", "seq", "population", "k"}:
+        elif called in _PICKS and population and values.keys() <= {"options", "seq", "population", "pool", "k"}:
             if population.family is Family.MAP:
                 return None
             label.join((items := self.items_of(population)).item)
             items.order.mark(Mark.WALKED)  # so that an urn is kept as counts
             draw = Draw((), "list" if "k" in given or called is draws.choices else "one", given.get("k"))
+            may_be_label = label.has(Mark.DRAWN) or (self.is_simulation and label.facts.kinds and not label.facts.fault)
+            if may_be_label and draw.form == "one" and population.family is Family.SEQUENCE and label.is_only(*_LABELS):
+                among = next(iter(given.values()))
+                self.draws[node] = draw._replace(among=among, is_taken=called is taken_one), label.mark(Mark.DRAWN)
         else:
             return None
         if draw.form in ("one", "numpy"):

@@ -94,7 +94,7 @@ def _counting(game: Game, flow: Flow, tuning: Tuning, has_choices: bool) -> _Cou
     fields = tuple(name for name, value in pairs if shapes.of(value))
     lengths = tuple((name, x[ORDER].length) for name, x in pairs if x.family is Family.SEQUENCE and x[ORDER].length)
     most_ways = tuning.alike_ways_with_choices if has_choices else tuning.alike_ways_listed
-    keeps_rules = bool(fields) and _ways_in_a_step(flow, shapes) <= most_ways
+    keeps_rules = bool(fields) and not flow.picks and _ways_in_a_step(flow, shapes) <= most_ways
     return _Counting(shapes, plan, fields, lengths, keeps_rules, (*dict.fromkeys(_obstacles(flow)),))
 
 
@@ -192,7 +192,7 @@ def _ways_in_a_step(flow: Flow, shapes: Shapes) -> float:
     looped = {node for loop in flow.walks for node in ast.walk(loop) if not _runs_once(loop)}
     ways = 1.0
     for node, (draw, label) in flow.draws.items():
-        if shapes.place(label):
+        if shapes.place(label) and draw.among is None:
             ways *= math.inf if node in looped or draw.size is None else len(draw.labels) ** min(draw.size, 20)
     walks = [each.items for each in flow.walks.values() if each.items]
     return math.inf if any(map(shapes.of, (x for items in walks for x in (items.item, *items.sources)))) else ways

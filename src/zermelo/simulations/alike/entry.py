@@ -47,11 +47,18 @@ def with_alike_counted(game: Game, starts: list[Position], tuning: Tuning) -> Ga
         return game
     from zermelo.simulations.translated import translated
 
-    with_samples = translated(written, starts, Dealing.AT_ONCE)  # a sample may be of labels, and not of cards
-    if not Reach.of(written).names.isdisjoint(("shuffle", "permutation")):
+    shuffles = not Reach.of(written).names.isdisjoint(("shuffle", "permutation"))
+    if shuffles and game._decks.have_kinds:
         return game
-    made = counted(with_samples, starts, tuning, may_change)
-    return game if made._alike.listed is None else made
+    made = counted(translated(written, starts, Dealing.AT_ONCE), starts, tuning, may_change)  # cards may be labels
+    return game if made._alike.listed is None or (shuffles and _lists_cards(made)) else made
+
+
+def _lists_cards(game: Game) -> bool:
+    """Whether counted rules still shuffle, or take from a shuffled list what is no label."""
+    from zermelo.simulations.alike.shuffles import LISTING
+
+    return any(link.value is each for link in Reach.of(game).found.values() for each in LISTING)
 
 
 def _may_gather_draws(game: Game, reach: Reach, starts: list[Position]) -> bool:

@@ -25,6 +25,7 @@ class Flow(Loops):
     def __init__(self, lowered: Lowered, game: Game, starts: list[Position], most_rounds: int) -> None:
         super().__init__(lowered)
         self._game, self._starts, self.rounds_left = game, starts, most_rounds
+        self.is_simulation = game._is_simulation
         self.fields = [self.at(lowered.tree, at) for at in range(len(game.fields))]
         self.settle()
 
@@ -61,7 +62,7 @@ class Flow(Loops):
         return len(values), sum(each.facts.size() for each in values), exposed, self.loses_turn, self.trusts_constants
 
     def _go_over(self) -> None:
-        self.sites, self.walks, self.shifted = {}, {}, []
+        self.sites, self.picks, self.walks, self.shifted = {}, {}, {}, []
         self.draws, self.choices, self.accesses, self.line = {}, [], [], self.lowered.tree.lineno
         turn, *names = parameters_of(tree := self.lowered.tree)
         arguments = {turn: self.turn} | {name: Binding(field) for name, field in zip(names, self.fields, strict=False)}

@@ -13,8 +13,18 @@ from typing import Any
 from zermelo.model.marks import MADE_UP
 from zermelo.model.reading.links import UNSET
 from zermelo.simulations import draws, results
+from zermelo.simulations.alike import picks, shuffles
 from zermelo.simulations.alike.liveness import Comprehension, Liveness, names_in, read_in, stored_in
-from zermelo.simulations.program import Source, bound_in, declared_outside, load, parameters_of, parents_in, store
+from zermelo.simulations.program import (
+    Source,
+    bound_in,
+    declared_outside,
+    load,
+    parameters_of,
+    parents_in,
+    replace_nodes,
+    store,
+)
 
 EVENT_VERBS = ("flip", "flips", "roll", "dice", "chance", "deal", "uniform", "choose")
 _STATEMENTS = (
@@ -59,8 +69,10 @@ class Lowered:
         self.namespace = _globals_of(source)
         self._taken = {each.id for each in names_in(self.tree)} | set(bound_in(self.tree))
         self._callers, self._written_out = [source], 0
+        self._picking: dict[Source, bool] = {}
         self._out: list[ast.stmt] = []
         self._line: ast.AST = self.tree
+        self._write_plainly(self.tree)
         self._inner = _inner_helpers(self.tree)
         self.tree.body = self._block(self.tree.body)
         for name, inner in reversed(self._inner.items()):
@@ -92,8 +104,15 @@ class Lowered:
             return UNSET if node.attr in self.program.reach.stored_attributes else getattr(owner, node.attr, UNSET)
         return self.namespace.get(node.id, UNSET) if isinstance(node, ast.Name) else UNSET
 
+    def _write_plainly(self, tree: ast.FunctionDef) -> None:
+        """Put the forms that the reading knows in place of picks and shuffles."""
+        if "choose" not in self.program.reach.names:  # a chooser would have seen the whole order
+            replace_nodes(tree, shuffles.shuffles_in(tree, self.known, self.constant))
+        if not self.program.traits.defines("most_common", "index", "items"):
+            replace_nodes(tree, picks.picks_in(tree, self.known, self.constant))
+
     def has_events(self, *nodes: ast.AST) -> bool:
-        """Whether some syntax shows a draw or a choice, or a call that is handed the turn."""
+        """Whether some syntax shows a draw, a choice or a pick, or a call that is handed the turn or that picks."""
         return any(self._is_event(each) for node in nodes for each in ast.walk(node))
 
     def _is_event(self, node: ast.AST) -> bool:
@@ -103,8 +122,15 @@ class Lowered:
             return True
         if isinstance(node.func, ast.Attribute) and self._is_turn(node.func.value):
             return node.func.attr in EVENT_VERBS
+        if (called := self.known(node.func)) is picks.first_best or self._picks(called):
+            return True
         is_handed = any(map(self._is_turn, (*node.args, *(each.value for each in node.keywords))))
-        return is_handed and self.known(node.func) is not results.finish
+        return is_handed and called is not results.finish
+
+    def _picks(self, called: Any) -> bool:
+        if (helper := self.program.source_of(called)) and helper not in self._picking:
+            self._picking[helper] = bool(picks.picks_in(helper.tree, helper.value_of, ast.Constant))
+        return bool(helper and self._picking[helper])
 
     def _is_turn(self, node: ast.AST) -> bool:
         return isinstance(node, ast.Name) and node.id == self.turn
@@ -349,6 +375,7 @@ class Lowered:
             if name not in turns:
                 self._let(names[name], given[at])
         _rename(tree, names)
+        self._write_plainly(tree)
         if helper.function.__code__.co_filename != self.source.function.__code__.co_filename:
             for node in ast.walk(tree):
                 ast.copy_location(node, self._line)

@@ -85,12 +85,26 @@ def offer(plan: Plan, packed: Packed, sort: int, chances: Chances, is_distinct: 
     return _offer(plan[0][sort], packed[at + sort][0], chances, taken)
 
 
+def offer_among(plan: Plan, packed: Packed) -> Offer:
+    """The outcomes of a draw of one of the labels that the last variable lists."""
+    at, (_, (_, (sort, _)), _) = len(plan[1]), plan[1][-1]
+    _, _, _, _, is_numpy, column = packed[at - 1]
+    table = packed[at + sort]
+    rows = zip(table[1 + column], _classes(plan[0][sort], table[0]), strict=False)
+    weights, labels = _outcomes([row for row in rows if row[0] != _ABSENT])
+    return weights, {name: np.int64(x) for name, x in labels.items()} if is_numpy else labels
+
+
 @lru_cache(maxsize=1 << 8)
 def _offer(blocks: tuple[Block, ...], rows: Rows, chances: Chances, taken: frozenset[Any]) -> Offer:
     weights, numbers = dict(chances), [*rows[::2], *range(len(blocks))]
     classes = zip(numbers, _classes(blocks, rows), strict=True)
     found = [(weights[at], labels) for at, labels in classes if at in weights and labels and labels[0] not in taken]
-    # Outcomes are text, so that nobody who names a real label is taken to mean its stand-in.
+    return _outcomes(found)
+
+
+def _outcomes(found: list[tuple[int, Block]]) -> Offer:
+    """Outcomes are text, so that nobody who names a real label is taken to mean its stand-in."""
     outcomes = [f"stand-in {x[0]!r}" + f" or one of {len(x) - 1:,} like it" * (len(x) > 1) for _, x in found]
     pairs = [*zip(outcomes, found, strict=True)]
     return {name: weight * len(x) for name, (weight, x) in pairs}, {name: x[0] for name, (_, x) in pairs}
@@ -181,19 +195,19 @@ class _Sort:
         self._columns.append(cells)
         return ~(len(self._columns) - 1) if is_tagged else len(self._columns) - 1
 
-    def _profiles(self, labels: Iterable[Any]) -> Iterable[tuple[Any, ...]]:
+    def profiles(self, labels: Iterable[Any]) -> Iterable[tuple[Any, ...]]:
         return zip(map(self._block_of, labels), *[map(x.get, labels, repeat(_ABSENT)) for x in self._columns])  # noqa: B905
 
     def table(self) -> tuple[Any, ...]:
         """The rows, and the cells of each column."""
-        classes = _counts(self._profiles(set().union(*self._columns).difference(self.named)))
+        classes = _counts(self.profiles(set().union(*self._columns).difference(self.named)))
         try:
             profiles = sorted(classes)
         except TypeError:
             profiles = sorted(classes, key=repr)
         sizes = [1] * len(self.named) + [*map(classes.get, profiles)]
         if self.named:
-            profiles[:0] = self._profiles(self.named)
+            profiles[:0] = self.profiles(self.named)
         blocks, *columns = zip(*profiles, strict=True) if profiles else [()] * (1 + len(self._columns))
         return tuple(chain.from_iterable(zip(blocks, sizes, strict=True))), *columns
 
@@ -250,7 +264,7 @@ class _Packer:
                 dtype,
                 INDEXED,
                 len(items),
-                self._column(shape[1], self._cells(shape[3], dict(enumerate(items)))),
+                self._column(shape[1], self._cells(shape[3], dict(enumerate(items)), shape[1])),
             )
         return kind.__name__, dtype, *(self._bag(shape, items) if form == BAG else self._ordered(shape[1], items))
 
@@ -269,9 +283,11 @@ class _Packer:
     def _ordered(self, shape: Shape, items: Iterable[Any]) -> tuple[Any, ...]:
         return ORDERED, *(self.outline(shape, each) for each in items)
 
-    def _cells(self, shape: Shape, cells: dict[Any, Any]) -> dict[Any, Any]:
+    def _cells(self, shape: Shape, cells: dict[Any, Any], place: Place) -> dict[Any, Any]:
         if shape is None:
             return cells
+        if shape[0] == LABEL:
+            return self._named(shape, cells, place)
         if shape[0] == COUNT:
             return self._lowered(cells, *shape[1:])
         piles = {id(each) for each in cells.values() if type(each) is list}
@@ -279,6 +295,16 @@ class _Packer:
             raise TypeError("one list in several places")
         self._piles |= piles
         return {label: len(pile) for label, pile in cells.items()}
+
+    def _named(self, shape: Shape, cells: dict[Any, Any], place: Place) -> dict[Any, Any]:
+        """Cells that hold labels, which are named in the order of what is known so far of the places that hold them."""
+        sort, holders = self.sorts[place[0]], defaultdict(list)
+        keys = [key - place[1] for key in cells] if place[1] else [*cells]
+        for key, profile, label in zip(keys, sort.profiles(keys), cells.values(), strict=True):
+            holders[label].append(repr((sort.named.get(key), profile)))
+        for label in sorted(holders, key=lambda each: sorted(holders[each])):
+            self.outline(shape, label)
+        return {key: self.outline(shape, label) for key, label in cells.items()}
 
     def _lowered(self, cells: dict[Any, Any], ceiling: int, only_largest: bool) -> dict[Any, Any]:
         """Cells only grow, so once the largest is at the ceiling, rules that read only that can tell nothing more."""
@@ -292,7 +318,7 @@ class _Packer:
     def _map(self, shape: Shape, mapping: dict[Any, Any]) -> tuple[Any, ...]:
         _, key, item, is_column = shape
         if is_column:
-            return MAP, _is_numpy(mapping), self._column(key[1], self._cells(item, dict(mapping)))
+            return MAP, _is_numpy(mapping), self._column(key[1], self._cells(item, dict(mapping), key[1]))
         return self._ordered((RECORD, key, item), mapping.items())
 
     def _bag(self, shape: Shape, items: Any) -> tuple[Any, ...]:
@@ -345,6 +371,8 @@ class _Unpacker:
         for cell, labels in zip(self._tables[place[0]][1 + max(column, ~column)], self._labels(place), strict=False):
             if cell != _ABSENT:
                 found.update(zip(labels, repeat(cell[1] if column < 0 else cell)))
+        if shape and shape[0] == LABEL:
+            return {key: self.value(shape, cell) for key, cell in found.items()}
         return {label: [0] * length for label, length in found.items()} if shape == (PILE,) else found
 
     def value(self, shape: Shape, outline: Any) -> Any:

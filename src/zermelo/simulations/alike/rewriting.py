@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from zermelo.model.marks import MADE_UP
-from zermelo.simulations.alike import packing
+from zermelo.simulations.alike import packing, picks
 from zermelo.simulations.alike.calls import Draw
 from zermelo.simulations.alike.flow import Flow
 from zermelo.simulations.alike.liveness import names_in
@@ -37,7 +37,7 @@ class Rewriter:
     def __init__(self, flow: Flow, shapes: Shapes) -> None:
         self.flow, self.shapes, self.lowered = flow, shapes, flow.lowered
         self.counted: dict[int, str] = {}
-        self._waiting: Held = {}  # the items that the enclosing loops have still to go through
+        self._waiting: Held = {}  # the items that enclosing loops have still to go through, and the places they fill
         self._packs = 0
         tree = self.lowered.tree
         tree.body = self._block(tree.body)
@@ -50,7 +50,9 @@ class Rewriter:
         return self.lowered.constant(plan, "plan")
 
     def _held(self, live: Holders) -> Held:
-        return self._waiting | {name: shape for name, value in live.items() if (shape := self.shapes.of(value))}
+        """Single labels come first, since a list with labels in its cells names those by what has come before."""
+        held = self._waiting | {name: shape for name, value in live.items() if (shape := self.shapes.of(value))}
+        return dict(sorted(held.items(), key=lambda pair: pair[1][0] != LABEL))
 
     def _rename_fields(self, fields: list[Shape]) -> None:
         for call in ast.walk(self.lowered.tree):
@@ -68,6 +70,10 @@ class Rewriter:
     def _statement(self, node: Any) -> list[ast.stmt]:
         if (site := self.flow.sites.get(node)) and self.shapes.number(site.label) is not None:
             return self._draws(node, site)
+        if pick := self.flow.picks.get(node):
+            held = self._held(pick.live)
+            node.value.func = self.lowered.constant(picks.checked_best)
+            node.value.args += [self._plan([self.shapes.of(pick.pairs.item), *held.values()]), _tuple(held, load)]
         if walk := self.flow.walks.get(node):
             return self._loop(node, walk)
         if isinstance(node, ast.If | ast.For | ast.While):
@@ -89,10 +95,15 @@ class Rewriter:
 
     def _draws(self, node: ast.Assign, site: Site) -> list[ast.stmt]:
         lowered, draw, held = self.lowered, site.draw, self._held(site.live)
-        self.counted[node.lineno] = (
-            f"The {len(draw.labels):,} labels that are drawn here are kept as their pattern of repeats."
-        )
+        count = len(draw.labels) or sum(map(len, self.shapes.sorts[site.label.facts]))
+        self.counted[node.lineno] = f"The {count:,} labels that are drawn here are kept as their pattern of repeats."
         label, sort = lowered.fresh(MADE_UP + "label"), self.shapes.number(site.label)
+        if draw.among is not None:
+            among = lowered.fresh(MADE_UP + "among")
+            taking = ast.Expr(ast.Call(ast.Attribute(draw.among, "remove", ast.Load()), [load(label)], []))
+            drawing = self._draw(site, held | {among: (BAG, (LABEL, (sort, 0)), (0,))}, label)
+            first = ast.Assign([store(among)], lowered.call(list, draw.among))
+            return [first, *drawing, *[taking] * draw.is_taken, ast.Assign(node.targets, load(label))]
         if draw.how_many is None:
             made = lowered.call(np.int64, load(label)) if draw.form == "numpy" else load(label)
             return [*self._draw(site, held, label), ast.Assign(node.targets, made)]
@@ -120,7 +131,12 @@ class Rewriter:
 
         def offered(part: int) -> ast.expr:
             given = [plan, load(packed), ast.Constant(sort), chances, ast.Constant(site.draw.is_distinct)]
-            return ast.Subscript(lowered.call(packing.offer, *given), ast.Constant(part), ast.Load())
+            offer = (
+                lowered.call(packing.offer_among, *given[:2])
+                if site.draw.among
+                else lowered.call(packing.offer, *given)
+            )
+            return ast.Subscript(offer, ast.Constant(part), ast.Load())
 
         return [
             ast.Assign([store(packed)], lowered.call(packing.pack, plan, _tuple(held, load))),
@@ -149,6 +165,7 @@ class Rewriter:
         left, source, target = lowered.fresh(MADE_UP + "left"), node.iter, node.target
         is_free = not items.order.facts.fault and (items.order.has(Mark.WALKED) or not items.order.has(Mark.NAMED))
         shape, first = shapes.of_list(items.item, is_free, True, {0}), list[ast.stmt]()
+        placed: Held = {}
         if is_placed and walk.filled:
             line: Any = walk.filled[0]
             place, made = lowered.fresh(MADE_UP + "place"), line.value.func.value
@@ -156,7 +173,8 @@ class Rewriter:
             blanks = ast.BinOp(ast.List([ast.Constant(None)], ast.Load()), ast.Mult(), lowered.call(len, load(left)))
             first.append(ast.Assign([store(made.id)], blanks))
             replace_nodes(node, {line: ast.Assign([ast.Subscript(made, load(place), ast.Store())], line.value.args[0])})
-            pair = packing.RECORD, (LABEL, shapes.place(walk.filled[1][ORDER])), shapes.of(items.item)
+            placed[place] = LABEL, shapes.place(walk.filled[1][ORDER])
+            pair = packing.RECORD, placed[place], shapes.of(items.item)
             shape = (BAG, pair, (0,)) if items.item.is_flat() else (packing.ORDERED, pair)
         if is_free:
             self.counted.setdefault(
@@ -166,6 +184,7 @@ class Rewriter:
         outer, self._waiting = self._waiting, self._waiting | ({left: shape} if shape else {})
         taken = ast.Assign([target], ast.Call(ast.Attribute(load(left), "pop", ast.Load()), [], []))
         head = [ast.copy_location(each, node) for each in (*self._renaming(self._held(walk.live)), taken)]
+        self._waiting = self._waiting | placed
         body, self._waiting = [*head, *self._block(node.body)], outer
         return [ast.Assign([store(left)], backwards), *first, ast.While(load(left), body, self._block(node.orelse))]
 

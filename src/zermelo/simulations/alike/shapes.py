@@ -65,13 +65,15 @@ class Shapes:
             is_indexed = value.family is Family.SEQUENCE and self.place(value[ORDER])
             if any(each.facts is value.facts for each in inside):
                 found.append(value)
-            elif is_indexed and not self._is_cell(value[ITEM]):
+            elif is_indexed and not self._is_cell(value[ITEM], value[ORDER]):
                 found.append(value[ORDER])
             elif value.family is Family.SET and any(each.family is Family.OBJECT for each in inside):
                 found.append(value)
-        return found
+        return found + [x.pairs.order for x in self._flow.picks.values() if not self._has_labels(x.pairs.item)]
 
-    def _is_cell(self, item: Value) -> bool:
+    def _is_cell(self, item: Value, key: Value) -> bool:
+        if item.family is Family.SCALAR and (own := self.place(item)) and (other := self.place(key)):
+            return own[0] != other[0]
         return item.facts in self._piles or (item.is_flat() and not self._has_labels(item))
 
     def _has_labels(self, value: Value) -> bool:
@@ -103,7 +105,7 @@ class Shapes:
         order, item = value[ORDER], value[ITEM]
         if family is Family.MAP:
             key, shape = self.of(value[KEY]), self.of(item)
-            is_column = bool(key) and key[0] == LABEL and self._is_cell(item) and not order.facts.fault
+            is_column = bool(key) and key[0] == LABEL and self._is_cell(item, value[KEY]) and not order.facts.fault
             return (MAP, key, self._cells(value) if is_column else shape, is_column) if key or shape else None
         if place := self.place(order):
             return INDEXED, place, tuple(sorted(filter(None, order.facts.lengths))), self._cells(value)

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from zermelo.model.reading.links import UNSET
+from zermelo.simulations.alike import picks
 from zermelo.simulations.alike.calls import Calls, Draw
 from zermelo.simulations.alike.expressions import SET_OPERATIONS
-from zermelo.simulations.alike.liveness import Names, names_in
+from zermelo.simulations.alike.liveness import Names, names_in, read_in
 from zermelo.simulations.alike.lowering import Lowered
-from zermelo.simulations.alike.reader import Act, Binding, Frame, Variables
+from zermelo.simulations.alike.reader import Act, Binding, Frame, Items, Variables
 from zermelo.simulations.alike.values import ITEM, NUMBERS, Family, Value
 
 Holders = dict[str, Value]
@@ -24,6 +25,13 @@ class Site(NamedTuple):
     live: Holders
 
 
+class Pick(NamedTuple):
+    """A statement that picks the best of some pairs without reading their order, and the other live variables."""
+
+    pairs: Items
+    live: Holders
+
+
 class Collect(ast.stmt):
     """Stands for the body of a comprehension, which adds to the container `made`."""
 
@@ -34,11 +42,12 @@ class Collect(ast.stmt):
 
 
 class Statements(Calls):
-    """Adds statements to `Calls`. `sites` are by the statements of the lowered function. A subclass supplies loops."""
+    """Adds statements to `Calls`. `sites` and `picks` are by the lowered statements. A subclass supplies loops."""
 
     def __init__(self, lowered: Lowered) -> None:
         super().__init__(lowered)
         self.sites: dict[ast.AST, Site] = {}
+        self.picks: dict[ast.AST, Pick] = {}
         self.put_off: dict[ast.AST, ast.expr] = {}  # by a variable's only use, the value that is followed there
         self._looked_over: set[ast.AST] = set()
         self._leaving: list[tuple[list[Variables], list[Variables]]] = []  # at each `break` and `continue`
@@ -101,9 +110,14 @@ class Statements(Calls):
                 pass
             case ast.Expr(value):
                 self.value(value)
+            case ast.Assign([ast.Name(name)], ast.Call(function, [_, pairs])) if (
+                live is not None and self.known(function) is picks.first_best
+            ):
+                self._bind(name, Binding(self._pick(node, pairs, self._live(live - {name}))))
             case ast.Assign([ast.Name(name)], ast.Call() as call) if self.frame is self.root:
                 result = self.value(call)
                 if call in self.draws and live is not None:
+                    live |= read_in(call) if self.draws[call][0].is_taken else frozenset()
                     self.sites[node] = Site(*self.draws[call], result, self._live(live - {name}))
                 self._bind(name, Binding(result))
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values) and (
@@ -155,6 +169,16 @@ class Statements(Calls):
             case _:
                 self.unknown(node)
         return not isinstance(node, ast.Raise)
+
+    def _pick(self, node: ast.stmt, pairs: ast.expr, live: Holders) -> Value:
+        items = self.items(pairs)
+        self.note(Act.UNKNOWN)
+        self.use(items.item[1])
+        if items.item[0].facts.fault or not items.item.is_ranked():
+            items.order.spoil(self.here)
+        if not items.order.facts.fault:
+            self.picks[node] = Pick(items, live)
+        return items.item
 
     def _collect(self, node: Collect) -> None:
         made, item = self.being_built(node, node.made), self.value(node.item)
