@@ -12,6 +12,16 @@ RULES = """
 ROWS = [[0]] * 2
 Pair = namedtuple("Pair", "first second")
 
+class Seat:
+    def __init__(self, hand):
+        self.hand = hand
+
+    def __eq__(self, other):
+        return self.hand == other.hand
+
+    def __hash__(self):
+        return 0
+
 def fresh():
     return [[0]] * 2
 
@@ -70,6 +80,7 @@ def test_a_global_in_a_field_is_not_told_from_its_copy(compile):
         lambda: solve(written("a, b", "a[0][0] = 1", "a[1][0]", start="[[0]] * 2")),
         lambda: solve(written(*SHOWING[0], start="[]", options="canonical=lambda *all: all"), compile=True),
         lambda: solve(written("[[0.1]] * 2", "a[0] += 0.2", "int(0.1 + 0.2 == 0.3) * b[0]")),
+        lambda: solve(written("(hand := []), Seat(hand)", "a.append(1)", "len(b.hand)")),
         lambda: merged(written(*SHOWING[0])),
         lambda: merged(written(*SHOWING[0]), compile=True),
         lambda: simulate(written(*SHOWING[0]), 10),

@@ -5,14 +5,18 @@ the same game if every way through the step goes alike under both, and likewise 
 something twice. A position also holds only a copy of a global's list, so rules that use `is` may not put one there.
 """
 
+import gc
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from enum import Enum
 from functools import cached_property
 from itertools import chain, repeat
+from types import FunctionType, ModuleType
 from typing import Any
 
 from zermelo.errors import RulesError, ZermeloError
+from zermelo.model.reading import known
 from zermelo.model.reading.reach import Reach
 from zermelo.model.reading.state import StateReading
 from zermelo.model.tree import across_runs
@@ -24,6 +28,8 @@ from zermelo.rules.lookout import LOOKOUT, SHARING
 from zermelo.rules.running import follow
 from zermelo.rules.turn import MAX_EVENTS
 from zermelo.support.tuning import Tuning
+
+_SHARED = type | ModuleType | Enum  # which no step makes
 
 
 @contextmanager
@@ -50,7 +56,7 @@ class _Trial:
     def judge(self, game: Game, position: Position) -> None:
         """`position` is as the rules gave it, before it is frozen."""
         game, reach = getattr(game, "real", game), self._reach
-        found = containers_in(position := position[: len(game.fields)])
+        found, others = containers_in(position := position[: len(game.fields)])
         for each in found if reach.tests_identity else ():
             if id(each) in reach.found and not reach.only_starts(game, each):
                 raise RulesError(
@@ -58,8 +64,24 @@ class _Trial:
                     "outside the step, and the rules use `is`. The next step gets a copy, which `is` tells apart. "
                     "Compare with ==, or put a name or an index in the field."
                 )
+        if (shared := self._held_by(others, found)) is not None and self._may_tell:
+            raise _refusal(game, position, shared)
         if _has_repeats(found) and self._may_tell and not self._plays_alike(game, position):
-            raise _refusal(game, position)
+            counts = Counter(map(id, found))
+            raise _refusal(game, position, next(each for each in found if counts[id(each)] > 1))
+
+    def _held_by(self, objects: list[Any], containers: list[Any]) -> Any:
+        """One of a position's containers that an object in it holds too, and will go on holding in place of a copy."""
+        pending, seen, wanted = objects, set[int](), {*map(id, containers)} if objects else set()
+        for each in pending:  # grows as it goes
+            if id(each) in wanted:
+                return each
+            if not (
+                known.is_atom(each) or id(each) in seen or id(each) in self._reach.objects or isinstance(each, _SHARED)
+            ):
+                seen.add(id(each))
+                pending += each.__closure__ or () if isinstance(each, FunctionType) else gc.get_referents(each)
+        return None
 
     @cached_property
     def _reach(self) -> Reach:
@@ -81,7 +103,7 @@ class _Trial:
 
     def _steps_alike(self, game: Game, position: Position, onward: list[Position]) -> bool:
         """Whether one step is the same under both readings. Adds the positions that follow to `onward`."""
-        if not _has_repeats(found := containers_in(position)):
+        if not _has_repeats(found := containers_in(position)[0]):
             return True
         places: dict[int, int] = {}
         pattern = tuple(places.setdefault(id(each), len(places)) for each in found)
@@ -115,14 +137,12 @@ def _has_repeats(containers: list[Any]) -> bool:
 
 
 def _holders(game: Game, position: Position, shared: Any) -> str:
-    holds = [any(each is shared for each in containers_in(value)) for value in position]
+    holds = [any(each is shared for each in containers_in(value)[0]) for value in position]
     names = [repr(name) for name, is_holder in zip(game.fields, holds, strict=True) if is_holder]
     return f"The fields {' and '.join(names)} hold" if len(names) > 1 else f"The field {names[0]} holds"
 
 
-def _refusal(game: Game, position: Position) -> RulesError:
-    counts = Counter(map(id, found := containers_in(position)))
-    shared = next(each for each in found if counts[id(each)] > 1)
+def _refusal(game: Game, position: Position, shared: Any) -> RulesError:
     return RulesError(
         f"{_holders(game, position, shared)} one and the same {type(shared).__name__}, {brief(shared)}, in two places. "
         "A position cannot record that the two are one, and the rules may go on to show it, as by changing one. Give "

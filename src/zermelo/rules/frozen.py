@@ -151,22 +151,27 @@ def _copied(value: Any) -> Any:
     return made
 
 
-def containers_in(value: Any) -> list[Any]:
-    """Each list, set and dict in a value that can be frozen, as many times as it is held."""
-    found, pending = [], [value]
+def containers_in(value: Any) -> tuple[list[Any], list[Any]]:
+    """Each list, set and dict that freezing a value meets, as often as it is met; and the objects that it leaves."""
+    found, others, pending = [], list[Any](), [value]
     for each in pending:  # grows as it goes
         kind: type = type(each)
+        if kind in WITHOUT_PARTS:
+            continue
         parts: Iterable[Any] = ()
         if kind in _CONTAINERS:
             found.append(each)
             parts = each if kind is list else () if kind is set else each.values()
         elif isinstance(each, tuple):
             parts = each
-        elif kind not in WITHOUT_PARTS:
-            parts = tuple(getattr(each, name, None) for name in _record_fields(kind))
+        elif names := _record_fields(kind):
+            others += [held for name, held in getattr(each, "__dict__", {}).items() if name not in names]
+            parts = [getattr(each, name, None) for name in names]
+        else:
+            others.append(each)
         if not WITHOUT_PARTS.issuperset(map(type, parts)):
             pending += parts
-    return found
+    return found, others
 
 
 def with_copies(value: Any, made: dict[int, Any]) -> Any:

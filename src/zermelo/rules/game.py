@@ -13,6 +13,7 @@ from zermelo.errors import RulesError, SettingError, unknown
 from zermelo.rules.alike import Alike
 from zermelo.rules.decks import Decks
 from zermelo.rules.frozen import frozen, thawed
+from zermelo.rules.printed import Printed
 from zermelo.support.pickling import HoldsCode
 
 Position = tuple[Any, ...]
@@ -265,12 +266,12 @@ def as_key(option: Any) -> Any:
     """An option that can be a dict's key: lists become tuples."""
     if is_hashable(option):
         return option
-    return tuple(map(as_key, option)) if isinstance(option, list | tuple) else repr(option)
+    return tuple(map(as_key, option)) if isinstance(option, list | tuple) else Printed.of(option)
 
 
 def key_of(option: Any) -> Any:
     """What equal options share, even if they cannot be hashed."""
-    return option if is_hashable(option) else repr(option)
+    return option if is_hashable(option) else Printed.of(option)
 
 
 def is_hashable(value: Any) -> bool:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
+from enum import Enum
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import combinations_with_replacement
@@ -12,9 +13,11 @@ from zermelo.algebra.numbers import Symbolic
 from zermelo.errors import RulesError, RunawayStep, TooLarge
 from zermelo.rules.game import brief, is_hashable
 from zermelo.rules.lotteries import MAX_WAYS, Lottery, _check_ways, _whole, by_faces, coin
+from zermelo.rules.printed import Printed
 from zermelo.support.notes import remark, rule_out
 
 _MOST_ORDERS = 1_000_000  # of a shuffle or a sample that is drawn at once; nine different cards have 362,880
+_SHOWN_WHOLE = int, str, tuple, Enum  # cards whose repr leaves nothing out
 _WHOLE_DECK = (
     "t.deal gives its cards sorted, so dealing the whole deck always gives the same order. For a random order, use "
     "t.shuffle(cards)."
@@ -89,7 +92,8 @@ def hands(cards: Mapping[Any, Any] | tuple[Any, ...], n: Any) -> Lottery:
     if not is_hashable(pairs):
         raise RulesError(f"t.deal takes cards that are numbers, text or tuples, and whole counts, not {brief(cards)}.")
     # Equal cards of other types, as 1 and 1.0, must not be answered from each other's entry.
-    lottery = _hands(pairs, isinstance(cards, Mapping), _whole(n, "cards to deal", 0), repr(pairs))
+    form = repr(pairs) if all(issubclass(each, _SHOWN_WHOLE) for each in {*map(type, pairs)}) else Printed.of(pairs)
+    lottery = _hands(pairs, isinstance(cards, Mapping), _whole(n, "cards to deal", 0), form)
     if len(lottery.outcomes) > 1:
         rule_out(_WHOLE_DECK)  # rules that deal hands will come to the last one
     elif len(set(lottery.outcomes[0])) > 1:
@@ -99,22 +103,26 @@ def hands(cards: Mapping[Any, Any] | tuple[Any, ...], n: Any) -> Lottery:
 
 @lru_cache(maxsize=1 << 12)
 def _hands(cards: tuple[Any, ...], is_counted: bool, n: int, _: str) -> Lottery:
-    counts = (
-        {card: _whole(count, f"cards like {brief(card)}", 0) for card, count in cards} if is_counted else Counter(cards)
-    )
-    if (size := sum(counts.values())) < n:
+    if is_counted:
+        held = {(card, ""): _whole(count, f"cards like {brief(card)}", 0) for card, count in cards}
+    else:  # equal cards may still differ, as when their == leaves out the suit
+        held = Counter((card, "" if type(card) in (int, str) else Printed.of(card)) for card in cards)
+    present = [kind for kind in held if held[kind]]
+    places = {card: place for place, card in enumerate(_sorted([card for card, _ in present]))}
+    in_order = sorted(present, key=lambda kind: places[kind[0]])
+    kinds, counts = [card for card, _ in in_order], [held[kind] for kind in in_order]
+    if (size := sum(counts)) < n:
         raise RulesError(
             f"t.deal cannot draw {n} from {size} card(s). End the game, or deal fewer, before it comes to this."
         )
-    kinds = _sorted([card for card, count in counts.items() if count])
-    if _count_hands([counts[card] for card in kinds], n) > MAX_WAYS:
+    if _count_hands(counts, n) > MAX_WAYS:
         raise RunawayStep(
             f"This event has more than {MAX_WAYS:,} outcomes. Write `hand = t.shuffle(cards)[:{n}]`, and read only "
             "what matters of each card, such as its suit. Cards that are alike in that are then counted together."
         )
     later = [size]  # for each kind, the cards of that and later kinds
-    for card in kinds:
-        later.append(later[-1] - counts[card])
+    for count in counts:
+        later.append(later[-1] - count)
     found, total = [], math.comb(size, n)
     pending: list[tuple[tuple[Any, ...], int, int]] = [((), 1, 0)]  # a hand so far, its ways, and the next kind
     while pending:
@@ -125,7 +133,7 @@ def _hands(cards: tuple[Any, ...], is_counted: bool, n: int, _: str) -> Lottery:
         for index in range(start, len(kinds) if wanted else 0):
             if later[index] < wanted:
                 break
-            count = counts[kinds[index]]
+            count = counts[index]
             for taken in range(min(count, wanted), max(0, wanted - later[index + 1] - 1), -1):
                 onward.append((hand + (kinds[index],) * taken, ways * math.comb(count, taken), index + 1))
         pending += reversed(onward)

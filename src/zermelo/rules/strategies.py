@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from zermelo.errors import RulesError, SettingError, StrategyFault
 from zermelo.rules.game import Game, Position, brief
 from zermelo.rules.lotteries import Lottery, evenly
+from zermelo.rules.printed import index_among
 from zermelo.rules.turn import EVERYTHING, weighted
 from zermelo.rules.variables import LiveNames, Reader, Variables
 
@@ -81,18 +82,20 @@ class FixedStrategies:
         """The options that `player` may play, with their chances. `put_to` puts the decision to a strategy."""
         strategy = self.by_player[player]
         if strategy is at_random:  # Its options need not be hashable.
-            distinct = tuple([index for index, option in enumerate(options) if options.index(option) == index])
+            distinct = tuple([index for index, option in enumerate(options) if index_among(options, option) == index])
             return Lottery(distinct, evenly(len(distinct)))
         answer = put_to(strategy)
-        mixed = isinstance(answer, dict | Mapping)
+        mixed = isinstance(answer, dict | Mapping) and answer not in options  # a card may be a dict too
         for option in answer if mixed else (answer,):
             if option not in options and not (mixed and not answer[option]):
                 raise StrategyFault(
                     f"Player {player}'s strategy played {brief(option)}, but the options are {brief(options)}."
                 )
         if not mixed:
-            return Lottery((options.index(answer),), (1,))
-        played = sorted((options.index(option), weight) for option, weight in answer.items() if option in options)
+            return Lottery((index_among(options, answer),), (1,))
+        played = sorted(
+            (index_among(options, option), weight) for option, weight in answer.items() if option in options
+        )
         try:
             return weighted(tuple(index for index, _ in played), [weight for _, weight in played])
         except RulesError as fault:

@@ -11,7 +11,7 @@ from zermelo.display.content.mixes import mix_text
 from zermelo.display.content.moves import wording_of
 from zermelo.display.content.summary import NoAnswer, Summary
 from zermelo.display.text.verdict import seat_name
-from zermelo.rules.game import Game
+from zermelo.rules.game import Game, as_key
 from zermelo.rules.text import counted
 from zermelo.rules.titles import has_positions
 from zermelo.solution.queries import facts_of
@@ -74,7 +74,7 @@ def move_rows(summary: Summary, noun: str = "first move") -> list[tuple[str, str
     if len(decision.mix) > 1:
         return [(f"{noun}, by lot", mix_text(decision.mix, partial(wording_of(game).offer, decision.position)))]
     if len(decision.best) == len(decision.moves) > 1 and not decision.mix:
-        measure, value = measure_of(summary.solution), decision.moves[decision.best[0]]
+        measure, value = measure_of(summary.solution), decision.moves[as_key(decision.best[0])]
         same = f"each one {measure.text(value)}" if measure.kind == "verdict" else "they are equally good"
         return [(noun, f"any: {same}")] if summary.solution.exact else []
     rest, position = len(decision.best) - MOST_MOVES, facts_of(summary.solution).position

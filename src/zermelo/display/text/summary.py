@@ -18,6 +18,7 @@ from zermelo.display.text.answers import MOST_MOVES, answer_text, is_one_call, n
 from zermelo.display.text.layout import columns
 from zermelo.display.text.verdict import player_name, seat_name, verdict
 from zermelo.rules.game import Position, as_key
+from zermelo.rules.printed import Printed
 from zermelo.rules.secrets import public_fields, public_picture
 from zermelo.rules.text import counted, side_by_side, value_text
 from zermelo.rules.titles import title_of
@@ -102,6 +103,7 @@ def _decision(summary: Summary, decision: NextDecision, which: str) -> str:
         when = f", seeing {nothing if decision.seeing is None else value_text(decision.seeing)}"
     label = partial(_label, wording, decision.position)
     ranked, marked = list(moves), [*map(as_key, decision.played or decision.best)]
+    marked += [Printed.of(move) for move in marked if move not in moves]
     if not any(map(is_formula, moves.values())):
         ranked.sort(key=moves.__getitem__, reverse=not summary.objective.minimize)
     shown = sorted(ranked, key=lambda move: (move not in decision.mix, move not in marked))[:MOST_MOVES]

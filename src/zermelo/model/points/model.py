@@ -16,6 +16,7 @@ from zermelo.model.python.model import PythonModel
 from zermelo.model.tree import Tree
 from zermelo.rules.game import Position
 from zermelo.rules.strategies import Decision, FixedStrategies, Strategy
+from zermelo.rules.variables import Variables
 
 Place = tuple[Any, ...]  # a position of a `PointGame`
 
@@ -47,10 +48,13 @@ class _PointStrategies(FixedStrategies):
 def decision_at(game: PointGame, place: Place, options: tuple[Any, ...], settings: Any, is_at_cut: bool) -> Decision:
     """What a strategy is shown at a choice that follows `place`: at once if `is_at_cut`, else after other events."""
 
-    def variables() -> Any:
+    found: list[Variables] = []  # the one copy that the strategy gets, which it may change
+
+    def variables() -> Variables:
         if not is_at_cut or place[-1] is None:
             raise CannotMerge("a strategy reads the variables at a choice that the rules cannot be cut at")
-        return game.variables(place[-1])
+        found[:] = found or [game.variables(place[-1])]
+        return found[0]
 
     decision = _PointDecision(options, game.named(place), settings, _UnknownEvents(), None)  # type: ignore[arg-type]
     decision._read = variables

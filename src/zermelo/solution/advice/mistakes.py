@@ -19,7 +19,7 @@ from zermelo.algebra.numbers import Number
 from zermelo.errors import Unsupported, ZermeloError
 from zermelo.model.shared_settings import shared_title
 from zermelo.rules.faults import blamed
-from zermelo.rules.strategies import FixedStrategies, Strategy
+from zermelo.rules.strategies import FixedStrategies, Strategy, with_random
 from zermelo.solution.advice.decisions import Shown, Side, edges_of, from_side
 from zermelo.solution.advice.visits import Chain
 from zermelo.solution.backend import Backend
@@ -93,7 +93,7 @@ class _Play:
 
     def __init__(self, side: Side, strategy: Strategy) -> None:
         self.side, self.arena, self.network = side, side.arena, side.arena.network
-        self.fixed = FixedStrategies(side.game, {side.player: strategy})
+        self.fixed = FixedStrategies(side.game, with_random({side.player: strategy}))
         self.mixed: dict[int, Number] = {}  # the chances of the edges where the strategy draws lots
         self.played = np.zeros(self.network.edges, np.bool_)
         self.is_rounded = self.stalls = False

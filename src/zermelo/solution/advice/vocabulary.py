@@ -17,6 +17,7 @@ import numpy as np
 from zermelo.errors import RulesError, SettingError
 from zermelo.rules.game import Game, brief, is_hashable, key_of
 from zermelo.rules.pieces import Sum
+from zermelo.rules.printed import index_among
 from zermelo.rules.strategies import Decision
 from zermelo.rules.text import value_text
 from zermelo.rules.turn import EVERYTHING
@@ -255,4 +256,4 @@ def words_for(option: Any) -> str:
 
 
 def _index(option: Any, options: tuple[Any, ...]) -> int:
-    return options.index(option) if option in options else -1
+    return index_among(options, option) if option in options else -1

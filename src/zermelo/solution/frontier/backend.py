@@ -33,6 +33,7 @@ from zermelo.solution.frontier.regions import Region, RegionGraphs, Spot, Unexpl
 from zermelo.solution.graph_backend import FromViews, GraphBackend
 from zermelo.solution.graphs.explanation import Explanation, explanation_of, offer_text
 from zermelo.solution.graphs.exploring import Places
+from zermelo.solution.graphs.navigation import by_move
 from zermelo.solution.graphs.view import View
 from zermelo.solution.request import Request
 from zermelo.solvers.bounded.approximate import Unproven
@@ -219,7 +220,7 @@ class FrontierBackend(FromViews):
 
     def moves(self) -> dict[Any, Any]:
         options = self._view.decision.options if self._view.decision else ()
-        return {as_key(option): self.move_value(index) for index, option in enumerate(options)}
+        return by_move((option, self.move_value(index)) for index, option in enumerate(options))
 
     def move_value(self, index: int) -> float:
         decision = self._view.decision

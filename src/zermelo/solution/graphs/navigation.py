@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Protocol, Self
 
 from zermelo.algebra.numbers import meant_by, read_number
@@ -15,6 +15,7 @@ from zermelo.model.tree import Event, Tree
 from zermelo.rules.card_kinds import Alike
 from zermelo.rules.game import Game, Position, as_key, brief
 from zermelo.rules.lotteries import sorted_dice
+from zermelo.rules.printed import Printed, index_among
 from zermelo.solution.graphs.expectations import Expectations
 from zermelo.solution.request import Request
 
@@ -96,6 +97,16 @@ class BaseView(Answers):
         return self.game.describe(self.position)
 
 
+def by_move(values: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+    """A dict of options and their values. Equal options of different worth, as 0 and False may be, go by their text."""
+    pairs = [(as_key(option), value) for option, value in values]
+    if len(found := dict(pairs)) == len(pairs):
+        return found
+    clashing = {key for key, value in pairs if value != found[key]}
+    forms = {key: {Printed.of(each) for each, _ in pairs if each == key} for key in clashing}
+    return {Printed.of(key) if len(forms.get(key, ())) > 1 else key: value for key, value in pairs}
+
+
 def _readings(wanted: Any, event: Event) -> Iterator[Any]:
     """An event as given, and then as it may be meant: a float as its fraction, and dice and cards in their order."""
     yield wanted
@@ -124,7 +135,7 @@ def _index_of(wanted: Any, event: Event) -> int:
     keys = [as_key(option) for option in event.options]
     for candidate in _readings(as_key(wanted), event):
         if candidate in keys:
-            return keys.index(candidate)
+            return index_among(keys, candidate)
     kind, key = "outcome" if event.seat == CHANCE else "move", as_key(wanted)
     for each in keys:
         if type(each) is type(key) is tuple and Counter(each) == Counter(key):

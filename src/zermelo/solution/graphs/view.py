@@ -14,7 +14,7 @@ from zermelo.model.tree import Event, Leaf, Tree, is_point
 from zermelo.rules.game import Position, as_key
 from zermelo.rules.turn import EVERYTHING, Ending
 from zermelo.solution.graphs.expectations import Branch, Expectations, present
-from zermelo.solution.graphs.navigation import BaseView
+from zermelo.solution.graphs.navigation import BaseView, by_move
 from zermelo.solution.graphs.off_path import compared, decide_off_path, no_belief, payoffs_differ
 from zermelo.solution.graphs.placing import Step
 from zermelo.solution.graphs.points import AT_POINT, decision_with, names_a_variable, through_points
@@ -67,7 +67,7 @@ class View(BaseView):
     def moves(self) -> dict[Any, Any]:
         if self.decision is None:
             return {}
-        return {as_key(option): self.move_value(index) for index, option in enumerate(self.decision.options)}
+        return by_move((option, self.move_value(index)) for index, option in enumerate(self.decision.options))
 
     def move_value(self, index: int) -> Any:
         assert self.decision is not None

@@ -6,6 +6,7 @@ from typing import Any
 
 from zermelo.errors import Unsupported
 from zermelo.rules.derived import DerivedGame
+from zermelo.rules.frozen import frozen
 from zermelo.rules.text import value_text
 from zermelo.rules.turn import Ending, Turn
 from zermelo.solution.graph_backend import on_one_graph
@@ -30,6 +31,7 @@ def as_played(start: MixedView) -> View:
         return position
 
     def rules(t: Turn, *position: Any, **_: Any) -> Ending:
+        position = frozen(position)
         view = views[position[:-1], position[-1]] if turns else views[position, start.player]
         node = view.node
         while node.effect is None:

@@ -19,7 +19,7 @@ from zermelo.rules.at_once import is_midway
 from zermelo.rules.game import as_key, brief
 from zermelo.rules.secrets import is_plain
 from zermelo.solution.graphs.expectations import Branch, Expectations, is_narrow
-from zermelo.solution.graphs.navigation import BaseView
+from zermelo.solution.graphs.navigation import BaseView, by_move
 from zermelo.solution.knowledge import LookAlikes, World
 from zermelo.solution.mixed.solved import Played, SolvedGame
 from zermelo.solvers.bounded.proof import ERROR_BOUND
@@ -153,7 +153,7 @@ class MixedView(BaseView):
         """Each option's value to the chooser; for a fixed strategy, of those that it plays."""
         if self.fork is None or self.fork.player == CHANCE:
             return {}
-        return {as_key(self.fork.event.options[index]): self.move_value(index) for index in self.fork.event.ways}
+        return by_move((self.fork.event.options[index], self.move_value(index)) for index in self.fork.event.ways)
 
     def move_value(self, index: int) -> Any:
         assert self.fork is not None

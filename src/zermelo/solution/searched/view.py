@@ -18,7 +18,7 @@ from zermelo.search.edges import goal_after, score_before
 from zermelo.search.layout import FAR
 from zermelo.search.scores import Edge
 from zermelo.solution.graphs.expectations import Expectations
-from zermelo.solution.graphs.navigation import BaseView
+from zermelo.solution.graphs.navigation import BaseView, by_move
 from zermelo.solution.graphs.view import View
 from zermelo.solution.searched.searcher import Searcher
 
@@ -158,7 +158,7 @@ class SearchView(BaseView):
 
     def moves(self) -> dict[Any, Any]:
         options = self.decision.options if self.decision else ()
-        return {as_key(option): self.move_value(index) for index, option in enumerate(options)}
+        return by_move((option, self.move_value(index)) for index, option in enumerate(options))
 
     def move_value(self, index: int) -> Fraction:
         decision, scoring = self.decision, self.searcher.scoring
