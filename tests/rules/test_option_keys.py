@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 from merging import merged
 
-from zermelo import export, game, report, solve
+from zermelo import RulesError, export, game, report, simulate, solve
 
 
 @dataclass
@@ -23,7 +23,23 @@ class Card:
     worth: int = field(compare=False)
 
 
+class Ranked:
+    def __init__(self, worth):
+        self.rank, self.worth = 1, worth
+
+    def __eq__(self, other):
+        return self.rank == other.rank
+
+    def __hash__(self):
+        return self.rank
+
+    def __repr__(self):
+        return "ace"
+
+
+ACES = [Ranked(1), Ranked(5)]
 CASES = {
+    "equal and alike in print": (ACES, lambda card: card.worth),
     "alike in print": ([Orc(1), Orc(5)], lambda orc: orc.worth),
     "equal cards": ([Card(1, 1), Card(1, 5)], lambda card: card.worth),
     "zero and false": ([0, False], lambda move: 5 if move is False else 1),
@@ -45,6 +61,7 @@ def test_each_option_keeps_its_own_value(name):
     assert solve(picks, strategies={0: lambda decision: decision.options[1]}).value == best
     assert solve(picks, strategies={0: "random"}).value == Fraction(3, 2)
     assert sum(solution.mistakes("random")["loss"]) == 1
+    assert simulate(picks, 100, seed=1).value.mean > 1
 
 
 def test_a_page_takes_lists_that_are_all_as_good(tmp_path):
@@ -82,3 +99,26 @@ def test_a_strategy_may_change_its_copy_of_a_variable():
 
     strategies = {0: lambda decision: decision.variables.hand.sort() or int(decision.variables.hand[0] > 1)}
     assert solve(lowest, strategies=strategies).value == merged(lowest, strategies=strategies).value == Fraction(22, 9)
+
+
+def test_a_deck_is_not_taken_for_an_equal_one():
+    assert solve(game(lambda t: t.end(t.deal([ACES[0]], 1)[0].worth + t.deal([ACES[1]], 1)[0].worth))).value == 6
+
+
+def test_mixed_play_keeps_equal_cards_apart():
+    @game(players=2)
+    def duel(t):
+        mine, theirs = t.simultaneous(ACES, ACES)
+        return t.end(t.chance(ACES).worth + 2 * mine.worth - theirs.worth)
+
+    assert solve(duel).value == 3 + 10 - 5
+
+
+def test_equal_cards_that_differ_are_not_shown():
+    @game
+    def guesses(t):
+        card = t.chance(ACES)
+        return t.end(int(t.choose((1, 5), seeing=card) == card.worth))
+
+    with pytest.raises(RulesError, match="may or may not tell"):
+        solve(guesses)

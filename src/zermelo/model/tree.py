@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from zermelo.algebra.numbers import Number
 from zermelo.rules.game import is_hashable
 from zermelo.rules.impartial import Impartial, Move
+from zermelo.rules.printed import Printed
 from zermelo.rules.turn import EVERYTHING, Ending, Log, is_draw
 
 
@@ -97,7 +98,7 @@ def first_alike(options: tuple[Any, ...]) -> Sequence[int]:
     if is_hashable(options) and len(set(options)) == len(options):
         return range(len(options))
     firsts: dict[str, int] = {}
-    found = [firsts.setdefault(repr(option), index) for index, option in enumerate(options)]
+    found = [firsts.setdefault(Printed.of(option), index) for index, option in enumerate(options)]
     return [first if options[first] == options[index] else index for index, first in enumerate(found)]
 
 

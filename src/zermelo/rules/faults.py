@@ -34,6 +34,10 @@ EQUAL_OPTIONS = (
     "Two of these options are equal, so a move cannot say which is meant, and the rules go on to change one. "
     "Choose an index, as in foes[t.choose(range(len(foes)))], or give each option a name."
 )
+EQUAL_SIGHTS = (
+    "seeing= has been given objects that differ, but that their == holds equal, so the chooser may or may not tell "
+    "them apart. Show the attributes that the chooser sees, as in seeing=(card.rank, card.suit)."
+)
 NO_SYMBOL_IN_POSITION = (
     "A position cannot hold a symbol. Keep the symbol in a keyword-only parameter, and let the position hold what it "
     "depends on, such as a count or an index."

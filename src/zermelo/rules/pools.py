@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
-from enum import Enum
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import combinations_with_replacement
@@ -13,11 +12,10 @@ from zermelo.algebra.numbers import Symbolic
 from zermelo.errors import RulesError, RunawayStep, TooLarge
 from zermelo.rules.game import brief, is_hashable
 from zermelo.rules.lotteries import MAX_WAYS, Lottery, _check_ways, _whole, by_faces, coin
-from zermelo.rules.printed import Printed
+from zermelo.rules.printed import Printed, may_hide_parts
 from zermelo.support.notes import remark, rule_out
 
 _MOST_ORDERS = 1_000_000  # of a shuffle or a sample that is drawn at once; nine different cards have 362,880
-_SHOWN_WHOLE = int, str, tuple, Enum  # cards whose repr leaves nothing out
 _WHOLE_DECK = (
     "t.deal gives its cards sorted, so dealing the whole deck always gives the same order. For a random order, use "
     "t.shuffle(cards)."
@@ -92,7 +90,8 @@ def hands(cards: Mapping[Any, Any] | tuple[Any, ...], n: Any) -> Lottery:
     if not is_hashable(pairs):
         raise RulesError(f"t.deal takes cards that are numbers, text or tuples, and whole counts, not {brief(cards)}.")
     # Equal cards of other types, as 1 and 1.0, must not be answered from each other's entry.
-    form = repr(pairs) if all(issubclass(each, _SHOWN_WHOLE) for each in {*map(type, pairs)}) else Printed.of(pairs)
+    examples = dict(zip(map(type, cards), cards, strict=True)).values()
+    form = Printed.of(pairs) if any(map(may_hide_parts, examples)) else repr(pairs)
     lottery = _hands(pairs, isinstance(cards, Mapping), _whole(n, "cards to deal", 0), form)
     if len(lottery.outcomes) > 1:
         rule_out(_WHOLE_DECK)  # rules that deal hands will come to the last one

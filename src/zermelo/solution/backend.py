@@ -11,6 +11,7 @@ from zermelo.graph.graph import CHANCE
 from zermelo.graph.keys import Keys
 from zermelo.model.tree import Event, Tree, walk
 from zermelo.rules.game import Game, Position, as_key
+from zermelo.rules.printed import index_printed
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.graphs import tables
 from zermelo.solution.graphs.navigation import Answers, BaseView
@@ -99,9 +100,10 @@ class InPlay(Answers, Protocol):
 
     def shares(self) -> dict[int, Any]:
         """Where a player decides freely, the exact chance of each option that is played, by the option's index."""
-        point, move = self.point(), repr(self.move())
-        assert isinstance(point, Event)
-        return {next(index for index, option in enumerate(point.options) if repr(option) == move): 1}
+        point = self.point()
+        index = index_printed(point.options, self.move()) if isinstance(point, Event) else None
+        assert index is not None
+        return {index: 1}
 
     def best_by_range(self) -> list[tuple[str, tuple[Any, ...]]]:
         """The best options, after the range of a symbol for which they are so; that is "" if they always are."""

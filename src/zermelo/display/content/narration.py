@@ -20,7 +20,7 @@ from zermelo.rules.cards import Card
 from zermelo.rules.faces import Roll
 from zermelo.rules.following import Follower, Guide
 from zermelo.rules.game import Game, Position, brief
-from zermelo.rules.printed import Printed
+from zermelo.rules.printed import index_printed
 from zermelo.rules.shown_cards import as_shown
 from zermelo.rules.turn import EVERYTHING, Ending, Turn
 from zermelo.simulations.meanings import outside_draws
@@ -168,9 +168,9 @@ class Narrator(Guide):
         event, events = Heard(options, chances, seat, seeing, *self._called(options)), self._telling.events
         way = self._path[len(events)] if len(events) < len(self._path) else self._unplanned(event)
         if isinstance(way, Given):
-            alike = [at for at, each in enumerate(options) if each == way.value or repr(each) == repr(way.value)] or [0]
-            form = len(alike) > 1 and Printed.of(way.value)
-            way = next((at for at in alike if not form or Printed.of(options[at]) == form), alike[0])
+            given = way.value
+            if (way := index_printed(options, given)) is None:
+                way = options.index(given) if given in options else 0
         if way is not None:
             event.index, self._said = way, event.said
             events.append(event)

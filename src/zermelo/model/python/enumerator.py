@@ -16,11 +16,12 @@ from zermelo.model.features import Feature, Status
 from zermelo.model.model import Progress, Watch
 from zermelo.model.python.swelling import Swelling
 from zermelo.model.tree import Event, Leaf, Tree, across_runs, first_alike
-from zermelo.rules.faults import CHANGED, EQUAL_OPTIONS, NO_SYMBOL_IN_POSITION
+from zermelo.rules.faults import CHANGED, EQUAL_OPTIONS, EQUAL_SIGHTS, NO_SYMBOL_IN_POSITION
 from zermelo.rules.following import LeaveRules
 from zermelo.rules.frozen import as_now
 from zermelo.rules.game import Position, is_hashable
 from zermelo.rules.lotteries import MAX_WAYS, WAYS_BEFORE_ESTIMATE
+from zermelo.rules.printed import Printed, may_hide_parts
 from zermelo.rules.running import placed, run_step
 from zermelo.rules.secrets import Memory, NeedsMemory, ShownStrategies, check_shown, is_plain
 from zermelo.rules.turn import CHANCE, EVERYTHING, MAX_EVENTS, Ending, Turn, runaway
@@ -52,6 +53,7 @@ class Enumerator(Turn):
         self._wide: dict[int, _Given] = {}  # by depth
         self._as_offered: dict[int, tuple[Any, ...]] = {}  # by depth: the options, before the rules could change one
         self._together: dict[int, tuple[Any, list[Event]]] = {}  # by depth: t.simultaneous's arguments and decisions
+        self._sights: dict[Any, Printed] = {}  # all that each `seeing=` holds, where its == may leave something out
         self._place: tuple[Position, int, Memory] = (), 0, ()
         self._watch: Watch | None = None
         self._stop = Status.DONE  # why the rules were left
@@ -254,6 +256,8 @@ class Enumerator(Turn):
                 raise RulesError(
                     "seeing= cannot hold a symbol. Show the chooser a name or an index that stands for it."
                 )
+            if may_hide_parts(seeing) and self._sights.setdefault(seeing, form := Printed.of(seeing)) != form:
+                raise RulesError(EQUAL_SIGHTS)
         event = Event(seat, options, None, seeing, self._log)
         is_fixed = (self._place[1] + seat) % self._players in self._shown.players
         if is_fixed or self._game.hidden or Feature.SEEING in self._features:

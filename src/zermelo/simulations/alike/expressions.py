@@ -125,7 +125,7 @@ class Expressions(Reader):
             if (constant := self._constant_of(name)) is UNSET:
                 return None
             names[name] = constant
-        if (constant := self.evaluated(node, names)) is UNSET or constant == []:
+        if (constant := self.evaluated(node, names)) is UNSET or (type(constant) is list and not constant):
             return None
         is_shared = isinstance(constant, list | dict | set) and not isinstance(
             node, ast.List | ast.BinOp | ast.Call | Comprehension

@@ -19,6 +19,7 @@ from zermelo.model.reading.verb_calls import verb_calls
 from zermelo.model.tree import Tree
 from zermelo.rules.game import Position
 from zermelo.rules.impartial import Impartial
+from zermelo.rules.printed import index_printed
 from zermelo.rules.text import counted
 from zermelo.search.layout import FAR
 from zermelo.solution import plan
@@ -282,8 +283,9 @@ class SearchBackend(Backend[SearchView]):
         @lru_cache(_REMEMBERED_VIEWS)
         def played(position: Position, player: int, ways: tuple[int, ...]) -> int:
             backend: Any = backend_at(position, player, ways)
-            move = repr(backend.move())
-            return next(index for index, option in enumerate(backend.point().options) if repr(option) == move)
+            index = index_printed(backend.point().options, backend.move())
+            assert index is not None
+            return index
 
         return played
 

@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 from zermelo.graph.effects import NOTHING, Effect, effect_of
 from zermelo.graph.graph import CHANCE
 from zermelo.model.tree import Event, Leaf, is_point
+from zermelo.rules.printed import Printed
 from zermelo.solution.queries import a_best_move, facts_of, following, in_play, log_behind
 from zermelo.solution.solution import Solution
 from zermelo.solvers.quantities import OWN_PAYOFF, Quantity
@@ -90,7 +91,7 @@ class Spot:
         if isinstance(point, Leaf):
             return [Branch(self, 0, None, 1)]
         if point.chances is None:
-            firsts = {repr(option): index for index, option in reversed(list(enumerate(point.options)))}
+            firsts = {Printed.of(option): index for index, option in reversed(list(enumerate(point.options)))}
             return [Branch(self, index, point.options[index], None) for index in sorted(firsts.values())]
         return [Branch(self, at, point.options[at], chance) for at, chance in enumerate(point.chances) if chance]
 
