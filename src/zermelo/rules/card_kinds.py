@@ -148,7 +148,7 @@ class Alike:
         """Whether some text, or a plain tuple, spells one of the cards, as it must on a command line."""
         if type(name) is tuple:
             return any(isinstance(each, tuple) and tuple(each) == name for each in self.members)
-        return type(name) is str and name in map(_text_of, self.members)
+        return isinstance(name, str) and name in map(_text_of, self.members)
 
     def __repr__(self) -> str:
         return f"any card like {_text_of(self.card)}"

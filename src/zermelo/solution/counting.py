@@ -62,7 +62,7 @@ def _solved_as(
     except NotAlike:
         return solve(request, starts)
     except TooLarge as refusal:
-        refusal.args = ("\n".join([str(refusal), *alike.told]),)
+        refusal.args = ("\n".join([str(refusal), *alike.told, *request.game._decks.told]),)
         raise
     except (WrongFolder, Unsupported):
         if alike.listed is None or not is_stored:

@@ -51,6 +51,7 @@ class Uses:
         self.known, self.effects, self.traits = known, effects, effects.traits
         self.tests, self.turn, self.shown = set(map(id, tests)), turn, shown
         self.depth, self.may_change = 0, True  # how deep in helpers; whether a use may add or remove items
+        self.may_rank = True  # false where items that tie, such as 1 and True, may have changed places
         self.nodes = inside = [each for node in nodes for each in ast.walk(node)]
         self.parents = {id(child): each for each in inside for child in ast.iter_child_nodes(each)}
         self.loads: dict[str, list[ast.AST]] = {}
@@ -197,12 +198,22 @@ class Uses:
                 return self._takes(parent, arguments.index(node), form)
         return False
 
+    def is_blind_to_ties(self, node: ast.AST, form: Form) -> bool:
+        """As `is_blind`, for items that may tie, so that nothing may rank them."""
+        before, self.may_rank = self.may_rank, False
+        try:
+            return self.is_blind(node, form)
+        finally:
+            self.may_rank = before
+
     def _is_compared_plainly(self, item: ast.expr) -> bool:
         return isinstance(item, ast.Constant) or not self.traits.defines("__eq__")
 
     def _is_blind_method(self, call: ast.Call, name: str, form: Form) -> bool:
-        if form is Form.SET:
-            return self.is_blind(call, Form.MIXED) if name in VIEWS else name == "get"
+        if form is Form.SET:  # the values of a Counter are whole numbers
+            return (
+                self.is_blind(call, Form.LIST if name == "values" else Form.MIXED) if name in VIEWS else name == "get"
+            )
         if name == "count" or (name == "remove" and self.may_change):
             return all(map(self._is_compared_plainly, call.args))
         return self.may_change and name in ("append", "extend", "clear")
@@ -217,7 +228,7 @@ class Uses:
             if self.is_one_of(function, sum):
                 return form is Form.LIST or not (self.traits.has_floats or self.traits.has_other_addition)
             if self.is_one_of(function, sorted, max, min):
-                return form is Form.LIST or not self.traits.defines("__lt__", "__gt__")
+                return self.may_rank and (form is Form.LIST or not self.traits.defines("__lt__", "__gt__"))
             if self.is_one_of(function, list, tuple):
                 return self.is_blind(call, Form.MIXED if form is Form.SET else form)
             if self.is_one_of(function, set, frozenset, Counter):
@@ -235,7 +246,7 @@ class Uses:
             return None, ""
         if (inside := self.of(helper, self.effects)) is None or index >= helper.__code__.co_argcount:
             return None, ""
-        inside.depth = self.depth + 1
+        inside.depth, inside.may_rank = self.depth + 1, self.may_rank
         return inside, helper.__code__.co_varnames[index]
 
     def _goes_through(self, whole: Any, item: str, conditions: list[ast.expr], form: Form) -> bool:

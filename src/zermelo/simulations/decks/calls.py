@@ -3,25 +3,29 @@
 import ast
 import dataclasses
 import inspect
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from functools import cached_property
-from types import FunctionType, MemberDescriptorType
+from types import FunctionType, GeneratorType, MemberDescriptorType
 from typing import Any
 
 from zermelo.model.reading import known
 from zermelo.model.reading.links import UNSET
 from zermelo.rules.card_kinds import plain_attribute
 from zermelo.simulations.decks.expressions import Expressions
-from zermelo.simulations.decks.values import ANY, Bound, Box, Function, Origin, Outside, Part, Value, holds_down
+from zermelo.simulations.decks.values import ANY, Bound, Box, Function, Origin, Outside, Part, Value, holds_down, within
 from zermelo.simulations.program import parameters_of
 
 Arguments = tuple[list[Value], dict[str, Value]]  # by place, and by name
 _ANY_NAME = "*"  # among the arguments by name: those that are spread, and so may go to any parameter
 _EMPTY_BASES = ("object", "ABC", "Generic", "Protocol")
+_HOLDERS: tuple[type, ...] = (list, deque, defaultdict, type({}.items()), GeneratorType)
 
 
 class Calls(Expressions):
     """Adds the user's own functions and classes to `Expressions`. A subclass supplies what libraries do."""
+
+    shuffled: Value  # the sources of the cards
 
     def library_call(self, node: ast.Call, called: Any) -> Value:
         """What a call of a library's function gives."""
@@ -136,8 +140,8 @@ class Calls(Expressions):
     def _field_default(self, node: ast.AST, kind: type, field: Any) -> Value:
         if field is None:
             return {ANY}
-        if field.default_factory is list:
-            return {self.box((kind, field.name), "sequence")}
+        if field.default_factory in (list, deque, dict):
+            return {self.box((kind, field.name), "dict" if field.default_factory is dict else "sequence")}
         if field.default_factory is dataclasses.MISSING:
             return set() if field.default is dataclasses.MISSING else self.sources_of(field.default)
         return self.applied(node, self.sources_of(field.default_factory), ([], {}), lambda: {ANY})
@@ -152,6 +156,9 @@ class Calls(Expressions):
             kinds = [owner] if isinstance(owner, type) else [owner.form] * owner.is_object
         else:
             kinds = [] if owner is Outside.TURN else self.program.reach.classes
+        if owner is ANY:  # so `rng.shuffle` is not taken for `Deck.shuffle`, unless a deck may have gone astray
+            astray = {getattr(each, "form", each) for each in (*self.handed_out, *within(self.shuffled))}
+            kinds = [each for each in kinds if each in astray]
         found = [(kind, inspect.getattr_static(kind, name, UNSET)) for kind in kinds]
         return [(kind, member) for kind, member in found if member is not UNSET and not _is_slot(member)]
 
@@ -190,11 +197,13 @@ class Calls(Expressions):
     def _owners(self, node: ast.Attribute) -> Value:
         match node.value:
             case ast.Call(function, [_, own]) if self.known(function) is super:
-                kinds = self.program.reach.classes
                 self.value(own)
-                members = [(kind, vars(kind)[node.attr]) for kind in kinds if node.attr in vars(kind)]
-                found = [self._member(node, owner, *pair) for owner in self.look(own) for pair in members]
-                self.add(self.values.setdefault(node, set()), set().union(*found, {ANY} if not members else ()))
+                for owner in self.look(own):
+                    kinds = self.program.reach.classes
+                    bases = owner.form.__mro__[1:] if isinstance(owner, Box) and owner.is_object else kinds
+                    members = [(x, vars(x)[node.attr]) for x in bases if x in kinds and node.attr in vars(x)]
+                    found = [self._member(node, owner, *pair) for pair in members]
+                    self.add(self.values.setdefault(node, set()), set().union(*found, {ANY} if not members else ()))
                 return set()
         self.value(node.value)
         return self.look(node.value)
@@ -208,7 +217,8 @@ class Calls(Expressions):
             if isinstance(owner, Part):
                 found |= self._attribute_of({owner}, node)
             elif isinstance(owner, Box) and not owner.is_object and holds_down(owner.held()):
-                raise self.give_up(f"the method {name} of a list of cards is kept, and not called")
+                if any(hasattr(each, name) for each in _HOLDERS):  # else it is an error, or the owner is a card
+                    raise self.give_up(f"the method {name} of a list of cards is kept, and not called")
             elif not (isinstance(owner, Box) and owner.is_object) or name.startswith("__"):
                 self.observe([owner] * isinstance(owner, Box))
                 found.add(ANY)

@@ -14,6 +14,7 @@ from zermelo.simulations.decks.values import (
     Box,
     Findings,
     Function,
+    Origin,
     Part,
     Scope,
     Value,
@@ -312,7 +313,10 @@ class Expressions(Findings):
         return self.items_in(node, self.look(node))
 
     def items_in(self, node: ast.AST, value: Value) -> Value:
-        self.observe(parts_in(value))
+        parts: Iterable[Origin] = parts_in(value)
+        if boxes_in(value):  # as from a `deal` that gives a card or a hand. A loop over most cards only fails
+            parts = self.stepped(parts, (node, tuple), lambda each: self.program.call(tuple, each))
+        self.observe(parts)
         found: Value = {ANY} if value.difference(boxes_in(value)) else set()
         for box in boxes_in(value):
             if not box.is_object:

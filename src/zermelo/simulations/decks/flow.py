@@ -95,6 +95,8 @@ class Flow(Library):
         for thing in list(self.handed_out):
             for function in self._callable_from_outside(thing):
                 self.add(function.given.setdefault("", set()), {ANY})
+                for own_name in parameters_of(function.tree)[:1] if isinstance(thing, Box) else ():
+                    self.add(function.given.setdefault(own_name, set()), {thing})  # it may hold face-down cards
                 self.callees.setdefault(self.root.tree, set()).add(function)
         self.running |= dict.fromkeys([self.root, *(each for found in self.callees.values() for each in found)])
         for function in list(self.running):

@@ -5,13 +5,14 @@ Such a hand is sorted before each card is added to it, so that ways which drew t
 
 import ast
 import builtins
+import inspect
 from collections.abc import Iterator
 from typing import Any
 
 from zermelo.model.reading.orders import Form, Uses
 from zermelo.simulations.decks.layout import Layout
 from zermelo.simulations.decks.values import Box, holds_down
-from zermelo.simulations.program import bound_in, load
+from zermelo.simulations.program import Source, bound_in, load
 
 
 def additions_to_hands(layout: Layout) -> Iterator[tuple[ast.stmt, str]]:
@@ -23,18 +24,22 @@ def additions_to_hands(layout: Layout) -> Iterator[tuple[ast.stmt, str]]:
                 source, value = layout.source_of(node), layout.flow.values.get(hand, set())
                 if not holds_down(value) or not all(isinstance(each, Box) for each in value):
                     continue
-                names = vars(builtins) | source.function.__globals__ | program.constants
-                uses = _CardUses([source.tree], names, program.effects)
+                uses = uses_in(source)
                 is_own = name in source.locals and all(_is_new(uses, each) for each in uses.stores[name])
                 if is_own and not source.function.__closure__ and uses.ignores(name, Form.MIXED):
                     yield node, name
+
+
+def uses_in(source: Source) -> "CardUses":
+    names = vars(builtins) | source.function.__globals__ | source.program.constants
+    return CardUses([source.tree], names, source.program.effects)
 
 
 def _is_new(uses: Uses, value: ast.AST | None) -> bool:
     return uses.is_own(value, ()) or (isinstance(value, ast.Subscript) and isinstance(value.slice, ast.Slice))
 
 
-class _CardUses(Uses):
+class CardUses(Uses):
     """Also takes any reading of one item at a time, and a `for` loop that only adds to whole numbers."""
 
     def _reads(self, node: ast.AST) -> bool:
@@ -43,7 +48,32 @@ class _CardUses(Uses):
     def _goes_through(self, whole: Any, item: str, conditions: list[ast.expr], form: Form) -> bool:
         if isinstance(whole, ast.DictComp) or len(whole.generators) > 1 or not self._reads(whole):
             return False
-        return self.is_blind(whole, Form.SET if isinstance(whole, ast.SetComp) else Form.MIXED)
+        is_blind = self.is_blind if self.gives_no_ties(whole) else self.is_blind_to_ties
+        return is_blind(whole, Form.SET if isinstance(whole, ast.SetComp) else Form.MIXED)
+
+    def gives_no_ties(self, whole: Any) -> bool:
+        """Whether a comprehension gives truths, whole numbers, or parts of cards, which `looks.py` checks for ties."""
+        targets = _names_in(whole.generators[0].target)
+
+        def is_part(node: ast.expr) -> bool:
+            match node:
+                case ast.Attribute(owner, name):
+                    members = (each for key, each in self.traits.members if key == name)
+                    return all(map(inspect.isdatadescriptor, members)) and name not in computed and is_part(owner)
+                case ast.Subscript(owner, ast.Constant()):
+                    return not self.traits.defines("__getitem__") and is_part(owner)
+                case ast.Subscript(owner) if type(table := self.value_of(owner)) in (dict, list, tuple):
+                    return {*map(type, table.values() if type(table) is dict else table)} == {int}
+                case ast.BinOp(
+                    left, ast.Add() | ast.Sub() | ast.Mult() | ast.FloorDiv() | ast.Mod(), ast.Constant(int())
+                ):
+                    return is_part(left)
+                case ast.Call(function):
+                    return self.is_one_of(function, int, len, ord)
+            return isinstance(node, ast.Name) and node.id in targets
+
+        computed = {name for name, each in self.traits.members if isinstance(each, property)}
+        return isinstance(whole.elt, ast.Compare | ast.Constant) or is_part(whole.elt)
 
     def is_blind(self, node: ast.AST, form: Form) -> bool:
         match parent := self.parents.get(id(node)):

@@ -42,7 +42,7 @@ class Library(Calls):
     def __init__(self, program: Program, settings: Mapping[str, Any], drawn_at_once: dict[ast.AST, str]) -> None:
         super().__init__(program, settings)
         self.shuffles: dict[ast.Call, str] = {}
-        self.shuffled: Value = set()  # the sources of the cards
+        self.shuffled = set()
         self.drawn_at_once = drawn_at_once
         self.used_up: set[ast.expr] = set()
         self.fields: set[ast.Call] = set()
@@ -185,11 +185,11 @@ class Library(Calls):
             return self.items_of(cards) if all(each.form == "sequence" for each in boxes_in(value)) else None
         if name == "shuffle" and len(given) == 1:
             if not all(isinstance(each, Box) and each.form in ("sequence", "other") for each in value):
-                why = "what is shuffled may be an array, or a list from outside the game"
+                why = "what is shuffled may be an array, an object of a class, or a list from outside the game"
                 self.drawn_at_once[node] = f"{self.place}: {why}"
                 return None
             for box in boxes_in(value):
-                self.shuffled |= box.held()
+                self.add(self.shuffled, box.held())
                 self.change(node, box, {DOWN})
                 self.mark_deck(box)
             self.shuffles[node] = name
@@ -203,7 +203,7 @@ class Library(Calls):
 
     def _laid_out(self, node: ast.Call, cards: ast.expr) -> Box:
         """The new list of face-down cards that a call gives."""
-        self.shuffled |= (items := self.items_of(cards))
+        self.add(self.shuffled, items := self.items_of(cards))
         return self.box(node, "sequence", items | {DOWN})
 
     def changes_to_cards(self) -> list[ast.AST]:

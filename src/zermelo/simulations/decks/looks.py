@@ -9,7 +9,7 @@ from numbers import Number
 
 from zermelo.errors import RulesError, Unsupported
 from zermelo.rules.card_kinds import has_operators, sort_key
-from zermelo.rules.cards import SEQUENCES, Card, Passing, cards_in, face_of, with_faces, without_order
+from zermelo.rules.cards import SEQUENCES, Card, Passing, attributes_of, cards_in, face_of, with_faces, without_order
 from zermelo.rules.turn import Turn, cards_listed
 from zermelo.simulations import draws, numpy_draws
 from zermelo.simulations.stand_ins import Generator
@@ -80,7 +80,8 @@ def look_into(t, value):
 
 
 def _with_faces(t, value):
-    return (look_into(t, each) for each in value) if isinstance(value, Iterator) else with_faces(value)
+    is_opaque = isinstance(value, Iterator) and not attributes_of(value)
+    return (look_into(t, each) for each in value) if is_opaque else with_faces(value)
 
 
 _with_faces.has_no_events = True
@@ -97,13 +98,16 @@ def in_any_order(cards):
 
 
 def _may_be_reordered(cards):
-    """Whether `max` or `sorted` is blind to the order of these. Sets are only partly ranked, and 1 ties with 1.0."""
-    parts = [each for each in cards if type(each) not in (int, str, Card)]
+    """Whether `max` is blind to the order of these and their parts. Sets are partly ranked, and 1 ties with 1.0."""
+    parts, met = list(cards), set()
     for part in parts:  # grows as it goes
-        parts += part if isinstance(part, tuple) else ()
-    numbers = [each for each in (*cards, *parts) if isinstance(each, Number)]
-    is_mixed = len({(type(each), each) for each in numbers}) > len(set(numbers))
-    return not is_mixed and not any(isinstance(each, Set) for each in parts)
+        if type(part) not in (int, str, Card) and id(part) not in met:
+            met.add(id(part))
+            parts += part.values() if isinstance(part, dict) else part if isinstance(part, SEQUENCES) else ()
+            parts += attributes_of(part).values()
+    numbers = {(type(each), each) for each in parts if type(each) is not str and isinstance(each, Number)}
+    is_mixed = len(numbers) > len({each for _, each in numbers})
+    return not is_mixed and not any(isinstance(each, Set) for each in parts if type(each) not in (int, str, tuple))
 
 
 def arrange(hand):

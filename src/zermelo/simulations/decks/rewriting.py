@@ -1,7 +1,6 @@
 """Change a program's syntax so that its shuffles lay cards face down, and each line that needs a card looks at it."""
 
 import ast
-import builtins
 import copy
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -10,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from zermelo.model.marks import MADE_UP
-from zermelo.model.reading.orders import Form, Uses
+from zermelo.model.reading.orders import Form
 from zermelo.model.reading.traits import last_name
 from zermelo.model.reading.verb_calls import is_plain_choice
 from zermelo.rules import cards as rules_cards
@@ -19,7 +18,7 @@ from zermelo.rules.game import Game
 from zermelo.simulations.decks import choices, global_deck, looks, views
 from zermelo.simulations.decks.flow import Flow
 from zermelo.simulations.decks.forgetting import Indexed, indexed_loops
-from zermelo.simulations.decks.hands import additions_to_hands
+from zermelo.simulations.decks.hands import additions_to_hands, uses_in
 from zermelo.simulations.decks.layout import Layout
 from zermelo.simulations.decks.values import DOWN, Untraceable, boxes_in, holds_down
 from zermelo.simulations.program import TURN, Program, Source, bound_in, load, parameters_of, store
@@ -267,12 +266,13 @@ class _Rewriter(ast.NodeTransformer):
                 return called in (any, all) or (called is sum and adds_plainly)
         elif isinstance(user, ast.DictComp) or not source.only_reads(user):
             return False
-        parent = layout.parents[user]
+        parent, uses = layout.parents[user], uses_in(source)
         is_set = isinstance(user, ast.SetComp | ast.Call)
+        has_no_ties = isinstance(user, ast.Call) or uses.gives_no_ties(user)
         if not is_set and isinstance(parent, ast.Call) and parent.args == [user] and self._ignores_order(parent):
-            return True
-        names = vars(builtins) | source.function.__globals__ | self.program.constants
-        return Uses([source.tree], names, self.program.effects).is_blind(user, Form.SET if is_set else Form.MIXED)
+            return has_no_ties or layout.called(parent) in (sum, any, all) or uses.is_blind_to_ties(user, Form.MIXED)
+        is_blind = uses.is_blind if has_no_ties else uses.is_blind_to_ties
+        return is_blind(user, Form.SET if is_set else Form.MIXED)
 
     def _plan_forgetting(self, indexed: Indexed) -> None:
         name, rounds, original = self._variable(), self._variable(), copy.copy(indexed.mentions[0])

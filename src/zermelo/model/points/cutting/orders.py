@@ -61,6 +61,9 @@ def in_any_order(flow: Flow, shown: Collection[str]) -> set[str]:
                     safe.add(id(items))
             case ast.Call(ast.Attribute(owner, name)) if name in _BY_KEY or (name == "total" and not traits.has_floats):
                 safe.add(id(owner))
+            case ast.Call(ast.Attribute(ast.Name() as owner, view), [], []) if view in VIEWS and owner.id in made:
+                if not traits.defines(*_COMPARING) and not traits.catching and uses.is_blind_to_ties(node, Form.MIXED):
+                    safe.add(id(owner))
             case ast.Call(function, [items], []) if uses.is_one_of(function, len, sorted, max, min):
                 is_view = isinstance(items, ast.Call) and getattr(items.func, "attr", "") in VIEWS
                 owner = items.func.value if is_view else items  # type: ignore[attr-defined]
