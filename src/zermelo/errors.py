@@ -59,6 +59,10 @@ class InexactDraw(Unsupported):
     """The rules use a uniform draw in a way that only a simulation can follow."""
 
 
+class UnlikeTies(Unsupported):
+    """Labels were counted, but their order decides between tied options that play differently."""
+
+
 class NotAlike(Unsupported):
     """Labels were counted, but a variable holds something that the reading of the rules did not foresee."""
 

@@ -263,8 +263,11 @@ def any_load(t):
 
 
 @pytest.mark.parametrize("rules", [any_bin, any_load], ids=repr)
-def test_the_first_listed_of_tied_options_is_played(rules):
-    assert tuned(rules, ALWAYS).distribution("hits") == tuned(rules, NEVER).distribution("hits")
+def test_the_first_listed_of_tied_options_is_played(rules, tmp_path):
+    for _ in ("solved", "opened"):
+        assert tuned(rules, ALWAYS, store=tmp_path / "store").distribution("hits") == tuned(rules, NEVER).distribution(
+            "hits"
+        )
 
 
 @game
@@ -280,6 +283,24 @@ def swap_or_not(t, marked=frozenset(), is_set_up=False):
 def test_a_mirror_image_plays_its_first_listed_option():
     assert is_counted(solution := tuned(swap_or_not, ALWAYS))
     assert {solution.after(first, second).move for first in (1, 2) for second in (1, 2)} == {"keep"}
+
+
+@game
+def buy_one(t, have=frozenset()):
+    if len(have) == 4:
+        return t.end(0)
+    is_single = t.choose(("pack", "single")) == "single"
+    t.score(-2.5 if is_single else -1)
+    return t.again(
+        have | {t.choose([each for each in range(4) if each not in have]) if is_single else t.chance(range(4))}
+    )
+
+
+def test_labels_that_are_chosen_are_counted_if_tied_ones_are_alike():
+    with pytest.warns(ZermeloWarning, match="take real labels.$"):
+        solution = tuned(buy_one, ALWAYS)
+    assert (solution.value, solution.positions) == (-1 - Fraction(4, 3) - 2 - Fraction(5, 2), 5)
+    assert solution.at(have=frozenset({0, 2})).after("single").move == 1
 
 
 def test_ties_change_only_in_a_game_that_cannot_be_listed_and_with_a_note(tmp_path):

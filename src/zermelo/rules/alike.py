@@ -20,6 +20,9 @@ class Alike(NamedTuple):
     note: str = ""  # on what a row stands for
     lengths: tuple[tuple[str, Any], ...] = ()  # of the fields whose lengths the counting takes for constants
     is_held_back_by_ties: bool = False  # whether more could be counted if any of several tied moves might be played
+    needs_like_ties: bool = (
+        False  # whether the order of options was given up, which is safe only if tied ones are alike
+    )
 
     def check_lengths(self, changes: Mapping[str, Any]) -> None:
         """Refuse a position that the counting does not cover."""

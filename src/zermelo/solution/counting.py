@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
-from zermelo.errors import NotAlike, TooLarge, Unsupported
+from zermelo.algebra.numbers import holds_symbol
+from zermelo.errors import NotAlike, TooLarge, UnlikeTies, Unsupported
 from zermelo.rules.alike import Alike
 from zermelo.rules.game import Game, Position
 from zermelo.simulations.alike.entry import with_alike_counted
@@ -19,6 +21,10 @@ if TYPE_CHECKING:
     from zermelo.verify import Verified
 
 Answer = TypeVar("Answer")
+_OTHER_TIES = (
+    "Of equally good options, the one that is played need not be the first listed, since the game is too large to "
+    "list. The value does not depend on that. Every other answer is for the moves that this solution plays."
+)
 
 
 def as_listed(game: Game) -> Game:
@@ -37,14 +43,22 @@ def solved_by_counting(
     if request.strategies or request.onlookers or request.compile or request.search:  # the first two may read labels
         return solve(request, starts)
     game = with_alike_counted(request.game, starts, request.tuning)
-    try:
+    in_order = None
+    if game._alike.is_held_back_by_ties:
+        free = with_alike_counted(request.game, starts, replace(request.tuning, alike_with_other_ties=0))
+        game, in_order = (free, game) if free._alike.needs_like_ties else (game, None)
+    if not game._alike.needs_like_ties:
         return _solved_as(game, solve, request, starts)
-    except (TooLarge, WrongFolder):  # a store may hold what an earlier solve turned to
-        if not game._alike.is_held_back_by_ties:
-            raise
-        game = with_alike_counted(request.game, starts, replace(request.tuning, alike_with_other_ties=0))
-        if game._alike.is_held_back_by_ties:
-            raise
+    # The order of options is given up if that changes no answer, or else as a last resort. A store may hold either.
+    if not holds_symbol(game.settings):  # or else options tie wherever the best move changes
+        with suppress(UnlikeTies, WrongFolder):
+            return _solved_as(game, solve, replace(request, search=False), starts)
+    if in_order is not None:
+        with suppress(TooLarge, WrongFolder):
+            return _solved_as(in_order, solve, request, starts)
+    game, alike = copy.copy(game), game._alike
+    told, note = (*alike.told, f"{game.source}: {_OTHER_TIES}"), f"{alike.note} {_OTHER_TIES}"
+    game._alike = alike._replace(told=told, note=note, needs_like_ties=False)
     return _solved_as(game, solve, request, starts)
 
 
@@ -64,8 +78,8 @@ def _solved_as(
     except TooLarge as refusal:
         refusal.args = ("\n".join([str(refusal), *alike.told, *request.game._decks.told]),)
         raise
-    except (WrongFolder, Unsupported):
-        if alike.listed is None or not is_stored:
+    except (WrongFolder, Unsupported) as refusal:
+        if alike.listed is None or not is_stored or isinstance(refusal, UnlikeTies):
             raise
         return solve(request, starts)  # the store may hold the game with every label listed
     warn_of(filter(None, [alike.note]))

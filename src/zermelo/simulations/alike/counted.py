@@ -3,8 +3,8 @@
 If a step draws few labels, the rules stay as they are and the renaming becomes the game's `canonical=`, so that every
 question still speaks of real labels. Otherwise the rules are rewritten, and their labels are stand-ins.
 
-The first-listed of tied options is played, so a choice reads the order of its options. Only in a game that is too large
-to list is that order given up, and then only where the value does not depend on ties.
+The first-listed of tied options is played, so a choice reads the order of its options. Where the value does not depend
+on ties, that order may be given up; solution/counting.py says when.
 """
 
 import ast
@@ -37,10 +37,6 @@ from zermelo.support.tuning import Tuning
 
 _NAMING_ANYTHING = known.NAMING_ANY_ATTRIBUTE | known.NAMING_ANY_GLOBAL | {"locals", "_getframe", "currentframe"}
 _FEW = 6  # labels or items, whose obstacles are not worth a line
-_OTHER_TIES = (
-    "Of equally good options, the one that is played need not be the first listed, since the game is too large to "
-    "list. The value does not depend on that. Every other answer is for the moves that this solution plays."
-)
 
 
 class _Counting(NamedTuple):
@@ -77,14 +73,12 @@ def counted(game: Game, starts: list[Position], tuning: Tuning, may_change: bool
         return _telling(game, Alike(found.obstacles))
     is_held_back = free.keeps_rules and free.plan != found.plan and _has_one_value(program, game)
     if is_held_back and (made := _with_canonical(game, free, Trial(starts, tuning, tuning.alike_with_other_ties))):
-        told = (*made._alike.told, f"{game.source}: {_OTHER_TIES}")
-        made._alike = made._alike._replace(told=told, note=f"{made._alike.note} {_OTHER_TIES}")
-        return _recording(made, game, free, has_choices)
+        return _telling(made, _recorded(made, game, free, has_choices)._replace(needs_like_ties=True))
     trial = Trial(starts, tuning)
     made = (
         _with_canonical(game, found, trial) if found.keeps_rules else _with_stand_ins(game, flow, found.shapes, trial)
     )
-    alike = _recording(made, game, found, has_choices)._alike if made else Alike(found.obstacles)
+    alike = _recorded(made, game, found, has_choices) if made else Alike(found.obstacles)
     return _telling(made or game, alike._replace(is_held_back_by_ties=is_held_back))
 
 
@@ -98,12 +92,11 @@ def _counting(game: Game, flow: Flow, tuning: Tuning, has_choices: bool) -> _Cou
     return _Counting(shapes, plan, fields, lengths, keeps_rules, (*dict.fromkeys(_obstacles(flow)),))
 
 
-def _recording(made: Game, game: Game, found: _Counting, has_choices: bool) -> Game:
-    """The counted game, with all that later questions need to know of the counting."""
+def _recorded(made: Game, game: Game, found: _Counting, has_choices: bool) -> Alike:
+    """All that later questions need to know of how a game was counted."""
     held = frozenset(name for name, x in game.parameters.items() if not holds_symbol(x))
     told, note = (*made._alike.told, *found.obstacles), made._alike.note * (has_choices or bool(found.fields))
-    made._alike = Alike(told, game, held, not found.keeps_rules, found.fields, note, found.lengths)
-    return made
+    return Alike(told, game, held, not found.keeps_rules, found.fields, note, found.lengths)
 
 
 def _telling(game: Game, alike: Alike) -> Game:

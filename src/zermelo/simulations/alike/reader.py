@@ -245,10 +245,10 @@ class Reader:
         order, labels = value[ORDER], value[KEY if kind == "map" else ITEM]
         order.facts.lengths.add(len(constant) if isinstance(constant, list | tuple | range) else None)
         if kind == "map":
-            self._any_of(value[ITEM], constant.values(), (key, KEY)).spoil(self.here)
+            self._any_of(value[ITEM], constant.values(), (key, KEY)).as_count(self.here)
         self._any_of(labels, constant, (key, ITEM), [*constant.values()] if kind == "map" else None)
         if (order.facts.fault or order.has(Mark.NAMED)) and constant and labels.has(Mark.VARIES):
-            labels.spoil(order.facts.fault or self.here)
+            labels.as_count(order.facts.fault or self.here)
         return True
 
     def _any_of(self, value: Value, constants: Any, key: Hashable, tags: Any = None) -> Value:

@@ -120,7 +120,8 @@ class Shapes:
             return self.of(item)
         accesses = [x for x in self._flow.accesses if x.container and x.container.facts is column.facts]
         is_largest = all(x.act is Act.ADD or (x.act, x.constant) == (Act.READ, LARGEST) for x in accesses)
-        return COUNT, max(item.facts.ceilings, default=0), is_largest
+        is_shown = self._keeps_members or bool(self._flow.fields)  # in a policy or a table
+        return COUNT, max(item.facts.ceilings, default=0), is_largest and not is_shown
 
     def of_list(self, item: Value, is_free: bool, is_walked: bool, repeats: set[int]) -> Shape:
         """The shape of a list of such items. It `is_free` if its order is not read."""

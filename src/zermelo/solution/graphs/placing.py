@@ -4,10 +4,8 @@ Under `canonical` the graph may hold only a mirror image of the step, with its o
 goes for an equal frozenset that was built in another way.
 """
 
-from collections import Counter
 from typing import Any
 
-from zermelo.graph.effects import NOTHING
 from zermelo.graph.graph import CHANCE, END
 from zermelo.graph.keys import is_reordered
 from zermelo.model.revealing import Revealed, Situation
@@ -15,6 +13,7 @@ from zermelo.model.tree import Event, Leaf, Tree, walk
 from zermelo.rules.game import Position, is_hashable
 from zermelo.rules.turn import EVERYTHING
 from zermelo.solution.graphs.agreement import agrees, out_of_order
+from zermelo.solution.graphs.branchings import Branchings
 from zermelo.solution.graphs.solved_graphs import SolvedGraphs
 from zermelo.solvers.quantities import ENDING, PAYOFF, Quantity
 from zermelo.solvers.solved import Moment, Solved
@@ -185,24 +184,21 @@ def possible(event: Event) -> list[Any]:
     return [child for child, chance in zip(event.children, event.chances, strict=True) if chance]
 
 
-class _Mirror:
-    """Gives two parts of a step the same number when they differ only in the order of their branches.
-
-    If it keeps options `in_order`, only outcomes may be reordered, so that the first-listed of tied options is played.
-    """
+class _Mirror(Branchings):
+    """Numbers the parts of a real step too. With options `in_order`, the first-listed of tied ones stays the first."""
 
     def __init__(self, step: Step, in_order: bool) -> None:
-        self.step, self.graph, self.in_order = step, step.solved.graph, in_order
-        self.numbers: dict[Any, int] = {}
+        super().__init__(step.solved.graph, in_order)
+        self.step = step
 
     def place(self, part: Tree, node: int, places: dict[int, tuple[int, list[int]]]) -> bool:
         """Fill in `places` and return True, if the step is a mirror image of the node's."""
         if isinstance(part, Leaf):
             return True
-        if self._of_part(part) != self._of_node(node):
+        if self._of_part(part) != self.of_node(node):
             return False
         choice = int(self.step.solved.play.choice[node])
-        by_number = {self._of_edge(edge): edge for edge in (*self.graph.edges(node), choice)}
+        by_number = {self.of_edge(edge): edge for edge in (*self.graph.edges(node), choice)}
         edges = [by_number[self._of_part(child)] for child in possible(part)]
         places[id(part)] = node, edges
         targets = self.graph.network.target[edges].tolist()
@@ -214,29 +210,9 @@ class _Mirror:
             key = model.key_after(part.ending, player)
             number = None if key is None else self.graph.keys.find(key)
             target = END if key is None else None if number is None else int(self.graph.root[number])
-            return self._number((model.effect(part, player, True), target))
+            return self.number((model.effect(part, player, True), target))
         if part.chances is None:
             seat = (part.seat + player) % self.graph.players
-            return self._branching(seat, [(1, self._of_part(child)) for child in possible(part)])
+            return self.branching(seat, [(1, self._of_part(child)) for child in possible(part)])
         chances = [chance for chance in part.chances if chance]
-        return self._branching(CHANCE, list(zip(chances, map(self._of_part, possible(part)), strict=True)))
-
-    def _of_node(self, node: int) -> int:
-        graph = self.graph
-        branches = [(graph.labels[graph.label[edge]].weight, self._of_edge(edge)) for edge in graph.edges(node)]
-        return self._branching(int(graph.chooser[node]), branches)
-
-    def _of_edge(self, edge: int) -> int:
-        effect, target = self.graph.labels[self.graph.label[edge]].effect, int(self.graph.network.target[edge])
-        return self._of_node(target) if effect == NOTHING else self._number((effect, target))
-
-    def _branching(self, seat: int, branches: list[tuple[Any, int]]) -> int:
-        if self.in_order and seat != CHANCE:
-            return self._number((seat, *(number for _, number in branches)))
-        weights: Any = Counter()
-        for weight, number in branches:
-            weights[number] = weights[number] + weight if seat == CHANCE else 1
-        return self._number((seat, frozenset(weights.items())))
-
-    def _number(self, description: Any) -> int:
-        return self.numbers.setdefault(description, len(self.numbers))
+        return self.branching(CHANCE, list(zip(chances, map(self._of_part, possible(part)), strict=True)))

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from zermelo.errors import RulesError
+from zermelo.errors import RulesError, UnlikeTies
 from zermelo.explore.rounding import check_no_drift
 from zermelo.explore.secrets.leaks import check_leaks, mentions_seeing
 from zermelo.explore.symmetry_check import tried_symmetry
 from zermelo.graph.graph import Graph, Outline
 from zermelo.model.features import Feature
+from zermelo.solution.graphs.branchings import has_unlike_ties
 from zermelo.solution.graphs.exploring import Explorer, Places
 from zermelo.solution.request import Request
 
 if TYPE_CHECKING:
+    from zermelo.rules.game import Game
+    from zermelo.solvers.solved import Solved
     from zermelo.stages.job import Stages
 
 
@@ -33,6 +36,15 @@ def check_opened(request: Request, explorer: Explorer, outline: Outline) -> None
     if mentions_seeing(request.game):
         check_leaks(request.game, request.strategies, [(request.game.start, 0)], request.tuning)
     _check_floats(request, explorer, outline)
+
+
+def check_like_ties(game: Game, solved: Solved) -> None:
+    """Refuse a solution in which the order of counted labels may decide which move is played."""
+    if solved.is_staged or (solved.graph.points is None and has_unlike_ties(solved.graph, solved.play.best)):
+        raise UnlikeTies(
+            f"{game.source}: Labels that are alike were counted, but from here on their order decides between "
+            "equally good moves. Solve the game from this position."
+        )
 
 
 def _check_floats(request: Request, explorer: Explorer, outline: Outline) -> None:

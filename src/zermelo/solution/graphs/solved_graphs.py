@@ -35,7 +35,7 @@ from zermelo.rules.lotteries import WAYS_BEFORE_ESTIMATE
 from zermelo.rules.symmetry import representative
 from zermelo.solution.graphs.explanation import offer
 from zermelo.solution.graphs.exploring import Explorer, Places, Takeover
-from zermelo.solution.graphs.safeguards import check_found
+from zermelo.solution.graphs.safeguards import check_found, check_like_ties
 from zermelo.solution.plan import Met, plan_for
 from zermelo.solution.request import Request
 from zermelo.solvers.average.hints import remark_on_infinite_total
@@ -117,6 +117,8 @@ class SolvedGraphs:
 
     def take(self, starts: Places, solved: Solved) -> Solved:
         """Answer from what has been solved from some positions."""
+        if self.game._alike.needs_like_ties and self.uses_symmetry:
+            check_like_ties(self.game, solved)
         self.starts[solved] = starts
         self.solved.append(solved)
         self._drop_oldest()
