@@ -19,6 +19,8 @@ from zermelo.support.tuning import Tuning
 HEAD = """
 import random
 from itertools import count, groupby, pairwise
+from math import fsum
+from statistics import fmean
 
 COIN = ["H", "T"]
 
@@ -93,6 +95,11 @@ KNOWN = [
     ("return has_run(flips(40), 4)", STREAK),
     ("h = flips(41)\nn = changes(h, total=k)\nreturn n", 22),
     ("return max(walk(30))", 15),
+    ("d = list(range(52))\nrandom.shuffle(d)\nh = [d.pop() for _ in range(13)]\nreturn sum(c % 13 == 0 for c in h)", 1),
+    ("h = []\nwhile len(set(h)) < 6:\n    h.append(random.randint(1, 6))\nreturn len(h)", Fraction(147, 10)),
+    ("h = [2]\nwhile h[-1] != 6:\n    h.append(random.randint(1, 6))\nreturn all(x % 2 == 0 for x in h)", Fraction(1, 4)),
+    ("return fmean([random.randint(0, 1) for _ in range(32)])", Fraction(1, 2)),
+    ("h = [flip() for _ in range(40)]\ns = ''.join(h)\nreturn 'H' * 4 in s or 'T' * 4 in s", STREAK),
     ("h = []\nwhile not is_over(h):\n    h.append(random.randint(1, 6))\nreturn len(h)", 42),
     ("return 'H' in ''.join(flips(1)[0] for _ in range(30))", 1 - Fraction(1, 2**30)),
 ]  # fmt: skip
@@ -112,6 +119,8 @@ GROWING = {
         ("h.append({n})", "h += [{n}, 1]", "h = h + [{n}]", "h.append(len(h) + {n})", "h.append({n} / 2)"),
         ("h[-1]", "h[0]", "sum(h)", "min(h)", "max(h)", "len(h)", "h.count(1)", "(2 in h)", "(k not in h)", "sum(h[-k:])"),
         ("len(h[-3:-1])", "(len(h) > k)", "(len(h) == 1)", "(h[-len(target):] == target)", "(not h)", "sum(h[-zero:])"),
+        ("all(x % 2 for x in h)", "any(x > k for x in h)", "max(abs(x - 1) for x in h)", "fmean(h) * 60"),
+        ("len([x for x in h if x == k])", "sum(x * x for x in h if x)", "sum(x > total for x in h)", "fsum(h)"),
         ("h[1 % len(h)]", "sum(h[:-1])", "h.count(total)", "(len(h) < len(target))", "len(h[-total:])", "h.pop()"),
     ),
     ("''", "'HH'"): (
@@ -195,6 +204,9 @@ def test_random_histories_against_every_draw(seed, tmp_path):
         ("return np.abs(np.cumsum(np.where(np.random.rand(3) < 0.5, 1, -1))).max()", Fraction(7, 4)),
         ("a = np.random.randint(k, size=30)\nk = 3\nb = np.random.randint(k, size=9)\nreturn a.sum() - b.sum()", 6),
         ("a = np.random.randint(2, size=2)\nb = np.random.randint(3, size=2) > max(a)\nreturn b.sum()", Fraction(5, 6)),
+        ("a = np.random.randint(2, size=21)\nreturn np.sum(a == 1) > np.sum(a == 0)", Fraction(1, 2)),
+        ("a = np.cumsum(np.random.choice([-1, 1], 20))\nreturn a.max() + a.min() + a[-1] + len(a)", 20),
+        ("h = [random.random() < 0.25 for _ in range(32)]\nreturn np.mean(h) + np.sum(h)", Fraction(33, 4)),
         ("return changes(np.random.choice(COIN, size=41))", 20),
         ("n = 0\nfor x in np.random.randint(2, size=30):\n    n += (x > 0) + (x > 0)\nreturn n", 15),
         ("h = []\nwhile not is_over(h):\n    h.append(np.random.randint(2))\n    print(h)\nreturn len(h)", 6),

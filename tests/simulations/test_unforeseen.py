@@ -194,6 +194,29 @@ def test_a_game_that_is_kept_whole_can_be_checked_and_stored(tmp_path):
         solution.verify()
 
 
+def test_a_counter_beside_a_try():
+    def rolls_to_see_all():
+        left, rolls = [1, 2, 3], 0
+        while left:
+            try:  # noqa: SIM105
+                left.remove(random.randint(1, 3))
+            except ValueError:
+                pass
+            rolls += 1
+        return rolls
+
+    def with_a_late_addition():
+        total = 0
+        try:
+            total += random.randint(1, 3)
+            return total
+        finally:
+            total += 1
+
+    assert solve(from_simulation(rolls_to_see_all), exact=True).value == Fraction(11, 2)
+    assert solve(from_simulation(with_a_late_addition)).value == 2
+
+
 def heads_in_a_row(p=0.5, n=40):
     flips = [random.random() < p for _ in range(n)]
     return sum(flips[i] and flips[i - 1] for i in range(1, n))

@@ -41,7 +41,7 @@ from zermelo.simulations.program import (
 )
 from zermelo.simulations.results import numbered, tally_name
 from zermelo.simulations.returns import Reading, may_fall_through
-from zermelo.simulations.unchanging import check_counter
+from zermelo.simulations.unchanging import check_number
 
 Parts = list[tuple[str, ast.expr]]  # of a returned value, each with its tally
 _TOTAL = MADE_UP + "total"
@@ -53,7 +53,7 @@ def count_counters(source: Source, tree: ast.FunctionDef, reading: Reading) -> N
     _return_at_once(tree)
     _add_up_in_a_loop(source, tree)
     returns = [each for each in own(tree) if isinstance(each, ast.Return)]
-    if may_fall_through(tree.body) or any(isinstance(each, ast.Try | ast.With) for each in ast.walk(tree)):
+    if may_fall_through(tree.body) or any(getattr(each, "finalbody", None) for each in ast.walk(tree)):
         return
     results = [parts for each in returns for parts in _parts(source, each.value, reading)]
     for name in () if _may_add_oddly(source.program) else sorted(source.locals):
@@ -65,7 +65,7 @@ def count_counters(source: Source, tree: ast.FunctionDef, reading: Reading) -> N
         if tally and (start := _start_of(tree, name, others, parents)):
             replace_nodes(tree, _counted(additions, *tally))
             at, is_literal = start
-            check = ast.Expr(source.program.call(check_counter, load(name)))
+            check = ast.Expr(source.program.call(check_number, load(name)))
             if not is_literal:
                 tree.body.insert(at, ast.fix_missing_locations(ast.copy_location(check, tree.body[at])))
     _drop_returned_logs(source, tree, returns)

@@ -157,6 +157,12 @@ def length_of(size):
     return count_of(size)
 
 
+def typed(kind, value):
+    """The result of a reduction, as the type that NumPy gives. The draws that lead to it can still be compiled."""
+    leave_to_python()
+    return kind(value)
+
+
 def met_by_item(other, size, at):
     """What one item of an array of this size is compared with, when the array is compared with `other`."""
     if isinstance(other, (int, float)):

@@ -123,6 +123,13 @@ class Source:
             return UNSET
         return self.function.__globals__.get(node.id, vars(builtins).get(node.id, UNSET))
 
+    def name_of(self, function: Any) -> ast.Name:
+        """A name for a function. A built-in one keeps its own if it can, since the readers of rules know that name."""
+        name = load(getattr(function, "__name__", ""))
+        return (
+            name if name.id in vars(builtins) and self.value_of(name) is function else self.program.constant(function)
+        )
+
     def _is_own_module(self, owner: Any) -> bool:
         return isinstance(owner, ModuleType) and self.program.reach.reader.is_own(owner)
 

@@ -139,9 +139,9 @@ def _of_simulation(game: Simulated, program: Program, dealing: Dealing) -> tuple
         count_attributes(root, reading)
         for source in program.sources.values():
             count_by_adding(source)
+            reduce_as_drawn(source)
             shorten_histories(source)
             shrink_bags(source)
-            reduce_as_drawn(source)
     decks = with_decks(program, game, root, dealing)
     translation = Translation(program, reading, is_shortened)
     return translation, translation.simulation(root, constants), decks

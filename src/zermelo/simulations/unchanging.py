@@ -55,11 +55,18 @@ def frozen(population):
     return population
 
 
-def check_counter(first):
-    """The first value of a counter must be a number. A truth value would be taken for a win or a loss."""
-    if type(first) not in (int, float):
+def check_scalar(value):
+    """NumPy compares each item of an array with a scalar, but with only one item of a sequence."""
+    if type(unchanging(value)) not in (int, float, str):
         leave_to_python()
-        _check(type(first) is Fraction or isinstance(first, _NUMBERS), first)
+        _check(not np.ndim(value), value)
+
+
+def check_number(value):
+    """A truth value does not count, since as the first value of a counter it would be taken for a win or a loss."""
+    if type(value) not in (int, float):
+        leave_to_python()
+        _check(type(value) is Fraction or isinstance(value, _NUMBERS), value)
 
 
 def _check(is_safe, value):

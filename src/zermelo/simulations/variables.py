@@ -73,7 +73,7 @@ class Variable:
             return part
         if isinstance(part, str):
             return ast.Name(part, node.ctx)
-        return ast.Constant(part) if isinstance(part, int) else self.source.program.constant(part)
+        return ast.Constant(part) if isinstance(part, int) else self.source.name_of(part)
 
     def items_of(self, value: ast.expr) -> tuple[ast.expr, ast.comprehension, bool] | None:
         """For a value that is made an item at a time: the item, the loop, and whether the items are joined as text."""
@@ -82,6 +82,17 @@ class Variable:
                 return item, loop, True
             case ast.Call(ast.Attribute(ast.Constant(""), "join"), [items], []) if found := self.items_of(items):
                 return None if found[2] else (found[0], found[1], True)
+            case ast.Call(ast.Attribute(ast.Constant(""), "join"), [items], []):
+                each = self.fresh("each")
+                item = ast.Name(each, ast.Load())
+                if (
+                    isinstance(items, ast.Call)
+                    and self.calls(items, map, arguments=2)
+                    and self.source.value_of(items.args[0]) is str
+                ):
+                    item, items = self.expression("str(x)", x=item), items.args[1]
+                if isinstance(items, ast.Name) and not self.source.program.effects.doubt:
+                    return item, ast.comprehension(ast.Name(each, ast.Store()), items, [], 0), True
             case ast.ListComp(item, [loop]):
                 return item, loop, False
             case ast.Call(function, arguments, keywords) if drawn(self.source, value) in _CHOOSING:
@@ -97,7 +108,7 @@ class Variable:
 
 _CHOOSING = draws.choices, draws.choices_weighted
 _BUILT_IN: dict[str, Callable[..., object]] = {
-    each.__name__: each for each in (len, min, max, sum, range, type, int, bool, str)
+    each.__name__: each for each in (len, min, max, sum, any, all, set, range, int, bool, str)
 }
 
 

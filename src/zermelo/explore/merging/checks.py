@@ -98,6 +98,11 @@ def check_loops_repeat(model: PointModel, start: Reached, limits: Limits, walk: 
                     _go_round(model, last, ways, limits)
 
 
+def _has_grown(now: tuple[Any, ...], before: tuple[Any, ...]) -> bool:
+    """Whether a variable of a point has grown by too much. The stack of a function that calls itself is one."""
+    return any(bulk(new) > bulk(old) + 1 for new, old in zip(now, before, strict=True))
+
+
 def _go_round(model: PointModel, last: Reached, ways: list[int], limits: Limits) -> None:
     place, trail = last.place, list[tuple[tuple[int, ...], Key]]()
     game, cut, start, landmark = model.game, place[-1][0], limits.values_of(place), place
@@ -118,8 +123,7 @@ def _go_round(model: PointModel, last: Reached, ways: list[int], limits: Limits)
             break
         if not rounds & (rounds - 1):
             landmark = place
-        looked_at = limits.values_of(place) if landmark is place or not rounds % 500 else {}
-        if any(bulk(value) > bulk(start.get(name)) + 1 for name, value in looked_at.items()):
+        if (landmark is place or not rounds % 500) and _has_grown(place[-1], last.place[-1]):
             break
     now, half = limits.values_of(place), limits.values_of(landmark if landmark is not place else before)
     growing = [name for name in now if brief(now[name]) != brief(start.get(name)) and now[name] != half.get(name)]

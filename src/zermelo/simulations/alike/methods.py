@@ -14,7 +14,10 @@ from zermelo.simulations import bags
 from zermelo.simulations.alike.expressions import Expressions
 from zermelo.simulations.alike.reader import Act, Items
 from zermelo.simulations.alike.values import ITEM, KEY, NUMBERS, ORDER, Family, Mark, Value
+from zermelo.simulations.histories.in_play import is_whole, is_whole_or_text
+from zermelo.simulations.unchanging import unchanging
 
+_OF_TYPES = (type, is_whole, is_whole_or_text)
 _VIEWS = ("keys", "values", "items")
 _MAKING_SETS = ("union", "intersection", "difference", "symmetric_difference")
 _CHANGING_SETS = ("intersection_update", "difference_update", "symmetric_difference_update")
@@ -172,12 +175,12 @@ class Methods(Expressions):
                 item = self.value(given[1]) if given[1:] else self.literal(self.at(node, ITEM), None)
                 made.be("map")[ITEM].join(item)
                 return self.gathered(made, self.items(keys, 1))
-            case [inner] if called is type and self.value(inner).family in (Family.SCALAR, Family.NOTHING):
-                return self.plain(node, "thing")  # the labels of a block have one type
+            case [inner] if called in _OF_TYPES and self.value(inner).family in (Family.SCALAR, Family.NOTHING):
+                return self.plain(node, "thing" if called is type else "bool")  # the labels of a block have one type
             case [inner] if called is bool:
                 self.test(inner)
                 return self.plain(node, "bool")
-            case [inner] if called is bags.unchanging or (called is int and self.value(inner).is_only("int")):
+            case [inner] if called is unchanging or (called is int and self.value(inner).is_only("int")):
                 return self.value(inner)
             case [bag, item] if called is bags.keep_once:
                 return self._keep_once(node, self.value(bag), item)

@@ -15,12 +15,14 @@ _SHUFFLING = ("shuffle", "sample", "permutation")
 _NAMED = ("global", "enclosed", "import")  # links that the syntax shows
 
 
+def may_shuffle(program: Program) -> bool:
+    members = (member_of(link.value) for link in program.reach.found.values())
+    return not program.reach.names.isdisjoint(_SHUFFLING) or any(each and each[1] in _SHUFFLING for each in members)
+
+
 def with_decks(program: Program, game: Game, root: Source | None, dealing: Dealing) -> Decks:
     """Rewrite any shuffles so that their cards lie face down."""
-    if dealing is Dealing.AT_ONCE:
-        return Decks()
-    members = (member_of(link.value) for link in program.reach.found.values())
-    if program.reach.names.isdisjoint(_SHUFFLING) and not any(each and each[1] in _SHUFFLING for each in members):
+    if dealing is Dealing.AT_ONCE or not may_shuffle(program):
         return Decks()
     from zermelo.simulations.decks.rewriting import lay_face_down
 

@@ -30,19 +30,21 @@ def shorten_histories(source: Source) -> None:
         return
     body, names = deepcopy(tree.body), set(source.locals)
     others = name_histories(source) | write_out_helpers(source) | arrays_as_lists(source)
-    if not _shorten(source, others - shortened):
+    if more := _shorten(source, others - shortened):
+        _shorten(source, names - shortened - more)  # such as a list that was joined into one of those
+    else:
         tree.body, source.locals = body, names
 
 
 def _shorten(source: Source, names: set[str]) -> set[str]:
     """Shorten those of some variables that are histories, and say which they are."""
-    tree, shortened = source.tree, set[str]()
+    tree = source.tree
     enclosed = {getattr(each, "id", getattr(each, "arg", "")) for each in set(ast.walk(tree)) - set(own(tree))}
-    for name in sorted((names & source.locals) - set(parameters_of(tree)) - enclosed):
+    ordered = sorted((names & source.locals) - set(parameters_of(tree)) - enclosed)
+    for name in ordered:
         index_from_the_end(source, name)
-        if trim(source, name) or draw_late(source, name):
-            shortened.add(name)
-    return shortened
+    trimmed = {name for name in ordered if trim(source, name)}
+    return trimmed | {name for name in ordered if name not in trimmed and draw_late(source, name)}
 
 
 def _one_at_a_time(statement: ast.AST) -> list[ast.Assign]:

@@ -1,6 +1,8 @@
 # mypy: ignore-errors
 """What shortened histories call in play, in the subset of Python that compiles."""
 
+import numpy as np
+
 from zermelo.errors import Unforeseen
 
 ALL = 1 << 40  # a window that keeps every item
@@ -37,6 +39,19 @@ def letters(text):
     if not isinstance(text, str):
         raise TypeError("only text can be joined")
     return text
+
+
+def is_whole(item):
+    return type(item) in (int, bool, np.int64, np.bool_)
+
+
+def is_whole_or_text(item):
+    return type(item) in (int, bool, np.int64, np.bool_, str, np.str_)
+
+
+def with_sum(total):
+    """A list of whole numbers, given its sum and its length."""
+    return [total[0]] * (total[1] > 0) + [total[0] * 0] * (total[1] - 1)
 
 
 def is_drawn(drawn, place):

@@ -5,29 +5,52 @@ their order, and each is first added to the *totals*. A read of a total then tak
 """
 
 import ast
+import math
+import statistics
 from copy import deepcopy
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from zermelo.model.marks import MADE_UP
 from zermelo.model.reading.links import UNSET
-from zermelo.simulations.draw_types import reaches_numpy
+from zermelo.simulations.decks.entry import may_shuffle
 from zermelo.simulations.histories import in_play
 from zermelo.simulations.program import Source, mentions, parameters_of, replace_nodes
 from zermelo.simulations.variables import Part, Variable, renamed, whole_number
 
-# For each kind of total: its first value, how an item is added, and how the total is read.
+# For each kind of total: its first value, how an item is added, and how the total is read. `items` is the history or
+# a comprehension over it, `first` is the same for its first item alone, and `f` is the function that is given `items`.
 _TOTALS = {
-    "len": ("0", "total += 1", "len(history) + total"),
-    "sum": ("0", "total += history[0]", "sum(history, total)"),
-    "min": ("[]", "total = [min(total + [history[0]])]", "min(total + history)"),
-    "max": ("[]", "total = [max(total + [history[0]])]", "max(total + history)"),
+    "len": ("0", "total += len(first)", "len(items) + total"),
+    "sum": ("0", "total = sum(first, total)", "sum(items, total)"),
+    "summed": ("[]", "total = [sum(total + first)] if first else total", "f(total + items)"),
+    "mean": ("(0, 0)", "total = (sum(first, total[0]), total[1] + len(first))", "f(with_sum(total) + items)"),
+    "min": ("[]", "total = [min(total + first)] if first else total", "f(total + items)"),
+    "max": ("[]", "total = [max(total + first)] if first else total", "f(total + items)"),
+    "any": ("False", "total = total or any(first)", "total or any(items)"),
+    "all": ("True", "total = total and all(first)", "total and all(items)"),
+    "set": ("set()", "total.add(history[0])", "len(total) + len({each for each in history if each not in total})"),
     "count": ("0", "total += int(history[0] == sought)", "history.count(sought) + total"),
     "in": ("False", "total = total or sought in history", "total or sought in history"),
     "item in": ("False", "total = total or bool(history[0] == sought)", "total or sought in history"),
     "first": ("[]", "total = total or [history[0]]", "total[0] if total else history[0]"),
 }
+TOTALLING = {
+    **{each.__name__: (each,) for each in (len, sum, any, all)},
+    "summed": (np.sum, math.fsum),
+    "mean": (np.mean, np.average, statistics.mean, statistics.fmean),
+    "min": (min, np.min, np.amin),
+    "max": (max, np.max, np.amax),
+}
+_OF_LISTS = ("len", "summed", "mean")  # some of these functions take no generator
 _COMPARISONS = ast.Lt | ast.LtE | ast.Gt | ast.GtE | ast.Eq | ast.NotEq
+
+
+class _Total(NamedTuple):
+    read: ast.expr
+    kind: str
+    sought: ast.expr | None = None  # or the comprehension that goes through the history
 
 
 def trim(source: Source, name: str) -> bool:
@@ -45,7 +68,8 @@ class _History(Variable):
         self.additions: list[ast.stmt] = []
         self.is_text = False
         self.windows: list[ast.expr] = []
-        self.totals: list[tuple[ast.expr, str, ast.expr | None]] = []  # each read, its kind, and what it looks for
+        self.totals: list[_Total] = []
+        self.operands: list[tuple[ast.expr | None, bool]] = []  # see `_tests`; None stands for the item
         self.guarded: list[tuple[ast.expr, Any]] = []  # how far a read looks back, with the function that checks it
 
     def is_known(self) -> bool:
@@ -57,8 +81,10 @@ class _History(Variable):
             return False
         if not all(map(self._is_read, self.loads)):
             return False
-        is_in_loop = any(isinstance(x, ast.For | ast.While) for each in self.additions for x in self._above(each))
-        return is_in_loop or any(self.items_of(each.value) for each in self.starts)
+        above = {type(node) for each in self.additions for node in self._above(each)}
+        if any(each.kind == "set" for each in self.totals):
+            return ast.While in above  # a list of a fixed length is left whole, since `alike` keeps less of it
+        return bool(above & {ast.For, ast.While}) or any(self.items_of(each.value) for each in self.starts)
 
     def _above(self, node: ast.AST) -> list[ast.AST]:
         return [node, *self._above(self.parents[node])] if node in self.parents else []
@@ -101,12 +127,48 @@ class _History(Variable):
             case ast.Compare(sought, [ast.In() | ast.NotIn()], [last]), _ if last is use:
                 self.windows += [self.expression("f(x)", f=in_play.longest, x=sought)] * self.is_text
                 return self._add_total(parent, "in" if self.is_text else "item in", sought)
-            case ast.Call(_, [_]), _ if self.calls(parent, len):
+            case ast.Call(), _ if self.calls(parent, len, arguments=1):
                 return self._is_compared(parent) or self._add_total(parent, "len")
-            case ast.Call(function, [_]), _ if self.calls(parent, sum, min, max) and not self.is_text:
-                return self._add_total(parent, self.source.value_of(function).__name__)
+            case ast.Call(), ast.Call() if self.calls(parent, set, arguments=1) and self.calls(above, len):
+                return self._add_total(above, "set")
+            case ast.Call(), _ if (kind := self._kind_of_total(parent)) and not self.is_text:
+                return self._add_total(parent, kind)
+            case ast.comprehension(ast.Name(item), items, tests), ast.ListComp() | ast.GeneratorExp() if items is use:
+                call: Any = self.parents[above]
+                kind = self._kind_of_total(call)
+                if not kind or above.generators[1:] or (isinstance(above, ast.GeneratorExp) and kind in _OF_LISTS):
+                    return False
+                if may_shuffle(self.source.program):
+                    return False  # to test a card's type is to read all of it, where the comprehension reads a part
+                self.totals.append(_Total(call, kind, above))
+                is_summed = kind not in ("len", "any", "all")
+                return self._is_sure(above.elt, item, is_summed) and all(self._is_sure(x, item, False) for x in tests)
         self.windows.append(ast.Constant(1))
         return self.is_tested(use)
+
+    def _kind_of_total(self, call: ast.AST) -> str:
+        return next((kind for kind, each in TOTALLING.items() if self.calls(call, *each, arguments=1)), "")
+
+    def _is_sure(self, node: ast.expr, item: str, is_number: bool) -> bool:
+        """Whether an expression of an item gives the same at any time and raises nothing, given its `operands`."""
+        match node:
+            case ast.Compare(left, [ast.In() | ast.NotIn()], [ast.Tuple(others) | ast.List(others)]):
+                return all(self._is_sure(each, item, False) for each in (left, *others))
+            case ast.Compare(left, relations, others) if all(isinstance(each, _COMPARISONS) for each in relations):
+                is_ordered = not all(isinstance(each, ast.Eq | ast.NotEq) for each in relations)
+                return all(self._is_sure(each, item, is_ordered) for each in (left, *others))
+            case ast.BoolOp(_, parts):
+                return all(self._is_sure(each, item, is_number) for each in parts)
+            case ast.BinOp(left, ast.Add() | ast.Mult(), right):
+                return self._is_sure(left, item, True) and self._is_sure(right, item, True)
+            case ast.BinOp(left, ast.Sub() | ast.Mod() | ast.FloorDiv(), right) if whole_number(right):
+                return self._is_sure(left, item, True)
+            case ast.Call(_, [given]) if self.calls(node, int, bool, abs):
+                return self._is_sure(given, item, True)
+            case ast.Name(name) if name == item or self._is_fixed(node):
+                self.operands.append((None if name == item else node, is_number))
+                return True
+        return whole_number(node) is not None or (isinstance(node, ast.Constant) and not is_number)
 
     def _is_method(self, method: str, call: Any, given: ast.expr) -> bool:
         if method == "append" and not self.is_text and isinstance(line := self.parents[call], ast.Expr):
@@ -159,7 +221,10 @@ class _History(Variable):
         return False
 
     def _add_total(self, read: ast.expr, kind: str, sought: ast.expr | None = None) -> bool:
-        self.totals.append((read, kind, sought))
+        self.totals.append(_Total(read, kind, sought))
+        if kind not in ("len", "in", "first"):
+            self.operands.append((None, kind not in ("count", "item in", "set")))
+            self.operands += [(sought, False)] * isinstance(sought, ast.Name)
         return sought is None or self._is_fixed(sought)
 
     def _is_fixed(self, node: ast.AST) -> bool:
@@ -171,8 +236,8 @@ class _History(Variable):
                 return True
             case ast.Tuple(items) | ast.List(items):
                 return all(map(self._is_fixed, items))
-            case ast.BinOp(ast.Constant(str()), ast.Mult(), ast.Constant(int())):
-                return True
+            case ast.BinOp(ast.Constant(str()), ast.Mult(), count):
+                return self._is_fixed(count)
             case ast.Name(name) if name not in self.source.locals:
                 return self.source.value_of(node) is not UNSET
             case ast.Name(name) if self.bindings[name] == 1:
@@ -187,15 +252,15 @@ class _History(Variable):
         first = self.statements("window = 0", window=window)
         for each in self.windows:
             first += self.statements("window = max(window, more)", window=window, more=each)
-        test = ast.BoolOp(ast.And(), [self.expression("len(h) > window", h=self.name, window=window), *self._tests()])
-        dropping = ast.While(
-            test if test.values[1:] else test.values[0], self.statements("history = history[1:]", history=self.name), []
-        )
+        tests = [self.expression("len(history) > window", history=self.name, window=window), *self._tests()]
+        test = ast.BoolOp(ast.And(), tests) if tests[1:] else tests[0]
+        dropping = ast.While(test, self.statements("history = history[1:]", history=self.name), [])
         made: dict[ast.AST, Any] = {}
         for read, kind, sought in self.totals:
             is_new = (key := (kind, ast.dump(sought) if sought else "")) not in names
-            parts: Any = {"history": self.name, "sought": sought, "total": names.get(key) or self.fresh("total")}
-            names[key] = parts["total"]
+            names[key] = names.get(key) or self.fresh("total")
+            parts: Any = {"history": self.name, "sought": sought, "total": names[key], "f": getattr(read, "func", None)}
+            parts |= {"with_sum": in_play.with_sum, "each": MADE_UP, **self._items(kind, sought)}
             if is_new:
                 first += self.statements(f"total = {_TOTALS[kind][0]}", **parts)
                 dropping.body[:0] = self.statements(_TOTALS[kind][1], **parts)
@@ -208,17 +273,23 @@ class _History(Variable):
         lines |= {each: deepcopy(first) + self._started(each, dropping) for each in self.starts}
         replace_nodes(self.tree, lines)
 
+    def _items(self, kind: str, whole: ast.expr | None) -> dict[str, Part]:
+        """The `items` and the `first` of a total."""
+        first = self.expression("[history[0]]", history=self.name)
+        if not isinstance(whole, ast.ListComp | ast.GeneratorExp):
+            return {"items": self.name, "first": first}
+        (loop,) = whole.generators
+        listed = whole if kind in ("any", "all") else ast.ListComp(whole.elt, [loop])
+        return {"items": listed, "first": ast.ListComp(whole.elt, [ast.comprehension(loop.target, first, loop.ifs, 0)])}
+
     def _tests(self) -> list[ast.expr]:
-        """When an item may be added to the totals early: if neither it nor what is sought can change, or raise."""
-        kinds, has_numpy = {kind for _, kind, _ in self.totals}, reaches_numpy(self.source.program)
-        numbers, text = "int, bool" + ", int64, bool_" * has_numpy, "str" + ", str_" * has_numpy
-        is_any, types = f"type(x) in ({numbers}, {text})", dict[str, Part](int64=np.int64, bool_=np.bool_, str_=np.str_)
-        sought = [each for _, kind, each in self.totals if kind in ("count", "item in")]
-        tests = [self.expression(is_any, x=each, **types) for each in sought if isinstance(each, ast.Name)]
-        if sought or kinds & {"sum", "min", "max"}:
-            test = f"type(x) in ({numbers})" if kinds & {"sum", "min", "max"} else is_any
-            tests.append(self.expression(test, x=self.expression("h[0]", h=self.name), **types))
-        return tests
+        """When an item may be added to the totals early: if each operand is a whole number, or text where it may be."""
+        tests = {}
+        for operand, is_number in sorted(self.operands, key=lambda each: each[1]):
+            value = operand or self.expression("history[0]", history=self.name)
+            test = in_play.is_whole if is_number else in_play.is_whole_or_text
+            tests[ast.dump(value)] = self.expression("f(x)", f=test, x=value)
+        return [*tests.values()]
 
     def _started(self, start: ast.Assign, dropping: ast.stmt) -> list[ast.stmt]:
         """A start, with a comprehension written out as a loop."""

@@ -3,9 +3,12 @@
 import ast
 from itertools import groupby, pairwise
 
+from zermelo.model.reading import known
+from zermelo.model.reading.links import UNSET
 from zermelo.simulations import numpy_draws
 from zermelo.simulations.array_draws import array_draw, as_held
 from zermelo.simulations.histories.helpers import is_made_by_helper, is_of_history
+from zermelo.simulations.histories.trimming import TOTALLING
 from zermelo.simulations.program import Source, load, own, replace_nodes, store
 from zermelo.simulations.variables import Variable
 
@@ -15,7 +18,14 @@ _PASSES = zip, enumerate, pairwise, groupby
 def may_hide_history(source: Source, call: ast.Call) -> bool:
     """Whether a call is one that this module or `helpers.py` may change."""
     is_joining = isinstance(call.func, ast.Attribute) and call.func.attr == "join"
-    return is_joining or bool(array_draw(source, call)) or is_of_history(source, call)
+    return is_joining or _is_totalled(source, call) or bool(array_draw(source, call)) or is_of_history(source, call)
+
+
+def _is_totalled(source: Source, call: ast.AST | None) -> bool:
+    """Whether a library's function takes a total of a new list. The built-in ones need no list as they are."""
+    called = source.value_of(call.func) if isinstance(call, ast.Call) and call.args else None
+    is_total = any(called is each for kind in TOTALLING.values() for each in kind) and not known.only_reads(called)
+    return is_total and isinstance(vars(call)["args"][0], ast.ListComp | ast.Call)
 
 
 def name_histories(source: Source) -> set[str]:
@@ -26,8 +36,9 @@ def name_histories(source: Source) -> set[str]:
         node = _first_part(source, line.value) if isinstance(line, ast.Assign) else node
         node = line.value if isinstance(line, ast.Return) else node
         while node is not None:
-            is_text = (any_variable.items_of(node) or (False,))[-1]
-            if is_text or is_made_by_helper(source, node) or (isinstance(line, ast.For) and array_draw(source, node)):
+            found = any_variable.items_of(node)
+            is_made = found and (found[-1] or _is_totalled(source, any_variable.parents.get(node)))
+            if is_made or is_made_by_helper(source, node) or (isinstance(line, ast.For) and array_draw(source, node)):
                 names.add(name := any_variable.fresh("unnamed"))
                 replace_nodes(source.tree, {node: load(name), line: [ast.Assign([store(name)], node), line]})
                 break
@@ -44,7 +55,7 @@ def _first_part(source: Source, node: ast.expr) -> ast.expr | None:
             return first
         case ast.BoolOp(_, [first, *_]) | ast.IfExp(first):
             return first
-        case ast.Call(ast.Name(name), [first, *_]) if name not in source.locals | source.program.set_globals:
+        case ast.Call(function, [first, *_]) if source.value_of(function) is not UNSET:
             return first
         case ast.Call(ast.Attribute(first)):
             return first

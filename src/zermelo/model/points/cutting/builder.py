@@ -9,6 +9,7 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
+from zermelo.model.marks import MADE_UP
 from zermelo.model.obstacles import CannotCompile, CannotMerge
 from zermelo.model.points.cutting.flow import Block
 from zermelo.model.points.cutting.holders import Holders
@@ -58,6 +59,7 @@ class Builder:
 
     def variable(self, label: str = "") -> str:
         """The name of a new variable. `label` is its name in the rules, if it has one."""
+        label = "" if label.startswith(MADE_UP) else label
         name = f"{label}#{len(self.labels)}"
         self.labels[name] = label
         return name

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from types import FunctionType
 from typing import Any
 
-from zermelo.model.marks import MADE_UP
 from zermelo.model.obstacles import CannotMerge
 from zermelo.model.points.cutting import names
 from zermelo.model.points.cutting.builder import Callee, is_fixed
@@ -82,9 +81,7 @@ class Calls(Expressions):
         }
         local = [name for name in (*names.parameters_of(node), *sorted(names.bound_in(node))) if name not in fixed]
         is_ours = callee.function is not None and not is_users(callee.function.__code__.co_filename)
-        variables = {
-            name: self.variable("" if is_ours or name.startswith(MADE_UP) else name) for name in dict.fromkeys(local)
-        }
+        variables = {name: self.variable("" if is_ours else name) for name in dict.fromkeys(local)}
         return _Call(
             node, callee.function, fixed, variables, is_last, self.new_block(), self.new_block(), self.variable()
         )
