@@ -122,6 +122,34 @@ def read_by_vars():
     return vars()["roll"]
 
 
+class Score:
+    __match_args__ = ("points",)
+
+    def __init__(self):
+        self.points = 0
+
+
+def read_by_a_format():
+    score = Score()
+    score.points += random.randint(1, 3)
+    return int("{0.points}".format(score)) + score.points  # noqa: UP030, UP032
+
+
+def read_by_a_pattern():
+    score = Score()
+    score.points += random.randint(1, 3)
+    match score:
+        case Score(points):
+            return points
+
+
+def dealt_to_an_unpacked_list():
+    mine = []
+    _, second, _ = *[[], mine], [], *[]
+    second.append(random.randint(1, 3))
+    return sum(mine)
+
+
 def keeps_any(wanted):
     cup = []
     cup.append(random.randint(1, 4))
@@ -177,6 +205,7 @@ def compared_with_what_the_arguments_change():
         *(indexed_by_a_slice, pattern_that_outgrows_its_window, dealt_by_an_inner_function, dealt_to_a_captured_list),
         *(dealt_through_other_lists, dealt_by_a_default_item, overriding_in_an_inner_class, read_by_vars),
         *(filtered_by_an_argument_that_changes, filtered_objects_that_change, counter_that_starts_as_a_truth),
+        *(read_by_a_format, read_by_a_pattern, dealt_to_an_unpacked_list),
         *(ended_by_a_method_of_a_list, compared_with_what_the_arguments_change),
     ],
     ids=lambda each: each.__name__,

@@ -111,7 +111,7 @@ def count_attributes(root: Source, reading: Reading) -> None:
     """The same for each attribute of an object that is the only one of its class, and that `root` makes."""
     program, endings, tail_calls = root.program, list[tuple[Source, ast.Return]](), list[ast.AST]()
     nodes = [node for each in program.sources.values() for node in ast.walk(each.tree)]
-    if program.traits.unforeseen or program.reach.names & (known.NAMING_ANY_ATTRIBUTE | _COPYING):
+    if program.traits.unforeseen or program.may_read_any_attribute() or program.reach.names & _COPYING:
         return
     if program.effects.doubt or _may_add_oddly(program) or not _find_endings(root, endings, tail_calls, {root}):
         return

@@ -6,6 +6,7 @@ import ast
 import builtins
 import copy
 import importlib
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -70,6 +71,17 @@ class Program:
     def call(self, function: Any, *arguments: ast.expr) -> ast.Call:
         """The syntax of a call of a known function."""
         return ast.Call(self.constant(function), list(arguments), [])
+
+    def may_read_any_attribute(self) -> bool:
+        """Whether an attribute may be read with no mention of it, as by `getattr`, a `case` or `"{0.x}".format`."""
+        for node in (node for each in self.sources.values() for node in ast.walk(each.tree)):
+            match node:
+                case ast.MatchClass(patterns=[_, *_]):
+                    return True
+                case ast.Attribute(text, "format" | "format_map" | "vformat"):
+                    if not isinstance(text, ast.Constant) or re.search(r"{[^{}:]*\.", str(text.value)):
+                        return True
+        return bool(self.reach.names & known.NAMING_ANY_ATTRIBUTE)
 
     def source_of(self, function: Any) -> Source | None:
         return self.sources.get(function) if isinstance(function, FunctionType) else None
@@ -317,5 +329,5 @@ def paired(statement: ast.AST, targets: ast.Tuple, target: Any) -> ast.expr | No
     """The value that `a, b = x, y` gives to one of its targets."""
     match statement:
         case ast.Assign([only], ast.Tuple(values)) if only is targets and len(values) == len(targets.elts):
-            return values[targets.elts.index(target)]
+            return None if ast.Starred in map(type, [*values, *targets.elts]) else values[targets.elts.index(target)]
     return None

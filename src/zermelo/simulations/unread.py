@@ -121,7 +121,7 @@ def _names(program: Program) -> Iterator[list[Use]]:
         name for kind in reach.classes for name in getattr(kind, "__dataclass_fields__", getattr(kind, "_fields", ()))
     }
     own = {node.attr for uses in found.values() for source, node in uses if _is_set_on_self(source, node)}  # type: ignore[union-attr]
-    sees_attributes = reach.names & known.NAMING_ANY_ATTRIBUTE or program.traits.defines("__setattr__")
+    sees_attributes = program.may_read_any_attribute() or program.traits.defines("__setattr__")
     for key, uses in found.items():
         if isinstance(key, tuple):
             is_known = key[1] not in globals_ and is_bound_plainly(key[0].tree, key[1])

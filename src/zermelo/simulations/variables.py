@@ -98,7 +98,8 @@ class Variable:
             case ast.Call(function, arguments, keywords) if drawn(self.source, value) in _CHOOSING:
                 others = [each for each in keywords if each.arg != "k"]
                 given = [*arguments, *(each.value for each in others)]
-                if len(others) < len(keywords) and all(map(is_literal_or_name, given)):
+                may_be_used_up = given[1:] and self.source.program.traits.kept_iterator  # as weights may be
+                if len(others) < len(keywords) and not may_be_used_up and all(map(is_literal_or_name, given)):
                     size = next(each.value for each in keywords if each.arg == "k")
                     item = ast.Subscript(ast.Call(function, arguments, others), ast.Constant(0), ast.Load())
                     rounds = self.expression("range(size)", size=size)
