@@ -12,6 +12,7 @@ from zermelo.simulations.program import Program, Source
 from zermelo.simulations.stand_ins import member_of
 
 _SHUFFLING = ("shuffle", "sample", "permutation")
+_PICKING = (("choice", "remove"), ("randrange", "pop"), ("randint", "pop"))
 _NAMED = ("global", "enclosed", "import")  # links that the syntax shows
 
 
@@ -22,13 +23,17 @@ def may_shuffle(program: Program) -> bool:
 
 def with_decks(program: Program, game: Game, root: Source | None, dealing: Dealing) -> Decks:
     """Rewrite any shuffles so that their cards lie face down."""
-    if dealing is Dealing.AT_ONCE or not may_shuffle(program):
+    shuffles, may_pick = (
+        may_shuffle(program),
+        game._is_simulation and any(map(program.reach.names.issuperset, _PICKING)),
+    )
+    if dealing is Dealing.AT_ONCE or not (shuffles or may_pick):
         return Decks()
     from zermelo.simulations.decks.rewriting import lay_face_down
 
     if root is None:
         return Decks(obstacle=f"{game.source}: the source of the rules cannot be read")
-    return lay_face_down(program, game, root, dealing)
+    return lay_face_down(program, game, root, dealing, shuffles)
 
 
 def check_no_shuffle_is_seen(program: Program, obstacle: str) -> None:

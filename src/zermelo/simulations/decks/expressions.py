@@ -317,6 +317,7 @@ class Expressions(Findings):
         if boxes_in(value):  # as from a `deal` that gives a card or a hand. A loop over most cards only fails
             parts = self.stepped(parts, (node, tuple), lambda each: self.program.call(tuple, each))
         self.observe(parts)
+        self.gone_through.update(boxes_in(value))
         found: Value = {ANY} if value.difference(boxes_in(value)) else set()
         for box in boxes_in(value):
             if not box.is_object:

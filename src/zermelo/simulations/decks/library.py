@@ -9,6 +9,7 @@ from typing import Any
 
 from zermelo.model.reading import known
 from zermelo.simulations.decks.calls import Calls
+from zermelo.simulations.decks.looks import picked
 from zermelo.simulations.decks.values import (
     ANY,
     CARD,
@@ -53,6 +54,8 @@ class Library(Calls):
             return self.unknown_call(node)
         if (member := member_of(called)) and (found := self._draw(node, member[0], member[1])) is not None:
             return found
+        if called is picked:
+            return self._picked(node)
         names = {each.arg for each in node.keywords}
         if ast.Starred in map(type, node.args) or None in names:
             return self.unknown_call(node)
@@ -200,6 +203,14 @@ class Library(Calls):
             self.observe(each for each in boxes_in(value) if each.is_object)
             return {self._laid_out(node, cards)}
         return None
+
+    def _picked(self, node: ast.Call) -> Value:
+        self.shuffles[node] = "picked"
+        for box in (boxes := boxes_in(self.value(node.args[0]))):
+            self.add(self.shuffled, box.items)
+            self.add(box.fields.setdefault("picked", set()), {DOWN})  # apart from any that come another way
+            self.change(node, box)
+        return set().union(*(each.held() for each in boxes))
 
     def _laid_out(self, node: ast.Call, cards: ast.expr) -> Box:
         """The new list of face-down cards that a call gives."""

@@ -4,7 +4,7 @@
 import operator
 from collections import deque
 from collections.abc import Iterator, Sequence, Set
-from itertools import islice
+from itertools import combinations, islice
 from numbers import Number
 
 from zermelo.errors import RulesError, Unsupported
@@ -43,13 +43,26 @@ def sample(t, generator, cards, k, reading):
     return t._face_down(cards, k, reading)
 
 
+def picked(t, cards, reading):
+    """Takes a card from a random place in a list whose order nothing reads. Only this puts face-down cards there."""
+    if not all(type(each) is Card for each in cards):
+        real = [each for each in cards if type(each) is not Card]
+        if _are_mixed(_parts_of(real)) and any(a == b and repr(a) != repr(b) for a, b in combinations(real, 2)):
+            raise Unsupported("Some of these cards are equal and yet differ, as 1 and True do. Make them of one type.")
+        order = t._face_down(cards, len(cards), reading)
+        cards.clear()
+        cards.extend(order)
+    return cards.pop()
+
+
 def _not_a_generator(owner):
     if isinstance(owner, Turn):
         raise Unsupported("The t of this t.shuffle could not be followed here. Hand t down as a plain argument.")
     return owner
 
 
-shuffled.has_no_events = shuffle.has_no_events = sample.has_no_events = True  # so they stay calls when rules are cut
+for _each in (shuffled, shuffle, sample, picked):
+    _each.has_no_events = True  # so they stay calls when rules are cut
 
 
 def look(t, card):
@@ -99,15 +112,23 @@ def in_any_order(cards):
 
 def _may_be_reordered(cards):
     """Whether `max` is blind to the order of these and their parts. Sets are partly ranked, and 1 ties with 1.0."""
+    parts = _parts_of(cards)
+    return not _are_mixed(parts) and not any(isinstance(x, Set) for x in parts if type(x) not in (int, str, tuple))
+
+
+def _parts_of(cards):
     parts, met = list(cards), set()
     for part in parts:  # grows as it goes
         if type(part) not in (int, str, Card) and id(part) not in met:
             met.add(id(part))
             parts += part.values() if isinstance(part, dict) else part if isinstance(part, SEQUENCES) else ()
             parts += attributes_of(part).values()
+    return parts
+
+
+def _are_mixed(parts):
     numbers = {(type(each), each) for each in parts if type(each) is not str and isinstance(each, Number)}
-    is_mixed = len(numbers) > len({each for _, each in numbers})
-    return not is_mixed and not any(isinstance(each, Set) for each in parts if type(each) not in (int, str, tuple))
+    return len(numbers) > len({each for _, each in numbers})
 
 
 def arrange(hand):

@@ -15,20 +15,24 @@ from zermelo.model.reading.verb_calls import is_plain_choice
 from zermelo.rules import cards as rules_cards
 from zermelo.rules.decks import Dealing, Decks
 from zermelo.rules.game import Game
-from zermelo.simulations.decks import choices, global_deck, looks, views
+from zermelo.simulations.decks import choices, global_deck, looks, picks, views
 from zermelo.simulations.decks.flow import Flow
 from zermelo.simulations.decks.forgetting import Indexed, indexed_loops
 from zermelo.simulations.decks.hands import additions_to_hands, uses_in
 from zermelo.simulations.decks.layout import Layout
 from zermelo.simulations.decks.values import DOWN, Untraceable, boxes_in, holds_down
-from zermelo.simulations.program import TURN, Program, Source, bound_in, load, parameters_of, store
+from zermelo.simulations.program import TURN, Program, Source, bound_in, load, parameters_of, replace_nodes, store
 from zermelo.simulations.stand_ins import member_of
 
 _FEW_CARDS = 3  # up to so many, a sample of cards that are read whole gains nothing by waiting
 
 
-def lay_face_down(program: Program, game: Game, root: Source, dealing: Dealing) -> Decks:
+def lay_face_down(program: Program, game: Game, root: Source, dealing: Dealing, may_shuffle: bool) -> Decks:
     """Rewrite the program's sources. Where the cards cannot be followed, nothing is changed."""
+    if game._is_simulation and (decks := _with_picks(program, game, root, dealing)):
+        return decks
+    if not may_shuffle:
+        return Decks()
     if game._is_simulation and (copied := global_deck.copy_global_deck(root)):
         with suppress(Untraceable):
             layout, at_once = _followed(program, game, root)
@@ -40,6 +44,23 @@ def lay_face_down(program: Program, game: Game, root: Source, dealing: Dealing) 
     except Untraceable as obstacle:
         return Decks((f"Each shuffle's whole order is drawn at once. {obstacle}.",), str(obstacle))
     return _rewritten(layout, at_once, game, dealing)
+
+
+def _with_picks(program: Program, game: Game, root: Source, dealing: Dealing) -> Decks | None:
+    """Rewrite the sources with each pick as a deal, if that is sound and lets cards be counted by kind."""
+    changes = {source.tree: found for source in program.sources.values() if (found := picks.picks_in(source))}
+    if not changes:
+        return None
+    for tree, found in changes.items():
+        replace_nodes(tree, found)
+    with suppress(Untraceable):
+        layout, at_once = _followed(program, game, root)
+        has_kinds = not _against_kinds(layout, Dealing.BY_KIND) and views.reads_a_part(layout.flow)
+        if has_kinds and picks.is_order_unread(layout):
+            return _rewritten(layout, at_once, game, dealing)
+    for tree, found in changes.items():
+        replace_nodes(tree, {new: old for old, new in found.items()})
+    return None
 
 
 def _rewritten(layout: Layout, at_once: dict[ast.AST, str], game: Game, dealing: Dealing) -> Decks:
@@ -173,7 +194,7 @@ class _Rewriter(ast.NodeTransformer):
             self._wraps[search].append(self._search)
 
     def _shuffle(self, node: Any, name: str, family: ast.expr | None) -> ast.expr:
-        generator = [] if name == "shuffled" else [family or node.func.value]
+        generator = [] if name in ("shuffled", "picked") else [family or node.func.value]
         given = [*node.args, *(each.value for each in node.keywords)]
         return self._with_turn(getattr(looks, name), *generator, *given, copy.deepcopy(self.reading))
 

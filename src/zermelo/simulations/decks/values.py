@@ -106,6 +106,7 @@ class Findings:
         self.looks: set[ast.AST] = set()
         self.reads: set[ast.AST] = set()
         self.handed: set[ast.AST] = set()  # the expressions that may give a card to code which is not followed
+        self.gone_through: set[Box] = set()  # by a loop, or by unpacking
         self.parts: set[Part] = set()
         self.observed: dict[tuple[int, ...], Place] = {}
         self.steps: list[tuple[Step, Methods]] = []

@@ -56,6 +56,12 @@ def told_apart_by(flow: Flow) -> str:
     return ", ".join(texts[:_MOST_TOLD]) + more or "nothing"
 
 
+def reads_a_part(flow: Flow) -> bool:
+    """Whether the rules do more with a card than test if it equals a constant, as they would with a ball's colour."""
+    firsts = (_syntax(flow, each[:1]) for each in _observed(flow))
+    return any(not isinstance(x, ast.Compare) or not isinstance(x.ops[0], ast.Eq | ast.NotEq) for x in firsts)
+
+
 def _observed(flow: Flow) -> list[tuple[int, ...]]:
     """The observed parts, but for those that follow from a larger one."""
     return [path for path in flow.observed if not any(path[:size] in flow.observed for size in range(len(path)))]
