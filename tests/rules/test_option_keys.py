@@ -24,8 +24,8 @@ class Card:
 
 
 class Ranked:
-    def __init__(self, worth):
-        self.rank, self.worth = 1, worth
+    def __init__(self, worth, rank=1):
+        self.rank, self.worth = rank, worth
 
     def __eq__(self, other):
         return self.rank == other.rank
@@ -34,7 +34,7 @@ class Ranked:
         return self.rank
 
     def __repr__(self):
-        return "ace"
+        return "ace" if self.rank == 1 else "two"
 
 
 ACES = [Ranked(1), Ranked(5)]
@@ -67,7 +67,7 @@ def test_each_option_keeps_its_own_value(name):
 def test_a_page_takes_lists_that_are_all_as_good(tmp_path):
     @game
     def either(t):
-        return t.end(len(t.choose([[0], [1]])) * t.roll(2))
+        return t.end(len(t.choose([[0], [1]])) * t.choose(ACES).worth)
 
     report(solve(either), tmp_path / "page.html")
     assert "equally good" in (tmp_path / "page.html").read_text(encoding="utf-8")
@@ -122,3 +122,15 @@ def test_equal_cards_that_differ_are_not_shown():
 
     with pytest.raises(RulesError, match="may or may not tell"):
         solve(guesses)
+
+
+def test_cards_that_compare_only_with_cards_are_explained():
+    @game
+    def plays(t, last=ACES[0], left=2):
+        if not left:
+            return t.end(last.worth)
+        t.score(t.roll(2) * (t.choose(("skip", "roll")) == "roll"))
+        return t.again(t.choose([ACES[0], Ranked(0, rank=2)]), left - 1)
+
+    solution = solve(plays)
+    assert solution.rule().value == solution.value == 4 and "ace" in str(solution.why())

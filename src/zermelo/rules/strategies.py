@@ -85,7 +85,8 @@ class FixedStrategies:
             distinct = tuple([index for index, option in enumerate(options) if index_among(options, option) == index])
             return Lottery(distinct, evenly(len(distinct)))
         answer = put_to(strategy)
-        mixed = isinstance(answer, dict | Mapping) and answer not in options  # a card may be a dict too
+        # A card may be a dict too.
+        mixed = isinstance(answer, dict | Mapping) and not any(isinstance(x, dict) and x == answer for x in options)
         for option in answer if mixed else (answer,):
             if option not in options and not (mixed and not answer[option]):
                 raise StrategyFault(

@@ -18,6 +18,7 @@ from zermelo.display.content.points import Point, Way
 from zermelo.display.content.scenes import Tile
 from zermelo.display.content.words import capital
 from zermelo.rules.board import Board
+from zermelo.rules.printed import Printed
 
 _FEW_EDGES = 5_000  # up to which the walk tries to see the whole game
 _MOST_POINTS, _MOST_POINTS_IN_PART = 12_000, 2_000
@@ -69,8 +70,12 @@ class _Node:
     def best(self) -> dict[str, Way]:
         """At a decision, the best moves by their text. Where play can stall, a move that ties may lead nowhere."""
         point = self.point
-        options = set(map(repr, point.solution.best))
-        ways = [point.played] if point.facts.can_stall else [way for way in point.ways if repr(way.option) in options]
+        options = set(map(Printed.of, point.solution.best))
+        ways = (
+            [point.played]
+            if point.facts.can_stall
+            else [way for way in point.ways if Printed.of(way.option) in options]
+        )
         return {point.spoken(way): way for way in ways}
 
 

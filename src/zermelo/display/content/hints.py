@@ -7,6 +7,7 @@ from zermelo.display.content.measures import measure_of
 from zermelo.display.content.mixes import share_text
 from zermelo.display.content.points import Point, Way
 from zermelo.errors import TooLarge, Unsupported
+from zermelo.rules.printed import Printed
 from zermelo.solution.queries import if_quick, in_play
 
 
@@ -32,7 +33,7 @@ class Hints:
     def _worth(self, way: Way) -> Worth:
         value, top = self._value(way), self._top
         # One move seldom changes a long-run mean, so a tie in it shows nothing.
-        is_best = (value == top and not self.point.facts.is_average) or repr(way.option) in self._best
+        is_best = (value == top and not self.point.facts.is_average) or Printed.of(way.option) in self._best
         return Worth(value, is_best, 0 if is_best else abs(top - value))
 
     def _value(self, way: Way) -> Any:
@@ -50,7 +51,7 @@ class Hints:
     @cached_property
     def _best(self) -> set[str]:
         """The best options. A search would have to test every move, and its exact values show them anyway."""
-        return set() if self.point.facts.is_searched else set(map(repr, self.point.solution.best))
+        return set() if self.point.facts.is_searched else set(map(Printed.of, self.point.solution.best))
 
     @cached_property
     def _untold(self) -> Any:

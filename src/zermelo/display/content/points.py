@@ -18,6 +18,7 @@ from zermelo.graph.graph import CHANCE
 from zermelo.model.tree import Event, Leaf, Tree, is_point
 from zermelo.rules.board import Board
 from zermelo.rules.game import Game
+from zermelo.rules.printed import Printed
 from zermelo.rules.secrets import is_plain, public_fields
 from zermelo.rules.text import value_text
 from zermelo.rules.turn import Ending
@@ -100,7 +101,7 @@ class Point:
             if chance != 0:
                 label = bare_text(option) if point.seat == CHANCE else self.wording.offer(self.position, option)
                 way = Way(number, option, label, chance)
-                ways.setdefault(repr(option) if chance is None else number, way)
+                ways.setdefault(Printed.of(option) if chance is None else number, way)
         return list(ways.values())
 
     @property

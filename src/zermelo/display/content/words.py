@@ -40,7 +40,7 @@ def plain_text(value: Any) -> str:
         return "yes" if value else "no"
     if type(value) is tuple or isinstance(value, list | set | frozenset):
         return value_text(value)[1:-1] or "none"
-    return "none" if value is None or value == "" else value_text(value)
+    return "none" if value is None or (isinstance(value, str) and not value) else value_text(value)
 
 
 def is_readable(value: Any) -> bool:

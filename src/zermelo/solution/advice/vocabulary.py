@@ -17,7 +17,7 @@ import numpy as np
 from zermelo.errors import RulesError, SettingError
 from zermelo.rules.game import Game, brief, is_hashable, key_of
 from zermelo.rules.pieces import Sum
-from zermelo.rules.printed import index_among
+from zermelo.rules.printed import index_among, may_hide_parts
 from zermelo.rules.strategies import Decision
 from zermelo.rules.text import value_text
 from zermelo.rules.turn import EVERYTHING
@@ -217,11 +217,11 @@ def moves_of(shown: Sequence[Shown], played: Array, features: list[Feature], giv
     chosen = [lists[each][index] for each, index in zip(menu.tolist(), played.tolist(), strict=True)]
     counts = Counter(map(key_of, chosen))
     by_key = {key_of(option): option for options in lists for option in options}
-    moves = []
+    moves, goes_by_text = [], any(map(may_hide_parts, by_key.values()))  # a card's == may fail on a word
     for key in sorted(by_key, key=lambda key: -counts[key])[:_MOST_NAMED_MOVES]:
         option = by_key[key]
-        python = literal(option) or (None if " at 0x" in repr(option) else f"named.get({repr(option)!r})")
-        if python is not None:
+        python = None if goes_by_text else literal(option)
+        if python := python or (None if " at 0x" in repr(option) else f"named.get({repr(option)!r})"):
             indices = np.array([_index(option, options) for options in lists])[menu]
             moves.append(Move(words_for(option), python, indices, True))
     # Among a few options, a number of the position that names the best one most likely does so by accident.
@@ -256,4 +256,7 @@ def words_for(option: Any) -> str:
 
 
 def _index(option: Any, options: tuple[Any, ...]) -> int:
-    return index_among(options, option) if option in options else -1
+    try:
+        return index_among(options, option)
+    except (ValueError, AttributeError):  # a card's == may fail on an option of another decision, such as "pass"
+        return -1

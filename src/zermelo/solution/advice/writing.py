@@ -97,7 +97,9 @@ def in_python(cases: list[Case], features: list[Feature], moves: list[Move], giv
     for tests, move in cases:
         python = moves[move].python
         checks = [_test_in_python(test, features[test.feature]) for test in tests]
-        checks += [f"{python} in options"] * (not python.startswith("options["))
+        is_named = python.startswith("named.get(")
+        offered = f"{python[len('named.get(') : -1]} in named" if is_named else f"{python} in options"
+        checks += [offered] * (not python.startswith("options["))
         lines += [f"if {' and '.join(checks)}:", f"    return {python}"] if checks else [f"return {python}"]
     lines += ["return options[0]"] * lines[-1].startswith(" ")
     body = "\n".join(lines)
