@@ -1,5 +1,7 @@
 """The source of a small game that has any given features, each named as in `zermelo.model.features.Feature`.
 
+It may also have "LABELS" that are only compared, or a shuffled "DECK".
+
 The players take turns to bet on a coin. Two lamps raise the stake, and a bet dims the lamps of the next round.
 """
 
@@ -47,6 +49,7 @@ def _betting(features, players):
     body = _lines(
         (hidden, "if not secret:\n    return t.again(left, a, b, 1 + t.flip(p))"),
         "heads = 0",
+        ("DECK" in features, "deck = t.shuffle([-9, 12])"),
         ("POINTS" in features, "for _ in range(2):\n    heads += t.flip()"),
         # A step with moves made at once is merged only if it is long. Sure events add length, and no ways.
         ("POINTS" in features and at_once, "for _ in range(101):\n    t.flip(1)"),
@@ -57,6 +60,8 @@ def _betting(features, players):
         (mixing, "call = t.choose((0, 1), by=1, seeing=None)"),
         (not seeing, "coin = int(t.flip(p))"),
         "gain = (11 * left if bet == coin else 1) + bet * (2 * (a + b) + 3 * heads)",
+        ("DECK" in features, "gain += bet * deck.pop()"),  # a chooser who saw the card would do better
+        ("LABELS" in features, "gain += 5 * bet * len({t.roll(2), t.roll(2)})"),
         (at_once, "gain += left * (-7 if moves[1] == bet else 5)"),
         (mixing, "gain += left * (-3 if call == bet else 8)"),
         f"t.score({', '.join(['gain', '-gain', '2 * gain'][:players])})",

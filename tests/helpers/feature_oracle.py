@@ -8,7 +8,7 @@ import inspect
 import math
 from fractions import Fraction
 from functools import cache
-from itertools import product
+from itertools import permutations, product
 from types import SimpleNamespace
 
 import numpy as np
@@ -58,6 +58,16 @@ class _Way:
         heads = p == 1 or self._branch(2)
         self.chance *= float(p if heads else 1 - p)
         return bool(heads)
+
+    def roll(self, sides):
+        self.chance /= sides
+        return 1 + self._branch(sides)
+
+    def shuffle(self, cards):
+        """Nobody sees the order."""
+        orders, seen = list(permutations(cards)), self.events
+        order, self.events = orders[self.roll(len(orders)) - 1], seen
+        return list(order)
 
     def choose(self, options, by=0, seeing=EVERYTHING, events=None):
         """`events` are those before the moves made at once, if this is one of them."""

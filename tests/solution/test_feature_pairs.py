@@ -7,6 +7,7 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 import pytest
+from alike_tunings import is_counted
 from both_explorers import game_from
 from feature_games import source_of
 from feature_oracle import Betting, impartial_wins
@@ -18,6 +19,7 @@ from staged_games import STAGED, staged
 from zermelo import Unsupported, ZermeloError, solve, symbol
 from zermelo.model.features import Feature
 from zermelo.solution.plan import refusal_for
+from zermelo.solution.queries import facts_of
 from zermelo.support.tuning import Tuning
 
 
@@ -97,9 +99,10 @@ def solver_for(features, players):
         "compile": "COMPILING" in features or None,
         "search": "SEARCH" in features or None,
     }
-    if not features & {"STAGES", "POINTS"}:
+    if not features & {"STAGES", "POINTS", "LABELS"}:
         return partial(solve, rules, **options)
     tuning = replace(STAGED, compile_after_edges=0) if "STAGES" in features else Tuning()
+    tuning = replace(tuning, alike_in_rules=(0, 0)) if "LABELS" in features else tuning
     return partial(staged, rules, replace(tuning, merge_after_ways=0) if "POINTS" in features else tuning, **options)
 
 
@@ -119,7 +122,6 @@ def check_answers(solution, features, players):
     for p in (USUAL_P, Fraction(3, 7)) if "SYMBOLS" in features else (USUAL_P,):
         numbers = [float(each.subs(SYMBOL, p) if "SYMBOLS" in features else each) for each in answers]
         assert numbers == pytest.approx(brute_force(features, players, p), abs=1e-9)
-    assert solution.verify()
 
 
 def must_use(name, features):
@@ -161,6 +163,29 @@ def test_a_pair_matches_brute_force_or_gets_the_planners_refusal(features, playe
     for solution in solutions:
         check_path(solution, features, players)
         check_answers(solution, features, players)
+        assert solution.verify()
+
+
+# The planner knows nothing of these two savings. Beside the features that are named, the engine does without them.
+SAVINGS = {"LABELS": "HIDDEN SEEING AT_ONCE MIXING CANONICAL STAGES STRATEGIES COMPILING", "DECK": ""}
+
+
+@pytest.mark.filterwarnings("ignore::zermelo.ZermeloWarning")
+@pytest.mark.parametrize("saving", SAVINGS)
+@pytest.mark.parametrize("name", [each for each in ROWS if each not in ("SEARCH", "IMPARTIAL", "SPLITS", "ENDLESS")])
+def test_counting_beside_a_feature_matches_brute_force(saving, name, tmp_path):
+    features = features_with({name})
+    players, features = numbers_of_players(features)[0], features | {saving}
+    solver, store = solver_for(features, players), tmp_path / "store" if name == "STORE" else None
+    if (saving, name) == ("DECK", "COMPILING"):
+        with pytest.raises(Unsupported, match="shuffled cards are not among what compiles"):
+            solver()
+        return
+    solution = solver(store=store)
+    solution = opened(store, solver) if store else solution
+    is_used = is_counted(solution) if saving == "LABELS" else facts_of(solution).game._decks.lie_face_down
+    assert is_used == (name not in SAVINGS[saving].split())
+    check_answers(solution, features, players)
 
 
 def test_three_players_have_means_if_only_one_is_free():

@@ -333,7 +333,8 @@ class Library(Calls):
                 self.fields.update([node] * holds_down(value))
             else:
                 self.read(each)
-                self.add(self.open_fields.get(index, set()), {ANY})
+                if index in self.open_fields:
+                    self.add(self.open_fields[index], {ANY})
         return {ANY}
 
 
