@@ -224,6 +224,17 @@ def test_a_host_who_looks_into_the_deck_is_refused():
         pick = t.choose((pick, 3 - opened))
         return t.end(prizes[pick])
 
+    def by_a_variable(t):
+        prizes, empty = random.sample((1, 0, 0), 3), []
+        for at in (1, 2):
+            prize = prizes[at]
+            empty += [at] * (prize == 0)
+        return t.end(prizes[t.choose((0, 3 - t.chance(empty)))])
+
+    def in_a_dict(t):
+        prizes = {at + 1: prize for at, prize in enumerate(t.shuffle((1, 0, 0)))}
+        return t.end(prizes[t.choose((1, 5 - t.chance([at for at in (2, 3) if not prizes[at]])))])
+
     def unseen(t):
         prizes = t.shuffle((1, 0, 0))
         opened = t.chance([at for at in (1, 2) if not prizes[at]])
@@ -235,7 +246,7 @@ def test_a_host_who_looks_into_the_deck_is_refused():
             return t.end(1)
         return t.end(prizes[t.choose([at for at in range(3) if at != first])])
 
-    for rules in (in_a_comprehension, in_a_test):
+    for rules in (in_a_comprehension, in_a_test, by_a_variable, in_a_dict):
         with pytest.raises(Unsupported, match="only a host looks"):
             solve(game(rules))
     assert solve(game(unseen)).value == solve(game(opens_two)).value == F(2, 3)

@@ -16,7 +16,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from zermelo.model.reading.traits import last_name
-from zermelo.simulations.decks.layout import LOOPS, Layout, end_of, start_of
+from zermelo.simulations.decks.layout import LOOPS, Layout, end_of, names_in, start_of
 from zermelo.simulations.decks.values import DOWN, Box, Outside, boxes_in, holds_down, within
 from zermelo.simulations.program import own, paired, parameters_of
 from zermelo.simulations.stand_ins import member_of
@@ -24,7 +24,7 @@ from zermelo.simulations.stand_ins import member_of
 THROUGH_THE_DECK = (
     "This line looks at every card that is left in a shuffled deck, so a later chooser would know their order. To "
     "count what is left, use sorted(deck) or deck.count(card) while no other card is face down, or keep the counts in "
-    "variables. To deal a hand, give both ends of its slice."
+    "variables. To deal a hand, give both ends of its slice. If only a host looks, use seeing=."
 )
 NOT_FOLLOWED = (
     "Zermelo cannot tell whether this line looks at the face-down cards that it is handed, and a later chooser would "
@@ -88,15 +88,19 @@ def doubt_about_look(layout: Layout, cards: ast.expr) -> str:
 
 def _is_a_peek(layout: Layout, card: ast.expr) -> bool:
     """Whether a card is looked at by its place in a deck, as a host would, from which a chooser may then pick."""
-    if not (decks := _decks_indexed(layout, card)) or _is_shown(_used_by(layout, card)[1]):
-        return False
     chain = [card, *layout.above(card)]
+    loop = next((each for each in chain if isinstance(each, LOOPS)), None)
+    is_searching, decks = loop is not None and not layout.may_choose(loop), _decks_indexed(layout, card)
+    for each in ast.walk(loop) if loop and is_searching and isinstance(card, ast.Name) else ():
+        if isinstance(each, ast.Assign) and ast.unparse(each.targets[0]) == ast.unparse(card):  # prize = doors[d]
+            decks |= _decks_indexed(layout, each.value)
+    if not decks or _is_shown(_used_by(layout, card)[1]):
+        return False
     if any(inner in getattr(outer, "ifs", ()) for inner, outer in pairwise(chain)):
         return True
-    loop = next((each for each in chain if isinstance(each, LOOPS)), None)
     tests = [outer for inner, outer in pairwise(chain) if inner is getattr(outer, "test", None)]
     goes_on = any(not isinstance(each, ast.If) or not isinstance(each.body[-1], ast.Return) for each in tests)
-    if not goes_on and (loop is None or layout.may_choose(loop)):
+    if not goes_on and not is_searching:
         return False
     picks = (x for x in layout.nodes() if x is not card and decks & _decks_indexed(layout, x) and _is_picked(layout, x))
     return any(_may_choose_between(layout, card, each) for each in picks)
@@ -111,10 +115,11 @@ def _decks_indexed(layout: Layout, node: ast.AST) -> set[Box]:
 def _is_picked(layout: Layout, card: Any) -> bool:
     """Whether an index may be a player's pick, and is not a constant or a counter by which cards are dealt."""
     function = list(layout.above(card))[-1]
-    assigned = (each for each in own(function) if isinstance(each, ast.Assign))
-    targets = [x for each in assigned if not isinstance(each.value, ast.Constant) for x in each.targets]
-    names = {each.id for target in targets for each in ast.walk(target) if isinstance(each, ast.Name)}
-    names.update(parameters_of(function) if function is not layout.flow.root.tree else ())  # type: ignore[arg-type]
+    names = set(parameters_of(function) if function is not layout.flow.root.tree else ())  # type: ignore[arg-type]
+    for each in (each for each in own(function) if isinstance(each, ast.Assign)):
+        if names_in(each.value) - (targets := set().union(*map(names_in, each.targets))):
+            names |= targets
+    names -= {ast.unparse(each.target) for each in own(function) if isinstance(each, ast.AugAssign)}
     return any(getattr(each, "id", "") in names or each in layout.choices for each in ast.walk(card.slice))
 
 

@@ -11,6 +11,7 @@ from zermelo.model.reading.links import UNSET
 from zermelo.simulations.decks.constants import Constants
 from zermelo.simulations.decks.values import (
     ANY,
+    DOWN,
     Box,
     Findings,
     Function,
@@ -347,7 +348,11 @@ class Expressions(Findings):
             made = self.read_all([node.elt])
         else:
             made = {self.box(node, "sequence" if isinstance(node, ast.ListComp) else "iterator", self.value(node.elt))}
-        self.scope = outer
+        self.scope, whole = outer, node.generators[0].iter
+        whole = whole.args[0] if getattr(whole, "args", None) and self.known(whole.func) is enumerate else whole  # type: ignore[attr-defined]
+        if any(each.is_deck for each in boxes_in(self.values[whole])) and not node.generators[0].ifs:
+            for box in (each for each in boxes_in(made) if each.form != "iterator" and DOWN in each.items):
+                self.mark_deck(box)
         return made
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from zermelo.model.reading.orders import Form, Uses
-from zermelo.simulations.decks.layout import Layout
+from zermelo.simulations.decks.layout import Layout, names_in
 from zermelo.simulations.decks.values import Box, holds_down
 from zermelo.simulations.program import Source, bound_in, load
 
@@ -53,7 +53,7 @@ class CardUses(Uses):
 
     def gives_no_ties(self, whole: Any) -> bool:
         """Whether a comprehension gives truths, whole numbers, or parts of cards, which `looks.py` checks for ties."""
-        targets = _names_in(whole.generators[0].target)
+        targets = names_in(whole.generators[0].target)
 
         def is_part(node: ast.expr) -> bool:
             match node:
@@ -87,14 +87,14 @@ class CardUses(Uses):
         """Whether the rounds of a loop can run in any order: each sets its own variables first, and then adds."""
         inside = [each for part in (loop.target, *loop.body) for each in ast.walk(part)]
         totals = {getattr(each.target, "id", "") for each in inside if isinstance(each, ast.AugAssign)}
-        unset = set(bound_in(loop)) - _names_in(loop.target)
+        unset = set(bound_in(loop)) - names_in(loop.target)
         for statement in loop.body:
             is_setting = isinstance(statement, ast.Assign)
             if not (self._reads(statement) if is_setting else self._adds(statement)):
                 return False
-            if _names_in(statement, ast.Load) & (unset | totals):
+            if names_in(statement, ast.Load) & (unset | totals):
                 return False
-            unset -= _names_in(statement, ast.Store) if is_setting else set()
+            unset -= names_in(statement, ast.Store) if is_setting else set()
         outside = (each for name in set(bound_in(loop)) - totals for each in self.loads.get(name, ()))
         if not all(each in inside or self._is_set_by_a_loop(each, loop) for each in outside):
             return False
@@ -127,11 +127,7 @@ class CardUses(Uses):
         while (parent := self.parents.get(id(node))) is not None:
             loops = [parent] if isinstance(parent, ast.For) and node in parent.body else []
             clauses = getattr(parent, "generators", []) if not isinstance(node, ast.comprehension) else []
-            if any(wanted in _names_in(each.target) for each in (*loops, *clauses)):
+            if any(wanted in names_in(each.target) for each in (*loops, *clauses)):
                 return other_than not in ast.walk(parent)
             node = parent
         return False
-
-
-def _names_in(node: ast.AST, context: type = ast.expr_context) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, context)}

@@ -107,3 +107,7 @@ def start_of(node: ast.AST) -> tuple[int, int]:
 
 def end_of(node: ast.AST) -> tuple[int, int]:
     return getattr(node, "end_lineno", 0) or 0, getattr(node, "end_col_offset", 0) or 0
+
+
+def names_in(node: ast.AST, context: type = ast.expr_context) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, context)}

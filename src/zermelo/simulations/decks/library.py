@@ -201,8 +201,17 @@ class Library(Calls):
             self.read_all(given[1:])
             self.shuffles[node] = name
             self.observe(each for each in boxes_in(value) if each.is_object)
-            return {self._laid_out(node, cards)}
+            made = self._laid_out(node, cards)
+            if self._takes_all(cards, given[1]):
+                self.mark_deck(made)
+            return {made}
         return None
+
+    def _takes_all(self, cards: ast.expr, count: ast.expr) -> bool:
+        """Whether a sample is plainly a shuffle."""
+        listed, text = getattr(cards, "elts", self.known(cards)), ast.unparse(cards)
+        size = str(len(listed)) if type(listed) in (list, tuple, str, range) else ""
+        return ast.unparse(count) in (f"len({text})", size) or text == f"range({ast.unparse(count)})"
 
     def _picked(self, node: ast.Call) -> Value:
         self.shuffles[node] = "picked"
