@@ -6,7 +6,7 @@ from functools import cache
 from itertools import product
 
 import pytest
-from merging import is_merged
+from merging import is_merged, merged, unmerged
 
 from zermelo import RulesError, TooLarge, game, simulate, solve
 
@@ -98,3 +98,84 @@ def test_bad_pools_are_refused(pools):
 def test_too_many_dice_are_refused_with_their_faces():
     with pytest.raises(TooLarge, match=r"t.faces\(\[10\] \* 30\)"):
         solve(game(lambda t: t.end(len(set(t.dice(30, sides=10))))))
+
+
+@game
+def named_roll(t, *, dice):
+    roll = t.faces([7] * dice, (2,))
+    total = t.roll(2)
+    for face, counts in roll:
+        total = (3 * total + face * counts[0] + counts[1]) % 7
+    return t.end(total)
+
+
+@game
+def named_roll_in_two_rounds(t, *, dice):
+    roll, total = None, t.roll(2)
+    other = t.faces([4] * dice)
+    for _ in range(2):
+        for face, (count,) in other:  # which goes on from where it stopped
+            if count:
+                roll = face
+                break
+    return t.end(total * roll)
+
+
+def test_a_roll_may_be_named_before_its_loop():
+    assert is_merged(solve(named_roll(dice=8)))
+    for rules in (named_roll(dice=2), named_roll_in_two_rounds(dice=3)):
+        assert dict(merged(rules).distribution("payoff")) == dict(unmerged(rules).distribution("payoff"))
+
+
+@game
+def best_five_of_thirty(t):
+    rolls = [t.roll(10) for _ in range(30)]
+    return t.end(sum(sorted(rolls)[-5:]))
+
+
+@game
+def rises(t):
+    rolls = [t.roll(10) for _ in range(12)]
+    return t.end(sum(rolls[at] < rolls[at + 1] for at in range(11)))
+
+
+@game
+def two_sorted_pools(t):
+    mine = sorted(t.roll(10) for _ in range(10))
+    theirs = sorted(t.roll(10) for _ in range(10))
+    return t.end(sum(mine[at] > theirs[at] for at in range(10)))
+
+
+@pytest.mark.parametrize("rules", [best_five_of_thirty, rises, two_sorted_pools])
+def test_too_many_dice_in_lists_are_refused_with_their_faces(rules):
+    with pytest.raises(TooLarge, match=r"outcomes of chance at once.*t.faces\(\[10\] \* n\)"):
+        solve(rules)
+
+
+@game
+def largest_on_the_way(t):
+    rolls = []
+    while sum(rolls) < 18:
+        rolls.append(t.roll(10))
+    return t.end(max(rolls))
+
+
+def test_a_list_that_only_some_rolls_make_long_is_not_refused():
+    @cache
+    def mean(total, most):
+        return Fraction(most) if total >= 18 else sum(mean(total + die, max(most, die)) for die in range(1, 11)) / 10
+
+    assert solve(largest_on_the_way).value == mean(0, 0)
+
+
+def test_the_advice_for_a_large_hand_from_counts_works():
+    cards = dict.fromkeys(range(13), 4)
+    with pytest.raises(TooLarge, match=r"t.shuffle\(Counter\(cards\).elements\(\)\)\[:20\]"):
+        solve(game(lambda t: t.end(t.deal(cards, 20).count(0))))
+
+    @game
+    def aces(t):
+        hand = t.shuffle(Counter(cards).elements())[:20]
+        return t.end(sum(card == 0 for card in hand))
+
+    assert solve(aces).value == Fraction(20, 13)

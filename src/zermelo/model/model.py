@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -16,9 +16,9 @@ from zermelo.model.moves import Moves
 from zermelo.model.revealing import Revealed, reveal
 from zermelo.model.tree import Event, Leaf, Tree, walk
 from zermelo.rules.faults import located, mixed_endings
-from zermelo.rules.following import Guide, Run, Ways
+from zermelo.rules.following import Guide, Offer, Run, Ways
 from zermelo.rules.game import Game, Position
-from zermelo.rules.running import follow, line_reached, placed
+from zermelo.rules.running import follow, line_reached, placed, random_ways
 from zermelo.rules.secrets import Memory
 from zermelo.rules.strategies import FixedStrategies
 from zermelo.rules.symmetry import representative
@@ -195,6 +195,10 @@ class Model(ABC):
     def follow(self, position: Position, guide: Guide, given: Sequence[Any] = ()) -> Run:
         """Run one way through a step. Its first events have the values that are `given`; `guide` picks the rest."""
         return follow(self.game, position, guide, given)
+
+    def random_ways(self, position: Position) -> Iterator[list[Offer]]:
+        """The events along each of some seeded ways through a step."""
+        return random_ways(self.game, position)
 
     def opening_options(self, position: Position, any_seat: bool = False) -> tuple[Any, ...]:
         """The options, if the step opens with a decision that hides nothing: of seat 0, or else of `any_seat`."""

@@ -115,8 +115,9 @@ def _hands(cards: tuple[Any, ...], is_counted: bool, n: int, _: str) -> Lottery:
             f"t.deal cannot draw {n} from {size} card(s). End the game, or deal fewer, before it comes to this."
         )
     if _count_hands(counts, n) > MAX_WAYS:
+        deck = "Counter(cards).elements()" if is_counted else "cards"
         raise RunawayStep(
-            f"This event has more than {MAX_WAYS:,} outcomes. Write `hand = t.shuffle(cards)[:{n}]`, and read only "
+            f"This event has more than {MAX_WAYS:,} outcomes. Write `hand = t.shuffle({deck})[:{n}]`, and read only "
             "what matters of each card, such as its suit. Cards that are alike in that are then counted together."
         )
     later = [size]  # for each kind, the cards of that and later kinds

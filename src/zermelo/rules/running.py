@@ -3,19 +3,22 @@
 import inspect
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from random import Random
 from types import FrameType
 from typing import Any
 
 from zermelo.errors import RulesError
 from zermelo.rules.faults import Error, bad_ending, blamed, cause_of, located
-from zermelo.rules.following import Follower, Guide, LeaveRules, Run
+from zermelo.rules.following import Follower, Guide, LeaveRules, Offer, Run, Ways
 from zermelo.rules.frozen import Frozen, frozen, thawed
 from zermelo.rules.game import Game, Position, is_hashable
 from zermelo.rules.lookout import LOOKOUT, SHARING
 from zermelo.rules.turn import Ending, Turn
 from zermelo.support.notes import is_users
+
+_RANDOM_WAYS, _LONGEST_WAY = 15, 200
 
 
 def run_step(turn: Turn, position: Position) -> Ending:
@@ -55,6 +58,14 @@ def follow(game: Game, position: Position, guide: Guide, given: Sequence[Any] = 
     except LeaveRules:
         pass
     return Run(ending, follower._log, follower._events)
+
+
+def random_ways(game: Game, position: Position) -> Iterator[list[Offer]]:
+    """The events along each of some seeded ways through the step at `position`, on which all options are as likely."""
+    random = Random(0)
+    for _ in range(_RANDOM_WAYS):
+        follow(game, position, guide := Ways(random.getrandbits(30) for _ in range(_LONGEST_WAY)))
+        yield guide.taken
 
 
 def placed(error: Error, game: Game, position: Position, events: Sequence[Any]) -> Error:

@@ -218,8 +218,10 @@ def _look_at_draw(frame: FrameType, outcomes: tuple[Any, ...]) -> Naming:
 
 
 def _face_rolled(roll: Roll) -> Naming:
-    face, counts, ((pool, *_), *_), *_ = roll
-    return Naming(argument=f"dice{f' of pool {pool + 1}' * (len(counts) > 1)} that show {face}")
+    face, counts, ((pool, faces, _), *others), rest, step, _ = roll
+    is_mixed = step > 0 and any(kind[0] == pool for kind in (*others, *rest))  # so each size has its own event
+    dice = f"{f'{faces + face - 1}-sided ' * is_mixed}dice{f' of pool {pool + 1}' * (len(counts) > 1)}"
+    return Naming(argument=f"{dice} that show {face}")
 
 
 def name_of(event: Heard | None) -> str:

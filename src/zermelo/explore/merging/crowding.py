@@ -7,14 +7,12 @@ points are searched, and merging pays if they stand for several times as many wa
 from __future__ import annotations
 
 import math
-from random import Random
 from typing import TYPE_CHECKING
 
 from zermelo.errors import RulesError, TooLarge
 from zermelo.model.model import Progress
 from zermelo.model.models import Models
 from zermelo.model.obstacles import CannotMerge
-from zermelo.rules.following import Ways
 from zermelo.rules.lotteries import MAX_WAYS, WAYS_BEFORE_ESTIMATE
 from zermelo.rules.turn import CHANCE, MAX_EVENTS
 from zermelo.support.tuning import Tuning
@@ -22,7 +20,7 @@ from zermelo.support.tuning import Tuning
 if TYPE_CHECKING:
     from zermelo.explore.merging.walk import PointWalk
 
-_FAR_TOO_MANY, _RANDOM_WAYS, _LONGEST_WAY = 10 * MAX_WAYS, 15, 200
+_FAR_TOO_MANY = 10 * MAX_WAYS
 
 
 class CrowdWatch:
@@ -65,6 +63,9 @@ class CrowdWatch:
             self.are_affordable = False  # its points at least show soon whether it is too large
             return True
         try:
+            if _is_too_wide(progress) and self._has_hoards(progress):
+                self.are_affordable = False  # its points are refused at once, and whole steps only after a wait
+                return True
             ways, edges = self._survey(progress, min(edges, tuning.most_surveyed))
         except CannotMerge as obstacle:
             models.obstacle = str(obstacle)
@@ -86,17 +87,22 @@ class CrowdWatch:
         If half of all random ways have a chance below 1/n, there are at least n/2 ways. Only points can then serve,
         however few of the first ones merge.
         """
-        path, random = progress.path, Random(0)
+        path = progress.path
         is_wide = math.prod(len(each.options) for each in path) >= WAYS_BEFORE_ESTIMATE
         if self._models.strategies or not is_wide or {each.seat for each in path} != {0, 1}:
             return False
-        model, widths = self._models.whole(), []
-        for _ in range(_RANDOM_WAYS):
-            model.follow(progress.position, guide := Ways(random.getrandbits(30) for _ in range(_LONGEST_WAY)))
-            if any(offer.seat == CHANCE for offer in guide.taken):
+        widths = []
+        for way in self._models.whole().random_ways(progress.position):
+            if any(offer.seat == CHANCE for offer in way):
                 return False
-            widths.append(math.prod(len(offer.options) for offer in guide.taken))
+            widths.append(math.prod(len(offer.options) for offer in way))
         return sorted(widths)[len(widths) // 2] >= _FAR_TOO_MANY
+
+    def _has_hoards(self, progress: Progress) -> bool:
+        from zermelo.explore.merging.hoards import refusal_of_hoards
+
+        start, most = (*progress.position, None), self._tuning.most_hoarded_points
+        return refusal_of_hoards(self._models.points(), start, most) is not None
 
     def _is_last_hope(self, progress: Progress) -> bool:
         """Whether a step is too wide to be listed whole, while the points that were surveyed look few enough."""

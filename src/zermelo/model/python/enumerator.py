@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,13 +17,14 @@ from zermelo.model.features import Feature, Status
 from zermelo.model.model import Progress, Watch
 from zermelo.model.python.swelling import Swelling
 from zermelo.model.tree import Event, Leaf, Tree, across_runs, first_alike
+from zermelo.rules.faces import Roll
 from zermelo.rules.faults import CHANGED, EQUAL_OPTIONS, EQUAL_SIGHTS, NO_SYMBOL_IN_POSITION
 from zermelo.rules.following import LeaveRules
 from zermelo.rules.frozen import as_now
 from zermelo.rules.game import Position, is_hashable
 from zermelo.rules.lotteries import MAX_WAYS, WAYS_BEFORE_ESTIMATE
 from zermelo.rules.printed import Printed, may_hide_parts
-from zermelo.rules.running import placed, run_step
+from zermelo.rules.running import placed, random_ways, run_step
 from zermelo.rules.secrets import Memory, NeedsMemory, ShownStrategies, check_shown, is_plain
 from zermelo.rules.turn import CHANCE, EVERYTHING, MAX_EVENTS, Ending, Turn, runaway
 
@@ -58,7 +60,7 @@ class Enumerator(Turn):
         self._watch: Watch | None = None
         self._stop = Status.DONE  # why the rules were left
         self._ways = self._listed_again = 0
-        self._every_option = False
+        self._every_option = self._rolls_pools = False
         self._swelling, self._deepest = Swelling(), 0  # looked at only when a way has more events than any before
 
     def tree(
@@ -105,7 +107,7 @@ class Enumerator(Turn):
     def _check_ways(self, position: Position) -> None:
         if self._ways > MAX_WAYS:
             what = f"has more than {MAX_WAYS:,} ways through it"
-        elif self._ways == WAYS_BEFORE_ESTIMATE and math.prod(len(each.ways) for each in self.path) > 10 * MAX_WAYS:
+        elif self._ways == WAYS_BEFORE_ESTIMATE and self._is_too_wide(position):
             what = f"is on course for more than {MAX_WAYS:,} ways through it"
         else:
             return
@@ -118,9 +120,27 @@ class Enumerator(Turn):
                 "[6] * 10):`, and cards one at a time from `deck = t.shuffle(cards)`. Or keep only what matters of one "
                 "event, and draw the next after `return t.again(...)`."
             )
+        elif self._rolls_pools:
+            error = CrowdedStep(
+                f"This step {what}. To have the rolls of t.faces merged, write `for face, counts in t.faces(...)` as "
+                "a loop or a comprehension, in a function that takes t and does not yield, and keep only what matters "
+                "of the counts. Handing t.faces(...) to a function, such as dict or max, lists every roll."
+            )
         else:
             error = runaway(f"{what} (for many dice, try t.dice(n), or `for face, (count,) in t.faces([6] * n):`)")
         raise placed(error, self._game, position, self._events)
+
+    def _is_too_wide(self, position: Position) -> bool:
+        """Whether this way is ten times as wide as the limit, or random ways all open with chances twice as wide."""
+        width = math.prod(len(each.ways) for each in self.path)
+        if not 2 * MAX_WAYS < width <= 10 * MAX_WAYS:
+            return width > 10 * MAX_WAYS
+        openings = (takewhile(lambda each: each.seat == CHANCE, way) for way in random_ways(self._game, position))
+        return all(math.prod(len(each.options) for each in opening) > 2 * MAX_WAYS for opening in openings)
+
+    def _faces(self, roll: Roll) -> Iterator[tuple[int, tuple[int, ...]]]:
+        self._rolls_pools = True
+        return super()._faces(roll)
 
     # Rules that are cut at points skip the options of a step's first event, which these two methods supply.
 

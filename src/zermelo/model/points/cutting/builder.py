@@ -211,8 +211,8 @@ def is_fixed(node: ast.AST) -> bool:
 
 
 def is_faces(call: ast.Call) -> bool:
-    """Whether a call is `t.faces`, whose events happen as a loop goes through it."""
-    return isinstance(call.func, ast.Attribute) and is_turn(call.func.value) and call.func.attr == "faces"
+    """Whether a call is `t.faces` or `t._faces`, whose events happen as a loop goes through it."""
+    return isinstance(call.func, ast.Attribute) and is_turn(call.func.value) and call.func.attr in ("faces", "_faces")
 
 
 def verb_of(call: ast.Call) -> str | None:

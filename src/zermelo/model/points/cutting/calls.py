@@ -14,6 +14,7 @@ from zermelo.model.points.cutting.builder import Callee, is_fixed
 from zermelo.model.points.cutting.expressions import Expressions
 from zermelo.model.points.cutting.flow import Block, Flow, Frame, Pop, Push, Unset
 from zermelo.model.points.cutting.names import TURN, Function, Renamer, load, own, store
+from zermelo.model.points.cutting.rolls import move_rolls
 from zermelo.model.reading.effects import Effects
 from zermelo.model.reading.telling import Silencer
 from zermelo.rules.game import Game
@@ -123,6 +124,7 @@ class Calls(Expressions):
         for statement in (each for top in body for each in own(top)):
             if (inner := _inner_function(statement)) and inner.name in once - self.rebound:
                 self.functions[inner.name] = self._placed(inner)
+        self.labels |= dict.fromkeys(move_rolls(body, once - self.rebound), "")
         self.calls.append(call)
         self.enter(call.entry)
         self.add(Unset([call.variables[name] for name in counts if name not in names.parameters_of(node)]))

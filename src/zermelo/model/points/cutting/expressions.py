@@ -271,6 +271,8 @@ class Expressions(Builder):
     def _cursor(self, items: ast.expr, label: str = "") -> Cursor:
         """An iterator over `items`, kept in plain variables. Like Python's own, it reads a list as it goes."""
         match items:
+            case ast.Call(ast.Attribute(attr="_faces"), [start]) if is_faces(items):
+                return self._faces(start)
             case ast.Call(_, arguments, keywords) if is_faces(items):
                 return self._faces(ast.Call(load("before_faces@"), arguments, keywords))
             case ast.Call(function, arguments, []) if not any(isinstance(each, ast.Starred) for each in arguments):
@@ -345,7 +347,7 @@ class Expressions(Builder):
 
         return advance
 
-    def _faces(self, start: ast.Call) -> Cursor:
+    def _faces(self, start: ast.expr) -> Cursor:
         """The loop of `Turn._faces`, written out."""
         self.let(roll := self.variable(), self.value(start))
 
