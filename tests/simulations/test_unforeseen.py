@@ -254,7 +254,7 @@ def heads_in_a_row(p=0.5, n=40):
 def test_numbers_and_symbols_are_still_read_late():
     game, p = from_simulation(heads_in_a_row), sympy.Symbol("p")
     assert solve(game, compile=True).value == solve(game(p=Fraction(1, 2))).value == Fraction(39, 4)
-    assert solve(game(p=p, n=24), max_positions=2_000).value == 23 * p**2
+    assert solve(game(p=p, n=14), max_positions=2_000).value == 13 * p**2
 
 
 def swapped(chances):
@@ -288,6 +288,8 @@ def compared_with_an_array_that_changes():
         (lambda: summed_late([0.25, 0.75]), Fraction(9, 4)),
         (lambda: rows_that_change(np.random.default_rng()), 3),
         (compared_with_an_array_that_changes, 1),
+        (lambda: np.sum([random.choice([2**62]) for _ in range(2)]) > 0, 0),
+        (lambda: (np.random.randint(2, 4, size=1) * 4_000_000_000_000_000_000 > 0).sum(), Fraction(1, 2)),
         (lambda shape=(2, 2): sum(np.random.randint(2, size=shape)).max(), Fraction(11, 8)),
         (lambda: int((np.random.random_integers(2) > 1) + (np.random.random_integers(2) > 1)), Fraction(3, 4)),
     ],

@@ -6,6 +6,7 @@ from random import Random
 from zermelo.explore.growth import ValuesOf
 from zermelo.graph.graph import Effort
 from zermelo.graph.keys import Keys
+from zermelo.support.notes import is_users
 
 _SAMPLED, _LISTED = 4_000, 5
 _MANY_KEYS, _MANY_QUESTIONS, _MANY_REDONE = 20_000, 5_000, 200
@@ -41,7 +42,7 @@ def explanation(effort: Effort, keys: Keys, values_of: ValuesOf) -> list[str]:
             subject = effort.asked_about.get(place, "values")
             tries.append(f"Have fewer different {subject} in {place}. Python works each out once, and that is slow.")
     for place, count in _most(effort.redone)[:1]:
-        if count > _MANY_REDONE:
+        if count > _MANY_REDONE and is_users(place):
             tries.append(f"Simplify {place}. Whole numbers of up to 17 digits, lists, dicts and dataclasses compile.")
     return lines + [f"Try: {each}" for each in tries[::-1]]
 

@@ -161,12 +161,12 @@ class _Array:
                     return None
                 return _Item(ast.Compare(item.value, [relation], [other]), bool)
             case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() as operation, right):
-                if whole_number(right) is not None and (whole := self._whole(left, line)):
+                if _is_small(right) and (whole := self._whole(left, line)):
                     return _Item(ast.BinOp(whole, operation, right), int)
-                if whole_number(left) is not None and (whole := self._whole(right, line)):
+                if _is_small(left) and (whole := self._whole(right, line)):
                     return _Item(ast.BinOp(left, operation, whole), int)
             case ast.Call(function, [test, yes, no], []) if source.value_of(function) is np.where:
-                if None not in map(whole_number, (yes, no)) and (whole := self._whole(test, line)):
+                if _is_small(yes) and _is_small(no) and (whole := self._whole(test, line)):
                     return _Item(ast.IfExp(whole, yes, no), int)
             case ast.Call(function, [inner], []) if any(source.value_of(function) is x for x in (abs, np.abs)):
                 if (item := self.item(inner, line)) and item.kind is int:
@@ -202,6 +202,11 @@ class _Array:
         name = line.fresh("copy")
         self.assignments[line.parents[line.stores[0]]] += line.statements("name = f(x)", name=name, f=copied, x=value)
         return load(name)
+
+
+def _is_small(node: ast.expr) -> bool:
+    """Whether an expression is a literal whole number that is far from making NumPy's integers wrap round."""
+    return (number := whole_number(node)) is not None and abs(number) < 1 << 12
 
 
 def _once(name: str, value: ast.expr) -> ast.comprehension:

@@ -49,6 +49,13 @@ def is_whole_or_text(item):
     return type(item) in (int, bool, np.int64, np.bool_, str, np.str_)
 
 
+def unrounded(total):
+    """A sum that a library would have added up to the same, in floats or in 64 bits."""
+    if abs(total) > 1 << 53:
+        raise Unforeseen("This line adds up numbers that are too large for NumPy.")
+    return total
+
+
 def with_sum(total):
     """A list of whole numbers, given its sum and its length."""
     return [total[0]] * (total[1] > 0) + [total[0] * 0] * (total[1] - 1)

@@ -24,8 +24,12 @@ from zermelo.simulations.variables import Part, Variable, renamed, whole_number
 _TOTALS = {
     "len": ("0", "total += len(first)", "len(items) + total"),
     "sum": ("0", "total = sum(first, total)", "sum(items, total)"),
-    "summed": ("[]", "total = [sum(total + first)] if first else total", "f(total + items)"),
-    "mean": ("(0, 0)", "total = (sum(first, total[0]), total[1] + len(first))", "f(with_sum(total) + items)"),
+    "summed": ("[]", "total = [unrounded(sum(total + first))] if first else total", "f(total + items)"),
+    "mean": (
+        "(0, 0)",
+        "total = (unrounded(sum(first, total[0])), total[1] + len(first))",
+        "f(with_sum(total) + items)",
+    ),
     "min": ("[]", "total = [min(total + first)] if first else total", "f(total + items)"),
     "max": ("[]", "total = [max(total + first)] if first else total", "f(total + items)"),
     "any": ("False", "total = total or any(first)", "total or any(items)"),
@@ -260,7 +264,12 @@ class _History(Variable):
             is_new = (key := (kind, ast.dump(sought) if sought else "")) not in names
             names[key] = names.get(key) or self.fresh("total")
             parts: Any = {"history": self.name, "sought": sought, "total": names[key], "f": getattr(read, "func", None)}
-            parts |= {"with_sum": in_play.with_sum, "each": MADE_UP, **self._items(kind, sought)}
+            parts |= {
+                "with_sum": in_play.with_sum,
+                "unrounded": in_play.unrounded,
+                "each": MADE_UP,
+                **self._items(kind, sought),
+            }
             if is_new:
                 first += self.statements(f"total = {_TOTALS[kind][0]}", **parts)
                 dropping.body[:0] = self.statements(_TOTALS[kind][1], **parts)
