@@ -14,7 +14,7 @@ class Dealing(Enum):
 class Decks(NamedTuple):
     told: tuple[str, ...] = ()  # for an explanation
     obstacle: str = ""  # why some shuffle draws its whole order at once
-    notes: tuple[str, ...] = ()  # on cards that stand for others, or that a chooser may not be meant to see
+    notes: tuple[str, ...] = ()  # on cards that stand for others
     settings: frozenset[str] = frozenset()  # the parameters whose values decide which cards are alike
     lie_face_down: bool = False
     have_kinds: bool = False  # whether a card may stand in for others

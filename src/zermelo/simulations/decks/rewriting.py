@@ -64,7 +64,7 @@ def _with_picks(program: Program, game: Game, root: Source, dealing: Dealing) ->
 
 
 def _rewritten(layout: Layout, at_once: dict[ast.AST, str], game: Game, dealing: Dealing) -> Decks:
-    flow, obstacle, notes = layout.flow, max(at_once.values(), default=""), list[str]()
+    flow, obstacle, note = layout.flow, max(at_once.values(), default=""), ""
     told = [f"A shuffle's whole order is drawn at once. {why}." for why in dict.fromkeys(at_once.values()) if why]
     if not flow.shuffles:
         return Decks(tuple(told), obstacle)
@@ -77,11 +77,10 @@ def _rewritten(layout: Layout, at_once: dict[ast.AST, str], game: Game, dealing:
         told.append(f"Cards are counted by kind, since the rules read only {parts} of a card.")
         if flow.fields:
             note = f"{first}: The rules read only {parts} of a card, so a card that is shown in a position stands for "
-            notes.append(note + "all the cards that are alike in that.")
+            note += "all the cards that are alike in that."
     _Rewriter(layout, game, views.reading_syntax(flow, not against)).rewrite(dealing)
-    return Decks(
-        tuple(told), obstacle, tuple(notes), frozenset(flow.constants.used), lie_face_down=True, have_kinds=not against
-    )
+    notes, settings = (note,) * bool(note), frozenset(flow.constants.used)
+    return Decks(tuple(told), obstacle, notes, settings, lie_face_down=True, have_kinds=not against)
 
 
 def _against_kinds(layout: Layout, dealing: Dealing) -> str:
