@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection
 from zermelo.model.points.cutting.flow import Flow, reached
 from zermelo.model.points.cutting.names import TURN, is_variable, load
 from zermelo.model.reading.orders import VIEWS, Form, Uses
+from zermelo.model.reading.traits import last_name
 
 _BY_KEY = ("get", "add", "discard", "remove", "update", "setdefault", "issubset", "issuperset")
 _COMPARING = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__contains__")
@@ -69,9 +70,11 @@ def in_any_order(flow: Flow, shown: Collection[str]) -> set[str]:
                 owner = items.func.value if is_view else items  # type: ignore[attr-defined]
                 if uses.is_one_of(function, len):
                     safe.add(id(owner))
-                elif isinstance(owner, ast.Name) and owner.id in made and not traits.has_ranked_records:
-                    safe.add(id(owner))
-                    ranked.append((node, owner.id))
+                elif isinstance(owner, ast.Name) and owner.id in made:
+                    are_counts = is_view and last_name(getattr(items, "func", items)) == "values"
+                    if not traits.has_ranked_records or (are_counts and _counts(owner.id, uses)):
+                        safe.add(id(owner))
+                        ranked.append((node, owner.id))
     reads = (each for each in uses.nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load))
     seen = {each.id for each in reads if id(each) not in safe}
     found = flow.labels.keys() - seen - set(shown)
@@ -81,3 +84,12 @@ def in_any_order(flow: Flow, shown: Collection[str]) -> set[str]:
             call.args = [ast.copy_location(ast.Call(load("without_ties@"), call.args, []), call)]
             ast.fix_missing_locations(call)
     return found
+
+
+def _counts(name: str, uses: Uses) -> bool:
+    """Whether a dict is a Counter, or is read as in `counts.get(key, 0)`, so that its values are hardly records."""
+    for node in uses.nodes:
+        match node:
+            case ast.Call(ast.Attribute(ast.Name(owner), "get"), [_, ast.Constant(int())]) if owner == name:
+                return True
+    return name in uses.surely_made_by(Counter)
