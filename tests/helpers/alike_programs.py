@@ -800,3 +800,26 @@ def a_cage_that_is_looked_into():
     random.shuffle(balls)
     last = balls[-1]
     return (balls.pop() == last) + 2 * (balls.pop() == last)
+
+
+@alike
+def three_share_in_a_loop():
+    counts = Counter(some_days(4))
+    for count in counts.values():
+        if count >= 3:
+            return 1
+    return 0
+
+
+@alike
+def three_share_by_get():
+    counts = {}
+    for _ in range(4):
+        day = a_day()
+        counts[day] = counts.get(day, 0) + 1
+    return int(max(counts.values()) >= 3)
+
+
+@alike
+def weighted_letters():
+    return int({random.choices("abc", [1, 1, 2])[0] for _ in range(4)} == set("abc"))

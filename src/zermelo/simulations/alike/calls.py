@@ -24,6 +24,7 @@ from zermelo.simulations.alike.values import ITEM, ORDER, Family, Mark, Value
 from zermelo.simulations.program import Source, declared_outside
 
 _DEEPEST_CALL, _MOST_FRAMES = 8, 400
+_ONE = ast.Constant(1)  # new syntax at each reading would never let the facts settle
 _RANGES = (draws.randint, draws.randrange, draws.scaled, numpy_draws.randint, numpy_draws.integers)
 _SIZED = (numpy_draws.randint_sized, numpy_draws.integers_sized)
 _PICKS = (
@@ -324,6 +325,6 @@ def _pick_of(called: Any, labels: Any, weights: Any, count: ast.expr | None) -> 
             return None
         labels, weights = lottery.outcomes, tuple(map(Fraction, lottery.chances))
     if called in (draws.choices, draws.choices_weighted):
-        return Draw(labels, "list", count or ast.Constant(1), False, weights)
+        return Draw(labels, "list", count or _ONE, False, weights)
     form = "sorted" if called is Turn.deal else "list" if called is draws.sample else "one"
     return Draw(labels, form, count, form != "one", weights)

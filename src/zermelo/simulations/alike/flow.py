@@ -100,7 +100,7 @@ class Flow(Loops):
             case ast.Name() if node in self.put_off:
                 return self.value(self.put_off[node])
             case ast.Call(function, [ast.GeneratorExp() | ast.ListComp() as tests], []) if self.known(function) is any:
-                return self._asks_if_any_repeats(node, tests)
+                return self.asks_if_any_repeats(node, tests)
             case ast.Subscript(
                 ast.Subscript(
                     ast.Call(ast.Attribute(owner, "most_common"), [] | [ast.Constant(1)], []), ast.Constant(0)
@@ -167,7 +167,7 @@ class Flow(Loops):
         by_numpy = (self._inside(node, largest, np.bincount) for largest in ("max", max, np.max))
         return self._inside(node, max, "values", Counter) or next(filter(None, by_numpy), None)
 
-    def _asks_if_any_repeats(self, node: ast.AST, tests: ast.GeneratorExp | ast.ListComp) -> Value | None:
+    def asks_if_any_repeats(self, node: ast.AST, tests: ast.GeneratorExp | ast.ListComp) -> Value | None:
         """`any(n >= 3 for n in Counter(days).values())`, or the same with `days.count(day)`."""
         match tests.elt, tests.generators:
             case ast.Compare(count, [ast.Gt() | ast.GtE() as relation], [ast.Constant(bound)]), [

@@ -132,6 +132,15 @@ def _only_finds(body: list[ast.stmt], wanted: list[tuple[ast.Compare, bool]]) ->
     return set(found) == set(wanted) and (is_once or all(_is_idempotent(each) for each in body))
 
 
+def as_any(loop: ast.For) -> ast.GeneratorExp | None:
+    """The tests of a loop that only finds out whether any of them is true."""
+    match loop:
+        case ast.For(ast.Name(item), items, [ast.If(ast.Compare() as test, found, [])]):
+            if _only_finds(loop.body, [(test, True)]) and item not in {each.id for each in names_in(*found)}:
+                return ast.GeneratorExp(test, [ast.comprehension(loop.target, items, [], 0)])
+    return None
+
+
 def _is_idempotent(statement: ast.stmt) -> bool:
     match statement:
         case ast.Assign([ast.Name()], ast.Constant()) | ast.Break() | ast.Pass():

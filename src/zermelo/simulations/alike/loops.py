@@ -35,6 +35,9 @@ class Loops(Statements):
         self._sorted: dict[ast.AST, str] = {}  # by a statement, the list that the one before has sorted
         self._searched: dict[ast.AST, Items] = {}  # for the inner loops of idioms
 
+    def asks_if_any_repeats(self, node: ast.AST, tests: ast.GeneratorExp | ast.ListComp) -> Value | None:
+        raise NotImplementedError
+
     def _look_over(self, statements: list[ast.stmt]) -> None:
         """Find the lists that a loop fills, and those that are searched just after they are sorted."""
         for at, node in enumerate(statements[:-1], 1):
@@ -55,7 +58,9 @@ class Loops(Statements):
     def _look_for_only_use(self, name: str, counts: ast.expr, following: ast.stmt) -> None:
         """Put off a `Counter` that only the next line reads, since that line may ask less of the list."""
         match following:
-            case ast.Return(test) | ast.Assign(_, test) | ast.If(test) if test and not self.lowered.has_events(test):
+            case ast.Return(test) | ast.Assign(_, test) | ast.If(test) | ast.For(_, test) if (
+                test and not self.lowered.has_events(test)
+            ):
                 uses = [each for each in names_in(self.frame.tree) if each.id == name]
                 is_plain = not any(isinstance(each, ast.NamedExpr | ast.Lambda) for each in ast.walk(test))
                 is_shadowed = not stored_in(test).isdisjoint(read_in(counts))
@@ -128,11 +133,17 @@ class Loops(Statements):
         for each in ast.walk(node):
             self.stand_ins.pop(each, None)
             self._searched.pop(each, None)
-        live = self.frame.liveness.after.get(node, frozenset()) | read_in(ast.Module(node.orelse, []))
+        live = (
+            self.frame.liveness.after.get(node, frozenset()) | read_in(ast.Module(node.orelse, [])) | self.frame.exposed
+        )
         search = None
         if not has_events and not any(stored_in(x.target) & live for x in ast.walk(node) if isinstance(x, ast.For)):
             is_once = self._statement_now is node or isinstance(self._statement_now, ast.Return | ast.Assign | ast.If)
             sorted_name = self._sorted.get(self._statement_now, "") * is_once
+            if (tests := idioms.as_any(node)) and (found := self.asks_if_any_repeats(node, tests)):
+                self.stand_ins[tests.elt] = Binding(found)
+                (order := self.at(node, "rounds")).facts.lengths.add(None)
+                return Items(self.at(node, "index"), order, None, ())
             search = idioms.search_in(node, self.known, self._offset, sorted_name)
         binding = search and self.binding_of(ast.Name(search.name))
         if not search or not binding or binding.value.family is not Family.SEQUENCE:

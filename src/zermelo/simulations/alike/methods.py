@@ -68,7 +68,9 @@ class Methods(Expressions):
                 return self.items(inner)._replace(place=None)
             case ast.Call(_, [] | [ast.Constant(int())], []) if called is itertools.count:
                 return Items(self.plain(node, "int"), self.plain(node, "int", ORDER), None, ())
-        return self.items_of(self.value(node), repeats)
+        if type((value := self.value(node)).constant) is str:
+            value = self.literal(self.at(node, "letters"), tuple(value.constant))
+        return self.items_of(value, repeats)
 
     def _paired(self, node: ast.AST, items: Items, *parts: Value) -> Items:
         made = self.at(node, "pair").be(len(parts))

@@ -132,9 +132,11 @@ class Statements(Calls):
                 count = self.memo.setdefault((node, "count"), ast.Subscript(pair, ast.Constant(1), ast.Load()))
                 self._bind(second, Binding(self.value(count)))
             case ast.Assign(
-                [ast.Subscript(ast.Name(), ast.Name()) as cell],
+                [ast.Subscript(ast.Name(row) as owner, ast.Name(key)) as cell],
                 ast.BinOp(old, ast.Add() as add, ast.Constant(int()) as amount),
-            ) if ast.unparse(old) == ast.unparse(cell):
+            ) if ast.unparse(old) in (f"{row}[{key}]", f"{row}.get({key}, 0)"):
+                if isinstance(old, ast.Call):
+                    self.literal(self.value(owner)[ITEM], 0)
                 self._update(self.memo.setdefault((node, "update"), ast.AugAssign(cell, add, amount)))
             case ast.Assign(targets, value):
                 binding = self._passed(value)
