@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import combinations_with_replacement
+from operator import is_
 from typing import Any
 
 from zermelo.algebra.numbers import Symbolic
@@ -89,15 +90,27 @@ def hands(cards: Mapping[Any, Any] | tuple[Any, ...], n: Any) -> Lottery:
     pairs = tuple(cards.items()) if isinstance(cards, Mapping) else cards
     if not is_hashable(pairs):
         raise RulesError(f"t.deal takes cards that are numbers, text or tuples, and whole counts, not {brief(cards)}.")
-    # Equal cards of other types, as 1 and 1.0, must not be answered from each other's entry.
-    examples = dict(zip(map(type, cards), cards, strict=True)).values()
-    form = Printed.of(pairs) if any(map(may_hide_parts, examples)) else repr(pairs)
+    first, form = _first_equal(pairs)
+    if not all(map(is_, first, pairs)):
+        form = _form_of(pairs)
     lottery = _hands(pairs, isinstance(cards, Mapping), _whole(n, "cards to deal", 0), form)
     if len(lottery.outcomes) > 1:
         rule_out(_WHOLE_DECK)  # rules that deal hands will come to the last one
     elif len(set(lottery.outcomes[0])) > 1:
         remark(_WHOLE_DECK, lambda: _WHOLE_DECK)
     return lottery
+
+
+def _form_of(cards: tuple[object, ...]) -> str:
+    """What tells equal decks apart, so that cards such as 1 and 1.0 are not answered from each other's entry."""
+    examples = dict(zip(map(type, cards), cards, strict=True)).values()
+    return Printed.of(cards) if any(map(may_hide_parts, examples)) else repr(cards)
+
+
+@lru_cache(maxsize=1 << 12)
+def _first_equal(cards: tuple[object, ...]) -> tuple[tuple[object, ...], str]:
+    """The first deck that equalled this one, and its form. Most runs deal from those very cards again."""
+    return cards, _form_of(cards)
 
 
 @lru_cache(maxsize=1 << 12)
