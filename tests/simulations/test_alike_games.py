@@ -375,3 +375,13 @@ def test_the_check_catches_a_wrong_reduction(damage, monkeypatch, few_plays):
     assert payoffs(solution) != payoffs(tuned(rules, NEVER))
     with pytest.raises(Refuted):
         solution.verify()
+
+
+def test_few_labels_are_counted_once_listing_them_is_refused(tmp_path):
+    @game
+    def different_faces(t):
+        rolls = [t.roll(10) for _ in range(30)]
+        return t.end(len(set(rolls)))
+
+    for store in None, tmp_path, tmp_path:
+        assert solve(different_faces, store=store).value == 10 * (1 - Fraction(9, 10) ** 30)

@@ -48,7 +48,7 @@ def solved_by_counting(
         free = with_alike_counted(request.game, starts, replace(request.tuning, alike_with_other_ties=0))
         game, in_order = (free, game) if free._alike.needs_like_ties else (game, None)
     if not game._alike.needs_like_ties:
-        return _solved_as(game, solve, request, starts)
+        return _solved_or_counted_anyway(game, solve, request, starts)
     # The order of options is given up if that changes no answer, or else as a last resort. A store may hold either.
     if not holds_symbol(game.settings):  # or else options tie wherever the best move changes
         with suppress(UnlikeTies, WrongFolder):
@@ -59,6 +59,22 @@ def solved_by_counting(
     game, alike = copy.copy(game), game._alike
     told, note = (*alike.told, f"{game.source}: {_OTHER_TIES}"), f"{alike.note} {_OTHER_TIES}"
     game._alike = alike._replace(told=told, note=note, needs_like_ties=False)
+    return _solved_as(game, solve, request, starts)
+
+
+def _solved_or_counted_anyway(
+    game: Game, solve: Callable[[Request, list[Position]], Answer], request: Request, starts: list[Position]
+) -> Answer:
+    """Counting that did not seem to pay is tried if the game is refused without it. A store may hold that solve."""
+    try:
+        return _solved_as(game, solve, request, starts)
+    except (TooLarge, WrongFolder):
+        if game._alike.listed is not None or request.max_positions is not None:
+            raise
+        eager = replace(request.tuning, alike_in_rules=request.tuning.alike_after_refusal)
+        game = with_alike_counted(request.game, starts, eager)
+        if game._alike.listed is None or game._alike.needs_like_ties:
+            raise
     return _solved_as(game, solve, request, starts)
 
 

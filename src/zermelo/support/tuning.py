@@ -46,6 +46,7 @@ class Tuning:
     # Counting what the rules cannot tell apart. It is done if the states that some seeded plays come to stand for so
     # many, and for so many times their own number. Counted rules do not compile, and show stand-ins for labels.
     alike_in_rules: tuple[float, float] = (200_000, 100)
+    alike_after_refusal: tuple[float, float] = (0, 2)  # in rules that are too large otherwise, any gain is worth a try
     alike_in_simulations: tuple[float, float] = (5_000, 50)  # seldom asked about, so the first is of whole plays
     # Counting that may change which tied move is played waits for more states than plain Python lists, or a refusal.
     alike_with_other_ties: float = 10_000_000
