@@ -344,6 +344,14 @@ def test_the_check_passes_a_true_reduction(few_plays):
     assert "1,000 seeded games each way" in repr(solution.verify())
 
 
+def test_the_check_plays_a_sample_with_too_many_orders_to_list(monkeypatch):
+    def lottery():
+        return len(set(random.sample(range(49), 6)) & {1, 2, 3})
+
+    monkeypatch.setattr(frequencies, "_MOST_PLAYS", 50)
+    assert "on 50 seeded games each way" in repr(solve(from_simulation(lottery)).verify())
+
+
 def blind_to_arithmetic(patch):
     patch.setattr(Value, "as_count", lambda self, _: self)
     return from_simulation(alike_programs.the_least)

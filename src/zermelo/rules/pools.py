@@ -2,7 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import combinations_with_replacement
@@ -16,6 +18,7 @@ from zermelo.rules.lotteries import MAX_WAYS, Lottery, _check_ways, _whole, by_f
 from zermelo.rules.printed import Printed, may_hide_parts
 from zermelo.support.notes import remark, rule_out
 
+_LISTS_ORDERS = ContextVar("lists_orders", default=True)
 _MOST_ORDERS = 1_000_000  # of a shuffle or a sample that is drawn at once; nine different cards have 362,880
 _WHOLE_DECK = (
     "t.deal gives its cards sorted, so dealing the whole deck always gives the same order. For a random order, use "
@@ -179,6 +182,17 @@ def _sorted(cards: list[Any]) -> list[Any]:
     return sorted(cards, key=repr)
 
 
+@contextmanager
+def allowing_any_orders() -> Iterator[None]:
+    """For rules that are only played, so that their orders are not listed."""
+    token = _LISTS_ORDERS.set(False)
+    try:
+        yield
+    finally:
+        _LISTS_ORDERS.reset(token)
+        check_few_orders.cache_clear()
+
+
 @lru_cache(maxsize=1 << 10)
 def check_few_orders(pool: tuple[int | str | None, ...], k: int) -> bool:
     """Refuse to list too many orders of `k` items. None stands for an item that may differ from all the others."""
@@ -189,7 +203,7 @@ def check_few_orders(pool: tuple[int | str | None, ...], k: int) -> bool:
             sum(orders[size - more] * math.comb(size, more) for more in range(min(count, size) + 1))
             for size in range(len(orders))
         ]
-    if orders[-1] > _MOST_ORDERS:
+    if orders[-1] > _MOST_ORDERS and _LISTS_ORDERS.get():
         raise TooLarge(
             f"Drawing {k:,} of {len(pool):,} items in order can go more than {_MOST_ORDERS:,} ways, which are too many "
             "to list. Put them in a plain list, shuffle that with t.shuffle or random.shuffle, and look at only the "

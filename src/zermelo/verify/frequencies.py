@@ -15,6 +15,7 @@ from typing import Any
 from zermelo.algebra.numbers import Number
 from zermelo.errors import ZermeloError
 from zermelo.rules.game import Game, Position
+from zermelo.rules.pools import allowing_any_orders
 from zermelo.rules.running import run_step
 from zermelo.rules.turn import Turn, added_up
 from zermelo.verify.claims import Refuted
@@ -83,7 +84,8 @@ def _sample(game: Game, events: int) -> list[Totals]:
 
 def check_same_frequencies(written: Game, counted: Game) -> int:
     """Raise `Refuted` if a total is distributed differently in two games. Returns the size of the smaller sample."""
-    samples = _sample(written, _EVENTS_AS_WRITTEN), _sample(counted, _EVENTS_AS_COUNTED)
+    with allowing_any_orders():
+        samples = _sample(written, _EVENTS_AS_WRITTEN), _sample(counted, _EVENTS_AS_COUNTED)
     if not all(samples):
         return 0
     allowed = sum(math.sqrt(math.log(2 / _CHANCE_OF_FALSE_ALARM) / 2 / len(each)) for each in samples)
