@@ -223,7 +223,13 @@ class _PointTurn(CompiledTurn):
     def _head(self, entry, number):
         return self._model.game.fans[entry].head(number)
 
-    def _variables(self):
+    def _variables(self, found):
+        """`found` keeps the one copy that a strategy gets for a decision, which it may change and read again."""
+        if not found:
+            found.append(self._thawed_variables())
+        return found[0]
+
+    def _thawed_variables(self):
         state = _state()
         if state is None or events_so_far():
             redo()
@@ -250,8 +256,13 @@ class CompiledPoints(CompiledModel):
         compiler.meet_classes(self.game.classes)
         out, decision_for, last = compiler.out, compiler.intrinsics[verbs.decision_for], len(self.game.blank)
         compiler.intrinsics[_state] = lambda: Word(out.load(out.offset("%position", last)))
-        variables = {"variables": lambda: Named(compiler.word(compiler.call(Known(self.turn._variables), [], {})))}
-        compiler.intrinsics[verbs.decision_for] = lambda options: Record(decision_for(options).attributes | variables)
+
+        def with_variables(options):
+            found = Word(out.new_sequence(at.LIST, []))
+            read = partial(compiler.call, Known(self.turn._variables), [found], {})
+            return Record(decision_for(options).attributes | {"variables": lambda: Named(compiler.word(read()))})
+
+        compiler.intrinsics[verbs.decision_for] = with_variables
 
     def _place_of_step(self, machine, key):
         """No line of the rules stops a machine that cannot freeze or thaw a variable, so the point's line is given."""

@@ -212,6 +212,11 @@ def items_of(value: Any) -> list[Any]:
     return value.ravel().tolist() if known.is_array(value) and value.dtype.hasobject else []
 
 
+def remembers(kind: type) -> bool:
+    """Whether a class has a `cached_property`."""
+    return any(isinstance(each, cached_property) for base in kind.__mro__ for each in vars(base).values())
+
+
 def builtins_of(function: FunctionType) -> dict[str, Any]:
     """The built-in names that a function sees. mypy loses this attribute from its cache, so it is read by name."""
     return cast(dict[str, Any], object.__getattribute__(function, "__builtins__"))

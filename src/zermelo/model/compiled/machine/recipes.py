@@ -11,6 +11,7 @@ from typing import Any
 
 from zermelo.model.compiled.machine import layout as at
 from zermelo.model.compiled.machine.heap import Heap, NoWord, unboxed
+from zermelo.model.reading.links import remembers
 from zermelo.rules.frozen import set_of
 
 _CHANGES = {at.ADDED: "add", at.DISCARDED: "discard", at.UPDATED: "update"}
@@ -35,6 +36,7 @@ def read(words: Iterator[int], heap: Heap, field_set: FieldSet, copies: list[Any
         tag, kind = word & 7, word >> 3 & 15
         if not at.TUPLE <= tag <= at.BOX:
             return heap.decode(word)
+        copied = len(copies)
         items = [value(next(words)) for _ in range(word >> 7)]
         if tag == at.TUPLE:
             return tuple(items)
@@ -42,6 +44,8 @@ def read(words: Iterator[int], heap: Heap, field_set: FieldSet, copies: list[Any
         if tag == at.LIST:
             made: Any = items
         elif kind < at.FROZENSET:
+            if len(copies) > copied and remembers(extra):
+                raise NoWord  # what Python's copy of the record kept would be lost, though it may go out of date
             return unboxed(kind, items, extra)
         elif kind <= at.SET:
             made = _followed(extra, field_set)

@@ -12,7 +12,7 @@ from collections.abc import Container
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -22,6 +22,7 @@ from zermelo.algebra.numbers import Symbolic
 from zermelo.model.obstacles import CannotMerge
 from zermelo.model.points.cutting import layouts
 from zermelo.model.points.cutting.loops import Listed
+from zermelo.model.reading.links import remembers
 from zermelo.model.reading.traits import Traits
 from zermelo.rules.card_kinds import Kinds
 from zermelo.rules.cards import Card, Passing, Pile
@@ -274,8 +275,7 @@ class States:
         """Whether a class is a dataclass whose objects stay as they were made. A plain subclass of one is not."""
         if not getattr(vars(kind).get("__dataclass_params__"), "frozen", False):
             return False
-        remembers = any(isinstance(each, cached_property) for base in kind.__mro__ for each in vars(base).values())
-        return not remembers and not self._traits.sets_any_attribute
+        return not remembers(kind) and not self._traits.sets_any_attribute
 
     def _was_there(self, value: Any) -> bool:
         kind = type(value)
