@@ -87,6 +87,7 @@ REFUSED = {
     "arguments": ("", "len(sys.argv)"),
     "modules": ("N = 1", "len(sys.modules)"),
     "globals of a function": ("N = 1\ndef f(): pass", "f.__globals__['N']"),
+    "order of attributes": ("class A: pass\nP = A(); P.a = 1; P.b = 2", "[*P.__reduce_ex__(2)[2].values()][0]"),
     "clock": ("import datetime", "datetime.date.today().year"),
     "distribution": ("from scipy.stats import binom", "binom.pmf(1, 1, 1)"),
     "a game's file": ("from zermelo import read", "read('prizes.csv').players"),

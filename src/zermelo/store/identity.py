@@ -30,6 +30,7 @@ from zermelo.store.syntax import digest
 from zermelo.store.variants import orders_read, variant_of
 
 _INSIDES = {"__globals__", "f_globals", "f_locals", "__closure__", "__code__", "__builtins__"}
+_INSIDES |= {"__reduce__", "__reduce_ex__", "__getstate__"}  # which give attributes in the order that they were set
 
 
 class Identity(NamedTuple):
