@@ -55,6 +55,10 @@ class UndefinedTotal(Unsupported):
     """Endless play can both gain and lose without limit, so a mean total would be infinity minus infinity."""
 
 
+class Unprovable(Unsupported):
+    """Floats cannot prove an answer, and exact work on it has passed its budget."""
+
+
 class InexactDraw(Unsupported):
     """The rules use a uniform draw in a way that only a simulation can follow."""
 

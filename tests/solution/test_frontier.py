@@ -18,6 +18,7 @@ from zermelo.solution.frontier.answers import Outlooks
 from zermelo.solution.frontier.backend import FrontierBackend, Regions
 from zermelo.solution.frontier.regions import Region, RegionGraphs, Spot, Unexplored
 from zermelo.solvers.frontier import Total
+from zermelo.solvers.methods import unprovable
 from zermelo.solvers.quantities import ENDING, Quantity
 from zermelo.studies.settings import request_for
 from zermelo.support.tuning import Tuning
@@ -335,3 +336,17 @@ def test_seeing_and_fixed_strategies():
 def test_features_that_need_a_last_position(rules, options):
     with pytest.raises((TooLarge, Unsupported), match=r"no last position|Still growing"):
         quickly(rules, **options)
+
+
+def test_no_refusal_advises_the_exact_answer_that_an_endless_game_lacks(monkeypatch):
+    def give_up(*_):  # as a full-sized region does after some seconds
+        raise unprovable()
+
+    @game
+    def ruin(t, money=2):
+        return t.again(money + (1 if t.flip(2 / 3) else -1)) if money else t.lose()
+
+    monkeypatch.setattr("zermelo.solution.frontier.distributions.find_chances", give_up)
+    with pytest.raises(Unsupported, match="no exact answer") as refusal:
+        quickly(ruin).distribution("steps", given="lose", upto=4)
+    assert "exact=True" not in str(refusal.value)

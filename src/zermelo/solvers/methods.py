@@ -14,7 +14,7 @@ import numpy as np
 
 from zermelo.algebra.arithmetic import RATIONALS, Arithmetic
 from zermelo.algebra.budget import Budget, OverBudget
-from zermelo.errors import Unsupported
+from zermelo.errors import Unprovable, Unsupported
 from zermelo.graph.graph import Graph
 from zermelo.solvers.bounded.approximate import Unproven
 from zermelo.solvers.endless import refuse_endless_scoring
@@ -179,9 +179,9 @@ class _MethodChooser:
         return play
 
 
-def unprovable() -> Unsupported:
+def unprovable() -> Unprovable:
     """The error for an answer that is neither provable in floats nor affordable exactly."""
-    return Unsupported(
+    return Unprovable(
         "Floats cannot prove this answer to 1e-9, and finding it exactly is a long job. "
         "Solve with exact=True (--exact) to wait for it, or try smaller settings."
     )

@@ -96,7 +96,7 @@ def answer(solution: Solution, question: Question, row: Settings) -> Any:
     if missing and is_arithmetic(question):
         missing.clear()
         try:
-            cell = _presented(Arithmetic(question).value(number), question)
+            cell = _presented(Arithmetic(question).value(number), question, solution)
         except NoValue as reason:
             cell = reason
         if conjectures and not isinstance(cell, NoValue):
@@ -115,14 +115,16 @@ def worked_out(solution: Solution, question: str) -> Any:
     return Ball(arb(cell.number, cell.bound * max(1.0, abs(cell.number)))) if is_guarded else cell.number
 
 
-def _presented(result: Any, question: str) -> Any:
+def _presented(result: Any, question: str, solution: Solution) -> Any:
     if is_formula(result):
         return result.factor()
     if not isinstance(result, arb):
         return plain_number(result)
     number = float(result.mid())
     if not (bound := float(result.rad()) / max(1.0, abs(number)) + 1e-15) <= _LOOSEST:
-        raise Unsupported(f"Floats cannot prove {question} to {_LOOSEST:g}. Pass exact=True (--exact).")
+        is_endless = facts_of(solution).is_endless
+        mend = "Write the game with finitely many positions" if is_endless else "Pass exact=True (--exact)"
+        raise Unsupported(f"Floats cannot prove {question} to {_LOOSEST:g}. {mend}.")
     return Rounded(number, bound)
 
 

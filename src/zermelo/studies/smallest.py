@@ -115,6 +115,7 @@ class _SettingSearch:
             verdict = self._verdict_alone(value, batch, exact)
         if verdict is None:
             mend = "Write the game's floats as Fractions" if facts.rounded else "Pass exact=True (--exact) to wait"
+            mend = "Write the game with finitely many positions" if facts.is_endless else mend
             raise Unsupported(
                 "Floats cannot decide the test: an answer is within 1e-9 of what it is compared with, or is used in "
                 f"more than arithmetic and comparisons. {mend}."

@@ -55,7 +55,8 @@ class Distribution(Mapping[Any, Any]):
     """
 
     _is_conjectured = False
-    _mend = "Solve with exact=True."  # where floats cannot tell a quantile
+    _for_exact = "Solve with exact=True."
+    _mend = _for_exact  # where floats cannot tell a quantile
 
     def __init__(
         self,
@@ -122,7 +123,7 @@ class Distribution(Mapping[Any, Any]):
         means, copies = [], self._subject.copies
         for mean, doubt in self._one._means:
             if doubt and doubt * copies > ERROR_BOUND * max(1, abs(mean * copies)):
-                raise Unsupported("Floats cannot prove the mean of so many copies to 1e-9. Solve with exact=True.")
+                raise Unsupported(f"Floats cannot prove the mean of so many copies to 1e-9. {self._for_exact}")
             means.append(mean * copies)
         return tuple(means) if self._subject.is_joint else means[0]
 
@@ -165,7 +166,7 @@ class Distribution(Mapping[Any, Any]):
         n = int(n)
         doubt = None if self._doubt is None else n * (self._doubt + _NEGLIGIBLE) * (1 + 1e-6)
         if doubt is not None and doubt > ERROR_BOUND / 2:
-            raise Unsupported(f"Floats cannot prove a sum of {n:,} copies to 1e-9. Solve with exact=True.")
+            raise Unsupported(f"Floats cannot prove a sum of {n:,} copies to 1e-9. {self._for_exact}")
         values, weights, denominator = self._power(n, cut)
         if doubt is not None:
             weights[-1] = max(weights[-1], 1) if cut else 0

@@ -13,7 +13,7 @@ from typing import Any
 from flint import arb
 
 from zermelo.algebra.conjecture import MARK, Conjecture
-from zermelo.errors import SettingError, Unsupported
+from zermelo.errors import SettingError, Unprovable, Unsupported
 from zermelo.solution.distributions.chain import chain_of
 from zermelo.solution.distributions.distribution import Cut, Distribution, Subject, from_chances
 from zermelo.solution.distributions.totals import Found, find_chances
@@ -31,6 +31,7 @@ class _ToFrontier(Distribution):
     """Its values may go on past those that were found, so its mean is the solution's."""
 
     _mend = "Ask for below(...) or above(...) of the values on either side."
+    _for_exact = "The game has no last position, so it has no exact answer unless you write it with finitely many."
 
     def _mean_of(self, index: int, name: str) -> tuple[Any, float]:
         mean, doubt = self._mean_from_solution(name)
@@ -70,14 +71,14 @@ def distribution_by(inquire: Callable[[Question], Inquiry], subject: Subject, li
         for name, limit, ends in zip(subject.names, limits, has_end, strict=True):
             if limit is None and not ends and _goes_on(seen):
                 raise SettingError(f"{name!r} may have no greatest value. Say how far with upto= (--upto).")
-        return find_chances(_view_of(seen, part.played), subject, limits)
+        return _chances(_view_of(seen, part.played), subject, limits)
 
     def witnessed(seen: Outlooks, only_settled: bool) -> Collection[Any]:
         """The values that some play comes to without meeting the frontier, which ends no real game."""
         view = _view_of(seen, seen.part.witnessed(only_settled))
         if not (chain := chain_of(view.expectations, subject.names, subject.given).kept()).network.edges:
             return ()
-        return find_chances(view, subject._replace(given=None, chain=lambda _: chain), limits).chances
+        return _chances(view, subject._replace(given=None, chain=lambda _: chain), limits).chances
 
     def span(seen: Outlooks) -> Span:
         """Four times the most that any sum of chances can be off by."""
@@ -110,6 +111,13 @@ def distribution_by(inquire: Callable[[Question], Inquiry], subject: Subject, li
     made = from_chances(subject, chances, rest, cut, doubt)
     kind = _ToFrontier if inquiry.span.is_closed else _Conjectured
     return kind(subject, made._values, made._weights, made._denominator, cut, made._doubt)
+
+
+def _chances(view: View, subject: Subject, limits: tuple[Any, ...]) -> Found:
+    try:
+        return find_chances(view, subject, limits)
+    except Unprovable:
+        raise Unprovable(f"Floats cannot prove this distribution to 1e-9. {_ToFrontier._for_exact}") from None
 
 
 def _view_of(seen: Outlooks, played: Solved) -> View:
