@@ -164,6 +164,7 @@ def test_a_frozenset_in_a_field_keeps_the_order_that_it_was_first_built_with(str
     steps_redone_for_equal_graphs(game, strategies)
     game = game_from(source.replace(" + 64 * t.flip()", ""))
     assert steps_redone_for_equal_graphs(game, strategies) == 0
+    game = game_from(source.replace(" + 64 * t.flip()", "").replace("list(held)[0]", "sum(list(held)[:4])"))
     compiled, plain = (solve(game, compile=each, strategies=strategies).table() for each in (True, False))
     assert repr(compiled["held"][-1]) == repr(plain["held"][-1]) and list(compiled["held"]) == list(plain["held"])
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 import pytest
-from both_explorers import steps_redone_for_equal_graphs
+from both_explorers import listed_plainly, steps_redone_for_equal_graphs
 from insides import methods_of, tuned
 from merging import is_merged, merged
 
@@ -127,7 +127,7 @@ def twice_over(t, rows=[[0], [0]], members={8, 0}, left=2):  # noqa: B006
 
 def test_a_position_is_a_value():
     assert steps_redone_for_equal_graphs(twice_over) == 0
-    assert (solve(twice_over).value, solve(twice_over).positions) == (0, 3)
+    assert len(listed_plainly(model_of(twice_over)).keys) == 3
 
 
 @game(canonical=lambda heaps: heaps.sort() or heaps, players=2)

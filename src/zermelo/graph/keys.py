@@ -85,7 +85,7 @@ def signature(value: Any) -> Any:
 
     So it tells 0 from False and 0.0 from -0.0; and, for rules that use `is`, an object from its copy.
     """
-    contents, lasting = _contents(value), TOLD_BY_IDENTITY.get()
+    contents, lasting = contents_of(value), TOLD_BY_IDENTITY.get()
     return contents if lasting is None or type(contents) is bytes else (contents, _identities(value, lasting))
 
 
@@ -104,8 +104,8 @@ def _identities(value: Any, lasting: Container[int]) -> tuple[int, ...]:
     return tuple(found)
 
 
-def _contents(value: Any, around: tuple[int, ...] = ()) -> Any:
-    """`around` has the ids of the objects that hold this value."""
+def contents_of(value: Any, around: tuple[int, ...] = ()) -> Any:
+    """A hashable of all that a value holds. `around` has the ids of the objects that hold this value."""
     try:
         return marshal.dumps(value, 2)  # quick, for values that are built in throughout
     except ValueError:
@@ -114,7 +114,7 @@ def _contents(value: Any, around: tuple[int, ...] = ()) -> Any:
         return kind, value
     if id(value) in around:
         return around.index(id(value))
-    inner = partial(_contents, around=(*around, id(value)))
+    inner = partial(contents_of, around=(*around, id(value)))
     if kind is FunctionType:
         return value.__code__, inner(value.__defaults__), *map(inner, value.__closure__ or ())
     attributes = object.__getstate__(value)  # None, a dict, or a dict and the slots

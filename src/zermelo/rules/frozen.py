@@ -1,21 +1,28 @@
 """Lists, sets and dicts in fields. A position holds each one frozen, and the user's code gets a thawed copy of it.
 
 A position is a value. Two names for one list come back as two lists, and `model/sharing.py` refuses rules that could
-tell. A set comes back in an order that depends only on its members. A dict keeps its order, which rules can read, so
-dicts in different orders are different positions.
+tell. A set comes back in an order that depends only on its members, and `explore/set_orders.py` refuses rules that this
+changes. A dict keeps its order, which rules can read, so dicts in different orders are different positions.
 """
 
 import copy
 import dataclasses
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Iterable
+from enum import Enum
 from functools import lru_cache, partial
+from itertools import chain
+from numbers import Number
 from operator import is_
+from types import ModuleType
 from typing import Any, NoReturn
 
 WITHOUT_PARTS = frozenset({int, bool, str, type(None)})
 _DICTS = (dict, Counter, OrderedDict, defaultdict)
 _CONTAINERS = frozenset({list, set, *_DICTS})
+_SETS = set, frozenset
+_HOLDERS = tuple, list, dict, *_SETS
+_WHOLE = Number, Enum, ModuleType  # which are not looked into
 
 
 class Frozen:
@@ -172,6 +179,26 @@ def containers_in(value: Any) -> tuple[list[Any], list[Any]]:
         if not WITHOUT_PARTS.issuperset(map(type, parts)):
             pending += parts
     return found, others
+
+
+def sets_in(value: Any) -> list[tuple[int, Any]]:
+    """Each set and frozenset in a value, in the order that loops meet them, with how many objects are around it."""
+    found, seen, pending = [], set[int](), [(0, value)]
+    for depth, each in pending:  # grows as it goes
+        if isinstance(each, _SETS):
+            found.append((depth, each))
+        if isinstance(each, _HOLDERS):
+            parts = [*each, *each.values()] if isinstance(each, dict) else each
+        elif type(each) in WITHOUT_PARTS or isinstance(each, _WHOLE) or callable(each) or id(each) in seen:
+            continue
+        else:
+            seen.add(id(each))
+            state: Any = object.__getstate__(each)  # None, a dict, or a dict and the slots
+            parts = [part for held in (state if type(state) is tuple else [state]) if held for part in held.values()]
+        if not WITHOUT_PARTS.issuperset(map(type, parts)):
+            is_flat = {*map(type, parts)} == {tuple} and WITHOUT_PARTS.issuperset(map(type, chain(*parts)))
+            pending += [(depth + 1, part) for part in (() if is_flat else parts)]
+    return found
 
 
 def with_copies(value: Any, made: dict[int, Any]) -> Any:

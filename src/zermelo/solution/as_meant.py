@@ -12,12 +12,14 @@ from warnings import catch_warnings
 from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import CrowdedStep, Drifted, RulesError, TooLarge, Unforeseen, Unsupported, ZermeloError
 from zermelo.explore.rounding import may_steer_by_rounding, without_rounding
+from zermelo.explore.set_orders import check_set_orders, order_readers
 from zermelo.explore.symmetry_check import SymmetryTest, tried_symmetry
 from zermelo.model import model_of
 from zermelo.model.features import Status
 from zermelo.model.inputs import Inputs
 from zermelo.model.model import Patience
 from zermelo.model.reading.reach import Reach
+from zermelo.model.watchdog import watching_loops
 from zermelo.rules.floats import MEND, MeantRules, with_meant_floats
 from zermelo.rules.game import Game, Position
 from zermelo.rules.impartial import GameSum, Impartial
@@ -51,6 +53,7 @@ def _solved_as_mended(request: Request, game: Game, starts: list[Position], solv
     written, game, flaw = game, without_rounding(game, starts, request.tuning), ""
     if not request.strategies and not game.hidden:
         game, flaw = with_true_symmetry(game, starts, request.tuning)
+    _check_set_orders(replace(request, game=game), starts)
     needs_guards = not _has_guarded_store(request) and may_steer_by_rounding(written, starts)
 
     def guarded(request: Request) -> Answer:
@@ -64,6 +67,18 @@ def _solved_as_mended(request: Request, game: Game, starts: list[Position], solv
         if not flaw:
             raise
         raise RulesError(f"{game.source}: {flaw}. Mend canonical=, since without it: {refusal}") from None
+
+
+def _check_set_orders(request: Request, starts: list[Position]) -> None:
+    game = request.game
+    if (flow := order_readers(game, starts, request.strategies)) is None:
+        return
+    if holds_symbol(game.settings):
+        from zermelo.solution.formulas.cells import with_formulas  # which loads SymPy
+
+        game = with_formulas(Request(game), starts)[0].game
+    with Inputs(game, request.strategies, request.tuning).running(), watching_loops(game, request.max_positions):
+        check_set_orders(game, starts, request.strategies, flow, request.tuning)
 
 
 def _has_guarded_store(request: Request) -> bool:

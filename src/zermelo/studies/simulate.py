@@ -12,6 +12,7 @@ from zermelo.algebra.numbers import holds_symbol
 from zermelo.errors import CutOffWarning, SettingError, Unsupported
 from zermelo.explore.rounding import without_rounding
 from zermelo.explore.secrets.leaks import check_leaks, mentions_seeing
+from zermelo.explore.set_orders import check_set_orders, order_readers
 from zermelo.model.inputs import Inputs
 from zermelo.model.watchdog import watching_loops
 from zermelo.rules.game import Game
@@ -90,6 +91,8 @@ def simulate(
         gathering(notes, game.source),
         watching_loops(game, request.max_positions),
     ):
+        if isinstance(work, Playouts) and (flow := order_readers(request.game, [game.start], request.strategies)):
+            check_set_orders(request.game, [request.game.start], request.strategies, flow, request.tuning, solves=False)
         for part in run_jobs(executor, job, batches):
             record.add(part)
             report(f"Playing: {record.endings.total():,} of {n:,} games")

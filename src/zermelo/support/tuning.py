@@ -224,6 +224,12 @@ class Tuning:
     # goes for the ways from positions that hold one list twice.
     state_trial_runs: int = 100_000
     state_trial_depth: int = 200  # scratch space settles in a few runs; what is still new after so many is a counter
+    # Rules that may read the order of a set in a field are played with each order that play can give it, if that takes
+    # at most so many runs, and otherwise along seeded games. Both take a fraction of a second, and most such rules only
+    # loop over the set. Rules that pick a member by its place, as `pop()` does, get so many times the runs.
+    set_order_runs: int = 5_000
+    set_order_sample_runs: int = 1_000
+    set_order_pick_factor: int = 20
     # The payoffs that ties could lead to are kept as ranges. More than so many become one range, as sums multiply them.
     tie_ranges: int = 16
     # Rounding can make the search for long-run means go in circles, so after so many rounds floats yield to exact work.

@@ -38,13 +38,13 @@ def _file_of(function: Any) -> str:
 
 def recipe(value: set[Any], in_order: list[Any]) -> tuple[tuple[int, ...], list[Any]]:
     """The gaps and the order of members from which `filled` builds a set just like `value`. `in_order` is preferred."""
-    layout = _layout(value)
+    layout = layout_of(value)
     gaps = tuple(slot for slot, held in enumerate(layout[1]) if held == _GAP)
     mask = len(layout[1]) - 1
     at_home_first = sorted(value, key=lambda each: layout[1][hash(each) & mask] != hash(each))
     for order in (in_order, list(value), at_home_first):
         rebuilt = filled(set(), gaps, order)
-        if _layout(rebuilt) == layout and list(rebuilt) == list(value):
+        if layout_of(rebuilt) == layout and list(rebuilt) == list(value):
             return gaps, order
     raise CannotMerge(_UNKNOWN_ORDER)
 
@@ -57,11 +57,12 @@ def filled(empty: set[Any], gaps: Iterable[int], members: Iterable[Any]) -> set[
     return empty
 
 
-def _layout(value: set[Any]) -> Layout:
+def layout_of(value: set[Any] | frozenset[Any]) -> Layout:
+    """The table of a set. Raises `CannotMerge` if this Python lays sets out in another way."""
     word = ctypes.c_ssize_t
     _, used, mask, table, _, finger = (word * 6).from_address(id(value) + object.__basicsize__)
     slots = 2 * ctypes.sizeof(word) * (mask + 1)
     if used != len(value) or value.__sizeof__() - set.__basicsize__ not in (0, slots) or mask & (mask + 1):
-        raise CannotMerge(_UNKNOWN_ORDER)  # this Python lays sets out in another way
+        raise CannotMerge(_UNKNOWN_ORDER)
     entries = (word * (2 * (mask + 1))).from_address(table)
     return finger & mask, [held if key else None for key, held in zip(entries[::2], entries[1::2], strict=True)]
