@@ -148,10 +148,10 @@ class Alike:
         """Whether some text, or a plain tuple, spells one of the cards, as it must on a command line."""
         if type(name) is tuple:
             return any(isinstance(each, tuple) and tuple(each) == name for each in self.members)
-        return isinstance(name, str) and name in map(_text_of, self.members)
+        return isinstance(name, str) and name in map(text_of, self.members)
 
     def __repr__(self) -> str:
-        return f"any card like {_text_of(self.card)}"
+        return f"any card like {text_of(self.card)}"
 
     def __hash__(self) -> int:
         return hash(self.card) if is_hashable(self.card) else 0
@@ -167,7 +167,7 @@ class Alike:
             return False
 
 
-def _text_of(card: Any) -> str:
+def text_of(card: Any) -> str:
     if type(card).__repr__ is not object.__repr__:
         return repr(card)
     return f"{type(card).__name__}({', '.join(f'{name}={x!r}' for name, x in getattr(card, '__dict__', {}).items())})"

@@ -68,7 +68,11 @@ class Card:
         kinds, outcomes, chances = pile.lottery()
         outcome = happen(outcomes, chances)
         same = [at for at, each in enumerate(outcomes) if each is outcome]  # since 1 and 1.0 are equal, yet two kinds
-        kind = kinds[same[0] if same else outcomes.index(outcome)]
+        self.turn_up_as(kinds[same[0] if same else outcomes.index(outcome)])
+
+    def turn_up_as(self, kind: int) -> None:
+        pile = self.pile
+        assert pile is not None
         pile.left = (*pile.left[:kind], pile.left[kind] - 1, *pile.left[kind + 1 :])
         self.pile, self.face = None, pile.cards[kind]
 

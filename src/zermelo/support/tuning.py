@@ -202,6 +202,12 @@ class Tuning:
     formula_work: float = 8_000_000  # for one question about a formula, unless exact=True: formulas can swell for hours
     mixed_work_per_node: float = 100  # added to the budget of mixed play, as a large tree need not have large numbers
 
+    # A simulation that ends by judging one hand of cards is run on every hand, at some microseconds each.
+    fewest_judged_hands: int = 20_000  # fewer are soon drawn a card at a time, which lets `after` take each card
+    most_judged_hands: int = 3_000_000  # five cards of 52, in no order, take 10 to 30 seconds
+    judged_hands_per_point: int = 200  # with more orders for each set of cards, merging the ways may well be quicker
+    most_verdicts: int = 50_000  # each different result keeps a hand in memory
+
     # Which method solves a graph.
     # A game of chance with cycles and more edges would exhaust `exact_work`, so it goes straight to floats.
     cyclic_edges: int = 500_000

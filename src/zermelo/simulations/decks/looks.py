@@ -107,10 +107,10 @@ def passing(cards):
 
 def in_any_order(cards):
     """What is gone through in place of a list whose order makes no difference."""
-    return listed if type(cards) in SEQUENCES and _may_be_reordered(listed := without_order(cards)) else cards
+    return listed if type(cards) in SEQUENCES and may_be_reordered(listed := without_order(cards)) else cards
 
 
-def _may_be_reordered(cards):
+def may_be_reordered(cards):
     """Whether `max` is blind to the order of these and their parts. Sets are partly ranked, and 1 ties with 1.0."""
     parts = _parts_of(cards)
     return not _are_mixed(parts) and not any(isinstance(x, Set) for x in parts if type(x) not in (int, str, tuple))
@@ -136,7 +136,7 @@ def arrange(hand):
     if (
         type(hand) is list
         and Card not in map(type, faces := [face_of(each) for each in hand])
-        and _may_be_reordered(faces)
+        and may_be_reordered(faces)
     ):
         hand[:] = sorted(faces, key=sort_key)
 

@@ -15,11 +15,12 @@ from zermelo.model.reading.verb_calls import is_plain_choice
 from zermelo.rules import cards as rules_cards
 from zermelo.rules.decks import Dealing, Decks
 from zermelo.rules.game import Game
-from zermelo.simulations.decks import choices, global_deck, looks, picks, views
+from zermelo.simulations.decks import choices, global_deck, looks, picks, verdicts, views
 from zermelo.simulations.decks.flow import Flow
 from zermelo.simulations.decks.forgetting import Indexed, indexed_loops
 from zermelo.simulations.decks.hands import additions_to_hands, uses_in
 from zermelo.simulations.decks.layout import Layout
+from zermelo.simulations.decks.showdown import Showdown, showdowns
 from zermelo.simulations.decks.values import DOWN, Untraceable, boxes_in, holds_down
 from zermelo.simulations.program import TURN, Program, Source, bound_in, load, parameters_of, replace_nodes, store
 from zermelo.simulations.stand_ins import member_of
@@ -78,7 +79,10 @@ def _rewritten(layout: Layout, at_once: dict[ast.AST, str], game: Game, dealing:
         if flow.fields:
             note = f"{first}: The rules read only {parts} of a card, so a card that is shown in a position stands for "
             note += "all the cards that are alike in that."
-    _Rewriter(layout, game, views.reading_syntax(flow, not against)).rewrite(dealing)
+    judged = list(showdowns(layout)) if game._is_simulation and dealing is Dealing.BY_KIND else []
+    for place in (layout.place(each.hand) for each in judged):
+        told.append(f"{place}: If this hand has many orders, hands that give the same result count as one outcome.")
+    _Rewriter(layout, game, views.reading_syntax(flow, not against)).rewrite(dealing, judged)
     notes, settings = (note,) * bool(note), frozenset(flow.constants.used)
     return Decks(tuple(told), obstacle, notes, settings, lie_face_down=True, have_kinds=not against)
 
@@ -128,9 +132,11 @@ class _Rewriter(ast.NodeTransformer):
         self._before: dict[ast.AST, list[Callable[[], ast.stmt]]] = defaultdict(list)
         self._source: Source
 
-    def rewrite(self, dealing: Dealing) -> None:
+    def rewrite(self, dealing: Dealing, judged: list[Showdown]) -> None:
         flow, layout = self.flow, self.layout
         self._plan_shuffles()
+        for showdown in judged:
+            self._wraps[showdown.hand].append(partial(self._judged, showdown))
         if dealing is Dealing.FOR_A_CHECK:
             flow.unpacked.clear()
             flow.fields.clear()
@@ -178,6 +184,11 @@ class _Rewriter(ast.NodeTransformer):
             self._before[statement].append(partial(ast.Expr, self.program.call(looks.arrange, load(name))))
         for statement, dealt in choices.dealt_before_choices(self.layout):
             self._before[statement].append(partial(self._settled, dealt))
+
+    def _judged(self, showdown: Showdown, hand: ast.expr) -> ast.expr:
+        judge, others = self.program.constant(showdown.judge, "judge"), [*map(load, showdown.others)]
+        given = judge, ast.Tuple([*others], ast.Load()), self.program.constant(showdown.order)
+        return self._with_turn(verdicts.judged, hand, *given, self.program.constant(self.flow.constants.reading))
 
     def _plan_calls(self) -> None:
         flow, call = self.flow, self.program.call
