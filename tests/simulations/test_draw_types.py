@@ -103,3 +103,29 @@ def test_refused_by_its_line(function):
 )
 def test_answered(function, mean):
     assert solve(from_simulation(function)).value == mean
+
+
+GENERATOR = np.random.default_rng()
+
+
+def with_a_global_generator():
+    return GENERATOR.integers(1, 7, size=30).sum()
+
+
+def with_its_own_generator(sides=6):
+    rng = np.random.default_rng(1)
+    return rng.integers(1, sides + 1, size=30).sum()
+
+
+@pytest.mark.parametrize("function", [with_a_global_generator, with_its_own_generator])
+def test_an_array_is_summed_as_it_is_drawn_from_any_generator(function):
+    assert solve(from_simulation(function)).value == 105
+
+
+def test_a_global_generator_alone_gives_numpys_truth_values():
+    def either():
+        first, second = GENERATOR.random(2)
+        return int((first < 0.5) + (second < 0.5))
+
+    with pytest.raises(Unsupported, match="NumPy"):
+        solve(from_simulation(either))

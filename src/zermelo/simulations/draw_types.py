@@ -17,6 +17,7 @@ from zermelo.model.reading.links import UNSET
 from zermelo.model.reading.traits import last_name
 from zermelo.rules.uniform.draw import Draw
 from zermelo.simulations.program import Program, Source
+from zermelo.simulations.stand_ins import Generator
 
 # Of the libraries that a simulation may use, only `operator` and `itertools` apply operators to what they are given.
 _INDIFFERENT = {"itemgetter", "attrgetter", "getitem", "contains", "not_", "truth", "and_", "or_", "xor"}
@@ -29,7 +30,7 @@ _SPECIAL = {"__invert__", "__add__", "__radd__", "__mul__", "__rmul__"}
 def reaches_numpy(program: Program) -> bool:
     """Whether a program names or holds anything of NumPy's."""
     held = [*(link.value for link in program.reach.found.values()), *program.constants.values()]
-    names = (str(each) if type(each).__name__ == "Generator" else known.library_name(each) for each in held)
+    names = (str(each) if isinstance(each, Generator) else known.library_name(each) for each in held)
     return any(isinstance(each, np.ndarray | np.generic) for each in held) or any("numpy" in each for each in names)
 
 

@@ -1,15 +1,17 @@
-"""Tell which family of generator an argument named `rng` should get."""
+"""Tell which family of generator a variable holds: an argument named `rng`, or a generator that a function makes."""
 
 import ast
 import inspect
 from types import ModuleType
 
+import numpy as np
+
 from zermelo.errors import SettingError
 from zermelo.model.reading import known
 from zermelo.model.reading.traits import last_name
 from zermelo.simulations.game import RNG, Simulated
-from zermelo.simulations.program import Program, bound_in
-from zermelo.simulations.stand_ins import MAKERS, Generator
+from zermelo.simulations.program import Program, Source, bound_in, load, mentions, replace_nodes
+from zermelo.simulations.stand_ins import MAKERS, Generator, member_of
 
 _BY_WORD = {"random": [Generator.PYTHON], "numpy": [Generator.NUMPY, Generator.NUMPY_MODULE]}
 
@@ -52,3 +54,21 @@ def family_for(game: Simulated, program: Program) -> Generator | None:
             f"could mean either. Give {RNG} a value: {RNG}=random or {RNG}=numpy."
         )
     return families[0]
+
+
+def name_generator(source: Source, name: str, family: Generator) -> None:
+    """Let the syntax show which draw each `name.method(...)` is, for a variable that holds one generator throughout."""
+    real = source.program.constant(np.random.default_rng(0) if family is Generator.NUMPY else family.real(), RNG)
+    reads = [each for each in mentions(name, source.tree) if isinstance(each.ctx, ast.Load)]
+    replace_nodes(source.tree, {each: load(real.id) for each in reads})
+
+
+def name_made_generators(source: Source) -> None:
+    """Do so for each variable that is set once, before any use, as in `rng = np.random.default_rng()`."""
+    body = source.tree.body
+    for at, line in enumerate(body):
+        match line:
+            case ast.Assign([ast.Name(name)], ast.Call(maker) as call) if member := member_of(source.value_of(maker)):
+                is_set_once = name in source.locals and bound_in(source.tree)[name] == 1
+                if member[1] in MAKERS and is_set_once and not any(mentions(name, x) for x in (*body[:at], call)):
+                    name_generator(source, name, MAKERS[member[1]])

@@ -18,14 +18,14 @@ from zermelo.simulations.close_calls import guard_close_calls
 from zermelo.simulations.copies import Copies
 from zermelo.simulations.counters import count_attributes, count_by_adding
 from zermelo.simulations.decks.entry import check_no_shuffle_is_seen, with_decks
-from zermelo.simulations.families import family_for
+from zermelo.simulations.families import family_for, name_generator, name_made_generators
 from zermelo.simulations.game import RNG, Simulated
 from zermelo.simulations.histories import shorten_histories
-from zermelo.simulations.program import Program, Source, arguments_of, bound_in, function_of, load, replace_nodes
+from zermelo.simulations.program import Program, Source, arguments_of, bound_in, function_of, load
 from zermelo.simulations.reductions import reduce_as_drawn
 from zermelo.simulations.returns import reading_of
 from zermelo.simulations.seeds import seeds_in
-from zermelo.simulations.stand_ins import Generator, member_of, unknown_text
+from zermelo.simulations.stand_ins import member_of, unknown_text
 from zermelo.simulations.translation import Translation, Written, is_unknown
 from zermelo.simulations.unread import drop_unread
 
@@ -133,7 +133,9 @@ def _of_simulation(game: Simulated, program: Program, dealing: Dealing) -> tuple
     if constants and (member := (family, "") if family else member_of(constants[RNG])):
         program.constant(member[0])  # so that it is among the generators that a method may be called on
         if bound_in(root.tree)[RNG] == 1:
-            _name_generator(root, member[0])
+            name_generator(root, RNG, member[0])
+    for source in program.sources.values():
+        name_made_generators(source)
     drop_unread(program)
     if is_shortened := game._is_shortened and not program.traits.unknown:
         count_attributes(root, reading)
@@ -145,19 +147,6 @@ def _of_simulation(game: Simulated, program: Program, dealing: Dealing) -> tuple
     decks = with_decks(program, game, root, dealing)
     translation = Translation(program, reading, is_shortened)
     return translation, translation.simulation(root, constants), decks
-
-
-def _name_generator(source: Source, family: Generator) -> None:
-    """Let the syntax show which draw each `rng.name(...)` is."""
-    real = source.program.constant(family.real() if family is not Generator.NUMPY else _any_numpy_generator(), RNG)
-    found = [each for each in ast.walk(source.tree) if isinstance(each, ast.Name) and each.id == RNG]
-    replace_nodes(source.tree, {each: load(real.id) for each in found})
-
-
-def _any_numpy_generator() -> Any:
-    import numpy.random
-
-    return numpy.random.default_rng(0)
 
 
 def _caller_of(game: Simulated, program: Program) -> Source:
