@@ -92,6 +92,7 @@ class Tuning:
         5_000_000  # edges of points that are worth a try where a step is too wide to be listed whole
     )
     most_hoarded_points: float = 5e7  # that lists of outcomes may make; more take many minutes and gigabytes to list
+    most_simulated_piles: float = 2e6  # sets of cards left; a simulation is refused at a tenth of that, after a minute
     affordable_ways: float = 20_000  # a step with no more can still be listed whole, should merging fail
     # Under mixed play points show in tables as positions, so merging waits until a step is far longer.
     mixed_merge_after_ways: float = 5_001

@@ -10,7 +10,7 @@ The other fields are then None too, so that equal points of different steps are 
 import ast
 import builtins
 import copy
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -28,7 +28,7 @@ from zermelo.model.points.cutting.reruns import Rerun, is_data, is_plain
 from zermelo.model.points.cutting.sharing import shared_parts
 from zermelo.model.points.cutting.splitting import Split, split_exits
 from zermelo.model.points.cutting.statements import flow_of
-from zermelo.model.points.cutting.states import THE_TURN, Changeable, Overgrown, State, States
+from zermelo.model.points.cutting.states import THE_TURN, Changeable, Overgrown, State, States, piles_in
 from zermelo.model.points.cutting.summaries import summarise
 from zermelo.model.python.enumerator import Enumerator
 from zermelo.model.reading.effects import Effects
@@ -202,6 +202,10 @@ class PointGame(GameWithPoints):
         live = [name for name in flow.labels if name in places]
         named = {flow.indices[name]: places[name] for name in live if flow.indices.get(name)}
         return named | {flow.labels[name]: places[name] for name in live if flow.labels[name]}
+
+    def piles_in(self, state: State) -> Iterator[tuple[Any, tuple[int, ...]]]:
+        """The kinds of each pile of face-down cards at a point, and how many of each are left."""
+        return piles_in(state)
 
     def variables(self, state: State) -> Variables:
         """The live variables at a point."""

@@ -96,6 +96,7 @@ class Explorer:
         from zermelo.explore.merging import checks
         from zermelo.explore.merging.assembly import assembled
         from zermelo.explore.merging.hoards import refusal_of_hoards
+        from zermelo.explore.merging.piles import refusal_of_piles
         from zermelo.explore.merging.walk import Reached
 
         whole, points = self.models.whole(), self.models.points()
@@ -107,6 +108,8 @@ class Explorer:
                 if self._request.max_positions is None and self.horizon == math.inf:
                     checks.check_loops_repeat(points, start, limits, watch.walk)
                     if refusal := refusal_of_hoards(points, start.place, context.tuning.most_hoarded_points):
+                        raise refusal
+                    if refusal := refusal_of_piles(points, start.place, context.tuning):
                         raise refusal
                 checks.check_plays_alike(whole, points, starts[0][0])
             searched = self.models.points(skips_parts=point is None and self.horizon == math.inf)

@@ -8,7 +8,7 @@ and kernels can both store it. Any other value that cannot change is replaced by
 import copy
 import math
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
@@ -325,6 +325,15 @@ def _is_named_function(value: Any) -> bool:
 def _is_ordinary(kind: type) -> bool:
     is_plain = all(each.__flags__ & _HEAP_TYPE and "__new__" not in vars(each) for each in kind.__mro__[:-1])
     return is_plain and not issubclass(kind, Turn) and not hasattr(kind, "__del__")
+
+
+def piles_in(state: State) -> Iterator[tuple[Any, tuple[int, ...]]]:
+    match state:
+        case (mark, (_, (_, _, "kinds", kinds, "left", left), *_)) if mark in (_CARD, _DECK):
+            yield kinds, left
+    for each in state:
+        if type(each) is tuple:
+            yield from piles_in(each)
 
 
 def _attributes(value: Any) -> list[tuple[str, Any]]:
