@@ -24,7 +24,7 @@ class Card:
 def two_pair():
     deck = [(rank, suit) for rank in range(13) for suit in "SHDC"]
     ranks = [rank for rank, _ in random.sample(deck, 5)]
-    return sum(ranks.count(rank) for rank in ranks) == 9
+    return sum(ranks[:at].count(ranks[at]) for at in range(5)) == 2
 
 
 def test_two_pair_on_a_full_deck():
@@ -33,6 +33,11 @@ def test_two_pair_on_a_full_deck():
 
 def first_of_the_commonest():
     return Counter(rank for rank, _ in random.sample(SMALL, 4)).most_common(1)[0][0]
+
+
+def counts_of_the_commonest():
+    top = Counter(rank for rank, _ in random.sample(SMALL, 4)).most_common(2)
+    return 3 * top[0][1] + top[1][1]
 
 
 def sorted_first():
@@ -101,6 +106,13 @@ def set_on_some_ways():
     return hand[0][0] == extra
 
 
+def adds_floats():
+    total = 0
+    for rank, _ in random.sample(SMALL, 4):
+        total += rank / 10
+    return total == 0.7
+
+
 @pytest.fixture
 def tried(monkeypatch):
     """Makes the smallest hand a showdown, and holds what came of each."""
@@ -109,7 +121,15 @@ def tried(monkeypatch):
     return verdicts._remembered
 
 
-JUDGED = first_of_the_commonest, sorted_first, sorted_with_ties, sorted_too_late, changes_an_earlier_list, in_a_helper
+JUDGED = (
+    first_of_the_commonest,
+    counts_of_the_commonest,
+    sorted_first,
+    sorted_with_ties,
+    sorted_too_late,
+    changes_an_earlier_list,
+    in_a_helper,
+)
 
 
 @pytest.mark.parametrize("play", [*JUDGED, draws_again, deck_is_used_later, two_names_for_a_list, set_on_some_ways])
@@ -117,6 +137,10 @@ def test_against_every_draw(play, tried):
     solution, want = solve(from_simulation(play)), chances(play)
     assert (solution.win if play is set_on_some_ways else solution.value) == sum(x * p for x, p in want.items())
     assert any(tried.values()) == (play in JUDGED)
+
+
+def test_floats_are_judged_as_they_were_meant(tried):
+    assert solve(from_simulation(adds_floats)).win == F(4, 15)  # only two ones, a two and a three: 4 of 15 hands
 
 
 def test_an_error_for_one_hand_is_reported(tried):

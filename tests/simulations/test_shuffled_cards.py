@@ -10,6 +10,7 @@ from fractions import Fraction as F
 from functools import cache
 
 import card_games
+import numpy as np
 import pytest
 import random_card_games
 import simulations
@@ -41,6 +42,54 @@ def test_random_programs(seed, tmp_path):
     play = random_card_games.loaded(random_card_games.program(seed), tmp_path / "cards.py").play
     solution = tuned(from_simulation(play), Tuning(merge_after_ways=0)) if seed % 3 else solve(from_simulation(play))
     assert {x: p for x, p in solution.distribution("payoff").items() if p} == chances(play)
+
+
+FULL = [(rank, suit) for rank in range(2, 15) for suit in "SHDC"]
+
+
+def first_ace_by_index():
+    deck = FULL[:]
+    random.shuffle(deck)
+    ranks = [rank for rank, _ in deck]
+    return ranks.index(14) + 1
+
+
+def first_ace_by_numpy():
+    rng = np.random.default_rng()
+    for place, card in enumerate(rng.permutation(52), 1):
+        if card % 13 == 0:
+            return place
+
+
+@pytest.mark.parametrize("play", [first_ace_by_index, first_ace_by_numpy])
+def test_the_first_ace_in_other_forms(play):
+    assert solve(from_simulation(play)).value == F(53, 5)
+
+
+def reads_past_what_is_found():
+    deck = SMALL[:5]
+    random.shuffle(deck)
+    ranks = [rank for rank, _ in deck]
+    return ranks.index(1) * ranks[-1] + [rank for rank, _ in deck].index(2) * deck[-1][0]
+
+
+def test_the_order_after_what_is_found_may_be_read():
+    want = chances(reads_past_what_is_found)
+    assert solve(from_simulation(reads_past_what_is_found)).value == sum(x * p for x, p in want.items())
+
+
+def test_a_permutation_that_is_used_as_an_array():
+    assert solve(from_simulation(lambda: (np.random.permutation(4) * 2)[:2].sum())).value == 6
+
+
+def test_too_many_sets_of_cards_are_refused_at_once():
+    def snap():
+        deck = FULL[:]
+        random.shuffle(deck)
+        return any(deck[at][0] == deck[at + 1][0] for at in range(51))
+
+    with pytest.raises(TooLarge, match="different sets of cards"):
+        solve(from_simulation(snap))
 
 
 def fraction_cards():

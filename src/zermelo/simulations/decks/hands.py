@@ -12,7 +12,7 @@ from typing import Any
 from zermelo.model.reading.orders import Form, Uses
 from zermelo.simulations.decks.layout import Layout, names_in
 from zermelo.simulations.decks.values import Box, holds_down
-from zermelo.simulations.program import Source, bound_in, load
+from zermelo.simulations.program import Source, bound_in, load, mentions
 
 
 def additions_to_hands(layout: Layout) -> Iterator[tuple[ast.stmt, str]]:
@@ -28,6 +28,30 @@ def additions_to_hands(layout: Layout) -> Iterator[tuple[ast.stmt, str]]:
                 is_own = name in source.locals and all(_is_new(uses, each) for each in uses.stores[name])
                 if is_own and not source.function.__closure__ and uses.ignores(name, Form.MIXED):
                     yield node, name
+
+
+def only_searched_for(layout: Layout, loop: ast.AST) -> ast.expr | None:
+    """The constant in `[rank for rank, _ in deck].index(14)`, if nothing reads the order of what follows it."""
+    if not isinstance(loop, ast.ListComp) or loop.generators[1:] or layout.choices:
+        return None
+    source, uses = layout.source_of(loop), list[ast.expr]([loop])
+    match layout.parents[loop]:
+        case ast.Assign([ast.Name(name) as target]) if name in source.locals:
+            uses = [each for each in mentions(name, source.tree) if each is not target]
+    sought = {}
+    for use in uses:
+        match layout.parents[layout.parents[use]]:
+            case ast.Call(ast.Attribute(owner, "index"), [item], []) if owner is use and source.is_constant(item):
+                sought[ast.dump(item)] = item
+            case _:
+                return None
+    is_plain = all(map(source.only_reads, _rounds_of(loop))) and not holds_down(layout.flow.values[loop])
+    return sought.popitem()[1] if is_plain and len(sought) == 1 else None
+
+
+def _rounds_of(loop: ast.ListComp | ast.SetComp | ast.GeneratorExp) -> list[ast.expr]:
+    """What a comprehension with one `for` works out for each item."""
+    return [loop.generators[0].target, *loop.generators[0].ifs, loop.elt]
 
 
 def uses_in(source: Source) -> "CardUses":
@@ -46,7 +70,7 @@ class CardUses(Uses):
         return self.effects.only_reads(node, lambda name: self.value_of(load(name)))
 
     def _goes_through(self, whole: Any, item: str, conditions: list[ast.expr], form: Form) -> bool:
-        if isinstance(whole, ast.DictComp) or len(whole.generators) > 1 or not self._reads(whole):
+        if isinstance(whole, ast.DictComp) or len(whole.generators) > 1 or not all(map(self._reads, _rounds_of(whole))):
             return False
         is_blind = self.is_blind if self.gives_no_ties(whole) else self.is_blind_to_ties
         return is_blind(whole, Form.SET if isinstance(whole, ast.SetComp) else Form.MIXED)
@@ -82,6 +106,26 @@ class CardUses(Uses):
             case ast.For(_, items, _, []) if items is node:
                 return self._only_adds_up(parent)
         return super().is_blind(node, form)
+
+    def _is_blind_method(self, call: ast.Call, name: str, form: Form) -> bool:
+        if form is Form.SET and name == "most_common":
+            return self._reads_only_counts(call)
+        return super()._is_blind_method(call, name, form)
+
+    def _reads_only_counts(self, pairs: ast.AST) -> bool:
+        """Whether the items are ignored in what `most_common` gives, since items that tie keep their order."""
+        match parent := self.parents.get(id(pairs)):
+            case ast.Assign([ast.Name(name)]) if len(self.stores[name]) == 1 and name not in self._added:
+                return all(map(self._reads_only_counts, self.loads.get(name, ())))
+            case ast.Subscript(owner, ast.Constant(int()), ast.Load()) if owner is pairs:
+                match self.parents[id(parent)]:
+                    case ast.Subscript(pair, ast.Constant(1), ast.Load()):
+                        return pair is parent
+            case ast.comprehension(ast.Tuple([ast.Name(item), ast.Name()]), items) if items is pairs:
+                return item not in names_in(self.parents[id(parent)], ast.Load)
+            case ast.Call(function):
+                return self.is_one_of(function, len)
+        return False
 
     def _only_adds_up(self, loop: ast.For) -> bool:
         """Whether the rounds of a loop can run in any order: each sets its own variables first, and then adds."""

@@ -47,7 +47,7 @@ def picked(t, cards, reading):
     """Takes a card from a random place in a list whose order nothing reads. Only this puts face-down cards there."""
     if not all(type(each) is Card for each in cards):
         real = [each for each in cards if type(each) is not Card]
-        if _are_mixed(_parts_of(real)) and any(a == b and repr(a) != repr(b) for a, b in combinations(real, 2)):
+        if _are_mixed(parts_of(real)) and any(a == b and repr(a) != repr(b) for a, b in combinations(real, 2)):
             raise Unsupported("Some of these cards are equal and yet differ, as 1 and True do. Make them of one type.")
         order = t._face_down(cards, len(cards), reading)
         cards.clear()
@@ -110,13 +110,22 @@ def in_any_order(cards):
     return listed if type(cards) in SEQUENCES and may_be_reordered(listed := without_order(cards)) else cards
 
 
+def once_found(cards, item, sought):
+    """Let a loop take the rest of a deck with no draw, if it has come to what is sought. This is always true."""
+    if type(cards) is Passing and type(item) is type(sought) and item == sought:
+        places = [at for at, each in enumerate(cards.items) if type(each) is Card]
+        for at, card in zip(places, without_order([cards.items[at] for at in places]), strict=True):
+            cards.items[at] = card
+    return True
+
+
 def may_be_reordered(cards):
     """Whether `max` is blind to the order of these and their parts. Sets are partly ranked, and 1 ties with 1.0."""
-    parts = _parts_of(cards)
+    parts = parts_of(cards)
     return not _are_mixed(parts) and not any(isinstance(x, Set) for x in parts if type(x) not in (int, str, tuple))
 
 
-def _parts_of(cards):
+def parts_of(cards):
     parts, met = list(cards), set()
     for part in parts:  # grows as it goes
         if type(part) not in (int, str, Card) and id(part) not in met:

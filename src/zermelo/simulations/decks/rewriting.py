@@ -18,8 +18,9 @@ from zermelo.rules.game import Game
 from zermelo.simulations.decks import choices, global_deck, looks, picks, verdicts, views
 from zermelo.simulations.decks.flow import Flow
 from zermelo.simulations.decks.forgetting import Indexed, indexed_loops
-from zermelo.simulations.decks.hands import additions_to_hands, uses_in
+from zermelo.simulations.decks.hands import additions_to_hands, only_searched_for, uses_in
 from zermelo.simulations.decks.layout import Layout
+from zermelo.simulations.decks.permutations import permutations_in
 from zermelo.simulations.decks.showdown import Showdown, showdowns
 from zermelo.simulations.decks.values import DOWN, Untraceable, boxes_in, holds_down
 from zermelo.simulations.program import TURN, Program, Source, bound_in, load, parameters_of, replace_nodes, store
@@ -30,6 +31,8 @@ _FEW_CARDS = 3  # up to so many, a sample of cards that are read whole gains not
 
 def lay_face_down(program: Program, game: Game, root: Source, dealing: Dealing, may_shuffle: bool) -> Decks:
     """Rewrite the program's sources. Where the cards cannot be followed, nothing is changed."""
+    for source in program.sources.values() if game._is_simulation else ():
+        replace_nodes(source.tree, permutations_in(source))
     if game._is_simulation and (decks := _with_picks(program, game, root, dealing)):
         return decks
     if not may_shuffle:
@@ -271,6 +274,17 @@ class _Rewriter(ast.NodeTransformer):
         may_stop = loop is node and any(isinstance(each, ast.Break | ast.Return) for each in ast.walk(loop))
         is_blind = loop is not node and len(loop.generators) == 1 and self._ignores_order(loop)
         self._plan_passing(node.iter, loop, has_look and not may_stop and not layout.may_choose(loop), is_blind)
+        if sought := only_searched_for(layout, loop):
+            self._wraps[loop].insert(0, partial(self._until_found, sought))
+
+    def _until_found(self, sought: ast.expr, loop: ast.ListComp) -> ast.expr:
+        """A comprehension that takes the cards in any order, once it has given what is sought."""
+        cards, item, first = self._variable(), self._variable(), loop.generators[0]
+        before = ast.comprehension(store(cards), ast.Tuple([first.iter], ast.Load()), [], 0)
+        test = self.program.call(looks.once_found, load(cards), load(item), copy.deepcopy(sought))
+        after = ast.comprehension(store(item), ast.Tuple([loop.elt], ast.Load()), [test], 0)
+        first.iter = load(cards)
+        return ast.ListComp(load(item), [before, *loop.generators, after])
 
     def _plan_passing(self, items: ast.expr, loop: ast.AST, looks_at_all: bool, ignores_order: bool) -> None:
         """Let a loop forget the cards that it has passed, and draw none where only the counts of a deck matter."""

@@ -35,7 +35,7 @@ class Showdown(NamedTuple):
 def showdowns(layout: Layout) -> Iterator[Showdown]:
     """The showdown of each function that no face-down card can enter or leave."""
     flow = layout.flow
-    for source in layout.sources if not flow.traits.catching and not flow.traits.has_floats else ():
+    for source in layout.sources if not flow.traits.catching else ():
         function = flow.functions[source.tree]
         given = set().union(*function.given.values())
         is_closed = not boxes_in(given) and not holds_down(given | function.returns)
@@ -147,7 +147,8 @@ def _may_meet_a_change(layout: Layout, hand: ast.expr, lines: list[ast.stmt]) ->
     unasked = [each.tree for each in flow.callees.get(flow.root.tree, ())]
     nodes = Counter(layout.run_by([*lines, *unasked])) - Counter(ast.walk(hand))
     names = {last_name(each) for each in nodes}
-    pending = [*map(id, state.logs), *(id(x.target) for x in state.suspects() if not isinstance(x, Attributes))]
+    changing = [*state.logs, *(each.target for each in state.suspects() if not isinstance(each, Attributes))]
+    pending = [id(each) for each in changing if not known.is_random(each)]  # a draw makes the trial fail
     for key in pending:  # grows as it goes
         for owner, link in program.reach.links_to.get(key, ()):
             if link.how in ("global", "enclosed", "attribute"):

@@ -7,9 +7,10 @@ from enum import Enum, auto
 from itertools import combinations
 from typing import Any, NamedTuple
 
+from zermelo.model.reading import known
 from zermelo.rules.card_kinds import CardReading, Kinds, NoValue, text_of, value_key
 from zermelo.rules.cards import Card, Pile
-from zermelo.simulations.decks.looks import may_be_reordered
+from zermelo.simulations.decks.looks import may_be_reordered, parts_of
 from zermelo.simulations.stand_ins import without_turn
 from zermelo.support.tuning import DEFAULT_TUNING
 
@@ -85,6 +86,8 @@ def _contents(value: Any) -> Any:
 
 
 def _result_key(result: Any, reading: CardReading) -> Any:
+    if any(map(known.is_inexact, parts_of([result]))):  # a tally may add up the same terms with no rounding
+        raise NoValue
     return type(result), value_key(_contents(result), reading._replace(tests_identity=False), False)
 
 
@@ -139,5 +142,5 @@ class _Deal(NamedTuple):
         except Exception:
             return None
         texts = [", ".join([text_of(cards[kind]) for kind in each]) for each in hands]
-        names = tuple([f"any hand with the same result as {each}" for each in texts])
+        names = tuple([f"any hand with the same result as cards like {each}" for each in texts])
         return (names, tuple(weights.values()), tuple(hands)) if len({*names}) == len(names) else None
