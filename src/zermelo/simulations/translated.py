@@ -20,6 +20,7 @@ from zermelo.simulations.counters import count_attributes, count_by_adding
 from zermelo.simulations.decks.entry import check_no_shuffle_is_seen, with_decks
 from zermelo.simulations.families import family_for, name_generator, name_made_generators
 from zermelo.simulations.game import RNG, Simulated
+from zermelo.simulations.grand_totals import keep_grand_totals
 from zermelo.simulations.histories import shorten_histories
 from zermelo.simulations.program import Program, Source, arguments_of, bound_in, function_of, load
 from zermelo.simulations.reductions import reduce_as_drawn
@@ -141,6 +142,7 @@ def _of_simulation(game: Simulated, program: Program, dealing: Dealing) -> tuple
         count_attributes(root, reading)
         for source in program.sources.values():
             count_by_adding(source)
+            keep_grand_totals(source)
             reduce_as_drawn(source)
             shorten_histories(source)
             shrink_bags(source)
