@@ -74,6 +74,17 @@ def in_a_helper():
     return _best(SMALL) - 2 * _best(SMALL)
 
 
+def _note(noted):
+    hand = random.sample(SMALL, 2)
+    noted[0] = hand[0][0] * hand[1][0]
+
+
+def helper_fills_a_dict():
+    noted = dict.fromkeys([0])
+    _note(noted)
+    return noted[0]
+
+
 def draws_again():
     hand = random.sample(SMALL, 2)
     return hand[0][0] + (random.randint(1, 2) if hand[1][0] == 3 else 0)
@@ -129,6 +140,7 @@ JUDGED = (
     sorted_too_late,
     changes_an_earlier_list,
     in_a_helper,
+    helper_fills_a_dict,
 )
 
 

@@ -205,7 +205,7 @@ class Tuning:
 
     # A simulation that ends by judging one hand of cards is run on every hand, at some microseconds each.
     fewest_judged_hands: int = 20_000  # fewer are soon drawn a card at a time, which lets `after` take each card
-    most_judged_hands: int = 3_000_000  # five cards of 52, in no order, take 10 to 30 seconds
+    most_judged_hands: int = 3_000_000  # five cards of 52, in no order, take 5 to 20 seconds
     judged_hands_per_point: int = 200  # with more orders for each set of cards, merging the ways may well be quicker
     most_verdicts: int = 50_000  # each different result keeps a hand in memory
 

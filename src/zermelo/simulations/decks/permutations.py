@@ -3,6 +3,7 @@
 import ast
 import copy
 import random
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from zermelo.model.reading.links import UNSET
 from zermelo.simulations.program import Source, bound_in, is_bound_plainly, mentions, parents_in
 from zermelo.simulations.stand_ins import Generator, member_of
 from zermelo.simulations.variables import whole_number
+
+_GOING_THROUGH = (len, list, tuple, set, Counter, sorted, sum, min, max, any, all)
 
 
 def items_to_permute(generator: Any, given: Any) -> list[Any]:
@@ -28,8 +31,10 @@ def permutations_in(source: Source) -> dict[ast.AST, ast.AST]:
         match user := parents[array]:
             case ast.For(_, items) | ast.comprehension(_, items):
                 return items is array
-            case ast.Call(function):
-                return array in user.args and any(source.value_of(function) is x for x in (len, list, enumerate, zip))
+            case ast.Call(function, arguments) if any(source.value_of(function) is x for x in (zip, enumerate)):
+                return array in arguments
+            case ast.Call(function, [only]):
+                return only is array and any(source.value_of(function) is each for each in _GOING_THROUGH)
             case ast.Subscript(owner, index, ast.Load()) if owner is array:
                 return is_listlike(user) if isinstance(index, ast.Slice) else is_whole(index)
             case ast.Assign([ast.Name(name) as target]) if name in source.locals and bound_in(source.tree)[name] == 1:

@@ -148,7 +148,8 @@ def _may_meet_a_change(layout: Layout, hand: ast.expr, lines: list[ast.stmt]) ->
     nodes = Counter(layout.run_by([*lines, *unasked])) - Counter(ast.walk(hand))
     names = {last_name(each) for each in nodes}
     changing = [*state.logs, *(each.target for each in state.suspects() if not isinstance(each, Attributes))]
-    pending = [id(each) for each in changing if not known.is_random(each)]  # a draw makes the trial fail
+    # A draw makes the trial fail, and what `dataclass` keeps for itself is only read.
+    pending = [id(each) for each in changing if not known.is_random(each) and type(each).__module__ != "dataclasses"]
     for key in pending:  # grows as it goes
         for owner, link in program.reach.links_to.get(key, ()):
             if link.how in ("global", "enclosed", "attribute"):

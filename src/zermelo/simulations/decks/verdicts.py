@@ -60,9 +60,12 @@ def _lottery(hand: Any, judge: Any, others: tuple[Any, ...], order: Order, readi
             _remembered.clear()
 
         def verdict(cards: list[Any]) -> Any:
+            """The result, and what the judge leaves in each list or dict, since a caller may hold those too."""
             given = [copy.copy(each) if id(each) in tables else each for each in others] if tables else others
-            result = judge(cards if type(hand) is list else tuple(cards), *given)
-            return (type(result), result) if type(result) in (bool, int, str) else _result_key(result, reading)
+            result = _result_key(judge(cards if type(hand) is list else tuple(cards), *given), reading)
+            if not tables:
+                return result
+            return result, *[_result_key(each, reading) for each in given if type(each) in (list, dict)]
 
         is_blind = without_turn(_have_one_order, pile.cards) if order is Order.SORTED else order is Order.UNREAD
         deal = _Deal(pile, len(hand), is_blind and may_be_reordered(pile.cards))
@@ -86,6 +89,11 @@ def _contents(value: Any) -> Any:
 
 
 def _result_key(result: Any, reading: CardReading) -> Any:
+    if type(result) in (bool, int, str):
+        return type(result), result
+    items = (*result, *result.values()) if type(result) is dict else result
+    if type(result) in (list, dict) and {*map(type, items)} <= {int, str}:
+        return type(result), len(result), *items
     if any(map(known.is_inexact, parts_of([result]))):  # a tally may add up the same terms with no rounding
         raise NoValue
     return type(result), value_key(_contents(result), reading._replace(tests_identity=False), False)
