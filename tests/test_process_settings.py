@@ -14,6 +14,14 @@ import pytest
 from zermelo import game, solve
 
 
+@pytest.fixture(autouse=True)
+def _nothing_frozen():
+    """The count of the objects that the suite has frozen is slow to take, and falls as they are freed."""
+    gc.unfreeze()
+    yield
+    gc.freeze()
+
+
 def settings():
     return {
         "collector": (gc.isenabled(), gc.get_threshold(), gc.get_freeze_count()),

@@ -158,13 +158,12 @@ def test_an_edit_is_seen(case, tmp_path):
 
 @pytest.mark.parametrize("case", REFUSED)
 def test_what_is_not_known_to_be_safe_is_refused_by_its_line_before_anything_is_written(case, tmp_path, monkeypatch):
-    for name, module in list(sys.modules.items()):  # the suite's own modules would all count as the user's
-        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(Path(__file__).parents[1])):
+    folders = str(Path(__file__).parents[1]), str(tmp_path.parent)
+    for name, module in list(sys.modules.items()):  # the suite's modules, and those it wrote, would count as the user's
+        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(folders):
             monkeypatch.delitem(sys.modules, name)
     rules = load_game(str(written(tmp_path, "rules", *REFUSED[case])))
-    # Through sys.modules, the rules may also reach a generator in a file that another test has loaded.
-    draws = r"|rules\.py, line \d+.*draws cannot be followed" * (case == "modules")
-    with pytest.raises(Unsupported, match=r"cannot be stored.*rules\.py, line \d+" + draws):
+    with pytest.raises(Unsupported, match=r"cannot be stored.*rules\.py, line \d+"):
         solve(rules, store=tmp_path / "store")
     assert not (tmp_path / "store").exists()
 
