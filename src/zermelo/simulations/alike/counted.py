@@ -27,7 +27,7 @@ from zermelo.rules.game import Game, Position
 from zermelo.simulations.alike import packing
 from zermelo.simulations.alike.flow import Flow
 from zermelo.simulations.alike.lowering import Lowered, foreign_syntax, has_unknown_globals
-from zermelo.simulations.alike.packing import Plan
+from zermelo.simulations.alike.plans import Plan
 from zermelo.simulations.alike.rewriting import Rewriter
 from zermelo.simulations.alike.shapes import Shapes
 from zermelo.simulations.alike.trial import Trial

@@ -13,6 +13,7 @@ from zermelo.errors import NotAlike
 from zermelo.model.marks import MADE_UP
 from zermelo.simulations.alike import packing
 from zermelo.simulations.alike.liveness import read_in
+from zermelo.simulations.alike.plans import Plan
 from zermelo.simulations.program import load, parameters_of, parents_in, store
 
 Pair = tuple[Any, Any]  # an item and its score
@@ -25,7 +26,7 @@ def first_best(best: Any, pairs: list[Pair]) -> Pair:
     return best(pairs, key=itemgetter(1))
 
 
-def checked_best(best: Any, pairs: list[Pair], plan: packing.Plan, held: tuple[Any, ...]) -> Pair:
+def checked_best(best: Any, pairs: list[Pair], plan: Plan, held: tuple[Any, ...]) -> Pair:
     """The same, unless another of the tied pairs would play otherwise. The plan begins with the shape of a pair."""
     picked = first_best(best, pairs)
     if others := {each for each in pairs if each[1] == picked[1]} - {picked}:

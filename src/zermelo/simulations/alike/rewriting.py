@@ -21,7 +21,7 @@ from zermelo.simulations.alike.calls import Draw
 from zermelo.simulations.alike.flow import Flow
 from zermelo.simulations.alike.liveness import names_in
 from zermelo.simulations.alike.loops import Walk
-from zermelo.simulations.alike.packing import BAG, LABEL, Chances, Plan, Shape
+from zermelo.simulations.alike.plans import BAG, LABEL, ORDERED, RECORD, Chances, Plan, Shape
 from zermelo.simulations.alike.shapes import Shapes
 from zermelo.simulations.alike.statements import Holders, Site
 from zermelo.simulations.alike.values import ORDER, Mark
@@ -109,7 +109,7 @@ class Rewriter:
             return [*self._draw(site, held, label), ast.Assign(node.targets, made)]
         drawn, shape = lowered.fresh(MADE_UP + "drawn"), self.shapes.of(site.result)
         is_bag = shape and shape[0] == BAG
-        held[drawn] = shape if is_bag else (packing.ORDERED, (LABEL, (sort, 0)))
+        held[drawn] = shape if is_bag else (ORDERED, (LABEL, (sort, 0)))
         added = ast.Expr(ast.Call(ast.Attribute(load(drawn), "append", ast.Load()), [load(label)], []))
         rounds = lowered.call(range, draw.how_many)
         made = load(drawn)
@@ -174,8 +174,8 @@ class Rewriter:
             first.append(ast.Assign([store(made.id)], blanks))
             replace_nodes(node, {line: ast.Assign([ast.Subscript(made, load(place), ast.Store())], line.value.args[0])})
             placed[place] = LABEL, shapes.place(walk.filled[1][ORDER])
-            pair = packing.RECORD, placed[place], shapes.of(items.item)
-            shape = (BAG, pair, (0,)) if items.item.is_flat() else (packing.ORDERED, pair)
+            pair = RECORD, placed[place], shapes.of(items.item)
+            shape = (BAG, pair, (0,)) if items.item.is_flat() else (ORDERED, pair)
         if is_free:
             self.counted.setdefault(
                 node.lineno, "The items that this loop goes through are alike, and are kept as counts."

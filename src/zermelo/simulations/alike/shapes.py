@@ -5,7 +5,7 @@ import math
 from zermelo.model.reading.links import UNSET
 from zermelo.simulations.alike.blocks import Block, Split, blocks_of, shifted, with_lengths
 from zermelo.simulations.alike.flow import Flow
-from zermelo.simulations.alike.packing import (
+from zermelo.simulations.alike.plans import (
     BAG,
     COUNT,
     INDEXED,

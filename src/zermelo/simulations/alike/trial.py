@@ -8,7 +8,7 @@ from zermelo.model.watchdog import watching_loops
 from zermelo.rules.frozen import thawed
 from zermelo.rules.game import Game, Position
 from zermelo.simulations.alike import packing
-from zermelo.simulations.alike.packing import Packed, Plan
+from zermelo.simulations.alike.plans import Packed, Plan
 from zermelo.simulations.alike.plays import seeded_steps
 from zermelo.support.tuning import Tuning
 
