@@ -92,6 +92,19 @@ def test_too_many_sets_of_cards_are_refused_at_once():
         solve(from_simulation(snap))
 
 
+def test_a_deck_that_shrinks_by_rule_is_not_refused():
+    def play():
+        deck, total = [*range(13), *sorted([*range(13)] * 3)], 0
+        for size in range(52, 20, -1):
+            cards = deck[:size]
+            random.shuffle(cards)
+            total += cards[0]
+        return total
+
+    deck = [*range(13), *sorted([*range(13)] * 3)]
+    assert solve(from_simulation(play)).value == sum(F(sum(deck[:size]), size) for size in range(21, 53))
+
+
 def fraction_cards():
     deck = [F(1, 2), F(3, 2), F(5, 2)]
     random.shuffle(deck)

@@ -7,6 +7,7 @@ those. So the sum of 1/h over the sets that one random play comes to is, on aver
 import math
 import statistics
 from contextlib import suppress
+from fractions import Fraction
 from random import Random
 from typing import Any
 
@@ -25,12 +26,15 @@ _GROUPS, _PLAYS_IN_A_GROUP = 3, 10  # the middle group's mean is taken, since on
 class _AtRandom(Guide):
     def __init__(self) -> None:
         self._random, self.events = Random(0), 0
+        self.chances: list[Number] = []  # of the outcomes since the last point
 
     def pick(self, options: tuple[Any, ...], chances: tuple[Number, ...] | None, seat: int, seeing: Any) -> int | None:
         self.events += 1
         if self.events > _EVENTS_IN_A_PLAY:
             return None
-        return self._random.choices(range(len(options)), chances and [*map(float, chances)])[0]
+        (way,) = self._random.choices(range(len(options)), chances and [*map(float, chances)])
+        self.chances += [chances[way]] if chances else []
+        return way
 
 
 def refusal_of_piles(model: PointModel, start: Place, tuning: Tuning) -> TooLarge | None:
@@ -63,11 +67,16 @@ def _rarity(full: Counts, left: Counts) -> int:
 
 
 def _piles_in_a_play(model: PointModel, place: Place, guide: _AtRandom) -> dict[tuple[Any, Counts], Counts]:
-    """For each pile that a play comes to, the counts from which it was dealt down, a card at a time."""
+    """For each pile that a play comes to, the counts from which it was dealt down, a card at a time.
+
+    A pile that is smaller for any other reason, as when fewer cards are shuffled, is not rare, and starts afresh.
+    """
     piles, guide.events = dict[tuple[Any, Counts], Counts](), 0
     with suppress(RulesError):  # the listing will meet it, and say where
         while (ending := model.follow(place, guide).ending) and (place := ending.position or (None,))[-1] is not None:
             for kinds, left in model.game.piles_in(place[-1]):
-                before = ((kinds, (*left[:at], count + 1, *left[at + 1 :])) for at, count in enumerate(left))
+                dealt = [at for at, count in enumerate(left) if Fraction(count + 1, sum(left) + 1) in guide.chances]
+                before = ((kinds, (*left[:at], left[at] + 1, *left[at + 1 :])) for at in dealt)
                 piles.setdefault((kinds, left), next((piles[each] for each in before if each in piles), left))
+            guide.chances.clear()
     return piles
