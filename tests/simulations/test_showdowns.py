@@ -11,6 +11,7 @@ from every_draw import chances
 from zermelo import RulesError, from_simulation, solve
 from zermelo.simulations.decks import verdicts
 from zermelo.support.tuning import Tuning
+from zermelo.verify.claims import Refuted
 
 SMALL = [(rank, suit) for rank in (1, 2, 3) for suit in "SH"]
 
@@ -124,6 +125,46 @@ def adds_floats():
     return total == 0.7
 
 
+class Player:
+    def __init__(self):
+        self.chips = 10
+
+
+ANN, BOB = Player(), Player()
+
+
+def _winner(one, other):
+    hand = random.sample(SMALL, 2)
+    return one if hand[0][0] > hand[1][0] else other
+
+
+def _ann_or_bob():
+    hand = random.sample(SMALL, 2)
+    return ANN if hand[0][0] > hand[1][0] else BOB
+
+
+def returns_one_of_two_players():
+    return int(_ann_or_bob() == ANN)
+
+
+def returns_one_of_two_equal_dicts():
+    mine, yours = dict.fromkeys("x", 0), dict.fromkeys("x", 0)
+    _winner(mine, yours)["x"] += 1
+    return mine["x"]
+
+
+def _leave_a_function(noted):
+    noted[0] = lambda: total
+    hand = random.sample(SMALL, 2)
+    total = hand[0][0] + hand[1][0]
+
+
+def reads_a_variable_of_the_judge():
+    noted = dict.fromkeys([0])
+    _leave_a_function(noted)
+    return noted[0]()
+
+
 @pytest.fixture
 def tried(monkeypatch):
     """Makes the smallest hand a showdown, and holds what came of each."""
@@ -141,14 +182,51 @@ JUDGED = (
     changes_an_earlier_list,
     in_a_helper,
     helper_fills_a_dict,
+    returns_one_of_two_equal_dicts,
+)
+NOT_JUDGED = (
+    draws_again,
+    deck_is_used_later,
+    two_names_for_a_list,
+    set_on_some_ways,
+    returns_one_of_two_players,
+    reads_a_variable_of_the_judge,
 )
 
 
-@pytest.mark.parametrize("play", [*JUDGED, draws_again, deck_is_used_later, two_names_for_a_list, set_on_some_ways])
+@pytest.mark.parametrize("play", [*JUDGED, *NOT_JUDGED])
 def test_against_every_draw(play, tried):
     solution, want = solve(from_simulation(play)), chances(play)
     assert (solution.win if play is set_on_some_ways else solution.value) == sum(x * p for x, p in want.items())
     assert any(tried.values()) == (play in JUDGED)
+
+
+def rarely_two():
+    deck = [1, 2, 3, 4, 5, 6]
+    random.shuffle(deck)
+    hand = deck[:2]
+    return 2 if (hand[0], hand[1]) == (6, 5) else hand[0] % 2
+
+
+def test_the_checker_accepts_a_true_grouping(tried):
+    assert "on 4,000 games each way" in repr(solve(from_simulation(rarely_two)).verify())
+    assert any(tried.values())
+
+
+@pytest.mark.parametrize(
+    ("name", "damaged"),
+    [
+        ("_result_key", lambda result, _: result % 2),
+        ("_Deal", lambda *given, real=verdicts._Deal: real(*given[:2], True)),
+    ],
+    ids=["two results are taken for one", "the order is ignored"],
+)
+def test_the_checker_refutes_a_false_grouping(name, damaged, tried, monkeypatch):
+    monkeypatch.setattr(verdicts, name, damaged)
+    solution = solve(from_simulation(rarely_two))
+    assert solution.value != F(17, 30)
+    with pytest.raises(Refuted, match="as it was written"):
+        solution.verify()
 
 
 def test_floats_are_judged_as_they_were_meant(tried):

@@ -18,4 +18,5 @@ class Decks(NamedTuple):
     settings: frozenset[str] = frozenset()  # the parameters whose values decide which cards are alike
     lie_face_down: bool = False
     have_kinds: bool = False  # whether a card may stand in for others
+    groups_hands: bool = False  # whether a hand may stand in for others that give the same result
     dealing: Dealing = Dealing.BY_KIND

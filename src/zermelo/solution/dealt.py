@@ -27,7 +27,12 @@ def with_deals_checked(verified: Verified, game: Game) -> Verified:
     if not game._decks.lie_face_down:
         return verified
     from zermelo.verify.deals import check_deals
+    from zermelo.verify.frequencies import check_same_frequencies
 
-    deals = check_deals(redealt(game, Dealing.FOR_A_CHECK), game)
+    plain = redealt(game, Dealing.FOR_A_CHECK)
+    deals = check_deals(plain, game)
     caveat = f"The handling of shuffled cards was tested on {deals:,} seeded games with real cards, and not proved."
+    if game._decks.groups_hands:  # which a replay cannot show, since only face-down hands are grouped
+        plays = check_same_frequencies(plain, game)
+        caveat += f" So was the grouping of hands by their result, on {plays:,} games each way."
     return replace(verified, _caveat=f"{verified._caveat} {caveat}".strip())

@@ -1,19 +1,23 @@
-"""Test a solution's word that rules with stand-ins for labels play as the rules that were written do.
+"""Test a solution's word that rules with stand-ins for labels or for hands play as the written rules do.
 
 Both are played with seeded draws and random moves, and each total must have about the same distribution in both. The
-Dvoretzky-Kiefer-Wolfowitz inequality says how far apart two samples of one distribution can be, whatever its tails. So
-the test can refute a reduction, almost never a true one, and is no proof.
+Dvoretzky-Kiefer-Wolfowitz inequality says how far apart two samples of one distribution can be, whatever its tails.
+Chernoff's bound does so for each single value, and is far tighter for a rare one. So the test can refute a reduction,
+almost never a true one, and is no proof.
 """
 
 import math
 from bisect import bisect, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from itertools import accumulate
 from random import Random
 from typing import Any
 
 from zermelo.algebra.numbers import Number
 from zermelo.errors import ZermeloError
+from zermelo.rules.card_kinds import CardReading
+from zermelo.rules.decks import Dealing
 from zermelo.rules.game import Game, Position
 from zermelo.rules.pools import allowing_any_orders
 from zermelo.rules.running import run_step
@@ -23,6 +27,7 @@ from zermelo.verify.claims import Refuted
 _MOST_PLAYS = 4_000
 _EVENTS_AS_WRITTEN, _EVENTS_AS_COUNTED = 200_000, 30_000  # a few seconds each
 _LONGEST_PLAY, _MOST_STEPS = 20_000, 200  # in events and in steps, since rules may go on for ever
+_OUTCOMES_PER_EVENT = 400  # weighing so many afresh counts as one more event
 _CHANCE_OF_FALSE_ALARM = 1e-7
 
 Totals = dict[str, Any]
@@ -54,9 +59,15 @@ class _Player(Turn):
                 break
         return totals
 
+    def _face_down(self, cards: Iterable[Any], count: int, reading: CardReading) -> list[Any]:
+        if self._game._decks.dealing is not Dealing.FOR_A_CHECK:
+            return super()._face_down(cards, count, reading)
+        return self._random.sample(list(cards), count)
+
     def _happen(self, outcomes: tuple[Any, ...], chances: tuple[Number, ...]) -> Any:
         if self._thresholds[0] is not chances:
             self._thresholds = chances, [*accumulate(map(float, chances[:-1]))]
+            self.events += len(chances) // _OUTCOMES_PER_EVENT
         return self._take(outcomes[bisect(self._thresholds[1], self._random.random())])
 
     def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
@@ -91,11 +102,25 @@ def check_same_frequencies(written: Game, counted: Game) -> int:
     allowed = sum(math.sqrt(math.log(2 / _CHANCE_OF_FALSE_ALARM) / 2 / len(each)) for each in samples)
     for name in sorted({name for each in samples for totals in each for name in totals}):
         one, other = (sorted(round(float(totals[name]), 9) for totals in each) for each in samples)
-        for total in sorted({*one, *other}):
+        counts, values = (Counter(one), Counter(other)), sorted({*one, *other})
+        for total in values:
             real, claimed = (bisect_right(each, total) / len(each) for each in (one, other))
             if abs(real - claimed) > allowed:
-                raise Refuted(
-                    f"The solution fails its check: {name!r} is at most {total:g} in {real:.0%} of the games of "
-                    f"{written.name} with real labels, but in {claimed:.0%} where things that are alike are counted."
-                )
+                raise _refutation(written, f"{name!r} is at most {total:g}", real, claimed)
+            times = counts[0][total], counts[1][total]
+            if _surprise(times, (len(one), len(other))) > math.log(2 * len(values) / _CHANCE_OF_FALSE_ALARM):
+                raise _refutation(written, f"{name!r} is {total:g}", times[0] / len(one), times[1] / len(other))
     return min(map(len, samples))
+
+
+def _surprise(times: tuple[int, int], sizes: tuple[int, int]) -> float:
+    """The x for which two samples of one distribution share out a value so unevenly with a chance below 2 / e^x."""
+    rate = sum(times) / sum(sizes)
+    return sum(count * math.log(count / size / rate) for count, size in zip(times, sizes, strict=True) if count)
+
+
+def _refutation(written: Game, event: str, real: float, claimed: float) -> Refuted:
+    return Refuted(
+        f"The solution fails its check: {event} in {real:.1%} of the games of {written.name} as it was written, but in "
+        f"{claimed:.1%} where things that are alike are counted."
+    )

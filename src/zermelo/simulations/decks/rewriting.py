@@ -87,7 +87,9 @@ def _rewritten(layout: Layout, at_once: dict[ast.AST, str], game: Game, dealing:
         told.append(f"{place}: If this hand has many orders, hands that give the same result count as one outcome.")
     _Rewriter(layout, game, views.reading_syntax(flow, not against)).rewrite(dealing, judged)
     notes, settings = (note,) * bool(note), frozenset(flow.constants.used)
-    return Decks(tuple(told), obstacle, notes, settings, lie_face_down=True, have_kinds=not against)
+    return Decks(
+        tuple(told), obstacle, notes, settings, lie_face_down=True, have_kinds=not against, groups_hands=bool(judged)
+    )
 
 
 def _against_kinds(layout: Layout, dealing: Dealing) -> str:

@@ -21,7 +21,17 @@ from zermelo.simulations.decks.hands import uses_in
 from zermelo.simulations.decks.layout import Layout, names_in
 from zermelo.simulations.decks.values import ANY, DOWN, Box, boxes_in, holds_down
 from zermelo.simulations.decks.verdicts import Order
-from zermelo.simulations.program import TURN, Source, arguments_of, function_of, load, mentions, replace_nodes, store
+from zermelo.simulations.program import (
+    TURN,
+    Source,
+    arguments_of,
+    bound_in,
+    function_of,
+    load,
+    mentions,
+    replace_nodes,
+    store,
+)
 from zermelo.simulations.translation import Written
 
 
@@ -51,7 +61,9 @@ def _showdown_in(layout: Layout, body: list[ast.stmt]) -> Showdown | None:
         for hand in _worked_out_first(statement):
             if found := _judging(layout, hand, body[at:]):
                 is_first_look = looking.isdisjoint(layout.run_by([hand])[1:])
-                return found if is_first_look and not _may_meet_a_change(layout, hand, body[at:]) else None
+                is_shared = _sets_what_is_enclosed(layout.source_of(hand), body[:at], body[at:])
+                is_alone = not is_shared and not _may_meet_a_change(layout, hand, body[at:])
+                return found if is_first_look and is_alone else None
         if not looking.isdisjoint(layout.run_by([statement])):
             break
     return None
@@ -134,6 +146,14 @@ def _use_of_order(layout: Layout, hand: ast.expr, lines: list[ast.stmt]) -> Orde
     is_blind = uses.ignores(hand.id, Form.MIXED) if isinstance(hand, ast.Name) else uses.is_blind(hand, Form.MIXED)
     may_tie = layout.flow.traits.has_ranked_records
     return Order.UNREAD if is_blind and not may_tie and not source.function.__closure__ else Order.READ
+
+
+def _sets_what_is_enclosed(source: Source, earlier: list[ast.stmt], lines: list[ast.stmt]) -> bool:
+    """Whether the judge sets a variable that an earlier function or generator may read once the judge is done."""
+    nodes = (each for line in earlier for each in ast.walk(line))
+    waiting = [each for each in nodes if isinstance(each, ast.FunctionDef | ast.Lambda | ast.GeneratorExp)]
+    enclosed = set().union(*map(names_in, waiting)).intersection(source.function.__code__.co_cellvars)
+    return any(enclosed.intersection(bound_in(function_of("line", arguments_of([]), [x], x))) for x in lines)
 
 
 def _may_meet_a_change(layout: Layout, hand: ast.expr, lines: list[ast.stmt]) -> bool:

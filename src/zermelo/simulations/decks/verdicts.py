@@ -58,14 +58,16 @@ def _lottery(hand: Any, judge: Any, others: tuple[Any, ...], order: Order, readi
     if (asked := (judge, type(hand), len(hand), pile.kinds, pile.left, keys)) not in _remembered:
         if len(_remembered) > _MOST_REMEMBERED:
             _remembered.clear()
+        if reading.changing:  # a caller might set an attribute of one of two equal objects
+            reading = reading._replace(changing=None)
 
         def verdict(cards: list[Any]) -> Any:
-            """The result, and what the judge leaves in each list or dict, since a caller may hold those too."""
+            """The result, and of each list or dict, which a caller may hold too: its items, and if it is returned."""
             given = [copy.copy(each) if id(each) in tables else each for each in others] if tables else others
-            result = _result_key(judge(cards if type(hand) is list else tuple(cards), *given), reading)
+            key = _result_key(result := judge(cards if type(hand) is list else tuple(cards), *given), reading)
             if not tables:
-                return result
-            return result, *[_result_key(each, reading) for each in given if type(each) in (list, dict)]
+                return key
+            return key, *[(_result_key(x, reading), x is result) for x in given if type(x) in (list, dict)]
 
         is_blind = without_turn(_have_one_order, pile.cards) if order is Order.SORTED else order is Order.UNREAD
         deal = _Deal(pile, len(hand), is_blind and may_be_reordered(pile.cards))
@@ -92,11 +94,11 @@ def _result_key(result: Any, reading: CardReading) -> Any:
     if type(result) in (bool, int, str):
         return type(result), result
     items = (*result, *result.values()) if type(result) is dict else result
-    if type(result) in (list, dict) and {*map(type, items)} <= {int, str}:
+    if type(result) in (list, dict) and {*map(type, items)} <= {int, str} and not reading.tests_identity:
         return type(result), len(result), *items
     if any(map(known.is_inexact, parts_of([result]))):  # a tally may add up the same terms with no rounding
         raise NoValue
-    return type(result), value_key(_contents(result), reading._replace(tests_identity=False), False)
+    return type(result), value_key(_contents(result), reading)
 
 
 class _Deal(NamedTuple):
