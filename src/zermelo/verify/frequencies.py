@@ -27,7 +27,6 @@ from zermelo.verify.claims import Refuted
 _MOST_PLAYS = 4_000
 _EVENTS_AS_WRITTEN, _EVENTS_AS_COUNTED = 200_000, 30_000  # a few seconds each
 _LONGEST_PLAY, _MOST_STEPS = 20_000, 200  # in events and in steps, since rules may go on for ever
-_OUTCOMES_PER_EVENT = 400  # weighing so many afresh counts as one more event
 _CHANCE_OF_FALSE_ALARM = 1e-7
 
 Totals = dict[str, Any]
@@ -67,7 +66,6 @@ class _Player(Turn):
     def _happen(self, outcomes: tuple[Any, ...], chances: tuple[Number, ...]) -> Any:
         if self._thresholds[0] is not chances:
             self._thresholds = chances, [*accumulate(map(float, chances[:-1]))]
-            self.events += len(chances) // _OUTCOMES_PER_EVENT
         return self._take(outcomes[bisect(self._thresholds[1], self._random.random())])
 
     def _decide(self, options: tuple[Any, ...], seat: int, seeing: Any) -> Any:
