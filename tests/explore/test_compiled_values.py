@@ -249,3 +249,17 @@ def test_a_wide_event_costs_work_in_proportion_to_its_width():
     ):
         model, graph = searched(game_from(f"@game\ndef rules(t, n=0):\n    return t.end(t.{event} > 5)"))
         assert model.machine.registers[at.WORK] < 50 * len(graph.label)
+
+
+def test_python_is_not_asked_to_pair_each_chance_with_each_payoff():
+    game = game_from("""
+        @game
+        def rules(t, total=0, left=4):
+            heads = t.flips(20 + left)
+            return t.again(total + heads, left - 1) if left else t.end(total + heads)
+    """)
+    assert steps_redone_for_equal_graphs(game) == 0
+    solution = solve(game, compile=True)
+    graph = solution._backend.whole().solved.graph
+    assert solution.value == 55
+    assert graph.effort.questions.total() < 0.7 * len(graph.labels)

@@ -22,6 +22,7 @@ class Tuning:
     free_redone_steps: int = 1_000
     steps_per_redone: float = 2
     # Past so many different lists of weights, and then a share of the edges, the kernels work out simple chances.
+    # Past as many labels, a game without choices pairs its chances with its effects only after the search.
     free_lotteries: int = 500
     edges_per_lottery: float = 300
     narrow_label_edges: int = 5_000_000  # with fewer, compiling solvers for one-byte labels costs more than it saves

@@ -72,7 +72,7 @@ class CompiledListing:
     @property
     def reads_weights(self) -> bool:
         """Whether the kernels work out chances themselves, because most positions have new ones."""
-        return at.WEIGHTS in self._machine.arrays
+        return bool(self._registers[at.READS_WEIGHTS])
 
     @property
     def asks_often(self) -> bool:
@@ -118,6 +118,8 @@ class CompiledListing:
             model.answer(machine, self._orders.field_set)
             if model.has_many_lotteries(self.edges):
                 machine.work_out_chances()
+            elif self.branching < 2 and model.has_many_labels(self.edges):  # with choices, stages may soon take over
+                machine.keep_chances_apart()
             model.fit_labels()
         else:
             model.redo(machine, self._orders.key(self.explored), machine.add)
@@ -150,7 +152,7 @@ class CompiledListing:
         model, machine, seen, checked = self.model, self._machine, self._orders.seen, 0
         explored = self.explored
         frontier = machine.add_stubs() if explored < len(machine) else None
-        label_chances(machine, model.labels.table)
+        label_chances(machine, model.labels)
         for number in range(explored - 1, -1, -1 - explored // _CHECKED_STEPS):
             checked += model.check_step(machine, number, seen.get(number) or machine[number])
             if checked > _CHECKED_EDGES:

@@ -155,6 +155,10 @@ class CompiledModel(Model):
         """Whether new weights have come up so often, among so many edges, that the kernels should read them."""
         return self.turn._reader.lotteries > self.tuning.free_lotteries + edges / self.tuning.edges_per_lottery
 
+    def has_many_labels(self, edges: int) -> bool:
+        """Whether new labels have come up so often that chances and effects should be paired after the search."""
+        return len(self.labels.table) > self.tuning.free_lotteries + edges / self.tuning.edges_per_lottery
+
     def place(self, machine: Machine) -> str:
         """The file and line at which a machine has stopped; the game's name, if no one line has stopped it."""
         if machine.asks_for_label:

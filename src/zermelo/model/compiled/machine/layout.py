@@ -76,6 +76,7 @@ HAS_CONTAINERS = 78  # whether the position at START may hold a list, set or dic
 REPEATS = 79  # bit k: whether the latest event's outcome comes again k ways later
 TESTS_IDENTITY = 80  # whether the rules could tell a constant list, set or dict from the copy that a position holds
 SHARED_REGISTERS += [TESTS_IDENTITY]
+READS_WEIGHTS = 81  # whether the kernels work out simple chances themselves
 AT_POINT = TRAP  # in place of a stage
 
 # Then come areas of fixed size.
@@ -86,7 +87,7 @@ UNPACKED_WORDS = 128 * MAX_WIDTH
 BATCH_SIZE = 192
 # An event's words. Bit k of SKIPPED says that the way k after the one TAKEN repeats an earlier one, so need not be run.
 (TAKEN, ARITY, SEAT, LABELS, EDGE, SKIPPED), EVENT_WORDS = range(6), 6
-EVENTS = 81
+EVENTS = 82
 LOG = EVENTS + EVENT_WORDS * (MAX_EVENTS + 1)  # two words for the kernel, then the entries
 QUESTION = LOG + 2 + MAX_WORDS
 STACK = QUESTION + MAX_WORDS + 1

@@ -85,7 +85,12 @@ class Machine(KeyReader):
             self.install(at.LABEL, self.arrays[at.LABEL].astype(np.int32))
 
     def work_out_chances(self) -> None:
-        """Have the kernels read simple weights themselves from now on, and keep the chance beside each edge."""
+        """Have the kernels read simple weights themselves from now on."""
+        self.registers[at.READS_WEIGHTS] = 1
+        self.keep_chances_apart()
+
+    def keep_chances_apart(self) -> None:
+        """Keep the chance beside each edge from now on, so that Python is not asked for its pairing with an effect."""
         if at.WEIGHTS not in self.arrays:
             self.install(at.WEIGHTS, np.zeros(len(self.arrays[at.LABEL]), np.int64))
 

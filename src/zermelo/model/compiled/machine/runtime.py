@@ -194,7 +194,7 @@ def _other(m: int, operation: int, a: int, b: int, c: int) -> int:
         return texts.join(m, a, b)
     if operation == at.FIND_TEXT:
         return texts.find(spelled(m, a), spelled(m, b), c >> 3) << 3
-    return ratios.chances(m, a, b >> 3) if get(m, at.WEIGHTS) else NONE
+    return ratios.chances(m, a, b >> 3) if get(m, at.READS_WEIGHTS) else NONE
 
 
 def service(m: int, operation: int, a: int, b: int, c: int) -> int:

@@ -38,9 +38,9 @@ def _add_node(m: int, seat: int, arity: int) -> int:
 
 @inlined
 def _set_label(m: int, edge: int, label: int, inner: int) -> None:
-    """Label an edge. Where the kernels have worked out its chance, that goes beside a label of weight 1."""
+    """Label an edge. Where chances are kept apart, its chance goes beside the label, which gives only its effect."""
     if get(m, at.WEIGHTS):
-        put(get(m, at.WEIGHTS), edge, max(0, -inner))
+        put(get(m, at.WEIGHTS), edge, -inner)
     if get(m, at.WIDE_LABELS):
         put32(get(m, at.LABEL), edge, label)
     else:
@@ -61,7 +61,7 @@ def _one_way(m: int) -> int:
         return at.NEEDS_PYTHON
     depth, known, ending = get(m, at.DEPTH), get(m, at.KNOWN), get(m, at.ENDING)
     last = _inner_label(event_at(m, depth - 1)) if depth else 0
-    label = leaf_label(m, depth, last)
+    label = leaf_label(m, depth, 0 if get(m, at.WEIGHTS) else last)
     repeats = get(m, at.REPEATS) if depth else 0  # these ways would end just as this one has, so are not run
     if label == TRAP or get(m, at.WAYS) + 1 + count_bits(repeats) >= WAYS_BEFORE_ESTIMATE:
         return at.NEEDS_PYTHON
