@@ -125,7 +125,7 @@ class CrowdWatch:
             if walk.edges > most_edges:
                 break
             if walk.edges > next_look:
-                next_look = 2 * walk.edges
+                next_look = walk.edges + walk.edges // 8  # a look costs a hundredth of what its edges did
                 if walk.ways() > max(tuning.merge_gain * walk.edges, enough):
                     break
         return walk.ways(), walk.edges
