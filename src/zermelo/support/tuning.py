@@ -88,6 +88,7 @@ class Tuning:
     # To judge that gain, a step's points are surveyed for so many edges: for each way or event so far, and in all.
     surveyed_per_way: float = 40
     surveyed_per_event: float = 50
+    large_survey_edges: int = 5_000  # a game whose first points have so many is compiled at once, not listed again
     most_surveyed: float = 150_000
     most_unsurveyed: float = (
         5_000_000  # edges of points that are worth a try where a step is too wide to be listed whole

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from zermelo.errors import CrowdedStep, RulesError, TooLarge
 from zermelo.explore.limits import Limits, limits_for
 from zermelo.explore.merging.crowding import CrowdWatch
+from zermelo.explore.repeats import REPEATED_WAYS
 from zermelo.explore.search import Search
 from zermelo.graph.graph import Graph
 from zermelo.graph.keys import Key
@@ -114,6 +115,9 @@ class Explorer:
                 checks.check_plays_alike(whole, points, starts[0][0])
             searched = self.models.points(skips_parts=point is None and self.horizon == math.inf)
             places += [] if point is None else [(point, starts[0][1])]
+            is_large = watch.walk is not None and watch.walk.edges > context.tuning.large_survey_edges
+            if is_large and not watch.are_affordable and self.horizon == math.inf:
+                context = _compiling_after(REPEATED_WAYS, context)
             found = self._search(searched, places, context, takeover, other_way=whole if watch.are_affordable else None)
         except RulesError as error:
             real = error if isinstance(error, TooLarge) else checks.as_in_real_rules(error, whole, points, start)
@@ -136,7 +140,7 @@ class Explorer:
             played, (position, player) = self.models.whole() if request.game.fields else model, starts[0]
             limits.sampled = played, played.key(position[: len(played.game.fields)], player), context.report
         if tuple(keys) in self.staged:  # so nothing is gained by trying plain Python first
-            context = replace(context, tuning=replace(context.tuning, compile_after_edges=0))
+            context = _compiling_after(0, context)
         with closing(Search(model, keys, limits, request.compile, context, watch)) as search:
             while (status := search.run()) in (Status.PAUSED, Status.NOT_COMPILED):
                 if self.rival and not (other_way and status is Status.NOT_COMPILED) and self.rival(search):
@@ -150,6 +154,12 @@ class Explorer:
                         return status
         self.features |= model.features
         return search.graph if status is Status.DONE else status
+
+
+def _compiling_after(edges: int, context: Context) -> Context:
+    """The context, with the rules compiled after at most so many edges."""
+    sooner = min(edges, context.tuning.compile_after_edges)
+    return replace(context, tuning=replace(context.tuning, compile_after_edges=sooner))
 
 
 def _may_be_solved_otherwise(graph: Graph) -> bool:
