@@ -106,10 +106,14 @@ def test_explain_says_what_python_was_needed_for(start, line, blamed):
 
 
 def test_two_wide_throws_get_advice_that_they_have_not_followed_already():
+    runs = []
+
     @game
     def rules(t):
         mine, theirs = t.dice(4, sides=16), t.dice(4, sides=16)
+        runs.append(None)
         return t.end(mine > theirs)
 
     with pytest.raises(RulesError, match=r"3,876 x 3,876 options\. Draw only what matters"):
         solve(rules)
+    assert 0 < len(runs) < 20_000

@@ -40,6 +40,7 @@ class Watch(Protocol):
 
     ways: float
     events: float
+    has_hope: bool  # whether it may yet give up, which spares a step that is too wide its refusal
 
     def gives_up(self, progress: Progress) -> bool:
         """Whether to stop with `Status.CROWDED`. A watch that goes on may raise its two thresholds."""
@@ -52,6 +53,7 @@ class Patience:
     ways: float
     events: float = math.inf
     depth: int = 0
+    has_hope: bool = True
 
     def gives_up(self, progress: Progress) -> bool:
         return len(progress.path) >= self.depth

@@ -30,7 +30,7 @@ class CrowdWatch:
         self._models, self._tuning = models, tuning
         self._is_symmetric = models.game.canonical is not None and not models.strategies
         self.ways, self.events = tuning.merge_after_ways or math.inf, tuning.merge_after_events
-        self.are_affordable = False
+        self.are_affordable, self.has_hope = False, True
         self.walk: PointWalk | None = None  # the last survey, which a longer one of the same step goes on with
 
     def gives_up(self, progress: Progress) -> bool:
@@ -55,6 +55,7 @@ class CrowdWatch:
         else:
             return False
         if models.point_game is None:
+            self.has_hope = False
             return False
         if models.game._decks.lie_face_down and not self._is_symmetric:  # each whole way would shuffle again
             self.are_affordable = not is_long and math.prod(len(x.options) for x in path) <= tuning.affordable_ways
@@ -79,6 +80,7 @@ class CrowdWatch:
         self.are_affordable = ways <= tuning.affordable_ways and not is_last
         if is_last and not is_long and self._is_last_hope(progress):
             return True
+        self.has_hope = not self._has_too_many_first_points()
         return (is_long and is_last) or ways > max(tuning.merge_gain * edges, enough)
 
     def _is_whole_board_game(self, progress: Progress) -> bool:
@@ -103,6 +105,15 @@ class CrowdWatch:
 
         start, most = (*progress.position, None), self._tuning.most_hoarded_points
         return refusal_of_hoards(self._models.points(), start, most) is not None
+
+    def _has_too_many_first_points(self) -> bool:
+        """Whether the outcomes of a step's first event hardly merge, and the next event has too many after them all."""
+        assert self.walk is not None
+        if len(self.walk.onward) < 3:
+            return False
+        _, first, *later = self.walk.onward  # a step's position only leads to the point before its first event
+        points, tuning = len(set(first)), self._tuning
+        return len(first) < 2 * points and points * min(map(len, later)) > tuning.most_unsurveyed
 
     def _is_last_hope(self, progress: Progress) -> bool:
         """Whether a step is too wide to be listed whole, while the points that were surveyed look few enough."""

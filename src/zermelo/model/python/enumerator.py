@@ -83,8 +83,11 @@ class Enumerator(Turn):
             ways = self._ways = self._ways + 1
             if len(self._events) < len(path):
                 raise placed(RulesError(CHANGED), self._game, position, self._events)
-            if watch and ways >= watch.ways and path and watch.gives_up(self._progress()):
-                return Status.CROWDED
+            if watch and ways >= watch.ways and path:
+                if watch.gives_up(self._progress()):
+                    return Status.CROWDED
+                if not watch.has_hope and self._opens_too_widely(position):
+                    raise self._too_many_ways(position)
             if ways >= WAYS_BEFORE_ESTIMATE:
                 self._check_ways(position)
             while path:
@@ -105,12 +108,11 @@ class Enumerator(Turn):
         return Progress(*self._place[:2], self._ways, self.path, self._listed_again > _MOST_LISTED_AGAIN)
 
     def _check_ways(self, position: Position) -> None:
-        if self._ways > MAX_WAYS:
-            what = f"has more than {MAX_WAYS:,} ways through it"
-        elif self._ways == WAYS_BEFORE_ESTIMATE and self._is_too_wide(position):
-            what = f"is on course for more than {MAX_WAYS:,} ways through it"
-        else:
-            return
+        if self._ways > MAX_WAYS or (self._ways == WAYS_BEFORE_ESTIMATE and self._is_too_wide(position)):
+            raise self._too_many_ways(position)
+
+    def _too_many_ways(self, position: Position) -> Exception:
+        what = f"{'has' if self._ways > MAX_WAYS else 'is on course for'} more than {MAX_WAYS:,} ways through it"
         widths = [len(each.ways) for each in self.path]
         if max(widths, default=0) > _WIDE:
             error = CrowdedStep(
@@ -128,13 +130,15 @@ class Enumerator(Turn):
             )
         else:
             error = runaway(f"{what} (for many dice, try t.dice(n), or `for face, (count,) in t.faces([6] * n):`)")
-        raise placed(error, self._game, position, self._events)
+        return placed(error, self._game, position, self._events)
 
     def _is_too_wide(self, position: Position) -> bool:
-        """Whether this way is ten times as wide as the limit, or random ways all open with chances twice as wide."""
-        width = math.prod(len(each.ways) for each in self.path)
-        if not 2 * MAX_WAYS < width <= 10 * MAX_WAYS:
-            return width > 10 * MAX_WAYS
+        return math.prod(len(each.ways) for each in self.path) > 10 * MAX_WAYS or self._opens_too_widely(position)
+
+    def _opens_too_widely(self, position: Position) -> bool:
+        """Whether this way is twice as wide as the limit, and so are the chances that random ways all open with."""
+        if math.prod(len(each.ways) for each in self.path) <= 2 * MAX_WAYS:
+            return False
         openings = (takewhile(lambda each: each.seat == CHANCE, way) for way in random_ways(self._game, position))
         return all(math.prod(len(each.options) for each in opening) > 2 * MAX_WAYS for opening in openings)
 
